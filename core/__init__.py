@@ -1,0 +1,1 @@
+"""The engine. `desk.Desk` is its front door."""

@@ -1,0 +1,1 @@
+"""Restates an item as structured work, and scores how ready it is."""

@@ -1,0 +1,1 @@
+"""Suggests a type and an owner, and learns from people's decisions."""

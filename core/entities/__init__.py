@@ -1,0 +1,1 @@
+"""Named things that tie items, documents and observations together."""

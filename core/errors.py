@@ -1,0 +1,17 @@
+"""Errors meant for people. Each message names the thing, the cause and the next step."""
+
+
+class DeskError(Exception):
+    """Something failed in a way that the operator can act on."""
+
+
+class UsageError(DeskError):
+    """Wrong usage or configuration: nothing was done."""
+
+
+class InputError(DeskError):
+    """A file or record cannot be read."""
+
+
+class Refused(DeskError):
+    """A gate, or the state that an item is in, does not allow this."""

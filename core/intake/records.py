@@ -1,0 +1,56 @@
+"""What every reader yields, whatever the format."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from triagedesk.storage.texts import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """Columns or keys that the operator named, in place of those found by their usual names."""
+
+    title: str | None = None
+    body: str | None = None
+    id: str | None = None
+    day_first: bool | None = None
+    """How to read 01/02/2024 when no other date in the file settles it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    media_type: str
+    data: bytes
+    text: str = ""
+
+
+@dataclass(slots=True)
+class Record:
+    """One ticket, message, alert or document, as its source gave it."""
+
+    title: str
+    body: str = ""
+    """The author's own words."""
+    quoted: str = ""
+    """Quoted mail: kept and searchable, but it does not drive classification."""
+    kind: Kind = "ticket"
+    external_id: str | None = None
+    """The id as people know it: `12`, `POL-358`, a Message-ID, a fingerprint."""
+    global_id: str | None = None
+    """Set when the id is unique across files, as `url:…`, `jira:…`, `mail:…` or `alert:…`."""
+    source: str | None = None
+    """The origin, when the record names it (a repository, say). It scopes a bare `external_id`."""
+    replies_to: tuple[str, ...] = ()
+    """Global ids of earlier messages in the same thread."""
+    author: str | None = None
+    url: str | None = None
+    labels: tuple[str, ...] = ()
+    created_at: datetime | None = None
+    """For an alert: when this firing started."""
+    updated_at: datetime | None = None
+    resolved: bool = False
+    """The source says that this alert has stopped firing."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Every column or key that is not mapped above, under its own name."""
+    attachments: tuple[Attachment, ...] = ()

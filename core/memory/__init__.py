@@ -1,0 +1,1 @@
+"""What the team already knows: search, related items, knowledge and observations."""

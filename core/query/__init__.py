@@ -1,0 +1,1 @@
+"""The query language of filters, views, rules and bulk commands."""

@@ -1,0 +1,43 @@
+"""Reads the TOML files that people edit, with errors that name the file and the line or key."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from triagedesk.core.errors import UsageError
+
+
+class Settings(BaseModel):
+    """One table of a TOML file. Attribute docstrings become the configuration reference."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: TOML must be UTF-8; save it in that encoding") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: {error}") from error
+
+
+def validate(model: type[S], data: dict[str, Any], origin: Path | str) -> S:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problems = (_problem(origin, each["loc"], each["msg"]) for each in error.errors())
+        raise UsageError("\n".join(problems)) from error
+
+
+def _problem(origin: Path | str, location: tuple[int | str, ...], message: str) -> str:
+    message = message.removeprefix("Value error, ")
+    message = message.replace("Extra inputs are not permitted", "no such setting")
+    return ": ".join(filter(None, [str(origin), ".".join(map(str, location)), message]))

@@ -1,0 +1,1 @@
+"""Runs accepted items under bounds and closes them with evidence."""

@@ -1,0 +1,1 @@
+"""The only SQL: one module per table family, with its typed records."""

@@ -1,0 +1,20 @@
+"""Times are stored as UTC text to the second, which sorts in time order."""
+
+from datetime import UTC, datetime
+
+NEVER = "9999-12-31T23:59:59Z"
+
+
+def stamp(moment: datetime) -> str:
+    """The stored form of a moment. One without a zone is taken as UTC."""
+    if moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return moment.isoformat(timespec="seconds") + "Z"
+
+
+def now() -> str:
+    return stamp(datetime.now(UTC))
+
+
+def moment(stamped: str) -> datetime:
+    return datetime.fromisoformat(stamped)
