@@ -1,0 +1,165 @@
+"""A profile is a taxonomy as TOML: its types, how to recognise each, and where each one goes."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, StringConstraints, field_validator, model_validator
+
+from triagedesk import profiles
+from triagedesk.core.errors import UsageError
+from triagedesk.core.settings import Settings, read_toml, validate
+from triagedesk.storage.texts import Kind
+
+Risk = Literal["low", "medium", "high", "critical"]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
+Phrases = tuple[Name, ...]
+
+FOLDER = Path(profiles.__file__).parent
+CUE_LISTS = ("strong_cues", "cues", "weak_cues", "counter_cues", "false_cues")
+DUE_HOURS: dict[Risk, float] = {"critical": 4, "high": 24, "medium": 72, "low": 168}
+
+
+class ItemType(Settings):
+    """One [types.NAME] table of a profile."""
+
+    description: str = ""
+    """One line that tells an operator when to choose this type."""
+    owner: Name = "triage"
+    """The role or team that gets these items until decisions teach otherwise."""
+    stage: Name = "intake"
+    """Where in the team's process these items belong."""
+    chain: tuple[Name, ...] = ()
+    """The roles that work on an item, in order. Left out, it is the owner alone."""
+    parallel: tuple[Name, ...] = ()
+    """Roles that work beside the chain."""
+    action: Name = "clarify"
+    """The first thing to do."""
+    risk: Risk = "medium"
+    """Sets the order of the inbox and the time until an item is due."""
+    requires_approval: bool = False
+    """Work waits for a person's approval, and the type is never accepted automatically."""
+    strong_cues: Phrases = ()
+    """Phrases that nearly settle it."""
+    cues: Phrases = ()
+    """Phrases that point to this type."""
+    weak_cues: Phrases = ()
+    """Phrases that only tip the balance."""
+    counter_cues: Phrases = ()
+    """Phrases that speak against this type."""
+    false_cues: Phrases = ()
+    """Phrases that count for nothing, nor do the cues inside them: "scroll down" is no outage."""
+    examples: tuple[str, ...] = ()
+    """A few typical sentences, which are matched by meaning."""
+    kinds: tuple[Kind, ...] = ()
+    """Kinds of item that are usually of this type, such as "alert"."""
+    bias: float = Field(default=0, ge=-10, le=10)
+    """A head start before any cue is read; a plain cue in the body is worth about 1."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _owner_works_alone(cls, data: Any) -> Any:
+        if isinstance(data, dict) and not data.get("chain"):
+            owner = data.get("owner", cls.model_fields["owner"].default)
+            return {**data, "chain": [owner]} if isinstance(owner, str) else data
+        return data
+
+
+class Profile(Settings):
+    """The top level of a profile, with everything that it extends folded in."""
+
+    name: str
+    """Shown in the console. Left out, it is the file's name."""
+    description: str = ""
+    """What kind of team this profile is for."""
+    stages: tuple[Name, ...] = ()
+    """The team's stages in order. When given, each type's stage must be one of them."""
+    types: dict[Name, ItemType] = Field(min_length=1)
+    """The taxonomy."""
+    due_hours: dict[Risk, PositiveFloat] = DUE_HOURS
+    """Hours from arrival until an item of each risk is due."""
+
+    @field_validator("due_hours")
+    @classmethod
+    def _every_risk_is_due(cls, given: dict[Risk, float]) -> dict[Risk, float]:
+        return DUE_HOURS | given
+
+    @model_validator(mode="after")
+    def _stages_exist(self) -> Self:
+        for name, each in self.types.items():
+            if self.stages and each.stage not in self.stages and "stage" in each.model_fields_set:
+                raise ValueError(
+                    f'types.{name}.stage: "{each.stage}" is not among the stages '
+                    f"({', '.join(self.stages)}); use one of those or add it to `stages`"
+                )
+        return self
+
+
+class _Inheritance(Settings):
+    extends: str | tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+
+def built_in() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+def load(name_or_path: str, root: Path) -> Profile:
+    """A built-in profile by its name, or a TOML file by its path from `root`."""
+    path = locate(name_or_path, root)
+    return validate(Profile, {"name": path.stem} | _unfold(path, ()), path)
+
+
+def locate(name_or_path: str, root: Path) -> Path:
+    own = (root / name_or_path).expanduser() if name_or_path.endswith(".toml") else None
+    path = own or FOLDER / f"{name_or_path}.toml"
+    if not path.is_file():
+        raise UsageError(
+            f"{own or name_or_path}: no such profile; "
+            f"name a .toml file or one of {', '.join(built_in())}"
+        )
+    return path.resolve()
+
+
+def _unfold(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
+    """The file's tables laid over those of the files that it extends."""
+    if path in heirs:
+        circle = " -> ".join(each.name for each in (*heirs, path))
+        raise UsageError(f"{heirs[-1]}: extends: a profile cannot extend itself ({circle})")
+    own = read_toml(path)
+    keys = {key: own.pop(key) for key in _Inheritance.model_fields if key in own}
+    inheritance = validate(_Inheritance, keys, path)
+    parents = inheritance.extends
+    merged: dict[str, Any] = {}
+    for parent in [parents] if isinstance(parents, str) else parents:
+        try:
+            found = locate(parent, path.parent)
+        except UsageError as error:
+            raise UsageError(f"{path}: extends: {error}") from error
+        merged = _overlay(merged, _unfold(found, (*heirs, path)))
+    merged.pop("name", None)
+    for name in inheritance.drop:
+        if name not in merged.get("types", {}):
+            raise UsageError(f'{path}: drop: "{name}" is not an inherited type; remove it')
+        del merged["types"][name]
+    return _overlay(merged, own)
+
+
+def _overlay(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge, cues and examples add up, and anything else is replaced.
+
+    A phrase that is listed again leaves the list it was in, which is how its weight is changed.
+    """
+    merged = dict(below)
+    relisted = [cue for key in CUE_LISTS if isinstance(above.get(key), list) for cue in above[key]]
+    for key in CUE_LISTS:
+        if relisted and isinstance(merged.get(key), list):
+            merged[key] = [cue for cue in merged[key] if cue not in relisted]
+    for key, value in above.items():
+        old = merged.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            merged[key] = _overlay(old, value)
+        elif key in (*CUE_LISTS, "examples") and isinstance(old, list) and isinstance(value, list):
+            merged[key] = old + value
+        else:
+            merged[key] = value
+    return merged
