@@ -1,1 +1,1 @@
-"""What the team already knows: search, related items, knowledge and observations."""
+"""What the team has seen and learned: one index over items, knowledge and observations."""

@@ -1,0 +1,129 @@
+"""Turns text into unit vectors, or says that it cannot and lets the desk work by words alone."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triagedesk.core.memory import models
+from triagedesk.core.memory.settings import DEFAULT_MODEL, NO_MODEL
+from triagedesk.storage.texts import Text
+
+if TYPE_CHECKING:
+    from model2vec import StaticModel
+
+    from triagedesk.core.desk import Desk
+
+Vectors = NDArray[np.float32]
+
+OPENING = 1500
+"""Characters embedded. An average over more than this says less, not more."""
+RETRY_SECONDS = 300
+WARNED = "embedding_warned"
+
+log = logging.getLogger(__name__)
+
+
+def load(name: str = DEFAULT_MODEL) -> StaticModel | None:
+    """A model by name, without a workspace."""
+    try:
+        return None if name == NO_MODEL else models.find(name, Path())
+    except models.Unavailable:
+        return None
+
+
+def gist(text: Text) -> str:
+    """What is embedded for a text. The title goes in twice, because it says the most."""
+    title = text.title[:OPENING]
+    return f"{title}\n{title}\n{(text.body or text.attached)[:OPENING]}"
+
+
+class Embedder:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._setting = desk.config.memory.model
+        self._lock = threading.Lock()
+        self._model: StaticModel | None = None
+        self._name: str | None = None
+        self._next_try = 0.0
+        self.problem: str | None = None
+        """Why the model that the workspace names is missing."""
+
+    @property
+    def model(self) -> StaticModel | None:
+        """Loaded on first use. A long-running process that had none tries again now and then."""
+        with self._lock:
+            due = self._model is None and time.monotonic() >= self._next_try
+            if due and self._setting != NO_MODEL:
+                self._load()
+        if due:
+            self._announce()
+        return self._model
+
+    @property
+    def name(self) -> str | None:
+        """Equal for two embedders only when their vectors can be compared."""
+        return None if self.model is None else self._name
+
+    def embed(self, texts: Sequence[Text]) -> Vectors | None:
+        return self.encode([gist(text) for text in texts])
+
+    def encode(self, strings: Sequence[str]) -> Vectors | None:
+        """One unit row for each string; all zeros where the model knows none of its tokens."""
+        if (model := self.model) is None:
+            return None
+        if not strings:
+            return np.zeros((0, model.dim), np.float32)
+        return model.encode(list(strings)).astype(np.float32, copy=False)
+
+    def understands(self, string: str) -> bool:
+        """False for gibberish and for scripts that the model can only spell out letter by letter.
+
+        All such texts get much the same vector, so their closeness means nothing.
+        """
+        words = " ".join(filter(str.isalpha, string[:OPENING].split()))
+        if (model := self.model) is None or not words:
+            return False
+        tokens = model.tokenize([words])[0]
+        return 0 < 2 * len(tokens) <= len(words.replace(" ", ""))
+
+    def _load(self) -> None:
+        try:
+            model = models.find(self._setting, self._desk.workspace.root)
+        except models.Unavailable as error:
+            self.problem = str(error)
+            self._next_try = time.monotonic() + RETRY_SECONDS
+            return
+        self._name = models.DEFAULT_NAME if self._setting == DEFAULT_MODEL else _fingerprint(model)
+        self._model, self.problem = model, None
+
+    def _announce(self) -> None:
+        """Say once for the workspace, not once a command, that the model is missing."""
+        store = self._desk.store
+        missing = self._setting if self.problem else ""
+        if (store.fact(WARNED) or "") == missing:
+            return
+        with store.write():
+            store.set_fact(WARNED, missing)
+        if missing:
+            log.warning(
+                "No embedding model (%s). Working by words alone; "
+                "vectors will be filled in once the model is available.",
+                self.problem,
+            )
+
+
+def _fingerprint(model: StaticModel) -> str:
+    """Named by content: a folder can be moved, or overwritten with another model."""
+    digest = hashlib.sha256(model.embedding[::16].tobytes())
+    if model.weights is not None:
+        digest.update(model.weights.tobytes())
+    return f"model2vec-{model.dim}-{digest.hexdigest()[:12]}"
