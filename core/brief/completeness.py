@@ -1,0 +1,66 @@
+"""D, how complete a text is: how much it names, less what a report of its type leaves out.
+
+Every item passes through here at intake, so it reads little and uses only substring tests.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from triagedesk.core.brief import language
+from triagedesk.storage.texts import Text
+
+# By the number of distinct words that name something. Two ("write a haiku") pass at medium
+# risk, and three ("compare our plans with the market") at any.
+SUBSTANCE = (0.0, 0.3, 0.65, 0.8, 0.86, 0.9, 0.94, 0.97, 1.0)
+NEED_WEIGHT = 0.08
+
+_GLANCE, _READ = 160, 4000
+_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\w+")
+_NUMBERS = {
+    "steps": re.compile(r"\n ?1[.)] "),
+    "version": re.compile(r"\.(?<=\d\.)\d"),
+    "since": re.compile(r":(?<=\d:)\d\d"),
+    "deadline": re.compile(r"[-./](?<=\d[-./])\d\d"),
+}
+
+
+def substance(text: Text, answers: str = "") -> float:
+    whole = f"{answers} {text.title[:_READ]} {text.body[:_READ]}"
+    named = _named(whole[:_GLANCE])
+    if named < len(SUBSTANCE):
+        stated = " ".join(text.fields.values()) if text.kind in ("request", "alert") else ""
+        named = _named(f"{whole} {stated[:_READ]} {text.attached[:_READ]} {text.quoted[:_READ]}")
+    return SUBSTANCE[min(named, len(SUBSTANCE) - 1)]
+
+
+def unmet(text: Text, needs: Sequence[str]) -> list[str]:
+    """An alert or a log has no author to ask, and an instruction is not a report."""
+    if not needs or text.kind in ("alert", "log") or (text.kind == "request" and not text.body):
+        return []
+    stated = " ".join(name for name, value in text.fields.items() if value)
+    words = f"{text.title[:_READ]}\n{text.body[:_READ]}\n{stated}".lower()
+    return [need for need in needs if not _states(words, need)]
+
+
+def degree(substance: float, unmet: int) -> float:
+    return round(substance * (1 - NEED_WEIGHT * unmet), 3)
+
+
+def _named(words: str) -> int:
+    empty, acting = _word_sets()
+    found = set(_WORD.findall(words.lower()))
+    named = len(found - empty)
+    return named + (named > 0 and not acting.isdisjoint(found))
+
+
+def _states(words: str, need: str) -> bool:
+    if any(map(words.__contains__, language.lists("readiness", "needs")[need])):
+        return True
+    return need in _NUMBERS and _NUMBERS[need].search(words) is not None
+
+
+@cache
+def _word_sets() -> tuple[frozenset[str], frozenset[str]]:
+    words = language.lists("readiness", "words")
+    return frozenset(words["empty"]), frozenset(words["acting"])

@@ -1,0 +1,79 @@
+"""The brief: an item restated as work that can be checked off. What is not stated is None."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from triagedesk.core.brief.vocabulary import Name
+
+Priority = Literal["must_have", "nice_to_have"]
+RULES = "rules"
+"""The `intake_model` of a brief that no language model wrote."""
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Deliverable(Part):
+    name: Name
+    raw_phrase: str
+    priority: Priority
+
+
+class Ambiguity(Part):
+    topic: str
+    what_is_unclear: str
+    suggested_default: str
+
+
+class Answer(Part):
+    topic: str
+    question: str
+    answer: str
+
+
+class Bug(Part):
+    steps: list[str]
+    expected: str | None
+    actual: str | None
+    version: str | None
+
+
+class Content(Part):
+    """What a writer, whether rules or a model, makes of a request."""
+
+    intent: Name
+    intent_confidence: float = Field(ge=0, le=1)
+    topic: str | None
+    target_audience: str | None
+    geography: str | None
+    monetization_model: str | None
+    budget_constraints: str | None
+    timeline: str | None
+    deliverables: list[Deliverable]
+    ambiguities: list[Ambiguity]
+    objective: str | None
+    requirements: list[str]
+    constraints: list[str]
+    in_scope: list[str]
+    out_of_scope: list[str]
+    acceptance: list[str]
+    bug: Bug | None
+
+
+class Brief(Content):
+    """`ambiguities` holds the open questions; an answered one moves to `answers`."""
+
+    raw_query: str
+    received_at: str
+    language: str = "en"
+    version: int = 1
+    answers: list[Answer] = Field(default_factory=list)
+    intake_model: str = RULES
+    intake_cost_usd: float | None = 0.0
+    intake_duration_s: float = 0.0
+
+    @property
+    def must_haves(self) -> list[Deliverable]:
+        return [each for each in self.deliverables if each.priority == "must_have"]
