@@ -1,8 +1,8 @@
 """Errors meant for people. Each message names the thing, the cause and the next step."""
 
+from triagedesk.storage.errors import DeskError, StorageError
 
-class DeskError(Exception):
-    """Something failed in a way that the operator can act on."""
+__all__ = ["DeskError", "InputError", "Refused", "StorageError", "UsageError"]
 
 
 class UsageError(DeskError):

@@ -1,7 +1,13 @@
 """An item's words, kept apart from its row so that lists stay small."""
 
+import json
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
+
+from triagedesk.storage import clock
+from triagedesk.storage.driver import IN, Store, listed
 
 Kind = Literal["ticket", "mail", "alert", "document", "log", "request"]
 
@@ -24,3 +30,92 @@ class Text:
     labels: tuple[str, ...] = ()
     fields: dict[str, str] = field(default_factory=dict)
     created_at: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """An earlier version of an item's text."""
+
+    title: str
+    body: str
+    fields: dict[str, str]
+    replaced_at: str
+
+
+@dataclass(frozen=True, slots=True)
+class AttachmentInfo:
+    id: int
+    name: str
+    media_type: str
+    size: int
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def put(store: Store, texts: Mapping[int, Text]) -> None:
+    store.executemany(
+        "insert or replace into texts values (?, ?, ?, ?, ?, ?)",
+        (
+            (item_id, text.file_name, _encode(text.fields), text.body, text.quoted, text.attached)
+            for item_id, text in texts.items()
+        ),
+    )
+    names = {name for text in texts.values() for name in text.fields}
+    store.executemany(
+        "insert or ignore into field_names values (?, ?)", ((slug(name), name) for name in names)
+    )
+
+
+def get_many(store: Store, ids: Iterable[int]) -> dict[int, Text]:
+    sql = f"""
+        select id, title, body, quoted, attached, kind, source, file_name, author, external_id,
+            labels, fields, created_at
+        from items join texts on item_id = id where id {IN}"""
+    found = {}
+    for item_id, *row in store.rows(sql, [listed(ids)]):
+        row[-3:-1] = tuple(json.loads(row[-3])), json.loads(row[-2])
+        found[item_id] = Text(*row)
+    return found
+
+
+def slug(name: str) -> str:
+    """How a query spells a column's name: `Affects Version/s` is `affects_version_s`."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def field_names(store: Store) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for short, name in store.rows("select slug, name from field_names"):
+        names.setdefault(short, []).append(name)
+    return names
+
+
+def keep_revision(store: Store, item_id: int, file_id: int | None, text: Text) -> None:
+    store.execute(
+        "insert into revisions values (null, ?, ?, ?, ?, ?, ?)",
+        [item_id, file_id, text.title, text.body, _encode(text.fields), clock.now()],
+    )
+
+
+def revisions(store: Store, item_id: int) -> list[Revision]:
+    sql = "select title, body, fields, replaced_at from revisions where item_id = ? order by id"
+    rows = store.rows(sql, [item_id])
+    return [Revision(title, body, json.loads(kept), at) for title, body, kept, at in rows]
+
+
+def attach(store: Store, item_id: int, name: str, media_type: str, data: bytes) -> None:
+    store.execute(
+        """insert into attachments select null, ?1, ?2, ?3, length(?4), ?4 where not exists (
+            select 1 from attachments where item_id = ?1 and name = ?2 and data = ?4)""",
+        [item_id, name, media_type, data],
+    )
+
+
+def attachments(store: Store, item_ids: Iterable[int]) -> list[AttachmentInfo]:
+    sql = f"select id, name, media_type, size from attachments where item_id {IN} order by id"
+    return [AttachmentInfo(*row) for row in store.rows(sql, [listed(item_ids)])]
+
+
+def attachment_data(store: Store, attachment_id: int) -> bytes:
+    return bytes(store.value("select data from attachments where id = ?", [attachment_id]))

@@ -4,16 +4,18 @@ create table files (
     path text not null,
     digest text not null,
     size integer not null,
-    source text,
     options text not null,
-    status text not null check (status in ('storing', 'reading', 'read', 'failed', 'superseded')),
+    status text not null check (status in ('reading', 'read', 'failed', 'superseded')),
     error text,
+    source text,
+    records integer not null,
+    last_key text,
     actor text not null,
-    at text not null,
-    unique (path, digest, options)
+    at text not null
 );
+create index files_path on files (path);
 create index files_digest on files (digest);
-create index files_failed on files (id) where status = 'failed';
+create index files_status on files (status);
 
 -- Original bytes in parts, so that a large file is stored in short transactions.
 create table originals (
@@ -45,8 +47,10 @@ create table items (
     repeats integer not null,
     regression integer not null,
     resolved integer not null,
+    revision integer not null,
 
     state text not null,
+    entered_at real not null,
     waiting_on text,
     gate text,
     reason text,
@@ -110,12 +114,18 @@ create table identities (
 ) without rowid;
 create index identities_item on identities (item_id);
 
+-- The unmapped columns seen so far, by the name that a query uses for them.
+create table field_names (
+    slug text not null,
+    name text not null,
+    primary key (slug, name)
+) without rowid;
+
 -- Earlier versions of an item's text.
 create table revisions (
     id integer primary key,
     item_id integer not null references items,
     file_id integer references files,
-    digest text not null,
     title text not null,
     body text not null,
     fields text not null,

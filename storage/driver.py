@@ -1,0 +1,164 @@
+"""The one module that opens SQLite. A second SQLite library in the process can delete the WAL."""
+
+import json
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from triagedesk.storage import migrations
+from triagedesk.storage.errors import StorageError
+
+sqlite: Any = import_module("pysqlite3" if find_spec("pysqlite3") else "sqlean")
+
+Params = Sequence[object] | Mapping[str, object]
+
+PATIENCE_S = 120
+IN = "in (select value from json_each(?))"
+"""Tests against a list of any length, passed as `listed(values)`."""
+
+
+def listed(values: Iterable[int | str]) -> str:
+    return json.dumps(list(values))
+
+
+class Store:
+    """One database file, with a connection for each thread that uses it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: list[Any] = []
+        try:
+            if migrations.pending(self):
+                self.execute("pragma journal_mode = wal")
+                with self.write():
+                    migrations.apply(self)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def db(self) -> Database:
+        if not hasattr(self._local, "db"):
+            self._local.db = self._connect()
+        db: Database = self._local.db
+        return db
+
+    def _connect(self) -> Database:
+        connection = sqlite.connect(
+            f"{self.path.absolute().as_uri()}?mode=rw",
+            uri=True,
+            timeout=PATIENCE_S,
+            isolation_level=None,
+            check_same_thread=False,  # only so that `close` can close them all
+        )
+        self._connections.append(connection)
+        connection.enable_load_extension(True)
+        connection.load_extension(_vec_extension())
+        connection.enable_load_extension(False)
+        connection.executescript(
+            "pragma synchronous = full; pragma cache_size = -32000;"
+            "pragma journal_size_limit = 67108864"
+        )
+        return Database(connection, execute_plugins=False)
+
+    def execute(self, sql: str, params: Params = ()) -> Any:
+        try:
+            return self.db.conn.execute(sql, params)
+        except sqlite.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def executemany(self, sql: str, rows: Iterable[Params]) -> None:
+        try:
+            self.db.conn.executemany(sql, rows)
+        except sqlite.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def rows(self, sql: str, params: Params = ()) -> list[Any]:
+        try:
+            return self.db.conn.execute(sql, params).fetchall()
+        except sqlite.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def column(self, sql: str, params: Params = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, params)]
+
+    def value(self, sql: str, params: Params = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, params)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """A transaction that holds the write lock from its start. An inner one is a savepoint."""
+        if self.db.conn.in_transaction:
+            with self.db.atomic():
+                yield
+            return
+        self._begin()
+        try:
+            yield
+            self.execute("commit")
+        except BaseException:
+            self.db.conn.rollback()
+            raise
+
+    def _begin(self) -> None:
+        # SQLite's own wait backs off to 100 ms a try, and so keeps missing the short gaps between
+        # the commits of a bulk import.
+        deadline = time.monotonic() + PATIENCE_S
+        self.execute("pragma busy_timeout = 1")
+        try:
+            while True:
+                try:
+                    self.db.conn.execute("begin immediate")
+                    return
+                except sqlite.OperationalError as error:
+                    if "locked" not in str(error) or time.monotonic() > deadline:
+                        raise self._explained(error) from error
+        finally:
+            self.execute(f"pragma busy_timeout = {PATIENCE_S * 1000}")
+
+    def data_version(self) -> int:
+        """Changes when any other connection commits."""
+        return int(self.value("pragma data_version"))
+
+    def fact(self, name: str) -> str | None:
+        value: str | None = self.value("select value from facts where name = ?", [name])
+        return value
+
+    def set_fact(self, name: str, value: str) -> None:
+        with self.write():
+            self.execute("insert or replace into facts values (?, ?)", [name, value])
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+        self._local = threading.local()
+
+    def _explained(self, error: Exception) -> StorageError:
+        advice = next((text for sign, text in _ADVICE.items() if sign in str(error)), "")
+        return StorageError(f"{self.path}: {error}{advice}")
+
+
+_ADVICE = {
+    "is full": "; free some space and run this again, nothing already saved is lost",
+    "disk I/O": "; check the disk and its free space, then run `triagedesk doctor`",
+    "locked": f" by another program for over {PATIENCE_S} s; find it and stop it",
+    "malformed": "; run `triagedesk doctor`, or restore a backup",
+    "not a database": "; restore a backup",
+}
+
+
+def _vec_extension() -> str:
+    # Importing sqlite_vec would import numpy and the standard sqlite3, just to get this path.
+    package = find_spec("sqlite_vec")
+    assert package and package.origin
+    return str(Path(package.origin).with_name("vec0"))

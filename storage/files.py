@@ -1,0 +1,80 @@
+"""The files that were offered, and their original bytes."""
+
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from triagedesk.storage.driver import Store
+
+FileStatus = Literal["reading", "read", "failed", "superseded"]
+
+
+@dataclass(slots=True)
+class File:
+    """One version of one file."""
+
+    id: int | None
+    path: str
+    digest: str
+    """SHA-256 of its bytes, or empty if they could not be had."""
+    size: int
+    options: str
+    status: FileStatus = "reading"
+    error: str | None = None
+    source: str | None = None
+    records: int = 0
+    last_key: str | None = None
+    """The identity of its last record, which may have been cut short if the file is growing."""
+    actor: str = ""
+    at: str = ""
+
+
+def _select(store: Store, where: str, *params: object) -> list[File]:
+    return [File(*row) for row in store.rows(f"select * from files where {where}", params)]
+
+
+def insert(store: Store, file: File) -> None:
+    sql = "insert into files values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    file.id = store.execute(sql, astuple(file)).lastrowid
+
+
+def finish(store: Store, file: File) -> None:
+    """Records how the reading ended. It settles the failures of the file's earlier versions."""
+    store.execute(
+        "update files set status = ?, error = ?, source = ?, records = ?, last_key = ? where id = ?",
+        [file.status, file.error, file.source, file.records, file.last_key, file.id],
+    )
+    store.execute(
+        """update files indexed by files_path set status = 'superseded'
+        where path = ? and id < ? and status = 'failed'""",
+        [file.path, file.id],
+    )
+
+
+def get(store: Store, file_id: int | None) -> File | None:
+    return next(iter(_select(store, "id = ?", file_id)), None)
+
+
+def versions(store: Store, path: str) -> list[File]:
+    """The latest few versions seen at a path, newest first."""
+    return _select(store, "path = ? order by id desc limit 8", path)
+
+
+def copies(store: Store, digest: str) -> list[File]:
+    return _select(store, "digest = ? order by id desc limit 8", digest)
+
+
+def with_status(store: Store, status: FileStatus) -> list[File]:
+    return _select(store, "status = ? order by id", status)
+
+
+def put_part(store: Store, digest: str, number: int, data: bytes) -> None:
+    store.execute("insert or ignore into originals values (?, ?, ?)", [digest, number, data])
+
+
+def original(store: Store, digest: str) -> Iterator[bytes]:
+    sql = "select data from originals where digest = ? and part = ?"
+    number = 0
+    while (part := store.value(sql, [digest, number])) is not None:
+        yield part
+        number += 1
