@@ -1,19 +1,18 @@
 -- Files under knowledge/, by their path inside it.
 create table documents (
-    id integer primary key,
-    path text not null unique,
+    path text primary key,
     signature text not null,
     error text
-);
+) without rowid;
 
 -- Rows never change and ids are never reused: an edit removes passages and adds others.
 create table passages (
     id integer primary key autoincrement,
-    document_id integer not null references documents,
+    path text not null references documents,
     title text not null,
-    body text not null
+    text text not null
 );
-create index passages_document on passages (document_id);
+create index passages_path on passages (path);
 
 create table observations (
     id integer primary key autoincrement,
