@@ -1,0 +1,43 @@
+"""Loads vocabulary.toml: the general words that tell a name from the prose around it."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import Stemmer
+
+from triagedesk.core.entities.settings import EntityType
+from triagedesk.core.settings import read_toml
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    extensions: frozenset[str]
+    public_domains: frozenset[str]
+    private_domains: frozenset[str]
+    machines: frozenset[str]
+    services: frozenset[str]
+    companies: frozenset[str]
+    free_mail: frozenset[str]
+    filler: frozenset[str]
+    ordinary: frozenset[str]
+    """Everyday words and their stems."""
+    fields: dict[str, EntityType]
+
+    def is_ordinary(self, word: str) -> bool:
+        word = word.lower()
+        return word in self.ordinary or _stemmer().stemWord(word) in self.ordinary
+
+
+def _stemmer() -> Stemmer.Stemmer:
+    # A stemmer must not be shared between threads, and one without a cache costs nothing to make.
+    return Stemmer.Stemmer("english", 0)
+
+
+@cache
+def load() -> Vocabulary:
+    data = read_toml(Path(__file__).with_suffix(".toml"))
+    fields = {name: type for type, names in data.pop("fields").items() for name in names.split()}
+    lists = {name: frozenset(words.split()) for name, words in data.items()}
+    lists["ordinary"] |= lists["filler"] | set(_stemmer().stemWords(lists["ordinary"]))
+    return Vocabulary(fields=fields, **lists)
