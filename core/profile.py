@@ -3,19 +3,26 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, StringConstraints, field_validator, model_validator
 
 from triagedesk import profiles
+from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.errors import UsageError
 from triagedesk.core.settings import Settings, read_toml, validate
+from triagedesk.core.work.settings import WorkProfile
 from triagedesk.storage.texts import Kind
 
 Risk = Literal["low", "medium", "high", "critical"]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Phrases = tuple[Name, ...]
+OneOrMore = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 FOLDER = Path(profiles.__file__).parent
+CUE_SETS = FOLDER / "parts" / "cues"
 CUE_LISTS = ("strong_cues", "cues", "weak_cues", "counter_cues", "false_cues")
+_ADDED_UP = (*CUE_LISTS, "examples", "labels")
 DUE_HOURS: dict[Risk, float] = {"critical": 4, "high": 24, "medium": 72, "low": 168}
 
 
@@ -50,6 +57,8 @@ class ItemType(Settings):
     """Phrases that count for nothing, nor do the cues inside them: "scroll down" is no outage."""
     examples: tuple[str, ...] = ()
     """A few typical sentences, which are matched by meaning."""
+    labels: Phrases = ()
+    """What trackers call this type. `teach` reads these labels as this type."""
     kinds: tuple[Kind, ...] = ()
     """Kinds of item that are usually of this type, such as "alert"."""
     bias: float = Field(default=0, ge=-10, le=10)
@@ -77,6 +86,10 @@ class Profile(Settings):
     """The taxonomy."""
     due_hours: dict[Risk, PositiveFloat] = DUE_HOURS
     """Hours from arrival until an item of each risk is due."""
+    brief: BriefVocabulary = Field(default_factory=BriefVocabulary)
+    """The vocabulary from which briefs are written."""
+    work: WorkProfile = Field(default_factory=WorkProfile)
+    """Task graphs and other defaults for work."""
 
     @field_validator("due_hours")
     @classmethod
@@ -95,12 +108,20 @@ class Profile(Settings):
 
 
 class _Inheritance(Settings):
-    extends: str | tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
+    extends: OneOrMore = ()
+    drop: OneOrMore = ()
+
+
+class _Likeness(Settings):
+    like: OneOrMore = ()
 
 
 def built_in() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+def cue_sets() -> list[str]:
+    return sorted(path.stem for path in CUE_SETS.glob("*.toml"))
 
 
 def load(name_or_path: str, root: Path) -> Profile:
@@ -128,9 +149,8 @@ def _unfold(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
     own = read_toml(path)
     keys = {key: own.pop(key) for key in _Inheritance.model_fields if key in own}
     inheritance = validate(_Inheritance, keys, path)
-    parents = inheritance.extends
     merged: dict[str, Any] = {}
-    for parent in [parents] if isinstance(parents, str) else parents:
+    for parent in inheritance.extends:
         try:
             found = locate(parent, path.parent)
         except UsageError as error:
@@ -141,7 +161,24 @@ def _unfold(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
         if name not in merged.get("types", {}):
             raise UsageError(f'{path}: drop: "{name}" is not an inherited type; remove it')
         del merged["types"][name]
+    types = own.get("types")
+    for name, table in types.items() if isinstance(types, dict) else ():
+        if isinstance(table, dict):
+            own["types"][name] = _with_cue_sets(table, f"{path}: types.{name}")
     return _overlay(merged, own)
+
+
+def _with_cue_sets(table: dict[str, Any], origin: str) -> dict[str, Any]:
+    """A type's table laid over the built-in cue sets that its `like` names."""
+    like = validate(_Likeness, {"like": table.pop("like", ())}, origin).like
+    merged: dict[str, Any] = {}
+    for name in like:
+        if name not in cue_sets():
+            raise UsageError(
+                f'{origin}.like: no cue set is called "{name}"; use one of {", ".join(cue_sets())}'
+            )
+        merged = _overlay(merged, read_toml(CUE_SETS / f"{name}.toml"))
+    return _overlay(merged, table)
 
 
 def _overlay(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
@@ -158,7 +195,7 @@ def _overlay(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
         old = merged.get(key)
         if isinstance(old, dict) and isinstance(value, dict):
             merged[key] = _overlay(old, value)
-        elif key in (*CUE_LISTS, "examples") and isinstance(old, list) and isinstance(value, list):
+        elif key in _ADDED_UP and isinstance(old, list) and isinstance(value, list):
             merged[key] = old + value
         else:
             merged[key] = value

@@ -1,0 +1,133 @@
+"""What a profile alone says about an item: its cues, its examples and the item's kind."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from triagedesk.core.classify.phrases import Phrasebook
+from triagedesk.core.classify.reading import Reading
+from triagedesk.core.classify.words import Floats, Indexes, Words
+from triagedesk.core.profile import ItemType
+
+WEIGHTS = {"false_cues": 0, "counter_cues": -1, "weak_cues": 0.4, "cues": 1, "strong_cues": 2}
+TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
+KIND = 4.0
+EXAMPLES = 4.0
+FADE = 150
+"""This many words into the body, a cue counts half: people state their business first."""
+SHARPNESS = 1.6
+
+Encode = Callable[[Sequence[str]], Floats | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """The cues of a batch, each once for an item, where it counts the most."""
+
+    rows: Indexes
+    phrases: Indexes
+    strengths: Floats
+    zones: Indexes
+    starts: Indexes
+    lengths: Indexes
+    words: tuple[Words, ...]
+
+    def quote(self, index: int) -> str:
+        return self.words[self.zones[index]].quote(self.starts[index], self.lengths[index])
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    found: Found
+    matrix: sparse.csr_array
+    """Items by phrases."""
+    likeness: Floats
+    """Items by types: how much closer the type's examples are than those of the others."""
+    shares: Floats
+    """Items by types: all of the evidence, as shares of one."""
+
+
+class Cues:
+    def __init__(self, types: Mapping[str, ItemType], encode: Encode) -> None:
+        self.types = list(types.values())
+        listed = [
+            (phrase, column, weight)
+            for key, weight in WEIGHTS.items()
+            for column, each in enumerate(self.types)
+            for phrase in getattr(each, key)
+        ]
+        self._book = Phrasebook([phrase for phrase, _, _ in listed])
+        self.weights = np.zeros((len(self._book), len(types)), np.float32)
+        for number, (_, column, weight) in zip(self._book.numbers, listed, strict=True):
+            self.weights[number, column] = weight
+        self._bias = np.array([each.bias for each in self.types], np.float32)
+        self._examples = _centres(self.types, encode)
+
+    def weigh(self, reading: Reading) -> Evidence:
+        found = self._find(reading)
+        shape = (len(reading), len(self._book))
+        matrix = sparse.csr_array((found.strengths, (found.rows, found.phrases)), shape)
+        # Each further cue adds less, so that a long text does not win by its length.
+        total = matrix @ self.weights
+        scores = SHARPNESS * np.sign(total) * (np.sqrt(1 + 2 * np.abs(total)) - 1)
+        likeness = self._likeness(reading)
+        scores += EXAMPLES * likeness + self._bias
+        kinds = np.array([text.kind for text in reading.texts])
+        for column, each in enumerate(self.types):
+            if each.kinds:
+                scores[:, column] += KIND * np.isin(kinds, each.kinds)
+        return Evidence(found, matrix, likeness, softmax(scores))
+
+    def _find(self, reading: Reading) -> Found:
+        zones = (reading.title, reading.prose, reading.headings)
+        columns = []
+        for zone, (text, weight) in enumerate(zip(zones, (TITLE, PROSE, HEADINGS), strict=True)):
+            matches = self._book.find(text)
+            rows = text.rows[matches.starts]
+            depth = matches.starts - np.searchsorted(text.rows, rows)
+            strengths = (weight / (1 + depth / FADE)).astype(np.float32)
+            places = np.full(len(rows), zone)
+            columns.append(
+                (rows, matches.phrases, strengths, places, matches.starts, matches.lengths)
+            )
+        rows, phrases, strengths, places, starts, lengths = (
+            np.concatenate(each) for each in zip(*columns, strict=True)
+        )
+        _, kept = np.unique(rows * len(self._book) + phrases, return_index=True)
+        return Found(
+            rows[kept],
+            phrases[kept],
+            strengths[kept],
+            places[kept],
+            starts[kept],
+            lengths[kept],
+            zones,
+        )
+
+    def _likeness(self, reading: Reading) -> Floats:
+        if reading.vectors is None or self._examples is None:
+            return np.zeros((len(reading), len(self.types)), np.float32)
+        return reading.vectors @ self._examples.T
+
+
+def _centres(types: Sequence[ItemType], encode: Encode) -> Floats | None:
+    """For each type, the direction in which its examples differ from the other types'."""
+    owners = np.repeat(np.arange(len(types)), [len(each.examples) for each in types])
+    vectors = encode([text for each in types for text in each.examples]) if len(owners) else None
+    if vectors is None:
+        return None
+    centres = np.zeros((len(types), vectors.shape[1]), np.float32)
+    np.add.at(centres, owners, vectors)
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-9)
+    given = np.unique(owners)
+    if len(given) > 1:
+        centres[given] -= centres[given].mean(axis=0)
+    return centres
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return shares

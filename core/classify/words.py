@@ -1,0 +1,118 @@
+"""Turns text into numbered word stems, so that a whole batch is matched with array operations."""
+
+import re
+import threading
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from triagedesk.core.settings import read_toml
+
+Keys = NDArray[np.uint64]
+Indexes = NDArray[np.intp]
+Floats = NDArray[np.float32]
+
+LANGUAGE = read_toml(Path(__file__).with_name("language.toml"))
+START = "^"
+"""Stands at the start of a title and after each of its tags, as in `[ui] Bug: ...`."""
+
+# Dotted and slashed names stay whole, so that `org.example.security.Token` is not about security.
+_WORD = re.compile(r"\w+(?:[./']\w+)*|[?.,;:!^\n]")
+_TAG_ENDS = re.compile(r"[\s\[\]:|^]*(?:[\[\]|^]|:(?:\s|$)|\s[-–—]\s)[\s\[\]:|^]*")
+_THROWN = re.compile(r".{3,}(exception|error)")
+_SAME = {word: usual for usual, words in LANGUAGE["same"].items() for word in words}
+_UNSTEMMED = frozenset(LANGUAGE["unstemmed"])
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_REMEMBERED = 400_000
+
+
+class _Stems(dict[str, int]):
+    """The number of each word's stem, which is the same in every process. Articles get 0."""
+
+    def __init__(self) -> None:
+        self._english = Stemmer.Stemmer("english", 0)
+        self._russian = Stemmer.Stemmer("russian", 0)
+        self._lock = threading.Lock()
+
+    def __missing__(self, word: str) -> int:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        stem = self._stem(_SAME.get(word, word))
+        number = self[word] = zlib.crc32(stem.encode(errors="replace"))
+        return number
+
+    def _stem(self, word: str) -> str:
+        if word in LANGUAGE["articles"]:
+            return ""
+        if word in ".,;:!\n":
+            return "."
+        if word.endswith(("exception", "error")) and (thrown := _THROWN.fullmatch(word)):
+            return thrown[1]
+        for whole in (word, word.removesuffix("s")):
+            if whole in _UNSTEMMED:
+                return f"{whole}="
+        with self._lock:
+            return str((self._english if word.isascii() else self._russian).stemWord(word))
+
+
+_stems = _Stems()
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """The words of many texts, end to end."""
+
+    stems: Keys
+    rows: Indexes
+    """Which text each word is from."""
+    spelled: list[str]
+    places: Indexes
+    """Where each word is in `spelled`, which still has the articles."""
+
+    def quote(self, start: int, length: int = 1) -> str:
+        words = self.spelled[self.places[start] : self.places[start + length - 1] + 1]
+        return " ".join(word for word in words if word != START)
+
+
+def split(texts: Sequence[str]) -> Words:
+    """Each text ends in a full stop, so that no phrase runs from one into the next."""
+    found = [_WORD.findall(f"{_folded(text)}\n") for text in texts]
+    spelled = list(chain.from_iterable(found))
+    stems = np.fromiter(map(_stems.__getitem__, spelled), np.uint64, len(spelled))
+    rows = np.repeat(np.arange(len(texts)), [len(each) for each in found])
+    places = np.flatnonzero(stems)
+    return Words(stems[places], rows[places], spelled, places)
+
+
+def headline(title: str) -> str:
+    return tags_marked(START + title)
+
+
+def tags_marked(text: str) -> str:
+    return _TAG_ENDS.sub(f" {START} ", " ".join(text.split()))
+
+
+def stems_of(words: Iterable[str]) -> Keys:
+    return np.array([_stems[word] for word in words], np.uint64)
+
+
+def joined(first: Keys, second: Keys | np.uint64) -> Keys:
+    """One number for a sequence of two."""
+    mixed = first * _MIX
+    return (mixed ^ (mixed >> np.uint64(29))) + second
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("’", "'").replace("ё", "е").replace("can not ", "cannot ")
+
+
+NEGATORS = stems_of(LANGUAGE["negators"])
+FILLERS = stems_of(LANGUAGE["fillers"])
+MARKS = stems_of([".", "?", START])
+COMMON = stems_of([*LANGUAGE["common"], ".", START])
