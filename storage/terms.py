@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from Stemmer import Stemmer
 
 LONGEST_WORD = 80
+LAST_LETTER = "\U0010ffff"
+"""Sorts after every letter, to close a range of words that share a prefix."""
 _REMEMBERED = 200_000
 
 _KEPT = bytes(
@@ -23,6 +25,11 @@ _HUMPS = re.compile(r"[A-Z][A-Z0-9]*(?![a-z])|[A-Z]?[a-z][a-z0-9]*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LANGUAGES = re.compile(r"\b([cf])(\+\+|#)", re.IGNORECASE)
 _ENGLISH, _RUSSIAN = Stemmer("english", 0), Stemmer("russian", 0)
+
+
+def storable(text: str) -> str:
+    """The text without the lone surrogates that undecodable arguments arrive as."""
+    return text.encode(errors="replace").decode()
 
 
 def chunks(text: str) -> list[str]:

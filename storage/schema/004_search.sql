@@ -12,7 +12,7 @@ create table passages (
     title text not null,
     text text not null
 );
-create index passages_path on passages (path);
+create index passages_path on passages (path, title, length(text));
 
 create table observations (
     id integer primary key autoincrement,
@@ -46,11 +46,25 @@ create table term_counts (
 ) without rowid;
 
 -- A search scans one sign bit for each dimension, then ranks the closest by their int8 vectors.
-create virtual table vector_signs using vec0 (signs bit[256]);
+create virtual table vector_signs using vec0 (kind text partition key, signs bit[256]);
 create table vectors (
     key integer primary key,
     vector blob not null
 );
+
+-- A digest of each title's telling words, which finds a repeat of any age in one look-up.
+create table title_digests (
+    digest integer not null,
+    item_id integer not null,
+    primary key (digest, item_id)
+) without rowid;
+
+-- Marks that an operator dismissed, so that they do not come back.
+create table distinct_pairs (
+    item_id integer not null,
+    other_id integer not null,
+    primary key (item_id, other_id)
+) without rowid;
 
 -- Work that is still owed, kept here so that any process can resume it.
 create table unembedded (key integer primary key);

@@ -1,0 +1,142 @@
+"""The full-text index, which holds one entry for each item, passage and observation."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from triagedesk.storage import keys, terms
+from triagedesk.storage.driver import IN, Store, listed
+
+FILTER_WORDS = 32
+_RESIDUE = "index_residue"
+_EVERYTHING = f"""
+    select id as key from items
+    union all select id + {keys.key("knowledge", 0)} from passages
+    union all select id + {keys.key("observation", 0)} from observations"""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A text as terms, separated by spaces."""
+
+    title: str
+    body: str
+    rest: str = ""
+    """Quotes, attachments, names and fields: searchable, but no part of how alike two items are."""
+
+
+def put(store: Store, entry_keys: Sequence[int], entries: Sequence[Entry]) -> None:
+    if present(store, entry_keys):
+        store.set_fact(_RESIDUE, "yes")
+    store.executemany(
+        "insert or replace into words (rowid, title, body, rest) values (?, ?, ?, ?)",
+        ((key, e.title, e.body, e.rest) for key, e in zip(entry_keys, entries, strict=True)),
+    )
+
+
+def remove(store: Store, entry_keys: Iterable[int]) -> None:
+    store.set_fact(_RESIDUE, "yes")
+    store.executemany("delete from words where rowid = ?", zip(entry_keys))
+
+
+def erase(store: Store, entry_keys: Iterable[int]) -> None:
+    """Removes entries so that none of their terms, present or past, stays in the file."""
+    # An ordinary delete leaves its terms behind until segments merge. A secure one does not, but
+    # is too slow for every update.
+    if store.fact(_RESIDUE):
+        store.execute("insert into words (words) values ('optimize')")
+        store.set_fact(_RESIDUE, "")
+    store.execute("insert into words (words, rank) values ('secure-delete', 1)")
+    store.executemany("delete from words where rowid = ?", zip(entry_keys))
+    store.execute("insert into words (words, rank) values ('secure-delete', 0)")
+
+
+def get_many(store: Store, entry_keys: Iterable[int]) -> dict[int, Entry]:
+    sql = f"select id, c0, c1, c2 from words_content where id {IN}"
+    return {key: Entry(*row) for key, *row in store.rows(sql, [listed(entry_keys)])}
+
+
+def present(store: Store, entry_keys: Iterable[int]) -> list[int]:
+    return store.column(f"select id from words_docsize where id {IN}", [listed(entry_keys)])
+
+
+def size(store: Store) -> int:
+    """About how many entries there are, at no cost: removed ones still count."""
+    newest = "select coalesce(max(id), 0) from"
+    return int(store.value(f"select ({newest} items) + ({newest} passages) + ({newest} observations)"))
+
+
+def everything(store: Store) -> list[int]:
+    """The keys that should have an entry."""
+    return store.column(f"{_EVERYTHING} order by 1")
+
+
+def missing(store: Store) -> list[int]:
+    return store.column(f"{_EVERYTHING} except select id from words_docsize")
+
+
+def strays(store: Store) -> list[int]:
+    return store.column(f"select id from words_docsize except select key from ({_EVERYTHING})")
+
+
+def repair(store: Store) -> None:
+    """Rewrites the inverted index from the stored terms."""
+    store.execute("insert into words (words) values ('rebuild')")
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A query for any of these phrases of terms. One that ends in `*` is a prefix."""
+    quoted = (f'"{each[:-1]}"*' if each.endswith("*") else f'"{each}"' for each in phrases)
+    return f"({' OR '.join(quoted)})"
+
+
+def all_of(groups: Iterable[Iterable[str]]) -> str:
+    return " AND ".join(map(any_of, groups))
+
+
+def in_title(query: str) -> str:
+    return f"title: ({query})"
+
+
+def holds(store: Store, phrase: str) -> bool:
+    return bool(store.value("select 1 from words where words match ? limit 1", [any_of([phrase])]))
+
+
+def newest(store: Store, query: str, kind: keys.Kind, limit: int) -> list[int]:
+    """Cheap however common the words are, since nothing is ranked."""
+    sql = """
+        select rowid from words where words match ? and rowid between ? and ?
+        order by rowid desc limit ?"""
+    return store.column(sql, [query, *keys.span(kind), limit])
+
+
+def ranked(store: Store, query: str, kind: keys.Kind, limit: int, among: int) -> list[int]:
+    """The best by BM25 among the newest matches. The cost follows `among`, not the index."""
+    sql = """
+        select key from (
+            select rowid as key, bm25(words, 3, 1, 0.5) as score from words
+            where words match ? and rowid between ? and ? order by rowid desc limit ?)
+        order by score limit ?"""
+    return store.column(sql, [query, *keys.span(kind), among, limit])
+
+
+def matching(text: str) -> tuple[str, list[object]]:
+    """An SQL condition on `items.id`: the item holds these words, in this order.
+
+    A lone word may be unfinished, so that a filter narrows while it is being typed.
+    """
+    words = [word for chunk in terms.chunks(text) for word in terms.words(chunk)][:FILTER_WORDS]
+    if not words:
+        return "instr(items.title, ?) > 0", [terms.storable(text)]
+    phrase, last = " ".join(map(terms.term, words)), terms.fold(words[-1])
+    condition = "items.id in (select rowid from words where words match {})"
+    if len(words) > 1 or len(last) < 3:
+        lone_ideograph = len(last) == 1 and terms.unspaced(last)
+        return condition.format("?"), [any_of([phrase + "*" * lone_ideograph])]
+    parts = " ".join(map(terms.term, terms.humps(words[0])))
+    # "connecti" is no prefix of the stored "connect", but it is one of the spelling "connection".
+    longer = """? || coalesce((
+        select group_concat(' OR "' || term || '"', '') from (
+            select distinct term from spellings
+            where word between ? and ? and length(term) < ? limit 8)), '')"""
+    query = any_of(filter(None, [phrase, f"{last}*", parts]))
+    return condition.format(longer), [query, last, last + terms.LAST_LETTER, len(last) + 1]

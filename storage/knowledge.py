@@ -1,0 +1,60 @@
+"""The documents under knowledge/, and the passages that they are split into."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from triagedesk.storage.driver import IN, Store, listed
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    id: int
+    path: str
+    """The document's path inside knowledge/."""
+    title: str
+    text: str
+
+
+def signatures(store: Store) -> dict[str, str]:
+    """What each document's file looked like when it was last read to the end."""
+    return dict(store.rows("select path, signature from documents"))
+
+
+def note_document(store: Store, path: str, signature: str, error: str | None = None) -> None:
+    store.execute(
+        "insert into documents values (?1, ?2, ?3) on conflict do update set signature = ?2, error = ?3",
+        [path, signature, error],
+    )
+
+
+def remove_document(store: Store, path: str) -> None:
+    store.execute("delete from documents where path = ?", [path])
+
+
+def failures(store: Store) -> dict[str, str]:
+    return dict(store.rows("select path, error from documents where error is not null"))
+
+
+def add(store: Store, path: str, title: str, text: str) -> int | None:
+    """The new passage's id, or None when another process has just added it."""
+    sql = """
+        insert into passages select null, ?1, ?2, ?3 where not exists (
+            select 1 from passages
+            where path = ?1 and title = ?2 and length(text) = length(?3) and text = ?3)
+        returning id"""
+    passage_id: int | None = store.value(sql, [path, title, text])
+    return passage_id
+
+
+def remove(store: Store, ids: Iterable[int]) -> None:
+    store.execute(f"delete from passages where id {IN}", [listed(ids)])
+
+
+def of_document(store: Store, path: str) -> list[Passage]:
+    sql = "select id, path, title, text from passages where path = ? order by id"
+    return [Passage(*row) for row in store.rows(sql, [path])]
+
+
+def get_many(store: Store, ids: Iterable[int]) -> list[Passage]:
+    sql = f"select id, path, title, text from passages where id {IN}"
+    return [Passage(*row) for row in store.rows(sql, [listed(ids)])]

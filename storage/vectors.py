@@ -1,0 +1,102 @@
+"""The vectors of index entries, all made by the one model that the file names."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from triagedesk.storage import keys
+from triagedesk.storage.driver import IN, Store, listed
+
+SIGN_BITS = 256
+MOST_NEIGHBOURS = 4096  # sqlite-vec's limit
+CHANGING = "changing"
+"""Stands for the model's name while the last model's vectors are being cleared."""
+_MODEL = "embedding_model"
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    signs: bytes
+    """One bit for each of the leading dimensions."""
+    vector: bytes
+    """One signed byte for each dimension."""
+
+
+def model(store: Store) -> str | None:
+    return store.fact(_MODEL)
+
+
+def set_model(store: Store, name: str) -> None:
+    store.set_fact(_MODEL, name)
+
+
+def put(store: Store, packed: dict[int, Packed]) -> None:
+    """The keys must have no vector yet: sqlite-vec cannot replace one."""
+    store.executemany(
+        "insert into vector_signs (rowid, kind, signs) values (?, ?, vec_bit(?))",
+        ((key, keys.kind_of(key), each.signs) for key, each in packed.items()),
+    )
+    store.executemany(
+        "insert into vectors values (?, ?)", ((key, each.vector) for key, each in packed.items())
+    )
+
+
+def remove(store: Store, entry_keys: Iterable[int]) -> None:
+    """Drops their vectors, and any that they are owed."""
+    wanted = [listed(entry_keys)]
+    had = store.column(f"delete from vectors where key {IN} returning key", wanted)
+    store.executemany("delete from vector_signs where rowid = ?", zip(had))
+    store.execute(f"delete from unembedded where key {IN}", wanted)
+
+
+def get_many(store: Store, entry_keys: Iterable[int]) -> list[tuple[int, bytes]]:
+    return store.rows(f"select key, vector from vectors where key {IN}", [listed(entry_keys)])
+
+
+def between(store: Store, first: int, last: int) -> list[tuple[int, bytes]]:
+    return store.rows("select key, vector from vectors where key between ? and ?", [first, last])
+
+
+def nearest(store: Store, signs: bytes, kind: keys.Kind, limit: int) -> list[int]:
+    """By Hamming distance, which is only a first cut."""
+    sql = "select rowid from vector_signs where signs match vec_bit(?) and kind = ? and k = ?"
+    return store.column(sql, [signs, kind, min(limit, MOST_NEIGHBOURS)])
+
+
+def embedded(store: Store, limit: int) -> list[int]:
+    return store.column("select key from vectors limit ?", [limit])
+
+
+def count(store: Store) -> int:
+    return int(store.value("select count(*) from vectors"))
+
+
+def owe(store: Store, entry_keys: Sequence[int]) -> None:
+    store.executemany("insert or ignore into unembedded values (?)", zip(entry_keys))
+
+
+def owed(store: Store, limit: int) -> list[int]:
+    """Newest first, since those are the ones being triaged."""
+    return store.column("select key from unembedded order by key desc limit ?", [limit])
+
+
+def still_owed(store: Store, entry_keys: Iterable[int]) -> list[int]:
+    return store.column(f"select key from unembedded where key {IN}", [listed(entry_keys)])
+
+
+def count_owed(store: Store) -> int:
+    return int(store.value("select count(*) from unembedded"))
+
+
+def mismatched(store: Store) -> int:
+    """How many vectors lack their signs, and signs their vectors."""
+    sql = """
+        select count(*) from (select key from vectors union all select rowid from vector_signs)
+        group by key having count(*) = 1"""
+    return len(store.rows(sql))
+
+
+def realign(store: Store) -> None:
+    """Drops the half of each vector whose other half is lost."""
+    strays = store.column("select rowid from vector_signs except select key from vectors")
+    store.executemany("delete from vector_signs where rowid = ?", zip(strays))
+    store.execute("delete from vectors where key not in (select rowid from vector_signs)")
