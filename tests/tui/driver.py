@@ -1,0 +1,118 @@
+"""Drives the real console through Textual's Pilot, from ordinary synchronous tests."""
+
+import asyncio
+import os
+import re
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from textual import events
+
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+
+
+class Operator:
+    """Each step returns once the console is idle: no fixed waits."""
+
+    def __init__(self, make_app, size):
+        self._runner = asyncio.Runner()
+        self._stack = AsyncExitStack()
+        self._runner.run(self._start(make_app, size))
+
+    async def _start(self, make_app, size):
+        self.app = make_app()
+        self.pilot = await self._stack.enter_async_context(self.app.run_test(size=size))
+        await self._idle()
+
+    async def _idle(self):
+        quiet = 0
+        while quiet < 2 and self.app.is_running and self.app.return_code is None:
+            await self.pilot.pause(0.002 if self.app.jobs.busy else 0)
+            self.app.notice_changes()
+            quiet = 0 if self.app.jobs.busy else quiet + 1
+        if self.app.return_code:
+            await self._stack.aclose()
+
+    def do(self, step=lambda: None):
+        """Runs a function or coroutine function inside the app, then waits for idle."""
+
+        async def run():
+            result = step()
+            if asyncio.iscoroutine(result):
+                await result
+            await self._idle()
+
+        self._runner.run(run())
+        return self
+
+    def settle(self):
+        """Lets the console notice what the test did to the workspace."""
+        return self.do()
+
+    def press(self, *keys):
+        """Sends the keys in one burst, with no pause between them."""
+        sent = [events.Key(key, None) for key in keys]
+        return self.do(lambda: [self.app.post_message(event) for event in sent])
+
+    def type(self, typed):
+        """As `press`, one key for each character. A newline is enter."""
+        return self.do(lambda: self.app.type_keys(typed))
+
+    def paste(self, pasted):
+        return self.do(lambda: self.app.post_message(events.Paste(pasted)))
+
+    def click(self, words, times=1):
+        """Clicks where these words are on the screen."""
+        y, line = next((y, line) for y, line in enumerate(self.lines) if words in line)
+        return self.do(lambda: self.pilot.click(offset=(line.index(words), y), times=times))
+
+    def resize(self, width, height):
+        return self.do(lambda: self.pilot.resize_terminal(width, height))
+
+    def open(self, make_screen):
+        return self.do(lambda: self.app.open(make_screen()))
+
+    def _read(self, look):
+        async def run():
+            return look()
+
+        return self._runner.run(run())
+
+    @property
+    def screen(self):
+        return self.app.screen
+
+    @property
+    def strips(self):
+        return self._read(self.screen._compositor.render_strips)
+
+    @property
+    def lines(self):
+        return [strip.text.rstrip() for strip in self.strips]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def status(self):
+        return self.lines[-2].strip()
+
+    def svg(self):
+        """A picture of the screen that refers to nothing outside itself."""
+        picture = self._read(lambda: self.app.export_screenshot(simplify=True))
+        picture = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", picture, flags=re.DOTALL)
+        return picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
+
+    def matches_snapshot(self, name):
+        """Compares the screen's text with the stored one. UPDATE_SNAPSHOTS=1 stores it anew."""
+        width, height = self.app.size
+        path = SNAPSHOTS / f"{name}-{width}x{height}.txt"
+        if os.environ.get("UPDATE_SNAPSHOTS"):
+            path.write_text(self.text + "\n", encoding="utf-8")
+        assert self.text + "\n" == path.read_text(encoding="utf-8")
+
+    def close(self):
+        self._runner.run(self._stack.aclose())
+        self.app.jobs.join()
+        self._runner.close()

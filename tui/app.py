@@ -1,0 +1,169 @@
+"""The app holds the desk, hands each key to the top screen, and notices outside changes."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import App, SuspendNotSupported
+
+from triagedesk.core.errors import DeskError, Refused
+from triagedesk.core.text import counted, printable
+from triagedesk.tui import editing, preferences, themes
+from triagedesk.tui.actions import key_of
+from triagedesk.tui.activity import Activity
+from triagedesk.tui.jobs import Jobs
+from triagedesk.tui.screens.base import DeskScreen
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+_POLL_SECONDS = 0.04
+_TYPED = {"\r": "enter", "\n": "enter", "\t": "tab", " ": "space"}
+
+
+class Console(App[None], inherit_bindings=False):
+    TITLE = "triagedesk"
+    CSS_PATH = "console.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(self, desk: Desk, first: Callable[[], DeskScreen]) -> None:
+        super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
+        self.animation_level = "none"
+        self.desk = desk
+        self.preferences = preferences.load()
+        self.activity = Activity()
+        self.jobs = Jobs(self._job_failed)
+        self._first = first
+        self._opening: Awaitable[object] | None = None
+        self._seen_version = desk.store.data_version()
+        self._seen_activity = self.activity.state()
+        self._theme_problem = ""
+        try:
+            self.wear(preferences.chosen_theme())
+        except DeskError as error:
+            self._theme_problem = str(error)
+            self.wear("dark", own=False)
+
+    @property
+    def top(self) -> DeskScreen:
+        assert isinstance(self.screen, DeskScreen)
+        return self.screen
+
+    def get_default_screen(self) -> DeskScreen:
+        return self._first()
+
+    def wear(self, theme: str, *, own: bool = True) -> None:
+        name = "ansi" if self.no_color else theme
+        folder = preferences.themes_folder() if own else themes.BUILT_IN
+        self.register_theme(themes.load(name, folder).to_textual(name))
+        self.theme = name
+
+    def open(self, screen: DeskScreen) -> None:
+        self._opening = self.push_screen(screen)
+
+    def back(self) -> None:
+        if len(self.screen_stack) > 1:
+            self.pop_screen()
+            self.top.attempt(self.top.load)
+
+    def show_items(self, query: str) -> None:
+        """Goes back to the main screen, filtered by a query."""
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+
+    def show_item(self, item_id: int) -> None:
+        """Opens one item on a screen of its own, over the current one."""
+
+    def copy(self, copied: str) -> None:
+        """Copies through the terminal (OSC 52), which reaches the user's own machine over SSH."""
+        self.copy_to_clipboard(printable(copied))
+        self.top.say(f"Copied {counted(len(copied), 'character')}.")
+
+    def edit(self, draft: str, suffix: str = ".md") -> str:
+        """The draft after a visit to $EDITOR."""
+        with self.terminal_handed_over():
+            return editing.in_editor(draft, suffix)
+
+    @contextmanager
+    def terminal_handed_over(self) -> Iterator[None]:
+        # `suspend` takes the terminal back only if its block ends normally.
+        failure = None
+        try:
+            with self.suspend():
+                try:
+                    yield
+                except DeskError as error:
+                    failure = error
+                except KeyboardInterrupt:
+                    failure = Refused("interrupted")
+        except SuspendNotSupported as error:
+            raise Refused("there is no terminal to hand over") from error
+        if failure:
+            raise failure
+
+    def type_keys(self, typed: str) -> None:
+        for character in typed:
+            self.post_message(events.Key(_TYPED.get(character, character), None))
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            for key in self._keys_in(key_of(event)):
+                await self.caught_up()
+                if not self._exit:
+                    self.top.press(key)
+        elif isinstance(event, events.Paste):
+            await self.caught_up()
+            self.top.paste(event.text)
+        else:
+            await super().on_event(event)
+
+    def _keys_in(self, key: str) -> list[str]:
+        """A terminal sends escape followed quickly by a key just as it sends alt with that key."""
+        if not key.startswith("alt+") or key in self.top.keymap.by_key:
+            return [key]
+        key = key.removeprefix("alt+")
+        return ["escape", key[-1].upper() if key[:-1] == "shift+" else key]
+
+    async def caught_up(self) -> None:
+        """Waits until the screen that the next key is meant for is there, with its rows."""
+        await self.jobs.released()
+        while opening := self._opening:
+            self._opening = None
+            await opening
+            await self.jobs.released()
+
+    def on_mount(self) -> None:
+        if self._theme_problem:
+            self.top.complain(self._theme_problem)
+        self._poll()
+
+    def _poll(self) -> None:
+        # The loop's own timer costs a fraction of Textual's, and this one never stops.
+        self._next_poll = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._poll)
+        self.notice_changes()
+
+    def notice_changes(self) -> None:
+        if not self.screen_stack or not self.top.is_mounted or self._exit:
+            return
+        if (version := self.desk.store.data_version()) != self._seen_version:
+            self._seen_version = version
+            self.top.attempt(self.top.changed)
+        if (activity := self.activity.state()) != self._seen_activity:
+            self._seen_activity = activity
+            self.top.redraw()
+
+    def on_unmount(self) -> None:
+        self._next_poll.cancel()
+        self.jobs.close()
+
+    def _job_failed(self, error: Exception) -> None:
+        if isinstance(error, DeskError):
+            self.top.complain(str(error))
+        else:
+            self._handle_exception(error)

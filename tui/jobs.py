@@ -1,0 +1,63 @@
+"""Runs slow work off the UI thread and hands each result back on it."""
+
+import asyncio
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Callable[[], Any]
+    then: Callable[[Any], None]
+    hold: bool
+
+
+class Jobs:
+    """Jobs in one lane run one at a time, and a newer one replaces any that has not started."""
+
+    def __init__(self, failed: Callable[[Exception], None]) -> None:
+        self._failed = failed
+        self._threads = ThreadPoolExecutor(8, thread_name_prefix="console")
+        self._waiting: dict[Hashable, Job] = {}
+        self._running: dict[Hashable, Job] = {}
+        self._lanes: dict[Hashable, asyncio.Task[None]] = {}
+        self._finished = asyncio.Event()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._lanes)
+
+    def start(self, lane: Hashable, job: Job) -> None:
+        replaced = self._waiting.get(lane)
+        self._waiting[lane] = Job(job.work, job.then, job.hold or bool(replaced and replaced.hold))
+        if lane not in self._lanes:
+            self._lanes[lane] = asyncio.create_task(self._drain(lane))
+
+    async def released(self) -> None:
+        """Waits for the jobs whose results decide what the next key acts on."""
+        while any(job.hold for job in (*self._waiting.values(), *self._running.values())):
+            self._finished.clear()
+            await self._finished.wait()
+
+    def close(self) -> None:
+        """Drops the results still to come. Work that has started runs to its end."""
+        for task in self._lanes.values():
+            task.cancel()
+        self._threads.shutdown(wait=False)
+
+    def join(self) -> None:
+        self._threads.shutdown()
+
+    async def _drain(self, lane: Hashable) -> None:
+        loop = asyncio.get_running_loop()
+        while job := self._waiting.pop(lane, None):
+            self._running[lane] = job
+            try:
+                job.then(await loop.run_in_executor(self._threads, job.work))
+            except Exception as error:
+                self._failed(error)
+            del self._running[lane]
+            self._finished.set()
+        del self._lanes[lane]

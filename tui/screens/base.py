@@ -1,0 +1,245 @@
+"""What every screen shares: its frame, the way keys reach it, dialogs and background work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual import events, getters
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import Screen
+
+from triagedesk.core.errors import DeskError
+from triagedesk.core.text import one_line
+from triagedesk.tui import actions
+from triagedesk.tui.actions import Bound, Keymap
+from triagedesk.tui.dialogs import Choice, Confirmation, Dialog, Picker, Prompt
+from triagedesk.tui.jobs import Job
+from triagedesk.tui.widgets import footer
+from triagedesk.tui.widgets.bar import Bar, Clicked, Piece
+from triagedesk.tui.widgets.field import Field
+from triagedesk.tui.widgets.lines import Lines
+from triagedesk.tui.widgets.overlay import Overlay
+from triagedesk.tui.widgets.text import Part, spread, text
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+    from triagedesk.tui.app import Console
+
+T = TypeVar("T")
+
+
+class DeskScreen(Screen[None], inherit_bindings=False):
+    """A subclass sets SCOPE and `caption`, and writes `body`, `load` and its actions.
+
+    Nothing takes Textual's focus. The app hands each key to `press`, which has finished with it
+    before the next is looked at, so keys typed ahead keep their order and their meaning.
+    """
+
+    SCOPE: ClassVar[str]
+    AUTO_FOCUS = ""
+    if TYPE_CHECKING:
+        app = getters.app(Console)
+
+    caption = ""
+    """The screen's name, in the top bar."""
+    subject = ""
+    """What it is showing, beside the name."""
+    active: Lines | None = None
+    """The list or pane that the movement keys drive: the first in `body`, unless it is set."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.dialog: Dialog | None = None
+        self._typing: Field | None = None
+        self._said = text()
+        self._overlay = Overlay()
+        self._bars = (
+            Bar(self.top_bar, id="top"),
+            Bar(self._status_bar, id="status"),
+            Bar(self._footer, id="footer"),
+        )
+
+    def body(self) -> ComposeResult:
+        """The widgets between the top bar and the status line."""
+        raise NotImplementedError
+
+    def load(self) -> None:
+        """Reads and shows the screen's data: on opening, and on coming back from another."""
+
+    def changed(self) -> None:
+        """Another thread or process wrote to the workspace. A live screen reloads here."""
+
+    def bound_actions(self) -> Iterable[Bound]:
+        from triagedesk.tui.common import Common
+
+        return [*actions.bind(self), *actions.bind(Common(self))]
+
+    def top_bar(self, width: int) -> Sequence[Piece]:
+        return [Piece(text((self.caption, "bold $accent"), "  ", one_line(self.subject)))]
+
+    def summary(self) -> Part:
+        """Shown at the right of the status line."""
+        return ""
+
+    @property
+    def desk(self) -> Desk:
+        return self.app.desk
+
+    @cached_property
+    def keymap(self) -> Keymap:
+        return Keymap(self.bound_actions(), self.app.preferences.remapped())
+
+    def key_for(self, action_id: str) -> str:
+        """The key to name in a message, as this user has mapped it."""
+        bound = self.keymap.by_id[action_id]
+        return bound.key or f'"{bound.action.label}" in the palette'
+
+    @property
+    def typing(self) -> Field | None:
+        """The field that is offered each key before the actions are."""
+        return self._typing
+
+    @typing.setter
+    def typing(self, field: Field | None) -> None:
+        for each in filter(None, (self._typing, field)):
+            each.has_caret = each is field
+            each.refresh()
+        self._typing = field
+
+    def say(self, message: str, style: str = "") -> None:
+        """Puts a message on the status line, until the next key."""
+        self._said = text((one_line(message), style))
+        self.redraw()
+
+    def complain(self, message: str) -> None:
+        self.say(f"! {message}", "bold $warning")
+
+    def open_dialog(self, dialog: Dialog) -> None:
+        self.dialog = dialog
+        self.redraw()
+
+    def pick(self, title: str, choices: Sequence[Choice[T]], then: Callable[[T], None]) -> None:
+        self.open_dialog(Picker(title, choices, then))
+
+    def ask(
+        self,
+        title: str,
+        then: Callable[[str], None],
+        *,
+        value: str = "",
+        placeholder: str = "",
+        required: bool = False,
+    ) -> None:
+        self.open_dialog(
+            Prompt(
+                title,
+                then,
+                value=value,
+                placeholder=placeholder,
+                required=required,
+                editor=self.app.edit,
+            )
+        )
+
+    def confirm(self, question: str, then: Callable[[], None]) -> None:
+        self.open_dialog(Confirmation(question, then))
+
+    def background(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], None],
+        *,
+        lane: str = "",
+        hold: bool = False,
+    ) -> None:
+        """Runs `work` in a thread, then `then(result)` here, if the screen is still open.
+
+        Of the jobs waiting in one lane, only the newest runs. With `hold`, later keys wait for the
+        result: use it when the result decides what they would act on.
+        """
+
+        def deliver(result: T) -> None:
+            if self in self.app.screen_stack:
+                self.attempt(partial(then, result))
+
+        self.app.jobs.start((self, lane or object()), Job(work, deliver, hold))
+
+    def attempt(self, operation: Callable[[], object]) -> None:
+        """Runs something that the core may refuse, and shows the refusal."""
+        try:
+            operation()
+        except DeskError as error:
+            self.complain(str(error))
+        self.redraw()
+
+    def invoke(self, bound: Bound) -> None:
+        if reason := bound.why_not():
+            self.complain(f"{bound.action.label}: {reason}")
+        else:
+            bound.run()
+
+    def press(self, key: str) -> None:
+        self._said = text()
+        self.attempt(partial(self._route, key))
+
+    def _route(self, key: str) -> None:
+        if self.dialog and key in ("escape", "ctrl+c"):
+            self.dialog.cancel()
+        elif self.dialog:
+            self.dialog.press(key)
+        elif not (self.typing and self.typing.press(key)) and key in self.keymap.by_key:
+            self.invoke(self.keymap.by_key[key])
+
+    def paste(self, pasted: str) -> None:
+        if target := self.dialog or self.typing:
+            self.attempt(partial(target.paste, pasted))
+        else:
+            # A slip of the mouse must not triage a page of items.
+            question = f"Run the pasted text as keys?\n{one_line(pasted[:200])}"
+            self.confirm(question, partial(self.app.type_keys, pasted))
+
+    def redraw(self) -> None:
+        """Brings the bars and the dialog up to date."""
+        if self.dialog and not self.dialog.is_open:
+            self.dialog = None
+        if self.is_mounted:
+            self._overlay.show(self.dialog, self.app.size)
+            for bar in self._bars:
+                bar.update()
+
+    def _status_bar(self, width: int) -> list[Piece]:
+        left = self._said or self.app.activity.describe()
+        right = text(self.summary())
+        fits = left.cell_length + right.cell_length < width
+        return [Piece(spread(left, right if fits else text(), width))]
+
+    def _footer(self, width: int) -> list[Piece]:
+        if self.dialog:
+            return footer.for_dialog(self.dialog)
+        return footer.for_actions(self.keymap.actions, self.invoke, width, typing=bool(self.typing))
+
+    def compose(self) -> ComposeResult:
+        yield self._bars[0]
+        with Vertical(id="body"):
+            yield from self.body()
+        yield from self._bars[1:]
+        yield self._overlay
+
+    def on_mount(self) -> None:
+        if self.active is None:
+            self.active = next(iter(self.query(Lines)), None)
+        self.attempt(self.load)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.redraw()
+
+    def on_clicked(self, message: Clicked) -> None:
+        self._said = text()
+        self.attempt(message.run)
+
+    def on_rows_opened(self) -> None:
+        if not self.dialog:
+            self.press("enter")

@@ -1,0 +1,45 @@
+"""Every key of the screen that it was opened from."""
+
+from itertools import groupby
+
+from textual.app import ComposeResult
+
+from triagedesk.tui.actions import Bound, shown
+from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.widgets.pane import Pane, beside
+from triagedesk.tui.widgets.text import Block, Part, cell, fields, heading, text
+
+
+def _entry(bound: Bound) -> tuple[Part, Part]:
+    keys = cell(" ".join(map(shown, bound.keys[:2])), 10, "bold $accent")
+    reason = bound.why_not()
+    return (
+        text(keys, " ", bound.action.label),
+        text((bound.action.help, "$muted"), (f" Not now: {reason}." if reason else "", "italic")),
+    )
+
+
+class HelpScreen(DeskScreen):
+    SCOPE = "help"
+    caption = "Help"
+
+    def __init__(self, about: DeskScreen) -> None:
+        super().__init__()
+        self.subject = about.caption
+        self._about = about
+        self._pane = Pane()
+
+    def body(self) -> ComposeResult:
+        yield self._pane
+
+    def load(self) -> None:
+        sections: list[list[Block]] = []
+        for owner, group in groupby(self._about.keymap.actions, lambda bound: bound.owner):
+            title = getattr(owner, "caption", "Everywhere")
+            sections.append([heading(title), fields(map(_entry, group), 27), ""])
+        half = (len(sections) + 1) // 2
+        sides = [
+            [block for each in side for block in each]
+            for side in (sections[:half], sections[half:])
+        ]
+        self._pane.show(beside(*sides, narrowest=76))

@@ -1,0 +1,39 @@
+"""The key hints along the bottom."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from triagedesk.tui.actions import Bound
+from triagedesk.tui.dialogs import Dialog
+from triagedesk.tui.widgets.bar import Piece, width_of
+from triagedesk.tui.widgets.text import text
+
+
+def _hint(key: str, label: str, run: Callable[[], None] | None, enabled: bool = True) -> Piece:
+    if enabled:
+        return Piece(text((key, "bold $accent"), f" {label}  "), run)
+    return Piece(text((f"{key} {label}", "$muted italic"), "  "), run)
+
+
+def for_dialog(dialog: Dialog) -> list[Piece]:
+    hints = [_hint(key, label, None) for key, label in dialog.hints]
+    return [*hints, _hint("esc", "cancel", dialog.cancel)]
+
+
+def for_actions(
+    actions: Sequence[Bound], invoke: Callable[[Bound], None], width: int, *, typing: bool
+) -> list[Piece]:
+    """As many of the screen's own hints as fit, with the common ones kept at the right."""
+    own: list[Piece] = []
+    common: list[Piece] = []
+    for bound in actions:
+        # While a field has the keys, a letter would be typed and not obeyed.
+        if bound.action.footer and bound.keys and not (typing and len(bound.keys[0]) == 1):
+            label = bound.action.label[:1].lower() + bound.action.label[1:]
+            hint = _hint(bound.key, label, partial(invoke, bound), not bound.why_not())
+            (common if bound.action.scope == "common" else own).append(hint)
+    if common:
+        common[-1] = Piece(common[-1].content.rstrip(), common[-1].clicked)
+    while own and width_of(own) + width_of(common) > width:
+        own.pop()
+    return [*own, Piece(text(" " * (width - width_of(own) - width_of(common)))), *common]

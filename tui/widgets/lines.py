@@ -1,0 +1,30 @@
+"""What the list and the text pane share: only the lines on screen are ever drawn."""
+
+from textual.content import Content
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.style import Style
+
+
+class Lines(ScrollView, can_focus=False, inherit_bindings=False):
+    ALLOW_SELECT = False
+
+    @property
+    def line_width(self) -> int:
+        return self.scrollable_content_region.width
+
+    @property
+    def page(self) -> int:
+        return max(1, self.size.height - 1)
+
+    def move(self, lines: int) -> None:
+        """Moves down, or up if negative, stopping at either end."""
+        raise NotImplementedError
+
+    def scroll_to_line(self, line: int) -> None:
+        self.scroll_target_y = self.scroll_y = max(0, line)
+
+    def strip(self, content: Content, style: Style | None = None) -> Strip:
+        base = self.visual_style + style
+        segments = content.render_segments(base)
+        return Strip(segments).adjust_cell_length(self.line_width, base.rich_style)
