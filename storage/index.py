@@ -38,13 +38,18 @@ def remove(store: Store, entry_keys: Iterable[int]) -> None:
     store.executemany("delete from words where rowid = ?", zip(entry_keys))
 
 
+def has_residue(store: Store) -> bool:
+    """Whether entries were replaced or removed, which leaves their terms until segments merge."""
+    return bool(store.fact(_RESIDUE))
+
+
+def clear_residue(store: Store) -> None:
+    store.execute("insert into words (words) values ('optimize')")
+    store.set_fact(_RESIDUE, "")
+
+
 def erase(store: Store, entry_keys: Iterable[int]) -> None:
-    """Removes entries so that none of their terms, present or past, stays in the file."""
-    # An ordinary delete leaves its terms behind until segments merge. A secure one does not, but
-    # is too slow for every update.
-    if store.fact(_RESIDUE):
-        store.execute("insert into words (words) values ('optimize')")
-        store.set_fact(_RESIDUE, "")
+    """Removes entries and leaves no residue. Too slow for every update."""
     store.execute("insert into words (words, rank) values ('secure-delete', 1)")
     store.executemany("delete from words where rowid = ?", zip(entry_keys))
     store.execute("insert into words (words, rank) values ('secure-delete', 0)")
@@ -62,7 +67,9 @@ def present(store: Store, entry_keys: Iterable[int]) -> list[int]:
 def size(store: Store) -> int:
     """About how many entries there are, at no cost: removed ones still count."""
     newest = "select coalesce(max(id), 0) from"
-    return int(store.value(f"select ({newest} items) + ({newest} passages) + ({newest} observations)"))
+    return int(
+        store.value(f"select ({newest} items) + ({newest} passages) + ({newest} observations)")
+    )
 
 
 def everything(store: Store) -> list[int]:
@@ -124,7 +131,7 @@ def matching(text: str) -> tuple[str, list[object]]:
 
     A lone word may be unfinished, so that a filter narrows while it is being typed.
     """
-    words = [word for chunk in terms.chunks(text) for word in terms.words(chunk)][:FILTER_WORDS]
+    words = terms.written(text)[:FILTER_WORDS]
     if not words:
         return "instr(items.title, ?) > 0", [terms.storable(text)]
     phrase, last = " ".join(map(terms.term, words)), terms.fold(words[-1])

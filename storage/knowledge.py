@@ -35,15 +35,14 @@ def failures(store: Store) -> dict[str, str]:
     return dict(store.rows("select path, error from documents where error is not null"))
 
 
-def add(store: Store, path: str, title: str, text: str) -> int | None:
-    """The new passage's id, or None when another process has just added it."""
-    sql = """
-        insert into passages select null, ?1, ?2, ?3 where not exists (
-            select 1 from passages
-            where path = ?1 and title = ?2 and length(text) = length(?3) and text = ?3)
-        returning id"""
-    passage_id: int | None = store.value(sql, [path, title, text])
-    return passage_id
+def add(store: Store, passage: Passage) -> int:
+    """The passage's id. When another process has just added it, that one is kept."""
+    row = [passage.path, passage.title, passage.text]
+    same = """
+        select id from passages
+        where path = ?1 and title = ?2 and length(text) = length(?3) and text = ?3"""
+    insert = "insert into passages values (null, ?, ?, ?) returning id"
+    return int(store.value(same, row) or store.value(insert, row))
 
 
 def remove(store: Store, ids: Iterable[int]) -> None:

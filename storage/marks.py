@@ -21,6 +21,11 @@ def titles(store: Store, item_ids: Iterable[int]) -> dict[int, str]:
     return dict(store.rows(f"select id, title from items where id {IN}", [listed(item_ids)]))
 
 
+def current(store: Store, item_ids: Iterable[int]) -> dict[int, int]:
+    sql = f"select id, likely_duplicate from items where likely_duplicate and id {IN}"
+    return dict(store.rows(sql, [listed(item_ids)]))
+
+
 def created(store: Store, item_ids: Iterable[int]) -> dict[int, str]:
     return dict(store.rows(f"select id, created_at from items where id {IN}", [listed(item_ids)]))
 

@@ -7,7 +7,9 @@ from typing import Any, Literal, get_args
 
 from triagedesk.storage.driver import IN, Params, Store, listed
 
-Category = Literal["pattern", "anti-pattern", "decision", "insight", "dependency", "session-summary"]
+Category = Literal[
+    "pattern", "anti-pattern", "decision", "insight", "dependency", "session-summary"
+]
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 
 

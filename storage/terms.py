@@ -50,6 +50,11 @@ def words(chunk: str) -> list[str]:
     return found
 
 
+def written(text: str) -> list[str]:
+    """The words of a text, as written."""
+    return [word for chunk in chunks(text) for word in words(chunk)]
+
+
 def unspaced(word: str) -> bool:
     return bool(_IS_UNSPACED.match(word))
 

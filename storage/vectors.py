@@ -49,11 +49,8 @@ def remove(store: Store, entry_keys: Iterable[int]) -> None:
 
 
 def get_many(store: Store, entry_keys: Iterable[int]) -> list[tuple[int, bytes]]:
-    return store.rows(f"select key, vector from vectors where key {IN}", [listed(entry_keys)])
-
-
-def between(store: Store, first: int, last: int) -> list[tuple[int, bytes]]:
-    return store.rows("select key, vector from vectors where key between ? and ?", [first, last])
+    sql = f"select key, vector from vectors where key {IN} order by key"
+    return store.rows(sql, [listed(entry_keys)])
 
 
 def nearest(store: Store, signs: bytes, kind: keys.Kind, limit: int) -> list[int]:
@@ -87,12 +84,13 @@ def count_owed(store: Store) -> int:
     return int(store.value("select count(*) from unembedded"))
 
 
-def mismatched(store: Store) -> int:
-    """How many vectors lack their signs, and signs their vectors."""
+def count_broken(store: Store) -> int:
+    """Entries that neither have both halves of a vector nor are owed one."""
     sql = """
-        select count(*) from (select key from vectors union all select rowid from vector_signs)
-        group by key having count(*) = 1"""
-    return len(store.rows(sql))
+        select count(*) from words_docsize where id not in (
+            select key from vectors intersect select rowid from vector_signs
+            union select key from unembedded)"""
+    return int(store.value(sql))
 
 
 def realign(store: Store) -> None:

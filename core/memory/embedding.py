@@ -69,6 +69,11 @@ class Embedder:
         return self._model
 
     @property
+    def loaded(self) -> bool:
+        """Whether embedding would be immediate."""
+        return self._model is not None
+
+    @property
     def name(self) -> str | None:
         """Equal for two embedders only when their vectors can be compared."""
         return None if self.model is None else self._name
@@ -111,8 +116,7 @@ class Embedder:
         missing = self._setting if self.problem else ""
         if (store.fact(WARNED) or "") == missing:
             return
-        with store.write():
-            store.set_fact(WARNED, missing)
+        store.set_fact(WARNED, missing)
         if missing:
             log.warning(
                 "No embedding model (%s). Working by words alone; "

@@ -1,19 +1,21 @@
 """Finds an embedding model on disk, fetching and building it the first time."""
 
+from __future__ import annotations
+
 import logging
 import tempfile
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from filelock import FileLock
-from model2vec import StaticModel
 from platformdirs import user_cache_path
-from safetensors import safe_open
-from tokenizers import Tokenizer
 
 from triagedesk.core.errors import DeskError, UsageError
 from triagedesk.core.memory.settings import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from model2vec import StaticModel
 
 SOURCE = "sentence-transformers/all-MiniLM-L6-v2"
 DIMENSIONS = 256
@@ -46,6 +48,8 @@ def find(name: str, root: Path) -> StaticModel:
 
 
 def _read(folder: Path) -> StaticModel:
+    from model2vec import StaticModel
+
     try:
         return StaticModel.from_pretrained(folder, normalize=True)
     except Exception as error:  # tokenizers and safetensors raise bare Exceptions
@@ -54,6 +58,8 @@ def _read(folder: Path) -> StaticModel:
 
 def _install(name: str, folder: Path) -> None:
     """One process builds while the others wait, and the folder appears whole or not at all."""
+    from filelock import FileLock
+
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if folder.exists():
@@ -69,6 +75,7 @@ def _install(name: str, folder: Path) -> None:
 
 def _fetch(name: str, stalled: Path) -> StaticModel:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from model2vec import StaticModel
 
     repository = SOURCE if name == DEFAULT_MODEL else name
     try:
@@ -108,6 +115,10 @@ def _reach(repository: str, stalled: Path) -> None:
 
 def _distil(vocabulary: str, weights: str) -> StaticModel:
     """A static model from a transformer's token table: centred, reduced and Zipf-weighted."""
+    from model2vec import StaticModel
+    from safetensors import safe_open
+    from tokenizers import Tokenizer
+
     with safe_open(weights, framework="numpy") as tensors:
         table = tensors.get_tensor("embeddings.word_embeddings.weight").astype(np.float64)
     table -= table.mean(axis=0)

@@ -15,5 +15,6 @@ class MemorySettings(Settings):
     """The embedding model: "default", "none" to search by words alone, or a Model2Vec hub name or
     folder (relative to the workspace). Changing it rebuilds the vectors at the next intake."""
 
-    duplicate_threshold: float = Field(default=0.7, gt=0, le=1)
-    """The score, as `related` shows it, from which an item is marked as a likely duplicate."""
+    duplicate_threshold: float = Field(default=0.6, gt=0, le=1)
+    """The score, as `related` shows it, from which an item whose title agrees with an earlier
+    one is marked as its likely duplicate."""

@@ -1,0 +1,161 @@
+"""Writes the one index, and keeps what is derived from it up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from triagedesk.core.memory import corpus
+from triagedesk.core.memory.duplicates import Marker
+from triagedesk.core.memory.embedding import Vectors
+from triagedesk.core.memory.knowledge import Knowledge
+from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.vectors import BATCH, Progress, VectorIndex, pack
+from triagedesk.core.text import counted
+from triagedesk.storage import events, index, items, knowledge, lexicon, marks, terms, vectors
+from triagedesk.storage.texts import Text
+from triagedesk.storage.vectors import Packed
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+SEARCHABLE = 1_000_000
+"""Characters indexed from a body, and again from its quotes and attachments."""
+_REMEMBERED = 500_000
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """Everything that `Index.put` stores, worked out before the write lock is taken."""
+
+    entries: list[index.Entry]
+    packed: list[Packed] | None
+    model: str | None
+    chunks: set[str]
+    """Those that this process has not stored spellings for."""
+    spellings: list[tuple[str, str]]
+
+
+class Index:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+        self._spelled: set[str] = set()
+        self.rarity = Rarity(desk.store)
+        self.vectors = VectorIndex(desk)
+        self._marker = Marker(desk, self.vectors, self.rarity)
+
+    def prepare(self, texts: Sequence[Text], vectors: Vectors | None) -> Prepared:
+        cuts = [[terms.chunks(part[:SEARCHABLE]) for part in _parts(text)] for text in texts]
+        chunks = set().union(*chain.from_iterable(cuts)) - self._spelled
+        return Prepared(
+            entries=[index.Entry(*map(terms.analyse, cut)) for cut in cuts],
+            packed=None if vectors is None else pack(vectors),
+            model=None if vectors is None else self._desk.embedder.name,
+            chunks=chunks,
+            spellings=sorted(set(terms.spellings(chunks))),
+        )
+
+    def put(self, entry_keys: Sequence[int], prepared: Prepared) -> None:
+        """Inside a transaction: adds or replaces entries. An item's key is its id."""
+        lexicon.add_spellings(self._store, prepared.spellings)
+        self.vectors.put(entry_keys, prepared.packed, prepared.model)
+        marks.owe(self._store, [key for key in entry_keys if key > 0])
+        index.put(self._store, entry_keys, prepared.entries)
+        if len(self._spelled) > _REMEMBERED:
+            self._spelled = set()
+        self._spelled |= prepared.chunks
+
+    def remove(self, entry_keys: Sequence[int]) -> None:
+        """Inside a transaction."""
+        index.remove(self._store, entry_keys)
+        vectors.remove(self._store, entry_keys)
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Does whatever intake, a missing model or a change of model left owing."""
+        self.vectors.catch_up(progress)
+        self.rarity.keep_up()
+        self._marker.catch_up(progress)
+
+    def sync_knowledge(self) -> int:
+        """Follows additions, edits and deletions in knowledge/. Returns how many there were."""
+        changed = Knowledge(self._desk).sync()
+        if changed:
+            self.rarity.keep_up()
+        return changed
+
+    def refresh(self, progress: Progress | None = None) -> None:
+        """Makes a search see what is on disk now, when no console or watcher is running."""
+        self.sync_knowledge()
+        self.vectors.catch_up(progress)
+
+    def dismiss(self, item_id: int) -> None:
+        """Says that an item does not repeat the one that it is marked with."""
+        with self._store.write():
+            item = items.get(self._store, item_id)
+            if item and (other := item.likely_duplicate):
+                marks.dismiss(self._store, item_id, other)
+                events.append(self._store, self._desk.actor, [("distinct", item_id, {"of": other})])
+
+    def forget(self, item_id: int) -> None:
+        """Inside purge's transaction."""
+        self.erase([item_id])
+        marks.forget(self._store, item_id)
+
+    def erase(self, entry_keys: Sequence[int]) -> None:
+        """Inside a transaction: removes entries and every word that only they held."""
+        store = self._store
+        entries = index.get_many(store, entry_keys).values()
+        held = {term for e in entries for term in f"{e.title} {e.body} {e.rest}".split()}
+        if index.has_residue(store):
+            index.clear_residue(store)
+            lexicon.drop_unused(store)
+        index.erase(store, entry_keys)
+        vectors.remove(store, entry_keys)
+        lexicon.drop(store, [term for term in held if not index.holds(store, term)])
+        self._spelled = set()
+
+    def check(self) -> list[str]:
+        store = self._store
+        faults = {
+            "the search index lacks {}": len(index.missing(store)),
+            "the search index still holds {} that the workspace does not": len(index.strays(store)),
+            "the vectors of {} are lost or incomplete": vectors.count_broken(store),
+        }
+        problems = [fault.format(counted(n, "text")) for fault, n in faults.items() if n]
+        failures = knowledge.failures(store).items()
+        return problems + [f"knowledge/{path} cannot be read: {error}" for path, error in failures]
+
+    def rebuild(self, progress: Progress | None = None) -> None:
+        """Indexes everything again. Search keeps working meanwhile."""
+        store = self._store
+        with store.write():
+            index.repair(store)
+            vectors.realign(store)
+            self.remove(index.strays(store))
+        self._spelled = set()
+        self.refresh()
+        everything = index.everything(store)
+        for start in range(0, len(everything), BATCH):
+            self._reindex(everything[start : start + BATCH])
+            if progress:
+                progress(min(start + BATCH, len(everything)), len(everything))
+        self.rarity.recount()
+        self.catch_up()
+
+    def _reindex(self, entry_keys: list[int]) -> None:
+        while True:
+            texts = corpus.read(self._store, entry_keys)
+            batch = list(texts.values())
+            prepared = self.prepare(batch, self._desk.embedder.embed(batch))
+            with self._store.write():
+                if corpus.read(self._store, entry_keys) == texts:  # else edited or purged since
+                    self.put(list(texts), prepared)
+                    return
+
+
+def _parts(text: Text) -> tuple[str, str, str]:
+    names = (text.external_id, text.author, text.file_name, *text.labels, *text.fields.values())
+    return text.title, text.body, "\n".join(filter(None, (*names, text.attached, text.quoted)))

@@ -1,0 +1,93 @@
+"""Keeps the index in step with the documents under knowledge/."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake.records import Columns, Record
+from triagedesk.core.memory import corpus, passages
+from triagedesk.core.text import one_line
+from triagedesk.storage import keys, knowledge, terms
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+BATCH = 200
+_UNFINISHED = ""
+
+log = logging.getLogger(__name__)
+
+
+class Knowledge:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+
+    def sync(self) -> int:
+        """Reads the documents that changed, and returns how many did."""
+        known, present = knowledge.signatures(self._store), self._on_disk()
+        gone = known.keys() - present
+        changed = [name for name in present if known.get(name) != present[name][1]]
+        for name in gone:
+            self._replace(name, [])
+            with self._store.write():
+                knowledge.remove_document(self._store, name)
+        for name in changed:
+            self._take(name, *present[name])
+        return len(gone) + len(changed)
+
+    def _on_disk(self) -> dict[str, tuple[Path, str]]:
+        from triagedesk.core.intake import inbox
+
+        folder, found = self._desk.workspace.knowledge, {}
+        for path in inbox.files(folder):
+            with suppress(FileNotFoundError):
+                stat = path.stat()
+                # The change time also moves when an unreadable file has its mode mended.
+                signature = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+                found[terms.storable(path.relative_to(folder).as_posix())] = path, signature
+        return found
+
+    def _take(self, name: str, path: Path, signature: str) -> None:
+        from triagedesk.core.intake import readers
+
+        error = None
+        try:
+            wanted = [
+                passage
+                for record in readers.read(path, Columns())
+                for passage in passages.split(record.title, _everything_in(record))
+            ]
+        except (InputError, OSError) as problem:
+            wanted, error = [], terms.storable(str(problem))
+            log.warning("%s", one_line(f"knowledge/{name} cannot be read: {error}"))
+        self._replace(name, wanted)
+        with self._store.write():
+            knowledge.note_document(self._store, name, signature, error)
+
+    def _replace(self, name: str, wanted: list[tuple[str, str]]) -> None:
+        """Passages that an edit left alone keep their ids."""
+        index, store = self._desk.index, self._store
+        stored = {(old.title, old.text): old.id for old in knowledge.of_document(store, name)}
+        stale = [stored[passage] for passage in stored.keys() - wanted]
+        new = [knowledge.Passage(0, name, *p) for p in dict.fromkeys(wanted) if p not in stored]
+        for start in range(0, max(len(stale), len(new)), BATCH):
+            leaving, coming = stale[start : start + BATCH], new[start : start + BATCH]
+            texts = [corpus.of_passage(passage) for passage in coming]
+            prepared = index.prepare(texts, self._desk.embedder.embed(texts) if texts else None)
+            with store.write():
+                knowledge.note_document(store, name, _UNFINISHED)
+                knowledge.remove(store, leaving)
+                index.remove([keys.key("knowledge", old) for old in leaving])
+                ids = [knowledge.add(store, passage) for passage in coming]
+                index.put([keys.key("knowledge", added) for added in ids], prepared)
+
+
+def _everything_in(record: Record) -> str:
+    fields = "\n".join(f"{name}: {value}" for name, value in record.fields.items())
+    attached = (attachment.text for attachment in record.attachments)
+    return "\n\n".join(filter(None, (record.body, fields, record.quoted, *attached)))

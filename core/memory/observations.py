@@ -1,0 +1,135 @@
+"""Writes down lessons, and brings them back for the items that they bear on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from triagedesk.core.errors import UsageError
+from triagedesk.core.memory import corpus
+from triagedesk.core.text import one_line
+from triagedesk.storage import clock, events, items, keys, observations
+from triagedesk.storage.observations import CATEGORIES, Category, Observation
+from triagedesk.storage.terms import storable
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+__all__ = ["CATEGORIES", "Observation", "Observations"]
+
+LONGEST_SUMMARY = 200
+RELEVANT = 0.15
+"""The least score, as `related` gives it, at which a lesson is worth showing."""
+INHERITED = 0.3
+"""The least score at which another item's lessons apply, whatever their own words."""
+NEIGHBOURS = 20
+
+
+class Observations:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+
+    def add(
+        self,
+        summary: str,
+        content: str = "",
+        *,
+        role: str = "operator",
+        category: str = "insight",
+        tags: Iterable[str] = (),
+        confidence: float = 0.8,
+        item_id: int | None = None,
+        evidence_id: int | None = None,
+    ) -> Observation:
+        """Stores and indexes a lesson. It may be called inside a transaction."""
+        summary, content = storable(summary), storable(content)
+        headline = one_line(summary)
+        if not headline:
+            raise UsageError("an observation needs a summary; say in a line what was learned")
+        if category not in CATEGORIES:
+            raise UsageError(f'"{category}" is no category; use one of {", ".join(CATEGORIES)}')
+        if not 0 <= confidence <= 1:
+            raise UsageError(f"a confidence of {confidence} is out of range; give one from 0 to 1")
+        if len(headline) > LONGEST_SUMMARY:
+            headline = headline[: LONGEST_SUMMARY - 1] + "…"
+            content = content if summary in content else f"{summary}\n\n{content}"
+        lesson = Observation(
+            id=0,
+            role=one_line(role),
+            category=cast(Category, category),
+            summary=headline,
+            content=content.strip(),
+            tags=tuple(dict.fromkeys(filter(None, map(one_line, tags)))),
+            confidence=confidence,
+            item_id=item_id,
+            evidence_id=evidence_id,
+            actor=self._desk.actor,
+            created_at=clock.now(),
+        )
+        return self._keep(lesson)
+
+    def for_item(self, item_id: int, limit: int = 5) -> list[Observation]:
+        """Its own lessons, then those that resemble it or come from items that do."""
+        hits = self._desk.memory.related(item_id, NEIGHBOURS, ["item", "observation"])
+        alike = {hit.id: hit.score for hit in hits if hit.kind == "item" and hit.score >= INHERITED}
+        merged = [item.id for item in items.merged_into(self._store, item_id)]
+        alike |= dict.fromkeys([item_id, *merged], float("inf"))
+        worded = self._desk.memory.related(item_id, limit, ["observation"])
+        scores = {hit.id: hit.score for hit in worded if hit.score >= RELEVANT}
+        found = {*observations.of_items(self._store, alike)}
+        found.update(observations.get_many(self._store, scores))
+
+        def bearing(lesson: Observation) -> tuple[float, int]:
+            score = max(scores.get(lesson.id, 0), alike.get(lesson.item_id or 0, 0))
+            return score * (1 + lesson.confidence), lesson.id
+
+        return sorted(found, key=bearing, reverse=True)[:limit]
+
+    def of_item(self, item_id: int) -> list[Observation]:
+        """The lessons that came from it, newest first."""
+        return observations.of_items(self._store, [item_id])
+
+    def get(self, observation_id: int) -> Observation:
+        for found in observations.get_many(self._store, [observation_id]):
+            return found
+        raise UsageError(f"no observation {observation_id}; `triagedesk observations` lists them")
+
+    def latest(
+        self, limit: int = 50, category: str | None = None, tag: str | None = None
+    ) -> list[Observation]:
+        return observations.latest(self._store, category, tag and storable(tag), limit)
+
+    def remove(self, observation_id: int) -> None:
+        """Does nothing if it is gone already. It may be called inside a transaction."""
+        with self._store.write():
+            for lesson in observations.get_many(self._store, [observation_id]):
+                observations.remove(self._store, [lesson.id])
+                self._desk.index.remove([keys.key("observation", lesson.id)])
+                self._log("observation_removed", lesson)
+
+    def forget(self, item_id: int) -> None:
+        """Inside purge's transaction: a lesson may quote the item that it came from."""
+        if ids := [lesson.id for lesson in self.of_item(item_id)]:
+            self._desk.index.erase([keys.key("observation", each) for each in ids])
+            observations.remove(self._store, ids)
+
+    def _keep(self, lesson: Observation) -> Observation:
+        texts = [corpus.of_observation(lesson)]
+        # Loading the model takes too long to do while the caller holds the write lock.
+        wait = self._store.db.conn.in_transaction and not self._desk.embedder.loaded
+        prepared = self._desk.index.prepare(
+            texts, None if wait else self._desk.embedder.embed(texts)
+        )
+        with self._store.write():
+            if lesson.item_id is not None and not items.get(self._store, lesson.item_id):
+                raise UsageError(f"no item {lesson.item_id}; `triagedesk list is:any` shows them")
+            lesson = replace(lesson, id=observations.add(self._store, lesson))
+            self._desk.index.put([keys.key("observation", lesson.id)], prepared)
+            self._log("observed", lesson)
+        return lesson
+
+    def _log(self, kind: str, lesson: Observation) -> None:
+        data = {"observation": lesson.id, "category": lesson.category}
+        events.append(self._store, self._desk.actor, [(kind, lesson.item_id, data)])

@@ -1,0 +1,126 @@
+"""Reads any text as a query: what each word could stand for, given what the index holds."""
+
+from dataclasses import dataclass
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.words import FILLER
+from triagedesk.storage import index, lexicon, terms
+from triagedesk.storage.driver import Store
+
+LONGEST = 20_000
+"""Characters of a query that are read."""
+TYPED_WORDS = 12
+"""More words than this were pasted, not typed: they are neither completed nor corrected."""
+PASTED_WORDS = 32
+PHRASE_WORDS = 8
+COMPLETIONS, CORRECTIONS = 6, 3
+EXACT, COMPLETED, SPLIT, CORRECTED = 1.0, 0.8, 0.8, 0.7
+RARE, COMMON = 2, 10
+_ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщэюя")
+
+
+@dataclass(frozen=True, slots=True)
+class Want:
+    """One word or identifier of a query."""
+
+    typed: str
+    readings: dict[str, float]
+    """Phrases of terms that would satisfy it, each with its credit, best first."""
+    weight: float
+    matches: int
+    """About how many entries satisfy it."""
+
+    def met_by(self, padded: str) -> str | None:
+        """The best reading found in a run of terms that has a space at each end."""
+        return next((each for each in self.readings if _needle(each) in padded), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    wants: list[Want]
+    compounds: list[Want]
+    """Identifiers of several words, such as `POL-358`, which count again when found whole."""
+    phrase: str
+    """Its terms in order, when there are several."""
+    pasted: bool
+
+
+def read(text: str, store: Store, rarity: Rarity) -> Query:
+    text = terms.storable(text[:LONGEST])
+    words = terms.written(text)
+    telling = [word for word in words if terms.term(word) not in FILLER] or words
+    pasted = len(telling) > TYPED_WORDS
+    unfinished = words[-1] if words and not pasted and text[-1].isalnum() else None
+    readings = {
+        word: {terms.term(word): EXACT}
+        if pasted
+        else _readings(word, word == unfinished, store, rarity)
+        for word in dict.fromkeys(telling)
+    }
+    wants = sorted(_weighed(readings, rarity), key=lambda want: -want.weight)
+    if pasted:
+        wants = wants[:PASTED_WORDS]
+    joined = {} if pasted else {token: terms.phrase(token) for token in text.split()}
+    compounds = {token: {" ".join(run): EXACT} for token, run in joined.items() if len(run) > 1}
+    # A paste may start in the middle of a word, so its phrase is taken from further in.
+    run = [terms.term(word) for word in (words[1 : PHRASE_WORDS + 1] if pasted else words)]
+    phrase = " ".join(run) if len(run) > 1 else ""
+    return Query(text, wants, _weighed(compounds, rarity), phrase, pasted)
+
+
+def _needle(reading: str) -> str:
+    return f" {reading[:-1]}" if reading.endswith("*") else f" {reading} "
+
+
+def _weighed(readings: dict[str, dict[str, float]], rarity: Rarity) -> list[Want]:
+    held = {term for each in readings.values() for phrase in each for term in phrase.split()}
+    counts, weights = rarity.counts(held), rarity.weights(held)
+    wants = []
+    for typed, each in readings.items():
+        rarest = [min(phrase.split(), key=counts.__getitem__) for phrase in each]
+        weight = min(weights[term] for term in rarest)
+        wants.append(Want(typed, each, weight, sum(counts[term] for term in rarest)))
+    return wants
+
+
+def _readings(word: str, unfinished: bool, store: Store, rarity: Rarity) -> dict[str, float]:
+    term, folded = terms.term(word), terms.fold(word)
+    found = {term: EXACT}
+    if parts := terms.humps(word):
+        found.setdefault(" ".join(map(terms.term, parts)), SPLIT)
+    if terms.unspaced(word):
+        return found | ({f"{term}*": EXACT} if len(word) == 1 else {})
+    if not word.isalpha():
+        return found | ({f"{term}*": COMPLETED} if unfinished and len(word) > 1 else {})
+    known = index.holds(store, term)
+    if unfinished or not known:
+        for completion in lexicon.completions(store, folded, COMPLETIONS):
+            found.setdefault(completion, COMPLETED)
+    if len(found) == 1 + bool(parts) and rarity.counts([term])[term] <= RARE:
+        # Someone may have made the same typo before, so a rare word yields to a common one.
+        counts = rarity.counts(_corrections(folded, store))
+        likeliest = sorted(counts, key=lambda each: (-counts[each], each))[:CORRECTIONS]
+        for correction in likeliest:
+            if not known or counts[correction] >= COMMON:
+                found.setdefault(correction, CORRECTED)
+    return found
+
+
+def _corrections(word: str, store: Store) -> set[str]:
+    """The terms of the known words that are fewest slips away: one, or two in a long word."""
+    if len(word) < 4:
+        return set()
+    slips = 1 if len(word) < 8 else 2
+    alphabet = next((each for each in _ALPHABETS if word[1] in each), "")
+    first_letter_wrong = [word[1:], word[1] + word[0] + word[2:]]
+    first_letter_wrong += [letter + rest for letter in alphabet for rest in (word, word[1:])]
+    pool = lexicon.spelled_from(store, word[0], len(word) - slips, len(word) + slips)
+    pool += lexicon.spelled(store, first_letter_wrong)
+    pool = [each for each in pool if each != word]
+    close = process.extract(word, pool, scorer=OSA.distance, score_cutoff=slips, limit=20)
+    nearest = [each for each, distance, _ in close if distance == close[0][1]]
+    return set(lexicon.spelled(store, nearest).values())

@@ -1,0 +1,85 @@
+"""Finds and scores the entries that answer a query."""
+
+from collections.abc import Iterator, Mapping
+
+from triagedesk.core.memory import candidates, likeness
+from triagedesk.core.memory.candidates import Probe
+from triagedesk.core.memory.hits import Scored
+from triagedesk.core.memory.likeness import Subject
+from triagedesk.core.memory.query import CORRECTED, Query, Want
+from triagedesk.core.memory.rarity import Rarity
+from triagedesk.storage import index
+
+COVERED, IN_TITLE, IN_ORDER, MEANING, RANK = 0.4, 0.2, 0.1, 0.2, 0.1
+PASTE = 2 / 3
+"""For a pasted text, the share of the score that is how alike it is to the entry as a whole."""
+LEAST_COVERED = 0.2
+LEAST_MEANING = 0.3
+REQUIRED = 6
+BM25_MATCHES = 200_000
+"""BM25 first counts every match of every word. Past this many, the newest matches are taken."""
+
+
+def probe(asked: Query, subject: Subject, rarity: Rarity) -> Probe:
+    in_order = [index.any_of([asked.phrase])] if asked.phrase else []
+    if asked.pasted:
+        alike = candidates.like(subject, rarity)
+        return Probe(alike.ranked, [*alike.unranked, *in_order], subject.vector)
+    rarest = asked.wants[:REQUIRED]
+    every = index.all_of(want.readings for want in [*rarest, *asked.compounds])
+    ranked, unranked = [], [index.in_title(every), *in_order]
+    cheap = sum(want.matches for want in rarest) <= BM25_MATCHES
+    (ranked if cheap else unranked).append(every)
+    if len(asked.wants) > 1:
+        some = {want.typed: want for want in asked.wants}
+        few = candidates.affordable(list(some), {typed: some[typed].matches for typed in some})
+        readings = [reading for typed in few for reading in some[typed].readings]
+        ranked.append(index.any_of(readings))
+    return Probe(ranked, unranked, subject.vector)
+
+
+def score(
+    asked: Query,
+    subject: Subject,
+    others: Mapping[int, Subject],
+    fused: Mapping[int, float],
+    rarity: Rarity,
+) -> Iterator[Scored]:
+    wants = [*asked.wants, *asked.compounds]
+    alike = likeness.compare(subject, others, rarity) if asked.pasted else {}
+    for key, other in others.items():
+        title = f" {other.entry.title} "
+        whole = f"{title}| {other.entry.body} | {other.entry.rest} "
+        met = [(want, reading) for want in wants if (reading := want.met_by(whole))]
+        titled = [(want, reading) for want, _ in met if (reading := want.met_by(title))]
+        covered, meaning = _share(met, wants), likeness.meaning(subject.vector, other.vector)
+        if (
+            covered < LEAST_COVERED
+            and (meaning or 0) < LEAST_MEANING
+            and not (asked.pasted and met)
+        ):
+            continue
+        in_order = bool(asked.phrase) and f" {asked.phrase} " in whole
+        total = (
+            COVERED * covered
+            + IN_TITLE * _share(titled, wants)
+            + IN_ORDER * (in_order if asked.phrase else covered)
+            + MEANING * (meaning or 0)
+            + RANK * fused[key]
+        )
+        if asked.pasted:
+            quoted = in_order and covered > 0.9
+            total = max(PASTE * alike[key].score + (1 - PASTE) * total, total * quoted)
+        reasons = [
+            f"{want.typed} read as a typo" for want, r in met if want.readings[r] == CORRECTED
+        ]
+        reasons += ["in the title"] * bool(titled) + ["as a phrase"] * in_order
+        if meaning is not None and meaning >= LEAST_MEANING:
+            reasons.append(f"meaning {meaning:.2f}")
+        found = dict.fromkeys(term for _, reading in met for term in reading.split())
+        yield Scored(key, total, list(found), reasons)
+
+
+def _share(met: list[tuple[Want, str]], wants: list[Want]) -> float:
+    earned = sum(want.weight * want.readings[reading] for want, reading in met)
+    return earned / sum(want.weight for want in wants)

@@ -1,0 +1,101 @@
+"""Answers "have we seen this, and what did we learn?", for a query or for an item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from triagedesk.core.errors import UsageError
+from triagedesk.core.memory import candidates, embedding, hits, likeness, query, relevance
+from triagedesk.core.memory.hits import Hit, Scored
+from triagedesk.core.memory.likeness import Likeness, Subject
+from triagedesk.core.memory.words import FILLER
+from triagedesk.core.text import counted
+from triagedesk.storage import index, items, terms
+from triagedesk.storage.keys import KINDS, Kind
+from triagedesk.storage.texts import Text
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+MOST = 5000
+"""Results for a limit of 0, and the most for any limit."""
+ALIKE_IN_MEANING = 0.5
+"""With no word in common, an entry is related only from this closeness of meaning."""
+
+
+class Memory:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+        self._rarity = desk.index.rarity
+        self._vectors = desk.index.vectors
+
+    def search(self, text: str, limit: int = 10, kinds: Sequence[Kind] = KINDS) -> list[Hit]:
+        """The best matches for any text, typed or pasted."""
+        limit = min(limit or MOST, MOST)
+        asked = query.read(text, self._store, self._rarity)
+        if not asked.wants:
+            return []
+        subject = self._subject(asked)
+        probe = relevance.probe(asked, subject, self._rarity)
+        fused = candidates.gather(self._store, probe, kinds, limit)
+        others = likeness.subjects(self._store, self._vectors, fused)
+        scored = relevance.score(asked, subject, others, fused, self._rarity)
+        found = {each.key: each for each in (*scored, *self._named(asked.text, kinds))}
+        return hits.describe(self._store, _best_first(found.values()), limit)
+
+    def related(self, item_id: int, limit: int = 10, kinds: Sequence[Kind] = KINDS) -> list[Hit]:
+        """The closest others, best first."""
+        limit = min(limit or MOST, MOST)
+        subject = self._item(item_id)
+        probe = candidates.like(subject, self._rarity)
+        found = candidates.gather(self._store, probe, kinds, limit + 1).keys() - {item_id}
+        others = likeness.subjects(self._store, self._vectors, found)
+        alike = likeness.compare(subject, others, self._rarity)
+        scored = (_scored(key, each) for key, each in alike.items())
+        kept = (s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING)
+        return hits.describe(self._store, _best_first(kept), limit)
+
+    def compare(self, item_id: int, other_id: int) -> Likeness:
+        others = {other_id: self._item(other_id)}
+        return likeness.compare(self._item(item_id), others, self._rarity)[other_id]
+
+    def _item(self, item_id: int) -> Subject:
+        subject = likeness.subjects(self._store, self._vectors, [item_id]).get(item_id)
+        if subject is None:
+            raise UsageError(f"item {item_id} is not in the search index; run `triagedesk doctor`")
+        return subject
+
+    def _subject(self, asked: query.Query) -> Subject:
+        title, _, body = asked.text.strip().partition("\n")
+        entry = index.Entry(*(terms.analyse(terms.chunks(part)) for part in (title, body)))
+        return Subject(entry, self._vectors.of_query(embedding.gist(Text(title, body))))
+
+    def _named(self, text: str, kinds: Sequence[Kind]) -> Iterator[Scored]:
+        """The items whose id in their own tracker is the whole query."""
+        if "item" in kinds:
+            for item in items.with_external_ids(self._store, [text.strip().removeprefix("#")]):
+                yield Scored(item.id, 1.0, [], ["its id"])
+
+
+def explain(alike: Likeness) -> list[str]:
+    """The reasons beside shared words, for those that hold."""
+    reasons = []
+    if alike.title >= 0.5:
+        reasons.append("same title" if alike.title > 0.999 else "similar title")
+    if alike.meaning is not None and alike.meaning >= ALIKE_IN_MEANING:
+        reasons.append(f"meaning {alike.meaning:.2f}")
+    if alike.days_apart is not None and alike.days_apart < likeness.HALF_FADED_DAYS:
+        days = int(alike.days_apart)
+        reasons.append(f"{counted(days, 'day')} apart" if days else "within a day")
+    return reasons
+
+
+def _scored(key: int, alike: Likeness) -> Scored:
+    telling = [term for term in alike.shared if term not in FILLER]
+    return Scored(key, alike.score, telling, explain(alike))
+
+
+def _best_first(scored: Iterable[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda each: (-each.score, -each.key))

@@ -1,0 +1,115 @@
+"""Keeps a vector for every entry, and never lets those of two models meet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from triagedesk.core.memory import corpus
+from triagedesk.storage import marks, vectors
+from triagedesk.storage.vectors import Packed
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+    from triagedesk.core.memory.embedding import Vectors
+
+Progress = Callable[[int, int], None]
+
+BATCH = 400
+
+
+def pack(rows: Vectors) -> list[Packed]:
+    signs = np.zeros((len(rows), vectors.SIGN_BITS), bool)
+    signs[:, : rows.shape[1]] = rows[:, : vectors.SIGN_BITS] > 0
+    # Only direction matters, so each row is stretched to use the whole range of a byte.
+    scale = 127 / np.abs(rows).max(axis=1, keepdims=True).clip(1e-9)
+    small = np.rint(rows * scale).astype(np.int8)
+    return [
+        Packed(bits.tobytes(), row.tobytes())
+        for bits, row in zip(np.packbits(signs, axis=1), small, strict=True)
+    ]
+
+
+def unpack(stored: Sequence[tuple[int, bytes]]) -> tuple[list[int], Vectors]:
+    """Keys, and their vectors as unit rows."""
+    if not stored:
+        return [], np.zeros((0, 0), np.float32)
+    flat = np.frombuffer(b"".join(vector for _, vector in stored), np.int8)
+    rows = flat.reshape(len(stored), -1).astype(np.float32)
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-9)[:, None]
+    return [key for key, _ in stored], rows
+
+
+class VectorIndex:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+        self._claimed = False
+
+    def put(
+        self, entry_keys: Sequence[int], packed: list[Packed] | None, model: str | None
+    ) -> None:
+        """Inside a transaction. Vectors that are missing, or of another model, are owed instead."""
+        vectors.remove(self._store, entry_keys)
+        if model and vectors.model(self._store) is None:
+            vectors.set_model(self._store, model)
+        if packed is not None and model == vectors.model(self._store):
+            vectors.put(self._store, dict(zip(entry_keys, packed, strict=True)))
+        else:
+            vectors.owe(self._store, entry_keys)
+
+    def of(self, entry_keys: Iterable[int]) -> dict[int, Vectors]:
+        return dict(zip(*unpack(vectors.get_many(self._store, entry_keys)), strict=True))
+
+    def of_query(self, text: str) -> Vectors | None:
+        """A vector that can be compared with the stored ones, if there is one to be had."""
+        embedder = self._desk.embedder
+        if embedder.name != vectors.model(self._store) or not embedder.understands(text):
+            return None
+        rows = embedder.encode([text])
+        return None if rows is None else rows[0]
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Embeds what has no vector. Every batch stands alone, so any process can carry on."""
+        model = self._desk.embedder.name
+        if model is None:
+            return
+        # Only once: a process that predates a change of model must not change it back.
+        if not self._claimed and vectors.model(self._store) != model:
+            self._change_to(model, progress)
+        self._claimed = True
+        done, total = 0, vectors.count_owed(self._store)
+        while vectors.model(self._store) == model and (owed := vectors.owed(self._store, BATCH)):
+            self._fill(owed, model)
+            done += len(owed)
+            if progress:
+                progress(done, max(done, total))
+
+    def _change_to(self, model: str, progress: Progress | None) -> None:
+        store = self._store
+        total = vectors.count(store)
+        vectors.set_model(store, vectors.CHANGING)
+        while True:
+            with store.write():
+                if vectors.model(store) != vectors.CHANGING:
+                    return
+                if not (old := vectors.embedded(store, BATCH)):
+                    vectors.set_model(store, model)
+                    return
+                vectors.remove(store, old)
+                vectors.owe(store, old)
+            if progress:
+                progress(0, total)
+
+    def _fill(self, owed: list[int], model: str) -> None:
+        texts = corpus.read(self._store, owed)
+        rows = self._desk.embedder.embed(list(texts.values()))
+        assert rows is not None
+        packed = dict(zip(texts, pack(rows), strict=True))
+        with self._store.write():
+            ready = [key for key in vectors.still_owed(self._store, owed) if key in packed]
+            vectors.remove(self._store, [key for key in owed if key not in packed])
+            self.put(ready, [packed[key] for key in ready], model)
+            marks.owe(self._store, corpus.ids(ready, "item"))

@@ -1,0 +1,12 @@
+"""The word lists of words.toml, as terms."""
+
+from pathlib import Path
+
+from triagedesk.core.settings import read_toml
+from triagedesk.storage import terms
+
+_LISTS = read_toml(Path(__file__).with_suffix(".toml"))
+
+FILLER = frozenset(terms.phrase(_LISTS["filler"]))
+INTERCHANGEABLE = frozenset(terms.phrase(_LISTS["interchangeable"]))
+NEGATIONS = frozenset(terms.phrase(_LISTS["negations"]))
