@@ -19,3 +19,8 @@ def one_line(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def storable(text: str) -> str:
+    """Without the lone surrogates that JSON and odd file names can carry, and SQLite cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

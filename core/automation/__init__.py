@@ -1,0 +1,1 @@
+"""Rules that decide and hooks that notify, both declared in the workspace."""

@@ -1,0 +1,68 @@
+"""The [rules.NAME] and [hooks.NAME] tables of triagedesk.toml."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from triagedesk.core.settings import Settings
+
+Trigger = Literal[
+    "received",
+    "updated",
+    "accept",
+    "correct",
+    "assign",
+    "snooze",
+    "duplicate",
+    "reject",
+    "reopen",
+    "approve",
+    "note",
+    "done",
+    "undo",
+    "completed",
+    "rejected",
+]
+
+
+class RuleSettings(Settings):
+    """Acts once on each new or updated inbox item that matches and that no person has triaged."""
+
+    query: str = Field(min_length=1)
+    """Which items, in the query language."""
+    type: str | None = None
+    """Accept the item as this type."""
+    accept: bool = False
+    """Accept the item as the type that was suggested."""
+    owner: str | None = None
+    """Route it to this role or team."""
+    assignee: str | None = None
+    """Assign it to this Unix user."""
+    snooze: str | None = None
+    """Snooze it for this long, such as "2d", or until "activity"."""
+    reject: str | None = None
+    """Reject it with this reason."""
+
+    @model_validator(mode="after")
+    def _acts(self) -> Self:
+        actions = [name for name, value in self if value and name != "query"]
+        if not actions:
+            raise ValueError("it does nothing; add type, accept, owner, assignee, snooze or reject")
+        if self.reject and len(actions) > 1:
+            raise ValueError("a rule that rejects cannot do anything else; split it in two")
+        return self
+
+
+class HookSettings(Settings):
+    """Runs a command after an event, with `{"event": ..., "item": ...}` as JSON on stdin."""
+
+    on: tuple[Trigger, ...] = Field(min_length=1)
+    """The events: an arrival, a decision, or the item becoming completed or rejected."""
+    command: tuple[str, ...] = Field(min_length=1)
+    """An argument list, run in the workspace without a shell."""
+    query: str = ""
+    """Only for items that match this query."""
+    env: tuple[str, ...] = ()
+    """Environment variables to pass on, such as GH_TOKEN."""
+    timeout: float = Field(default=60, gt=0)
+    """Seconds before the command is stopped and counts as failed."""

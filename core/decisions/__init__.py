@@ -1,0 +1,1 @@
+"""What people do to items, and how it is taken back."""

@@ -1,0 +1,190 @@
+"""Turns a parsed query into SQL. Values only ever travel as parameters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from triagedesk.storage import clock, entities, index
+from triagedesk.storage.driver import IN, Store, listed
+
+Comparison = Literal["=", "<", "<=", ">", ">="]
+Condition = tuple[str, list[object]]
+
+_OPEN = "standing in ('inbox', 'active')"
+_AWAKE = "coalesce(snoozed_until, '') <= ?"
+
+SCOPES = {
+    "any": "1",
+    "open": _OPEN,
+    "closed": "standing in ('done', 'duplicate', 'rejected')",
+    "inbox": f"{_OPEN} and standing = 'inbox' and {_AWAKE}",
+    "active": f"{_OPEN} and standing = 'active' and {_AWAKE}",
+    "snoozed": f"{_OPEN} and snoozed_until > ?",
+    "done": "standing = 'done'",
+    "duplicate": "standing = 'duplicate'",
+    "rejected": "standing = 'rejected'",
+    "failed": "standing = 'rejected' and gate != 'triage'",
+}
+"""Naming one of these lifts the default scope of open items that are not snoozed."""
+
+FLAGS = SCOPES | {
+    "unsure": "unsure",
+    "overdue": f"{_OPEN} and due_at < ?",
+    "needs-approval": "waiting_on = 'approval'",
+    "needs-info": "needs_info",
+    "likely-duplicate": "likely_duplicate is not null",
+    "regression": "regression",
+    "resolved": "resolved",
+    "unassigned": "assignee is null",
+    "reviewed": "type_by = 'person'",
+    "auto": "type_by in ('auto', 'rule', 'agent')",
+}
+
+ORDERS = {
+    "priority": ("urgency", "due_at", "repeats desc", "id"),
+    "newest": ("created_at desc", "id desc"),
+    "oldest": ("created_at", "id"),
+    "age": ("created_at desc", "id desc"),
+    "created": ("created_at", "id"),
+    "activity": ("active_at desc", "id desc"),
+    "closed": ("closed_at desc", "id desc"),
+    "due": ("due_at",),
+    "risk": ("urgency",),
+    "repeats": ("repeats desc",),
+    "confidence": ("confidence",),
+    "type": ("type",),
+    "owner": ("owner",),
+    "title": ("title collate nocase",),
+    "id": ("id",),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """Holds when any of its values matches."""
+
+    test: Literal["flag", "column", "label", "field", "entity", "text", "id"]
+    values: tuple[str | float, ...]
+    column: str = ""
+    """A column of `items` for the test `column`, and a field's slug for `field`."""
+    comparison: Comparison = "="
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: tuple[Term, ...] = ()
+    order: tuple[str, ...] = ()
+    """Keys of ORDERS, each reversed by a leading minus."""
+    scoped: bool = False
+
+
+def _pattern(value: str) -> str:
+    """A GLOB that ignores case in any script, and in which only `*` is special."""
+    return "".join(
+        letter if letter == "*" else f"[{letter.lower()}{letter.upper()}]" if _cased(letter) else
+        f"[{letter}]" if letter in "?[" else letter
+        for letter in value
+    )  # fmt: skip
+
+
+def _cased(letter: str) -> bool:
+    return letter.lower() != letter.upper() and len(letter.lower() + letter.upper()) == 2
+
+
+def _flag(term: Term, name: str) -> Condition:
+    return FLAGS[name], [clock.now()] * FLAGS[name].count("?")
+
+
+def _column(term: Term, value: str | float) -> Condition:
+    if term.comparison == "=" and isinstance(value, str):
+        return f"{term.column} glob ?", [_pattern(value)]
+    return f"{term.column} {term.comparison} ?", [value]
+
+
+def _label(term: Term, value: str) -> Condition:
+    return "exists (select 1 from json_each(labels) where value glob ?)", [_pattern(value)]
+
+
+def _field(term: Term, value: str | float) -> Condition:
+    # The cells of a repeated column are gathered one a line, and any of them may match.
+    test = "char(10) || cell.value || char(10) glob ?"
+    wanted: object = f"*\n{_pattern(str(value))}\n*"
+    if term.comparison != "=":
+        cast = "cell.value" if isinstance(value, str) else "cast(cell.value as real)"
+        test, wanted = f"{cast} {term.comparison} ?", value
+    sql = f"""exists (
+        select 1 from texts, json_each(texts.fields) as cell
+        where item_id = items.id and cell.key in (select name from field_names where slug = ?)
+            and {test})"""
+    return sql, [term.column, wanted]
+
+
+def _id(term: Term, value: str) -> Condition:
+    return "items.id = ? or external_id = ? collate nocase", [value, value]
+
+
+_TESTS: dict[str, Callable[..., Condition]] = {
+    "flag": _flag,
+    "column": _column,
+    "label": _label,
+    "field": _field,
+    "id": _id,
+    "entity": lambda _, name: entities.mentioning(name),
+    "text": lambda _, words: index.matching(words),
+}
+
+
+def _where(query: Query, among: Sequence[int] | None) -> Condition:
+    clauses: list[str] = [] if query.scoped else [_OPEN, _AWAKE]
+    params: list[object] = [] if query.scoped else [clock.now()]
+    if among is not None:
+        clauses.append(f"items.id {IN}")
+        params.append(listed(among))
+    for term in query.terms:
+        conditions = [_TESTS[term.test](term, value) for value in term.values]
+        either = " or ".join(f"({sql})" for sql, _ in conditions)
+        clauses.append(f"({either}) is not true" if term.negated else f"({either})")
+        params += [param for _, own in conditions for param in own]
+    return " and ".join(clauses) or "1", params
+
+
+def _order(query: Query) -> str:
+    keys: dict[str, bool] = {}
+    for name in (*query.order, "priority"):
+        for key in ORDERS[name.removeprefix("-")]:
+            keys.setdefault(key.removesuffix(" desc"), key.endswith(" desc") != name.startswith("-"))
+    return ", ".join(f"{key} desc" if descending else key for key, descending in keys.items())
+
+
+def ids(
+    store: Store, query: Query, limit: int = 0, among: Sequence[int] | None = None
+) -> list[int]:
+    where, params = _where(query, among)
+    sql = f"select id from items where {where} order by {_order(query)} limit ?"
+    return store.column(sql, [*params, limit or -1])
+
+
+def count(store: Store, query: Query) -> int:
+    where, params = _where(query, None)
+    return int(store.value(f"select count(*) from items where {where}", params))
+
+
+def common_values(store: Store, column: str) -> list[str]:
+    """A column's values among the latest items, commonest first."""
+    recent = f"(select {column} from items order by id desc limit 5000)"
+    cells = f"select {column} as value from {recent}"
+    if column == "labels":
+        cells = f"select value from {recent}, json_each(labels)"
+    return store.column(_commonest(cells))
+
+
+def common_field_values(store: Store, slug: str) -> list[str]:
+    cells = """
+        select value from (select fields from texts order by item_id desc limit 2000), json_each(fields)
+        where key in (select name from field_names where slug = ?) and length(value) < 60"""
+    return store.column(_commonest(cells), [slug])
+
+
+def _commonest(cells: str) -> str:
+    return f"select value from ({cells}) where value != '' group by 1 order by count(*) desc limit 200"
