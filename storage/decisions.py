@@ -88,6 +88,6 @@ def ruled(store: Store, item_ids: Iterable[int], reason: str) -> set[int]:
     """Those of the items that a person has decided on, or that this rule has already acted on."""
     sql = f"""
         select item_id from decisions where item_id {IN} and (
-            (via = 'rule' and reason = ?)
+            (via = 'rule' and instr(reason, ?) = 1)
             or (via = 'person' and kind not in ('note', 'snooze') and fate != 'undone'))"""
     return set(store.column(sql, [listed(item_ids), reason]))

@@ -1,7 +1,8 @@
 """The files that were offered, and their original bytes."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Literal
 
 from triagedesk.storage.driver import Store
@@ -29,13 +30,16 @@ class File:
     at: str = ""
 
 
+_values = attrgetter(*(field.name for field in fields(File)))
+
+
 def _select(store: Store, where: str, *params: object) -> list[File]:
     return [File(*row) for row in store.rows(f"select * from files where {where}", params)]
 
 
 def insert(store: Store, file: File) -> None:
     sql = "insert into files values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    file.id = store.execute(sql, astuple(file)).lastrowid
+    file.id = store.execute(sql, _values(file)).lastrowid
 
 
 def finish(store: Store, file: File) -> None:

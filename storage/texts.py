@@ -91,10 +91,10 @@ def field_names(store: Store) -> dict[str, list[str]]:
     return names
 
 
-def keep_revision(store: Store, item_id: int, file_id: int | None, text: Text) -> None:
+def keep_revision(store: Store, item_id: int, text: Text) -> None:
     store.execute(
-        "insert into revisions values (null, ?, ?, ?, ?, ?, ?)",
-        [item_id, file_id, text.title, text.body, _encode(text.fields), clock.now()],
+        "insert into revisions values (null, ?, ?, ?, ?, ?)",
+        [item_id, text.title, text.body, _encode(text.fields), clock.now()],
     )
 
 

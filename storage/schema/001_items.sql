@@ -125,7 +125,6 @@ create table field_names (
 create table revisions (
     id integer primary key,
     item_id integer not null references items,
-    file_id integer references files,
     title text not null,
     body text not null,
     fields text not null,

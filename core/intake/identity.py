@@ -1,0 +1,121 @@
+"""Gives each record the key by which it is recognised when it arrives again."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+from rapidfuzz import fuzz
+
+from triagedesk.core.intake.records import Record
+from triagedesk.storage import clock, items
+from triagedesk.storage import files as stored_files
+from triagedesk.storage.driver import Store
+from triagedesk.storage.files import File
+from triagedesk.storage.items import Item
+
+ALIKE = 60
+"""rapidfuzz's ratio from which one text counts as an edit of another. Strangers score about 40."""
+
+_VERSION_MARKS = re.compile(
+    r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[T_ -]?\d\d(?:[-_.:]?\d\d){1,2}Z?(?:[+-]\d{4})?)?"
+    r"| \(\d+\)$|[-_ ]+(?:copy|new|old|final|latest|updated)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Arrival:
+    record: Record
+    key: str
+    digest: str
+    source: str
+    file: File | None = None
+    whole_file: bool = False
+    replaces: str | None = None
+    """The key that this record had when its file was last read, cut short or since edited."""
+    label: tuple[str, str | None] | None = None
+    """The type and owner that a tracker's history gives it."""
+
+
+def fingerprint(*parts: object) -> str:
+    joined = "\0".join(map(str, parts)).encode(errors="replace")
+    return blake2b(joined, digest_size=12).hexdigest()
+
+
+def digest_of(record: Record) -> str:
+    attached = [(each.name, len(each.data)) for each in record.attachments]
+    facts = sorted(record.fields.items()), record.labels, record.resolved, attached
+    return fingerprint(record.title, record.body, record.quoted, record.created_at, facts)
+
+
+def keyed(
+    records: Iterable[Record], source: str, named: str | None, file: File | None
+) -> Iterator[Arrival]:
+    """`source` stands for records that name none; `named` is one that the operator gave."""
+    titles: dict[int, int] = {}
+    repeats: Counter[str] = Counter()
+    for record in records:
+        scope = named or record.source
+        if record.global_id:
+            key = record.global_id
+        elif record.external_id:
+            key = f"id:{(scope or source).casefold()}#{record.external_id}"
+            # One id on two different rows of a file is no id, unless it dates them as versions.
+            title = hash(record.title)
+            if titles.setdefault(hash(key), title) != title and not record.updated_at:
+                key += f"~{fingerprint(record.title)}"
+        else:
+            words = record.title, record.body, record.quoted, record.created_at, record.author
+            attached = [blake2b(each.data).digest() for each in record.attachments]
+            key = f"text:{fingerprint(scope, *words, attached)}"
+            repeats[key] += 1
+            if repeats[key] > 1:
+                key += f"~{repeats[key]}"
+        yield Arrival(record, key, digest_of(record), scope or source, file)
+
+
+def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> str:
+    """The source of a file that names none, which scopes its bare ids.
+
+    It is the file's name without dates and the like. But names mislead both ways, so the first
+    records are compared with the items that have their ids: a file that repeats another source's
+    records is a newer export of it, and one that contradicts its namesake's is not.
+    """
+    folder = path.parent.relative_to(inbox) if path.is_relative_to(inbox) else Path()
+    bare = {each.external_id: each for each in head if each.external_id and not each.global_id}
+    bare = {name: each for name, each in bare.items() if not each.source}
+    if not bare and len(head) == 1:
+        place = "inbox" if path.is_relative_to(inbox) else path.parent.name or path.name
+        return str(folder) if folder.name else place
+    name = str(folder / (_VERSION_MARKS.sub("", path.stem).strip("-_. ") or path.stem))
+    pairs: dict[str, list[tuple[Item, Record]]] = {}
+    for item in items.with_external_ids(store, bare) if bare else ():
+        if item.external_id in bare:
+            pairs.setdefault(item.source, []).append((item, bare[item.external_id]))
+    candidates = [name, f"{path.parent.name}/{name}", *(f"{name} ({n})" for n in range(2, 1000))]
+    for source, known in sorted(pairs.items(), key=lambda pair: pair[0] != name):
+        if _continues(known, namesake=source in candidates):
+            return source
+    if name in pairs and len(pairs[name]) < 3:
+        earlier = stored_files.get(store, pairs[name][0][0].file_id)
+        if earlier and Path(earlier.path).parent == path.parent:
+            return name
+    return next((each for each in candidates if each not in pairs), str(path))
+
+
+def _continues(known: list[tuple[Item, Record]], namesake: bool) -> bool:
+    titled = dated = both = 0
+    for item, record in known:
+        same_title = item.title == record.title
+        same_date = bool(record.created_at and clock.stamp(record.created_at) == item.created_at)
+        titled, dated, both = titled + same_title, dated + same_date, both + (same_title and same_date)
+    if namesake:
+        return 2 * titled >= len(known) or (titled > 0 and dated == len(known))
+    return 2 * both > len(known) or (titled >= 3 and 2 * titled > len(known))
+
+
+def alike(old: str, new: str) -> bool:
+    return new.startswith(old) or fuzz.ratio(old[:2000], new[:2000]) >= ALIKE

@@ -1,0 +1,235 @@
+"""One run of intake: stores files, reads them, and feeds their records through in batches."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from triagedesk.core.errors import DeskError, InputError, StorageError
+from triagedesk.core.intake import batch, identity, limits, originals, readers
+from triagedesk.core.intake.identity import Arrival
+from triagedesk.core.intake.originals import Options
+from triagedesk.core.intake.records import Record
+from triagedesk.core.intake.tally import Failure, Tally
+from triagedesk.core.text import storable
+from triagedesk.storage import clock, events, files, identities, texts
+from triagedesk.storage.files import File
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+Labeller = Callable[[Record], tuple[str, str | None] | None]
+
+BATCH_RECORDS = 200
+BATCH_CHARACTERS = 1_000_000
+"""Together these keep a write, and so a colleague's wait, to a few tens of milliseconds."""
+
+
+class Run:
+    def __init__(
+        self,
+        desk: Desk,
+        scratch: Path,
+        progress: Callable[[int, int], None] | None = None,
+        labeller: Labeller | None = None,
+    ) -> None:
+        self.tally = Tally()
+        self._desk, self._store = desk, desk.store
+        self._scratch, self._progress, self._labeller = scratch, progress, labeller
+        self._arrivals: list[Arrival] = []
+        self._characters = 0
+        self._finished: list[File] = []
+        self._digests: dict[tuple[str, str], File] = {}
+
+    def add(self, paths: Iterable[Path], options: Options) -> None:
+        """Small files are stored many to a transaction, since a commit costs more than they do."""
+        small: list[tuple[File, bytes]] = []
+        for path in paths:
+            file = self._file(str(path), options)
+            try:
+                if path.exists() and not path.is_file():
+                    raise InputError("it is not a regular file")
+                limits.check_size(path)
+                with path.open("rb") as stream:
+                    start = stream.read(originals.PART // 16)
+                    if more := stream.read(1):
+                        self._add_small(small)
+                        self._add_stream(file, start + more, stream)
+                    else:
+                        small.append((file, start))
+            except (OSError, InputError) as error:
+                self._refuse(file, error)
+            if len(small) == BATCH_RECORDS:
+                self._add_small(small)
+        self._add_small(small)
+
+    def add_stream(self, name: str, stream: BinaryIO, options: Options) -> None:
+        file = self._file(name, options)
+        try:
+            self._add_stream(file, b"", stream)
+        except InputError as error:
+            self._refuse(file, error)
+
+    def read(self, file: File) -> None:
+        """Reads a stored file. If it fails part of the way, the records so far are kept."""
+        file.status, file.error, file.records = "read", None, 0
+        try:
+            with originals.restored(self._store, file, self._scratch) as path:
+                for arrival in self._arrivals_in(file, path):
+                    file.records, file.last_key = file.records + 1, arrival.key
+                    self._queue(arrival)
+        except _Unreadable as unreadable:
+            self._fail(file, unreadable.error)
+        except InputError as error:
+            self._fail(file, error)
+        self._finished.append(file)
+
+    def flush(self) -> None:
+        if self._arrivals or self._finished:
+            plan = batch.take(self._desk, self._arrivals, self._finished)
+            self.tally += Tally(len(plan.new), plan.updated, plan.unchanged)
+            self._arrivals, self._finished, self._characters = [], [], 0
+            if self._progress:
+                self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)
+
+    def _file(self, path: str, options: Options) -> File:
+        actor = self._desk.actor
+        return File(None, storable(path), "", 0, options.encoded, actor=actor, at=clock.now())
+
+    def _add_small(self, small: list[tuple[File, bytes]]) -> None:
+        for file, data in small:
+            file.digest, file.size = hashlib.sha256(data).hexdigest(), len(data)
+        fresh = [(file, data) for file, data in small if self._is_new(file)]
+        small.clear()
+        if fresh:
+            with self._store.write():
+                for file, data in fresh:
+                    files.put_part(self._store, file.digest, 0, data)
+                    self._register(file)
+        for file, _ in fresh:
+            self.read(file)
+
+    def _add_stream(self, file: File, start: bytes, rest: BinaryIO) -> None:
+        with tempfile.TemporaryFile(dir=self._scratch) as copy:
+            digest = hashlib.sha256()
+            for part in chain([start], iter(lambda: rest.read(originals.PART), b"")):
+                file.size += copy.write(part)
+                digest.update(part)
+                limits.check_bytes(file.size)
+            file.digest = digest.hexdigest()
+            if not self._is_new(file):
+                return
+            originals.keep(self._store, file.digest, copy)
+        with self._store.write():
+            self._register(file)
+        self.read(file)
+
+    def _is_new(self, file: File) -> bool:
+        """The same bytes under any name are the same input, unless a file went back to them."""
+        twin = self._digests.setdefault((file.digest, file.options), file)
+        if twin is not file and file.size:
+            self.tally.unchanged += twin.records or 1
+            return False
+        copies = [each for each in files.copies(self._store, file.digest) if each.status == "read"]
+        copies = [each for each in copies if each.options == file.options]
+        if not copies or self._labeller:
+            return True
+        versions = files.versions(self._store, file.path)
+        if file.path.startswith("/") and versions and versions[0].digest != file.digest:
+            return True
+        self.tally.unchanged += copies[0].records
+        return False
+
+    def _register(self, file: File) -> None:
+        """Another attempt at the version last seen at a path continues that one's record."""
+        latest = next(iter(files.versions(self._store, file.path)), None)
+        if latest and (latest.digest, latest.options) == (file.digest, file.options):
+            file.id = latest.id
+        else:
+            files.insert(self._store, file)
+
+    def _arrivals_in(self, file: File, path: Path) -> Iterator[Arrival]:
+        options = Options.of(file)
+        records = _guarded(lambda: readers.read(path, options.columns))
+        head: list[Record] = []
+        failure: list[_Unreadable] = []
+        try:
+            head.extend(islice(records, BATCH_RECORDS))
+        except _Unreadable as unreadable:
+            failure.append(unreadable)
+        if self._arrivals and any(each.external_id and not each.global_id for each in head[:2]):
+            self.flush()  # the files before it may tell which source this one is
+        file.source = options.source or identity.source_of(
+            self._store, Path(file.path), self._desk.workspace.inbox, head
+        )
+        position, key = self._predecessor(file, head)
+        arrivals = identity.keyed(chain(head, records), file.source, options.source, file)
+        for number, arrival in enumerate(arrivals, 1):
+            arrival.whole_file = len(head) == 1
+            arrival.replaces = key if number == position else None
+            arrival.label = self._labeller(arrival.record) if self._labeller else None
+            yield arrival
+        if failure:
+            raise failure[0]
+
+    def _predecessor(self, file: File, head: Sequence[Record]) -> tuple[int, str | None]:
+        """Which record continues the last one of the file's earlier version, and that one's key."""
+        versions = files.versions(self._store, file.path) if file.path.startswith("/") else []
+        earlier = next((each for each in versions if each.id != file.id and each.last_key), None)
+        if earlier is None or earlier.last_key is None:
+            return 0, None
+        if originals.grew_from(self._store, file, earlier):
+            return earlier.records, earlier.last_key
+        if earlier.records == len(head) == 1 and earlier.last_key.startswith("text:"):
+            known = identities.lookup(self._store, [earlier.last_key]).values()
+            for old in texts.get_many(self._store, (each.item_id for each in known)).values():
+                new = head[0]
+                if identity.alike(f"{old.title}\n{old.body}", f"{new.title}\n{new.body}") or (
+                    old.title == new.title and old.kind != "mail"
+                ):
+                    return 1, earlier.last_key
+        return 0, None
+
+    def _queue(self, arrival: Arrival) -> None:
+        record = arrival.record
+        self._arrivals.append(arrival)
+        self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
+        if len(self._arrivals) >= BATCH_RECORDS or self._characters >= BATCH_CHARACTERS:
+            self.flush()
+
+    def _refuse(self, file: File, error: Exception) -> None:
+        """Records a file whose bytes could not be stored."""
+        self._fail(file, error)
+        if not isinstance(error, FileNotFoundError):
+            with self._store.write():
+                self._register(file)
+                files.finish(self._store, file)
+
+    def _fail(self, file: File, error: Exception) -> None:
+        if isinstance(error, OSError) and error.strerror:
+            cause = error.strerror
+        elif isinstance(error, DeskError):
+            cause = str(error).removeprefix(f"{Path(file.path).name}: ")
+        else:
+            cause = f"it could not be read ({type(error).__name__}: {error})"
+        file.status, file.error = "failed", storable(cause)
+        self.tally.failures.append(Failure(file.path, file.error))
+
+
+class _Unreadable(Exception):
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def _guarded(read: Callable[[], Iterable[Record]]) -> Iterator[Record]:
+    """Whatever a format's library raises fails its file, and nothing else does."""
+    try:
+        yield from read()
+    except Exception as error:
+        raise _Unreadable(error) from error
