@@ -1,0 +1,3 @@
+from triagedesk.cli.main import main
+
+main()

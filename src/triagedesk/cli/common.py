@@ -1,0 +1,163 @@
+"""What all commands share: the workspace, --json, and safe printing."""
+
+import dataclasses
+import json
+import logging
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, TypeVar
+from unicodedata import combining, east_asian_width
+
+import click
+
+from triagedesk.core import times
+from triagedesk.core.desk import Desk
+from triagedesk.core.text import one_line, printable
+from triagedesk.storage.items import Item
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# JSON escapes C0 controls itself, but not these, which a terminal also obeys.
+_UNESCAPED = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def limit_option(default: int) -> Callable[[F], F]:
+    return click.option(
+        "--limit",
+        "-n",
+        type=click.IntRange(0, 2**31),
+        metavar="N",
+        default=default,
+        help=f"At most this many; 0 for no limit. The default is {default}.",
+    )
+
+
+def open_desk(ctx: click.Context) -> Desk:
+    return ctx.with_resource(Desk.open(ctx.find_root().params.get("workspace")))
+
+
+def pass_desk(command: Callable[..., None]) -> Callable[..., None]:
+    """Passes the open workspace as the first argument."""
+
+    @wraps(command)
+    def with_desk(*args: Any, **options: Any) -> None:
+        command(open_desk(click.get_current_context()), *args, **options)
+
+    return with_desk
+
+
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def as_document(data: object, indent: int | None = None) -> str:
+    document = json.dumps(data, ensure_ascii=False, indent=indent, default=_plain)
+    return _UNESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", document)
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "to_json"):
+        return value.to_json()
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return sorted(value) if isinstance(value, set | frozenset) else str(value)
+
+
+def emit(as_json: bool, data: object, lines: Callable[[], Iterable[str]]) -> None:
+    """Prints the result: `data` as JSON, or else the lines, made safe for a terminal."""
+    if as_json:
+        click.echo(as_document(data, indent=2 if sys.stdout.isatty() else None))
+    elif text := "\n".join(lines()):
+        click.echo(printable(text))
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def fail_if(problems: Iterable[object]) -> None:
+    """Tells of what failed while the rest was done, and exits with status 1 if anything did."""
+    told = [str(problem) for problem in problems]
+    for problem in told:
+        say(f"error: {problem}")
+    if told:
+        click.get_current_context().exit(1)
+
+
+class Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that draws a bar on a terminal, given what is done and the total or 0."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = label, BarColumn(), "{task.completed:,.0f}", TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    """Straight columns. On a terminal, the last one is cut to fit."""
+    cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
+    if not cells:
+        return []
+    cells = [list(heading), *cells] if heading else cells
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)][:-1]
+    lines = [
+        "".join(cell + " " * (width + 2 - _width(cell)) for cell, width in zip(row, widths, strict=False))
+        + row[-1]
+        for row in cells
+    ]
+    if sys.stdout.isatty():
+        room = shutil.get_terminal_size().columns
+        lines = [_cut(line, room) for line in lines]
+    return [line.rstrip() for line in lines]
+
+
+def item_table(items: Iterable[Item]) -> list[str]:
+    return table(
+        ("ID", "STATUS", "TYPE", "OWNER", "RISK", "AGE", "TITLE"),
+        (
+            (
+                item.id,
+                item.status,
+                item.type + "?" * item.unsure,
+                item.owner,
+                item.risk,
+                times.age(item.created_at),
+                f"({item.repeats}x) " * (item.repeats > 1) + item.title,
+            )
+            for item in items
+        ),
+    )
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _cut(line: str, room: int) -> str:
+    if _width(line) <= room:
+        return line
+    line = line[: room - 1]
+    while _width(line) >= room:
+        line = line[:-1]
+    return line + "…"

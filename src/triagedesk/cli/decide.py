@@ -1,0 +1,141 @@
+"""Commands that decide. Each takes ids, or --where and a query."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from triagedesk.cli.common import emit, fail_if, item_table, json_option, pass_desk, say
+from triagedesk.core.desk import Desk
+from triagedesk.core.text import counted
+
+if TYPE_CHECKING:
+    from triagedesk.core.decisions.ledger import Outcome
+
+Ids = Sequence[int | str]
+
+reason_option = click.option("--reason", help="Why, for the item's history.")
+
+
+def decision(decide: Callable[..., "Outcome"]) -> click.Command:
+    @click.command()
+    @click.argument("ids", metavar="ID...", nargs=-1)
+    @click.option("--where", metavar="QUERY", help="Act on every item that matches, in place of ids.")
+    @json_option
+    @pass_desk
+    @wraps(decide)
+    def command(desk: Desk, ids: Ids, where: str | None, as_json: bool, **options: Any) -> None:
+        if bool(ids) == bool(where and where.strip()):
+            raise click.UsageError("name the items by their ids or with --where, one or the other")
+        _report(desk, decide(desk, desk.items.ids(where) if where else ids, **options), as_json)
+
+    return command
+
+
+def _report(desk: Desk, outcome: "Outcome", as_json: bool) -> None:
+    emit(as_json, outcome.items, lambda: item_table(outcome.items))
+    for notice in outcome.notices:
+        say(notice)
+    if outcome.items and outcome.kind in ("accept", "correct", "assign"):
+        if changed := desk.classifier.refresh():
+            say(f"{counted(changed, 'similar item')} re-suggested.")
+    for delivery in desk.hooks.run():
+        say(f"warning: {delivery}")
+    fail_if(outcome.refused)
+
+
+@decision
+def accept(desk: Desk, ids: Ids) -> "Outcome":
+    """Confirm the suggested type and route to the owner. This teaches the classifier."""
+    return desk.decisions.accept(ids)
+
+
+@decision
+@click.option("--type", required=True, help="The right type.")
+@click.option("--owner", help="The right owner, if not the type's own.")
+@reason_option
+def correct(desk: Desk, ids: Ids, type: str, owner: str | None, reason: str | None) -> "Outcome":
+    """Set the right type and route to the owner. This teaches the classifier."""
+    return desk.decisions.correct(ids, type, owner, reason)
+
+
+@decision
+@click.option("--owner", metavar="ROLE", help="The role or team that owns it.")
+@click.option("--to", metavar="USER", help='The Unix user who takes it: a name, "me", or "" for nobody.')
+@reason_option
+def assign(desk: Desk, ids: Ids, owner: str | None, to: str | None, reason: str | None) -> "Outcome":
+    """Route to an owner, a user or both."""
+    return desk.decisions.assign(ids, owner, to, reason)
+
+
+@decision
+@click.option(
+    "--until",
+    "--for",
+    default="activity",
+    metavar="WHEN",
+    help="4h, 2d, tomorrow, mon or a date. Without it, until there is new activity.",
+)
+@reason_option
+def snooze(desk: Desk, ids: Ids, until: str, reason: str | None) -> "Outcome":
+    """Hide until a time or until new activity, whichever comes first."""
+    return desk.decisions.snooze(ids, until, reason)
+
+
+@decision
+@click.option("--of", required=True, metavar="ID", help="The item to merge into.")
+def duplicate(desk: Desk, ids: Ids, of: str) -> "Outcome":
+    """Merge into another item. Later replies follow the merge."""
+    return desk.decisions.duplicate(ids, of)
+
+
+@decision
+@reason_option
+def reject(desk: Desk, ids: Ids, reason: str | None) -> "Outcome":
+    """Close without work."""
+    return desk.decisions.reject(ids, reason)
+
+
+@decision
+@reason_option
+def reopen(desk: Desk, ids: Ids, reason: str | None) -> "Outcome":
+    """Bring a closed, merged or snoozed item back."""
+    return desk.decisions.reopen(ids, reason)
+
+
+@decision
+def approve(desk: Desk, ids: Ids) -> "Outcome":
+    """Let work start on an item that needs approval. An edit to the item voids this."""
+    return desk.decisions.approve(ids)
+
+
+@decision
+@click.option("--notes", required=True, metavar="TEXT", help="What was done. This is the evidence.")
+def done(desk: Desk, ids: Ids, notes: str) -> "Outcome":
+    """Complete an item, with a note as the evidence."""
+    return desk.decisions.done(ids, notes)
+
+
+@click.command()
+@click.argument("item", metavar="ID")
+@click.argument("text", nargs=-1, required=True)
+@json_option
+@pass_desk
+def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
+    """Add a note to an item."""
+    _report(desk, desk.decisions.note([item], " ".join(text)), as_json)
+
+
+@click.command()
+@json_option
+@pass_desk
+def undo(desk: Desk, as_json: bool) -> None:
+    """Take back your latest decision, on all the items that it touched."""
+    outcome = desk.decisions.undo()
+    if outcome.items:
+        say(f"Undid {outcome.kind} on {counted(len(outcome.items), 'item')}.")
+    _report(desk, outcome, as_json)
+
+
+COMMANDS = [accept, correct, assign, snooze, duplicate, reject, reopen, approve, note, done, undo]

@@ -1,0 +1,96 @@
+"""Commands that take things in."""
+
+import sys
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from triagedesk.cli.common import (
+    as_document,
+    emit,
+    fail_if,
+    json_option,
+    pass_desk,
+    progress,
+    say,
+)
+from triagedesk.core.desk import Desk
+from triagedesk.core.intake.records import Columns
+from triagedesk.core.intake.tally import Tally
+
+
+def column_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that name columns, passed on as `columns`."""
+
+    @click.option("--title", metavar="COLUMN", help="The column that holds titles.")
+    @click.option("--body", metavar="COLUMN", help="The column that holds the text.")
+    @click.option("--id", metavar="COLUMN", help="The column that holds ids.")
+    @click.option(
+        "--day-first/--month-first",
+        default=None,
+        help="How to read 01/02/2024, where no other date in the file settles it.",
+    )
+    @wraps(command)
+    def with_columns(*args: Any, **options: Any) -> None:
+        named = {name: options.pop(name) for name in ("title", "body", "id", "day_first")}
+        command(*args, columns=Columns(**named), **options)
+
+    return with_columns
+
+
+def report(tally: Tally, as_json: bool, **more: object) -> None:
+    emit(as_json, tally.to_json() | more, lambda: [str(tally)])
+    fail_if(tally.failures)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@column_options
+@click.option("--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12.")
+@json_option
+@pass_desk
+def add(
+    desk: Desk, paths: tuple[str, ...], columns: Columns, source: str | None, as_json: bool
+) -> None:
+    """Take in files or folders; - reads standard input. An export gives one item a record."""
+    with progress("Taking in") as shown:
+        tally = desk.intake.add([path for path in paths if path != "-"], columns, source, shown)
+        if "-" in paths:
+            tally += desk.intake.add_stream(sys.stdin.buffer, "stdin", columns, source, shown)
+    for delivery in desk.hooks.run():
+        say(f"warning: {delivery}")
+    report(tally, as_json)
+
+
+def batch(desk: Desk, as_json: bool) -> None:
+    with progress("Taking in") as shown:
+        tally = desk.service.take_in(shown)
+    tally.failures += desk.service.act()
+    report(tally, as_json)
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
+@pass_desk
+def watch(desk: Desk, as_json: bool) -> None:
+    """Do what --batch does until stopped, printing one event a line."""
+    from triagedesk.core.detail import describe
+    from triagedesk.core.text import one_line
+
+    stop = threading.Event()
+    feed = desk.service.follow(stop)
+    say(f"Watching {desk.workspace.inbox}; Ctrl-C stops.")
+    try:
+        with desk.service.running(stop, say):
+            for event in feed:
+                item = f"#{event.item_id} " if event.item_id else ""
+                line = f"{event.at} {event.actor} {item}{describe(event)}"
+                click.echo(as_document(event) if as_json else one_line(line))
+    except (KeyboardInterrupt, SystemExit):
+        say("Stopped.")
+
+
+COMMANDS = [add, watch]

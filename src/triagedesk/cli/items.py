@@ -1,0 +1,133 @@
+"""Commands that look at items."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from triagedesk.cli.common import emit, item_table, json_option, limit_option, pass_desk, say, table
+from triagedesk.core import times
+from triagedesk.core.desk import Desk
+from triagedesk.core.text import counted
+
+if TYPE_CHECKING:
+    from triagedesk.core.detail import Detail
+
+
+@click.command("list", context_settings={"ignore_unknown_options": True})
+@click.argument("query", nargs=-1)
+@click.option("--view", metavar="NAME", help="Start from a saved view.")
+@limit_option(50)
+@json_option
+@pass_desk
+def list_items(desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool) -> None:
+    """List open items, or those that match QUERY, such as `type:bug age:>2d` or `is:any`."""
+    if unknown := [word for word in query if word.startswith("--")]:
+        raise click.NoSuchOption(unknown[0])
+    words = " ".join([desk.views.get(view).query, *query] if view else query)
+    found = desk.items.list(words, limit and limit + 1)
+    shown = found[: limit or None]
+    emit(as_json, shown, lambda: item_table(shown))
+    if len(found) > len(shown):
+        say(f"The first {limit:,}; --limit 0 lists them all.")
+    elif not found and not as_json:
+        say("No item matches." if words else "Nothing is open.")
+
+
+@click.command()
+@click.argument("item", metavar="ID")
+@click.option(
+    "--save-attachments",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write its attachments into this folder.",
+)
+@json_option
+@pass_desk
+def show(desk: Desk, item: str, folder: Path | None, as_json: bool) -> None:
+    """Show one item, whole. ID is its number, or the id that its source gave it."""
+    detail = desk.items.detail(item)
+    number = detail.item.id
+    related = desk.memory.related(number, 5)
+    if as_json:
+        extras = {
+            "brief": desk.briefs.of(number),
+            "readiness": desk.readiness.of(detail.item),
+            "alternatives": [
+                {"type": name, "confidence": round(share, 3)}
+                for name, share in desk.classifier.alternatives(number)[:5]
+            ],
+            "related": related,
+            "entities": desk.entities.of_item(number),
+            "observations": desk.observations.for_item(number),
+            "tasks": desk.work.tasks(number),
+            "evidence": desk.work.evidence(number),
+        }
+        emit(True, detail.to_json() | extras, list)
+    else:
+        sections = {
+            "Related": table((), ((hit.kind, hit.id, hit.title) for hit in related)),
+            "Evidence": table((), ((e.role, e.summary) for e in desk.work.evidence(number))),
+        }
+        emit(False, None, lambda: _page(detail, sections))
+    for attachment in detail.attachments if folder else ():
+        assert folder
+        say(f"Saved {desk.items.save_attachment(attachment, folder)}")
+
+
+def _page(detail: "Detail", more: dict[str, list[str]]) -> Iterator[str]:
+    from triagedesk.core.detail import describe
+
+    item = detail.item
+    waiting = f", waiting on {item.waiting_on}" if item.waiting_on else ""
+    doubt = "unsure, " * item.unsure
+    facts = {
+        "status": f"{item.status} ({item.state}{waiting})",
+        "reason": item.reason,
+        "type": f"{item.type} ({doubt}{item.confidence:.0%})",
+        "why": item.rationale,
+        "route": f"{item.owner}: {item.action}, by {' → '.join(item.chain)}",
+        "risk": item.risk + ", needs approval" * item.awaits_approval,
+        "assignee": item.assignee,
+        "source": " ".join(filter(None, [item.source, item.external_id, item.url])),
+        "author": item.author,
+        "labels": ", ".join(item.labels),
+        "created": f"{item.created_at} ({times.age(item.created_at)} ago)",
+        "due": None if item.closed else item.due_at,
+        "repeats": item.repeats > 1 and f"{item.repeats}{', resolved' * item.resolved}",
+        "file": detail.path,
+    }
+    yield f"#{item.id} {item.title}\n"
+    yield from table((), (pair for pair in (facts | detail.text.fields).items() if pair[1]))
+    yield f"\n{detail.body}" if detail.body else ""
+    sections = {
+        "Quoted": detail.text.quoted.splitlines(),
+        "Attachments": table((), ((a.name, counted(a.size, "byte")) for a in detail.attachments)),
+        **more,
+        "History": table((), ((e.at, e.actor, describe(e)) for e in detail.history)),
+    }
+    for heading, lines in sections.items():
+        if lines:
+            yield f"\n{heading}"
+            yield from (f"  {line}" for line in lines)
+
+
+@click.command()
+@click.option("--save", nargs=2, metavar="NAME QUERY", help="Save a view of your own.")
+@click.option("--remove", metavar="NAME", help="Remove a view of your own.")
+@json_option
+@pass_desk
+def views(desk: Desk, save: tuple[str, str] | None, remove: str | None, as_json: bool) -> None:
+    """List the saved views, which the console shows as tabs."""
+    if save:
+        desk.views.save(*save)
+    if remove:
+        desk.views.remove(remove)
+    counts = desk.views.counts()
+    rows = [{"name": v.name, "count": counts[v.name], "query": v.query} for v in desk.views.all()]
+    emit(as_json, rows, lambda: table(("VIEW", "ITEMS", "QUERY"), (list(r.values()) for r in rows)))
+
+
+COMMANDS = [list_items, show, views]

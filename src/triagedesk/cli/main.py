@@ -1,0 +1,86 @@
+"""The `triagedesk` command. Each subcommand's module is imported only when it is needed."""
+
+import logging
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from triagedesk.cli import common
+from triagedesk.core.errors import DeskError, UsageError
+
+FIRST = ("items", "decide", "intake")
+
+
+def _commands() -> Iterator[click.Command]:
+    names = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    for name in sorted(names, key=lambda name: FIRST.index(name) if name in FIRST else len(FIRST)):
+        yield from getattr(import_module(f"triagedesk.cli.{name}"), "COMMANDS", ())
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(str(command.name) for command in _commands())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return next((command for command in _commands() if command.name == cmd_name), None)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DeskError as error:
+            common.say(f"error: {error}")
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            common.say(f"error: {error.filename or 'triagedesk'}: {error.strerror or error}")
+            ctx.exit(1)
+
+
+@click.group(
+    "triagedesk",
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "-w",
+    "--workspace",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="DIR",
+    help="The workspace. Else TRIAGEDESK_WORKSPACE, or the nearest triagedesk.toml upward.",
+)
+@click.option("--batch", is_flag=True, help="Take in the inbox, run the work that can run, exit.")
+@click.option("--json", "as_json", is_flag=True, help="With --batch: print the result as JSON.")
+@click.version_option(package_name="triagedesk")
+@click.pass_context
+def cli(ctx: click.Context, workspace: Path | None, batch: bool, as_json: bool) -> None:
+    """A triage console that learns from every correction. With no command, opens the console."""
+    if ctx.invoked_subcommand and (batch or as_json):
+        raise click.UsageError("--batch takes no command, and --json goes after the command")
+    if batch:
+        import_module("triagedesk.cli.intake").batch(common.open_desk(ctx), as_json)
+    elif as_json:
+        raise click.UsageError("--json goes after a command, or beside --batch")
+    elif not ctx.invoked_subcommand:
+        desk = common.open_desk(ctx)
+        if not common.on_terminal():
+            raise UsageError("the console needs a terminal; in a script, use --batch or `list`")
+        import_module("triagedesk.tui.app").run(desk)
+
+
+def main() -> None:
+    # numpy's thread pool costs more to start than our small products gain from it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(message)s", handlers=[common.Messages()])
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # under nohup it is to stay ignored
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    cli(prog_name="triagedesk")
