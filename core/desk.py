@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from triagedesk.core.decisions.decisions import Decisions
     from triagedesk.core.digest import Digests
     from triagedesk.core.entities.entities import Entities
+    from triagedesk.core.failures import Failures
     from triagedesk.core.intake.inbox import Inbox
     from triagedesk.core.intake.intake import Intake
     from triagedesk.core.intake.sources import Sources
@@ -105,6 +106,7 @@ class Desk:
     rules: Part[Rules] = Part("automation.rules.Rules")
     hooks: Part[Hooks] = Part("automation.hooks.Hooks")
     service: Part[Service] = Part("service.Service")
+    failures: Part[Failures] = Part("failures.Failures")
     digests: Part[Digests] = Part("digest.Digests")
     overview: Part[Overview] = Part("overview.Overview")
     presence: Part[Presence] = Part("presence.Presence")

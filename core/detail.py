@@ -56,7 +56,9 @@ def gather(desk: Desk, item: Item) -> Detail:
     merged = items.merged_into(store, item.id)
     ids = [item.id, *(each.id for each in merged)]
     words = texts.get_many(store, ids)
-    parts = [f"--- merged from #{each.id}: {each.title} ---\n{words[each.id].body}" for each in merged]
+    parts = [
+        f"--- merged from #{each.id}: {each.title} ---\n{words[each.id].body}" for each in merged
+    ]
     file = files.get(store, item.file_id)
     return Detail(
         item=item,
@@ -66,7 +68,9 @@ def gather(desk: Desk, item: Item) -> Detail:
         attachments=texts.attachments(store, ids),
         duplicates=merged,
         revisions=texts.revisions(store, item.id),
-        notes=[Note(each.reason or "", each.actor, each.at) for each in decisions.notes(store, item.id)],
+        notes=[
+            Note(each.reason or "", each.actor, each.at) for each in decisions.notes(store, item.id)
+        ],
         history=events.of_item(store, item.id),
     )
 

@@ -54,7 +54,9 @@ class Digest:
         if self.decisions:
             lines += ["", "## Decisions", ""]
             for actor, kinds in self.decisions.items():
-                lines.append(f"- {_plain(actor)}: {', '.join(f'{n:,} {k}' for k, n in kinds.items())}")
+                lines.append(
+                    f"- {_plain(actor)}: {', '.join(f'{n:,} {k}' for k, n in kinds.items())}"
+                )
         if self.failures:
             lines += ["", f"## {counted(len(self.failures), 'failure')}", ""]
             lines += [f"- {_plain(failure)}" for failure in self.failures[:SHOWN]]

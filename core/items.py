@@ -47,6 +47,10 @@ class Items:
     def complete(self, query: str) -> list[str]:
         return completion.complete(self._desk, query)
 
+    def values(self, field: str) -> Sequence[str]:
+        """The values of a query field that are in use, such as owners, commonest first."""
+        return filters.common_values(self._store, parser.COLUMNS[field])
+
     def get_many(self, ids: Iterable[int]) -> list[Item]:
         return items.get_many(self._store, ids)
 

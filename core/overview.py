@@ -51,7 +51,9 @@ class Overview:
         seconds = unit * ceil(days * DAY / periods / unit)
         count = ceil(days * DAY / seconds)
         first = (int(now.timestamp()) // unit + 1) * unit - count * seconds
-        starts = [clock.stamp(datetime.fromtimestamp(first + n * seconds, UTC)) for n in range(count)]
+        starts = [
+            clock.stamp(datetime.fromtimestamp(first + n * seconds, UTC)) for n in range(count)
+        ]
 
         arrivals, closed = [0] * (count + 1), [0] * (count + 1)
         for came, went, items in figures.flow(self._store, starts[0], seconds):

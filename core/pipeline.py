@@ -85,4 +85,6 @@ class Pipeline:
     def _readiness(self, item: Item) -> float:
         if item.awaits_approval:
             return 0.0
-        return round(float(item.completeness ** self._desk.profile.brief.strictness_for(item.risk)), 3)
+        return round(
+            float(item.completeness ** self._desk.profile.brief.strictness_for(item.risk)), 3
+        )

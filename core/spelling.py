@@ -9,6 +9,8 @@ def advice(word: str, choices: Iterable[str]) -> str:
     from rapidfuzz import fuzz, process
 
     names = list(choices)
-    if best := process.extractOne(word, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70):
+    if best := process.extractOne(
+        word, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
+    ):
         return f'try "{best[0]}"'
     return f"use one of {', '.join(names[:SHOWN])}{', …' if len(names) > SHOWN else ''}"

@@ -6,8 +6,18 @@ from datetime import UTC, datetime, time, timedelta
 from triagedesk.core.errors import UsageError
 from triagedesk.storage import clock
 
-_SECONDS = {"y": 365 * 86400, "mo": 30 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
-_SPAN = re.compile(r"(\d{1,5}(?:\.\d+)?) ?(mo|[ywdhms])(?:onth|ear|eek|ay|our|r|in|inute|ec|econd)?s?")
+_SECONDS = {
+    "y": 365 * 86400,
+    "mo": 30 * 86400,
+    "w": 7 * 86400,
+    "d": 86400,
+    "h": 3600,
+    "m": 60,
+    "s": 1,
+}
+_SPAN = re.compile(
+    r"(\d{1,5}(?:\.\d+)?) ?(mo|[ywdhms])(?:onth|ear|eek|ay|our|r|in|inute|ec|econd)?s?"
+)
 _LONGEST = timedelta(days=200 * 365)
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MORNING = time(9)
@@ -45,7 +55,9 @@ def until(text: str) -> str:
         day = now.date() + timedelta(days=days[0] if days else 1)
         return clock.stamp(datetime.combine(day, MORNING).astimezone())
     if (moment := date(word)) is None:
-        raise UsageError(f'"{text}" is not a time; try 4h, 2d, tomorrow, mon, 2030-01-31 or activity')
+        raise UsageError(
+            f'"{text}" is not a time; try 4h, 2d, tomorrow, mon, 2030-01-31 or activity'
+        )
     if moment <= clock.now():
         raise UsageError(f'"{text}" has already passed; name a time in the future')
     return moment

@@ -29,7 +29,9 @@ def keep_only(store: Store, hooks: list[str], start: int) -> None:
     """New hooks start from this event, and removed ones are forgotten."""
     store.execute(f"delete from hook_cursors where hook not {IN}", [listed(hooks)])
     store.execute(f"delete from deliveries where hook not {IN}", [listed(hooks)])
-    store.executemany("insert or ignore into hook_cursors values (?, ?)", ((h, start) for h in hooks))
+    store.executemany(
+        "insert or ignore into hook_cursors values (?, ?)", ((h, start) for h in hooks)
+    )
 
 
 def owe(store: Store, hook: str, due: Iterable[tuple[int, int | None]], read_to: int) -> None:
@@ -63,7 +65,9 @@ def expire(store: Store, error: str) -> None:
 
 
 def fail(store: Store, delivery_id: int, error: str) -> None:
-    store.execute("update deliveries set status = 'failed', error = ? where id = ?", [error, delivery_id])
+    store.execute(
+        "update deliveries set status = 'failed', error = ? where id = ?", [error, delivery_id]
+    )
 
 
 def remove(store: Store, ids: Iterable[int]) -> None:

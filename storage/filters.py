@@ -153,7 +153,9 @@ def _order(query: Query) -> str:
     keys: dict[str, bool] = {}
     for name in (*query.order, "priority"):
         for key in ORDERS[name.removeprefix("-")]:
-            keys.setdefault(key.removesuffix(" desc"), key.endswith(" desc") != name.startswith("-"))
+            keys.setdefault(
+                key.removesuffix(" desc"), key.endswith(" desc") != name.startswith("-")
+            )
     return ", ".join(f"{key} desc" if descending else key for key, descending in keys.items())
 
 
@@ -187,4 +189,6 @@ def common_field_values(store: Store, slug: str) -> list[str]:
 
 
 def _commonest(cells: str) -> str:
-    return f"select value from ({cells}) where value != '' group by 1 order by count(*) desc limit 200"
+    return (
+        f"select value from ({cells}) where value != '' group by 1 order by count(*) desc limit 200"
+    )

@@ -57,7 +57,9 @@ class Rules:
         store = self._desk.store
         while self.all() and int(store.fact(_CURSOR) or 0) < events.latest_id(store):
             with store.write():
-                news = events.after(store, int(store.fact(_CURSOR) or 0), ["received", "updated"], CHUNK)
+                news = events.after(
+                    store, int(store.fact(_CURSOR) or 0), ["received", "updated"], CHUNK
+                )
                 store.set_fact(_CURSOR, str(news[-1].id if news else events.latest_id(store)))
                 for name in self.all() if news else ():
                     self.apply(name, [event.item_id for event in news if event.item_id])
@@ -74,7 +76,9 @@ class Rules:
                 if rule.snooze:
                     times.until(rule.snooze)
             except UsageError as error:
-                raise UsageError(f"{self._desk.workspace.config_path}: rules.{name}: {error}") from error
+                raise UsageError(
+                    f"{self._desk.workspace.config_path}: rules.{name}: {error}"
+                ) from error
         self._desk.store.set_fact(_CURSOR, str(events.latest_id(self._desk.store)))
 
 

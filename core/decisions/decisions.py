@@ -12,7 +12,7 @@ from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.routing import next_wait
 from triagedesk.core.spelling import advice
 from triagedesk.core.text import storable
-from triagedesk.storage import clock, items, texts
+from triagedesk.storage import clock, decisions, items, texts
 from triagedesk.storage.items import Item, Via
 
 if TYPE_CHECKING:
@@ -59,7 +59,9 @@ class Decisions:
         def decide(change: Change) -> None:
             item, was = change.item, change.item.type
             if item.type_by == "person" and self._via != "person":
-                raise Refused(f"item {item.id}: a person chose its type, and only a person changes it")
+                raise Refused(
+                    f"item {item.id}: a person chose its type, and only a person changes it"
+                )
             kept = item.owner if name == was else None
             self._classify(change, name, _words(owner) or kept)
             self._confirm(change)
@@ -91,7 +93,9 @@ class Decisions:
 
         return self._record("assign", targets, decide, reason)
 
-    def snooze(self, targets: Targets, until: str = "activity", reason: str | None = None) -> Outcome:
+    def snooze(
+        self, targets: Targets, until: str = "activity", reason: str | None = None
+    ) -> Outcome:
         """Hides items until a time such as `4h` or `mon`. New activity wakes them sooner."""
         moment = times.until(until)
 
@@ -108,7 +112,9 @@ class Decisions:
             item = _open(change)
             original = items.original_of(self._desk.store, self._desk.items.get(named))
             if original.id == item.id:
-                raise Refused(f"item {item.id} cannot be a duplicate of itself or of its own duplicate")
+                raise Refused(
+                    f"item {item.id} cannot be a duplicate of itself or of its own duplicate"
+                )
             self._reject(change, f"duplicate of #{original.id}")
             item.duplicate_of = original.id
 
@@ -127,7 +133,9 @@ class Decisions:
         def decide(change: Change) -> None:
             item = change.item
             if item.closed:
-                change.moves.append(self._desk.pipeline.step(item, "validated", waiting_on="triage"))
+                change.moves.append(
+                    self._desk.pipeline.step(item, "validated", waiting_on="triage")
+                )
             elif item.status != "snoozed":
                 raise Refused(f"item {item.id} is already open")
             item.snoozed_until = item.duplicate_of = item.approved_by = None
@@ -173,6 +181,10 @@ class Decisions:
         """Takes back this person's latest action, on all the items that it touched."""
         return undo.last(self._desk, self._progress)
 
+    def undoable(self) -> int:
+        """How many items `undo` would touch."""
+        return len(decisions.last_batch(self._desk.store, self._desk.actor))
+
     def type_named(self, typed: str) -> str:
         types = self._desk.classifier.types()
         spellings = {name.casefold(): name for name in types}
@@ -205,7 +217,9 @@ class Decisions:
     def _reject(self, change: Change, reason: str | None) -> None:
         item = change.item
         item.triaged_at = item.triaged_at or clock.now()
-        change.moves.append(self._desk.pipeline.step(item, "rejected", gate="triage", reason=reason))
+        change.moves.append(
+            self._desk.pipeline.step(item, "rejected", gate="triage", reason=reason)
+        )
 
     def _record(
         self,

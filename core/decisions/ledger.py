@@ -76,7 +76,9 @@ def record(
             number = decisions.next_id(store)
             batch = batch or number
             found = items.get_many(store, chunk)
-            outcome.refused += [f"there is no item {each}" for each in set(chunk) - {i.id for i in found}]
+            outcome.refused += [
+                f"there is no item {each}" for each in set(chunk) - {i.id for i in found}
+            ]
             latest = decisions.get_many(store, (item.last_decision for item in found))
             made: list[Decision] = []
             changed: list[Item] = []

@@ -24,7 +24,9 @@ def last(desk: Desk, progress: Progress | None = None) -> Outcome:
         raise Refused("you have no decision to undo")
     for chunk in chunks(batch, progress):
         with store.write():
-            made = [each for each in decisions.get_many(store, chunk).values() if each.fate == "made"]
+            made = [
+                each for each in decisions.get_many(store, chunk).values() if each.fate == "made"
+            ]
             found = {item.id: item for item in items.get_many(store, (d.item_id for d in made))}
             latest = decisions.get_many(store, (item.last_decision for item in found.values()))
             undone: list[Decision] = []
@@ -32,7 +34,9 @@ def last(desk: Desk, progress: Progress | None = None) -> Outcome:
             for decision in made:
                 item, outcome.kind = found[decision.item_id], decision.kind
                 if obstacle := _obstacle(decision, item, latest.get(item.last_decision)):
-                    outcome.refused.append(f"item {item.id}: {obstacle}; your {decision.kind} stays")
+                    outcome.refused.append(
+                        f"item {item.id}: {obstacle}; your {decision.kind} stays"
+                    )
                     continue
                 log += [("undo", item.id, {"what": decision.kind}), *_revert(desk, decision, item)]
                 undone.append(decision)
@@ -65,7 +69,9 @@ def _revert(desk: Desk, decision: Decision, item: Item) -> list[events.Entry]:
     if decision.kind == "note":
         return []
     before, moves = _typed(decision.before), []
-    standing = [name for name, value in _typed(decision.after).items() if getattr(item, name) == value]
+    standing = [
+        name for name, value in _typed(decision.after).items() if getattr(item, name) == value
+    ]
     if decision.kind == "done":
         desk.completion.withdraw(item.id)
     started = not item.closed and item.state != "validated"
@@ -82,7 +88,10 @@ def _revert(desk: Desk, decision: Decision, item: Item) -> list[events.Entry]:
             setattr(item, name, before[name])
     if item.revision != before["revision"]:
         item.approved_by = None
-    if item.duplicate_of and items.original_of(desk.store, desk.items.get(item.duplicate_of)).id == item.id:
+    if (
+        item.duplicate_of
+        and items.original_of(desk.store, desk.items.get(item.duplicate_of)).id == item.id
+    ):
         item.duplicate_of = None
     if item.state == "validated" and item.waiting_on not in ("triage", "clarification"):
         item.waiting_on = next_wait(item)

@@ -53,9 +53,12 @@ class _Batch:
     def write(self) -> None:
         desk, store, plan = self._desk, self._desk.store, self.plan
         first = items.next_id(store)
-        for number, (draft, (item, moves)) in enumerate(zip(plan.new, self._new, strict=True), first):
+        for number, (draft, (item, moves)) in enumerate(
+            zip(plan.new, self._new, strict=True), first
+        ):
             draft.item_id = item.id = number
-            self._log.append(("received", number, _origin(draft)))
+            taught = {"history": True} if draft.arrival.label else {}
+            self._log.append(("received", number, _origin(draft) | taught))
             self._log += [(kind, number, data) for kind, _, data in moves]
         items.insert(store, (item for item, _ in self._new))
         for draft in plan.changed:
@@ -147,7 +150,9 @@ class _Batch:
         for text in draft.superseded:
             texts.keep_revision(store, draft.item_id, text)
         for each in draft.attachments:
-            texts.attach(store, draft.item_id, storable(each.name), storable(each.media_type), each.data)
+            texts.attach(
+                store, draft.item_id, storable(each.name), storable(each.media_type), each.data
+            )
 
     def _label_known_items(self) -> None:
         labels = {id_of(item): label for item, label in self.plan.labels}
@@ -164,13 +169,21 @@ class _Batch:
     def _label(self, item: Item, type: str, owner: str | None) -> None:
         chosen = item.owner if item.owner_by == "person" else None
         self._desk.routing.apply(item, type, chosen or owner, self._types)
-        item.type_by, item.owner_by = "history", "person" if chosen else "history" if owner else None
+        item.type_by, item.owner_by = (
+            "history",
+            "person" if chosen else "history" if owner else None,
+        )
         item.confidence, item.unsure, item.rationale = 1.0, False, "Labelled so in its tracker"
 
 
 def _describe(item: Item, draft: Draft) -> None:
     text, arrival = draft.text, draft.arrival
-    item.title, item.kind, item.source, item.author = text.title, text.kind, text.source, text.author
+    item.title, item.kind, item.source, item.author = (
+        text.title,
+        text.kind,
+        text.source,
+        text.author,
+    )
     item.external_id, item.labels, item.created_at = text.external_id, text.labels, text.created_at
     item.url = storable(arrival.record.url) if arrival.record.url else item.url
     item.file_id = arrival.file.id if arrival.file else item.file_id

@@ -111,7 +111,11 @@ def _continues(known: list[tuple[Item, Record]], namesake: bool) -> bool:
     for item, record in known:
         same_title = item.title == record.title
         same_date = bool(record.created_at and clock.stamp(record.created_at) == item.created_at)
-        titled, dated, both = titled + same_title, dated + same_date, both + (same_title and same_date)
+        titled, dated, both = (
+            titled + same_title,
+            dated + same_date,
+            both + (same_title and same_date),
+        )
     if namesake:
         return 2 * titled >= len(known) or (titled > 0 and dated == len(known))
     return 2 * both > len(known) or (titled >= 3 and 2 * titled > len(known))

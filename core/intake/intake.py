@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from triagedesk.core.errors import Refused
 from triagedesk.core.intake import batch, identity, inbox
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Columns, Record
@@ -66,10 +65,7 @@ class Intake:
         self.settle()
         return [plan.item_id(arrival) for arrival in arrivals]
 
-    def failures(self) -> list[File]:
-        return files.with_status(self._desk.store, "failed")
-
-    def retry(self, file_ids: Iterable[int] | None = None, columns: Columns | None = None) -> Tally:
+    def retry(self, file_ids: Iterable[int], columns: Columns | None = None) -> Tally:
         """Tries failed files again: as they now are on disk, or else from their stored bytes."""
         with self._run() as run:
             for file in self._failed(file_ids):
@@ -104,12 +100,9 @@ class Intake:
         self._desk.entities.catch_up(None)
         self._desk.rules.run()
 
-    def _failed(self, file_ids: Iterable[int] | None) -> list[File]:
-        failed = {file.id: file for file in self.failures()}
-        wanted = list(failed if file_ids is None else file_ids)
-        if unknown := [each for each in wanted if each not in failed]:
-            raise Refused(f"there is no failure {unknown[0]}; `triagedesk status` lists them")
-        return [failed[each] for each in wanted]
+    def _failed(self, file_ids: Iterable[int]) -> list[File]:
+        wanted = set(file_ids)
+        return [file for file in files.with_status(self._desk.store, "failed") if file.id in wanted]
 
     @contextmanager
     def _run(

@@ -81,7 +81,9 @@ class Plan:
     def identities(self) -> list[Identity]:
         """Those to write, once the new drafts have their ids."""
         names = ((key, self._names[key]) for key in sorted(self._renamed))
-        return [Identity(key, id_of(name.item), name.digest, name.updated_at) for key, name in names]
+        return [
+            Identity(key, id_of(name.item), name.digest, name.updated_at) for key, name in names
+        ]
 
     def item_id(self, arrival: Arrival) -> int:
         return id_of(self._names[arrival.key].item)
@@ -144,7 +146,9 @@ class Plan:
         draft.text = replace(
             first,
             body=f"{first.body}\n\n{heading}\n{second.body}".strip(),
-            quoted=first.quoted if second.quoted in first.quoted else _joined(first.quoted, second.quoted),
+            quoted=first.quoted
+            if second.quoted in first.quoted
+            else _joined(first.quoted, second.quoted),
             attached=_joined(first.attached, second.attached),
         )
         draft.attachments += arrival.record.attachments

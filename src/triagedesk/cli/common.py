@@ -120,7 +120,10 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]
     cells = [list(heading), *cells] if heading else cells
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)][:-1]
     lines = [
-        "".join(cell + " " * (width + 2 - _width(cell)) for cell, width in zip(row, widths, strict=False))
+        "".join(
+            cell + " " * (width + 2 - _width(cell))
+            for cell, width in zip(row, widths, strict=False)
+        )
         + row[-1]
         for row in cells
     ]

@@ -21,7 +21,9 @@ reason_option = click.option("--reason", help="Why, for the item's history.")
 def decision(decide: Callable[..., "Outcome"]) -> click.Command:
     @click.command()
     @click.argument("ids", metavar="ID...", nargs=-1)
-    @click.option("--where", metavar="QUERY", help="Act on every item that matches, in place of ids.")
+    @click.option(
+        "--where", metavar="QUERY", help="Act on every item that matches, in place of ids."
+    )
     @json_option
     @pass_desk
     @wraps(decide)
@@ -62,9 +64,13 @@ def correct(desk: Desk, ids: Ids, type: str, owner: str | None, reason: str | No
 
 @decision
 @click.option("--owner", metavar="ROLE", help="The role or team that owns it.")
-@click.option("--to", metavar="USER", help='The Unix user who takes it: a name, "me", or "" for nobody.')
+@click.option(
+    "--to", metavar="USER", help='The Unix user who takes it: a name, "me", or "" for nobody.'
+)
 @reason_option
-def assign(desk: Desk, ids: Ids, owner: str | None, to: str | None, reason: str | None) -> "Outcome":
+def assign(
+    desk: Desk, ids: Ids, owner: str | None, to: str | None, reason: str | None
+) -> "Outcome":
     """Route to an owner, a user or both."""
     return desk.decisions.assign(ids, owner, to, reason)
 

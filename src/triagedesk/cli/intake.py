@@ -47,7 +47,9 @@ def report(tally: Tally, as_json: bool, **more: object) -> None:
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
+)
 @column_options
 @click.option("--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12.")
 @json_option

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 @limit_option(50)
 @json_option
 @pass_desk
-def list_items(desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool) -> None:
+def list_items(
+    desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool
+) -> None:
     """List open items, or those that match QUERY, such as `type:bug age:>2d` or `is:any`."""
     if unknown := [word for word in query if word.startswith("--")]:
         raise click.NoSuchOption(unknown[0])

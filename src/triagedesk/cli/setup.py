@@ -9,7 +9,9 @@ from triagedesk.cli.common import emit, json_option
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--profile", default="rnd", metavar="NAME_OR_FILE", help="The taxonomy; rnd by default.")
+@click.option(
+    "--profile", default="rnd", metavar="NAME_OR_FILE", help="The taxonomy; rnd by default."
+)
 @json_option
 def init(folder: Path, profile: str, as_json: bool) -> None:
     """Make a workspace."""

@@ -1,0 +1,94 @@
+"""Hooks: a command that is run after an event, for writing back to a tracker or notifying.
+
+What is owed follows from the event log, so a crash between a decision and its hook loses nothing.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from triagedesk.core.errors import DeskError, UsageError
+from triagedesk.storage import deliveries, events
+from triagedesk.storage.deliveries import Delivery
+from triagedesk.storage.events import Event
+
+if TYPE_CHECKING:
+    from triagedesk.core.automation.settings import HookSettings
+    from triagedesk.core.desk import Desk
+
+SLACK_S = 30
+
+
+class Hooks:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+
+    def run(self) -> list[Delivery]:
+        """Runs what is owed, oldest first, and gives what failed."""
+        failures: list[Delivery] = []
+        for name in deliveries.cursors(self._store):
+            if hook := self._desk.config.hooks.get(name):
+                self._notice(name, hook)
+                failures += self._deliver(name, hook)
+        return failures
+
+    def adopt(self) -> None:
+        hooks = self._desk.config.hooks
+        for name, hook in hooks.items():
+            self._desk.items.check(hook.query, f"hooks.{name}.query")
+        with self._store.write():
+            deliveries.keep_only(self._store, list(hooks), events.latest_id(self._store))
+
+    def _notice(self, name: str, hook: HookSettings) -> None:
+        store = self._store
+        while deliveries.cursors(store)[name] < events.latest_id(store):
+            with store.write():
+                if not (page := events.after(store, deliveries.cursors(store)[name])):
+                    return
+                due = [event for event in page if _trigger(event) in hook.on]
+                matching = self._matching(hook, [event.item_id for event in due if event.item_id])
+                owed = [(event.id, event.item_id) for event in due if event.item_id in matching]
+                deliveries.owe(store, name, owed, page[-1].id)
+
+    def _matching(self, hook: HookSettings, ids: list[int]) -> set[int]:
+        try:
+            return set(self._desk.items.ids(f"is:any {hook.query}", among=ids))
+        except UsageError:
+            return set()  # it tests a field that no item has yet
+
+    def _deliver(self, name: str, hook: HookSettings) -> list[Delivery]:
+        store, failures = self._store, []
+        if not deliveries.unfinished(store):
+            return []
+        deliveries.expire(store, "it was interrupted, and may or may not have had its effect")
+        while delivery := deliveries.claim(store, name, hook.timeout + SLACK_S):
+            try:
+                error = self._call(name, hook, delivery)
+            except DeskError as refusal:
+                error = str(refusal)
+            with store.write():
+                if error:
+                    deliveries.fail(store, delivery.id, error)
+                    failures.append(replace(delivery, error=error))
+                else:
+                    deliveries.remove(store, [delivery.id])
+                kind = "hook failed" if error else "hook ran"
+                data = {"what": name, "reason": error}
+                events.append(store, self._desk.actor, [(kind, delivery.item_id, data)])
+        return failures
+
+    def _call(self, name: str, hook: HookSettings, delivery: Delivery) -> str | None:
+        (event,) = events.after(self._store, delivery.event_id - 1, limit=1)
+        item = self._desk.items.detail(delivery.item_id).to_json()
+        payload = json.dumps({"event": event.to_json() | {"kind": _trigger(event)}, "item": item})
+        return payload
+
+
+def _trigger(event: Event) -> str:
+    """A tracker's own history is closed as it is taught, which is no news to anyone."""
+    if event.kind == "transition":
+        return "" if event.data.get("gate") == "history" else str(event.data.get("to"))
+    return "" if event.data.get("history") else event.kind
