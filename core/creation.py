@@ -14,7 +14,7 @@ profile = {profile}
 """
 
 
-def create(folder: Path | str, profile_name: str = "rnd") -> Workspace:
+def create(folder: Path | str, profile_name: str = "rnd", shared: str | None = None) -> Workspace:
     workspace = Workspace(Path(folder).expanduser().resolve())
     if workspace.config_path.exists() and workspace.database.exists():
         raise UsageError(f"{workspace.root} is already a workspace; nothing was changed")

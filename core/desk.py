@@ -18,6 +18,7 @@ from triagedesk.core.workspace import Workspace, find, unix_user
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
+    from triagedesk.core.audit import Audit
     from triagedesk.core.automation.hooks import Hooks
     from triagedesk.core.automation.rules import Rules
     from triagedesk.core.brief.briefs import Briefs
@@ -107,6 +108,7 @@ class Desk:
     hooks: Part[Hooks] = Part("automation.hooks.Hooks")
     service: Part[Service] = Part("service.Service")
     failures: Part[Failures] = Part("failures.Failures")
+    audit: Part[Audit] = Part("audit.Audit")
     digests: Part[Digests] = Part("digest.Digests")
     overview: Part[Overview] = Part("overview.Overview")
     presence: Part[Presence] = Part("presence.Presence")
@@ -129,11 +131,11 @@ class Desk:
         return desk
 
     @classmethod
-    def create(cls, folder: Path | str, profile: str = "rnd") -> Self:
-        """Makes a workspace and opens it."""
+    def create(cls, folder: Path | str, profile: str = "rnd", shared: str | None = None) -> Self:
+        """Makes a workspace and opens it. It is private, unless `shared` names a Unix group."""
         from triagedesk.core.creation import create
 
-        return cls.open(create(folder, profile).root)
+        return cls.open(create(folder, profile, shared).root)
 
     def submit(
         self,

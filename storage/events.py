@@ -66,6 +66,10 @@ def of_item(store: Store, item_id: int) -> list[Event]:
     return _select(store, "item_id = ? order by id", [item_id])
 
 
+def latest(store: Store, kind: str, limit: int) -> list[Event]:
+    return _select(store, "kind = ? order by id desc limit ?", [kind, limit])[::-1]
+
+
 def after(
     store: Store, event_id: int, kinds: Iterable[str] | None = None, limit: int = 1000
 ) -> list[Event]:
