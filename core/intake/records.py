@@ -15,6 +15,10 @@ class Columns:
     id: str | None = None
     day_first: bool | None = None
     """How to read 01/02/2024 when no other date in the file settles it."""
+    encoding: str | None = None
+    """The file's encoding, for the rare short file in which it cannot be told."""
+    pick: tuple[str, ...] = ()
+    """Columns that must exist and whose cells are wanted in `Record.picked`, mapped or not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,8 @@ class Record:
     """Set when the id is unique across files, as `url:…`, `jira:…`, `mail:…` or `alert:…`."""
     source: str | None = None
     """The origin, when the record names it (a repository, say). It scopes a bare `external_id`."""
+    section: str = ""
+    """The further sheet or archive member that holds the record. It narrows that scope."""
     replies_to: tuple[str, ...] = ()
     """Global ids of earlier messages in the same thread."""
     author: str | None = None
@@ -54,3 +60,5 @@ class Record:
     fields: dict[str, str] = field(default_factory=dict)
     """Every column or key that is not mapped above, under its own name."""
     attachments: tuple[Attachment, ...] = ()
+    picked: dict[str, str] = field(default_factory=dict)
+    """The cells that `Columns.pick` asked for, under the names that it gave."""

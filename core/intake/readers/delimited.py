@@ -1,0 +1,75 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake import limits
+from triagedesk.core.intake.readers import table
+from triagedesk.core.intake.readers.input import Input, lines
+from triagedesk.core.intake.records import Record
+
+_SEPARATORS = ",;\t|"
+_HEAD = 256 * 1024
+
+csv.field_size_limit(limits.TEXT.most)
+
+
+def read(file: Input) -> Iterator[Record]:
+    separator, header = _shape(file)
+    with file.text() as text:
+        rows = islice(_rows(lines(text), separator), header.place + 1, None)
+        yield from table.records(header.names, rows, file.columns)
+
+
+def is_table(file: Input) -> bool:
+    """Whether a file whose name does not say so opens with a header."""
+    first = file.head(4096).partition("\n")[0]
+    if file.columns.title or file.columns.body:
+        return any(separator in first for separator in _SEPARATORS)
+    headers = (table.find_header([first.split(each)], file.columns) for each in _SEPARATORS)
+    return any(header and header.known > 1 and header.width > 1 for header in headers)
+
+
+def _shape(file: Input) -> tuple[str, table.Header]:
+    """The separator that reveals the best header; failing that, the widest first rows."""
+    head = file.head(_HEAD).split("\n")
+    known, unknown = [], []
+    for separator in _SEPARATORS:
+        reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+        rows = list(islice(reader, table.HEAD_ROWS))
+        if header := table.find_header(rows, file.columns):
+            known.append((separator, header))
+        unknown.append((separator, table.Header(0, max(rows[:5], key=table.filled), 0)))
+    return max(known or unknown, key=lambda each: (each[1].known, -each[1].place, each[1].width))
+
+
+def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
+    line = ""
+
+    def remembered() -> Iterator[str]:
+        nonlocal line
+        for line in source:
+            yield line
+
+    # Without `strict`, a quote that is never closed would silently swallow the rows after it.
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        start = reader.line_num + 1
+        try:
+            row = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise limits.TEXT.refusal() from error
+            if reader.line_num > start or "end of data" in str(error):
+                raise InputError(
+                    f"line {start}: a quoted cell is not closed properly; if the file was cut "
+                    'short, copy it again, and write a quote inside a cell as ""'
+                ) from error
+            # A typed cell that merely begins with a quote, such as: "Save" does nothing
+            quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+            row = next(csv.reader([line], delimiter=separator, quoting=quoting))
+        yield [] if row == ["```"] else row

@@ -1,0 +1,90 @@
+"""What a reader is given: named bytes, from a file, an attachment or an archive."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import IO
+
+import chardet
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake import limits
+from triagedesk.core.intake.records import Columns
+
+# What today's systems save. Each rarer candidate would cost accuracy on short files.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "koi8-r", "cp1253"),
+    *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+)
+_BLOCK = 128 * 1024
+
+
+def encoding_of(data: bytes) -> str | None:
+    """None when the bytes are not text."""
+    return chardet.detect(data, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
+
+
+@dataclass
+class Input:
+    name: str
+    stream: IO[bytes]
+    columns: Columns
+    depth: int = 0
+    """How many archives or messages it lies within."""
+
+    @cached_property
+    def size(self) -> int:
+        return self.stream.seek(0, io.SEEK_END)
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """Judged where the file stops being ASCII, which can be far into an export."""
+        stream = self.rewound()
+        while (block := stream.read(_BLOCK)).isascii() and stream.tell() < self.size and block:
+            pass
+        return self.columns.encoding or encoding_of(block + stream.read(_BLOCK))
+
+    def rewound(self) -> IO[bytes]:
+        self.stream.seek(0)
+        return self.stream
+
+    def document(self) -> IO[bytes]:
+        """The bytes, for a format whose library holds the whole file in memory."""
+        limits.DOCUMENT.check(self.size)
+        return self.rewound()
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """The text from its start, with every kind of line end as a newline."""
+        if not (encoding := self.encoding):
+            raise InputError("is not text, nor a format that can be read; export it as text or CSV")
+        text = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
+        try:
+            yield text
+        finally:
+            if not self.stream.closed:
+                text.detach()
+
+    def head(self, characters: int) -> str:
+        with self.text() as text:
+            return text.read(characters)
+
+    def whole_text(self) -> str:
+        text = self.head(min(self.size, limits.TEXT.most + 1))
+        limits.TEXT.check(len(text))
+        return text
+
+    def inner(self, name: str, stream: IO[bytes]) -> "Input":
+        limits.CONTAINERS.check(self.depth + 1)
+        return Input(name, stream, self.columns, self.depth + 1)
+
+
+def lines(text: IO[str]) -> Iterator[str]:
+    """The lines, refusing an endless one before it fills the memory."""
+    most = limits.TEXT.most
+    while line := text.readline(most + 1):
+        if len(line) > most:
+            raise limits.TEXT.refusal()
+        yield line

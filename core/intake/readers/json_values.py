@@ -1,0 +1,100 @@
+"""JSON: one object, an array, an envelope around an array, or several of these in a row."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+import ijson
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake import limits
+from triagedesk.core.intake.readers import objects
+from triagedesk.core.intake.readers.input import Input
+from triagedesk.core.intake.records import Record
+
+Events = Iterator[tuple[str, Any]]
+
+# An array this long holds the records whatever surrounds it, so the rest of it is streamed.
+_LONG_ARRAY = 1000
+_BUFFER = 512 * 1024
+
+
+def read(file: Input) -> Iterator[Record]:
+    failures: list[InputError] = []
+    with file.text() as text:
+        yield from objects.records(_until_broken(text, failures), file.columns)
+    if failures:
+        raise failures[0]
+
+
+def _until_broken(text: IO[str], failures: list[InputError]) -> Iterator[Any]:
+    events = ijson.basic_parse(_Utf8(text), multiple_values=True, buf_size=_BUFFER)
+    try:
+        yield from _top_level(events)
+    except ijson.JSONError as error:
+        message = error.args[0]
+        message = message.decode(errors="replace") if isinstance(message, bytes) else message
+        cause, near, *_ = (*map(str.strip, message.splitlines()), "")
+        where = f" near {near}" if near else ""
+        failures.append(
+            InputError(f"is not valid JSON ({cause.rstrip('.')}){where}; correct or copy it again")
+        )
+
+
+class _Utf8:
+    """ijson reads only UTF-8, and PowerShell writes UTF-16."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+
+def _top_level(events: Events) -> Iterator[Any]:
+    for event, scalar in events:
+        if event == "start_array":
+            yield from _elements(events, 1)
+        elif event == "start_map":
+            yield from _envelope(events)
+        else:
+            yield scalar
+
+
+def _envelope(events: Events) -> Iterator[Any]:
+    """The object itself, unless it wraps a long array: then that array's elements."""
+    members: dict[str, Any] = {}
+    streamed = False
+    while (key := next(events)[1]) is not None:
+        event, scalar = next(events)
+        if event != "start_array" or key not in objects.WRAPPERS:
+            members[key] = _value(event, scalar, events, 1)
+            continue
+        members[key] = held = []
+        elements = _elements(events, 2)
+        for element in elements:
+            held.append(element)
+            if len(held) == _LONG_ARRAY and isinstance(element, dict):
+                streamed = True
+                yield from held
+                yield from elements
+    if not streamed:
+        yield members
+
+
+def _elements(events: Events, depth: int) -> Iterator[Any]:
+    for event, scalar in events:
+        if event == "end_array":
+            return
+        yield _value(event, scalar, events, depth)
+
+
+def _value(event: str, scalar: Any, events: Events, depth: int) -> Any:
+    if event not in ("start_array", "start_map"):
+        return scalar
+    limits.NESTING.check(depth + 1)
+    if event == "start_array":
+        return list(_elements(events, depth + 1))
+    members = {}
+    while (key := next(events)[1]) is not None:
+        members[key] = _value(*next(events), events, depth + 1)
+    return members
