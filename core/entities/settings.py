@@ -2,17 +2,26 @@
 
 from typing import Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from triagedesk.core.settings import Settings
+from triagedesk.storage.entities import key_of
 
 EntityType = Literal[
     "cve", "person", "customer", "host", "error", "service", "path", "setting", "component", "name"
 ]
 TYPES: tuple[EntityType, ...] = get_args(EntityType)
-"""Most specific first: a name that is written in several ways takes the first type that fits."""
+"""Most specific first: where the evidence allows several, a name takes the first."""
 
 LONGEST_NAME = 120
+
+
+def name_problem(name: str) -> str | None:
+    if len(name) > LONGEST_NAME:
+        return f"{name[:20]!r}... is too long for a name; keep to {LONGEST_NAME} characters"
+    if not any(char.isalnum() for char in key_of(name)):
+        return f"{name!r} cannot be a name; give it a letter or a digit"
+    return None
 
 
 class DeclaredName(Settings):
@@ -38,3 +47,15 @@ class EntitySettings(Settings):
     """More columns or alert labels whose values are entities, as in `{ Shop = "customer" }`."""
     names: dict[str, DeclaredName] = Field(default_factory=dict)
     """Names that the workspace declares, each as a table [entities.names.NAME]."""
+
+    @field_validator("names")
+    @classmethod
+    def _each_name_once(cls, names: dict[str, DeclaredName]) -> dict[str, DeclaredName]:
+        owners: dict[str, str] = {}
+        for name, declared in names.items():
+            for spelling in (name, *declared.aliases):
+                if problem := name_problem(spelling):
+                    raise ValueError(problem)
+                if (owner := owners.setdefault(key_of(spelling), name)) != name:
+                    raise ValueError(f"{spelling!r} names both {owner} and {name}; keep one")
+        return names

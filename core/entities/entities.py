@@ -1,0 +1,135 @@
+"""The desk's entities: finding them, looking them up, and keeping them true to the texts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from triagedesk.core.entities import declared, graph, linking, page
+from triagedesk.core.entities.edits import Edits
+from triagedesk.core.entities.settling import Settler
+from triagedesk.core.errors import DeskError
+from triagedesk.core.text import counted, one_line
+from triagedesk.storage import entities, entities_mentions, index, keys, observations
+from triagedesk.storage.entities import Entity, key_of
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+
+class Entities:
+    def __init__(self, desk: Desk) -> None:
+        self._store = desk.store
+        self._settings = desk.config.entities
+        self._linker = linking.Linker(self._store, self._settings)
+        self._followed = False
+        self.edits = Edits(desk)
+
+    def catch_up(self, progress: linking.Progress | None = None) -> int:
+        """Links the items, passages and observations that are new or changed; returns how many."""
+        # Only once, or a console left open would keep undoing a newer triagedesk.toml.
+        if not self._followed:
+            declared.follow(self._store, self._settings)
+            self._followed = True
+        return self._linker.run(progress)
+
+    def stale(self, item_ids: Iterable[int]) -> None:
+        """Notes that the text of these items has changed."""
+        entities_mentions.enqueue(self._store, item_ids)
+
+    def get(self, entity_id: int) -> Entity | None:
+        return entities.get_many(self._store, [entity_id]).get(entity_id)
+
+    def named(self, name: str) -> Entity:
+        """The entity with this name or alias, in any spelling."""
+        key = key_of(name)
+        if entity := entities.with_key(self._store, key):
+            return entity
+        known = entities.all_keys(self._store)
+        close = process.extract(key, known, scorer=OSA.normalized_similarity, score_cutoff=0.7)
+        similar = [entities.with_key(self._store, each) for each, _, _ in close]
+        similar += self.ranked(name, limit=3) if key else []
+        names = list(dict.fromkeys(each.name for each in similar if each and not each.hidden))
+        advice = f"did you mean {', '.join(names[:4])}?" if names else "add it with `entities add`"
+        raise DeskError(f"no entity is named {one_line(name)[:120]!r}; {advice}")
+
+    def ranked(
+        self, containing: str = "", type: str | None = None, hidden: bool = False, limit: int = 50
+    ) -> list[Entity]:
+        """The most prominent first, but for one whose name is exactly `containing`."""
+        key = key_of(containing)
+        found = entities.ranked(self._store, key, type, hidden, limit)
+        exact = entities.with_key(self._store, key)
+        if exact and exact.hidden == hidden and type in (None, exact.type):
+            found = [exact, *(each for each in found if each.id != exact.id)][: limit or None]
+        return found
+
+    def aliases(self, listed: list[Entity]) -> dict[int, list[str]]:
+        return page.aliases(self._store, listed)
+
+    def of_item(self, item_id: int) -> list[Entity]:
+        """What it is about first, and then the rarest, which say the most."""
+        mentions = entities_mentions.of_entries(self._store, [item_id]).get(item_id)
+        if not mentions:
+            return []
+        names = entities.aliases(self._store, mentions.keys)
+        subjects = {names[key].entity_id for key in mentions.subject.split() if key in names}
+        found = entities.get_many(self._store, (alias.entity_id for alias in names.values()))
+        return sorted(
+            (entity for entity in found.values() if not entity.hidden),
+            key=lambda each: (
+                each.id not in subjects,
+                each.mentions == 1,
+                each.mentions,
+                each.name,
+            ),
+        )
+
+    def page(self, entity: Entity, limit: int = 10) -> page.Page:
+        return page.of(self._store, entity, limit)
+
+    def connected(self, ends: list[Entity], limit: int = 50) -> page.Connected:
+        return page.connected(self._store, ends, limit)
+
+    def around(self, centre: Entity, widths: Iterable[int]) -> graph.Graph:
+        return graph.around(self._store, centre, widths)
+
+    def overview(self, limit: int, type: str | None = None) -> graph.Graph:
+        """The most prominent entities, and the strongest edges among them."""
+        return graph.among(self._store, self.ranked(type=type, limit=limit))
+
+    def forget(self, item_id: int) -> None:
+        """Removes the item's mentions, and every name that nothing else holds."""
+        store = self._store
+        lessons = [keys.key("observation", o.id) for o in observations.of_items(store, [item_id])]
+        # Its observations may have been deleted just before, which leaves them in the queue.
+        entries = [item_id, *lessons, *entities_mentions.waiting(store, before=0)]
+        entities_mentions.put(store, dict.fromkeys(entries))
+        entities_mentions.enqueue(store, entries)
+        Settler(store, self._settings.recur).erase(entities_mentions.unsettled(store))
+
+    def check(self) -> list[str]:
+        store = self._store
+        existing, linked = set(index.everything(store)), set(entities_mentions.linked(store))
+        wrong = (existing ^ linked).difference(entities_mentions.waiting(store))
+        problems = [f"entity links are out of step with {counted(len(wrong), 'text')}"] * bool(
+            wrong
+        )
+        if not (entities_mentions.queue_length(store) or entities_mentions.unsettled(store)):
+            everyone = entities.ranked(store) + entities.ranked(store, hidden=True)
+            counts = Settler(store, self._settings.recur).counts(each.id for each in everyone)
+            off = [each.name for each in everyone if counts.get(each.id) != each.mentions]
+            problems += [f"the mentions of {name} are miscounted" for name in off[:5]]
+        return problems
+
+    def rebuild(self, progress: linking.Progress | None = None) -> None:
+        """Reads everything again. What operators did is kept."""
+        store = self._store
+        with store.write():
+            entities_mentions.reindex(store)
+            entities_mentions.unsettle(store, entities.all_keys(store))
+        linking.requeue(store, {*index.everything(store), *entities_mentions.linked(store)})
+        self.catch_up(progress)

@@ -1,0 +1,56 @@
+"""Finds the names that people gave, which count in any case and even as ordinary words."""
+
+import re
+from collections.abc import Iterable
+
+from triagedesk.core.entities.shapes import PARTS, Name
+from triagedesk.core.entities.vocabulary import Vocabulary
+from triagedesk.storage.entities import key_of
+
+_WORD = re.compile(r"[^\W_]+")
+_UNSPACED = "\u2e80"
+"""Scripts from here on put no spaces around words."""
+
+
+class GivenNames:
+    """A token only suggests a name of several words; a pattern then looks for all of them.
+
+    So a thousand declared names cost no more than one, where a single pattern would try each.
+    """
+
+    def __init__(self, spellings: Iterable[str], vocabulary: Vocabulary) -> None:
+        self._by_word: dict[str, list[Name]] = {}
+        self._unspaced: list[Name] = []
+        self._patterns: dict[Name, str] = {}
+        for spelling in spellings:
+            parts = PARTS.findall(spelling) if spelling.isascii() else _WORD.findall(spelling)
+            if max(spelling) >= _UNSPACED:
+                self._unspaced.append(Name(spelling))
+            elif spelling.lower() in vocabulary.filler:
+                self._suggest(spelling, spelling, re.escape(spelling))  # IT, but not "it"
+            else:
+                self._by_word.setdefault(key_of(spelling), []).append(Name(spelling))
+                if len(parts) > 1:
+                    pattern = r"[\W_]{0,3}".join(map(re.escape, parts))
+                    self._suggest(spelling, max(parts, key=len), f"(?i:{pattern})")
+
+    def _suggest(self, spelling: str, word: str, pattern: str) -> None:
+        name = Name(spelling)
+        self._by_word.setdefault(key_of(word), []).append(name)
+        self._patterns[name] = rf"(?<![^\W_]){pattern}(?![^\W_])"
+
+    def suggested_by(self, token: str) -> list[Name]:
+        if not self._by_word and not self._unspaced:
+            return []
+        keys = {key_of(token), *map(key_of, _WORD.findall(token))}
+        found = [name for key in keys for name in self._by_word.get(key, ())]
+        if not token.isascii():
+            found += [name for name in self._unspaced if name.key in key_of(token)]
+            latin = re.findall("[A-Za-z0-9]+", token) if max(token) >= _UNSPACED else []
+            found += [name for word in latin for name in self._by_word.get(word.lower(), ())]
+        return found
+
+    def absent(self, names: set[Name], *texts: str) -> list[Name]:
+        """Those that a token suggested and the text does not bear out."""
+        doubtful = self._patterns.keys() & names if self._patterns else ()
+        return [name for name in doubtful if not re.search(self._patterns[name], "\n".join(texts))]

@@ -1,0 +1,129 @@
+"""Weighted edges between entities. They are worked out when asked for, so they are never stale."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import Literal
+
+from triagedesk.storage import entities, entities_mentions, index
+from triagedesk.storage.driver import Store
+from triagedesk.storage.entities import Entity
+
+SAMPLE = 1000
+"""An entity's edges come from this many of its latest entries, however many it has."""
+
+_PASSING = 0.3
+"""What an entry counts for when it names both entities but is about neither."""
+_UNSEEN_ENTRIES = 10
+"""Added to the size of the workspace, so that in a tiny one not everything looks like chance."""
+_OUTER_SAMPLE = 300
+_CROSS_LINKS = 4
+_CANDIDATES = 1500
+_WEAKEST = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: Entity
+    target: Entity
+    weight: float
+    """From 0, together no more often than chance has it, towards 1, never apart."""
+    shared: int
+    """Entries that name both. An estimate when the source has more than `SAMPLE`."""
+
+    @property
+    def strength(self) -> Literal["strong", "fair", "weak"]:
+        return "strong" if self.weight >= 0.2 else "fair" if self.weight >= 0.07 else "weak"
+
+
+@dataclass(slots=True)
+class Graph:
+    nodes: dict[int, Entity] = field(default_factory=dict)
+    edges: dict[frozenset[int], Edge] = field(default_factory=dict)
+    """By the ids of their ends."""
+    branches: dict[int, list[Edge]] = field(default_factory=dict)
+    """In a graph around one entity: the edges by which each node brought in others."""
+
+    def join(self, edge: Edge) -> None:
+        self.nodes.setdefault(edge.target.id, edge.target)
+        self.edges.setdefault(frozenset((edge.source.id, edge.target.id)), edge)
+
+
+def keys_of(store: Store, entity: Entity) -> list[str]:
+    aliases = entities.aliases_of(store, [entity.id]).get(entity.id, [])
+    return [alias.key for alias in aliases] or [entities.key_of(entity.name)]
+
+
+def weight(together: float, first: int, second: int, entries: int) -> float:
+    """How far two entities meet beyond chance, against how often each appears at all.
+
+    Chance is what sinks a name that is found everywhere: it meets everything, as it would anyway.
+    """
+    chance = first * second / (entries + _UNSEEN_ENTRIES)
+    return max(0.0, min(1.0, (together - chance) / sqrt(first * second)))
+
+
+def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -> list[Edge]:
+    """The strongest edges first."""
+    own = keys_of(store, entity)
+    rows = entities_mentions.latest(store, entities_mentions.naming(own), sample)
+    entries = [(subject.split(), body.split()) for subject, body in rows]
+    seen = Counter(key for subject, body in entries for key in (*subject, *body))
+    aliases = entities.aliases(store, (key for key, _ in seen.most_common(_CANDIDATES)))
+    owner = {key: alias.entity_id for key, alias in aliases.items()}
+
+    shared: Counter[int] = Counter()
+    about: Counter[int] = Counter()
+    for subject, body in entries:
+        subjects = {owner[key] for key in subject if key in owner}
+        named = subjects.union(owner[key] for key in body if key in owner)
+        shared.update(named)
+        about.update(named if entity.id in subjects else subjects)
+
+    mentions = max(entity.mentions, len(entries))
+    scale = mentions / len(entries) if len(entries) == sample else 1
+    size = index.size(store)
+    edges = []
+    for other in entities.get_many(store, shared.keys() - {entity.id}).values():
+        count = shared[other.id]
+        together = min(count * scale, other.mentions)
+        if other.hidden or not together:
+            continue
+        focus = _PASSING + (1 - _PASSING) * about[other.id] / count
+        support = count / (count + 2)
+        strength = weight(together, mentions, other.mentions, size) * focus * support
+        if strength >= _WEAKEST:
+            edges.append(Edge(entity, other, round(strength, 3), round(together)))
+    edges.sort(key=lambda edge: (-edge.weight, edge.target.name))
+    return edges[: limit or None]
+
+
+def around(store: Store, centre: Entity, widths: Iterable[int]) -> Graph:
+    """Rings around an entity: each node of a ring brings in up to the next width of new ones."""
+    graph = Graph({centre.id: centre})
+    ring, sample = [centre], SAMPLE
+    found = []
+    for width in widths:
+        for node in ring:
+            found.append(edges := neighbours(store, node, 0, sample))
+            fresh = [edge for edge in edges if edge.target.id not in graph.nodes]
+            graph.branches[node.id] = fresh[:width]
+            for edge in fresh[:width]:
+                graph.join(edge)
+        ring = [edge.target for node in ring for edge in graph.branches[node.id]]
+        sample = _OUTER_SAMPLE
+    return _cross_linked(graph, found)
+
+
+def among(store: Store, nodes: list[Entity]) -> Graph:
+    found = [neighbours(store, node, 0, _OUTER_SAMPLE) for node in nodes]
+    return _cross_linked(Graph({node.id: node for node in nodes}), found)
+
+
+def _cross_linked(graph: Graph, found: list[list[Edge]]) -> Graph:
+    """Adds each node's strongest few edges to the others. All of them would be a hairball."""
+    for edges in found:
+        for edge in [each for each in edges if each.target.id in graph.nodes][:_CROSS_LINKS]:
+            graph.join(edge)
+    return graph

@@ -1,0 +1,89 @@
+"""Works through the entries that are new or changed. It can be killed and resumed anywhere."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from triagedesk.core.entities.extraction import Extractor
+from triagedesk.core.entities.settings import EntitySettings
+from triagedesk.core.entities.settling import Settler, sightings
+from triagedesk.core.entities.shapes import Name
+from triagedesk.storage import entities, entities_mentions, index
+from triagedesk.storage.driver import Store
+
+Progress = Callable[[int, int], None]
+
+_MOST_SEARCHES = 200
+"""With more new names than this, reading everything again is quicker than looking for each."""
+_ENTRIES_A_WRITE = 1000
+_ENTRIES_A_ROUND = 25_000
+"""Settling costs by the key, not by the entry, so it is done once for many entries."""
+
+
+class Linker:
+    def __init__(self, store: Store, settings: EntitySettings) -> None:
+        self._store = store
+        self._settings = settings
+        self._settler = Settler(store, settings.recur)
+        self._cached: tuple[list[str], Extractor] | None = None
+
+    def run(self, progress: Progress | None = None) -> int:
+        """Returns how many entries were read."""
+        store, done = self._store, 0
+        total = entities_mentions.queue_length(store)
+        while done < total or entities_mentions.unsettled(store):
+            keys: set[str] = set()
+            names: Counter[Name] = Counter()
+            last_turn = 0
+            for _ in range(_ENTRIES_A_ROUND // _ENTRIES_A_WRITE):
+                turns = entities_mentions.queued(store, last_turn, _ENTRIES_A_WRITE)
+                if not turns:
+                    total = done
+                    break
+                self._link(turns, keys, names)
+                last_turn, done = max(turns), done + len(turns)
+                if progress:
+                    progress(done, max(done, total))
+            unsettled = entities_mentions.unsettled(store)
+            self._settler.settle(keys.union(unsettled), sightings(names))
+            # Only now, so that a run that dies reads the round again and settles it then.
+            with store.write():
+                entities_mentions.dequeue(store, last_turn)
+                entities_mentions.mark_settled(store, unsettled)
+        return done
+
+    def _link(self, turns: dict[int, int], keys: set[str], names: Counter[Name]) -> None:
+        store, extractor = self._store, self._extractor()
+        found = {}
+        marked: list[Name] = []
+        for entry, text in entities_mentions.texts_of(store, turns.values()).items():
+            found[entry], more = extractor.read(text)
+            marked += more
+        names.update(marked)
+        keys.update(" ".join([f"{each.subject} {each.body}" for each in found.values()]).split())
+        with store.write():
+            waiting = entities_mentions.queued(store, min(turns) - 1, len(turns))
+            current = (entry for turn, entry in turns.items() if turn in waiting)
+            entities_mentions.put(store, {entry: found.get(entry) for entry in current})
+
+    def _extractor(self) -> Extractor:
+        given = sorted(alias.spelling for alias in entities.given_aliases(self._store))
+        if not self._cached or self._cached[0] != given:
+            self._cached = given, Extractor(self._settings, given)
+        return self._cached[1]
+
+
+def look_for(store: Store, names: Sequence[str]) -> None:
+    """Queues the entries that may hold names which have just been given, or taken back."""
+    if len(names) > _MOST_SEARCHES:
+        requeue(store, index.everything(store))
+    else:
+        requeue(
+            store, {entry for name in names for entry in entities_mentions.holding(store, name)}
+        )
+
+
+def requeue(store: Store, entries: Iterable[int]) -> None:
+    waiting = sorted(entries)
+    for start in range(0, len(waiting), 10 * _ENTRIES_A_WRITE):
+        with store.write():
+            entities_mentions.enqueue(store, waiting[start : start + 10 * _ENTRIES_A_WRITE])

@@ -1,0 +1,228 @@
+"""Decides which keys are entities, from how all the entries use them, and keeps their counts."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from math import sqrt
+from typing import TypeVar
+
+from triagedesk.core.entities import variants
+from triagedesk.core.entities.settings import TYPES, EntityType
+from triagedesk.core.entities.shapes import Name
+from triagedesk.storage import entities, entities_mentions
+from triagedesk.storage.driver import Store
+from triagedesk.storage.entities import Alias, key_of
+from triagedesk.storage.entities_mentions import Usage, naming
+
+MARKED_SHARE = 0.3
+"""A word is a name if at least this share of the entries that use it write it as one."""
+
+_MISSPELT = ("name", "component", "service", "error")
+"""Types whose variants are joined. One letter of a host, a path or a person makes another."""
+_RARER = 2
+"""A typo is at least this many times rarer than the name. Two common names are two things."""
+_ROWS_A_WRITE = 300
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Sighting:
+    """How a key was written in the entries just read."""
+
+    name: Name
+    """In its commonest spelling."""
+    votes: int
+    type: EntityType
+    certain: bool
+
+
+def sightings(names: Counter[Name]) -> dict[str, Sighting]:
+    by_key: dict[str, list[Name]] = {}
+    for name in names:
+        by_key.setdefault(name.key, []).append(name)
+    return {key: _sighting(ways, names) for key, ways in by_key.items()}
+
+
+def _sighting(ways: list[Name], counts: Counter[Name]) -> Sighting:
+    if len(ways) == 1:
+        return Sighting(ways[0], counts[ways[0]], ways[0].type or "name", ways[0].certain)
+    votes: Counter[str] = Counter()
+    for way in ways:
+        votes[way.spelling] += counts[way]
+    common = max(ways, key=lambda way: (votes[way.spelling], way.label, way.spelling))
+    # A stray "react.js" must not make React a path, but one field may make Acme a customer.
+    telling = [way for way in ways if way.certain] or [
+        way for way in ways if way.type == "component" or way.spelling == common.spelling
+    ]
+    type = next(type for type in TYPES if any(way.type == type for way in telling))
+    return Sighting(common, votes[common.spelling], type, telling[0].certain)
+
+
+class Settler:
+    def __init__(self, store: Store, recur: int) -> None:
+        self._store = store
+        self._recur = recur
+
+    def settle(self, keys: Collection[str], seen: dict[str, Sighting]) -> None:
+        """Brings the entities up to date after entries gained or lost these keys."""
+        known = entities.aliases(self._store, keys)
+        usage = entities_mentions.usage(self._store, seen.keys() | known.keys())
+        new = [key for key in seen if key not in known and self._is_name(usage[key])]
+        # The commonest go first, so that a misspelling finds its name already there.
+        new.sort(key=lambda key: (-usage[key].entries, key))
+        doubtful = {key for key in keys if key not in known and _may_vary(key, seen.get(key))}
+        joins = self._variants(doubtful, {key: seen[key] for key in new}, usage)
+
+        self._write([key for key in new if key not in joins], lambda key: self._found(seen[key]))
+        self._write(list(joins), lambda key: self._join(key, joins[key], seen.get(key)))
+        self._write([seen[key] for key in known if key in seen], self._vote)
+        touched = entities.aliases(self._store, [*known, *new, *joins]).values()
+        self._recount({alias.entity_id for alias in touched}, usage)
+
+    def erase(self, keys: list[str]) -> None:
+        """Settles keys that entries have lost, leaving no name that only those entries held."""
+        store = self._store
+        names = entities.aliases(store, keys)
+        usage = entities_mentions.usage(store, names)
+        owners = entities.get_many(store, {alias.entity_id for alias in names.values()})
+        for alias in names.values():
+            if not usage[alias.key].entries and not alias.given:
+                entities.delete_alias(store, alias.key)
+        keys_left, usage = self._usage(owners, usage)
+        for entity in owners.values():
+            left = keys_left.get(entity.id, [])
+            remaining = entities.aliases(store, left).values()
+            if not any(alias.given or usage[alias.key].entries for alias in remaining):
+                entities.delete(store, entity.id)
+            elif key_of(entity.name) not in left:
+                entities.update(store, entity.id, name=min(alias.spelling for alias in remaining))
+        self._recount(owners, usage)
+        entities_mentions.mark_settled(store, keys)
+
+    def counts(self, entity_ids: Iterable[int]) -> dict[int, int]:
+        keys, usage = self._usage(entity_ids, {})
+        return {entity_id: self._count(each, usage)[0] for entity_id, each in keys.items()}
+
+    def _usage(
+        self, entity_ids: Iterable[int], known: dict[str, Usage]
+    ) -> tuple[dict[int, list[str]], dict[str, Usage]]:
+        """The keys of each entity, and how each key is used."""
+        names = entities.aliases_of(self._store, entity_ids)
+        keys = {entity_id: [alias.key for alias in each] for entity_id, each in names.items()}
+        missing = {key for each in keys.values() for key in each if key not in known}
+        return keys, known | entities_mentions.usage(self._store, missing)
+
+    def _recount(self, entity_ids: Iterable[int], usage: dict[str, Usage]) -> None:
+        """Also drops found entities that nothing supports any longer."""
+        keys, usage = self._usage(entity_ids, usage)
+        counts = {entity_id: self._count(each, usage) for entity_id, each in keys.items()}
+
+        def store_count(entity_id: int) -> None:
+            supported = any(self._is_name(usage[key]) for key in keys[entity_id])
+            if not supported and self._is_disposable(entity_id):
+                entities.delete(self._store, entity_id)
+            else:
+                # Titles say what entries are about; bodies also hold whatever was pasted in.
+                mentions, subjects = counts[entity_id]
+                prominence = subjects + sqrt(mentions)
+                entities.update(self._store, entity_id, mentions=mentions, prominence=prominence)
+
+        self._write(list(keys), store_count)
+
+    def _is_disposable(self, entity_id: int) -> bool:
+        entity = entities.get_many(self._store, [entity_id]).get(entity_id)
+        return bool(entity and entity.origin == "found" and not (entity.edited or entity.hidden))
+
+    def _count(self, keys: list[str], usage: dict[str, Usage]) -> tuple[int, int]:
+        used = [key for key in keys if usage[key].entries]
+        if len(used) < 2:
+            return sum(usage[key].entries for key in used), sum(usage[key].subject for key in used)
+        mentions = entities_mentions.count(self._store, naming(used))
+        return mentions, entities_mentions.count(self._store, naming(used, subject_only=True))
+
+    def _is_name(self, usage: Usage) -> bool:
+        enough = max(min(2, self._recur), MARKED_SHARE * usage.entries)
+        return usage.certain > 0 or (usage.entries >= self._recur and usage.marked >= enough)
+
+    def _variants(
+        self, doubtful: set[str], new: dict[str, Sighting], usage: dict[str, Usage]
+    ) -> dict[str, str]:
+        """For each key that misspells a name, the key of that name."""
+        store = self._store
+        names = {key: each.name.spelling for key, each in new.items() if _may_vary(key, each)}
+        # A typo may have come before its name was common enough to be an entity.
+        earlier = entities_mentions.keys_starting(store, _by_prefix(names))
+        doubtful = doubtful | (set(earlier) - entities.aliases(store, earlier).keys())
+        candidates = _by_prefix(doubtful)
+        old = entities.aliases_starting(store, candidates)
+        owners = entities.get_many(store, {alias.entity_id for alias in old})
+        for alias in old:
+            owner = owners.get(alias.entity_id)
+            if owner and owner.type in _MISSPELT and (alias.given or alias.spelling == owner.name):
+                names[alias.key] = alias.spelling
+        pairs = [
+            (key, name)
+            for name, spelling in names.items()
+            for key in variants.close_to(name, candidates.get(name[: variants.PREFIX], []))
+            if variants.is_variant(key, name, spelling)
+        ]
+        usage |= entities_mentions.usage(
+            store, {key for pair in pairs for key in pair} - set(usage)
+        )
+        given = {alias.key for alias in old if alias.given}
+        joins: dict[str, str] = {}
+        for key, name in sorted(pairs, key=lambda pair: (-usage[pair[1]].entries, pair[1])):
+            inflected = key.rstrip("s") == name.rstrip("s") or not key.isascii()
+            rare = usage[key].entries * _RARER <= usage[name].entries or name in given
+            if (inflected or rare) and name not in joins and key not in joins.values():
+                joins.setdefault(key, name)
+        return joins
+
+    def _found(self, seen: Sighting) -> None:
+        key = seen.name.key
+        if entities.aliases(self._store, [key]):
+            return  # another process was first
+        label = seen.name.label
+        if not key_of(label) or entities.aliases(self._store, [key_of(label)]):
+            label = ""
+        entity = entities.create(self._store, label or seen.name.spelling, seen.type)
+        if label:
+            entities.put_alias(self._store, Alias(key_of(label), entity.id, label))
+        entities.put_alias(self._store, Alias(key, entity.id, seen.name.spelling, seen.votes))
+
+    def _join(self, key: str, name: str, seen: Sighting | None) -> None:
+        found = entities.aliases(self._store, [key, name])
+        if name in found and key not in found:
+            spelling = seen.name.spelling if seen else key
+            entities.put_alias(self._store, Alias(key, found[name].entity_id, spelling))
+
+    def _vote(self, seen: Sighting) -> None:
+        """Lets the commonest spelling win in the end, while storing only the one in the lead."""
+        alias = entities.aliases(self._store, [seen.name.key]).get(seen.name.key)
+        if not alias or alias.given:
+            return
+        before = alias.spelling
+        alias.votes += seen.votes if seen.name.spelling == before else -seen.votes
+        if alias.votes < 0:
+            alias.spelling, alias.votes = seen.name.spelling, -alias.votes
+        entities.put_alias(self._store, alias)
+        vaguer = TYPES[TYPES.index(seen.type) :] if seen.certain else ["name"]
+        entities.refine(self._store, alias, before, seen.type, vaguer)
+
+    def _write(self, rows: list[T], write: Callable[[T], None]) -> None:
+        for start in range(0, len(rows), _ROWS_A_WRITE):
+            with self._store.write():
+                for row in rows[start : start + _ROWS_A_WRITE]:
+                    write(row)
+
+
+def _may_vary(key: str, seen: Sighting | None) -> bool:
+    return len(key) > variants.PREFIX + 1 and (seen is None or seen.type in _MISSPELT)
+
+
+def _by_prefix(keys: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for key in keys:
+        groups.setdefault(key[: variants.PREFIX], []).append(key)
+    return groups

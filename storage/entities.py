@@ -1,0 +1,183 @@
+"""Entities, and the names that lead to them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from triagedesk.storage.driver import IN, Store, listed
+
+Origin = Literal["found", "declared", "added"]
+
+AFTER = "\U0010ffff"
+"""Sorts after any character, to close the range of a prefix."""
+
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[\W_]+(?=\d)")
+_SEPARATORS = re.compile(r"[^\w@+#\0]|_")
+
+
+def key_of(name: str) -> str:
+    """What the spellings of one name share: `NameNode`, `namenode` and `name-node` are one key.
+
+    A separator between digits is kept, or 10.0.1.11 would be 10.0.11.1.
+    """
+    if name.isalnum() and name.isascii():
+        return name.lower()
+    name = unicodedata.normalize("NFKC", name.replace("\0", "")).casefold()
+    return _SEPARATORS.sub("", _BETWEEN_DIGITS.sub("\0", name)).replace("\0", "_")
+
+
+@dataclass(slots=True)
+class Entity:
+    id: int
+    name: str
+    type: str
+    summary: str = ""
+    """What a person wrote about it, if anyone has."""
+    origin: Origin = "found"
+    edited: bool = False
+    """An operator has changed it, so extraction and triagedesk.toml no longer do."""
+    hidden: bool = False
+    mentions: int = 0
+    """How many items, passages and observations name it."""
+    prominence: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        public = ("id", "name", "type", "summary", "origin", "hidden", "mentions")
+        return {name: getattr(self, name) for name in public}
+
+
+@dataclass(slots=True)
+class Alias:
+    """One of an entity's names, its own included."""
+
+    key: str
+    entity_id: int
+    spelling: str
+    votes: int = 0
+    """This spelling's lead over the key's other spellings."""
+    given: Origin | None = None
+
+
+_FIELDS = tuple(field.name for field in fields(Entity))
+
+
+def _select(store: Store, where: str, params: list[object]) -> list[Entity]:
+    rows = store.rows(f"select {', '.join(_FIELDS)} from entities where {where}", params)
+    return [_entity(*row) for row in rows]
+
+
+def _entity(*row: Any) -> Entity:
+    entity = Entity(*row)
+    entity.edited, entity.hidden = bool(entity.edited), bool(entity.hidden)
+    return entity
+
+
+def get_many(store: Store, ids: Iterable[int]) -> dict[int, Entity]:
+    return {entity.id: entity for entity in _select(store, f"id {IN}", [listed(ids)])}
+
+
+def with_key(store: Store, key: str) -> Entity | None:
+    found = _select(store, "id = (select entity_id from entity_names where key = ?)", [key])
+    return found[0] if found else None
+
+
+def ranked(
+    store: Store,
+    containing: str = "",
+    type: str | None = None,
+    hidden: bool = False,
+    limit: int = 0,
+) -> list[Entity]:
+    """The most prominent first. `containing` is part of the key of any of their names."""
+    where = """
+        hidden = ?1 and (?2 is null or type = ?2)
+        and (?3 = '' or id in (select entity_id from entity_names where instr(key, ?3)))
+        order by prominence desc, id limit ?4"""
+    return _select(store, where, [hidden, type, containing, limit or -1])
+
+
+def declared(store: Store) -> list[Entity]:
+    return _select(store, "origin = 'declared'", [])
+
+
+def create(store: Store, name: str, type: str, origin: Origin = "found") -> Entity:
+    sql = "insert into entities (name, type, origin) values (?, ?, ?)"
+    return Entity(store.execute(sql, [name, type, origin]).lastrowid, name, type, origin=origin)
+
+
+def update(store: Store, entity_id: int, **changes: object) -> None:
+    assert set(changes) <= set(_FIELDS)
+    assignments = ", ".join(f"{name} = ?" for name in changes)
+    store.execute(f"update entities set {assignments} where id = ?", [*changes.values(), entity_id])
+
+
+def refine(store: Store, alias: Alias, before: str, type: str, vaguer: Iterable[str]) -> None:
+    """Gives a found entity the new spelling of its own name, and a type in place of a vaguer."""
+    sql = f"""update entities set name = ?, type = iif(type {IN}, ?, type)
+        where id = ? and name = ? and origin = 'found' and not edited"""
+    store.execute(sql, [alias.spelling, listed(vaguer), type, alias.entity_id, before])
+
+
+def absorb(store: Store, entity_id: int, other_id: int) -> None:
+    """Gives an entity all the names of another, which is then gone."""
+    sql = "update entity_names set entity_id = ? where entity_id = ?"
+    store.execute(sql, [entity_id, other_id])
+    delete(store, other_id)
+
+
+def delete(store: Store, entity_id: int) -> None:
+    store.execute("delete from entity_names where entity_id = ?", [entity_id])
+    store.execute("delete from entities where id = ?", [entity_id])
+
+
+def _aliases(store: Store, rest: str, params: list[object]) -> list[Alias]:
+    sql = f"select entity_names.key, entity_id, spelling, votes, given from {rest}"
+    return [Alias(*row) for row in store.rows(sql, params)]
+
+
+def aliases(store: Store, keys: Iterable[str]) -> dict[str, Alias]:
+    return {
+        each.key: each for each in _aliases(store, f"entity_names where key {IN}", [listed(keys)])
+    }
+
+
+def aliases_of(store: Store, entity_ids: Iterable[int]) -> dict[int, list[Alias]]:
+    found: dict[int, list[Alias]] = {}
+    for alias in _aliases(store, f"entity_names where entity_id {IN}", [listed(entity_ids)]):
+        found.setdefault(alias.entity_id, []).append(alias)
+    return found
+
+
+def aliases_starting(store: Store, prefixes: Iterable[str]) -> list[Alias]:
+    rest = """json_each(?) cross join entity_names
+        on entity_names.key between value and value || ?"""
+    return _aliases(store, rest, [listed(prefixes), AFTER])
+
+
+def given_aliases(store: Store) -> list[Alias]:
+    return _aliases(store, "entity_names where given is not null", [])
+
+
+def all_keys(store: Store) -> list[str]:
+    return store.column("select key from entity_names")
+
+
+def put_alias(store: Store, alias: Alias) -> None:
+    row = [alias.key, alias.entity_id, alias.spelling, alias.votes, alias.given]
+    store.execute("replace into entity_names values (?, ?, ?, ?, ?)", row)
+
+
+def delete_alias(store: Store, key: str) -> None:
+    store.execute("delete from entity_names where key = ?", [key])
+
+
+def mentioning(name: str) -> tuple[str, list[object]]:
+    """An SQL condition on `items.id`: the item names this entity, under any of its names."""
+    sql = """items.id in (
+        select rowid from mentions where rowid > 0 and mentions match coalesce((
+            select group_concat('"' || key || '"', ' OR ') from entity_names
+            where entity_id = (select entity_id from entity_names where key = ?)), ?))"""
+    key = key_of(name)
+    return sql, [key, f'"{key}"']
