@@ -13,6 +13,8 @@ from triagedesk.storage.texts import Text
 # By the number of distinct words that name something. Two ("write a haiku") pass at medium
 # risk, and three ("compare our plans with the market") at any.
 SUBSTANCE = (0.0, 0.3, 0.65, 0.8, 0.86, 0.9, 0.94, 0.97, 1.0)
+CLEAR = 0.5
+"""With less substance than this, a text does not say what it is about."""
 NEED_WEIGHT = 0.08
 
 _GLANCE, _READ = 160, 4000

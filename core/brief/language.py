@@ -58,6 +58,16 @@ def lists(subject: str, table: str) -> dict[str, list[str]]:
     return merged
 
 
+@cache
+def patterns(subject: str) -> dict[str, str]:
+    """Regular expressions by name, each matching what it does in any language."""
+    tables = [_read(f"{code}-{subject}.toml")["patterns"] for code in CODES]
+    return {
+        name: "(?:{})".format("|".join(table[name].replace("\n", "") for table in tables))
+        for name in tables[0]
+    }
+
+
 def _spell(phrase: str) -> list[str]:
     return expand(" ".join(phrase.split())) if phrase.strip() else []
 

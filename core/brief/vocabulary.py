@@ -46,11 +46,13 @@ class IntentTerms(Settings):
     """Wording that shows this intent."""
     hints: tuple[Phrase, ...] = ()
     """Weaker wording, worth a third as much."""
+    types: tuple[str, ...] = ()
+    """Item types that point to this intent, and settle it once a person has chosen one."""
     deliverables: tuple[Name, ...] = ()
     """Deliverables that hint at this intent."""
     implies: tuple[Name, ...] = ()
-    """Deliverables that one of its phrases asks for without naming them."""
-    expects: tuple[Fact, ...] = ()
+    """Deliverables that its phrases ask for without naming them."""
+    expects: tuple[Fact | Literal["steps", "expected", "version"], ...] = ()
     """Facts that the work depends on. Each one left unstated becomes a question."""
     form: Literal["request", "fault", "question"] = "request"
     """A fault gets steps, expected and actual behaviour and a version."""

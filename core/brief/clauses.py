@@ -1,0 +1,206 @@
+"""Cuts sentences into clauses and notes, in each, the words that ask, decline or hedge."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from triagedesk.core.brief import language
+from triagedesk.core.brief.outline import Sentence
+from triagedesk.core.brief.words import Match, Phrases, Words, word_set
+
+Link = Literal["start", "comma", "and", "dash", "colon", "turn", "aside", "reason"]
+Stance = Literal["asked", "optional", "hoped", "declined", "given", "told"]
+"""`hoped` is a polite wish, optional only beside a firm one; `given` is said to exist already."""
+
+_PUNCTUATION: dict[str, Link] = {
+    ",": "comma",
+    ")": "comma",
+    "+": "and",
+    ";": "turn",
+    ":": "colon",
+    "—": "dash",
+    "(": "dash",
+}
+_LINKS: dict[str, Link] = {"join": "and", "turn": "turn", "reason": "reason"}
+_ASIDES = ("without", "using")
+_OPENERS = ("want", "decline", "optional", "hope", "have")
+_VERBS = ("make", "act")
+_RUSSIAN_VERB = re.compile(r"[а-я]{3,}(?:[йьи]те|ируй|[аеияу]ть)")
+_RUSSIAN_NOUN = re.compile(r"[а-я]*(?:ость|часть|память|печать)")
+
+
+@dataclass(slots=True)
+class Clause:
+    sentence: Sentence
+    start: int
+    end: int
+    link: Link
+    """How it is joined to the clause before."""
+    marks: list[Match] = field(default_factory=list)
+    terms: list[Match] = field(default_factory=list)
+    """Phrases of the profile's vocabulary."""
+    content: list[int] = field(default_factory=list)
+    """The places of the words that name something."""
+    verb: Match | None = None
+    """The verb that gives an order, if it opens with one."""
+    stance: Stance | None = None
+
+    @property
+    def words(self) -> Words:
+        return self.sentence.words
+
+    def mark(self, *labels: str) -> Match | None:
+        for mark in self.marks:
+            if mark.label in labels:
+                return mark
+        return None
+
+    def quote(self, start: int | None = None) -> str:
+        """Its words as written, without the filler at either end."""
+        forms, filler = self.words.forms, word_set("filler")
+        start, end = self.start if start is None else start, self.end
+        while start < end - 1 and forms[start] in filler:
+            start += 1
+        while end > start + 1 and forms[end - 1] in filler:
+            end -= 1
+        return self.words.quote(start, end)
+
+
+def split(sentence: Sentence, terms: list[Match]) -> list[Clause]:
+    words = sentence.words
+    named = {place for term in terms for place in range(term.start, term.end)}
+    found = [
+        mark
+        for mark in marks().find(words)
+        if mark.label in (*_VERBS, "want") or not named.issuperset(range(mark.start, mark.end))
+    ]
+    clauses = list(_cut(sentence, found, terms, named))
+    for clause in clauses:
+        start, end = clause.start, clause.end
+        clause.marks = [mark for mark in found if start <= mark.start < end]
+        clause.terms = [term for term in terms if start <= term.start < end]
+        _read(clause, named)
+    return clauses
+
+
+def _cut(
+    sentence: Sentence, marks: list[Match], terms: list[Match], named: set[int]
+) -> Iterator[Clause]:
+    forms = sentence.words.forms
+    marked = {place for mark in marks for place in range(mark.start, mark.end)}
+    cuts: list[tuple[int, int, Link]] = [
+        (place, place + 1, _PUNCTUATION[form])
+        for place, form in enumerate(forms)
+        if form in _PUNCTUATION and place not in named and place not in marked
+    ]
+    for mark in marks:
+        if mark.label in _LINKS:
+            cuts.append((mark.start, mark.end, _LINKS[mark.label]))
+        elif mark.label in _ASIDES:
+            cuts.append((mark.start, mark.start, "aside"))
+    cuts.sort()
+    cuts.append((len(forms), len(forms), "start"))
+    # A Russian imperative cannot be mistaken for a noun, so it opens a wish wherever it stands.
+    openers = [
+        mark
+        for mark in marks
+        if mark.label in _OPENERS or (mark.label in _VERBS and not forms[mark.start].isascii())
+    ]
+    start = 0
+    link: Link = "start"
+    for end, resume, following in cuts:
+        if end <= start:
+            link = _stronger(link, following)
+        else:
+            for place in _run_ons(start, end, openers, terms):
+                yield Clause(sentence, start, place, link)
+                start, link = place, "turn"
+            yield Clause(sentence, start, end, link)
+            link = following
+        start = max(start, resume)
+
+
+def _stronger(first: Link, second: Link) -> Link:
+    """The link made by two in a row, such as a comma and then `but`."""
+    return first if first == "start" or second in ("comma", "and") else second
+
+
+def _run_ons(start: int, end: int, openers: list[Match], terms: list[Match]) -> Iterator[int]:
+    """Where dictation starts a new wish with no punctuation: between two things asked for."""
+    inside = [term for term in terms if start <= term.start < end]
+    for mark in openers if len(inside) > 1 else ():
+        follows_one = any(start <= term.start and term.end <= mark.start for term in inside)
+        if follows_one and mark.end <= inside[-1].start:
+            yield mark.start
+            start = mark.start
+
+
+def _read(clause: Clause, named: set[int]) -> None:
+    forms, idle = clause.words.forms, idle_words()
+    spent = {
+        place
+        for mark in clause.marks
+        if mark.label not in _VERBS
+        for place in range(mark.start, mark.end)
+    }
+    places = [
+        place
+        for place in range(clause.start, clause.end)
+        if place in named or not (place in spent or forms[place] in idle)
+    ]
+    clause.verb = _verb(clause, places[0]) if places else None
+    clause.content = [
+        place
+        for place in places
+        if place in named or not (clause.verb and clause.verb.start <= place < clause.verb.end)
+    ]
+
+
+def _verb(clause: Clause, first: int) -> Match | None:
+    """Most English verbs are nouns too, so one gives an order only before any other content."""
+    forms = clause.words.forms
+    verb = clause.mark(*_VERBS)
+    if verb and verb.start > first and forms[verb.start].isascii():
+        verb = None
+    at = verb.start if verb else first
+    if forms[at].isascii():
+        wish = clause.mark("want", "hope", "decline", "optional")
+        lead = forms[wish.end if wish and wish.end <= at else clause.start : at]
+        if not word_set("filler").issuperset(word for word in lead if word not in _BEFORE_VERB):
+            return None
+    if verb:
+        return None if clause.mark("is") and _is_subject(clause, verb) else verb
+    following = forms[first + 1] if first + 1 < clause.end else ""
+    if forms[first].isascii():
+        orders = following in word_set("article") and not forms[first].endswith(("s", "ed", "ing"))
+        orders = orders and clause.link == "start" and not clause.mark("is", "wh", "aim")
+    else:
+        orders = bool(_RUSSIAN_VERB.fullmatch(forms[first]))
+        orders = orders and not _RUSSIAN_NOUN.fullmatch(forms[first]) and not clause.mark("aim")
+        orders = orders and forms[first - 1] not in word_set("preposition")
+    return Match(first, first + 1, "act") if orders else None
+
+
+_BEFORE_VERB = ("to", "you", "dont", "do", "not", "never")
+
+
+def _is_subject(clause: Clause, verb: Match) -> bool:
+    """Whether the word is a noun after all, as in `Export is slow` or `Build step fails`."""
+    copula = clause.mark("is")
+    assert copula
+    between = clause.words.forms[verb.end : copula.start]
+    return (
+        copula.start <= verb.end + 1 and idle_words().isdisjoint(between) and not clause.mark("wh")
+    )
+
+
+@cache
+def idle_words() -> frozenset[str]:
+    return word_set("filler") | word_set("article") | word_set("pronoun") | word_set("preposition")
+
+
+@cache
+def marks() -> Phrases:
+    return Phrases(language.lists("reading", "marks"), inflected=False)

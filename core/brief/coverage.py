@@ -1,0 +1,131 @@
+"""Says which must-have deliverables a result addresses.
+
+This catches the half of a request that was forgotten. Whether the work is any good is for checks
+and reviewers to say.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from triagedesk.core.brief import lexicon
+from triagedesk.core.brief.clauses import idle_words, marks
+from triagedesk.core.brief.lexicon import LOOSE, Lexicon
+from triagedesk.core.brief.model import Brief, Deliverable
+from triagedesk.core.brief.outline import LONGEST_SENTENCE, SENTENCE_END
+from triagedesk.core.brief.vocabulary import BriefVocabulary
+from triagedesk.core.brief.words import Words, stem_set
+
+MOST_READ = 2_000_000
+NEW_WORDS = 2
+"""How many words of its own a passage needs, beyond those of the request. A figure is enough."""
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    addressed: list[Deliverable]
+    missing: list[Deliverable]
+
+    @property
+    def passed(self) -> bool:
+        return not self.missing
+
+
+@dataclass(frozen=True, slots=True)
+class _Passage:
+    stems: frozenset[str]
+    names: frozenset[str]
+    """The vocabulary's deliverables that it mentions."""
+    novelty: int
+    heading: bool
+    evades: bool
+    """It puts the work off, or says that it was not done."""
+
+
+def check(brief: Brief, result: str, vocabulary: BriefVocabulary) -> Coverage:
+    wanted = brief.must_haves
+    compiled = lexicon.of(vocabulary)
+    keys = {each.name: _keys(each, wanted) for each in wanted}
+    # With a single thing asked for and no signs to know it by, the whole result is about it.
+    sole = len(wanted) == 1 and not _has_signs(wanted[0], vocabulary)
+    open_names = set(keys)
+    headed: set[str] = set()
+    for passage in _passages(brief, result, compiled):
+        mentioned = {
+            name for name in keys if sole or _mentions(passage, name, keys[name], vocabulary)
+        }
+        if passage.evades:
+            headed = set()
+        elif passage.novelty >= (1 if sole else NEW_WORDS):
+            open_names -= mentioned | headed
+        elif passage.heading or mentioned:
+            headed = mentioned if passage.heading else set()
+        if not open_names:
+            break
+    return Coverage(
+        addressed=[each for each in wanted if each.name not in open_names],
+        missing=[each for each in wanted if each.name in open_names],
+    )
+
+
+def _has_signs(deliverable: Deliverable, vocabulary: BriefVocabulary) -> bool:
+    terms = vocabulary.deliverables.get(deliverable.name)
+    return bool(terms and terms.signs)
+
+
+def _mentions(passage: _Passage, name: str, keys: set[str], vocabulary: BriefVocabulary) -> bool:
+    if name in passage.names:
+        return True
+    terms = vocabulary.deliverables.get(name)
+    if terms and terms.signs:
+        return passage.stems.issuperset(Words(name.replace("_", " ")).stems)
+    return bool(keys) and len(keys & passage.stems) >= min(2, (len(keys) + 1) // 2)
+
+
+def _keys(deliverable: Deliverable, wanted: list[Deliverable]) -> set[str]:
+    """The words that tell this deliverable from the others."""
+    own = _named(Words(deliverable.raw_phrase))
+    others = [_named(Words(each.raw_phrase)) for each in wanted if each is not deliverable]
+    return own.difference(*others) or own
+
+
+def _named(words: Words) -> set[str]:
+    idle = idle_words()
+    spent = {at for mark in marks().find(words) if mark.label != "act" for at in range(*mark[:2])}
+    return {
+        stem
+        for at, (form, stem) in enumerate(zip(words.forms, words.stems, strict=True))
+        if form not in idle and at not in spent and form[0].isalnum()
+    }
+
+
+def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage]:
+    """The result's sentences, without those that only repeat the request or the brief."""
+    given = Words(" ".join([brief.raw_query[:MOST_READ], *_own_words(brief)]))
+    known, pairs = set(given.stems), set(pairwise(given.stems))
+    for line in result[:MOST_READ].splitlines():
+        for sentence in SENTENCE_END.split(line.strip()):
+            words = Words(sentence[:LONGEST_SENTENCE].replace("_", " "))
+            if not words:
+                continue
+            new = _named(words) - known - stem_set("framing")
+            novelty = len(new) + any(stem[0].isdigit() and stem != words.stems[0] for stem in new)
+            repeated = sum(pair in pairs for pair in pairwise(words.stems))
+            echo = repeated >= 4 and novelty <= NEW_WORDS and repeated > len(words) / 2
+            found = (*compiled.deliverables.find(words), *compiled.signs.find(words))
+            yield _Passage(
+                stems=frozenset(words.stems),
+                names=frozenset(match.label.removesuffix(LOOSE) for match in found),
+                novelty=0 if echo else novelty,
+                heading=not echo and _is_heading(sentence, words),
+                evades=any(mark.label == "evasion" for mark in marks().find(words)),
+            )
+
+
+def _is_heading(sentence: str, words: Words) -> bool:
+    return len(words) <= 8 and (sentence[0] in "#*" or sentence[-1] not in ".!?…")
+
+
+def _own_words(brief: Brief) -> list[str]:
+    names = [each.name.replace("_", " ") for each in brief.deliverables]
+    return [*names, *brief.requirements, *brief.acceptance, *brief.constraints]

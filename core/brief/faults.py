@@ -1,0 +1,108 @@
+"""Reads a bug report: its steps, what was expected, what happened, and the version."""
+
+import re
+
+from triagedesk.core.brief.clauses import Clause
+from triagedesk.core.brief.model import Bug
+from triagedesk.core.brief.outline import Line
+from triagedesk.core.brief.quoting import MOST_ENTRIES, headline, tidy
+from triagedesk.core.brief.reading import Reading
+
+CODE_LINES = 12
+_NUMBER = r"v?\d{1,4}\.(?:\d{1,4}|x)\b(?:[-.+]?\w{1,20}){0,4}"
+_VERSION = re.compile(rf"(?<![\w./-]){_NUMBER}")
+_VERSION_IN_PROSE = re.compile(
+    rf"(?:\b(?:version|release|upgrad\w+ to|updat\w+ to|верси\w+|обновлени\w+ до)\W{{1,3}}({_NUMBER}|\d+\b)"
+    r"|(?<![\w./-])(v\d+\.\d[\w.-]{0,20}\b|\d{1,3}\.\d{1,3}\.\d{1,4}(?:-\w{1,20})?(?![./]?\d)))",
+    re.IGNORECASE,
+)
+_ERROR_LINE = re.compile(
+    r"\b\w*(?:Error|Exception)\b: \S|\b(?:error|fatal|panic)\]?: \S", re.IGNORECASE
+)
+
+
+def report(reading: Reading) -> Bug:
+    return Bug(
+        steps=_steps(reading),
+        expected=_passage(reading.outline.under("expected")) or _said(reading, "expects"),
+        actual=_actual(reading),
+        version=_version(reading),
+    )
+
+
+def subject(reading: Reading) -> str:
+    if not reading.title and reading.intent_clause:
+        return tidy(reading.intent_clause.sentence.text)
+    return headline(reading)
+
+
+def _steps(reading: Reading) -> list[str]:
+    lines = reading.outline.under("steps")
+    if not lines:
+        lines = [line for line in reading.outline.under("", "description") if line.numbered]
+    listed = any(line.listed for line in lines)
+    steps: list[str] = []
+    code: list[str] = []
+    for line in lines:
+        if line.code:
+            code.append(line.text)
+        elif line.listed or not listed:
+            steps += [*_block(code), tidy(line.text)]
+            code = []
+    steps += _block(code)
+    if not steps:
+        triggers = (c for c in _prose(reading) if c.mark("trigger"))
+        steps = [tidy(clause.sentence.text) for clause in triggers][:1]
+    return steps[:MOST_ENTRIES]
+
+
+def _block(code: list[str]) -> list[str]:
+    shown = [line[:200] for line in code[:CODE_LINES]] + ["…"] * (len(code) > CODE_LINES)
+    return ["\n".join(shown)] if shown else []
+
+
+def _actual(reading: Reading) -> str | None:
+    if stated := _passage(reading.outline.under("actual")):
+        return stated
+    errors = (
+        line.text for line in reading.outline.lines[1:] if _ERROR_LINE.search(line.text[:300])
+    )
+    symptoms = [
+        c for c in _prose(reading) if c.mark("symptom") and not c.sentence.text.endswith(":")
+    ]
+    said = tidy(symptoms[0].sentence.text) if symptoms else None
+    return said or tidy(next(errors, "")) or subject(reading) or None
+
+
+def _version(reading: Reading) -> str | None:
+    for line in reading.outline.under("version"):
+        named = "ersion" in line.heading or "ерси" in line.heading
+        if len(line.text) <= 40 and named and (_VERSION.search(line.text) or " " not in line.text):
+            return line.text.strip("`. ")
+        if number := _VERSION.search(line.text[:300]):
+            return number[0]
+    for sentence in reading.outline.sentences:
+        if "." in sentence.text[:-1] and (found := _VERSION_IN_PROSE.search(sentence.text)):
+            return found[1] or found[2]
+    return None
+
+
+def _passage(lines: list[Line]) -> str | None:
+    """The first few lines of a section, preferring its prose to its code."""
+    prose = [line.text for line in lines if not line.code]
+    if prose and prose[0].endswith(":") and len(lines) > 1:
+        prose = [line.text for line in lines]
+    parts = (prose or [line.text for line in lines])[:3]
+    return tidy(" ".join(part if part[-1] in ".:!?," else f"{part};" for part in parts)) or None
+
+
+def _said(reading: Reading, label: str) -> str | None:
+    for clause in _prose(reading, "title", "actual"):
+        if clause.mark(label) and not clause.sentence.text.endswith(("?", ":")):
+            return tidy(clause.sentence.text)
+    return None
+
+
+def _prose(reading: Reading, *also: str) -> list[Clause]:
+    sections = ("", "description", *also)
+    return [clause for clause in reading.clauses if clause.sentence.line.section in sections]

@@ -1,0 +1,50 @@
+"""Makes the requester's own words fit for a line of a brief."""
+
+import re
+from collections.abc import Iterable
+
+from triagedesk.core.brief.reading import Reading
+from triagedesk.core.brief.words import word_set
+
+LONGEST_ENTRY = 300
+MOST_ENTRIES = 40
+
+_TAGS = re.compile(
+    r"(?:\[[^\]]{1,30}\]:?\s*|(?:re|fwd?|bug|issue|question|rfc|proposal|(?:feature ?)?(?:request|idea|feature)"
+    r"|баг|ошибка|вопрос|предложение)\s*(?::|- )\s*)+",
+    re.IGNORECASE,
+)
+
+
+def headline(reading: Reading) -> str:
+    """The title without its tags, or else the first sentence that says something."""
+    if reading.title:
+        title = reading.title.line.text
+        tags = _TAGS.match(title)
+        return tidy(title[tags.end() :] if tags and tags.end() < len(title) else title)
+    greetings = word_set("vague") | word_set("greeting")
+    for clause in reading.clauses:
+        if any(clause.words.forms[place] not in greetings for place in clause.content):
+            return tidy(clause.sentence.text)
+    return ""
+
+
+def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
+    words = " ".join(words.split()).rstrip(" .,;:")
+    if len(words) > longest:
+        words = words[:longest].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
+    first = words.partition(" ")[0]
+    # A word with a capital, digit or sign in it is a name from code, and its case matters.
+    return words[0].upper() + words[1:] if first.isalpha() and first.islower() else words
+
+
+def distinct(entries: Iterable[str]) -> list[str]:
+    """Tidied, without those that an earlier one already contains."""
+    kept: dict[str, str] = {}
+    for entry in map(tidy, entries):
+        if len(kept) == MOST_ENTRIES:
+            break
+        key = f" {entry.lower()} "
+        if entry and not any(key in earlier for earlier in kept):
+            kept[key] = entry
+    return list(kept.values())

@@ -1,0 +1,101 @@
+"""A request read once, for every part of the brief to draw on."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from triagedesk.core.brief import clauses, language, outline, stances
+from triagedesk.core.brief.clauses import Clause
+from triagedesk.core.brief.language import Language
+from triagedesk.core.brief.lexicon import LOOSE, Lexicon
+from triagedesk.core.brief.outline import Outline, Sentence
+from triagedesk.core.brief.vocabulary import IntentTerms
+
+OTHER = "other"
+_PHRASE, _HINT, _SECTION = 3, 1, 4
+
+
+@dataclass(frozen=True, slots=True)
+class KnownType:
+    """The item's type, which counts for more when a person chose it."""
+
+    name: str
+    confirmed: bool
+
+
+@dataclass(slots=True)
+class Reading:
+    outline: Outline
+    clauses: list[Clause]
+    speech: Language
+    intent: str
+    confidence: float
+    terms: IntentTerms
+    intent_clause: Clause | None
+    """Where the intent is put into words, if it is."""
+
+    def marked(self, *labels: str) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.marks and clause.mark(*labels)]
+
+    @property
+    def title(self) -> Sentence | None:
+        first = self.outline.sentences[:1]
+        return first[0] if first and first[0].line.section == "title" else None
+
+
+def read(title: str, body: str, lexicon: Lexicon, known: KnownType | None = None) -> Reading:
+    laid_out = outline.read(title, body)
+    found = [
+        clause
+        for sentence in laid_out.sentences
+        for clause in clauses.split(sentence, lexicon.deliverables.find(sentence.words))
+    ]
+    stances.settle(found)
+    scores, worded = _intent_scores(laid_out, found, lexicon, known)
+    ranked = [*scores.most_common(2), (OTHER, 0), (OTHER, 0)]
+    (intent, best), (_, second) = ranked[:2]
+    terms = lexicon.vocabulary.intents.get(intent) or IntentTerms()
+    # A heuristic, not a probability: it rises with the evidence and falls with a close rival.
+    confidence = round((best + 1) / (best + second + 2), 2)
+    speech = language.of(" ".join(sentence.text for sentence in laid_out.sentences[:20]))
+    return Reading(laid_out, found, speech, intent, confidence, terms, worded.get(intent))
+
+
+def _intent_scores(
+    laid_out: Outline, found: list[Clause], lexicon: Lexicon, known: KnownType | None
+) -> tuple[Counter[str], dict[str, Clause]]:
+    evidence: dict[tuple[str, str], int] = {}
+    worded: dict[str, Clause] = {}
+    sentence, matches = None, []
+    for clause in found:
+        if clause.sentence is not sentence:
+            sentence = clause.sentence
+            matches = lexicon.intents.find(sentence.words)
+        for start, end, label in matches:
+            if clause.start <= start < clause.end and not _is_set_aside(clause):
+                name = label.removesuffix(LOOSE)
+                weight = _PHRASE if name == label else _HINT
+                weight *= 2 if sentence.line.section == "title" else 1
+                evidence.setdefault((name, " ".join(sentence.words.stems[start:end])), weight)
+                if name == label:
+                    worded.setdefault(name, clause)
+    scores: Counter[str] = Counter()
+    for (name, _), weight in evidence.items():
+        scores[name] += weight
+    named = {
+        term.label.removesuffix(LOOSE)
+        for clause in found
+        if clause.stance != "told" and not _is_set_aside(clause)
+        for term in clause.terms
+    }
+    reproducible = any(line.section in ("steps", "log") for line in laid_out.lines)
+    for name, intent in lexicon.vocabulary.intents.items():
+        scores[name] += _HINT * len(named.intersection(intent.deliverables))
+        scores[name] += _SECTION * (reproducible and intent.form == "fault")
+        if known and known.name in intent.types:
+            scores[name] += 100 if known.confirmed else 2 * _PHRASE
+    return +scores, worded
+
+
+def _is_set_aside(clause: Clause) -> bool:
+    """Declined in so many words. A bare "not" or "without" may well describe a fault."""
+    return clause.stance == "declined" and bool(clause.terms or clause.mark("decline"))

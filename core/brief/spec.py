@@ -1,0 +1,194 @@
+"""Turns a reading into a spec: objective, requirements, scope and acceptance."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from triagedesk.core.brief import faults
+from triagedesk.core.brief.clauses import Clause
+from triagedesk.core.brief.model import Bug
+from triagedesk.core.brief.quoting import distinct, headline, tidy
+from triagedesk.core.brief.reading import Reading
+from triagedesk.core.brief.stances import DESCRIPTIVE
+from triagedesk.core.brief.wishes import Wish
+
+_BEHAVIOUR = re.compile(r"\b(?:should|must|shall|долж)", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Spec:
+    objective: str | None
+    requirements: list[str]
+    constraints: list[str]
+    in_scope: list[str]
+    out_of_scope: list[str]
+    acceptance: list[str]
+    bug: Bug | None = None
+
+
+def write(reading: Reading, wanted: list[Wish], declined: list[Wish]) -> Spec:
+    say = reading.speech.say
+    spec = Spec(
+        objective=_objective(reading, wanted),
+        requirements=[],
+        constraints=_constraints(reading),
+        in_scope=[
+            say("optional", subject=tidy(wish.phrase)) if wish.stance == "optional" else wish.phrase
+            for wish in wanted
+        ],
+        out_of_scope=[*_under(reading, "declined"), *(wish.phrase for wish in declined)],
+        acceptance=[*_under(reading, "acceptance"), *_sentences(reading.marked("done"))],
+    )
+    extras = [wish for wish in wanted if wish.stance == "asked"]
+    if reading.terms.form == "fault":
+        _for_fault(spec, reading, [wish for wish in extras if not wish.implied])
+    elif reading.terms.form == "question":
+        _for_question(spec, reading)
+    else:
+        _for_request(spec, reading, extras)
+    spec.out_of_scope += _narrowings(reading)
+    for entries in (
+        spec.requirements,
+        spec.constraints,
+        spec.in_scope,
+        spec.out_of_scope,
+        spec.acceptance,
+    ):
+        entries[:] = distinct(entries)
+    return spec
+
+
+def _for_request(spec: Spec, reading: Reading, must: list[Wish]) -> None:
+    say = reading.speech.say
+    stated = distinct([*_under(reading, "wanted", "expected"), *_demands(reading)])
+    # In a ticket, what is asked for in the body spells out the title.
+    asked = _sentences(c for c in _open(reading) if c.stance == "asked" and _asks(c))
+    spec.requirements = [*stated, *(asked if reading.title else ())]
+    if not reading.title or not spec.requirements:
+        spec.requirements = [*(wish.phrase for wish in must), *spec.requirements]
+    if not spec.acceptance:
+        spec.acceptance = [
+            *(say("delivered", subject=tidy(wish.phrase)) for wish in must),
+            *(say("holds", subject=each) for each in stated if _BEHAVIOUR.search(each)),
+            *(say("respected", subject=tidy(each)) for each in spec.constraints),
+        ]
+
+
+def _for_fault(spec: Spec, reading: Reading, extras: list[Wish]) -> None:
+    say = reading.speech.say
+    spec.bug = bug = faults.report(reading)
+    subject = faults.subject(reading)
+    asked = [wish.phrase for wish in extras]
+    spec.requirements = [
+        *([bug.expected] if bug.expected else []),
+        *_under(reading, "wanted"),
+        *asked,
+    ] or [say("fault_gone", subject=subject)]
+    if not spec.acceptance:
+        spec.acceptance = [
+            say("steps_pass") if bug.steps else say("fault_gone", subject=subject),
+            *([say("behaves", subject=bug.expected)] if bug.expected else []),
+            *(say("delivered", subject=tidy(phrase)) for phrase in asked),
+        ]
+    spec.out_of_scope.append(say("narrow_fault"))
+
+
+def _for_question(spec: Spec, reading: Reading) -> None:
+    say = reading.speech.say
+    questions = [each.text for each in reading.outline.sentences if each.text.endswith("?")]
+    spec.requirements = [
+        say("answer", subject=question)
+        for question in distinct(
+            [each for each in questions if each.count(" ") > 2] or [headline(reading)]
+        )
+    ]
+    spec.acceptance = spec.acceptance or [say("answered")]
+    spec.out_of_scope.append(say("narrow_question"))
+
+
+def _objective(reading: Reading, wanted: list[Wish]) -> str | None:
+    if stated := _under(reading, "objective"):
+        return tidy(stated[0])
+    say, form = reading.speech.say, reading.terms.form
+    if form == "fault":
+        subject = faults.subject(reading)
+        ordered = not reading.title and any(
+            not wish.implied and wish.clause.verb for wish in wanted[:1]
+        )
+        if not ordered:
+            return say("fix", subject=subject)
+    if form == "question":
+        return say("answer", subject=headline(reading))
+    if reading.title or not wanted:
+        return headline(reading) or None
+    first = wanted[0].clause.sentence
+    if len(first.words) > 30 or first.line.listed:
+        # Dictation and lists have no one sentence that says it all.
+        return tidy("; ".join(distinct(wish.phrase for wish in wanted if wish.stance == "asked")))
+    return tidy(first.text) or None
+
+
+def _constraints(reading: Reading) -> list[str]:
+    limits = [
+        clause.quote()
+        for clause in _open(reading)
+        if clause.mark("limit") and (clause.link != "reason" and not clause.mark("is"))
+        if reading.terms.form == "request" and clause.stance != "told"
+    ]
+    return [*_under(reading, "constraints"), *limits]
+
+
+def _narrowings(reading: Reading) -> Iterable[str]:
+    """Wherever the request can be read two ways, says which way was taken."""
+    if reading.terms.form != "request":
+        return
+    for label, sentence in (
+        ("open", "narrow_open_list"),
+        ("either", "narrow_either"),
+        ("unmeasured", "narrow_vague"),
+    ):
+        for clause in reading.marked(label):
+            if is_request(clause) and not (label == "unmeasured" and has_figure(clause)):
+                quoted = clause.quote() if label == "unmeasured" else clause.sentence.text
+                yield reading.speech.say(sentence, subject=tidy(quoted, 100))
+                break
+
+
+def is_request(clause: Clause) -> bool:
+    titled = clause.sentence.line.section == "title"
+    return titled or clause.stance == "asked" or bool(clause.mark("must"))
+
+
+def has_figure(clause: Clause) -> bool:
+    return any(character.isdigit() for character in clause.sentence.text)
+
+
+def _demands(reading: Reading) -> list[str]:
+    return _sentences(
+        clause
+        for clause in _open(reading)
+        if clause.mark("must") and not clause.sentence.text.endswith("?")
+    )
+
+
+def _asks(clause: Clause) -> bool:
+    return (
+        bool(clause.content)
+        and not clause.mark("chat")
+        and (bool(clause.mark("want", "hope")) or (clause.link == "start" and bool(clause.verb)))
+    )
+
+
+def _open(reading: Reading) -> list[Clause]:
+    """The clauses of running text, which no heading has already filed."""
+    filed = DESCRIPTIVE | {"title", "declined", "optional"}
+    return [clause for clause in reading.clauses if clause.sentence.line.section not in filed]
+
+
+def _under(reading: Reading, *sections: str) -> list[str]:
+    lines = [line for line in reading.outline.under(*sections) if not line.code]
+    return [line.text for line in lines if line.text.count(" ") or line.listed or len(lines) == 1]
+
+
+def _sentences(clauses: Iterable[Clause]) -> list[str]:
+    return [clause.sentence.text for clause in clauses]

@@ -1,0 +1,171 @@
+"""Decides what each clause does with the things that it names: asks, hedges, declines or tells.
+
+Few clauses say so themselves. In "no need for scripts, funnels or personas" the first speaks for
+the rest, and in "scripts and funnels are optional" the last does.
+"""
+
+from itertools import groupby
+
+from triagedesk.core.brief.clauses import Clause, Stance
+from triagedesk.core.brief.words import Match, word_set
+
+_BY_MARK: dict[str, Stance] = {
+    "decline": "declined",
+    "without": "declined",
+    "have": "given",
+    "using": "given",
+    "optional": "optional",
+    "hope": "hoped",
+    "want": "asked",
+}
+_BY_SECTION: dict[str, Stance] = {
+    "wanted": "asked",
+    "optional": "optional",
+    "declined": "declined",
+}
+# What is said in these describes the problem. "Open the editor" there is not a request.
+DESCRIPTIVE = frozenset({"steps", "actual", "alternatives", "acceptance", "constraints"})
+
+
+def settle(clauses: list[Clause]) -> None:
+    """Gives a stance to each clause that has one, its own or a neighbour's."""
+    before: list[Clause] = []
+    introduced: Stance | None = None
+    for _, group in groupby(clauses, key=lambda clause: id(clause.sentence)):
+        sentence = list(group)
+        line = sentence[0].sentence.line
+        if line.section in DESCRIPTIVE:
+            for clause in sentence:
+                clause.stance = "told"
+            continue
+        if not line.listed:
+            introduced = None
+        opening = introduced or _BY_SECTION.get(line.section)
+        _settle(sentence, opening, before)
+        if sentence[0].sentence.text.endswith(":") and not line.listed:
+            introduced = sentence[-1].stance
+        before = sentence
+    _firm_up(clauses)
+
+
+def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]) -> None:
+    spoken = [_own(clause) for clause in sentence]
+    governing = resumed = opening
+    for index, (clause, (own, mark)) in enumerate(zip(sentence, spoken, strict=True)):
+        if clause.link in ("turn", "reason"):
+            governing = resumed = _after_turn(clause, governing, opening)
+        elif clause.link != "and":
+            governing = resumed
+        if own is None or (mark is None and _outranks(governing, clause, opening)):
+            clause.stance = governing
+            continue
+        clause.stance = own
+        if not clause.content and mark and own != "asked" and _looks_back(sentence, index):
+            _restate(sentence[:index] or before, own)
+        elif mark and clause.content and mark.start > clause.content[-1]:
+            _reach_back(sentence[: index + 1], spoken, own)
+            if own == "asked":
+                governing = resumed = own
+        elif mark and mark.label in ("without", "using"):
+            governing = own
+        else:
+            governing = resumed = own
+
+
+def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
+    """The stance that the clause states, with the words that state it. An order has none."""
+    refusal = clause.mark("no")
+    if refusal and _refuses(clause, refusal):
+        return "declined", refusal
+    present = {mark.label: mark for mark in reversed(clause.marks)}
+    for label, stance in _BY_MARK.items():
+        if mark := present.get(label):
+            # "Update the model that we already have" is still an order.
+            ordered = clause.verb or present.get("want")
+            if (
+                label == "have"
+                and ordered
+                and ordered.start < mark.start
+                and _leads(clause, ordered)
+            ):
+                continue
+            return stance, mark
+    return ("asked" if clause.verb else None), None
+
+
+def _leads(clause: Clause, mark: Match) -> bool:
+    return bool(clause.content) and mark.start <= clause.content[0]
+
+
+def _refuses(clause: Clause, refusal: Match) -> bool:
+    """A bare `no` or `don't` declines only when it opens the clause or stands before an order."""
+    if (
+        clause.verb
+        and clause.verb.start == refusal.end
+        and not clause.words.forms[refusal.start].isascii()
+    ):
+        return True
+    lead = clause.words.forms[clause.start : refusal.start]
+    return word_set("filler").issuperset(lead) and bool(clause.terms or clause.verb)
+
+
+def _after_turn(clause: Clause, governing: Stance | None, opening: Stance | None) -> Stance | None:
+    if clause.link == "reason":
+        return "told"
+    return opening or ("asked" if governing == "asked" and not clause.mark("is") else None)
+
+
+def _outranks(governing: Stance | None, clause: Clause, opening: Stance | None) -> bool:
+    """Whether an order falls under what came before it, as in "if there is time, write a post"."""
+    if governing == "declined":
+        return opening == "declined" or clause.words.forms[clause.start - 1] in ("or", "или")
+    return governing in ("optional", "hoped")
+
+
+def _looks_back(sentence: list[Clause], index: int) -> bool:
+    """Whether a clause that only hedges or declines speaks of what came before it."""
+    following = [clause for clause in sentence[index + 1 :] if clause.content]
+    if not following:
+        return not sentence[index].sentence.text.endswith(":")
+    if index == 0 or sentence[index + 1].link == "colon":
+        return False
+    return sentence[index].link == "dash" or sentence[index + 1].link in ("and", "turn")
+
+
+def _restate(earlier: list[Clause], stance: Stance) -> None:
+    """Gives the stance to the last thing named, and to a bare list that ends with it."""
+    named = [clause for clause in earlier if clause.content]
+    for clause in reversed(named):
+        bare = clause.stance is None
+        if bare or clause is named[-1]:
+            clause.stance = stance
+        if not bare or clause.link != "and":
+            return
+
+
+def _reach_back(
+    sentence: list[Clause], spoken: list[tuple[Stance | None, Match | None]], stance: Stance
+) -> None:
+    """Spreads a closing "are not needed" over the list that it closes."""
+    governed = any(own for own, _ in spoken[: len(sentence) - 1])
+    listing = False
+    for index in range(len(sentence) - 1, 0, -1):
+        link = sentence[index].link
+        listing = listing or link == "and"
+        if spoken[index - 1][0] or not (
+            link == "and" or (link == "comma" and listing and not governed)
+        ):
+            return
+        sentence[index - 1].stance = stance
+
+
+def _firm_up(clauses: list[Clause]) -> None:
+    """A polite "it would be nice to have a plan" is the request, if nothing firmer is asked."""
+    firm = any(
+        clause.content and (clause.stance == "asked" or (clause.terms and clause.stance is None))
+        for clause in clauses
+        if clause.sentence.line.section != "title"
+    )
+    for clause in clauses:
+        if clause.stance == "hoped":
+            clause.stance = "optional" if firm else "asked"

@@ -1,0 +1,186 @@
+"""Finds each thing that a request asks for or declines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from anyascii import anyascii
+
+from triagedesk.core.brief.clauses import Clause, Stance
+from triagedesk.core.brief.lexicon import LOOSE
+from triagedesk.core.brief.words import Match, Words, stem_set, word_set
+
+NAME_WORDS = 4
+
+
+@dataclass(slots=True)
+class Wish:
+    name: str
+    phrase: str
+    stance: Stance
+    clause: Clause
+    listed: bool = True
+    """Whether the profile's vocabulary has it."""
+    implied: bool = False
+
+
+def find(clauses: list[Clause]) -> list[Wish]:
+    wishes: list[Wish] = []
+    for index, clause in enumerate(clauses):
+        known = [
+            Wish(term.label.removesuffix(LOOSE), clause.quote(), clause.stance or "asked", clause)
+            for term in clause.terms
+            if _counts(term, clause)
+        ]
+        last = wishes[-1] if wishes and wishes[-1].clause is clauses[index - 1] else None
+        if known:
+            wishes += known
+        elif _asks_for_something(clause, last):
+            wishes.append(
+                Wish(name_of(clause), clause.quote(), clause.stance or "asked", clause, False)
+            )
+        elif last and clause.link == "and" and clause.stance == last.stance and not clause.verb:
+            # "Compare Postgres and MySQL" is one wish.
+            last.phrase = clause.quote(last.clause.start)
+    return wishes
+
+
+def name_of(clause: Clause) -> str:
+    """A name from the head of the phrase: `swot_analysis`, or with a telling verb `compare_plans`."""
+    forms = clause.words.forms
+    head = _head(clause)
+    if clause.verb and clause.verb.label == "act":
+        head = [clause.verb.start, *(place for place in head if place != clause.verb.start)]
+    words = [forms[place] for place in head if not forms[place].startswith("http")]
+    name = "_".join(
+        re.findall(r"[a-z0-9]+", anyascii("_".join(words[:NAME_WORDS])).lower().replace("'", ""))
+    )
+    return (name if name[:1].isalpha() else f"request_{name}")[:60].strip("_")
+
+
+def _head(clause: Clause) -> list[int]:
+    """The words that name the thing, up to the preposition that starts to qualify it."""
+    forms = clause.words.forms
+    content = [place for place in clause.content if forms[place] not in word_set("number")]
+    content = [place for place in content if not forms[place].isdigit()] or clause.content
+    head = content[:1]
+    for place in content[1:]:
+        qualified = not word_set("preposition").isdisjoint(forms[head[-1] : place])
+        if qualified and (len(head) > 1 or not _is_artefact(clause.words, head)):
+            break
+        head.append(place)
+    return head
+
+
+def _counts(term: Match, clause: Clause) -> bool:
+    """Whether a phrase of the vocabulary is asked for, declined or given, not merely mentioned."""
+    if clause.stance == "told":
+        return False
+    words = clause.words
+    question = words.text.endswith("?")
+    if clause.stance is None and not question and _is_described(term, clause):
+        return False
+    if not term.label.endswith(LOOSE):
+        return True
+    lead = [place for place in clause.content if place < term.start]
+    if lead and not word_set("purpose").isdisjoint(words.forms[lead[0] : term.start]):
+        return False
+    if clause.stance is not None or question or clause.mark("wh"):
+        return True
+    return len(clause.content) <= term.end - term.start + 1 and not _has_subject(clause)
+
+
+def _has_subject(clause: Clause) -> bool:
+    return not word_set("pronoun").isdisjoint(clause.words.forms[clause.start : clause.end])
+
+
+def _is_described(term: Match, clause: Clause) -> bool:
+    """As in "our funnel leaks" or "the model was fine"."""
+    if any(mark.label == "is" and mark.start >= term.end for mark in clause.marks):
+        return True
+    lead = clause.words.forms[max(clause.start, term.start - 2) : term.start]
+    return not word_set("possessive").isdisjoint(lead)
+
+
+def _asks_for_something(clause: Clause, last: Wish | None) -> bool:
+    """Whether a clause with nothing from the vocabulary names a thing of its own."""
+    if clause.stance in (None, "told", "given") or clause.mark("chat", "aim", "limit", "must"):
+        return False
+    if not clause.content or word_set("vague").issuperset(
+        clause.words.forms[at] for at in clause.content
+    ):
+        return False
+    if clause.stance == "declined":
+        return not clause.mark("without") and bool(
+            clause.mark("decline", "no")
+            or last
+            or clause.sentence.line.section == "declined"
+            or _opens_entry(clause)
+        )
+    if clause.verb:
+        return not _acts_on_pronoun(clause)
+    if clause.mark("want", "optional", "hope") or _opens_entry(clause):
+        return _starts_with_thing(clause)
+    if clause.mark("is", "wh") or not _starts_with_thing(clause):
+        return False
+    if names_artefact(clause):
+        return True
+    return _continues_list(clause, last)
+
+
+def _opens_entry(clause: Clause) -> bool:
+    sentence = clause.sentence
+    entry = sentence.line.listed or sentence.line.section in ("wanted", "optional")
+    return clause.link == "start" and sentence.opens_line and entry
+
+
+def _starts_with_thing(clause: Clause) -> bool:
+    """Not so in "please, by Friday" or "need it for the board"."""
+    spent = {place for mark in clause.marks for place in range(mark.start, mark.end)}
+    lead = (
+        clause.words.forms[at] for at in range(clause.start, clause.content[0]) if at not in spent
+    )
+    return word_set("preposition").isdisjoint(word for word in lead if word != "to")
+
+
+def _acts_on_pronoun(clause: Clause) -> bool:
+    """An order such as "make it short" says how, not what."""
+    assert clause.verb
+    following = clause.words.forms[clause.verb.end : clause.verb.end + 1]
+    return clause.verb.label == "make" and not word_set("anaphor").isdisjoint(following)
+
+
+def _continues_list(clause: Clause, last: Wish | None) -> bool:
+    """In "add paging and sorting" the last word is a thing; in "for cats and dogs" it is not."""
+    if last is None or clause.link not in ("and", "comma") or len(clause.content) > NAME_WORDS:
+        return False
+    before = last.clause
+    if clause.words.forms[clause.start] in ("a", "an"):
+        return not (before.verb and before.verb.label == "act" and not last.listed)
+    if before.verb and before.verb.label == "act":
+        return False
+    tail = before.words.forms[before.content[0] : before.end] if before.content else []
+    return word_set("preposition").isdisjoint(tail) and not _has_subject(clause)
+
+
+def names_artefact(clause: Clause) -> bool:
+    return _is_artefact(clause.words, _head(clause))
+
+
+def _is_artefact(words: Words, places: list[int]) -> bool:
+    return any(words.stems[place] in stem_set("artefact") for place in places)
+
+
+def contradictions(wishes: list[Wish]) -> Iterator[tuple[Wish, Wish]]:
+    """Pairs that ask for and decline one thing, where the later does not take the earlier back."""
+    last: dict[str, Wish] = {}
+    for wish in wishes:
+        earlier = last.get(wish.name)
+        stances = {wish.stance, earlier.stance} if earlier else set()
+        if earlier and stances == {"asked", "declined"} and not retracts(wish.clause):
+            yield earlier, wish
+        last[wish.name] = wish
+
+
+def retracts(clause: Clause) -> bool:
+    return not word_set("retraction").isdisjoint(clause.words.forms[: clause.end])

@@ -1,0 +1,145 @@
+"""Splits text into words and finds phrases among them, in one pass however many phrases there are."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from Stemmer import Stemmer
+
+from triagedesk.core.brief import language
+
+GAP = "..."
+LONGEST_GAP = 3
+
+# Hyphens and slashes only part words, so "go/no-go" and "go no go" are one phrase.
+_TOKEN = re.compile(
+    r"`[^`]{1,80}`|https?://\S+|\w+(?:(?:['’.]|(?<=\d)[,:](?=\d))\w+)*|[,;:()—+]|(?<= )[-–](?= )"
+)
+_FOLD = str.maketrans({"ё": "е", "'": None, "’": None, "–": "—", "-": "—"})
+_FLEETING_VOWEL = re.compile(r"(?<=[^аеиоуыэюя])[ое](?=[кц]$)")
+_ENGLISH, _RUSSIAN = Stemmer("english", 0), Stemmer("russian", 0)
+
+
+class Words:
+    """A sentence's words and punctuation: as written, in lower case and as stems."""
+
+    __slots__ = ("_found", "forms", "stems", "text", "written")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._found = list(_TOKEN.finditer(text))
+        self.written = [each[0] for each in self._found]
+        self.forms = list(map(_form, self.written))
+        self.stems = list(map(_stem, self.forms))
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def quote(self, start: int, end: int) -> str:
+        """The text of these words, with any sign that clings to them, such as `$40` or `C#`."""
+        if start >= end:
+            return ""
+        left, right = self._found[start].start(), self._found[end - 1].end()
+        while left and self.text[left - 1] in "$€£#@/\"'«“-.<[~":
+            left -= 1
+        while right < len(self.text) and self.text[right] in "%€₽$#/\"'»”>]":
+            right += 1
+        return self.text[left:right].lstrip(".")
+
+    def rest(self, start: int) -> str:
+        return self.quote(start, len(self))
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(slots=True)
+class _Node:
+    following: dict[str, "_Node"] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+
+
+class Phrases:
+    """Labelled phrases, matched by stem or, when `inflected` is off, by exact form."""
+
+    def __init__(self, labelled: Mapping[str, Iterable[str]], *, inflected: bool = True) -> None:
+        self._inflected = inflected
+        self._root = _Node()
+        for label, phrases in labelled.items():
+            for phrase in phrases:
+                node = self._root
+                for key in self._keys(phrase):
+                    node = node.following.get(key) or node.following.setdefault(key, _Node())
+                if label not in node.labels:
+                    node.labels.append(label)
+
+    def find(self, words: Words) -> list[Match]:
+        """Matches in order, without those that lie inside a longer one."""
+        keys = words.stems if self._inflected else words.forms
+        first = self._root.following
+        found: list[Match] = []
+        reach = 0
+        for start, (key, written) in enumerate(zip(keys, words.written, strict=True)):
+            if key in first or written in first:
+                ends: list[tuple[int, list[str]]] = []
+                self._walk(self._root, words, keys, start, ends)
+                if ends and (longest := max(ends))[0] > reach:
+                    reach = longest[0]
+                    found += [Match(start, reach, label) for label in longest[1]]
+        return found
+
+    def _walk(
+        self, node: _Node, words: Words, keys: list[str], at: int, ends: list[tuple[int, list[str]]]
+    ) -> None:
+        if node.labels:
+            ends.append((at, node.labels))
+        if at >= len(keys) or not node.following:
+            return
+        if after := node.following.get(keys[at]):
+            self._walk(after, words, keys, at + 1, ends)
+        if words.written[at].isupper() and (after := node.following.get(words.written[at])):
+            self._walk(after, words, keys, at + 1, ends)
+        if after := node.following.get(GAP):
+            for resume in range(at, min(at + LONGEST_GAP + 1, len(keys))):
+                self._walk(after, words, keys, resume, ends)
+                if words.forms[resume] in word_set("barrier") or words.forms[resume] in ",;:()—":
+                    break
+
+    def _keys(self, phrase: str) -> list[str]:
+        keys = []
+        for part in phrase.split(GAP):
+            for word in _TOKEN.findall(part):
+                if len(word) > 1 and word.isupper() and word.isalpha():
+                    keys.append(word)
+                else:
+                    keys.append(_stem(_form(word)) if self._inflected else _form(word))
+            keys.append(GAP)
+        return keys[:-1]
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(map(_form, language.lists("reading", "words")[name]))
+
+
+@cache
+def stem_set(name: str) -> frozenset[str]:
+    return frozenset(map(_stem, word_set(name)))
+
+
+@lru_cache(maxsize=50_000)
+def _form(word: str) -> str:
+    return word.lower().translate(_FOLD)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(form: str) -> str:
+    if form.isascii():
+        return form if form in word_set("unstemmed") else str(_ENGLISH.stemWord(form))
+    # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
+    return _FLEETING_VOWEL.sub("", _RUSSIAN.stemWord(_RUSSIAN.stemWord(form)))

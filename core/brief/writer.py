@@ -1,0 +1,189 @@
+"""Writes a brief by rules, with no language model."""
+
+import time
+
+from triagedesk.core.brief import ambiguities, completeness, facts, lexicon, reading, spec, wishes
+from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
+from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
+from triagedesk.core.brief.reading import KnownType, Reading
+from triagedesk.core.brief.vocabulary import BriefVocabulary
+from triagedesk.core.brief.wishes import Wish
+from triagedesk.storage import clock
+from triagedesk.storage.texts import Text
+
+
+def write(
+    text: Text, vocabulary: BriefVocabulary, known: KnownType | None = None, received_at: str = ""
+) -> Brief:
+    started = time.perf_counter()
+    query = raw_query(text)
+    title, body = _title_and_body(text, query)
+    read = reading.read(title, body, lexicon.of(vocabulary), known)
+    found = _wishes(read)
+    wanted, declined = _verdicts(found)
+    stated = facts.stated(read)
+    stated["topic"] = (
+        _field(text, "domain") or stated["topic"] or ([headline(read)] if title else [])
+    )
+    written = spec.write(read, wanted, declined)
+    if written.bug and not written.bug.version and (version := _version_field(text)):
+        written.bug = written.bug.model_copy(update={"version": version})
+    unclear = [
+        *ambiguities.contradictions(read, found, stated),
+        *ambiguities.gaps(read, wanted, stated, written.bug),
+    ]
+    if completeness.substance(text) < completeness.CLEAR:
+        unclear = [read.speech.ask("subject"), *unclear]
+    required = _field(text, "requirements")
+    return Brief(
+        raw_query=query,
+        received_at=received_at or clock.now(),
+        language=read.speech.code,
+        intent=read.intent,
+        intent_confidence=read.confidence,
+        topic=next(iter(stated["topic"]), None),
+        target_audience=", ".join(stated["target_audience"]) or None,
+        geography=", ".join(stated["geography"]) or None,
+        monetization_model=", ".join(stated["monetization_model"]) or None,
+        budget_constraints=next(reversed(stated["budget_constraints"]), None),
+        timeline=next(reversed(stated["timeline"]), None),
+        deliverables=[_deliverable(wish) for wish in wanted],
+        ambiguities=_one_per_topic(unclear),
+        objective=written.objective,
+        requirements=[*written.requirements, *required],
+        constraints=[*written.constraints, *_field(text, "constraints")],
+        in_scope=written.in_scope,
+        out_of_scope=written.out_of_scope,
+        acceptance=[
+            *written.acceptance,
+            *(read.speech.say("holds", subject=each) for each in distinct(required)),
+        ],
+        bug=written.bug,
+        intake_duration_s=round(time.perf_counter() - started, 6),
+    )
+
+
+def raw_query(text: Text) -> str:
+    """The request's own words. A title that was cut from the body is not repeated."""
+    if text.body.lstrip().startswith(text.title.rstrip("…. ")):
+        return text.body or text.title
+    return f"{text.title}\n\n{text.body}" if text.body else text.title
+
+
+def _title_and_body(text: Text, query: str) -> tuple[str, str]:
+    """A ticket's title sums it up. A request's is only its first words."""
+    if text.kind != "request" and text.title and not text.file_name.startswith(text.title):
+        return text.title, text.body.lstrip().removeprefix(f"{text.title}\n")
+    return "", query
+
+
+def _wishes(read: Reading) -> list[Wish]:
+    found = wishes.find(read.clauses)
+    if read.terms.form != "request":
+        # A report is full of orders that are not requests: "run this, then open that".
+        found = [wish for wish in found if _is_outright(wish, read)]
+    elif read.title:
+        found = _with_title(found, read)
+    clause = read.intent_clause if read.terms.form == "request" else next(iter(read.clauses), None)
+    named = {wish.name for wish in found}
+    if clause and clause.stance != "given":
+        phrase = clause.quote() if read.terms.form == "request" else _reported(read)
+        stance = (
+            "optional" if clause.stance == "optional" and read.terms.form == "request" else "asked"
+        )
+        implied = [
+            Wish(name, phrase, stance, clause, implied=True)
+            for name in read.terms.implies
+            if name not in named
+        ]
+        if implied:
+            found = implied + [wish for wish in found if wish.listed or wish.clause is not clause]
+    return found
+
+
+def _reported(read: Reading) -> str:
+    clause = read.intent_clause or read.clauses[0]
+    return read.title.line.text if read.title else clause.sentence.text
+
+
+def _is_outright(wish: Wish, read: Reading) -> bool:
+    clause = wish.clause
+    if not read.title:
+        return clause.stance is not None
+    if wish.stance == "declined":
+        return wish.listed and clause.mark("decline", "no") is not None
+    if clause.sentence.line.section in ("title", "expected"):
+        return wish.listed and clause.verb is not None and clause.link == "start"
+    return wish.listed and clause.stance is not None and (bool(clause.verb) or clause.link == "and")
+
+
+def _with_title(found: list[Wish], read: Reading) -> list[Wish]:
+    """A ticket's title names the thing. The body adds things only in so many words."""
+    titled = [wish for wish in found if wish.clause.sentence.line.section == "title"]
+    rest = [wish for wish in found[len(titled) :] if wish.clause.stance is not None]
+    if any(wish.stance == "asked" and wish.listed for wish in rest) and not titled:
+        return rest
+    heads = [c for c in read.clauses if c.sentence is read.title and c.content]
+    if not titled and heads:
+        head = max(heads, key=lambda clause: len(clause.content))
+        titled = [Wish(wishes.name_of(head), head.sentence.line.text, "asked", head, listed=False)]
+    topic = {wish.clause.words.stems[at] for wish in titled for at in wish.clause.content}
+    return titled + [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
+
+
+def _adds_to(wish: Wish, topic: set[str]) -> bool:
+    clause = wish.clause
+    if wish.stance == "declined":
+        return clause.mark("decline") is not None or clause.sentence.line.section == "declined"
+    if not topic.isdisjoint(clause.words.stems[at] for at in clause.content):
+        return False
+    line = clause.sentence.line
+    return (line.listed and line.section in ("wanted", "optional")) or wishes.names_artefact(clause)
+
+
+def _verdicts(found: list[Wish]) -> tuple[list[Wish], list[Wish]]:
+    """One wish for each name, wanted or declined. A refusal holds unless it is taken back."""
+    verdicts: dict[str, Wish] = {}
+    for wish in found:
+        earlier = verdicts.get(wish.name)
+        if earlier is None or _overrules(wish, earlier):
+            verdicts[wish.name] = wish
+    kept = list(verdicts.values())
+    wanted = [wish for wish in kept if wish.stance in ("asked", "optional")]
+    return wanted[:MOST_ENTRIES], [wish for wish in kept if wish.stance == "declined"]
+
+
+def _overrules(later: Wish, earlier: Wish) -> bool:
+    if later.stance == "given":
+        return False
+    if earlier.stance == "declined":
+        return wishes.retracts(later.clause)
+    return earlier.stance == "given" or later.stance in ("declined", "optional")
+
+
+def _deliverable(wish: Wish) -> Deliverable:
+    return Deliverable(
+        name=wish.name,
+        raw_phrase=wish.phrase[:LONGEST_ENTRY],
+        priority="must_have" if wish.stance == "asked" else "nice_to_have",
+    )
+
+
+def _one_per_topic(unclear: list[Ambiguity]) -> list[Ambiguity]:
+    first: dict[str, Ambiguity] = {}
+    for each in unclear:
+        first.setdefault(each.topic, each)
+    return list(first.values())
+
+
+def _field(text: Text, name: str) -> list[str]:
+    lines = text.fields.get(name, "").splitlines() if text.kind == "request" else []
+    return [line.strip() for line in lines if line.strip()]
+
+
+def _version_field(text: Text) -> str | None:
+    """A tracker's own column, such as Jira's `Affects Version/s`."""
+    for name, value in text.fields.items():
+        if value and "version" in name.lower() and not name.lower().startswith(("fix", "target")):
+            return value
+    return None

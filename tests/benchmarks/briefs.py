@@ -1,0 +1,109 @@
+"""Precision and recall of deliverables, and the cost of a brief.
+
+    python -m tests.benchmarks.briefs [DATA] [--misses SET]
+
+The requests in requests/ are model-written and model-labelled. A label such as `~swot` stands for
+a deliverable outside the vocabulary whose phrase contains that text. With DATA, the briefs of
+github_issues.csv are timed too.
+"""
+
+import argparse
+import csv
+import statistics
+import time
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+from triagedesk.core import profile
+from triagedesk.core.brief import completeness, writer
+from triagedesk.storage.texts import Text
+
+REQUESTS = Path(__file__).with_name("requests")
+
+
+def vocabulary(name, loaded={}):  # noqa: B006
+    if name not in loaded:
+        path = profile.FOLDER / "parts" / f"{name}-brief.toml"
+        from triagedesk.core.brief.vocabulary import BriefVocabulary
+
+        loaded[name] = BriefVocabulary.model_validate(profile._unfold(path, ())["brief"])
+    return loaded[name]
+
+
+def requests(name):
+    return tomllib.loads((REQUESTS / f"{name}.toml").read_text(encoding="utf-8"))["requests"]
+
+
+def judge(request):
+    """Counts for one request, and what went wrong in it."""
+    words = vocabulary(request.get("profile", "research"))
+    found = writer.write(Text("", request["text"], kind="request"), words).deliverables
+    labels = dict.fromkeys(request["must"], "must_have")
+    labels |= dict.fromkeys(request.get("nice", []), "nice_to_have")
+    counts, faults = Counter(found=len(found), wanted=len(labels)), []
+    for each in found:
+        own = each.name not in words.deliverables
+        fitting = (n for n in labels if n[0] == "~" and own and n[1:] in each.raw_phrase.lower())
+        label = each.name if each.name in labels else next(fitting, None)
+        if label is None:
+            faults.append(f"extra {each.name} ({each.raw_phrase})")
+            continue
+        counts["right"] += 1
+        if labels.pop(label) == each.priority:
+            counts["ranked"] += 1
+        else:
+            faults.append(f"priority of {each.name}")
+    return counts, faults + [f"missed {label}" for label in labels]
+
+
+def score(chosen):
+    counts = sum((judge(request)[0] for request in chosen), Counter())
+    right = counts["right"]
+    return right / counts["found"], right / counts["wanted"], counts["ranked"] / right
+
+
+def microseconds(work, inputs):
+    work(inputs[0])
+    spent = []
+    for each in inputs:
+        started = time.process_time()
+        work(each)
+        spent.append(1e6 * (time.process_time() - started))
+    return f"median {statistics.median(spent):,.0f} us, mean {statistics.mean(spent):,.0f} us"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path)
+    parser.add_argument("--misses", metavar="SET", help="score one set and list its faults")
+    options = parser.parse_args()
+    for name in [options.misses] if options.misses else sorted(p.stem for p in REQUESTS.iterdir()):
+        chosen = requests(name)
+        russian = [each for each in chosen if "о" in each["text"]]
+        english = [each for each in chosen if each not in russian]
+        for label, part in (("all", chosen), ("English", english), ("Russian", russian)):
+            figures = "precision {:.3f}  recall {:.3f}  priority {:.3f}".format(*score(part))
+            print(f"{name:10} {label:8} {len(part):3} requests  {figures}")
+    for request in requests(options.misses) if options.misses else ():
+        if faults := judge(request)[1]:
+            print(f"\n{request['text']}\n  " + "\n  ".join(faults))
+    texts = [Text("", each["text"], kind="request") for each in requests("tuning")]
+    words = vocabulary("research")
+    print("brief of a request:", microseconds(lambda text: writer.write(text, words), texts))
+    if options.data:
+        csv.field_size_limit(2**30)
+        with (options.data / "github_issues.csv").open(encoding="utf-8", newline="") as file:
+            texts = [Text(row["title"], row["body"]) for row in csv.DictReader(file)]
+        words = vocabulary("maintainer")
+        print("brief of an issue:", microseconds(lambda text: writer.write(text, words), texts))
+        print("completeness of a bug:", microseconds(_completeness_of_a_bug, texts))
+
+
+def _completeness_of_a_bug(text):
+    completeness.substance(text)
+    completeness.unmet(text, ("steps", "expected", "version"))
+
+
+if __name__ == "__main__":
+    main()
