@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -29,8 +30,11 @@ class Audit:
         history = events.of_item(store, self._desk.items.get(item).id)
         return (event for event in history if event.kind == "transition" and event.at >= start)
 
-    def latest_transitions(self, limit: int) -> list[Event]:
-        return events.latest(self._desk.store, "transition", limit)
+    def latest(self, limit: int, item: Name | None = None, since: str | None = None) -> list[Event]:
+        """The last so many of `transitions`. A limit of 0 is none."""
+        if limit and item is None and since is None:
+            return events.latest(self._desk.store, "transition", limit)
+        return list(deque(self.transitions(item, since), maxlen=limit or None))
 
     def verify(self) -> list[str]:
         """What has been altered in the event chain or under a receipt. Empty if nothing has."""

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from triagedesk.core import profile
-from triagedesk.core.automation.settings import HookSettings, RuleSettings
+from triagedesk.core.automation.settings import HookSettings, RuleSettings, TelemetrySettings
 from triagedesk.core.brief.settings import BriefSettings
 from triagedesk.core.classify.settings import ClassifierSettings
 from triagedesk.core.desk import Desk
@@ -29,6 +29,7 @@ class Config(Settings):
     brief: BriefSettings = Field(default_factory=BriefSettings)
     rules: dict[str, RuleSettings] = Field(default_factory=dict)
     hooks: dict[str, HookSettings] = Field(default_factory=dict)
+    telemetry: TelemetrySettings = Field(default_factory=TelemetrySettings)
     work: WorkSettings = Field(default_factory=WorkSettings)
     roles: dict[str, RoleSettings] = Field(default_factory=dict)
     graphs: dict[str, GraphSettings] = Field(default_factory=dict)
@@ -49,3 +50,4 @@ def adopt(desk: Desk) -> None:
     desk.views.adopt()
     desk.rules.adopt()
     desk.hooks.adopt()
+    desk.telemetry.adopt()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from triagedesk.core.audit import Audit
     from triagedesk.core.automation.hooks import Hooks
     from triagedesk.core.automation.rules import Rules
+    from triagedesk.core.automation.telemetry import Telemetry
     from triagedesk.core.brief.briefs import Briefs
     from triagedesk.core.brief.readiness import Readiness
     from triagedesk.core.classify.classifier import Classifier
@@ -106,6 +107,7 @@ class Desk:
 
     rules: Part[Rules] = Part("automation.rules.Rules")
     hooks: Part[Hooks] = Part("automation.hooks.Hooks")
+    telemetry: Part[Telemetry] = Part("automation.telemetry.Telemetry")
     service: Part[Service] = Part("service.Service")
     failures: Part[Failures] = Part("failures.Failures")
     audit: Part[Audit] = Part("audit.Audit")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from triagedesk.core.errors import Refused
 from triagedesk.core.intake.records import Columns
-from triagedesk.core.intake.tally import Failure, Tally
+from triagedesk.core.intake.tally import Tally
 from triagedesk.storage import deliveries, files
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Failures:
         desk, chosen = self._desk, self._chosen(ids)
         tally = desk.intake.retry(map(int, chosen["file"]), columns) if chosen["file"] else Tally()
         deliveries.owe_again(desk.store, map(int, chosen["hook"]))
-        tally.failures += [Failure(f"hook {each.hook}", each.error) for each in desk.hooks.run()]
+        tally.failures += desk.hooks.run()
         return tally
 
     def dismiss(self, ids: Iterable[str] | None = None) -> None:

@@ -38,10 +38,14 @@ class Service:
         desk.intake.settle()
         return tally
 
-    def act(self, stop: threading.Event | None = None) -> list[Failure]:
-        """Runs the work and the hooks that can run, and gives the hooks that failed."""
-        self._desk.work.run(stop)
-        return [Failure(f"hook {each.hook}", each.error) for each in self._desk.hooks.run()]
+    def notify(self) -> list[Failure]:
+        """Tells hooks and telemetry of what has happened, and gives what failed."""
+        failures = self._desk.hooks.run()
+        try:
+            self._desk.telemetry.send()
+        except DeskError as error:
+            failures.append(Failure("telemetry", str(error)))
+        return failures
 
     @contextmanager
     def running(
@@ -63,10 +67,8 @@ class Service:
             desk.index.sync_knowledge()
 
         def catch_up() -> None:
-            for failure in (desk.sources.run_due()).failures:
+            for failure in desk.sources.run_due().failures + self.notify():
                 say(str(failure))
-            for delivery in desk.hooks.run():
-                say(str(delivery))
 
         def files() -> Iterator[None]:
             from triagedesk.core.intake.watch import wakeups

@@ -17,9 +17,6 @@ class Delivery:
     item_id: int
     error: str
 
-    def __str__(self) -> str:
-        return f'hook "{self.hook}" on item {self.item_id}: {self.error}'
-
 
 def cursors(store: Store) -> dict[str, int]:
     return dict(store.rows("select hook, event_id from hook_cursors"))

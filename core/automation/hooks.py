@@ -6,10 +6,10 @@ What is owed follows from the event log, so a crash between a decision and its h
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import DeskError, UsageError
+from triagedesk.core.intake.tally import Failure
 from triagedesk.storage import deliveries, events
 from triagedesk.storage.deliveries import Delivery
 from triagedesk.storage.events import Event
@@ -26,9 +26,9 @@ class Hooks:
         self._desk = desk
         self._store = desk.store
 
-    def run(self) -> list[Delivery]:
+    def run(self) -> list[Failure]:
         """Runs what is owed, oldest first, and gives what failed."""
-        failures: list[Delivery] = []
+        failures: list[Failure] = []
         for name in deliveries.cursors(self._store):
             if hook := self._desk.config.hooks.get(name):
                 self._notice(name, hook)
@@ -59,7 +59,7 @@ class Hooks:
         except UsageError:
             return set()  # it tests a field that no item has yet
 
-    def _deliver(self, name: str, hook: HookSettings) -> list[Delivery]:
+    def _deliver(self, name: str, hook: HookSettings) -> list[Failure]:
         store, failures = self._store, []
         if not deliveries.unfinished(store):
             return []
@@ -72,7 +72,7 @@ class Hooks:
             with store.write():
                 if error:
                     deliveries.fail(store, delivery.id, error)
-                    failures.append(replace(delivery, error=error))
+                    failures.append(Failure(f"hook {name} on #{delivery.item_id}", error))
                 else:
                     deliveries.remove(store, [delivery.id])
                 kind = "hook failed" if error else "hook ran"

@@ -66,3 +66,12 @@ class HookSettings(Settings):
     """Environment variables to pass on, such as GH_TOKEN."""
     timeout: float = Field(default=60, gt=0)
     """Seconds before the command is stopped and counts as failed."""
+
+
+class TelemetrySettings(Settings):
+    """Streams transitions as OpenTelemetry spans, with no item text. Needs the `otel` extra."""
+
+    endpoint: str | None = Field(default=None, pattern=r"^https?://")
+    """The full OTLP/HTTP address, such as "http://localhost:4318/v1/traces". Off unless set."""
+    timeout: float = Field(default=5, gt=0)
+    """Seconds to keep trying. What could not be sent is sent by a later run."""

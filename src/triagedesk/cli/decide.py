@@ -42,8 +42,8 @@ def _report(desk: Desk, outcome: "Outcome", as_json: bool) -> None:
     if outcome.items and outcome.kind in ("accept", "correct", "assign"):
         if changed := desk.classifier.refresh():
             say(f"{counted(changed, 'similar item')} re-suggested.")
-    for delivery in desk.hooks.run():
-        say(f"warning: {delivery}")
+    for failure in desk.hooks.run():
+        say(f"warning: {failure}")
     fail_if(outcome.refused)
 
 

@@ -62,15 +62,16 @@ def add(
         tally = desk.intake.add([path for path in paths if path != "-"], columns, source, shown)
         if "-" in paths:
             tally += desk.intake.add_stream(sys.stdin.buffer, "stdin", columns, source, shown)
-    for delivery in desk.hooks.run():
-        say(f"warning: {delivery}")
+    for failure in desk.hooks.run():
+        say(f"warning: {failure}")
     report(tally, as_json)
 
 
 def batch(desk: Desk, as_json: bool) -> None:
     with progress("Taking in") as shown:
         tally = desk.service.take_in(shown)
-    tally.failures += desk.service.act()
+    desk.work.run()
+    tally.failures += desk.service.notify()
     report(tally, as_json)
 
 

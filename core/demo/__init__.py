@@ -1,0 +1,1 @@
+"""A throwaway workspace of sample files."""

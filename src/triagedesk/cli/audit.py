@@ -1,0 +1,78 @@
+"""Commands that tell what has happened."""
+
+from pathlib import Path
+
+import click
+
+from triagedesk.cli.common import emit, fail_if, json_option, limit_option, pass_desk, say, table
+from triagedesk.core.desk import Desk
+from triagedesk.core.text import counted
+
+
+@click.command()
+@click.argument("item", metavar="[ID]", required=False)
+@click.option("--since", metavar="WHEN", help="Only since then: 4h, 2d or a date.")
+@click.option(
+    "--export",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write them all into this folder as JSON Lines, one file a day.",
+)
+@limit_option(50)
+@json_option
+@pass_desk
+def trace(
+    desk: Desk, item: str | None, since: str | None, folder: Path | None, limit: int, as_json: bool
+) -> None:
+    """Show the latest transitions of the pipeline, or those of one item."""
+    from triagedesk.core import audit, times
+
+    if folder:
+        paths = audit.write_by_day(desk.audit.transitions(item, since), folder)
+        emit(as_json, paths, lambda: map(str, paths))
+        return
+    found = desk.audit.latest(limit, item, since)
+    heading = ("AT", "ITEM", "FROM", "TO", "READY", "TOOK", "BY", "NOTE")
+    rows = (
+        (
+            *(event.at, event.item_id, data["from"], data["to"], f"{data['readiness']:.2f}"),
+            f"{took}ms" if (took := data["duration_ms"]) < 1000 else times.short(took / 1000),
+            event.actor,
+            ": ".join(filter(None, ["recalled" * data["cache_hit"], data.get("gate"), data.get("reason")])),
+        )
+        for event in found
+        if (data := event.data)
+    )
+    emit(as_json, found, lambda: table(heading, rows))
+
+
+@click.command()
+@json_option
+@pass_desk
+def verify(desk: Desk, as_json: bool) -> None:
+    """Check the event chain and every receipt, and name what was altered."""
+    from triagedesk.storage import events
+
+    problems = desk.audit.verify()
+    count = events.latest_id(desk.store)
+    verdict = [] if problems else [f"{counted(count, 'event')} and all receipts verify."]
+    emit(as_json, {"ok": not problems, "events": count, "problems": problems}, lambda: verdict)
+    fail_if(problems)
+
+
+@click.command()
+@click.option("--since", metavar="WHEN", help="Since then, such as 8h, and not since your last visit.")
+@click.option("--mark", is_flag=True, help="Count this as a visit, so that the next starts here.")
+@json_option
+@pass_desk
+def digest(desk: Desk, since: str | None, mark: bool, as_json: bool) -> None:
+    """Tell what has changed since your last visit, as Markdown."""
+    found = desk.digests.since(since)
+    emit(as_json, found, lambda: [found.markdown()])
+    if mark:
+        desk.digests.mark_visit()
+        say("Marked as read.")
+
+
+COMMANDS = [trace, verify, digest]

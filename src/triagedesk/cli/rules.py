@@ -1,0 +1,36 @@
+"""The command that previews and applies the workspace's rules."""
+
+import click
+
+from triagedesk.cli.common import emit, item_table, json_option, pass_desk, say, table
+from triagedesk.core.desk import Desk
+from triagedesk.core.text import counted
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--apply", is_flag=True, help="Act on the items that are already in the inbox.")
+@json_option
+@pass_desk
+def rules(desk: Desk, name: str | None, apply: bool, as_json: bool) -> None:
+    """List the rules with how many inbox items each would act on, or preview the rule NAME."""
+    from triagedesk.core.automation.rules import describe
+
+    if name:
+        found = desk.items.get_many((desk.rules.apply if apply else desk.rules.preview)(name))
+        emit(as_json, found, lambda: item_table(found))
+        say(f"It {'acted' if apply else 'would act'} on {counted(len(found), 'item')}.")
+    elif apply:
+        raise click.UsageError("--apply needs the name of a rule")
+    else:
+        rows = [
+            {"name": key, "matches": len(desk.rules.preview(key)), "does": describe(rule), "query": rule.query}
+            for key, rule in desk.rules.all().items()
+        ]
+        heading = ("RULE", "MATCHES", "DOES", "QUERY")
+        emit(as_json, rows, lambda: table(heading, (list(row.values()) for row in rows)))
+        if not rows:
+            say("No rules yet; add a [rules.NAME] table to triagedesk.toml.")
+
+
+COMMANDS = [rules]
