@@ -1,0 +1,132 @@
+import json
+
+import pytest
+
+from triagedesk.core.intake import batch
+from triagedesk.storage import files
+
+HEADER = "id,title,body,created\n"
+ROWS = "12,Crash on save,It throws.,2024-03-01\n13,Slow search,It takes a minute.,2024-03-02\n"
+
+
+def counts(tally):
+    return tally.added, tally.updated, tally.unchanged, tally.failed
+
+
+def mail(number, body, replying=None):
+    reply = f"In-Reply-To: <{replying}@example.com>\n" if replying else ""
+    head = f"From: support@example.com\nSubject: Printer\nMessage-ID: <{number}@example.com>\n"
+    return f"{head}{reply}Date: Mon, 4 Mar 2024 10:0{number}:00 +0000\n\n{body}\n"
+
+
+def alert(day, status="firing", fingerprint="a1"):
+    each = {"status": status, "fingerprint": fingerprint, "labels": {"alertname": "DiskFull"}}
+    return json.dumps({"alerts": [each | {"annotations": {}, "startsAt": f"2024-03-{day:02}T00:00:00Z"}]})
+
+
+def test_the_same_bytes_under_any_name_add_nothing(desk, write):
+    assert counts(desk.intake.add([write("a.csv", HEADER + ROWS)])) == (2, 0, 0, 0)
+    assert counts(desk.intake.add([write("b.csv", HEADER + ROWS)])) == (0, 0, 2, 0)
+
+
+def test_a_newer_export_keeps_the_revision_and_the_decision(desk, write):
+    desk.intake.add([write("export-2024-03-02.csv", HEADER + ROWS)])
+    desk.decisions.correct([1], "ops")
+    newer = write("whatever.csv", HEADER + ROWS.replace("It throws.", "It crashes."))
+    assert counts(desk.intake.add([newer])) == (0, 1, 1, 0)
+    detail = desk.items.detail(1)
+    assert (detail.item.type, detail.body) == ("ops", "It crashes.")
+    assert [revision.body for revision in detail.revisions] == ["It throws."]
+
+
+def test_issue_12_of_two_repositories_is_two_items_even_in_files_of_one_name(desk, write):
+    api = write("api/issues.csv", HEADER + "12,Crash on save,It throws.,2024-03-01\n")
+    web = write("web/issues.csv", HEADER + "12,Dark mode,Please add it.,2023-01-01\n")
+    assert counts(desk.intake.add([api, web])) == (2, 0, 0, 0)
+    write("web/issues.csv", HEADER + "12,Dark mode,Please add it soon.,2023-01-01\n")
+    assert counts(desk.intake.add([web])) == (0, 1, 0, 0)
+    assert desk.items.detail(1).body == "It throws."
+
+
+def test_equal_rows_stay_separate(desk, write):
+    assert desk.intake.add([write("a.csv", "id,title\n1,Help\n2,Help\n")]).added == 2
+    assert desk.intake.add([write("b.csv", "title,body\nHelp,Now\nHelp,Now\n")]).added == 2
+
+
+def test_a_file_read_while_growing_ends_as_the_whole_file(desk, write):
+    whole = "title,body\nCrash on save,It throws\nSlow search,It takes a minute\nDark mode,Please\n"
+    for end in (whole.index("takes"), len(whole)):
+        desk.intake.add([write("growing.csv", whole[:end])])
+    bodies = [desk.items.detail(each).body for each in desk.items.ids("is:any sort:id")]
+    assert bodies == ["It throws", "It takes a minute", "Please"]
+
+
+def test_an_edited_note_is_revised_but_another_in_its_place_is_new(desk, write):
+    desk.intake.add([write("note.txt", "Login is broken\n\nThe form rejects everyone.")])
+    edited = write("note.txt", "Login is broken again\n\nThe form rejects every user.")
+    assert counts(desk.intake.add([edited])) == (0, 1, 0, 0)
+    assert desk.intake.add([write("note.txt", "Buy a kettle\n\nOurs has no lid.")]).added == 1
+
+
+def test_replies_join_their_thread_in_any_order_and_wake_it(desk, write):
+    desk.intake.add([write("2.eml", mail(2, "Still jammed.", replying=1))])
+    desk.intake.add([write("1.eml", mail(1, "It is jammed."))])
+    desk.decisions.snooze([1])
+    desk.intake.add([write("3.eml", mail(3, "Now on fire.", replying=2))])
+    assert desk.items.ids("is:any") == desk.items.ids("is:inbox") == [1]
+    body = desk.items.detail(1).body
+    assert body.index("It is jammed") < body.index("Still jammed") < body.index("Now on fire")
+
+
+def test_a_reply_follows_a_merge_until_it_is_undone(desk, write, add):
+    desk.intake.add([write("1.eml", mail(1, "It is jammed."))])
+    original = add("Printer jams")
+    desk.decisions.snooze([original])
+    desk.decisions.duplicate([1], original.id)
+    desk.intake.add([write("2.eml", mail(2, "Now on fire.", replying=1))])
+    assert desk.items.get(original.id).status == "inbox"
+    assert "Now on fire." in desk.items.detail(original.id).body
+    desk.decisions.undo()
+    assert "Now on fire." not in desk.items.detail(original.id).body
+    assert "Now on fire." in desk.items.detail(1).body
+
+
+def test_firings_are_counted_and_a_recurrence_is_a_regression(desk, write):
+    desk.intake.add([write(f"{day}.json", alert(day)) for day in range(1, 6)])
+    desk.decisions.done([1], "Freed the disk.")
+    desk.intake.add([write("other.json", alert(5, "resolved", "b2"))])
+    assert not desk.items.get(1).resolved
+    desk.intake.add([write("over.json", alert(5, "resolved"))])
+    item = desk.items.get(1)
+    assert (item.repeats, item.resolved, item.status) == (5, True, "done")
+    desk.intake.add([write("again.json", alert(9))])
+    item = desk.items.get(1)
+    assert (item.repeats, item.resolved, item.status, item.regression) == (6, False, "inbox", True)
+
+
+def test_an_unreadable_file_is_stored_listed_and_retried(desk, write):
+    broken = write("broken.json", '[{"title": "Crash"')
+    assert counts(desk.intake.add([broken, write("fine.txt", "All is well")])) == (1, 0, 0, 1)
+    (failure,) = files.with_status(desk.store, "failed")
+    assert b"".join(files.original(desk.store, failure.digest)) == broken.read_bytes()
+    write("broken.json", '[{"title": "Crash"}]')
+    assert counts(desk.failures.retry()) == (1, 0, 0, 0)
+    assert desk.failures.all() == []
+
+
+def test_an_interrupted_file_is_finished_from_its_stored_bytes(desk, write, monkeypatch):
+    path = write("export.csv", HEADER + ROWS)
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(batch, "take", interrupt)
+        desk.intake.add([path])
+    path.unlink()
+    assert counts(desk.service.take_in()) == (2, 0, 0, 0)
+
+
+def test_half_a_surrogate_pair_does_not_lose_the_record(desk, write):
+    path = write("odd.json", r'[{"id": "a\ud83d", "title": "Half \ud83d", "x": "\udc00"}]')
+    assert counts(desk.intake.add([path])) == (1, 0, 0, 0)
