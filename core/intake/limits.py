@@ -1,6 +1,7 @@
 """How much intake accepts. Each limit is far above what real exports need."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from triagedesk.core.errors import InputError
 
@@ -36,6 +37,14 @@ NESTING = Limit("nesting", 100, "levels", "flatten it")
 CONTAINERS = Limit("container", 5, "files inside one another", "unpack it first")
 MEMBERS = Limit("member", 10_000, "parts in one archive or message", "unpack it first")
 EXPANSION = Limit("expansion", 200, "times its packed size", "unpack it first")
+
+
+def check_size(path: Path) -> None:
+    FILE.check(path.stat().st_size)
+
+
+def check_bytes(count: int) -> None:
+    FILE.check(count)
 
 
 def check_expansion(packed: int, unpacked: int) -> None:

@@ -20,6 +20,10 @@ class Columns:
     pick: tuple[str, ...] = ()
     """Columns that must exist and whose cells are wanted in `Record.picked`, mapped or not."""
 
+    def __post_init__(self) -> None:
+        # Stored options come back from JSON with a list, and layouts are cached by these.
+        object.__setattr__(self, "pick", tuple(self.pick))
+
 
 @dataclass(frozen=True, slots=True)
 class Attachment:

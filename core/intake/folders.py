@@ -1,0 +1,63 @@
+"""Which of a folder's files are meant to be read."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+_TEMPORARY = re.compile(
+    r"""(?ix) ^\. | ^~\$ | ^\#.*\#$ | ~$ | :Zone\.Identifier$
+    | \.(tmp|temp|part|partial|filepart|crdownload|download|sw[a-p]|lock)$
+    | ^(thumbs\.db|desktop\.ini|__MACOSX|@eaDir|lost\+found|4913)$"""
+)
+_MAILDIR_OWN = re.compile(r"tmp$|dovecot|courier|maildirfolder$|maildirsize$|subscriptions$")
+_MAILDIR_FOLDER = re.compile(r"(?i)\.(?!trash$|junk$|spam$|drafts$)")
+
+log = logging.getLogger(__name__)
+
+
+def is_temporary(name: str) -> bool:
+    """Also true of hidden files and of the sidecars that editors and desktops leave."""
+    return bool(_TEMPORARY.search(name))
+
+
+def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    """The regular files at any depth, by name. No link is followed out of the folder."""
+    root, pending = folder.resolve(), [str(folder)]
+    while pending:
+        subfolders = []
+        for entry in _listing(pending.pop()):
+            if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
+                _warn_once(f"{entry.path}: the link leads out of {folder.name}; copy the file in")
+            elif entry.is_dir(follow_symlinks=False):
+                subfolders.append(entry.path)
+            elif os.path.isfile(entry) if entry.is_symlink() else entry.is_file():  # noqa: PTH113
+                yield entry
+        pending += reversed(subfolders)
+
+
+def _listing(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as scan:
+            found = sorted(scan, key=lambda entry: entry.name)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        _warn_once(f"{folder}: {error.strerror}; its files are not taken in")
+        return []
+    if not {"cur", "new"} <= {entry.name for entry in found}:
+        return [entry for entry in found if not is_temporary(entry.name)]
+    return [entry for entry in found if _is_wanted_in_maildir(entry)]
+
+
+def _is_wanted_in_maildir(entry: os.DirEntry[str]) -> bool:
+    if _MAILDIR_FOLDER.match(entry.name) and Path(entry, "cur").is_dir():
+        return True
+    return not is_temporary(entry.name) and not _MAILDIR_OWN.match(entry.name)
+
+
+@lru_cache(maxsize=10_000)
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)

@@ -1,0 +1,158 @@
+"""The inbox folder: finds the files that are new or changed, and takes them in once whole."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shutil
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triagedesk.core.errors import UsageError
+from triagedesk.core.intake import folders
+from triagedesk.core.intake.settings import ReadingSettings
+from triagedesk.core.intake.settling import Settling, signature
+from triagedesk.core.intake.tally import Tally
+from triagedesk.core.text import storable
+from triagedesk.storage import sightings
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+Progress = Callable[[int, int], None]
+
+PATIENCE_S = 5
+"""How long, beyond `settle`, a single pass waits for files that are still being written."""
+_USUAL = ReadingSettings()
+
+log = logging.getLogger(__name__)
+
+
+def files(folder: Path) -> Iterator[Path]:
+    """The files to read at any depth: no temporaries, sidecars or links that lead outside."""
+    return map(Path, folders.entries(folder))
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    path: str
+    status: os.stat_result
+    reading: ReadingSettings
+
+    @property
+    def signature(self) -> str:
+        """Covers its options too, so that a file is read again once they are set right."""
+        if self.reading is _USUAL:
+            return signature(self.status)
+        return f"{signature(self.status)}:{zlib.crc32(self.reading.model_dump_json().encode())}"
+
+
+class Inbox:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._folder = desk.workspace.inbox.resolve()
+        self._settings = desk.config.inbox
+        self._settling = Settling(self._settings.settle)
+        self._renamed: set[str] = set()
+        self._lock = threading.Lock()
+        archive = self._settings.archive
+        self._archive = (desk.workspace.root / archive).resolve() if archive else None
+        if self._archive and self._archive.is_relative_to(self._folder):
+            raise UsageError("inbox.archive: it is inside the inbox; name a folder beside it")
+
+    def wakeups(self, stop: threading.Event) -> Iterator[None]:
+        """Yields whenever the inbox or the knowledge folder may have changed."""
+        from triagedesk.core.intake import watch
+
+        for renamed in watch.wakeups([self._folder, self._desk.workspace.knowledge], stop):
+            self._renamed = renamed
+            yield
+
+    def scan(self, progress: Progress | None = None, wait: bool = True) -> Tally:
+        """Takes in what is new or changed.
+
+        A single pass waits a little for files that are still being written, and counts the
+        records of the others as unchanged. A watcher passes `wait=False`: it will be back.
+        """
+        with self._lock:
+            changed, known = self._look()
+            tally = Tally(unchanged=sightings.records(self._desk.store, known) if wait else 0)
+            taken, waiting = self._take_settled(changed, progress)
+            tally += taken
+            deadline = time.monotonic() + self._settings.settle + PATIENCE_S
+            while wait and waiting and time.monotonic() < deadline:
+                time.sleep(0.1)
+                changed = [found for found in self._look()[0] if found.path in waiting]
+                taken, waiting = self._take_settled(changed, progress)
+                tally += taken
+        for path in sorted(waiting) if wait else ():
+            log.warning("%s is still being written; it is left for the next run", path)
+        return tally
+
+    def _look(self) -> tuple[list[_Found], list[str]]:
+        """The files that differ from their last sighting, and the paths of those that do not."""
+        seen = sightings.every(self._desk.store)
+        changed, known = [], []
+        for entry in folders.entries(self._folder):
+            try:
+                found = _Found(entry.path, entry.stat(), self._reading(entry.path))
+            except OSError:
+                continue  # renamed or deleted since the listing
+            if seen.pop(storable(found.path), None) == found.signature:
+                known.append(storable(found.path))
+            else:
+                changed.append(found)
+        sightings.remove(self._desk.store, list(seen))
+        # Oldest first, so that of two exports the newer has the last word.
+        return sorted(changed, key=lambda found: found.status.st_mtime_ns), known
+
+    def _reading(self, path: str) -> ReadingSettings:
+        within = path.removeprefix(f"{self._folder}/").lower()
+        patterns = self._settings.files.items()
+        return next((each for glob, each in patterns if fnmatch(within, glob.lower())), _USUAL)
+
+    def _take_settled(
+        self, changed: list[_Found], progress: Progress | None
+    ) -> tuple[Tally, set[str]]:
+        groups: dict[ReadingSettings, list[_Found]] = {}
+        waiting = set()
+        for found in changed:
+            if self._settling.is_settled(found.path, found.status, found.path in self._renamed):
+                groups.setdefault(found.reading, []).append(found)
+            else:
+                waiting.add(found.path)
+        self._renamed = set()
+        self._settling.keep_only(waiting)
+        tally = Tally()
+        for reading, group in groups.items():
+            paths = [found.path for found in group]
+            tally += self._desk.intake.add(paths, reading.columns, reading.source, progress)
+            # Written last: after a crash a file is offered again, which adds nothing.
+            sightings.put(self._desk.store, [(storable(f.path), f.signature) for f in group])
+            if self._archive:
+                failed = {failure.path for failure in tally.failures}
+                for found in group:
+                    if storable(found.path) not in failed:
+                        self._move(found, self._archive)
+        return tally, waiting
+
+    def _move(self, found: _Found, archive: Path) -> None:
+        path = Path(found.path)
+        target = archive / path.relative_to(self._folder)
+        others = (target.with_name(f"{target.stem} ({n}){target.suffix}") for n in count(2))
+        try:
+            if signature(path.stat()) == signature(found.status):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                free = next(o for o in others if not o.exists()) if target.exists() else target
+                shutil.move(path, free)
+        except FileNotFoundError:
+            pass  # a colleague's process has archived it
+        except OSError as error:
+            log.warning("%s was read, but cannot be moved to %s: %s", path, archive, error.strerror)

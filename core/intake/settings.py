@@ -1,0 +1,65 @@
+"""The [inbox] and [sources.NAME] tables of triagedesk.toml."""
+
+from datetime import datetime
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, field_validator
+
+from triagedesk.core.intake.records import Columns
+from triagedesk.core.settings import Settings
+
+
+class ReadingSettings(Settings):
+    """How to read certain files: the options of `add`, for input that nobody adds by hand."""
+
+    title: str | None = None
+    """The column that holds titles."""
+    body: str | None = None
+    """The column that holds the text."""
+    id: str | None = None
+    """The column that holds ids."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February, where no other date in the file settles it."""
+    encoding: str | None = None
+    """The encoding, such as "cp1252", where the detected one is wrong."""
+    source: str | None = None
+    """Where the records come from. It scopes bare ids like 12."""
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(self.title, self.body, self.id, self.day_first, self.encoding)
+
+
+class InboxSettings(Settings):
+    """How files in inbox/ are taken in."""
+
+    settle: float = Field(default=1.0, ge=0, le=3600)
+    """Seconds for which a file must be unchanged before it is read. A renamed file never waits."""
+    archive: str | None = None
+    """A folder, from the workspace, to which files are moved once read. Unset, they stay."""
+    files: dict[str, ReadingSettings] = Field(default_factory=dict)
+    """Options for files whose path in the inbox matches, as `[inbox.files."jira/*.csv"]`."""
+
+
+class SourceSettings(ReadingSettings):
+    """A command that runs on a schedule, and whose output is taken in."""
+
+    command: list[str] = Field(min_length=1)
+    """An argument list. It runs in the workspace, without a shell."""
+    cron: str = "*/15 * * * *"
+    """When it runs: five cron fields, in the machine's time zone."""
+    format: str | None = None
+    """A file suffix such as "csv". Unset, the format is told from the output."""
+    timeout: float = Field(default=300, gt=0, le=86_400)
+    """Seconds after which it is stopped and listed as failed."""
+    env: list[str] = Field(default_factory=list)
+    """Environment variables that it may see beyond the basic ones, such as "GH_TOKEN"."""
+
+    @field_validator("cron")
+    @classmethod
+    def _is_cron(cls, cron: str) -> str:
+        try:
+            CronSim(cron, datetime.now())
+        except CronSimError as error:
+            raise ValueError(f'{error}; write five cron fields, such as "0 * * * *"') from error
+        return cron

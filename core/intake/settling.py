@@ -1,0 +1,54 @@
+"""Judges whether whoever is writing a file has finished."""
+
+import fcntl
+import os
+import signal
+import sys
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+# A logger never closes its file, so one that is open but has been quiet this long is read anyway.
+_HELD_OPEN_S = 60
+
+
+def signature(status: os.stat_result) -> str:
+    """Differs after a write, a replacement or a change of permissions."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+class Settling:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._first_seen: dict[str, tuple[str, float]] = {}
+
+    def is_settled(self, path: str, status: os.stat_result, renamed: bool) -> bool:
+        # A mount's clock can run ahead of ours, so how long we have seen no change counts too.
+        now, current = time.monotonic(), signature(status)
+        seen, since = self._first_seen.get(path, ("", now))
+        if seen != current:
+            self._first_seen[path] = (current, since := now)
+        quiet = max(time.time() - status.st_mtime, now - since)
+        if quiet < self._seconds and not (renamed and status.st_size):
+            return False
+        return now - since >= _HELD_OPEN_S or not _is_open_for_writing(Path(path))
+
+    def keep_only(self, paths: Collection[str]) -> None:
+        self._first_seen = {path: self._first_seen[path] for path in paths}
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file. It only tells the file's owner."""
+    if sys.platform != "linux":
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        # If a writer arrives while we hold the lease, the default signal would end this process.
+        fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+        try:
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except BlockingIOError:
+            # A network mount refuses leases for reasons of its own, which only delays the file.
+            return True
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    return False
