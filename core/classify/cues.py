@@ -1,25 +1,25 @@
 """What a profile alone says about an item: its cues, its examples and the item's kind."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from triagedesk.core.classify.phrases import Phrasebook
-from triagedesk.core.classify.reading import Reading
+from triagedesk.core.classify.reading import Reading, unit
 from triagedesk.core.classify.words import Floats, Indexes, Words
+from triagedesk.core.memory.embedding import Embedder
 from triagedesk.core.profile import ItemType
+from triagedesk.storage.texts import Text
 
 WEIGHTS = {"false_cues": 0, "counter_cues": -1, "weak_cues": 0.4, "cues": 1, "strong_cues": 2}
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
 KIND = 4.0
-EXAMPLES = 4.0
+EXAMPLES = 6.0
 FADE = 150
 """This many words into the body, a cue counts half: people state their business first."""
 SHARPNESS = 1.6
-
-Encode = Callable[[Sequence[str]], Floats | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,8 @@ class Evidence:
     found: Found
     matrix: sparse.csr_array
     """Items by phrases."""
+    totals: Floats
+    """Items by types: the weight of the cues found."""
     likeness: Floats
     """Items by types: how much closer the type's examples are than those of the others."""
     shares: Floats
@@ -50,7 +52,7 @@ class Evidence:
 
 
 class Cues:
-    def __init__(self, types: Mapping[str, ItemType], encode: Encode) -> None:
+    def __init__(self, types: Mapping[str, ItemType], embedder: Embedder) -> None:
         self.types = list(types.values())
         listed = [
             (phrase, column, weight)
@@ -63,22 +65,23 @@ class Cues:
         for number, (_, column, weight) in zip(self._book.numbers, listed, strict=True):
             self.weights[number, column] = weight
         self._bias = np.array([each.bias for each in self.types], np.float32)
-        self._examples = _centres(self.types, encode)
+        self._examples = _centres(self.types, embedder)
 
     def weigh(self, reading: Reading) -> Evidence:
         found = self._find(reading)
+        cells = (found.rows.astype(np.int32), found.phrases.astype(np.int32))
         shape = (len(reading), len(self._book))
-        matrix = sparse.csr_array((found.strengths, (found.rows, found.phrases)), shape)
+        matrix = sparse.csr_array((found.strengths, cells), shape)
         # Each further cue adds less, so that a long text does not win by its length.
-        total = matrix @ self.weights
-        scores = SHARPNESS * np.sign(total) * (np.sqrt(1 + 2 * np.abs(total)) - 1)
-        likeness = self._likeness(reading)
-        scores += EXAMPLES * likeness + self._bias
+        sums = matrix @ self.weights
+        totals = np.sign(sums) * (np.sqrt(1 + 2 * np.abs(sums)) - 1)
+        likeness = reading.gists @ self._examples.T
+        scores = SHARPNESS * totals + EXAMPLES * likeness + self._bias
         kinds = np.array([text.kind for text in reading.texts])
         for column, each in enumerate(self.types):
             if each.kinds:
                 scores[:, column] += KIND * np.isin(kinds, each.kinds)
-        return Evidence(found, matrix, likeness, softmax(scores))
+        return Evidence(found, matrix, totals, likeness, softmax(scores))
 
     def _find(self, reading: Reading) -> Found:
         zones = (reading.title, reading.prose, reading.headings)
@@ -106,23 +109,15 @@ class Cues:
             zones,
         )
 
-    def _likeness(self, reading: Reading) -> Floats:
-        if reading.vectors is None or self._examples is None:
-            return np.zeros((len(reading), len(self.types)), np.float32)
-        return reading.vectors @ self._examples.T
 
-
-def _centres(types: Sequence[ItemType], encode: Encode) -> Floats | None:
-    """For each type, the direction in which its examples differ from the other types'."""
-    owners = np.repeat(np.arange(len(types)), [len(each.examples) for each in types])
-    vectors = encode([text for each in types for text in each.examples]) if len(owners) else None
-    if vectors is None:
-        return None
-    centres = np.zeros((len(types), vectors.shape[1]), np.float32)
-    np.add.at(centres, owners, vectors)
-    centres /= np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-9)
-    given = np.unique(owners)
-    if len(given) > 1:
+def _centres(types: Sequence[ItemType], embedder: Embedder) -> Floats:
+    """For each type, how the gist of its examples differs from that of the other types'."""
+    columns = np.repeat(np.arange(len(types)), [len(each.examples) for each in types])
+    texts = [Text(example) for each in types for example in each.examples]
+    reading = Reading(texts, embedder.embed(texts), embedder)
+    members = np.eye(len(types), dtype=np.float32)[columns].T
+    centres = np.hstack([unit(members @ reading.vectors), unit(members @ reading.bags)])
+    if len(given := np.unique(columns)) > 1:
         centres[given] -= centres[given].mean(axis=0)
     return centres
 

@@ -1,0 +1,82 @@
+"""The two things that are learned, the type and the owner, each on top of what the profile says."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from triagedesk.core.classify import ridge
+from triagedesk.core.classify.ridge import Weights
+from triagedesk.core.classify.sheet import Sheet
+from triagedesk.core.classify.words import Floats, Indexes
+
+DEAD_ZONE = 0.16
+"""One lesson must move a score this far to count, so that it leaves unrelated items alone."""
+RECENT_DEAD_ZONE = 0.06
+TRUST_LESSONS = 10
+USUAL_LESSONS = 5
+"""The profile's owner for a type counts as this many decisions."""
+USUAL = 0
+"""The owner column that stands for whoever the profile names for the type."""
+
+
+@dataclass(frozen=True, slots=True)
+class TypeHead:
+    weights: Weights
+    trust: Floats
+    """For each type, how much its cues still count."""
+    counts: Indexes
+
+    @classmethod
+    def blank(cls, types: int) -> Self:
+        return cls(ridge.blank(types), np.ones(types, np.float32), np.zeros(types, np.intp))
+
+    @classmethod
+    def fit(cls, sheet: Sheet, labels: Indexes) -> Self:
+        wanted, shares = one_hot(labels, sheet.shares.shape[1]), sheet.shares
+        # Even sound cues give up half of their say: the learner has them as features too.
+        borne_out = (wanted * shares).sum(axis=0) / 2
+        trust = ((borne_out + TRUST_LESSONS) / ((shares**2).sum(axis=0) + TRUST_LESSONS)).clip(0, 1)
+        weights = ridge.fit(sheet, labels, wanted - trust * shares)
+        return cls(weights, trust, np.bincount(labels, minlength=len(trust)))
+
+    def scores(self, sheet: Sheet) -> Floats:
+        moves = self.weights.scores(sheet) - (1 - self.trust) * sheet.shares
+        return sheet.shares + past_dead_zone(moves, DEAD_ZONE / max(1, self.counts.sum()) ** 0.5)
+
+
+@dataclass(frozen=True, slots=True)
+class OwnerHead:
+    weights: Weights
+    habits: Floats
+    """Types by owners: where items of each type have gone."""
+
+    @classmethod
+    def blank(cls, types: int) -> Self:
+        return cls(ridge.blank(1), np.full((types, 1), 0.5, np.float32))
+
+    @classmethod
+    def fit(cls, sheet: Sheet, labels: Indexes, owners: Indexes) -> Self:
+        types = sheet.shares.shape[1]
+        if (owners == USUAL).all():
+            return cls.blank(types)
+        wanted = one_hot(owners, owners.max() + 1)
+        counts = one_hot(labels, types).T @ wanted
+        counts[:, USUAL] += USUAL_LESSONS
+        habits = counts / counts.sum(axis=1, keepdims=True) / 2
+        return cls(ridge.fit(sheet, owners, wanted - habits[labels]), habits)
+
+    def moves(self, sheet: Sheet) -> Floats:
+        """What the text adds to the habits."""
+        return self.weights.scores(sheet)
+
+
+def one_hot(labels: Indexes, width: int) -> Floats:
+    return (labels[:, None] == np.arange(width)).astype(np.float32)
+
+
+def past_dead_zone(moves: Floats, zone: float) -> Floats:
+    """Nothing for rows that hardly move, and the whole move from half as far again."""
+    gates = (2 * (np.abs(moves).max(axis=1, keepdims=True) / zone - 1)).clip(0, 1)
+    kept: Floats = (moves * gates).astype(np.float32)
+    return kept

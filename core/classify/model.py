@@ -1,0 +1,126 @@
+"""Everything that the decisions so far have taught. It never changes once it is made."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from triagedesk.core.classify import calibration, ridge
+from triagedesk.core.classify.cues import softmax
+from triagedesk.core.classify.fitting import Fitted, Precedents
+from triagedesk.core.classify.heads import RECENT_DEAD_ZONE, USUAL, one_hot, past_dead_zone
+from triagedesk.core.classify.ridge import Weights
+from triagedesk.core.classify.settings import ClassifierSettings
+from triagedesk.core.classify.sheet import Sheet
+from triagedesk.core.classify.syllabus import UNKNOWN, Syllabus
+from triagedesk.core.classify.taxonomy import Taxonomy
+from triagedesk.core.classify.words import Floats, Indexes
+
+MOST_WARY = 3.0
+"""A rare, risky type is suggested once it is a third as likely as the favourite."""
+WARY_LESSONS = 30
+SUSPICION = 0.1
+"""Nothing is accepted alone while a type that needs approval is this likely."""
+SUREST = 0.99
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    types: Floats
+    owners: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    odds: Floats
+    """Items by types: calibrated probabilities."""
+    labels: Indexes
+    owners: list[str]
+    confidences: list[float]
+    unsure: list[bool]
+    acceptable: list[bool]
+
+
+class Model:
+    def __init__(
+        self,
+        taxonomy: Taxonomy,
+        settings: ClassifierSettings,
+        fitted: Fitted,
+        syllabus: Syllabus | None = None,
+        recent: Sheet | None = None,
+    ) -> None:
+        self.taxonomy, self.fitted = taxonomy, fitted
+        self._unsure_below = settings.unsure_below
+        self._owners = syllabus.owners if syllabus else [""]
+        self._recent_types: Weights | None = None
+        self._recent_owners: Weights | None = None
+        self.precedents = [fitted.precedents] if len(fitted.precedents.ids) else []
+        self.counts = fitted.types.counts
+        if syllabus and recent:
+            self._learn_recent(syllabus, recent)
+        types = taxonomy.types.values()
+        self._guarded = np.array([each.requires_approval for each in types])
+        risky = self._guarded | np.array([each.risk in ("high", "critical") for each in types])
+        rarity = (fitted.types.counts.max() + WARY_LESSONS) / (fitted.types.counts + WARY_LESSONS)
+        self.wariness = np.where(risky, np.sqrt(rarity).clip(max=MOST_WARY), 1)
+        self.bars = np.full(len(types), np.inf, np.float32)
+        if settings.auto_accept:
+            self.bars = calibration.bars(fitted.trials, settings.auto_accept, ~self._guarded)
+
+    @property
+    def has_learned(self) -> bool:
+        return bool(self.counts.any())
+
+    @property
+    def type_weights(self) -> list[Weights]:
+        return [self.fitted.types.weights, *filter(None, [self._recent_types])]
+
+    def settled_scores(self, sheet: Sheet) -> Scores:
+        """The part of the scores that holds for as long as `fitted` is the same."""
+        return Scores(self.fitted.types.scores(sheet), self.fitted.owners.moves(sheet))
+
+    def scores(self, sheet: Sheet, settled: Scores | None = None) -> Scores:
+        settled = settled or self.settled_scores(sheet)
+        types, owners = settled.types, self._padded(settled.owners)
+        if self._recent_types:
+            types = types + past_dead_zone(self._recent_types.scores(sheet), RECENT_DEAD_ZONE)
+        if self._recent_owners:
+            owners = owners + self._recent_owners.scores(sheet)
+        return Scores(types, owners)
+
+    def cues_alone(self, shares: Floats) -> Scores:
+        return Scores(shares, np.zeros((len(shares), len(self._owners)), np.float32))
+
+    def judge(self, scores: Scores) -> Verdicts:
+        odds = softmax(scores.types * self.fitted.sharpness)
+        labels = (odds * self.wariness).argmax(axis=1)
+        chances = odds[np.arange(len(labels)), labels]
+        confidences = chances.astype(float).clip(max=SUREST).round(2)
+        unsure = (confidences < self._unsure_below) | (labels != odds.argmax(axis=1))
+        suspect = odds[:, self._guarded].sum(axis=1) >= SUSPICION
+        columns = (self._padded(self.fitted.owners.habits)[labels] + scores.owners).argmax(axis=1)
+        usual = [each.owner for each in self.taxonomy.types.values()]
+        owners = [
+            usual[label] if column == USUAL else self._owners[column]
+            for label, column in zip(labels.tolist(), columns.tolist(), strict=True)
+        ]
+        acceptable = (chances >= self.bars[labels]) & ~unsure & ~suspect
+        return Verdicts(
+            odds, labels, owners, confidences.tolist(), unsure.tolist(), acceptable.tolist()
+        )
+
+    def _learn_recent(self, syllabus: Syllabus, sheet: Sheet) -> None:
+        lessons, earlier = syllabus.recent, self.fitted.types.weights
+        settled = self.settled_scores(sheet)
+        wanted = one_hot(lessons.labels, len(self.counts))
+        self._recent_types = ridge.fit_recent(earlier, sheet, wanted - settled.types)
+        self.counts = self.counts + np.bincount(lessons.labels, minlength=len(self.counts))
+        self.precedents.append(Precedents(lessons.ids, lessons.labels, sheet.gists))
+        owned = np.flatnonzero(lessons.owners != UNKNOWN)
+        if len(self._owners) > 1 and len(owned):
+            expected = self._padded(self.fitted.owners.habits[lessons.labels] + settled.owners)
+            missed = one_hot(lessons.owners, len(self._owners)) - expected
+            self._recent_owners = ridge.fit_recent(earlier, sheet.take(owned), missed[owned])
+
+    def _padded(self, owners: Floats) -> Floats:
+        return np.pad(owners, ((0, 0), (0, len(self._owners) - owners.shape[1])))

@@ -1,0 +1,98 @@
+"""Brings the suggestions of undecided items up to date with the model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from triagedesk.core.classify.fitting import Progress
+from triagedesk.core.classify.learner import Learner
+from triagedesk.core.classify.model import Model
+from triagedesk.storage import events, items, learning
+from triagedesk.storage.learning import Suggested
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+ROWS_A_WRITE = 200
+NUMBERS_A_WRITE = 2000
+NEW_REASONS = 0.1
+"""When the confidence moves this far, the rationale is written again too."""
+
+
+class Overtaken(Exception):
+    """A newer decision was made, and whoever made it revises the rest."""
+
+
+class Revision:
+    """One pass over the inbox with the model of the moment."""
+
+    def __init__(self, desk: Desk, learner: Learner, edition: int, model: Model) -> None:
+        self._desk, self._learner, self._edition, self._model = desk, learner, edition, model
+        self.changed = 0
+        """How many items have got another type or owner."""
+
+    def touch_up(self, shown: Sequence[Suggested]) -> None:
+        """Writes only what differs, from sheets that are kept between decisions."""
+        waiting = {(each.item_id, each.revision): each for each in shown}
+        names = self._model.taxonomy.names
+        rerouted, reasoned, confidences = [], [], {}
+        for page in self._learner.backlog.pages(dict(waiting.keys())):
+            verdicts = self._model.judge(page.scores(self._model))
+            columns = (verdicts.owners, verdicts.confidences, verdicts.unsure)
+            for key, label, owner, confidence, unsure in zip(
+                page.keys, verdicts.labels.tolist(), *columns, strict=True
+            ):
+                if (old := waiting.get(key)) is None:
+                    continue
+                if old.type != names[label] or (old.owner != owner and not old.owner_is_chosen):
+                    rerouted.append(old)
+                elif old.unsure != unsure or abs(old.confidence - confidence) >= NEW_REASONS:
+                    reasoned.append(old)
+                elif old.confidence != confidence:
+                    confidences[old.item_id] = confidence
+        self.rewrite(rerouted + reasoned)
+        numbers = list(confidences.items())
+        for start in range(0, len(numbers), NUMBERS_A_WRITE):
+            with self._desk.store.write():
+                self._require_current()
+                learning.set_confidences(
+                    self._desk.store, dict(numbers[start : start + NUMBERS_A_WRITE])
+                )
+
+    def rewrite(self, shown: Sequence[Suggested], progress: Progress | None = None) -> None:
+        """Classifies and routes each of these afresh."""
+        for start in range(0, len(shown), ROWS_A_WRITE):
+            self._rewrite(shown[start : start + ROWS_A_WRITE])
+            if progress:
+                progress(min(start + ROWS_A_WRITE, len(shown)), len(shown))
+
+    def _rewrite(self, shown: Sequence[Suggested]) -> None:
+        desk, reader, types = self._desk, self._learner.reader, self._model.taxonomy.types
+        texts = reader.texts([each.item_id for each in shown])
+        suggestions = reader.suggest(self._model, texts)
+        fresh = {
+            (old.item_id, old.revision): (new, desk.readiness.completeness(text, new.type))
+            for old, text, new in zip(shown, texts, suggestions, strict=True)
+        }
+        with desk.store.write():
+            self._require_current()
+            revised, log = [], []
+            for item in items.get_many(desk.store, (each.item_id for each in shown)):
+                key, was = (item.id, item.revision), (item.type, item.owner)
+                if key not in fresh or item.type_by or item.status not in ("inbox", "snoozed"):
+                    continue
+                new, item.completeness = fresh[key]
+                desk.routing.apply(item, new.type, item.owner if item.owner_by else new.owner, types)
+                item.confidence, item.unsure = new.confidence, new.unsure
+                item.rationale = new.rationale
+                revised.append(item)
+                if was != (item.type, item.owner):
+                    log.append(("resuggest", item.id, {"type": item.type, "owner": item.owner}))
+            items.save(desk.store, revised)
+            events.append(desk.store, desk.actor, log)
+        self.changed += len(log)
+
+    def _require_current(self) -> None:
+        if learning.edition(self._desk.store) != self._edition:
+            raise Overtaken

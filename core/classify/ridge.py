@@ -1,0 +1,169 @@
+"""Ridge regression from items' features to what the cues got wrong about them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from triagedesk.core.classify import features
+from triagedesk.core.classify.features import BLOCKS, ENDS, WIDTH
+from triagedesk.core.classify.sheet import Sheet
+from triagedesk.core.classify.words import Floats, Indexes
+
+PENALTY = 2.0
+RECENT_PENALTY = 0.4
+BROAD_AFTER = 20
+"""With this many lessons, the broad features count half."""
+SOURCE_LESSONS = 30
+"""A source with this many lessons gets weights of its own, on top of the shared ones."""
+MOST_WEIGHTS = 4_000_000
+TOLERANCE = 0.01
+STEPS = 80
+
+_BROAD = np.array([block.broad for block in BLOCKS.values()])
+_COUNTED = np.array([block.counted for block in BLOCKS.values()])
+
+
+@dataclass(frozen=True)
+class Weights:
+    columns: Indexes
+    """The features that have weights, in order. Those past WIDTH belong to one source."""
+    matrix: Floats
+    """Features by outputs, with a last row of zeros for every other feature."""
+    freedom: Floats
+    """For each feature, how much these lessons leave for later ones to say."""
+    sources: Indexes
+
+    def scores(self, sheet: Sheet) -> Floats:
+        if not len(self.columns):
+            return np.zeros((len(sheet), self.matrix.shape[1]), np.float32)
+        scores: Floats = _among(_widened(sheet, self.sources), self.lookup) @ self.matrix
+        return scores
+
+    @cached_property
+    def lookup(self) -> Indexes:
+        return _lookup(self.columns)
+
+
+def blank(outputs: int) -> Weights:
+    none = np.zeros(0, np.intp)
+    return Weights(none, np.zeros((1, outputs), np.float32), np.ones(1, np.float32), none)
+
+
+def fit(sheet: Sheet, labels: Indexes, residuals: Floats) -> Weights:
+    names, counts = np.unique(sheet.sources, return_counts=True)
+    sources = names[(counts >= SOURCE_LESSONS) & (counts <= len(sheet) - SOURCE_LESSONS)]
+    wide = _widened(sheet, sources)
+    columns = _commonest(wide, MOST_WEIGHTS // residuals.shape[1])
+    narrow = _among(wide, _lookup(columns))
+    scales = _telling(narrow, labels, columns) * _breadth(columns, len(sheet))
+    if len(sources):
+        scales *= 0.8
+    # The first few lessons must each be enough to move the items that are like them.
+    penalty = PENALTY * (len(sheet) + 3) / (len(sheet) + 30)
+    mass = np.bincount(narrow.indices, narrow.data**2, len(scales))
+    freedom = 1 / (1 + mass * scales**2 / PENALTY)
+    freedom[-1] = 1
+    freedom = freedom.astype(np.float16).astype(np.float32)
+    return Weights(columns, _solve(narrow, scales, residuals, penalty), freedom, sources)
+
+
+def fit_recent(earlier: Weights, sheet: Sheet, residuals: Floats) -> Weights:
+    """Weights to add to the earlier ones, which move the features that those left unsettled."""
+    columns = _commonest(sheet.features, WIDTH)
+    scales = np.sqrt(earlier.freedom[earlier.lookup[np.r_[columns, 0]]])
+    scales *= _breadth(columns, len(sheet))
+    narrow = _among(sheet.features, _lookup(columns))
+    matrix = _solve(narrow, scales, residuals, RECENT_PENALTY)
+    return Weights(columns, matrix, np.ones_like(scales), np.zeros(0, np.intp))
+
+
+def _widened(sheet: Sheet, sources: Indexes) -> sparse.csr_array:
+    """The features, and for items of these sources a copy that only their source shares."""
+    shared = sheet.features
+    known = np.isin(sheet.sources, sources)
+    if not known.any():
+        return shared
+    lengths = np.diff(shared.indptr)
+    blocks = features.BLOCK_OF[shared.indices // features.GRAIN]
+    sizes = np.diff(ENDS, prepend=0).astype(np.int32)[blocks]
+    salts = np.repeat((sheet.sources % WIDTH).astype(np.int32), lengths)
+    moved = (shared.indices ^ (salts & (sizes - 1))) + WIDTH
+    indexes = np.where(np.repeat(known, lengths), moved, 2 * WIDTH)
+    return sparse.csr_array(
+        (np.repeat(shared.data, 2), np.c_[shared.indices, indexes].ravel(), 2 * shared.indptr),
+        (len(sheet), 2 * WIDTH + 1),
+    )
+
+
+def _commonest(matrix: sparse.csr_array, most: int) -> Indexes:
+    counts = np.bincount(matrix.indices)[: 2 * WIDTH]
+    used = np.flatnonzero(counts)
+    return used if len(used) <= most else np.sort(np.argsort(-counts, kind="stable")[:most])
+
+
+def _lookup(columns: Indexes) -> Indexes:
+    """For every feature, its place among the columns, or the place after the last."""
+    table = np.full(2 * WIDTH + 1, len(columns), np.int32)
+    table[columns] = np.arange(len(columns))
+    return table
+
+
+def _among(matrix: sparse.csr_array, lookup: Indexes) -> sparse.csr_array:
+    """The matrix with only the looked-up columns, and all others thrown together in a last one."""
+    shape = (matrix.shape[0], lookup[-1] + 1)
+    return sparse.csr_array((matrix.data, lookup.take(matrix.indices), matrix.indptr), shape)
+
+
+def _blocks(columns: Indexes) -> Indexes:
+    return features.BLOCK_OF[columns % WIDTH // features.GRAIN]
+
+
+def _breadth(columns: Indexes, lessons: int) -> Floats:
+    share = (lessons / (lessons + BROAD_AFTER)) ** 0.5
+    return np.r_[np.where(_BROAD[_blocks(columns)], share, 1), 0].astype(np.float32)
+
+
+def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Floats:
+    """Favours features that occur mostly under one label, as naive Bayes would.
+
+    Each label is held against its own frequency, so the words of a rare one stand out.
+    """
+    members = (labels[:, None] == np.unique(labels)).astype(np.float32)
+    usual = ((members.sum(axis=0) + 1) / (len(labels) + members.shape[1] + 1)).astype(np.float32)
+    present = sparse.csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+    counts = present.T @ members
+    seen = counts.sum(axis=1, keepdims=True)
+    odds = (counts + 3 * usual) / (seen - counts + 3 * (1 - usual)) * (1 - usual) / usual
+    scales = 0.5 + np.log(np.maximum(odds.max(axis=1), 1 / odds.min(axis=1)))
+    counted = np.r_[_COUNTED[_blocks(columns)], False]
+    mean_square = np.average(scales[counted] ** 2, weights=seen[counted, 0])
+    return np.where(counted, scales / mean_square**0.5, 1).astype(np.float32)
+
+
+def _solve(matrix: sparse.csr_array, scales: Floats, targets: Floats, penalty: float) -> Floats:
+    """Conjugate gradients on the dual problem, for all outputs in each pass over the matrix."""
+    variances = (scales**2)[:, None]
+    # Columns that most items have multiply far faster as a dense block.
+    crowded = np.bincount(matrix.indices, minlength=len(scales)) > matrix.shape[0] / 6
+    dense = matrix[:, np.flatnonzero(crowded)].toarray() * scales[crowded]
+    thin = matrix.copy()
+    thin.data *= np.where(crowded, 0, scales)[thin.indices]
+    thin.eliminate_zeros()
+    thin = thin.tocsc()
+    duals, left = np.zeros_like(targets), targets.copy()
+    direction, size = left.copy(), (left**2).sum(axis=0)
+    enough = TOLERANCE**2 * size.sum()
+    for _ in range(STEPS):
+        if size.sum() <= enough:
+            break
+        image = thin @ (thin.T @ direction) + dense @ (dense.T @ direction) + penalty * direction
+        step = size / (direction * image).sum(axis=0).clip(1e-20)
+        duals += step * direction
+        left -= step * image
+        before, size = size, (left**2).sum(axis=0)
+        direction = left + size / before.clip(1e-20) * direction
+    # Rounded as it will be stored, so that every process has the very same model.
+    weights: Floats = ((matrix.T @ duals) * variances).astype(np.float16).astype(np.float32)
+    return weights

@@ -1,0 +1,55 @@
+"""The types of a workspace: the profile's, those that were taught, and applied cue changes."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from hashlib import sha256
+
+from triagedesk.core.profile import CUE_LISTS, ItemType
+from triagedesk.storage.learning import CueChange
+
+
+class Taxonomy:
+    def __init__(
+        self,
+        declared: Mapping[str, ItemType],
+        taught: Mapping[str, str | None],
+        changes: Iterable[CueChange],
+    ) -> None:
+        self.types = dict(declared)
+        for name, owner in taught.items():
+            route = {"description": "From taught history"} | ({"owner": owner} if owner else {})
+            self.types.setdefault(name, ItemType.model_validate(route))
+        for change in changes:
+            if change.type in self.types:
+                self.types[change.type] = _changed(self.types[change.type], change)
+        self.names = list(self.types)
+        self._spellings = {_plain(name): name for name in reversed(self.names)}
+        self._labels = {
+            _plain(label): name
+            for name, each in reversed(self.types.items())
+            for label in each.labels
+        }
+
+    @cached_property
+    def digest(self) -> str:
+        described = [(name, each.model_dump_json()) for name, each in self.types.items()]
+        return sha256(json.dumps(described).encode()).hexdigest()[:16]
+
+    def named(self, name: str) -> str | None:
+        """The type of this name, whatever its case."""
+        return name if name in self.types else self._spellings.get(_plain(name))
+
+    def meant_by(self, label: str) -> str | None:
+        """The type that a tracker's label, or another profile's type, stands for."""
+        return self.named(label) or self._labels.get(_plain(label))
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def _changed(old: ItemType, change: CueChange) -> ItemType:
+    lists = {key: [cue for cue in getattr(old, key) if cue != change.phrase] for key in CUE_LISTS}
+    lists[change.list].append(change.phrase)
+    return old.model_copy(update={key: tuple(cues) for key, cues in lists.items()})
