@@ -24,9 +24,9 @@ class Taxonomy:
             if change.type in self.types:
                 self.types[change.type] = _changed(self.types[change.type], change)
         self.names = list(self.types)
-        self._spellings = {_plain(name): name for name in reversed(self.names)}
+        self._spellings = {plain(name): name for name in reversed(self.names)}
         self._labels = {
-            _plain(label): name
+            plain(label): name
             for name, each in reversed(self.types.items())
             for label in each.labels
         }
@@ -38,14 +38,14 @@ class Taxonomy:
 
     def named(self, name: str) -> str | None:
         """The type of this name, whatever its case."""
-        return name if name in self.types else self._spellings.get(_plain(name))
+        return name if name in self.types else self._spellings.get(plain(name))
 
     def meant_by(self, label: str) -> str | None:
         """The type that a tracker's label, or another profile's type, stands for."""
-        return self.named(label) or self._labels.get(_plain(label))
+        return self.named(label) or self._labels.get(plain(label))
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
 
