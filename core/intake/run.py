@@ -55,7 +55,7 @@ class Run:
             try:
                 if path.exists() and not path.is_file():
                     raise InputError("it is not a regular file")
-                limits.check_size(path)
+                limits.FILE.check(path.stat().st_size)
                 with path.open("rb") as stream:
                     start = stream.read(originals.PART // 16)
                     if more := stream.read(1):
@@ -121,7 +121,7 @@ class Run:
             for part in chain([start], iter(lambda: rest.read(originals.PART), b"")):
                 file.size += copy.write(part)
                 digest.update(part)
-                limits.check_bytes(file.size)
+                limits.FILE.check(file.size)
             file.digest = digest.hexdigest()
             if not self._is_new(file):
                 return
