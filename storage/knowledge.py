@@ -22,7 +22,8 @@ def signatures(store: Store) -> dict[str, str]:
 
 def note_document(store: Store, path: str, signature: str, error: str | None = None) -> None:
     store.execute(
-        "insert into documents values (?1, ?2, ?3) on conflict do update set signature = ?2, error = ?3",
+        """insert into documents values (?1, ?2, ?3)
+        on conflict do update set signature = ?2, error = ?3""",
         [path, signature, error],
     )
 

@@ -45,7 +45,7 @@ class Title:
         return zlib.crc32(" ".join(sorted(self.telling)).encode())
 
     def overlaps(self, other: Title) -> bool:
-        """Leaving out one word, the shorter title lies within the longer, which is not far longer."""
+        """But for one word, the shorter title lies within the other, which is not far longer."""
         fewer, more = sorted((len(self.telling), len(other.telling)))
         shared = len(self.telling & other.telling)
         return shared >= max(1, fewer - 1, more / 2)

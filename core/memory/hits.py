@@ -80,6 +80,10 @@ def describe(store: Store, ranking: Sequence[Scored], limit: int) -> list[Hit]:
     return found
 
 
+def prose(text: Text) -> str:
+    return "\n\n".join(filter(None, (text.body, text.attached, text.quoted)))
+
+
 def spelled_in(text: str, wanted: Sequence[str]) -> dict[str, list[str]]:
     """For each of the terms that a text holds, the words that it is written as."""
     exact = set(wanted)
@@ -126,9 +130,9 @@ def _details(store: Store, entry_keys: list[int]) -> dict[int, dict[str, Any]]:
 
 def _hit(scored: Scored, text: Text, detail: dict[str, Any]) -> Hit:
     wanted = scored.terms[:HIGHLIGHTED]
-    prose = "\n".join(filter(None, (text.body, text.attached, text.quoted)))[:SCANNED]
+    body = prose(text)[:SCANNED]
     names = (text.external_id, text.author, text.file_name, *text.labels, *text.fields.values())
-    spelled = spelled_in("\n".join(filter(None, (text.title, prose, *names))), wanted)
+    spelled = spelled_in("\n".join(filter(None, (text.title, body, *names))), wanted)
     matched = [spelled[term] for term in wanted if spelled.get(term)]
     named = ", ".join(list(dict.fromkeys(words[0] for words in matched))[:NAMED])
     return Hit(
@@ -136,7 +140,7 @@ def _hit(scored: Scored, text: Text, detail: dict[str, Any]) -> Hit:
         id=keys.id_of(scored.key),
         title=text.title,
         score=round(scored.score, 3),
-        snippet=_snippet(prose, matched),
+        snippet=_snippet(body, matched),
         why=one_line("; ".join(filter(None, [named and f"words: {named}", *scored.reasons]))),
         matched=tuple(dict.fromkeys(word for words in matched for word in words)),
         created_at=text.created_at or None,
@@ -144,19 +148,19 @@ def _hit(scored: Scored, text: Text, detail: dict[str, Any]) -> Hit:
     )
 
 
-def _snippet(prose: str, matched: list[list[str]]) -> str:
+def _snippet(body: str, matched: list[list[str]]) -> str:
     """The stretch that holds the most of the matched terms, or else the opening."""
     # Plain `find`: compiling a pattern for each result would cost more than the search did.
-    places = [at for words in matched for word in words[:3] if (at := _first(prose, word)) >= 0]
+    places = [at for words in matched for word in words[:3] if (at := _first(body, word)) >= 0]
     reach = SNIPPET - 2 * LEAD_IN
     best = max(places, key=lambda at: sum(0 <= other - at < reach for other in places), default=0)
-    start = 0 if best < 2 * LEAD_IN else prose.find(" ", best - LEAD_IN, best) + 1 or best
-    shown = one_line(prose[start : start + 3 * SNIPPET])
-    more = len(shown) > SNIPPET or start + 3 * SNIPPET < len(prose)
+    start = 0 if best < 2 * LEAD_IN else body.find(" ", best - LEAD_IN, best) + 1 or best
+    shown = one_line(body[start : start + 3 * SNIPPET])
+    more = len(shown) > SNIPPET or start + 3 * SNIPPET < len(body)
     return "…" * bool(start) + shown[:SNIPPET].rstrip() + "…" * more
 
 
-def _first(prose: str, word: str) -> int:
+def _first(body: str, word: str) -> int:
     """Where the word first stands alone, or else where it first occurs."""
-    alone = prose.find(f" {word} ")
-    return alone + 1 if alone >= 0 else prose.find(word)
+    alone = body.find(f" {word} ")
+    return alone + 1 if alone >= 0 else body.find(word)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import InputError
+from triagedesk.core.intake import inbox, readers
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.memory import corpus, passages
 from triagedesk.core.text import one_line
@@ -40,9 +42,13 @@ class Knowledge:
             self._take(name, *present[name])
         return len(gone) + len(changed)
 
-    def _on_disk(self) -> dict[str, tuple[Path, str]]:
-        from triagedesk.core.intake import inbox
+    def text(self, name: str) -> str:
+        try:
+            return "\n\n".join(map(_everything_in, _read(self._desk.workspace.knowledge / name)))
+        except OSError as error:
+            raise InputError(f"knowledge/{name}: {error.strerror}; search again") from error
 
+    def _on_disk(self) -> dict[str, tuple[Path, str]]:
         folder, found = self._desk.workspace.knowledge, {}
         for path in inbox.files(folder):
             with suppress(FileNotFoundError):
@@ -53,13 +59,11 @@ class Knowledge:
         return found
 
     def _take(self, name: str, path: Path, signature: str) -> None:
-        from triagedesk.core.intake import readers
-
         error = None
         try:
             wanted = [
                 passage
-                for record in readers.read(path, Columns())
+                for record in _read(path)
                 for passage in passages.split(record.title, _everything_in(record))
             ]
         except (InputError, OSError) as problem:
@@ -85,6 +89,10 @@ class Knowledge:
                 index.remove([keys.key("knowledge", old) for old in leaving])
                 ids = [knowledge.add(store, passage) for passage in coming]
                 index.put([keys.key("knowledge", added) for added in ids], prepared)
+
+
+def _read(path: Path) -> Iterator[Record]:
+    return readers.read(path, Columns())
 
 
 def _everything_in(record: Record) -> str:

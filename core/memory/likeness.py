@@ -87,7 +87,7 @@ def _words(counts: Counter[str], weights: Weighted) -> Weighted:
 
 
 def _trigrams(subject: Subject, weights: Weighted) -> Weighted:
-    """Runs of three letters forgive typos and joined words. Each weighs what its rarest word does."""
+    """Runs of three letters forgive typos and joined words. Each weighs as its rarest word."""
     found = {}
     for term in sorted(subject.entry.title[:OPENING].split(), key=weights.__getitem__):
         padded, weight = f" {term} ", weights[term]

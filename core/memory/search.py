@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import UsageError
-from triagedesk.core.memory import candidates, embedding, hits, likeness, query, relevance
+from triagedesk.core.memory import candidates, corpus, embedding, hits, likeness, query, relevance
 from triagedesk.core.memory.hits import Hit, Scored
+from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.likeness import Likeness, Subject
 from triagedesk.core.memory.words import FILLER
 from triagedesk.core.text import counted
-from triagedesk.storage import index, items, terms
+from triagedesk.storage import index, items, keys, terms
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text
 
@@ -57,7 +58,16 @@ class Memory:
         kept = (s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING)
         return hits.describe(self._store, _best_first(kept), limit)
 
-    def compare(self, item_id: int, other_id: int) -> Likeness:
+    def text(self, kind: Kind, row_id: int) -> Text | None:
+        """What a hit stands for, unless it has gone since."""
+        key = keys.key(kind, row_id)
+        return corpus.read(self._store, [key]).get(key)
+
+    def document(self, path: str) -> str:
+        """The whole text of a file in knowledge/, as it is now."""
+        return Knowledge(self._desk).text(path)
+
+    def likeness(self, item_id: int, other_id: int) -> Likeness:
         others = {other_id: self._item(other_id)}
         return likeness.compare(self._item(item_id), others, self._rarity)[other_id]
 

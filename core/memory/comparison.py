@@ -1,0 +1,67 @@
+"""Two items, with what sets each apart from the other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from triagedesk.core.memory import hits, search
+from triagedesk.core.memory.words import FILLER
+from triagedesk.storage import terms, texts
+from triagedesk.storage.items import Item
+from triagedesk.storage.texts import Text
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+SHOWN = 12_000
+MOSTLY_SHARED = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    item: Item
+    body: str
+    is_cut: bool
+    own_words: list[str]
+    """Words that the other side lacks: of the title, and of the body when the two are close."""
+    lesson: str
+    """The last thing that was learned from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    left: Side
+    right: Side
+    score: float
+    why: str
+
+
+def compare(desk: Desk, item_id: int, other_id: int) -> Comparison:
+    left, right = desk.items.get(item_id), desk.items.get(other_id)
+    words = texts.get_many(desk.store, [item_id, other_id])
+    alike = desk.memory.likeness(item_id, other_id)
+
+    def side(item: Item, own: Text, other: Text) -> Side:
+        body = hits.prose(own)
+        # Between unlike bodies nearly every word differs, and marking them all would say nothing.
+        close = alike.words >= MOSTLY_SHARED
+        own_words = _lacking(own.title, other.title)
+        if close:
+            own_words += _lacking(body[:SHOWN], f"{other.title} {hits.prose(other)[:SHOWN]}")
+        lessons = desk.observations.of_item(item.id)
+        lesson = lessons[0].summary if lessons else ""
+        return Side(item, body[:SHOWN], len(body) > SHOWN, own_words, lesson)
+
+    shared = f"{alike.words:.0%} of the wording shared"
+    return Comparison(
+        left=side(left, words[item_id], words[other_id]),
+        right=side(right, words[other_id], words[item_id]),
+        score=alike.score,
+        why="; ".join([shared, *search.explain(alike)]),
+    )
+
+
+def _lacking(text: str, other: str) -> list[str]:
+    known = FILLER.union(terms.phrase(other))
+    return [word for word in dict.fromkeys(terms.written(text)) if terms.term(word) not in known]
