@@ -105,7 +105,7 @@ class CompareScreen(DeskScreen):
 
     def _merge(self, duplicate: int, original: int) -> None:
         outcome = self.desk.decisions.duplicate([duplicate], original)
-        for refusal in outcome.refusals:
+        for refusal in outcome.refused:
             self.complain(refusal)
             return
         self._leave(f"Merged #{duplicate} into #{original}. Undo splits them again.")
