@@ -133,7 +133,7 @@ def matching(text: str) -> tuple[str, list[object]]:
     """
     words = terms.written(text)[:FILTER_WORDS]
     if not words:
-        return "instr(items.title, ?) > 0", [terms.storable(text)]
+        return "instr(items.title, ?) > 0", [text]
     phrase, last = " ".join(map(terms.term, words)), terms.fold(words[-1])
     condition = "items.id in (select rowid from words where words match {})"
     if len(words) > 1 or len(last) < 3:

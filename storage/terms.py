@@ -27,11 +27,6 @@ _LANGUAGES = re.compile(r"\b([cf])(\+\+|#)", re.IGNORECASE)
 _ENGLISH, _RUSSIAN = Stemmer("english", 0), Stemmer("russian", 0)
 
 
-def storable(text: str) -> str:
-    """The text without the lone surrogates that undecodable arguments arrive as."""
-    return text.encode(errors="replace").decode()
-
-
 def chunks(text: str) -> list[str]:
     """The text cut at ASCII spaces and punctuation."""
     return text.encode(errors="replace").translate(_KEPT).decode().split()

@@ -68,6 +68,10 @@ class Embedder:
             self._announce()
         return self._model
 
+    def warm_up(self) -> bool:
+        """Loads the model now, fetching it if need be, and says whether there is one."""
+        return self.model is not None
+
     @property
     def loaded(self) -> bool:
         """Whether embedding would be immediate."""

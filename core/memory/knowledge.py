@@ -12,8 +12,8 @@ from triagedesk.core.errors import InputError
 from triagedesk.core.intake import inbox, readers
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.memory import corpus, passages
-from triagedesk.core.text import one_line
-from triagedesk.storage import keys, knowledge, terms
+from triagedesk.core.text import one_line, storable
+from triagedesk.storage import keys, knowledge
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -55,7 +55,7 @@ class Knowledge:
                 stat = path.stat()
                 # The change time also moves when an unreadable file has its mode mended.
                 signature = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
-                found[terms.storable(path.relative_to(folder).as_posix())] = path, signature
+                found[storable(path.relative_to(folder).as_posix())] = path, signature
         return found
 
     def _take(self, name: str, path: Path, signature: str) -> None:
@@ -67,7 +67,7 @@ class Knowledge:
                 for passage in passages.split(record.title, _everything_in(record))
             ]
         except (InputError, OSError) as problem:
-            wanted, error = [], terms.storable(str(problem))
+            wanted, error = [], storable(str(problem))
             log.warning("%s", one_line(f"knowledge/{name} cannot be read: {error}"))
         self._replace(name, wanted)
         with self._store.write():

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, cast
 
 from triagedesk.core.errors import UsageError
 from triagedesk.core.memory import corpus
-from triagedesk.core.text import one_line
+from triagedesk.core.text import one_line, storable
 from triagedesk.storage import clock, events, items, keys, observations
 from triagedesk.storage.observations import CATEGORIES, Category, Observation
-from triagedesk.storage.terms import storable
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -72,8 +71,8 @@ class Observations:
 
     def for_item(self, item_id: int, limit: int = 5) -> list[Observation]:
         """Its own lessons, then those that resemble it or come from items that do."""
-        hits = self._desk.memory.related(item_id, NEIGHBOURS, ["item", "observation"])
-        alike = {hit.id: hit.score for hit in hits if hit.kind == "item" and hit.score >= INHERITED}
+        hits = self._desk.memory.related(item_id, NEIGHBOURS, ["item"])
+        alike = {hit.id: hit.score for hit in hits if hit.score >= INHERITED}
         merged = [item.id for item in items.merged_into(self._store, item_id)]
         alike |= dict.fromkeys([item_id, *merged], float("inf"))
         worded = self._desk.memory.related(item_id, limit, ["observation"])
@@ -85,7 +84,7 @@ class Observations:
             score = max(scores.get(lesson.id, 0), alike.get(lesson.item_id or 0, 0))
             return score * (1 + lesson.confidence), lesson.id
 
-        return sorted(found, key=bearing, reverse=True)[:limit]
+        return sorted(found, key=bearing, reverse=True)[: limit or None]
 
     def of_item(self, item_id: int) -> list[Observation]:
         """The lessons that came from it, newest first."""

@@ -7,6 +7,7 @@ from rapidfuzz.distance import OSA
 
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.words import FILLER
+from triagedesk.core.text import storable
 from triagedesk.storage import index, lexicon, terms
 from triagedesk.storage.driver import Store
 
@@ -50,7 +51,7 @@ class Query:
 
 
 def read(text: str, store: Store, rarity: Rarity) -> Query:
-    text = terms.storable(text[:LONGEST])
+    text = storable(text[:LONGEST])
     words = terms.written(text)
     telling = [word for word in words if terms.term(word) not in FILLER] or words
     pasted = len(telling) > TYPED_WORDS
