@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 SOURCE = "sentence-transformers/all-MiniLM-L6-v2"
 DIMENSIONS = 256
 DEFAULT_NAME = f"minilm-static-{DIMENSIONS}-v1"
-CONNECT_SECONDS = 2
-ANSWER_SECONDS = 15
+PATIENCE_SECONDS = 3
 REST_SECONDS = 600
 
 log = logging.getLogger(__name__)
@@ -81,7 +80,7 @@ def _fetch(name: str, stalled: Path) -> StaticModel:
     try:
         cached = isinstance(try_to_load_from_cache(repository, "model.safetensors"), str)
         if not cached:
-            _reach(repository, stalled)
+            _reach(stalled)
             log.warning("Fetching the embedding model %s. This happens once.", repository)
         if name != DEFAULT_MODEL:
             return StaticModel.from_pretrained(name, force_download=False)
@@ -96,19 +95,20 @@ def _fetch(name: str, stalled: Path) -> StaticModel:
         raise Unavailable(f"{repository} could not be fetched: {reason}") from error
 
 
-def _reach(repository: str, stalled: Path) -> None:
+def _reach(stalled: Path) -> None:
     """Fail within seconds where a download would retry for minutes."""
-    from huggingface_hub import get_session, hf_hub_url
+    from huggingface_hub import constants, get_session
 
     if stalled.exists() and time.time() - stalled.stat().st_mtime < REST_SECONDS:
         raise Unavailable("the hub did not answer a few minutes ago")
     started = time.monotonic()
     try:
-        url = hf_hub_url(repository, "config.json")
-        get_session().head(url, timeout=(CONNECT_SECONDS, ANSWER_SECONDS, None, None))
+        answer = get_session().head(constants.ENDPOINT, timeout=PATIENCE_SECONDS)
+        if answer.is_server_error:
+            answer.raise_for_status()
     except Exception:
         # A refusal costs nothing to try again. A silent network would delay every command.
-        if time.monotonic() - started >= CONNECT_SECONDS:
+        if time.monotonic() - started >= PATIENCE_SECONDS:
             stalled.touch()
         raise
 

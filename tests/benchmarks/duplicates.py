@@ -60,8 +60,12 @@ def ranking(name, find, wanted, items):
 def marking(items, wanted, reports):
     by_id = {item.id: item for item in items.values()}
     closed_so = {report["Issue id"] for report in reports if report["Resolution"] == "Duplicate"}
-    pairs = [(item, by_id[item.likely_duplicate]) for item in by_id.values() if item.likely_duplicate]
-    linked = {one.id for one, other in pairs if other.external_id in wanted.get(one.external_id, ())}
+    pairs = [
+        (item, by_id[item.likely_duplicate]) for item in by_id.values() if item.likely_duplicate
+    ]
+    linked = {
+        one.id for one, other in pairs if other.external_id in wanted.get(one.external_id, ())
+    }
     confirmed = linked | {a.id for a, b in pairs if {a.external_id, b.external_id} & closed_so}
     retitled = confirmed | {a.id for a, b in pairs if a.title.casefold() == b.title.casefold()}
     print(f"marked {len(pairs)} of {len(items)}, and found {len(linked)} of {len(wanted)} links")
@@ -97,7 +101,9 @@ def main():
 
             ranking("related", lambda item: desk.memory.related(item.id, DEPTH), wanted, items)
             ranking("search, report pasted", pasted, wanted, items)
-            ranking("search, title typed", lambda i: desk.memory.search(i.title, DEPTH), wanted, items)
+            ranking(
+                "search, title typed", lambda i: desk.memory.search(i.title, DEPTH), wanted, items
+            )
             marking(items, wanted, reports)
 
 

@@ -33,7 +33,9 @@ def _facts(side: Side) -> list[Block]:
 
 
 def _body(side: Side) -> list[Block]:
-    body = marked(text(side.body), side.own_words, DIFFERENT) if side.body else ("No text.", "$muted")
+    body = (
+        marked(text(side.body), side.own_words, DIFFERENT) if side.body else ("No text.", "$muted")
+    )
     return [body, ("… open the item for the rest", "$muted") if side.is_cut else ""]
 
 

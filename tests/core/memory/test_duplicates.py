@@ -1,0 +1,75 @@
+from datetime import datetime
+
+import pytest
+
+from triagedesk.core.intake.records import Record
+from triagedesk.core.memory import duplicates
+
+BODY = "After resetting the password, signing in returns HTTP 500 from the session service."
+
+
+def marks(desk):
+    return {i.id: i.likely_duplicate for i in desk.items.list("is:any") if i.likely_duplicate}
+
+
+def filler(count):
+    return [Record(f"Renew certificate {n}", external_id=f"F-{n}") for n in range(count)]
+
+
+def test_a_reworded_report_is_marked_but_stays_open(desk, add, tickets):
+    first = add("Login fails after a password reset", BODY)
+    second = add("Error on login after resetting password", f"Same here. {BODY}")
+    assert marks(desk) == {second.id: first.id}
+    assert second.status == "inbox"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Disk full on web-01", "Disk full on web-02"),
+        ("Upgrade the parser to 2.3.1", "Upgrade the parser to 2.3.2"),
+        ("Remove dead code from billing", "Remove dead code from search"),
+        ("Retry uploads that time out", "Do not retry uploads that time out"),
+    ],
+)
+def test_siblings_are_related_but_not_marked(desk, add, one, other):
+    first, second = add(one, BODY), add(other, BODY)
+    assert desk.memory.related(second.id)[0].id == first.id
+    assert marks(desk) == {}
+
+
+def test_one_title_over_different_bodies_is_not_marked(desk, add):
+    add("Question", "Where do I download last year's invoices and change the billing address?")
+    add("Question", "Does the mobile app support offline maps when hiking abroad?")
+    assert marks(desk) == {}
+
+
+def test_a_bulk_import_marks_the_later_report_whatever_the_row_order(desk):
+    later = Record("Login fails after password reset today", BODY, created_at=datetime(2024, 1, 2))
+    earlier = Record("Login fails after password reset", BODY, created_at=datetime(2024, 1, 1))
+    ids = desk.intake.take([later, *filler(40), earlier])
+    assert marks(desk) == {ids[0]: ids[-1]}
+
+
+def test_a_bulk_import_finds_an_equal_title_beyond_its_window(desk, add, monkeypatch):
+    monkeypatch.setattr(duplicates, "WINDOW", 5)
+    first = add("Login fails after a password reset", BODY)
+    desk.intake.take(filler(30))
+    ids = desk.intake.take([Record(first.title, BODY, external_id="again"), *filler(70)])
+    assert marks(desk) == {ids[0]: first.id}
+
+
+def test_a_mark_goes_when_the_item_is_rewritten(desk, add):
+    add("Login fails after a password reset", BODY)
+    assert add("Login fails after a password reset", BODY, external_id="B").likely_duplicate
+    add("Add a dark theme", "For the night shift.", external_id="B")
+    assert marks(desk) == {}
+
+
+def test_a_dismissed_mark_does_not_come_back(desk, add):
+    add("Login fails after a password reset", BODY)
+    second = add("Login fails after a password reset", BODY)
+    assert marks(desk)
+    desk.index.dismiss(second.id)
+    desk.index.rebuild()
+    assert marks(desk) == {}

@@ -1,0 +1,116 @@
+from datetime import datetime
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from triagedesk.core.intake.records import Record
+from triagedesk.core.memory import candidates
+
+
+def best(desk, *queries):
+    found = (desk.memory.search(query, 1) for query in queries)
+    return [hits[0].external_id if hits else None for hits in found]
+
+
+def test_a_result_has_a_score_a_snippet_and_a_reason(desk, add):
+    add("Nightly export stops", "Nothing odd at first. " * 30 + "Then the quota is exceeded.")
+    (hit,) = desk.memory.search("quota exceeded")
+    assert 0 < hit.score <= 1
+    assert hit.snippet.startswith("…") and "quota is exceeded" in hit.snippet
+    assert set(hit.matched) == {"quota", "exceeded"} and "quota" in hit.why
+
+
+def test_a_word_is_found_at_every_stage_of_being_typed(desk, tickets):
+    assert set(best(desk, *("connection"[:n] for n in range(3, 11)))) == {"POL-20"}
+
+
+def test_typos_are_forgiven_and_named(desk, tickets):
+    assert set(best(desk, "databse conection ", "exhuasted ", "xatabase ")) == {"POL-20"}
+    assert "databse read as a typo" in desk.memory.search("databse ")[0].why
+
+
+def test_russian_is_found_in_any_inflection(desk, tickets):
+    assert best(desk, "ошибки оплаты", "сервер", "письмо") == ["POL-22", "POL-22", "POL-23"]
+    assert len(desk.memory.search("ошибки оплаты")) == 1
+
+
+def test_chinese_is_found_inside_a_sentence(desk, tickets):
+    assert set(best(desk, "登录", "无法登录", "统", "密")) == {"POL-24"}
+
+
+def test_identifiers_are_found_whole_and_by_their_parts(desk, tickets):
+    queries = "POL-358", "pol-358", "PaymentGateway.charge", "paymentgateway", "gateway"
+    assert set(best(desk, *queries)) == {"POL-358"}
+    assert set(best(desk, "C++", "foo-bar.h", "can't find")) == {"POL-26"}
+
+
+def test_meaning_finds_an_item_that_shares_no_word(desk, tickets):
+    hit = desk.memory.search("automobile vehicle")[0]
+    assert (hit.external_id, hit.matched) == ("POL-25", ())
+    assert hit.why.startswith("meaning")
+
+
+def test_gibberish_and_punctuation_find_nothing(desk, tickets):
+    assert best(desk, "zxqvw kjqz", "*** ()", "") == [None] * 3
+
+
+def test_a_pasted_report_finds_its_like(desk, tickets):
+    pasted = """Hello team, since this morning our background workers hang and the log says that
+        the pool of database connections is exhausted. Restarting helps for about an hour, then
+        everything blocks once more. Could somebody look into it today? Thanks in advance."""
+    assert best(desk, pasted) == ["POL-20"]
+
+
+def test_quotes_fields_and_the_end_of_a_long_body_are_searched(desk, add):
+    item = add(
+        "Long", "filler words " * 20_000 + "needle", quoted="walrus", fields={"Site": "Oslo"}
+    )
+    assert set(best(desk, "needle", "walrus", "oslo")) == {item.external_id}
+
+
+def test_an_edit_replaces_what_is_found(desk, add):
+    add("Printer jams", "Tray two", external_id="A-1")
+    add("Scanner hangs", "Glass", external_id="A-1")
+    assert best(desk, "scanner", "tray") == ["A-1", None]
+
+
+def test_any_text_is_a_valid_query(desk, tickets):
+    syntax = st.sampled_from([*"\"'*^:-()+{},\0\ud800", "AND", "NEAR", "title", "pool", " ", "登"])
+
+    @given(st.text() | st.lists(syntax).map("".join))
+    def search(query):
+        scores = [hit.score for hit in desk.memory.search(query)]
+        assert scores == sorted(scores, reverse=True) and all(0 <= s <= 1 for s in scores)
+
+    search()
+
+
+def test_the_filter_matches_prefixes_and_keeps_identifiers_whole(desk, tickets):
+    assert desk.items.ids("connecti") == desk.items.ids("connections") == [tickets["POL-20"]]
+    assert desk.items.ids("POL-358") == desk.items.ids("gateway") == [tickets["POL-358"]]
+    assert desk.items.ids("登录") == [tickets["POL-24"]]
+
+
+def test_related_puts_the_same_problem_first_and_leaves_out_the_item(desk, add, tickets):
+    item = add("Workers stuck waiting for a database connection", "The pool is full.")
+    hits = desk.memory.related(item.id)
+    assert hits[0].external_id == "POL-20" and "database" in hits[0].why
+    assert item.id not in [hit.id for hit in hits]
+
+
+def test_of_two_equal_reports_the_nearer_in_time_is_more_related(desk, add):
+    near, far, item = (
+        add("Disk full on the build host", created_at=datetime(year, 1, day))
+        for year, day in ((2024, 1), (2020, 1), (2024, 3))
+    )
+    assert [hit.id for hit in desk.memory.related(item.id)] == [near.id, far.id]
+
+
+def test_a_large_limit_is_filled(desk):
+    desk.intake.take([Record(f"Backup {n} failed", external_id=str(n)) for n in range(150)])
+    assert len(desk.memory.search("backup", 120)) == 120
+    assert len(desk.memory.related(1, 0)) == 149
+
+
+def test_fusion_prefers_what_both_rankings_hold():
+    assert [key for key, _ in candidates.fuse([[1, 2], [3, 2]])] == [2, 3, 1]
