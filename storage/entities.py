@@ -2,11 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from triagedesk.storage.driver import IN, Store, listed
+
+EntityType = Literal[
+    "cve", "person", "customer", "host", "error", "service", "path", "setting", "component", "name"
+]
+TYPES: tuple[EntityType, ...] = get_args(EntityType)
+"""Most specific first: where the evidence allows several, a name takes the first."""
 
 Origin = Literal["found", "declared", "added"]
 
@@ -22,7 +28,7 @@ def key_of(name: str) -> str:
 
     A separator between digits is kept, or 10.0.1.11 would be 10.0.11.1.
     """
-    if name.isalnum() and name.isascii():
+    if name.isascii() and (name.isalnum() or not name):
         return name.lower()
     name = unicodedata.normalize("NFKC", name.replace("\0", "")).casefold()
     return _SEPARATORS.sub("", _BETWEEN_DIGITS.sub("\0", name)).replace("\0", "_")
@@ -83,7 +89,7 @@ def with_key(store: Store, key: str) -> Entity | None:
     return found[0] if found else None
 
 
-def ranked(
+def top(
     store: Store,
     containing: str = "",
     type: str | None = None,
@@ -111,6 +117,12 @@ def update(store: Store, entity_id: int, **changes: object) -> None:
     assert set(changes) <= set(_FIELDS)
     assignments = ", ".join(f"{name} = ?" for name in changes)
     store.execute(f"update entities set {assignments} where id = ?", [*changes.values(), entity_id])
+
+
+def set_counts(store: Store, counts: Mapping[int, tuple[int, float]]) -> None:
+    """The mentions and the prominence of each entity."""
+    sql = "update entities set mentions = ?, prominence = ? where id = ?"
+    store.executemany(sql, ((*values, entity_id) for entity_id, values in counts.items()))
 
 
 def refine(store: Store, alias: Alias, before: str, type: str, vaguer: Iterable[str]) -> None:
@@ -164,9 +176,11 @@ def all_keys(store: Store) -> list[str]:
     return store.column("select key from entity_names")
 
 
-def put_alias(store: Store, alias: Alias) -> None:
-    row = [alias.key, alias.entity_id, alias.spelling, alias.votes, alias.given]
-    store.execute("replace into entity_names values (?, ?, ?, ?, ?)", row)
+def put_aliases(store: Store, *aliases: Alias) -> None:
+    store.executemany(
+        "replace into entity_names values (?, ?, ?, ?, ?)",
+        ((each.key, each.entity_id, each.spelling, each.votes, each.given) for each in aliases),
+    )
 
 
 def delete_alias(store: Store, key: str) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-_BLOCKS = " ▁▂▃▄▅▆▇█"
-
 # Each unit numbers the period that a day falls in, and gives the first day of a period.
 _UNITS: dict[str, tuple[Callable[[date], int], Callable[[int], date]]] = {
     "day": (date.toordinal, date.fromordinal),
@@ -26,17 +24,12 @@ class Activity:
     """The first day and the number of items of each, with no gaps."""
 
     @property
-    def peak(self) -> int:
-        return max((count for _, count in self.periods), default=0)
+    def counts(self) -> list[int]:
+        return [count for _, count in self.periods]
 
-    def bars(self, height: int = 1) -> list[str]:
-        """Rows of a bar chart, top first. A period with any item at all shows something."""
-        peak = self.peak or 1
-        eighths = [-(-count * 8 * height // peak) for _, count in self.periods]
-        return [
-            "".join(_BLOCKS[max(0, min(8, each - 8 * row))] for each in eighths)
-            for row in reversed(range(height))
-        ]
+    @property
+    def peak(self) -> int:
+        return max(self.counts, default=0)
 
 
 def over_time(days: Mapping[date, int], room: int) -> Activity:

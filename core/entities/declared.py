@@ -62,14 +62,14 @@ def _claim(store: Store, entity: Entity, spelling: str) -> None:
         entities.absorb(store, entity.id, owner.id)
     known = entities.aliases(store, [key]).get(key)
     given: Origin = "added" if known and known.given == "added" else "declared"
-    entities.put_alias(store, Alias(key, entity.id, spelling, given=given))
+    entities.put_aliases(store, Alias(key, entity.id, spelling, given=given))
 
 
 def _release(store: Store, alias: Alias) -> None:
     owner = entities.with_key(store, alias.key)
     if owner and key_of(owner.name) == alias.key:
         given: Origin | None = "added" if owner.edited else None
-        entities.put_alias(store, Alias(alias.key, owner.id, alias.spelling, given=given))
+        entities.put_aliases(store, Alias(alias.key, owner.id, alias.spelling, given=given))
     elif owner:
         entities.delete_alias(store, alias.key)
         entities_mentions.unsettle(store, [key_of(owner.name)])

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from triagedesk.core.entities import linking
-from triagedesk.core.entities.settings import TYPES, name_problem
+from triagedesk.core.entities.settings import name_problem
 from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.text import one_line
 from triagedesk.storage import entities, entities_mentions, events
-from triagedesk.storage.entities import Alias, Entity, key_of
+from triagedesk.storage.entities import TYPES, Alias, Entity, key_of
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -87,7 +87,7 @@ class Edits:
             self._edited(entity, "split", {"alias": alias.spelling})
             new = entities.create(self._store, alias.spelling, entity.type)
             alias.entity_id = new.id
-            entities.put_alias(self._store, alias)
+            entities.put_aliases(self._store, alias)
             return self._edited(new, "added")
 
     def _name(self, entity: Entity, spelling: str) -> None:
@@ -95,7 +95,7 @@ class Edits:
         owner = entities.with_key(self._store, key)
         if owner and owner.id != entity.id:
             raise Refused(f"{spelling!r} already names {owner.name}; merge the two instead")
-        entities.put_alias(self._store, Alias(key, entity.id, spelling, given="added"))
+        entities.put_aliases(self._store, Alias(key, entity.id, spelling, given="added"))
         linking.look_for(self._store, [spelling])
 
     def _current(self, entity: Entity) -> Entity:

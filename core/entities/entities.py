@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 
 from triagedesk.core.entities import declared, graph, linking, page
 from triagedesk.core.entities.edits import Edits
+from triagedesk.core.entities.page import Connected, Facts, Page
 from triagedesk.core.entities.settling import Settler
 from triagedesk.core.errors import DeskError
 from triagedesk.core.text import counted, one_line
@@ -51,17 +52,17 @@ class Entities:
         known = entities.all_keys(self._store)
         close = process.extract(key, known, scorer=OSA.normalized_similarity, score_cutoff=0.7)
         similar = [entities.with_key(self._store, each) for each, _, _ in close]
-        similar += self.ranked(name, limit=3) if key else []
+        similar += self.top(name, limit=3) if key else []
         names = list(dict.fromkeys(each.name for each in similar if each and not each.hidden))
         advice = f"did you mean {', '.join(names[:4])}?" if names else "add it with `entities add`"
         raise DeskError(f"no entity is named {one_line(name)[:120]!r}; {advice}")
 
-    def ranked(
+    def top(
         self, containing: str = "", type: str | None = None, hidden: bool = False, limit: int = 50
     ) -> list[Entity]:
         """The most prominent first, but for one whose name is exactly `containing`."""
         key = key_of(containing)
-        found = entities.ranked(self._store, key, type, hidden, limit)
+        found = entities.top(self._store, key, type, hidden, limit)
         exact = entities.with_key(self._store, key)
         if exact and exact.hidden == hidden and type in (None, exact.type):
             found = [exact, *(each for each in found if each.id != exact.id)][: limit or None]
@@ -88,18 +89,22 @@ class Entities:
             ),
         )
 
-    def page(self, entity: Entity, limit: int = 10) -> page.Page:
-        return page.of(self._store, entity, limit)
+    def page(self, entity: Entity, limit: int = 10) -> Page:
+        neighbours = graph.neighbours(self._store, entity, limit)
+        return Page(self.facts(entity), self.connected([entity], limit), neighbours)
 
-    def connected(self, ends: list[Entity], limit: int = 50) -> page.Connected:
+    def facts(self, entity: Entity) -> Facts:
+        return page.facts(self._store, entity)
+
+    def connected(self, ends: list[Entity], limit: int = 50) -> Connected:
         return page.connected(self._store, ends, limit)
 
-    def around(self, centre: Entity, widths: Iterable[int]) -> graph.Graph:
-        return graph.around(self._store, centre, widths)
+    def around(self, centres: list[Entity], widths: Iterable[int]) -> graph.Graph:
+        return graph.around(self._store, centres, widths)
 
     def overview(self, limit: int, type: str | None = None) -> graph.Graph:
         """The most prominent entities, and the strongest edges among them."""
-        return graph.among(self._store, self.ranked(type=type, limit=limit))
+        return graph.among(self._store, self.top(type=type, limit=limit))
 
     def forget(self, item_id: int) -> None:
         """Removes the item's mentions, and every name that nothing else holds."""
@@ -119,7 +124,7 @@ class Entities:
             wrong
         )
         if not (entities_mentions.queue_length(store) or entities_mentions.unsettled(store)):
-            everyone = entities.ranked(store) + entities.ranked(store, hidden=True)
+            everyone = entities.top(store) + entities.top(store, hidden=True)
             counts = Settler(store, self._settings.recur).counts(each.id for each in everyone)
             off = [each.name for each in everyone if counts.get(each.id) != each.mentions]
             problems += [f"the mentions of {name} are miscounted" for name in off[:5]]

@@ -126,18 +126,10 @@ class Extractor:
 
     def _in_pasted(self, token: bytes) -> list[Name]:
         """Pasted code and logs are full of identifiers that the item is not about."""
-        return self._names(token, self._certain)
-
-    def _certain(self, token: str) -> list[Name]:
-        return (
-            []
-            if token.isalpha() and token.islower()
-            else [name for name in self._shapes.of_token(token) if name.certain]
-        )
+        return self._names(token, self._shapes.certain_in)
 
     def _names(self, token: bytes, shaped: Callable[[str], list[Name]]) -> list[Name]:
         text = token[:_LONGEST_TOKEN].decode(errors="ignore")
-        pieces = [text] if text.isascii() else _WIDE_PUNCTUATION.split(text)
-        return [
-            name for piece in pieces for name in shaped(piece) + self._given.suggested_by(piece)
-        ]
+        if not text.isascii() and len(pieces := _WIDE_PUNCTUATION.split(text)) > 1:
+            return [name for piece in pieces for name in self._names(piece.encode(), shaped)]
+        return shaped(text) + self._given.suggested_by(text)

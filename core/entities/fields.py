@@ -3,10 +3,10 @@
 import re
 from email.utils import parseaddr
 
-from triagedesk.core.entities.settings import LONGEST_NAME, EntitySettings, EntityType
+from triagedesk.core.entities.settings import LONGEST_NAME, EntitySettings
 from triagedesk.core.entities.shapes import ADDRESS, Name
 from triagedesk.core.entities.vocabulary import Vocabulary
-from triagedesk.storage.entities import key_of
+from triagedesk.storage.entities import EntityType, key_of
 
 _PORT = re.compile(r"(?<=[^:]):\d+$")
 _NO_VALUE = frozenset(("", "na", "none", "null", "unknown", "unassigned", "other", "true", "false"))

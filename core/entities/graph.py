@@ -99,10 +99,10 @@ def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -
     return edges[: limit or None]
 
 
-def around(store: Store, centre: Entity, widths: Iterable[int]) -> Graph:
-    """Rings around an entity: each node of a ring brings in up to the next width of new ones."""
-    graph = Graph({centre.id: centre})
-    ring, sample = [centre], SAMPLE
+def around(store: Store, centres: list[Entity], widths: Iterable[int]) -> Graph:
+    """Rings around entities: each node of a ring brings in up to the next width of new ones."""
+    graph = Graph({centre.id: centre for centre in centres})
+    ring, sample = centres, SAMPLE if len(centres) == 1 else _OUTER_SAMPLE
     found = []
     for width in widths:
         for node in ring:

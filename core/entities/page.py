@@ -21,6 +21,7 @@ from triagedesk.storage.observations import Observation
 EXACT_UP_TO = 20_000
 """Past this many items, an entity's dates, types and open count come from a sample of them."""
 
+_LONGEST_SUMMARY = 300
 _SORTED_AMONG = 2000
 _SENTENCES = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
 
@@ -35,7 +36,7 @@ class Connected:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class Facts:
     entity: Entity
     summary: str
     """A person's, or else a sentence from a document about it, or else its figures."""
@@ -47,8 +48,15 @@ class Page:
     types: Counter[str]
     days: Counter[date]
     estimated: bool
-    connected: Connected
-    neighbours: list[graph.Edge]
+
+    @property
+    def tally(self) -> str:
+        counts = [
+            f"{counted(self.item_count, 'item')} ({'about ' * self.estimated}{self.open_count:,} open)",
+            counted(self.passage_count, "passage") if self.passage_count else "",
+            counted(self.observation_count, "observation") if self.observation_count else "",
+        ]
+        return ", ".join(filter(None, counts))
 
     def to_json(self) -> dict[str, Any]:
         activity = over_time(self.days, 60)
@@ -67,6 +75,17 @@ class Page:
                 "unit": activity.unit,
                 "periods": [{"start": str(day), "items": n} for day, n in activity.periods],
             },
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    facts: Facts
+    connected: Connected
+    neighbours: list[graph.Edge]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.facts.to_json() | {
             "items": [item.to_json() for item in self.connected.items],
             "documents": [asdict(passage) for passage in self.connected.passages],
             "observations": [each.to_json() for each in self.connected.observations],
@@ -111,7 +130,7 @@ def aliases(store: Store, listed: list[Entity]) -> dict[int, list[str]]:
     }
 
 
-def of(store: Store, entity: Entity, limit: int) -> Page:
+def facts(store: Store, entity: Entity) -> Facts:
     keys = graph.keys_of(store, entity)
     query = naming(keys)
     item_count = entities_entries.count(store, query, "item")
@@ -123,10 +142,11 @@ def of(store: Store, entity: Entity, limit: int) -> Page:
         types[type] += count
         days[date.fromisoformat(day)] += count
         open_count += count if standing in ("inbox", "active") else 0
-    found = connected(store, [entity], limit)
-    return Page(
+    about = entities_entries.last(store, naming(keys, subject_only=True), "knowledge", 20)
+    passages = knowledge.get_many(store, about)
+    return Facts(
         entity,
-        entity.summary or _described(keys, found.passages) or _figures(entity, types, days),
+        entity.summary or _described(keys, passages) or _figures(entity, types, days),
         aliases(store, [entity])[entity.id],
         item_count,
         min(open_count, item_count),
@@ -135,21 +155,15 @@ def of(store: Store, entity: Entity, limit: int) -> Page:
         types,
         days,
         one_in > 1,
-        found,
-        graph.neighbours(store, entity, limit),
     )
 
 
 def _described(keys: list[str], passages: list[Passage]) -> str:
-    """The first sentence that names it, in a passage whose heading does."""
-
-    def names_it(text: str) -> bool:
-        return any(key in key_of(text) for key in keys)
-
+    """The first short sentence that names it."""
     for passage in sorted(passages, key=lambda each: each.id):
-        sentences = _SENTENCES.split(passage.text) if names_it(passage.title) else []
-        for sentence in map(one_line, sentences):
-            if names_it(sentence) and sentence.endswith(".") and len(sentence) < 300:
+        for sentence in map(one_line, _SENTENCES.split(passage.text)):
+            whole = sentence.endswith(".") and len(sentence) < _LONGEST_SUMMARY
+            if whole and any(key in key_of(sentence) for key in keys):
                 return f"{sentence} ({passage.path})"
     return ""
 

@@ -1,17 +1,9 @@
 """The [entities] table of triagedesk.toml."""
 
-from typing import Literal, get_args
-
 from pydantic import Field, field_validator
 
 from triagedesk.core.settings import Settings
-from triagedesk.storage.entities import key_of
-
-EntityType = Literal[
-    "cve", "person", "customer", "host", "error", "service", "path", "setting", "component", "name"
-]
-TYPES: tuple[EntityType, ...] = get_args(EntityType)
-"""Most specific first: where the evidence allows several, a name takes the first."""
+from triagedesk.storage.entities import EntityType, key_of
 
 LONGEST_NAME = 120
 

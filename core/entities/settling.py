@@ -7,21 +7,23 @@ from math import sqrt
 from typing import TypeVar
 
 from triagedesk.core.entities import variants
-from triagedesk.core.entities.settings import TYPES, EntityType
 from triagedesk.core.entities.shapes import Name
 from triagedesk.storage import entities, entities_mentions
 from triagedesk.storage.driver import Store
-from triagedesk.storage.entities import Alias, key_of
+from triagedesk.storage.entities import TYPES, Alias, EntityType, key_of
 from triagedesk.storage.entities_mentions import Usage, naming
 
 MARKED_SHARE = 0.3
 """A word is a name if at least this share of the entries that use it write it as one."""
 
+OFTEN, OFTEN_MARKED_SHARE = 5, 0.1
+"""Less will do for one that has been written so this often: people type `maven` for Maven."""
+
 _MISSPELT = ("name", "component", "service", "error")
 """Types whose variants are joined. One letter of a host, a path or a person makes another."""
 _RARER = 2
 """A typo is at least this many times rarer than the name. Two common names are two things."""
-_ROWS_A_WRITE = 300
+_ROWS_A_WRITE = 1000
 
 T = TypeVar("T")
 
@@ -74,8 +76,8 @@ class Settler:
         doubtful = {key for key in keys if key not in known and _may_vary(key, seen.get(key))}
         joins = self._variants(doubtful, {key: seen[key] for key in new}, usage)
 
-        self._write([key for key in new if key not in joins], lambda key: self._found(seen[key]))
-        self._write(list(joins), lambda key: self._join(key, joins[key], seen.get(key)))
+        self._write([seen[key] for key in new if key not in joins], self._found)
+        self._write([(key, name, seen.get(key)) for key, name in joins.items()], self._join)
         self._write([seen[key] for key in known if key in seen], self._vote)
         touched = entities.aliases(self._store, [*known, *new, *joins]).values()
         self._recount({alias.entity_id for alias in touched}, usage)
@@ -118,31 +120,30 @@ class Settler:
         keys, usage = self._usage(entity_ids, usage)
         counts = {entity_id: self._count(each, usage) for entity_id, each in keys.items()}
 
-        def store_count(entity_id: int) -> None:
-            supported = any(self._is_name(usage[key]) for key in keys[entity_id])
-            if not supported and self._is_disposable(entity_id):
-                entities.delete(self._store, entity_id)
-            else:
-                # Titles say what entries are about; bodies also hold whatever was pasted in.
-                mentions, subjects = counts[entity_id]
-                prominence = subjects + sqrt(mentions)
-                entities.update(self._store, entity_id, mentions=mentions, prominence=prominence)
+        def store_counts(some: list[int]) -> None:
+            entities.set_counts(self._store, {entity_id: counts[entity_id] for entity_id in some})
+            doubted = (
+                each for each in some if not any(self._is_name(usage[k]) for k in keys[each])
+            )
+            for entity in entities.get_many(self._store, doubted).values():
+                if entity.origin == "found" and not (entity.edited or entity.hidden):
+                    entities.delete(self._store, entity.id)
 
-        self._write(list(keys), store_count)
+        self._write(list(keys), store_counts)
 
-    def _is_disposable(self, entity_id: int) -> bool:
-        entity = entities.get_many(self._store, [entity_id]).get(entity_id)
-        return bool(entity and entity.origin == "found" and not (entity.edited or entity.hidden))
-
-    def _count(self, keys: list[str], usage: dict[str, Usage]) -> tuple[int, int]:
-        used = [key for key in keys if usage[key].entries]
-        if len(used) < 2:
-            return sum(usage[key].entries for key in used), sum(usage[key].subject for key in used)
-        mentions = entities_mentions.count(self._store, naming(used))
-        return mentions, entities_mentions.count(self._store, naming(used, subject_only=True))
+    def _count(self, keys: list[str], usage: dict[str, Usage]) -> tuple[int, float]:
+        """Its mentions and its prominence."""
+        used = [key for key in keys if usage[key].entries] or keys
+        mentions, subjects = usage[used[0]].entries, usage[used[0]].subject
+        if len(used) > 1:
+            mentions = entities_mentions.count(self._store, naming(used))
+            subjects = entities_mentions.count(self._store, naming(used, subject_only=True))
+        # Titles say what entries are about; bodies also hold whatever was pasted in.
+        return mentions, subjects + sqrt(mentions)
 
     def _is_name(self, usage: Usage) -> bool:
-        enough = max(min(2, self._recur), MARKED_SHARE * usage.entries)
+        share = OFTEN_MARKED_SHARE if usage.marked >= OFTEN else MARKED_SHARE
+        enough = max(min(2, self._recur), share * usage.entries)
         return usage.certain > 0 or (usage.entries >= self._recur and usage.marked >= enough)
 
     def _variants(
@@ -179,42 +180,46 @@ class Settler:
                 joins.setdefault(key, name)
         return joins
 
-    def _found(self, seen: Sighting) -> None:
-        key = seen.name.key
-        if entities.aliases(self._store, [key]):
-            return  # another process was first
-        label = seen.name.label
-        if not key_of(label) or entities.aliases(self._store, [key_of(label)]):
-            label = ""
-        entity = entities.create(self._store, label or seen.name.spelling, seen.type)
-        if label:
-            entities.put_alias(self._store, Alias(key_of(label), entity.id, label))
-        entities.put_alias(self._store, Alias(key, entity.id, seen.name.spelling, seen.votes))
+    def _found(self, new: list[Sighting]) -> None:
+        wanted = (key for seen in new for key in (seen.name.key, key_of(seen.name.label)))
+        taken = {"", *entities.aliases(self._store, wanted)}  # another process may have been first
+        aliases = []
+        for seen in new:
+            name = seen.name
+            if name.key not in taken:
+                label = "" if key_of(name.label) in taken else name.label
+                entity = entities.create(self._store, label or name.spelling, seen.type)
+                aliases += [Alias(key_of(label), entity.id, label)] if label else []
+                aliases.append(Alias(name.key, entity.id, name.spelling, seen.votes))
+                taken |= {name.key, key_of(label)}
+        entities.put_aliases(self._store, *aliases)
 
-    def _join(self, key: str, name: str, seen: Sighting | None) -> None:
-        found = entities.aliases(self._store, [key, name])
-        if name in found and key not in found:
-            spelling = seen.name.spelling if seen else key
-            entities.put_alias(self._store, Alias(key, found[name].entity_id, spelling))
+    def _join(self, joins: list[tuple[str, str, Sighting | None]]) -> None:
+        for key, name, seen in joins:
+            found = entities.aliases(self._store, [key, name])
+            if name in found and key not in found:
+                spelling = seen.name.spelling if seen else key
+                entities.put_aliases(self._store, Alias(key, found[name].entity_id, spelling))
 
-    def _vote(self, seen: Sighting) -> None:
+    def _vote(self, again: list[Sighting]) -> None:
         """Lets the commonest spelling win in the end, while storing only the one in the lead."""
-        alias = entities.aliases(self._store, [seen.name.key]).get(seen.name.key)
-        if not alias or alias.given:
-            return
-        before = alias.spelling
-        alias.votes += seen.votes if seen.name.spelling == before else -seen.votes
-        if alias.votes < 0:
-            alias.spelling, alias.votes = seen.name.spelling, -alias.votes
-        entities.put_alias(self._store, alias)
-        vaguer = TYPES[TYPES.index(seen.type) :] if seen.certain else ["name"]
-        entities.refine(self._store, alias, before, seen.type, vaguer)
+        aliases = entities.aliases(self._store, (seen.name.key for seen in again))
+        for seen in again:
+            alias = aliases.get(seen.name.key)
+            if not alias or alias.given:
+                continue
+            before = alias.spelling
+            alias.votes += seen.votes if seen.name.spelling == before else -seen.votes
+            if alias.votes < 0:
+                alias.spelling, alias.votes = seen.name.spelling, -alias.votes
+            vaguer = TYPES[TYPES.index(seen.type) :] if seen.certain else ["name"]
+            entities.refine(self._store, alias, before, seen.type, vaguer)
+        entities.put_aliases(self._store, *aliases.values())
 
-    def _write(self, rows: list[T], write: Callable[[T], None]) -> None:
+    def _write(self, rows: list[T], write: Callable[[list[T]], None]) -> None:
         for start in range(0, len(rows), _ROWS_A_WRITE):
             with self._store.write():
-                for row in rows[start : start + _ROWS_A_WRITE]:
-                    write(row)
+                write(rows[start : start + _ROWS_A_WRITE])
 
 
 def _may_vary(key: str, seen: Sighting | None) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import takewhile
 
-from triagedesk.core.entities.settings import LONGEST_NAME, EntityType
+from triagedesk.core.entities.settings import LONGEST_NAME
 from triagedesk.core.entities.vocabulary import Vocabulary
-from triagedesk.storage.entities import key_of
+from triagedesk.storage.entities import EntityType, key_of
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +31,7 @@ PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+")
 """The words in `S3AFileSystem` or `web-01`."""
 
 ADDRESS = re.compile(r"[\w.+-]{1,64}@(?:[a-zA-Z\d-]{1,63}\.){1,6}[a-zA-Z]{2,24}")
+_MEMO_SIZE = 100_000
 _CVE = re.compile(r"CVE-\d{4}-\d{4,7}|GHSA(?:-[a-z\d]{4}){3}", re.IGNORECASE)
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IP = re.compile(rf"(?!127\.|255\.|\d\.){_OCTET}(?:\.{_OCTET}){{3}}")
@@ -37,6 +39,10 @@ _NUMBERED = re.compile(r"((?:[a-z][a-z\d]*-)*?[a-z]{2,})-?(\d{1,4})[a-z]?")
 _DOMAIN = re.compile(r"[a-z\d-]+(?:\.[a-z\d-]+)+")
 _ERROR = re.compile(
     r"[A-Z]\w+(?:Exception|Error|Warning|Fault)|SIG[A-Z]{3,4}|ERR_[A-Z_]+|ORA-\d{5}"
+)
+_MAY_BE_CERTAIN = re.compile(
+    r"Exception|Error|Warning|Fault|SIG|ERR_|ORA-|CVE-|GHSA-|cve-"
+    r"|[a-z]{2}-?\d{1,4}[a-z]?(?![\w-])|\d\.\d{1,3}\.\d{1,3}\.\d"
 )
 _HANDLE = re.compile(r"[@~]([a-z][\w.-]{2,38})")
 _METHOD = re.compile(r"[a-z]{2,}[A-Z]")
@@ -50,6 +56,9 @@ _WORDS = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*(?:\+\+)?")
 class Shapes:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._words = vocabulary
+        # Paths and qualified names are mostly new, but are made of words that are not.
+        self._word = lru_cache(_MEMO_SIZE)(self._of_word)
+        self._is_ordinary = lru_cache(_MEMO_SIZE)(vocabulary.is_ordinary)
 
     def of_token(self, token: str) -> list[Name]:
         token = token.rstrip(".-_:#/\\").lstrip("-_:#$+\\")
@@ -71,6 +80,10 @@ class Shapes:
             return self._host(token) or self._path(token) or self._qualified(token)
         return self._each_word(token)
 
+    def certain_in(self, token: str) -> list[Name]:
+        hinted = _MAY_BE_CERTAIN.search(token)
+        return [name for name in self.of_token(token) if name.certain] if hinted else []
+
     def of_run(self, run: str, mid_sentence: bool) -> list[Name]:
         """Capitalised words. At the start of a sentence, the first capital is no evidence."""
         words = run.split()
@@ -78,14 +91,14 @@ class Shapes:
             words, mid_sentence = words[1:], True
         if len(words) > 1 and words[-1].lower() in self._words.companies:
             return [Name(" ".join(words), "customer")]
-        if words and not mid_sentence and self._words.is_ordinary(words[0]):
+        if words and not mid_sentence and self._is_ordinary(words[0]):
             del words[0]
         words = list(takewhile(lambda word: word.lower() not in self._words.filler, words))
-        unusual = [word for word in words if not self._words.is_ordinary(word)]
+        unusual = [word for word in words if not self._is_ordinary(word)]
         alone = [Name(word, "name") for word in unusual if word.istitle() and word.isalpha()]
         # In "S3A Connector" the name is S3A, which its own shape gives away.
         whole = all(word.istitle() and word.isalpha() for word in words[1:]) and (
-            len(words) > 1 and (words[0].istitle() and words[0].isalpha() or len(words[0]) == 2)
+            len(words) > 1 and ((words[0].istitle() and words[0].isalpha()) or len(words[0]) == 2)
         )
         if not (whole and unusual):
             return [name for name in alone if len(name.key) > 2]
@@ -108,11 +121,11 @@ class Shapes:
     def _each_word(self, token: str) -> list[Name]:
         return [name for word in _WORDS.findall(token) for name in self._word(word)]
 
-    def _word(self, word: str) -> list[Name]:
+    def _of_word(self, word: str) -> list[Name]:
         if not word.isascii():
             return self._other_script(word)
         if word.isalpha() and word[1:].islower():
-            plain = len(word) > 2 and not self._words.is_ordinary(word)
+            plain = len(word) > 2 and not self._is_ordinary(word)
             return [Name(word)] if plain else []
         if _ERROR.fullmatch(word):
             return [Name(word, "component")] if "Test" in word else [Name(word, "error", True)]
@@ -123,7 +136,7 @@ class Shapes:
         if "-" in word or "_" in word:
             return self._compound(word)
         word = word.removesuffix("s") if word[:-1].isupper() and len(word) > 3 else word
-        if self._words.is_ordinary(word) or self._words.is_ordinary(word.rstrip("0123456789")):
+        if self._is_ordinary(word) or self._is_ordinary(word.rstrip("0123456789")):
             return []
         if _METHOD.match(word) and self._is_everyday(word):
             return []  # getValue, maxSize: any program has these
@@ -140,9 +153,7 @@ class Shapes:
 
     def _is_everyday(self, word: str) -> bool:
         parts = PARTS.findall(word)
-        return all(
-            len(part) < 3 or part.isdigit() or self._words.is_ordinary(part) for part in parts
-        )
+        return all(len(part) < 3 or part.isdigit() or self._is_ordinary(part) for part in parts)
 
     def _other_script(self, word: str) -> list[Name]:
         # Latin names stand unspaced inside Chinese and Japanese. Elsewhere only a capital hints.
@@ -169,7 +180,7 @@ class Shapes:
         if not _DOMAIN.fullmatch(token):
             return self._machine(token)
         first, *_, last = token.split(".")
-        if first in self._words.public_domains - self._words.machines:
+        if first in self._words.public_domains and first not in self._words.machines:
             return []  # org.example.io is a package
         public, private = last in self._words.public_domains, last in self._words.private_domains
         if self._machine(first) and last.isalpha() and last not in self._words.extensions:
@@ -180,7 +191,7 @@ class Shapes:
         if ADDRESS.fullmatch(token):
             return [Name(token.lower(), "person")]
         handle = _HANDLE.fullmatch(token)
-        if handle and not self._words.is_ordinary(handle[1]):
+        if handle and not self._is_ordinary(handle[1]):
             return [Name(f"@{handle[1]}", "person")]
         return []
 

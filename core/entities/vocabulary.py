@@ -6,8 +6,8 @@ from pathlib import Path
 
 import Stemmer
 
-from triagedesk.core.entities.settings import EntityType
 from triagedesk.core.settings import read_toml
+from triagedesk.storage.entities import EntityType
 
 
 @dataclass(frozen=True)
