@@ -61,7 +61,7 @@ class Service:
         desk = self._desk
 
         def take_in() -> None:
-            tally = desk.inbox.scan(progress)
+            tally = desk.inbox.scan(progress, wait=False)
             if tally.added or tally.updated or tally.failed:
                 say("\n".join([str(tally), *map(str, tally.failures)]))
             desk.index.sync_knowledge()
@@ -71,12 +71,10 @@ class Service:
                 say(str(failure))
 
         def files() -> Iterator[None]:
-            from triagedesk.core.intake.watch import wakeups
-
             _survive(desk.intake.resume, say)
             _survive(take_in, say)
             _survive(desk.intake.settle, say)
-            yield from wakeups([desk.workspace.inbox, desk.workspace.knowledge], stop)
+            yield from desk.inbox.wakeups(stop)
 
         loops: list[tuple[Callable[[], Iterator[None]], Callable[[], object]]] = [
             (files, take_in),

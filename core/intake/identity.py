@@ -62,7 +62,7 @@ def keyed(
         if record.global_id:
             key = record.global_id
         elif record.external_id:
-            key = f"id:{(scope or source).casefold()}#{record.external_id}"
+            key = f"id:{(scope or source).casefold()}:{record.section}#{record.external_id}"
             # One id on two different rows of a file is no id, unless it dates them as versions.
             title = hash(record.title)
             if titles.setdefault(hash(key), title) != title and not record.updated_at:

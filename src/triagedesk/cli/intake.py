@@ -33,9 +33,10 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
         default=None,
         help="How to read 01/02/2024, where no other date in the file settles it.",
     )
+    @click.option("--encoding", help="The encoding, for the rare file in which it cannot be told.")
     @wraps(command)
     def with_columns(*args: Any, **options: Any) -> None:
-        named = {name: options.pop(name) for name in ("title", "body", "id", "day_first")}
+        named = {name: options.pop(name) for name in ("title", "body", "id", "day_first", "encoding")}
         command(*args, columns=Columns(**named), **options)
 
     return with_columns
