@@ -29,11 +29,13 @@ class Limit:
 
 FILE = Limit("file size", 1000 * MB, "bytes", "export it in parts")
 DOCUMENT = Limit("document size", 150 * MB, "bytes", "split it, or export it as CSV")
+WORD = Limit("Word text", 30 * MB, "bytes of XML", "split it, or save it as PDF")
 TEXT = Limit("text length", 10 * MB, "characters in one item", "send an excerpt")
 COLUMNS = Limit("column", 20_000, "columns or keys in one record", "export fewer of them")
 CELLS = Limit("sheet size", 20_000_000, "cells", "delete stray cells, or export it as CSV")
 PAGES = Limit("page", 5_000, "pages", "split it")
 NESTING = Limit("nesting", 100, "levels", "flatten it")
+MARKUP = Limit("markup nesting", 2_000, "open elements", "save it as text")
 CONTAINERS = Limit("container", 5, "files inside one another", "unpack it first")
 MEMBERS = Limit("member", 10_000, "parts in one archive or message", "unpack it first")
 EXPANSION = Limit("expansion", 200, "times its packed size", "unpack it first")

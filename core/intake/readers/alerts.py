@@ -123,7 +123,9 @@ def _sentry_issue(flat: Flat) -> Record:
 
 def _sentry_event(flat: Flat) -> Record:
     issue, seen = _take(flat, "issue_id"), _take(flat, "datetime", "timestamp")
-    return _sentry_issue(flat | {"id": issue, "shortId": issue, "firstSeen": seen, "lastSeen": seen})
+    return _sentry_issue(
+        flat | {"id": issue, "shortId": issue, "firstSeen": seen, "lastSeen": seen}
+    )
 
 
 def _take(flat: Flat, *keys: str) -> str:

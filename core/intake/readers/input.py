@@ -31,8 +31,9 @@ class Input:
     name: str
     stream: IO[bytes]
     columns: Columns
-    depth: int = 0
-    """How many archives or messages it lies within."""
+    within: tuple["Input", ...] = ()
+    """The archives and messages that it lies in, outermost first."""
+    unpacked: int = 0
 
     @cached_property
     def size(self) -> int:
@@ -77,8 +78,14 @@ class Input:
         return text
 
     def inner(self, name: str, stream: IO[bytes]) -> "Input":
-        limits.CONTAINERS.check(self.depth + 1)
-        return Input(name, stream, self.columns, self.depth + 1)
+        limits.CONTAINERS.check(len(self.within) + 1)
+        return Input(name, stream, self.columns, (*self.within, self))
+
+    def count_unpacked(self, size: int) -> None:
+        """Charged to the outermost file, since expansions multiply from level to level."""
+        outermost = self.within[0] if self.within else self
+        outermost.unpacked += size
+        limits.check_expansion(outermost.size, outermost.unpacked)
 
 
 def lines(text: IO[str]) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from mimetypes import guess_type
 
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake.readers.input import Input
-from triagedesk.core.intake.records import Record
+from triagedesk.core.intake.records import Attachment, Record
 
 _TITLE_MARK = re.compile(r"(?i)(?:title|subject): *|#{1,6} +")
 _UNDERLINE = re.compile(r"[=-]{3,} *(?:\n|$)")
@@ -24,3 +25,16 @@ def note(text: str) -> Record:
     if underline := _UNDERLINE.match(body):
         body = body[underline.end() :]
     return Record(title, body, kind="document")
+
+
+def unread(file: Input, cause: str, advice: str) -> Record:
+    """A document that gives no text. Someone must still look at it, so it is an item."""
+    data = file.rewound().read()
+    media_type = guess_type(file.name)[0] or "application/octet-stream"
+    return Record(
+        f"{file.name} ({cause})",
+        f"The text of {file.name} could not be read: {cause}. {advice}",
+        kind="document",
+        fields={"unreadable": cause},
+        attachments=(Attachment(file.name, media_type, data),),
+    )

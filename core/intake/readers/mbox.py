@@ -1,0 +1,41 @@
+"""A mailbox in one file, read a message at a time."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake import limits
+from triagedesk.core.intake.readers import mail
+from triagedesk.core.intake.readers.input import Input
+from triagedesk.core.intake.records import Record
+from triagedesk.core.text import counted
+
+# Stricter than the `mailbox` module, which cuts a message at any line that begins "From ".
+_SEPARATOR = re.compile(rb"From (?:\S+ .{0,80}\d\d?:\d\d.{0,40}\d{4}.{0,20}|- ?|)\r?\n")
+_ESCAPED = re.compile(rb">+From ")
+
+
+def read(file: Input) -> Iterator[Record]:
+    first_fault, faults = "", 0
+    for number, data in enumerate(_messages(file.rewound()), 1):
+        try:
+            yield mail.parse(data, file)
+        except InputError as error:
+            first_fault = first_fault or f"message {number}: {error}"
+            faults += 1
+    if faults:
+        raise InputError(f"{first_fault} ({counted(faults, 'message')} failed)")
+
+
+def _messages(stream: IO[bytes]) -> Iterator[bytes]:
+    message = bytearray()
+    while line := stream.readline(limits.MB):
+        if not _SEPARATOR.fullmatch(line):
+            message += line[1:] if _ESCAPED.match(line) else line
+            limits.DOCUMENT.check(len(message))
+        elif message.strip():
+            yield bytes(message)
+            message.clear()
+    if message.strip():
+        yield bytes(message)

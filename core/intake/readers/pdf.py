@@ -1,0 +1,58 @@
+"""A PDF's text layer. One that gives no text becomes an item that says why."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+
+import pypdfium2 as pdfium
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+
+from triagedesk.core.intake import limits
+from triagedesk.core.intake.readers import plain
+from triagedesk.core.intake.readers.input import Input
+from triagedesk.core.intake.records import Record
+
+# PDFium crashes if two threads use it at once, even on different documents.
+_PDFIUM = threading.Lock()
+
+
+def read(file: Input) -> Iterator[Record]:
+    try:
+        with _PDFIUM, closing(pdfium.PdfDocument(file.document().read())) as document:
+            pages, about = list(_pages(document)), document.get_metadata_dict()
+    except pdfium.PdfiumError as error:
+        if error.err_code not in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+            raise
+        yield plain.unread(file, "encrypted", "Ask for a copy that has no password.")
+        return
+    if any(pages):
+        record = plain.note("\n\n".join(filter(None, pages)))
+        if blank := [str(number) for number, text in enumerate(pages, 1) if not text]:
+            record.body += f"\n\n(No text layer on page {', '.join(blank)}.)"
+    else:
+        record = plain.unread(file, "no text layer", "It is probably a scan: run OCR on it.")
+    record.author = about.get("Author") or None
+    record.fields["pages"] = str(len(pages))
+    with suppress(ValueError):
+        record.created_at = _moment(about.get("CreationDate", ""))
+    yield record
+
+
+def _pages(document: pdfium.PdfDocument) -> Iterator[str]:
+    limits.PAGES.check(len(document))
+    length = 0
+    for page in document:
+        with closing(page), closing(page.get_textpage()) as layer:
+            # PDFium marks a hyphen that broke a word across lines.
+            text = layer.get_text_range().replace("\ufffe", "").replace("\r\n", "\n").strip()
+        limits.TEXT.check(length := length + len(text))
+        yield text
+
+
+def _moment(stamp: str) -> datetime:
+    """From the form D:20240315103000+01'00'."""
+    digits, zone = stamp[2:16], stamp[16:].replace("'", "")
+    if zone.startswith(("+", "-")):
+        return datetime.strptime(digits + zone.ljust(5, "0"), "%Y%m%d%H%M%S%z")
+    return datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=UTC)

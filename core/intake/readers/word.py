@@ -1,0 +1,31 @@
+"""A Word document, with its tables, text boxes, notes and comments."""
+
+from collections.abc import Iterator
+
+import mammoth
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake import limits
+from triagedesk.core.intake.readers import archive, markup, plain
+from triagedesk.core.intake.readers.input import Input
+from triagedesk.core.intake.records import Record
+
+_ENCRYPTED = b"\xd0\xcf\x11\xe0"
+
+
+def read(file: Input) -> Iterator[Record]:
+    if file.document().read(4) == _ENCRYPTED:
+        raise InputError("is encrypted, or in the old .doc format; save it as a plain .docx")
+    with archive.opened(file) as package:
+        parts = package.infolist()
+        limits.WORD.check(sum(part.file_size for part in parts if part.filename.endswith(".xml")))
+    converted = mammoth.convert_to_html(
+        file.rewound(),
+        # Comments are left out unless their references are given a style.
+        style_map="comment-reference => sup",
+        include_embedded_style_map=False,
+        convert_image=lambda image: [],
+    )
+    # The arrows link each note back to its place.
+    text = markup.text_of(converted.value).replace(" ↑", "")
+    yield plain.note(text) if text else plain.unread(file, "no text", "It holds only pictures.")
