@@ -23,7 +23,7 @@ _NUMBERS = {
     "steps": re.compile(r"\n ?1[.)] "),
     "version": re.compile(r"\.(?<=\d\.)\d"),
     "since": re.compile(r":(?<=\d:)\d\d"),
-    "deadline": re.compile(r"[-./](?<=\d[-./])\d\d"),
+    "timeline": re.compile(r"[-./](?<=\d[-./])\d\d"),
 }
 
 

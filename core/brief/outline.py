@@ -104,7 +104,7 @@ def _sentences(line: Line) -> Iterator[Sentence]:
 class _Layout:
     """Follows which section each line is in.
 
-    A heading holds until the next one. A label, such as `Expected:`, holds for its paragraph or list.
+    A heading holds until the next one. A label such as `Expected:` holds for a paragraph or list.
     """
 
     def __init__(self) -> None:

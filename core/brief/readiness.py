@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from triagedesk.core.brief import completeness, language
-from triagedesk.storage import texts
+from triagedesk.core.brief.model import Brief
+from triagedesk.storage import briefs, texts
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
     from triagedesk.storage.items import Item
+
+_DESCRIBING = ("subject", "detail", "objective", "requirements", "must_have")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +51,22 @@ class Score:
     def questions(self) -> list[str]:
         return [gap.question for gap in self.gaps]
 
+    def describe(self) -> str:
+        verdict = (
+            "ready" if self.ready else "awaits approval" if self.informed else "needs information"
+        )
+        terms = f"{self.completeness:.2f}^{self.strictness:g} x {self.approved:d}"
+        return f"{self.value:.2f} = {terms}, {verdict} (threshold {self.threshold:.2f})"
+
 
 class Readiness:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
 
-    def completeness(self, text: Text, type: str) -> float:
-        unmet = completeness.unmet(text, self._desk.profile.brief.needs.get(type, ()))
-        return completeness.degree(completeness.substance(text), len(unmet))
+    def completeness(self, text: Text, type: str, item_id: int | None = None) -> float:
+        """D. Given an item, the answers in its brief count too."""
+        substance, unmet = self._measure(text, type, item_id)
+        return completeness.degree(substance, len(unmet))
 
     def enough(self, completeness: float, risk: str) -> bool:
         strictness = self._desk.profile.brief.strictness_for(risk)
@@ -62,24 +74,31 @@ class Readiness:
 
     def of(self, item: Item) -> Score:
         text = texts.get_many(self._desk.store, [item.id])[item.id]
-        vocabulary = self._desk.profile.brief
-        strictness = vocabulary.strictness_for(item.risk)
-        substance = completeness.substance(text)
-        unmet = completeness.unmet(text, vocabulary.needs.get(item.type, ()))
+        strictness = self._desk.profile.brief.strictness_for(item.risk)
+        substance, unmet = self._measure(text, item.type, item.id)
         degree = completeness.degree(substance, len(unmet))
         raised = {need: completeness.degree(substance, len(unmet) - 1) for need in unmet}
         if substance < 1:
-            topic = "subject" if substance < 0.5 else "detail"
+            topic = "subject" if substance < completeness.CLEAR else "detail"
             raised = {topic: completeness.degree(1, len(unmet)), **raised}
-        speech = language.of(f"{text.title} {text.body}")
+        ask = language.of(f"{text.title} {text.body[:1000]}").ask
         gaps = tuple(
-            Gap(
-                topic,
-                speech.ask(topic).what_is_unclear,
-                round(to**strictness - degree**strictness, 2),
-            )
+            Gap(topic, ask(topic).what_is_unclear, round(to**strictness - degree**strictness, 2))
             for topic, to in raised.items()
         )
-        approved = not item.requires_approval or item.approved_by is not None
+        approved = not item.awaits_approval
         value = round(degree**strictness * approved, 3)
         return Score(value, degree, strictness, approved, self._desk.config.brief.threshold, gaps)
+
+    def _measure(self, text: Text, type: str, item_id: int | None) -> tuple[float, list[str]]:
+        needs = self._desk.profile.brief.needs.get(type, ())
+        last = briefs.latest(self._desk.store, item_id) if item_id else None
+        if last is None:
+            return completeness.substance(text), completeness.unmet(text, needs)
+        answers = Brief.model_validate_json(last.brief).answers
+        told = {each.topic: each.answer for each in answers}
+        told |= {field: new for field, _, new in json.loads(last.edits) if new}
+        # Only these say what the work is. A default for the version, say, names nothing.
+        described = " ".join(told.get(topic, "") for topic in _DESCRIBING)
+        unmet = completeness.unmet(text, [need for need in needs if need not in told])
+        return completeness.substance(text, described), unmet

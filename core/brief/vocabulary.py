@@ -15,7 +15,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 Fact = Literal[
     "topic", "target_audience", "geography", "monetization_model", "budget_constraints", "timeline"
 ]
-Need = Literal["steps", "expected", "version", "impact", "since", "deadline", "audience"]
+Need = Literal["steps", "expected", "version", "impact", "since", "timeline", "target_audience"]
 
 STRICTNESS = {"low": 0.5, "medium": 1.0, "high": 1.5, "critical": 2.0}
 

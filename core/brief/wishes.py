@@ -46,15 +46,17 @@ def find(clauses: list[Clause]) -> list[Wish]:
 
 
 def name_of(clause: Clause) -> str:
-    """A name from the head of the phrase: `swot_analysis`, or with a telling verb `compare_plans`."""
+    """From the head of the phrase: `swot_analysis`, or with a telling verb, `compare_plans`."""
     forms = clause.words.forms
     head = _head(clause)
     if clause.verb and clause.verb.label == "act":
         head = [clause.verb.start, *(place for place in head if place != clause.verb.start)]
-    words = [forms[place] for place in head if not forms[place].startswith("http")]
-    name = "_".join(
-        re.findall(r"[a-z0-9]+", anyascii("_".join(words[:NAME_WORDS])).lower().replace("'", ""))
-    )
+    return snake_case([forms[place] for place in head if not forms[place].startswith("http")])
+
+
+def snake_case(words: list[str]) -> str:
+    latin = anyascii(" ".join(words[:NAME_WORDS])).lower().replace("'", "")
+    name = "_".join(re.findall(r"[a-z0-9]+", latin)[: NAME_WORDS + 1])
     return (name if name[:1].isalpha() else f"request_{name}")[:60].strip("_")
 
 

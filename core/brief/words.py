@@ -1,4 +1,4 @@
-"""Splits text into words and finds phrases among them, in one pass however many phrases there are."""
+"""Splits text into words, and finds any number of phrases among them in one pass."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -8,6 +8,7 @@ from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct,
 from triagedesk.core.brief.reading import KnownType, Reading
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.brief.wishes import Wish
+from triagedesk.core.brief.words import Words
 from triagedesk.storage import clock
 from triagedesk.storage.texts import Text
 
@@ -68,6 +69,12 @@ def raw_query(text: Text) -> str:
     if text.body.lstrip().startswith(text.title.rstrip("…. ")):
         return text.body or text.title
     return f"{text.title}\n\n{text.body}" if text.body else text.title
+
+
+def named_in(phrase: str, vocabulary: BriefVocabulary) -> list[str]:
+    """The vocabulary's deliverables that a phrase mentions."""
+    found = lexicon.of(vocabulary).deliverables.find(Words(phrase))
+    return list(dict.fromkeys(match.label.removesuffix(lexicon.LOOSE) for match in found))
 
 
 def _title_and_body(text: Text, query: str) -> tuple[str, str]:

@@ -1,0 +1,133 @@
+"""What an answer or an edit does to a brief."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from triagedesk.core.brief import language, sheet, writer
+from triagedesk.core.brief.facts import FACTS
+from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
+from triagedesk.core.brief.quoting import distinct, tidy
+from triagedesk.core.brief.vocabulary import BriefVocabulary
+from triagedesk.core.brief.wishes import snake_case
+from triagedesk.core.brief.words import Words, word_set
+from triagedesk.storage.texts import Text
+
+RESTATING = ("subject", "detail", "deliverables")
+"""Topics whose answer is itself a request."""
+_NAMED = re.compile(r"([a-z][a-z0-9_]*): (.+)", re.DOTALL)
+_NO_BUG = Bug(steps=[], expected=None, actual=None, version=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replaces one entry of a field. With no `old` it adds one, and with no `new` it removes one."""
+
+    field: str
+    old: str = ""
+    new: str = ""
+
+
+def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
+    if edit.field in sheet.PRIORITIES:
+        return _with_deliverable(brief, edit, vocabulary)
+    value: list[str] | str | None = edit.new or None
+    if edit.field in sheet.LISTS:
+        value = _replaced(sheet.entries(brief)[edit.field], edit.old, edit.new)
+    update: dict[str, Any] = {edit.field: value}
+    if edit.field in sheet.OF_BUG:
+        update = {"bug": (brief.bug or _NO_BUG).model_copy(update=update)}
+    settled = edit.field if edit.new else None
+    update["ambiguities"] = [each for each in brief.ambiguities if each.topic != settled]
+    return brief.model_copy(update=update)
+
+
+def answered(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> Brief:
+    topic = answer.topic
+    if topic in FACTS or topic in sheet.OF_BUG:
+        brief = edited(brief, Edit(topic, new=answer.answer), vocabulary)
+    elif topic in RESTATING:
+        brief = _with_request(brief, answer, vocabulary)
+    elif topic in vocabulary.deliverables and _is_yes(answer.answer):
+        wanted = Edit("must_have", new=f"{topic}: {topic.replace('_', ' ')}")
+        brief = edited(brief, wanted, vocabulary)
+    return brief.model_copy(
+        update={
+            "ambiguities": [each for each in brief.ambiguities if each.topic != topic],
+            "answers": [*(each for each in brief.answers if each.topic != topic), answer],
+        }
+    )
+
+
+def _replaced(entries: list[str], old: str, new: str) -> list[str]:
+    changed = [new if entry == old else entry for entry in entries]
+    return list(dict.fromkeys(filter(None, changed if old in entries else [*entries, new])))
+
+
+def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
+    """Scope and acceptance follow, so that they never ask for what was taken out."""
+    added = [_deliverable(edit, vocabulary)] if edit.new else []
+    names = {edit.old.partition(":")[0], *(each.name for each in added)}
+    gone = [each for each in brief.deliverables if each.name in names]
+    kept = [each for each in brief.deliverables if each not in gone]
+    speech = language.load(brief.language)
+    stale = {tidy(each.raw_phrase) for each in gone} - {tidy(each.raw_phrase) for each in kept}
+    stale |= {
+        speech.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
+    }
+    fresh = [tidy(each.raw_phrase) for each in added]
+    must = edit.field == "must_have"
+    more = {
+        "in_scope": [each if must else speech.say("optional", subject=each) for each in fresh],
+        "requirements": fresh * must,
+        "acceptance": [speech.say("delivered", subject=each) for each in fresh] * must,
+    }
+    update: dict[str, Any] = {
+        field: [*(entry for entry in getattr(brief, field) if entry not in stale), *entries]
+        for field, entries in more.items()
+    }
+    update["deliverables"] = [*kept, *added]
+    update["out_of_scope"] = [
+        entry for entry in brief.out_of_scope if not _declines(entry, added, vocabulary)
+    ]
+    update["ambiguities"] = [
+        each for each in brief.ambiguities if not (added and each.topic in ("deliverables", *names))
+    ]
+    return brief.model_copy(update=update)
+
+
+def _declines(entry: str, added: list[Deliverable], vocabulary: BriefVocabulary) -> bool:
+    return writer.named_in(entry, vocabulary) == [each.name for each in added] != []
+
+
+def _deliverable(edit: Edit, vocabulary: BriefVocabulary) -> Deliverable:
+    """From `name: phrase`, or from a phrase alone."""
+    if named := _NAMED.fullmatch(edit.new):
+        name, phrase = named.groups()
+    else:
+        phrase = edit.new
+        name = next(iter(writer.named_in(phrase, vocabulary)), None) or snake_case(phrase.split())
+    return Deliverable.model_validate({"name": name, "raw_phrase": phrase, "priority": edit.field})
+
+
+def _with_request(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> Brief:
+    extra = writer.write(Text("", answer.answer, kind="request"), vocabulary)
+    known = {each.name for each in brief.deliverables}
+    edits = [
+        Edit(each.priority, new=sheet.line(each))
+        for each in extra.deliverables
+        if each.name not in known
+    ]
+    if answer.topic == "deliverables" and not extra.deliverables:
+        edits.append(Edit("must_have", new=tidy(answer.answer)))
+    if answer.topic == "subject":
+        edits.append(Edit("objective", new=extra.objective or tidy(answer.answer)))
+    stated = ((fact, getattr(extra, fact)) for fact in FACTS if not getattr(brief, fact))
+    edits += [Edit(fact, new=value) for fact, value in stated if value]
+    for edit in edits:
+        brief = edited(brief, edit, vocabulary)
+    return brief.model_copy(update={"requirements": distinct([*brief.requirements, answer.answer])})
+
+
+def _is_yes(answer: str) -> bool:
+    return not word_set("assent").isdisjoint(Words(answer).forms[:1])

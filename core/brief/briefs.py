@@ -1,0 +1,300 @@
+"""An item's brief and its versions. One is written when it is first wanted, never at intake."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple
+from typing import TYPE_CHECKING
+
+from triagedesk.core.brief import amending, model_writer, questions, sheet, writer
+from triagedesk.core.brief.amending import Edit
+from triagedesk.core.brief.model import RULES, Answer, Brief
+from triagedesk.core.brief.questions import Question
+from triagedesk.core.brief.reading import KnownType
+from triagedesk.core.brief.settings import BriefSettings
+from triagedesk.core.brief.vocabulary import BriefVocabulary
+from triagedesk.core.errors import Refused, UsageError
+from triagedesk.core.routing import next_wait
+from triagedesk.core.text import printable
+from triagedesk.storage import briefs, clock, events, items, texts
+from triagedesk.storage.briefs import Version
+from triagedesk.storage.items import Item
+from triagedesk.storage.texts import Text
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+    from triagedesk.core.providers import Endpoint
+
+LONGEST_AMENDMENT = 10_000
+
+
+def disabled() -> bool:
+    return os.environ.get("INTAKE_DISABLED", "").lower() in ("1", "true", "yes")
+
+
+def require_enabled() -> None:
+    if disabled():
+        raise UsageError("briefs are switched off by INTAKE_DISABLED; unset it to have one")
+
+
+def of_text(text: str, vocabulary: BriefVocabulary, *, by_model: bool = False) -> Brief:
+    """The brief of a text, with no workspace. Only the environment can then name a model."""
+    require_enabled()
+    if not text.strip():
+        raise UsageError("the text is empty; say what is wanted")
+    brief = writer.write(Text("", printable(text), kind="request"), vocabulary)
+    if by_model:
+        endpoint = model_writer.endpoint(BriefSettings())
+        return model_writer.write(brief, vocabulary, lambda: endpoint)
+    return brief
+
+
+class Briefs:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def of(self, item_id: int) -> Brief | None:
+        """The latest version, brought up to date with the item. None if briefs are switched off."""
+        return None if disabled() else brief_of(self._current(item_id))
+
+    def get(self, item_id: int, version: int | None = None) -> Brief:
+        versions = self.versions(item_id)
+        if version is not None and not 1 <= version <= len(versions):
+            raise UsageError(
+                f"item {item_id}: its brief has no version {version}; the latest is {len(versions)}"
+            )
+        return brief_of(versions[(version or len(versions)) - 1])
+
+    def versions(self, item_id: int) -> list[Version]:
+        require_enabled()
+        self._current(item_id)
+        return briefs.of_item(self._desk.store, item_id)
+
+    def of_text(self, text: str, *, by_model: bool = False) -> Brief:
+        brief = of_text(text, self._vocabulary)
+        if by_model:
+            self.endpoint()
+        return self._by_model(brief) if by_model else brief
+
+    def for_submit(self, item_id: int) -> Brief | None:
+        """As `of`, but by the model if the workspace asks for that. A failure there blocks nothing."""
+        if disabled() or not self._desk.config.brief.on_submit:
+            return self.of(item_id)
+        return self._rewrite_by_model(item_id)
+
+    def ask_model(self, item_id: int) -> Brief:
+        require_enabled()
+        self.endpoint()
+        self._require_amendable(self._desk.items.get(item_id))
+        return self._rewrite_by_model(item_id)
+
+    def endpoint(self) -> Endpoint:
+        """The model to ask. UsageError says what is missing if there is none."""
+        return model_writer.endpoint(self._desk.config.brief)
+
+    def questions(self, item_id: int) -> list[Question]:
+        score = self._desk.readiness.of(self._desk.items.get(item_id))
+        return questions.open_questions(self.get(item_id), score)
+
+    def reply(self, item_id: int) -> str:
+        return questions.reply(self.get(item_id), self.questions(item_id))
+
+    def answer(self, item_id: int, answers: Mapping[str, str]) -> Brief:
+        """Answers questions by topic. An empty answer takes the suggested default."""
+        earlier = (Question(a.topic, a.question, a.answer, 0) for a in self.get(item_id).answers)
+        asked = {each.topic: each for each in (*earlier, *self.questions(item_id))}
+        given = [_answer(item_id, topic, words, asked) for topic, words in answers.items()]
+
+        def amend(brief: Brief) -> Brief:
+            for each in given:
+                brief = amending.answered(brief, each, self._vocabulary)
+            return brief
+
+        return self._amend(item_id, f"answered {', '.join(answers)}", amend)
+
+    def edit(self, item_id: int, edits: Sequence[Edit]) -> Brief:
+        """An edit's `old` may be just the start of an entry."""
+        made: list[Edit] = []
+
+        def amend(brief: Brief) -> Brief:
+            for each in edits:
+                made.append(_resolved(item_id, each, brief))
+                brief = amending.edited(brief, made[-1], self._vocabulary)
+            return brief
+
+        fields = ", ".join(dict.fromkeys(each.field for each in edits))
+        return self._amend(item_id, f"edited {fields}", amend, made)
+
+    def forget(self, item_id: int) -> None:
+        briefs.forget(self._desk.store, item_id)
+
+    @property
+    def _vocabulary(self) -> BriefVocabulary:
+        return self._desk.profile.brief
+
+    def _current(self, item_id: int) -> Version:
+        store, item = self._desk.store, self._desk.items.get(item_id)
+        known, last = _known_type(item), briefs.latest(store, item_id)
+        basis = json.dumps([item.revision, known and astuple(known)])
+        # Work that has started, and its receipt, hold to the brief that it started with.
+        if last and (last.basis == basis or item.state not in ("received", "validated")):
+            return last
+        same_text = last is not None and json.loads(last.basis)[0] == item.revision
+        if last and same_text and brief_of(last).intake_model != RULES:
+            return last
+        fresh = self._amended_again(self._by_rules(item), last)
+        with store.write():
+            if (now := briefs.latest(store, item_id)) and now != last:
+                return now
+            if last and same_text and not sheet.compare(brief_of(last), fresh):
+                briefs.rebase(store, last, basis)
+                return last
+            change = "type changed" if same_text else "text changed" if last else "written by rules"
+            return self._keep(item_id, last, fresh, change, basis)
+
+    def _by_rules(self, item: Item) -> Brief:
+        text = texts.get_many(self._desk.store, [item.id])[item.id]
+        return writer.write(text, self._vocabulary, _known_type(item), item.received_at)
+
+    def _by_model(self, by_rules: Brief) -> Brief:
+        return model_writer.write(by_rules, self._vocabulary, self._trusted_endpoint)
+
+    def _trusted_endpoint(self) -> Endpoint:
+        """Whoever can edit the address could otherwise collect this user's API key."""
+        endpoint = self.endpoint()
+        if endpoint.base_url:
+            self._desk.trust.require([endpoint.base_url], "the model's address under [brief]")
+        return endpoint
+
+    def _rewrite_by_model(self, item_id: int) -> Brief:
+        item = self._desk.items.get(item_id)
+        written = self._by_model(self._by_rules(item))
+        change = "model failed" if written.intake_model == RULES else "written by model"
+
+        def amend(_: Brief) -> Brief:
+            if self._desk.items.get(item_id).revision != item.revision:
+                raise Refused(f"item {item_id} changed while the model was writing; ask again")
+            return self._amended_again(written, briefs.latest(self._desk.store, item_id))
+
+        return self._amend(item_id, change, amend)
+
+    def _amended_again(self, brief: Brief, last: Version | None) -> Brief:
+        """People's answers and edits outlive any rewriting."""
+        for answer in brief_of(last).answers if last else ():
+            brief = amending.answered(brief, answer, self._vocabulary)
+        for edit in json.loads(last.edits) if last else ():
+            brief = amending.edited(brief, Edit(*edit), self._vocabulary)
+        return brief
+
+    def _amend(
+        self, item_id: int, change: str, amend: Callable[[Brief], Brief], edits: Sequence[Edit] = ()
+    ) -> Brief:
+        require_enabled()
+        desk = self._desk
+        self._current(item_id)
+        with desk.store.write():
+            item, last = desk.items.get(item_id), briefs.latest(desk.store, item_id)
+            assert last
+            self._require_amendable(item)
+            before = brief_of(last)
+            if (amended := amend(before)) == before:
+                return before
+            kept = self._keep(item_id, last, amended, change, last.basis, edits)
+            events.append(
+                desk.store,
+                desk.actor,
+                [("brief", item_id, {"version": kept.number, "change": change})],
+            )
+            self._follow(item)
+        return brief_of(kept)
+
+    def _follow(self, item: Item) -> None:
+        """Readiness follows the answers, and an approval was given for the earlier version."""
+        desk = self._desk
+        text = texts.get_many(desk.store, [item.id])[item.id]
+        item.completeness = desk.readiness.completeness(text, item.type, item.id)
+        item.needs_info = not desk.readiness.enough(item.completeness, item.risk)
+        if item.state == "validated":
+            item.approved_by = None
+            if item.waiting_on == "owner" or (
+                item.waiting_on == "clarification" and not item.needs_info
+            ):
+                item.waiting_on = next_wait(item) if item.triaged_at else "triage"
+        items.save(desk.store, [item])
+
+    def _keep(
+        self,
+        item_id: int,
+        last: Version | None,
+        brief: Brief,
+        change: str,
+        basis: str,
+        edits: Sequence[Edit] = (),
+    ) -> Version:
+        number = last.number + 1 if last else 1
+        document = brief.model_copy(update={"version": number}).model_dump_json()
+        all_edits = json.dumps([*(json.loads(last.edits) if last else ()), *map(astuple, edits)])
+        version = Version(
+            item_id, number, basis, change, self._desk.actor, clock.now(), document, all_edits
+        )
+        briefs.add(self._desk.store, version)
+        return version
+
+    @staticmethod
+    def _require_amendable(item: Item) -> None:
+        if item.state == "completed":
+            raise Refused(
+                f"item {item.id} is done and its receipt covers this brief; reopen it first"
+            )
+        if item.state not in ("received", "validated", "rejected"):
+            raise Refused(
+                f"item {item.id} is being worked on from this brief; cancel the work first"
+            )
+
+
+def brief_of(version: Version) -> Brief:
+    return Brief.model_validate_json(version.brief)
+
+
+def _known_type(item: Item) -> KnownType | None:
+    if item.type_by or not item.unsure:
+        return KnownType(item.type, confirmed=item.type_by in ("person", "history"))
+    return None
+
+
+def _answer(item_id: int, topic: str, words: str, asked: Mapping[str, Question]) -> Answer:
+    if topic not in asked:
+        advice = f"answer one of {', '.join(asked)}" if asked else "nothing is open"
+        raise UsageError(f'item {item_id}: its brief has no question on "{topic}"; {advice}')
+    question = asked[topic]
+    if not words.strip() and not question.has_usable_default:
+        raise UsageError(f'item {item_id}: "{topic}" has no default; give the answer in words')
+    _check_length(item_id, words)
+    return Answer(topic=topic, question=question.text, answer=words.strip() or question.default)
+
+
+def _resolved(item_id: int, edit: Edit, brief: Brief) -> Edit:
+    if edit.field not in sheet.EDITABLE:
+        raise UsageError(
+            f'a brief has no field "{edit.field}" to edit; use {", ".join(sheet.EDITABLE)}'
+        )
+    _check_length(item_id, edit.new)
+    entries = sheet.entries(brief)[edit.field]
+    if not edit.old or edit.old in entries:
+        return edit
+    fitting = [entry for entry in entries if entry.lower().startswith(edit.old.lower())]
+    if len(fitting) != 1:
+        raise UsageError(
+            f'item {item_id}: {len(fitting)} entries of {edit.field} start with "{edit.old}"; '
+            "give the start of exactly one"
+        )
+    return Edit(edit.field, fitting[0], edit.new)
+
+
+def _check_length(item_id: int, words: str) -> None:
+    if len(words) > LONGEST_AMENDMENT:
+        raise UsageError(
+            f"item {item_id}: over {LONGEST_AMENDMENT:,} characters for one entry; shorten it"
+        )
