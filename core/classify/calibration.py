@@ -36,7 +36,9 @@ class Trials:
     def macro_f1(self) -> float:
         width = max(self.labels.max(), self.guesses.max()) + 1
         hits = np.bincount(self.labels[self.right], minlength=width)
-        actual, guessed = (np.bincount(each, minlength=width) for each in (self.labels, self.guesses))
+        actual, guessed = (
+            np.bincount(each, minlength=width) for each in (self.labels, self.guesses)
+        )
         return float((2 * hits[actual > 0] / (actual + guessed)[actual > 0]).mean())
 
 
@@ -50,7 +52,8 @@ def sharpness(scores: Floats, labels: Indexes) -> float:
     factors = first_sharpness(scores.shape[1]) * np.exp(steps)
     rows = np.arange(len(labels))
     losses = [
-        -np.log(softmax(scores * float(factor))[rows, labels].clip(1e-4)).sum() for factor in factors
+        -np.log(softmax(scores * float(factor))[rows, labels].clip(1e-4)).sum()
+        for factor in factors
     ]
     return float(factors[np.argmin(losses + CAUTION * steps**2)])
 

@@ -6,7 +6,8 @@ Naming the types costs little. The numerical modules are imported only once an i
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from triagedesk.core.classify.suggestion import Suggestion
@@ -33,6 +34,7 @@ class Classifier:
         self._desk = desk
         self._taxonomy: tuple[object, Taxonomy] | None = None
         self._learner: Learner | None = None
+        self._resting = False
         self._making, self._refreshing = threading.Lock(), threading.Lock()
 
     def types(self) -> dict[str, ItemType]:
@@ -67,12 +69,21 @@ class Classifier:
         if not texts:
             return []
         learner = self.learner()
-        return learner.reader.suggest(learner.model(), texts, vectors)
+        return learner.reader.suggest(learner.model(learn=not self._resting), texts, vectors)
+
+    @contextmanager
+    def resting(self) -> Iterator[None]:
+        """While history pours in, the model is not fitted again for every batch."""
+        self._resting = True
+        try:
+            yield
+        finally:
+            self._resting = False
 
     def alternatives(self, item_id: int) -> list[tuple[str, float]]:
         """Every type with its probability, the suggestion first. Never waits for a refresh."""
         learner = self.learner()
-        reader, model = learner.reader, learner.model(wait=not self._refreshing.locked())
+        reader, model = learner.reader, learner.model(learn=not self._refreshing.locked())
         odds = reader.judge(model, *reader.read(reader.texts([item_id]))).odds[0]
         order = (-odds * model.wariness).argsort(kind="stable")
         return [(reader.taxonomy.names[label], float(odds[label])) for label in order]
@@ -84,6 +95,8 @@ class Classifier:
         """
         store = self._desk.store
         with self._refreshing:
+            if store.fact(SUGGESTED_BY) not in (None, self._basis()):
+                self._desk.reload()  # it may be this process that is behind
             edition, basis = learning.edition(store), self._basis()
             thorough = thorough or store.fact(SUGGESTED_BY) not in (None, basis)
             if not thorough and int(store.fact(SUGGESTED_AT) or 0) == edition:
@@ -119,7 +132,10 @@ class Classifier:
             for name in sorted(strays)
         ]
 
-    def rebuild(self, progress: Progress | None = None) -> int:
+    def rebuild(self, progress: Progress | None = None) -> None:
+        self.relearn(progress)
+
+    def relearn(self, progress: Progress | None = None) -> int:
         with self._desk.store.write():
             learning.drop_model(self._desk.store)
         self._learner = None

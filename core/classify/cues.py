@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from triagedesk.core.classify import words
 from triagedesk.core.classify.phrases import Phrasebook
 from triagedesk.core.classify.reading import Reading, unit
 from triagedesk.core.classify.words import Floats, Indexes, Words
@@ -13,7 +14,8 @@ from triagedesk.core.memory.embedding import Embedder
 from triagedesk.core.profile import ItemType
 from triagedesk.storage.texts import Text
 
-WEIGHTS = {"false_cues": 0, "counter_cues": -1, "weak_cues": 0.4, "cues": 1, "strong_cues": 2}
+WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2, "counter_cues": -1, "false_cues": 0}
+"""Where a type lists the same stems twice, the later of these lists holds."""
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
 KIND = 4.0
 EXAMPLES = 6.0
@@ -32,10 +34,10 @@ class Found:
     zones: Indexes
     starts: Indexes
     lengths: Indexes
-    words: tuple[Words, ...]
+    texts: tuple[Words, ...]
 
     def quote(self, index: int) -> str:
-        return self.words[self.zones[index]].quote(self.starts[index], self.lengths[index])
+        return self.texts[self.zones[index]].quote(self.starts[index], self.lengths[index])
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +64,11 @@ class Cues:
         ]
         self._book = Phrasebook([phrase for phrase, _, _ in listed])
         self.weights = np.zeros((len(self._book), len(types)), np.float32)
-        for number, (_, column, weight) in zip(self._book.numbers, listed, strict=True):
-            self.weights[number, column] = weight
+        self.phrases: dict[tuple[int, int], str] = {}
+        for number, (phrase, column, weight) in zip(
+            self._book.numbers.tolist(), listed, strict=True
+        ):
+            self.weights[number, column], self.phrases[number, column] = weight, phrase
         self._bias = np.array([each.bias for each in self.types], np.float32)
         self._examples = _centres(self.types, embedder)
 
@@ -82,6 +87,10 @@ class Cues:
             if each.kinds:
                 scores[:, column] += KIND * np.isin(kinds, each.kinds)
         return Evidence(found, matrix, totals, likeness, softmax(scores))
+
+    def weight(self, phrase: str, column: int) -> float:
+        """What the cues within a phrase already say for a type."""
+        return float(self.weights[self._book.find(words.split([phrase])).phrases, column].sum())
 
     def _find(self, reading: Reading) -> Found:
         zones = (reading.title, reading.prose, reading.headings)

@@ -10,7 +10,7 @@ from scipy import sparse
 from triagedesk.core.classify import words
 from triagedesk.core.classify.cues import Evidence
 from triagedesk.core.classify.reading import Reading
-from triagedesk.core.classify.words import Floats, Indexes, Keys, Words
+from triagedesk.core.classify.words import Indexes, Keys, Words
 from triagedesk.core.classify.zones import BODY_LIMIT, Zones
 from triagedesk.storage.texts import Text
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 from triagedesk.core.classify import syllabus
+from triagedesk.core.classify.binder import Binder
 from triagedesk.core.classify.fitting import Fitted, Progress
 from triagedesk.core.classify.model import Model
-from triagedesk.core.classify.reader import Binder, Reader
+from triagedesk.core.classify.reader import Reader
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.syllabus import Lessons
 from triagedesk.core.classify.taxonomy import Taxonomy
@@ -31,8 +32,8 @@ class Learner:
         """A trial learner, which answers "what if", stores nothing."""
         self._desk, self._trial = desk, trial
         self.reader = Reader(desk, taxonomy)
-        self.backlog = Binder(self.reader)
-        self._lessons = Binder(self.reader)
+        self.backlog = Binder(self.reader.sheet)
+        self._lessons = Binder(self.reader.lesson_sheet)
         self._usual = self._usual_owners()
         self._lock = threading.Lock()
         self._key = ""
@@ -40,22 +41,22 @@ class Learner:
         self._model = Model(taxonomy, desk.config.classifier, self._blank)
         self._edition: int | None = None
 
-    def model(self, progress: Progress | None = None, *, wait: bool = True) -> Model:
-        """Without `wait`, the last model will do while another thread is making the next."""
-        if self._lock.acquire(blocking=wait):
-            try:
+    def model(self, progress: Progress | None = None, *, learn: bool = True) -> Model:
+        """Without `learn`, the last model that was made will do."""
+        if learn:
+            with self._lock:
                 edition = learning.edition(self._desk.store)
                 if edition != self._edition:
                     self._model, self._edition = self._learn(progress), edition
-            finally:
-                self._lock.release()
         return self._model
 
     def _learn(self, progress: Progress | None) -> Model:
         taxonomy = self.reader.taxonomy
         plan = syllabus.plan(learning.lessons(self._desk.store), taxonomy, self._usual)
         key = self._key_of(plan.settled)
-        fitted = self._model.fitted if key == self._key else self._fitted(key, plan.settled, progress)
+        fitted = (
+            self._model.fitted if key == self._key else self._fitted(key, plan.settled, progress)
+        )
         recent = self._sheet(plan.recent) if plan.recent else None
         model = Model(taxonomy, self._desk.config.classifier, fitted, plan, recent)
         self._key = key
@@ -75,12 +76,11 @@ class Learner:
     def _sheet(self, lessons: Lessons, progress: Progress | None = None) -> Sheet:
         ids = lessons.ids.tolist()
         if len(ids) > syllabus.REFIT_ALWAYS:
-            return self.reader.sheet(ids, progress)
+            return self.reader.lesson_sheet(ids, progress)
         return self._lessons.sheet(ids, learning.revisions(self._desk.store, ids))
 
     def _key_of(self, lessons: Lessons) -> str:
-        hints = self._desk.config.classifier.label_hints
-        inputs = f"{METHOD} {self.reader.taxonomy.digest} {self.reader.embedder_name} {hints}"
+        inputs = f"{METHOD} {self.reader.taxonomy.digest} {self.reader.embedder_name}"
         arrays = (lessons.ids, lessons.labels, lessons.owners)
         return sha256(b"".join([inputs.encode(), *(each.tobytes() for each in arrays)])).hexdigest()
 

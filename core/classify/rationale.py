@@ -34,7 +34,9 @@ def explain(
         if found := cue_words.get(row):
             reasons.append(f"Cues: {_quoted(found)}.")
         if learned := [word for word in learned_words.get(row, ()) if word not in (found or ())]:
-            reasons.append(f"Learned from {counted(counts[label], 'decision')}: {_quoted(learned)}.")
+            reasons.append(
+                f"Learned from {counted(counts[label], 'decision')}: {_quoted(learned)}."
+            )
         if similar := precedents.get(row):
             reasons.append(f"Like {' and '.join(similar)}, decided as {names[label]}.")
         if not reasons and likeness[row] > NOTABLE:

@@ -1,17 +1,15 @@
-"""Reads items by one taxonomy's cues, and remembers the sheets of those that are asked for again."""
+"""Reads items by one taxonomy's cues, and puts them to its model."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from triagedesk.core.classify import rationale
 from triagedesk.core.classify.cues import Cues, Evidence
-from triagedesk.core.classify.fitting import Fitted, Progress
-from triagedesk.core.classify.model import Model, Scores, Verdicts
+from triagedesk.core.classify.fitting import Progress
+from triagedesk.core.classify.model import Model, Verdicts
 from triagedesk.core.classify.reading import Reading
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.suggestion import Suggestion
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
 BATCH = 500
-MOST_PAGES = 24
 
 
 class Reader:
@@ -34,7 +31,9 @@ class Reader:
         self.embedder_name = desk.embedder.name
         self.cues = Cues(taxonomy.types, desk.embedder)
 
-    def read(self, texts: Sequence[Text], vectors: Floats | None = None) -> tuple[Reading, Evidence]:
+    def read(
+        self, texts: Sequence[Text], vectors: Floats | None = None
+    ) -> tuple[Reading, Evidence]:
         embedder = self._desk.embedder
         if not self.embedder_name:
             vectors = None
@@ -48,13 +47,26 @@ class Reader:
         found = stored_texts.get_many(self._desk.store, ids)
         return [found.get(item_id) or Text("") for item_id in ids]
 
-    def sheet(self, ids: Sequence[int], progress: Progress | None = None) -> Sheet:
-        sheets = []
+    def sheet(self, ids: Sequence[int]) -> Sheet:
+        return Sheet.stacked([Sheet.of(*self.read(texts)) for texts in self._batches(ids)])
+
+    def lesson_sheet(self, ids: Sequence[int], progress: Progress | None = None) -> Sheet:
+        """Read without their trackers' labels, which may be the very answer that is taught."""
+        batches = self._batches(ids, progress)
+        bare = ([replace(text, labels=()) for text in texts] for texts in batches)
+        return Sheet.stacked([Sheet.of(*self.read(texts)) for texts in bare])
+
+    def types_of(self, model: Model, ids: Sequence[int]) -> list[str]:
+        verdicts = (self.judge(model, *self.read(texts)) for texts in self._batches(ids))
+        return [self.taxonomy.names[label] for each in verdicts for label in each.labels]
+
+    def _batches(
+        self, ids: Sequence[int], progress: Progress | None = None
+    ) -> Iterator[list[Text]]:
         for start in range(0, len(ids), BATCH):
-            sheets.append(Sheet.of(*self.read(self.texts(ids[start : start + BATCH]))))
+            yield self.texts(ids[start : start + BATCH])
             if progress:
                 progress(min(start + BATCH, len(ids)), len(ids))
-        return Sheet.stacked(sheets)
 
     def judge(self, model: Model, reading: Reading, evidence: Evidence) -> Verdicts:
         if model.has_learned:
@@ -77,44 +89,3 @@ class Reader:
                 verdicts.acceptable,
             )
         )
-
-
-@dataclass(slots=True)
-class Page:
-    """Items that were read together."""
-
-    keys: list[tuple[int, int]]
-    """Each item's id and revision."""
-    sheet: Sheet
-    settled: tuple[Fitted, Scores] | None = None
-
-    def scores(self, model: Model) -> Scores:
-        if self.settled is None or self.settled[0] is not model.fitted:
-            self.settled = model.fitted, model.settled_scores(self.sheet)
-        return model.scores(self.sheet, self.settled[1])
-
-
-class Binder:
-    """Keeps the sheets of a set of items that changes little from one decision to the next."""
-
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._pages: list[Page] = []
-
-    def pages(self, revisions: Mapping[int, int]) -> list[Page]:
-        """Pages that hold each of these items once, among others that are no longer wanted."""
-        wanted = set(revisions.items())
-        useful = [p for p in self._pages if 2 * len(wanted.intersection(p.keys)) > len(p.keys)]
-        pages = sorted(useful, key=lambda page: -len(page.keys))
-        pages = pages if len(pages) <= MOST_PAGES else pages[: MOST_PAGES // 2]
-        missing = sorted(wanted.difference(*(page.keys for page in pages)))
-        if missing:
-            pages.append(Page(missing, self._reader.sheet([item_id for item_id, _ in missing])))
-        self._pages = pages
-        return pages
-
-    def sheet(self, ids: Sequence[int], revisions: Mapping[int, int]) -> Sheet:
-        keys = [(item_id, revisions.get(item_id, 0)) for item_id in ids]
-        pages = self.pages(dict(keys))
-        rows = {key: row for row, key in enumerate(key for page in pages for key in page.keys)}
-        return Sheet.stacked([page.sheet for page in pages]).take(np.array([rows[k] for k in keys]))

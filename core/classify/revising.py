@@ -83,7 +83,9 @@ class Revision:
                 if key not in fresh or item.type_by or item.status not in ("inbox", "snoozed"):
                     continue
                 new, item.completeness = fresh[key]
-                desk.routing.apply(item, new.type, item.owner if item.owner_by else new.owner, types)
+                desk.routing.apply(
+                    item, new.type, item.owner if item.owner_by else new.owner, types
+                )
                 item.confidence, item.unsure = new.confidence, new.unsure
                 item.rationale = new.rationale
                 revised.append(item)

@@ -52,8 +52,7 @@ def blank(outputs: int) -> Weights:
 
 
 def fit(sheet: Sheet, labels: Indexes, residuals: Floats) -> Weights:
-    names, counts = np.unique(sheet.sources, return_counts=True)
-    sources = names[(counts >= SOURCE_LESSONS) & (counts <= len(sheet) - SOURCE_LESSONS)]
+    sources = _major_sources(sheet.sources, labels)
     wide = _widened(sheet, sources)
     columns = _commonest(wide, MOST_WEIGHTS // residuals.shape[1])
     narrow = _among(wide, _lookup(columns))
@@ -77,6 +76,13 @@ def fit_recent(earlier: Weights, sheet: Sheet, residuals: Floats) -> Weights:
     narrow = _among(sheet.features, _lookup(columns))
     matrix = _solve(narrow, scales, residuals, RECENT_PENALTY)
     return Weights(columns, matrix, np.ones_like(scales), np.zeros(0, np.intp))
+
+
+def _major_sources(sources: Indexes, labels: Indexes) -> Indexes:
+    """Not those with a single label: there the source's name would stand in for the answer."""
+    names, counts = np.unique(sources, return_counts=True)
+    large = names[(counts >= SOURCE_LESSONS) & (counts <= len(sources) - SOURCE_LESSONS)]
+    return np.array([name for name in large if np.ptp(labels[sources == name])], np.intp)
 
 
 def _widened(sheet: Sheet, sources: Indexes) -> sparse.csr_array:
@@ -132,7 +138,9 @@ def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Flo
     """
     members = (labels[:, None] == np.unique(labels)).astype(np.float32)
     usual = ((members.sum(axis=0) + 1) / (len(labels) + members.shape[1] + 1)).astype(np.float32)
-    present = sparse.csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+    present = sparse.csr_array(
+        (np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape
+    )
     counts = present.T @ members
     seen = counts.sum(axis=1, keepdims=True)
     odds = (counts + 3 * usual) / (seen - counts + 3 * (1 - usual)) * (1 - usual) / usual

@@ -63,7 +63,9 @@ def plan(stored: Sequence[Lesson], taxonomy: Taxonomy, usual: Mapping[str, list[
     lessons = Lessons(
         np.array([each.item_id for each in known], np.intp),
         np.array([column[each.type] for each in known], np.intp),
-        np.array([UNKNOWN if name is None else owners.get(name, UNKNOWN) for name in chosen], np.intp),
+        np.array(
+            [UNKNOWN if name is None else owners.get(name, UNKNOWN) for name in chosen], np.intp
+        ),
     )
     lessons.owners[:cut][lessons.owners[:cut] > MOST_OWNERS] = UNKNOWN
     settled = latest_of_each(lessons.labels[:cut], MOST_LESSONS)

@@ -1,0 +1,38 @@
+"""Works out which type each of a tracker's labels stands for."""
+
+import re
+from collections import Counter
+
+from triagedesk.core.classify.taxonomy import Taxonomy, plain
+from triagedesk.core.text import one_line
+
+LONGEST_NAME = 80
+_SEPARATORS = re.compile(r"[,;|\n]")
+_PREFIX = re.compile(r"^\w+ ?[:/]+ ?")
+
+
+def name_in(cell: str) -> str:
+    return one_line(cell)[:LONGEST_NAME].strip()
+
+
+def resolve(cells: Counter[str], taxonomy: Taxonomy, add_types: bool) -> dict[str, str]:
+    """The type for each cell that has one. A cell may hold several labels."""
+    alone: dict[str, str] = {}
+    for cell, _ in cells.most_common():
+        alone.setdefault(plain(name_in(cell)), name_in(cell))
+    types = {}
+    for cell in cells:
+        whole = name_in(cell)
+        parts = [name_in(part) for part in _SEPARATORS.split(cell) if plain(name_in(part))]
+        if not parts:
+            continue
+        if add_types:
+            # "Billing, refunds" is one label, unless a part of it also stands alone somewhere.
+            own = (taxonomy.named(part) or alone.get(plain(part)) for part in parts)
+            name = taxonomy.named(whole) or next(filter(None, own), alone[plain(whole)])
+            types[cell] = name
+        else:
+            spellings = (whole, *parts, *(_PREFIX.sub("", part) for part in parts))
+            if known := next(filter(None, map(taxonomy.meant_by, spellings)), None):
+                types[cell] = known
+    return types

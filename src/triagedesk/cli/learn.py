@@ -1,0 +1,213 @@
+"""Commands that teach the classifier and report on it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from triagedesk.cli.common import (
+    emit,
+    fail_if,
+    json_option,
+    limit_option,
+    pass_desk,
+    progress,
+    table,
+)
+from triagedesk.cli.intake import column_options
+from triagedesk.core.desk import Desk
+from triagedesk.core.intake.records import Columns
+from triagedesk.core.text import counted
+
+if TYPE_CHECKING:
+    from triagedesk.core.classify.feedback import Report
+    from triagedesk.core.classify.teaching import Taught
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option("--label", metavar="COLUMN", required=True, help="The column that holds the type.")
+@click.option("--owner", metavar="COLUMN", help="The column that holds the owner.")
+@click.option("--add-types", is_flag=True, help="Make a type of each label that is not one yet.")
+@column_options
+@click.option("--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12.")
+@json_option
+@pass_desk
+def teach(
+    desk: Desk,
+    file: Path,
+    label: str,
+    owner: str | None,
+    add_types: bool,
+    columns: Columns,
+    source: str | None,
+    as_json: bool,
+) -> None:
+    """Import a tracker's labelled history as closed items, and learn from it."""
+    from triagedesk.core.classify import teaching
+
+    with progress("Learning") as shown:
+        taught = teaching.teach(
+            desk,
+            file,
+            label,
+            owner,
+            add_types=add_types,
+            columns=columns,
+            source=source,
+            progress=shown,
+        )
+    emit(as_json, taught, lambda: _taught_lines(taught))
+    fail_if(taught.tally.failures)
+
+
+def _taught_lines(taught: "Taught") -> Iterator[str]:
+    yield str(taught.tally)
+    if taught.skipped:
+        yield f"Skipped {counted(taught.skipped, 'record')} with no usable label."
+    if taught.new_types:
+        yield f"{counted(len(taught.new_types), 'new type')}: {', '.join(taught.new_types)}"
+    if tried := taught.cross_validation:
+        yield (
+            f"Cross-validated accuracy {tried.accuracy:.1%}, macro F1 {tried.macro_f1:.3f} "
+            f"({tried.tested:,} of {counted(tried.lessons, 'lesson')} held out in turn)."
+        )
+    else:
+        yield "Too few lessons so far to cross-validate."
+    if taught.resuggested:
+        yield _resuggested(taught.resuggested)
+
+
+def _resuggested(count: int) -> str:
+    return f"{counted(count, 'item')} re-suggested."
+
+
+@click.group()
+def feedback() -> None:
+    """What the classifier has been taught, and how well it is doing."""
+
+
+@feedback.command()
+@limit_option(50)
+@json_option
+@pass_desk
+def history(desk: Desk, limit: int, as_json: bool) -> None:
+    """List the decisions that taught, newest first."""
+    entries = desk.feedback.history(limit)
+    rows = (
+        (
+            each.at,
+            each.actor,
+            each.item,
+            _became(each.original, each.corrected),
+            _became(each.original_owner, each.corrected_owner),
+            each.title + (f" ({each.reason})" if each.reason else ""),
+        )
+        for each in entries
+    )
+    heading = ("AT", "BY", "ITEM", "TYPE", "OWNER", "TITLE")
+    emit(as_json, entries, lambda: table(heading, rows) or ["Nothing accepted or corrected yet."])
+
+
+def _became(before: str, after: str) -> str:
+    return after if before == after else f"{before} -> {after}"
+
+
+@feedback.command()
+@json_option
+@pass_desk
+def accuracy(desk: Desk, as_json: bool) -> None:
+    """Show how often reviewed suggestions were right, and which cues to change."""
+    report = desk.feedback.accuracy()
+    emit(as_json, report, lambda: _report_lines(report))
+
+
+def _report_lines(report: "Report") -> Iterator[str]:
+    overall = report.overall
+    if not overall.total:
+        yield "Nothing reviewed yet. Accuracy is counted over accepted and corrected items."
+    else:
+        reviewed = counted(overall.total, "reviewed item")
+        yield f"{_percent(overall.accuracy)} right over {reviewed}; {overall.corrected:,} corrected.\n"
+        yield from table(
+            ("TYPE", "SUGGESTED", "CORRECTED", "RIGHT", "DECIDED", "FOUND"),
+            (
+                (name, r.total, r.corrected, _percent(r.accuracy), r.decided, _percent(r.recall))
+                for name, r in report.by_type.items()
+            ),
+        )
+    if report.confusions:
+        yield "\nRepeated confusions"
+        for each in report.confusions:
+            yield f"  {each.suggested} corrected to {each.decided}: {each.count} times"
+    if report.suggestions:
+        yield "\nSuggested cue changes (`triagedesk feedback apply N`, with --preview to look first)"
+        for number, advice in enumerate(report.suggestions, 1):
+            yield f"  {number}. {advice.text}"
+    if report.auto_accept:
+        yield f"\n{report.auto_accept}"
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+@feedback.command()
+@click.argument("number", type=click.IntRange(1))
+@click.option("--preview", is_flag=True, help="Only list the items that would change type.")
+@json_option
+@pass_desk
+def apply(desk: Desk, number: int, preview: bool, as_json: bool) -> None:
+    """Apply a cue change, by its number in `feedback accuracy`."""
+    suggestions = desk.feedback.accuracy().suggestions
+    if number > len(suggestions):
+        raise click.UsageError(
+            f"there is no suggestion {number}; see `triagedesk feedback accuracy`"
+        )
+    advice = suggestions[number - 1]
+    if preview:
+        moves = desk.feedback.preview(advice.change)
+        rows = ((each.item, _became(each.before, each.after), each.title) for each in moves)
+        lines = table(("ITEM", "TYPE", "TITLE"), rows) or [
+            "No item in the inbox would change type."
+        ]
+        emit(as_json, {"suggestion": advice, "moves": moves}, lambda: [advice.text, *lines])
+    else:
+        count = desk.feedback.apply(advice.change)
+        lines = [advice.text, f"Applied. {_resuggested(count)}"]
+        emit(as_json, {"suggestion": advice, "resuggested": count}, lambda: lines)
+
+
+@feedback.command()
+@json_option
+@pass_desk
+def cues(desk: Desk, as_json: bool) -> None:
+    """List the cue changes that have been applied."""
+    changes = desk.feedback.applied()
+    rows = ((each.type, each.list, each.phrase) for each in changes)
+    emit(as_json, changes, lambda: table(("TYPE", "LIST", "PHRASE"), rows) or ["None applied."])
+
+
+@feedback.command()
+@click.argument("type")
+@click.argument("phrase")
+@json_option
+@pass_desk
+def revert(desk: Desk, type: str, phrase: str, as_json: bool) -> None:
+    """Take back an applied cue change."""
+    count = desk.feedback.revert(type, phrase)
+    emit(as_json, {"resuggested": count}, lambda: [_resuggested(count)])
+
+
+@feedback.command()
+@json_option
+@pass_desk
+def relearn(desk: Desk, as_json: bool) -> None:
+    """Fit the model again from the decisions, and re-suggest the whole inbox."""
+    with progress("Learning") as shown:
+        count = desk.classifier.relearn(shown)
+    emit(as_json, {"resuggested": count}, lambda: [_resuggested(count)])
+
+
+COMMANDS = [teach, feedback]
