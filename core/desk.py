@@ -120,6 +120,7 @@ class Desk:
         self.workspace = workspace
         self.actor = unix_user()
         self.store = Store(workspace.database)
+        self._adopted = ""
 
     @classmethod
     def open(cls, folder: Path | str | None = None) -> Self:
@@ -153,6 +154,16 @@ class Desk:
             text, domain=domain, constraints=constraints, requirements=requirements, approve=approve
         )
 
+    @property
+    def outdated(self) -> bool:
+        """Whether triagedesk.toml has been edited since it was read."""
+        return self._config_digest() != self._adopted
+
+    def reload(self) -> None:
+        """Reads the configuration and the profile again. If they are wrong, the old ones stay."""
+        with self.open(self.workspace.root) as fresh:
+            self.config, self.profile, self._adopted = fresh.config, fresh.profile, fresh._adopted
+
     def close(self) -> None:
         self.store.close()
 
@@ -164,11 +175,15 @@ class Desk:
 
     def _adopt_config(self) -> None:
         """Checks the configuration once after each edit, since pydantic costs more than a list."""
-        path = self.workspace.config_path
-        try:
-            digest = sha256(path.read_bytes()).hexdigest()
-        except OSError as error:
-            raise UsageError(f"{path}: {error.strerror}; ask its owner for access") from error
+        digest = self._config_digest()
         if self.store.fact("config") != digest:
             import_module("triagedesk.core.config").adopt(self)
             self.store.set_fact("config", digest)
+        self._adopted = digest
+
+    def _config_digest(self) -> str:
+        path = self.workspace.config_path
+        try:
+            return sha256(path.read_bytes()).hexdigest()
+        except OSError as error:
+            raise UsageError(f"{path}: {error.strerror}; ask its owner for access") from error

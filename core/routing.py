@@ -31,9 +31,16 @@ class Routing:
         item.stage, item.chain, item.action = route.stage, route.chain, route.action
         item.risk, item.requires_approval = route.risk, route.requires_approval
         item.needs_info = not self._desk.readiness.enough(item.completeness, route.risk)
+        if item.in_triage:
+            item.waiting_on = first_wait(item)
         since = clock.moment(item.active_at if item.regression else item.created_at)
         allowed = timedelta(hours=self._desk.profile.due_hours[route.risk])
         item.due_at = clock.stamp(since + allowed)
+
+
+def first_wait(item: Item) -> Waiting:
+    """Whom an item waits for in the inbox."""
+    return "clarification" if item.needs_info else "triage"
 
 
 def next_wait(item: Item) -> Waiting:

@@ -33,6 +33,7 @@ class Service:
     def take_in(self, progress: Progress | None = None) -> Tally:
         """Finishes any interrupted run, then takes in the inbox, the sources and the knowledge."""
         desk = self._desk
+        desk.classifier.refresh()
         tally = desk.intake.resume() + desk.inbox.scan(progress) + desk.sources.run_due()
         desk.index.sync_knowledge()
         desk.intake.settle()
@@ -67,6 +68,8 @@ class Service:
             desk.index.sync_knowledge()
 
         def catch_up() -> None:
+            if desk.outdated:
+                desk.reload()
             for failure in desk.sources.run_due().failures + self.notify():
                 say(str(failure))
 
@@ -74,6 +77,7 @@ class Service:
             _survive(desk.intake.resume, say)
             _survive(take_in, say)
             _survive(desk.intake.settle, say)
+            _survive(desk.classifier.refresh, say)
             yield from desk.inbox.wakeups(stop)
 
         loops: list[tuple[Callable[[], Iterator[None]], Callable[[], object]]] = [

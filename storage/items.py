@@ -89,6 +89,10 @@ class Item:
         return self.state in ("completed", "rejected")
 
     @property
+    def in_triage(self) -> bool:
+        return self.waiting_on in ("triage", "clarification")
+
+    @property
     def awaits_approval(self) -> bool:
         return self.requires_approval and not self.approved_by
 
@@ -100,7 +104,7 @@ class Item:
             return "done" if self.state == "completed" else "rejected"
         if self.snoozed_until and self.snoozed_until > clock.now():
             return "snoozed"
-        return "inbox" if self.waiting_on in ("triage", "clarification") else "active"
+        return "inbox" if self.in_triage else "active"
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PUBLIC}

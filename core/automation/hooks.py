@@ -81,10 +81,19 @@ class Hooks:
         return failures
 
     def _call(self, name: str, hook: HookSettings, delivery: Delivery) -> str | None:
+        from triagedesk.core.work import process
+
         (event,) = events.after(self._store, delivery.event_id - 1, limit=1)
         item = self._desk.items.detail(delivery.item_id).to_json()
         payload = json.dumps({"event": event.to_json() | {"kind": _trigger(event)}, "item": item})
-        return payload
+        permit = self._desk.trust.require(hook.command, f"hooks.{name}")
+        return process.run(
+            permit.command,
+            cwd=permit.folder,
+            stdin=payload.encode(),
+            timeout=hook.timeout,
+            env=process.environment(hook.env),
+        ).problem
 
 
 def _trigger(event: Event) -> str:

@@ -59,7 +59,7 @@ class HookSettings(Settings):
     on: tuple[Trigger, ...] = Field(min_length=1)
     """The events: an arrival, a decision, or the item becoming completed or rejected."""
     command: tuple[str, ...] = Field(min_length=1)
-    """An argument list, run in the workspace without a shell."""
+    """An argument list, run without a shell. Paths in it are taken from the workspace."""
     query: str = ""
     """Only for items that match this query."""
     env: tuple[str, ...] = ()

@@ -11,6 +11,7 @@ from triagedesk.storage import clock, events
 from triagedesk.storage.events import Event
 
 if TYPE_CHECKING:
+    from triagedesk.core.automation.settings import TelemetrySettings
     from triagedesk.core.desk import Desk
 
 _CURSOR = "telemetry has sent to event"
@@ -20,7 +21,10 @@ _ATTRIBUTES = ("from", "to", "readiness", "cache_hit", "duration_ms", "gate")
 class Telemetry:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._settings = desk.config.telemetry
+
+    @property
+    def _settings(self) -> TelemetrySettings:
+        return self._desk.config.telemetry
 
     def adopt(self) -> None:
         """Sending starts with the transitions that follow the setting."""
@@ -35,7 +39,7 @@ class Telemetry:
         store, endpoint = self._desk.store, self._settings.endpoint
         while endpoint and (page := events.after(store, int(store.fact(_CURSOR) or 0), ["transition"])):
             # The exporter adds this user's OTEL_* credentials to whatever address it is given.
-            self._desk.trust.require(["otlp", endpoint], "[telemetry]")
+            self._desk.trust.require([endpoint], "telemetry")
             if not find_spec("opentelemetry"):
                 raise UsageError("[telemetry] needs the otel extra; install triagedesk[otel]")
             if not self._export(endpoint, page):

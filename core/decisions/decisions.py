@@ -9,7 +9,7 @@ from triagedesk.core import times
 from triagedesk.core.decisions import ledger, undo
 from triagedesk.core.decisions.ledger import Change, Outcome, Progress, Target
 from triagedesk.core.errors import Refused, UsageError
-from triagedesk.core.routing import next_wait
+from triagedesk.core.routing import first_wait, next_wait
 from triagedesk.core.spelling import advice
 from triagedesk.core.text import storable
 from triagedesk.storage import clock, decisions, items, texts
@@ -41,7 +41,7 @@ class Decisions:
         def decide(change: Change) -> None:
             item, shown = _open(change), change.shown or change.item
             confirmed = item.type_by in ("person", self._via)
-            if confirmed and item.waiting_on != "triage":
+            if confirmed and not item.in_triage:
                 change.needless = True
                 return
             if not confirmed and shown.type in types:
@@ -134,7 +134,7 @@ class Decisions:
             item = change.item
             if item.closed:
                 change.moves.append(
-                    self._desk.pipeline.step(item, "validated", waiting_on="triage")
+                    self._desk.pipeline.step(item, "validated", waiting_on=first_wait(item))
                 )
             elif item.status != "snoozed":
                 raise Refused(f"item {item.id} is already open")
@@ -196,7 +196,7 @@ class Decisions:
         item, desk = change.item, self._desk
         if type != item.type:
             text = texts.get_many(desk.store, [item.id])[item.id]
-            item.completeness = desk.readiness.completeness(text, type)
+            item.completeness = desk.readiness.completeness(text, type, item.id)
             item.approved_by = None
             if not item.closed and item.state != "validated":
                 change.moves.append(desk.pipeline.step(item, "validated", waiting_on="owner"))

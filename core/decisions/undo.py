@@ -93,7 +93,7 @@ def _revert(desk: Desk, decision: Decision, item: Item) -> list[events.Entry]:
         and items.original_of(desk.store, desk.items.get(item.duplicate_of)).id == item.id
     ):
         item.duplicate_of = None
-    if item.state == "validated" and item.waiting_on not in ("triage", "clarification"):
+    if item.state == "validated" and not item.in_triage:
         item.waiting_on = next_wait(item)
     item.last_decision = before["last_decision"]
     return moves

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from triagedesk.core.classify.suggestion import Suggestion
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.merging import Draft, Plan, id_of
-from triagedesk.core.routing import next_wait
+from triagedesk.core.routing import first_wait, next_wait
 from triagedesk.core.text import storable
 from triagedesk.storage import clock, events, files, identities, items, texts
 from triagedesk.storage.files import File
@@ -82,7 +82,7 @@ class _Batch:
         item.active_at = item.created_at
         self._classify(item, draft)
         step = self._desk.pipeline.step
-        moves = [step(item, "validated", waiting_on="triage")]
+        moves = [step(item, "validated", waiting_on=first_wait(item))]
         if draft.arrival.label:
             self._label(item, *draft.arrival.label)
             moves.append(step(item, "completed", gate="history"))
@@ -99,7 +99,7 @@ class _Batch:
             item.type, item.rationale = suggestion.type, suggestion.rationale
             item.confidence, item.unsure = suggestion.confidence, suggestion.unsure
             item.owner = item.owner if item.owner_by else suggestion.owner
-        item.completeness = desk.readiness.completeness(draft.text, item.type)
+        item.completeness = desk.readiness.completeness(draft.text, item.type, item.id or None)
         if item.type in self._types:
             desk.routing.apply(item, item.type, item.owner, self._types)
 
@@ -122,7 +122,7 @@ class _Batch:
         if old and (old.title, old.body, old.attached) != (new.title, new.body, new.attached):
             item.revision += 1
             self._void_approval(item)
-        if item.state == "validated" and item.waiting_on != "triage":
+        if item.state == "validated" and not item.in_triage:
             item.waiting_on = next_wait(item)
         items.save(desk.store, [item])
 
@@ -132,7 +132,7 @@ class _Batch:
         if item.state == "completed" and (draft.recurred or draft.replied):
             item.regression, item.approved_by = item.regression or draft.recurred, None
             self._log.append(
-                self._desk.pipeline.step(item, "validated", waiting_on="triage", reason=draft.news)
+                self._desk.pipeline.step(item, "validated", waiting_on=first_wait(item), reason=draft.news)
             )
             if item.type in self._desk.classifier.types():
                 self._desk.routing.apply(item, item.type, item.owner)

@@ -38,7 +38,7 @@ class Intake:
         """Takes in files and folders. One that cannot be read fails alone.
 
         A `labeller` gives each record's type and owner, which makes it history: it teaches, and
-        is closed from the start.
+        is closed from the start. A record that it gives None for is left out.
         """
         options = Options(columns or Columns(), source, teaching=labeller is not None)
         with self._run(progress, labeller) as run:

@@ -174,7 +174,8 @@ class Run:
             arrival.whole_file = len(head) == 1
             arrival.replaces = key if number == position else None
             arrival.label = self._labeller(arrival.record) if self._labeller else None
-            yield arrival
+            if arrival.label or not self._labeller:
+                yield arrival
         if failure:
             raise failure[0]
 
