@@ -51,6 +51,12 @@ class Clause:
     def words(self) -> Words:
         return self.sentence.words
 
+    @property
+    def is_reference(self) -> bool:
+        """As in "fix #12", which only links to another ticket."""
+        last = self.words.forms[self.end - 1]
+        return self.end - self.start == 2 and (last.isdigit() or last.startswith("http"))
+
     def mark(self, *labels: str) -> Match | None:
         for mark in self.marks:
             if mark.label in labels:
@@ -66,6 +72,16 @@ class Clause:
         while end > start + 1 and forms[end - 1] in filler:
             end -= 1
         return self.words.quote(start, end)
+
+
+def asserts(clause: Clause, label: str) -> bool:
+    """Whether it says that something should be so, rather than asking or supposing."""
+    mark = clause.mark(label)
+    if mark is None or clause.sentence.text.endswith("?") or clause.mark("showing"):
+        return False
+    doubt = clause.mark("wh")
+    supposed = clause.words.forms[clause.start] in word_set("condition")
+    return not supposed and not (doubt and doubt.start < mark.start)
 
 
 def split(sentence: Sentence, terms: list[Match]) -> list[Clause]:
@@ -142,7 +158,7 @@ def _read(clause: Clause, named: set[int]) -> None:
     spent = {
         place
         for mark in clause.marks
-        if mark.label not in _VERBS
+        if mark.label not in (*_VERBS, "drop")
         for place in range(mark.start, mark.end)
     }
     places = [
@@ -172,6 +188,8 @@ def _verb(clause: Clause, first: int) -> Match | None:
             return None
     if verb:
         return None if clause.mark("is") and _is_subject(clause, verb) else verb
+    if forms[first] in word_set("condition"):
+        return None
     following = forms[first + 1] if first + 1 < clause.end else ""
     if forms[first].isascii():
         orders = following in word_set("article") and not forms[first].endswith(("s", "ed", "ing"))

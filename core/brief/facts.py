@@ -34,9 +34,10 @@ def stated(reading: Reading) -> dict[str, list[str]]:
             if clause.sentence is not sentence:
                 sentence = clause.sentence
                 cues = _cues().find(sentence.words)
-            if cues and sentence.line.section not in found and clause.stance != "declined":
+            if cues and sentence.line.section not in FACTS[1:] and clause.stance != "declined":
                 for fact, value in _facts(clause, cues):
-                    found[fact].append(value)
+                    if value and fact != sentence.line.section:
+                        found[fact].append(value)
         found["topic"] = found["topic"] or list(_purposes(reading))
     return {fact: _distinct(values) for fact, values in found.items()}
 
@@ -80,7 +81,7 @@ def _facts(clause: Clause, cues: list[Match]) -> Iterator[tuple[str, str]]:
 
 def _following(words: Words, start: int, cues: list[Match], *, tight: bool = False) -> str:
     """The noun phrase that starts here. It stops short of a place, a price model or a date."""
-    skipped = word_set("article") | word_set("filler") | {"—", ":", "is", "are", "это"}
+    skipped = (word_set("article") | word_set("filler") | {"—", ":"}) - word_set("barrier")
     while start < len(words) and words.forms[start] in skipped:
         start += 1
     stops = {

@@ -2,17 +2,18 @@
 
 import re
 
-from triagedesk.core.brief.clauses import Clause
+from triagedesk.core.brief.clauses import Clause, asserts
 from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.outline import Line
-from triagedesk.core.brief.quoting import MOST_ENTRIES, headline, tidy
+from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy
 from triagedesk.core.brief.reading import Reading
 
 CODE_LINES = 12
 _NUMBER = r"v?\d{1,4}\.(?:\d{1,4}|x)\b(?:[-.+]?\w{1,20}){0,4}"
 _VERSION = re.compile(rf"(?<![\w./-]){_NUMBER}")
 _VERSION_IN_PROSE = re.compile(
-    rf"(?:\b(?:version|release|upgrad\w+ to|updat\w+ to|верси\w+|обновлени\w+ до)\W{{1,3}}({_NUMBER}|\d+\b)"
+    rf"(?:\b(?:version|release|upgrad\w+ to|updat\w+ to|верси\w+|обновлени\w+ до)"
+    rf"\W{{1,3}}({_NUMBER}|\d+\b)"
     r"|(?<![\w./-])(v\d+\.\d[\w.-]{0,20}\b|\d{1,3}\.\d{1,3}\.\d{1,4}(?:-\w{1,20})?(?![./]?\d)))",
     re.IGNORECASE,
 )
@@ -47,12 +48,11 @@ def _steps(reading: Reading) -> list[str]:
         if line.code:
             code.append(line.text)
         elif line.listed or not listed:
-            steps += [*_block(code), tidy(line.text)]
+            steps += [*_block(code), clipped(line.text)]
             code = []
     steps += _block(code)
     if not steps:
-        triggers = (c for c in _prose(reading) if c.mark("trigger"))
-        steps = [tidy(clause.sentence.text) for clause in triggers][:1]
+        steps = _on_subject(reading, "trigger")[:1]
     return steps[:MOST_ENTRIES]
 
 
@@ -65,13 +65,32 @@ def _actual(reading: Reading) -> str | None:
     if stated := _passage(reading.outline.under("actual")):
         return stated
     errors = (
-        line.text for line in reading.outline.lines[1:] if _ERROR_LINE.search(line.text[:300])
+        line.text
+        for line in reading.outline.lines
+        if line.code and _ERROR_LINE.search(line.text[:300])
     )
-    symptoms = [
-        c for c in _prose(reading) if c.mark("symptom") and not c.sentence.text.endswith(":")
+    return (
+        next(iter(_on_subject(reading, "symptom")), "")
+        or clipped(next(errors, ""))
+        or subject(reading)
+        or None
+    )
+
+
+def _on_subject(reading: Reading, label: str) -> list[str]:
+    """Whole sentences with this mark. Under a title, only those that take up its words."""
+    titled = {
+        c.words.stems[at]
+        for c in reading.clauses
+        if c.sentence is reading.title
+        for at in c.content
+    }
+    return [
+        tidy(clause.sentence.text)
+        for clause in _prose(reading)
+        if clause.mark(label) and len(clause.words) > 3 and not clause.sentence.text.endswith(":")
+        if len(titled.intersection(clause.words.stems)) >= min(2, len(titled))
     ]
-    said = tidy(symptoms[0].sentence.text) if symptoms else None
-    return said or tidy(next(errors, "")) or subject(reading) or None
 
 
 def _version(reading: Reading) -> str | None:
@@ -93,12 +112,15 @@ def _passage(lines: list[Line]) -> str | None:
     if prose and prose[0].endswith(":") and len(lines) > 1:
         prose = [line.text for line in lines]
     parts = (prose or [line.text for line in lines])[:3]
-    return tidy(" ".join(part if part[-1] in ".:!?," else f"{part};" for part in parts)) or None
+    return (
+        tidy(" ".join(part if part.rstrip('`"')[-1:] in ".:!?," else f"{part}." for part in parts))
+        or None
+    )
 
 
 def _said(reading: Reading, label: str) -> str | None:
     for clause in _prose(reading, "title", "actual"):
-        if clause.mark(label) and not clause.sentence.text.endswith(("?", ":")):
+        if asserts(clause, label) and not clause.sentence.text.endswith(":"):
             return tidy(clause.sentence.text)
     return None
 

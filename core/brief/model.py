@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from triagedesk.core.brief.vocabulary import Name
 
 Priority = Literal["must_have", "nice_to_have"]
+FAILED = "intake_failed"
 RULES = "rules"
 """The `intake_model` of a brief that no language model wrote."""
 
@@ -73,6 +74,13 @@ class Brief(Content):
     intake_model: str = RULES
     intake_cost_usd: float | None = 0.0
     intake_duration_s: float = 0.0
+
+    @property
+    def failure(self) -> str | None:
+        """Why the model did not write this brief, if it was asked to."""
+        return next(
+            (each.what_is_unclear for each in self.ambiguities if each.topic == FAILED), None
+        )
 
     @property
     def must_haves(self) -> list[Deliverable]:

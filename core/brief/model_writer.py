@@ -11,14 +11,13 @@ from pydantic import ValidationError
 from triagedesk.core import providers
 from triagedesk.core.brief import language
 from triagedesk.core.brief.facts import FACTS
-from triagedesk.core.brief.model import Brief, Content
+from triagedesk.core.brief.model import FAILED, Brief, Content
 from triagedesk.core.brief.settings import BriefSettings, Provider
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.errors import DeskError, UsageError
 from triagedesk.core.providers import Endpoint, ProviderError
 
 MOST_SENT = 60_000
-FAILED = "intake_failed"
 
 _INSTRUCTIONS = """\
 You turn one request into a structured brief. The user message is a JSON object whose "request" is \

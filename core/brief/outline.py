@@ -33,7 +33,7 @@ _NOT_PROSE = re.compile(
     r"|import [\w.]+(?: as \w+)?$|from [\w.]+ import |[\w.\[\], ]{1,60} = \S|[-=_* |]{3,}$"
     r"|.*(?:[{}]|\);)$|[\w.]+\(.*\)$"
 )
-_BLANK_ANSWER = re.compile(r"\W*(?:no response|n/?a|none|нет|\d\.?)?\W*", re.IGNORECASE)
+_BLANK_ANSWER = re.compile(r"[\W_]*(?:no response|n/?a|none|нет|\d[.)])?[\W_]*", re.IGNORECASE)
 # These say one thing on one line, so the line after them is not theirs.
 _ONE_LINE = frozenset({"version", "aside", "kind", "topic", "target_audience", "geography"}) | {
     "monetization_model",
@@ -78,7 +78,7 @@ class Outline:
 def read(title: str, body: str) -> Outline:
     outline = Outline(read=MOST_TEXT if len(body) > MOST_TEXT else None)
     if title:
-        outline.lines.append(Line(title[:LONGEST_SENTENCE], "title"))
+        outline.lines.append(Line(title[:LONGEST_SENTENCE].strip(), "title"))
     room, seen = MOST_PROSE, 0
     for line in _unwrapped(_Layout().lines(_HIDDEN.sub("", body[:MOST_TEXT]))):
         if not line.code and len(line.text) > room:
@@ -95,10 +95,21 @@ def read(title: str, body: str) -> Outline:
 
 
 def _sentences(line: Line) -> Iterator[Sentence]:
-    for index, text in enumerate(SENTENCE_END.split(line.text)):
+    pieces: list[str] = []
+    for piece in [line.text] if line.section == "title" else SENTENCE_END.split(line.text):
+        if pieces and len(pieces[-1]) < 300 and _is_open(pieces[-1]):
+            pieces[-1] += f" {piece}"
+        else:
+            pieces.append(piece)
+    for index, text in enumerate(pieces):
         for start in range(0, len(text), LONGEST_SENTENCE):
             if words := Words(text[start : start + LONGEST_SENTENCE]):
                 yield Sentence(words, line, index == 0)
+
+
+def _is_open(text: str) -> bool:
+    """Whether a full stop here is inside a quotation or brackets."""
+    return bool(text.count('"') % 2 or text.count("`") % 2) or text.count("(") > text.count(")")
 
 
 class _Layout:

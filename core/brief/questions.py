@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from triagedesk.core.brief import language
-from triagedesk.core.brief.model import Brief
+from triagedesk.core.brief.model import FAILED, Brief
 from triagedesk.core.brief.readiness import Score
 
-_FOR_THE_OPERATOR = ("intake_failed", "unread")
+_FOR_THE_OPERATOR = (FAILED, "unread")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,10 @@ from triagedesk.core.brief.words import word_set
 LONGEST_ENTRY = 300
 MOST_ENTRIES = 40
 
+_WORD = re.compile(r"\w+")
 _TAGS = re.compile(
-    r"(?:\[[^\]]{1,30}\]:?\s*|(?:re|fwd?|bug|issue|question|rfc|proposal|(?:feature ?)?(?:request|idea|feature)"
+    r"(?:\[[^\]]{1,30}\]:?\s*|(?:re|fwd?|bug|issue|question|rfc|proposal|"
+    r"(?:feature ?)?(?:request|idea|feature)"
     r"|баг|ошибка|вопрос|предложение)\s*(?::|- )\s*)+",
     re.IGNORECASE,
 )
@@ -21,7 +23,7 @@ def headline(reading: Reading) -> str:
     if reading.title:
         title = reading.title.line.text
         tags = _TAGS.match(title)
-        return tidy(title[tags.end() :] if tags and tags.end() < len(title) else title)
+        return clipped(title[tags.end() :] if tags and tags.end() < len(title) else title)
     greetings = word_set("vague") | word_set("greeting")
     for clause in reading.clauses:
         if any(clause.words.forms[place] not in greetings for place in clause.content):
@@ -29,13 +31,19 @@ def headline(reading: Reading) -> str:
     return ""
 
 
-def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
-    words = " ".join(words.split()).rstrip(" .,;:")
+def clipped(words: str, longest: int = LONGEST_ENTRY) -> str:
+    words = " ".join(words[: 2 * longest].split()).rstrip(" .,;:")
     if len(words) > longest:
-        words = words[:longest].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
-    first = words.partition(" ")[0]
+        return words[:longest].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
+    return words
+
+
+def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
+    words = clipped(words, longest)
+    first = words.partition(" ")[0].rstrip(",")
     # A word with a capital, digit or sign in it is a name from code, and its case matters.
-    return words[0].upper() + words[1:] if first.isalpha() and first.islower() else words
+    plain = first.replace("-", "").replace("'", "").isalpha() and first.islower()
+    return words[0].upper() + words[1:] if plain else words
 
 
 def distinct(entries: Iterable[str]) -> list[str]:
@@ -44,7 +52,7 @@ def distinct(entries: Iterable[str]) -> list[str]:
     for entry in map(tidy, entries):
         if len(kept) == MOST_ENTRIES:
             break
-        key = f" {entry.lower()} "
+        key = f" {' '.join(_WORD.findall(entry.lower()))} "
         if entry and not any(key in earlier for earlier in kept):
             kept[key] = entry
     return list(kept.values())

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from triagedesk.core.brief import clauses, language, outline, stances
+from triagedesk.core.brief import clauses, language, outline, stances, wishes
 from triagedesk.core.brief.clauses import Clause
 from triagedesk.core.brief.language import Language
 from triagedesk.core.brief.lexicon import LOOSE, Lexicon
@@ -11,7 +11,8 @@ from triagedesk.core.brief.outline import Outline, Sentence
 from triagedesk.core.brief.vocabulary import IntentTerms
 
 OTHER = "other"
-_PHRASE, _HINT, _SECTION = 3, 1, 4
+_HINT, _DELIVERABLE, _PHRASE, _SECTION = 1, 2, 4, 7
+_CHOSEN = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,16 +85,21 @@ def _intent_scores(
     named = {
         term.label.removesuffix(LOOSE)
         for clause in found
-        if clause.stance != "told" and not _is_set_aside(clause)
         for term in clause.terms
+        if clause.stance not in ("declined", "given") and wishes.counts(term, clause)
     }
     reproducible = any(line.section in ("steps", "log") for line in laid_out.lines)
+    # It opens with a question, and not with a polite order such as "could you add this?"
+    opening = [clause for clause in found if clause.sentence is found[0].sentence]
+    inquires = bool(opening) and opening[0].sentence.text.endswith(("?", "？"))
+    inquires = inquires and not any(clause.verb for clause in opening)
     for name, intent in lexicon.vocabulary.intents.items():
-        scores[name] += _HINT * len(named.intersection(intent.deliverables))
+        scores[name] += _DELIVERABLE * len(named.intersection(intent.deliverables))
         scores[name] += _SECTION * (reproducible and intent.form == "fault")
+        scores[name] += _SECTION * (inquires and intent.form == "question")
         if known and known.name in intent.types:
-            scores[name] += 100 if known.confirmed else 2 * _PHRASE
-    return +scores, worded
+            scores[name] += _CHOSEN if known.confirmed else 2 * _PHRASE
+    return Counter({name: score for name, score in scores.items() if score > _HINT}), worded
 
 
 def _is_set_aside(clause: Clause) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from triagedesk.core.brief.model import Brief, Deliverable
+from triagedesk.core.brief.model import RULES, Brief, Deliverable
 
 LABELS = {
     "objective": "Objective",
@@ -59,7 +59,7 @@ def line(deliverable: Deliverable) -> str:
 
 def provenance(brief: Brief) -> str:
     """Who wrote it, and at what cost."""
-    if brief.intake_model == "rules":
+    if brief.intake_model == RULES:
         return f"version {brief.version}, by rules"
     cost = "cost unknown" if brief.intake_cost_usd is None else f"${brief.intake_cost_usd:.4f}"
     return f"version {brief.version}, by {brief.intake_model} in {brief.intake_duration_s:.1f} s, {cost}"

@@ -1,18 +1,16 @@
 """Turns a reading into a spec: objective, requirements, scope and acceptance."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from triagedesk.core.brief import faults
-from triagedesk.core.brief.clauses import Clause
+from triagedesk.core.brief.clauses import Clause, asserts
 from triagedesk.core.brief.model import Bug
-from triagedesk.core.brief.quoting import distinct, headline, tidy
+from triagedesk.core.brief.quoting import MOST_ENTRIES, distinct, headline, tidy
 from triagedesk.core.brief.reading import Reading
 from triagedesk.core.brief.stances import DESCRIPTIVE
 from triagedesk.core.brief.wishes import Wish
-
-_BEHAVIOUR = re.compile(r"\b(?:should|must|shall|долж)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -60,16 +58,16 @@ def write(reading: Reading, wanted: list[Wish], declined: list[Wish]) -> Spec:
 
 def _for_request(spec: Spec, reading: Reading, must: list[Wish]) -> None:
     say = reading.speech.say
-    stated = distinct([*_under(reading, "wanted", "expected"), *_demands(reading)])
-    # In a ticket, what is asked for in the body spells out the title.
-    asked = _sentences(c for c in _open(reading) if c.stance == "asked" and _asks(c))
-    spec.requirements = [*stated, *(asked if reading.title else ())]
+    stated = distinct([*_gist(reading, "wanted"), *_gist(reading, "expected"), *_demands(reading)])
+    # In a ticket, what the body asks for spells out the title.
+    asking = [clause for clause in _open(reading) if reading.title and _asks(clause)]
+    spec.requirements = [*stated, *_with_lists(reading, asking)]
     if not reading.title or not spec.requirements:
         spec.requirements = [*(wish.phrase for wish in must), *spec.requirements]
     if not spec.acceptance:
         spec.acceptance = [
             *(say("delivered", subject=tidy(wish.phrase)) for wish in must),
-            *(say("holds", subject=each) for each in stated if _BEHAVIOUR.search(each)),
+            *(say("holds", subject=each) for each in distinct(_demands(reading))),
             *(say("respected", subject=tidy(each)) for each in spec.constraints),
         ]
 
@@ -81,9 +79,12 @@ def _for_fault(spec: Spec, reading: Reading, extras: list[Wish]) -> None:
     asked = [wish.phrase for wish in extras]
     spec.requirements = [
         *([bug.expected] if bug.expected else []),
-        *_under(reading, "wanted"),
+        *_gist(reading, "wanted"),
         *asked,
-    ] or [say("fault_gone", subject=subject)]
+    ] or [say("no_fault", subject=subject)]
+    spec.in_scope = [
+        say("fix", subject=subject) if each == subject else each for each in spec.in_scope
+    ]
     if not spec.acceptance:
         spec.acceptance = [
             say("steps_pass") if bug.steps else say("fault_gone", subject=subject),
@@ -148,14 +149,15 @@ def _narrowings(reading: Reading) -> Iterable[str]:
         ("unmeasured", "narrow_vague"),
     ):
         for clause in reading.marked(label):
-            if is_request(clause) and not (label == "unmeasured" and has_figure(clause)):
+            measured = label == "unmeasured" and has_figure(clause)
+            if is_request(clause) and len(clause.words) > 3 and not measured:
                 quoted = clause.quote() if label == "unmeasured" else clause.sentence.text
                 yield reading.speech.say(sentence, subject=tidy(quoted, 100))
                 break
 
 
 def is_request(clause: Clause) -> bool:
-    titled = clause.sentence.line.section == "title"
+    titled = clause.sentence.line.section in ("title", "expected")
     return titled or clause.stance == "asked" or bool(clause.mark("must"))
 
 
@@ -164,19 +166,40 @@ def has_figure(clause: Clause) -> bool:
 
 
 def _demands(reading: Reading) -> list[str]:
-    return _sentences(
-        clause
-        for clause in _open(reading)
-        if clause.mark("must") and not clause.sentence.text.endswith("?")
-    )
+    demanding = [clause for clause in _open(reading) if asserts(clause, "must")]
+    return _with_lists(reading, demanding)
 
 
 def _asks(clause: Clause) -> bool:
-    return (
-        bool(clause.content)
-        and not clause.mark("chat")
-        and (bool(clause.mark("want", "hope")) or (clause.link == "start" and bool(clause.verb)))
-    )
+    if (
+        clause.stance not in ("asked", "optional")
+        or clause.mark("chat", "wh")
+        or clause.is_reference
+    ):
+        return False
+    ordered = clause.link == "start" and clause.verb is not None
+    hedged = clause.mark("optional") is not None or clause.sentence.text.endswith(":")
+    return bool(clause.content) and (ordered or hedged or clause.mark("want", "hope") is not None)
+
+
+def _with_lists(reading: Reading, clauses: list[Clause]) -> list[str]:
+    """Their sentences. One that leads up to a list takes it along, and one that leads to code goes."""
+    lines = reading.outline.lines
+    places = {id(line): place for place, line in enumerate(lines)}
+    said = []
+    for clause in clauses[: 3 * MOST_ENTRIES]:
+        text = clause.sentence.text
+        after = places[id(clause.sentence.line)] + 1
+        entries = [
+            line.text for line in takewhile(lambda line: line.listed, lines[after : after + 12])
+        ]
+        if not text.endswith(":"):
+            said.append(text)
+        elif entries and all(len(entry) < 40 for entry in entries):
+            said.append(f"{text} {'; '.join(entries)}")
+        elif entries:
+            said += entries
+    return said
 
 
 def _open(reading: Reading) -> list[Clause]:
@@ -185,9 +208,25 @@ def _open(reading: Reading) -> list[Clause]:
     return [clause for clause in reading.clauses if clause.sentence.line.section not in filed]
 
 
+def _gist(reading: Reading, section: str) -> list[str]:
+    """A section's list or, where it has none, its opening. Long prose drifts into argument."""
+    listed = [line.text for line in reading.outline.under(section) if line.listed]
+    return listed or _under(reading, section)[:3]
+
+
 def _under(reading: Reading, *sections: str) -> list[str]:
+    """A section's lines, without those that only lead up to something, thank or sign off."""
+    chatty = {
+        id(clause.sentence.line) for clause in reading.marked("chat") if clause.link == "start"
+    }
     lines = [line for line in reading.outline.under(*sections) if not line.code]
-    return [line.text for line in lines if line.text.count(" ") or line.listed or len(lines) == 1]
+    return [
+        line.text
+        for line in lines
+        if len(lines) == 1
+        or line.listed
+        or (" " in line.text and not line.text.endswith(":") and id(line) not in chatty)
+    ]
 
 
 def _sentences(clauses: Iterable[Clause]) -> list[str]:

@@ -77,6 +77,8 @@ def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
     refusal = clause.mark("no")
     if refusal and _refuses(clause, refusal):
         return "declined", refusal
+    if (dropped := clause.mark("drop")) and _drops(clause, dropped):
+        return "declined", dropped
     present = {mark.label: mark for mark in reversed(clause.marks)}
     for label, stance in _BY_MARK.items():
         if mark := present.get(label):
@@ -91,6 +93,16 @@ def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
                 continue
             return stance, mark
     return ("asked" if clause.verb else None), None
+
+
+def _drops(clause: Clause, dropped: Match) -> bool:
+    ordered = clause.verb is not None and clause.verb.start == dropped.start
+    named = {at for term in clause.terms for at in range(term.start, term.end)}
+    return (
+        ordered
+        and clause.sentence.line.section != "title"
+        and len(set(clause.content) - named) <= bool(named)
+    )
 
 
 def _leads(clause: Clause, mark: Match) -> bool:

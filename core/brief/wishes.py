@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from anyascii import anyascii
 
@@ -30,7 +31,7 @@ def find(clauses: list[Clause]) -> list[Wish]:
         known = [
             Wish(term.label.removesuffix(LOOSE), clause.quote(), clause.stance or "asked", clause)
             for term in clause.terms
-            if _counts(term, clause)
+            if counts(term, clause)
         ]
         last = wishes[-1] if wishes and wishes[-1].clause is clauses[index - 1] else None
         if known:
@@ -62,19 +63,25 @@ def snake_case(words: list[str]) -> str:
 
 def _head(clause: Clause) -> list[int]:
     """The words that name the thing, up to the preposition that starts to qualify it."""
-    forms = clause.words.forms
-    content = [place for place in clause.content if forms[place] not in word_set("number")]
-    content = [place for place in content if not forms[place].isdigit()] or clause.content
+    words = clause.words
+    content = [
+        place
+        for place in clause.content
+        if words.forms[place] not in word_set("number") and not words.forms[place].isdigit()
+    ] or clause.content
     head = content[:1]
     for place in content[1:]:
-        qualified = not word_set("preposition").isdisjoint(forms[head[-1] : place])
-        if qualified and (len(head) > 1 or not _is_artefact(clause.words, head)):
+        qualified = any(
+            words.forms[at] in word_set("preposition") and not words.is_hyphenated(at)
+            for at in range(head[-1], place)
+        )
+        if qualified and len(head) > 1:
             break
         head.append(place)
     return head
 
 
-def _counts(term: Match, clause: Clause) -> bool:
+def counts(term: Match, clause: Clause) -> bool:
     """Whether a phrase of the vocabulary is asked for, declined or given, not merely mentioned."""
     if clause.stance == "told":
         return False
@@ -166,11 +173,11 @@ def _continues_list(clause: Clause, last: Wish | None) -> bool:
 
 
 def names_artefact(clause: Clause) -> bool:
-    return _is_artefact(clause.words, _head(clause))
-
-
-def _is_artefact(words: Words, places: list[int]) -> bool:
-    return any(words.stems[place] in stem_set("artefact") for place in places)
+    forms, head = clause.words.forms, _head(clause)
+    unqualified = takewhile(
+        lambda at: word_set("preposition").isdisjoint(forms[head[0] : at]), head
+    )
+    return any(clause.words.stems[place] in stem_set("artefact") for place in unqualified)
 
 
 def contradictions(wishes: list[Wish]) -> Iterator[tuple[Wish, Wish]]:

@@ -48,6 +48,10 @@ class Words:
             right += 1
         return self.text[left:right].lstrip(".")
 
+    def is_hyphenated(self, at: int) -> bool:
+        start, end = self._found[at].span()
+        return "-" in self.text[max(start - 1, 0) : end + 1]
+
     def rest(self, start: int) -> str:
         return self.quote(start, len(self))
 
@@ -142,4 +146,6 @@ def _stem(form: str) -> str:
     if form.isascii():
         return form if form in word_set("unstemmed") else str(_ENGLISH.stemWord(form))
     # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
-    return _FLEETING_VOWEL.sub("", _RUSSIAN.stemWord(_RUSSIAN.stemWord(form)))
+    while (shorter := _RUSSIAN.stemWord(form)) != form:
+        form = shorter
+    return _FLEETING_VOWEL.sub("", form)

@@ -3,6 +3,7 @@
 import time
 
 from triagedesk.core.brief import ambiguities, completeness, facts, lexicon, reading, spec, wishes
+from triagedesk.core.brief.clauses import idle_words
 from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
 from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
 from triagedesk.core.brief.reading import KnownType, Reading
@@ -110,7 +111,7 @@ def _wishes(read: Reading) -> list[Wish]:
 
 def _reported(read: Reading) -> str:
     clause = read.intent_clause or read.clauses[0]
-    return read.title.line.text if read.title else clause.sentence.text
+    return headline(read) if read.title else clause.sentence.text
 
 
 def _is_outright(wish: Wish, read: Reading) -> bool:
@@ -126,15 +127,24 @@ def _is_outright(wish: Wish, read: Reading) -> bool:
 
 def _with_title(found: list[Wish], read: Reading) -> list[Wish]:
     """A ticket's title names the thing. The body adds things only in so many words."""
-    titled = [wish for wish in found if wish.clause.sentence.line.section == "title"]
-    rest = [wish for wish in found[len(titled) :] if wish.clause.stance is not None]
-    if any(wish.stance == "asked" and wish.listed for wish in rest) and not titled:
+    titled = [wish for wish in found if wish.clause.sentence is read.title]
+    rest = [
+        wish
+        for wish in found[len(titled) :]
+        if wish.clause.stance is not None and not wish.clause.is_reference
+    ]
+    if not titled and not any(wish.stance == "asked" and wish.listed for wish in rest):
+        subject = headline(read)
+        named = [
+            form for form in Words(subject).forms if form[0].isalnum() and form not in idle_words()
+        ]
+        if named and read.clauses:
+            titled = [
+                Wish(wishes.snake_case(named), subject, "asked", read.clauses[0], listed=False)
+            ]
+    elif not titled:
         return rest
-    heads = [c for c in read.clauses if c.sentence is read.title and c.content]
-    if not titled and heads:
-        head = max(heads, key=lambda clause: len(clause.content))
-        titled = [Wish(wishes.name_of(head), head.sentence.line.text, "asked", head, listed=False)]
-    topic = {wish.clause.words.stems[at] for wish in titled for at in wish.clause.content}
+    topic = {stem for wish in titled for stem in Words(wish.phrase).stems}
     return titled + [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
 
 

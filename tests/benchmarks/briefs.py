@@ -13,6 +13,7 @@ import statistics
 import time
 import tomllib
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from triagedesk.core import profile
@@ -22,13 +23,9 @@ from triagedesk.storage.texts import Text
 REQUESTS = Path(__file__).with_name("requests")
 
 
-def vocabulary(name, loaded={}):  # noqa: B006
-    if name not in loaded:
-        path = profile.FOLDER / "parts" / f"{name}-brief.toml"
-        from triagedesk.core.brief.vocabulary import BriefVocabulary
-
-        loaded[name] = BriefVocabulary.model_validate(profile._unfold(path, ())["brief"])
-    return loaded[name]
+@cache
+def vocabulary(name):
+    return profile.load(name, Path.cwd()).brief
 
 
 def requests(name):

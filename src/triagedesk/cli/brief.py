@@ -112,10 +112,8 @@ def brief(
         else:
             score = None if version else desk.readiness.of(desk.items.get(number))
             _show(written, score, reply, as_json)
-    if by_model:
-        for each in written.ambiguities:
-            if each.topic == "intake_failed":
-                say(f"warning: {each.what_is_unclear}")
+    if by_model and written.failure:
+        say(f"warning: {written.failure}")
 
 
 def _of_text(ctx: click.Context, text: str, profile: str | None, by_model: bool) -> Brief:

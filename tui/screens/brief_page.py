@@ -1,0 +1,60 @@
+"""Draws a brief, for the brief screen and for the preview of a new request."""
+
+from collections.abc import Iterable
+
+from triagedesk.core.brief import sheet
+from triagedesk.core.brief.model import Brief
+from triagedesk.core.brief.questions import Question
+from triagedesk.core.brief.readiness import Score
+from triagedesk.tui.widgets.pane import beside
+from triagedesk.tui.widgets.text import Block, Part, fields, heading, text
+
+_SPEC = ("requirements", "constraints", "in_scope", "out_of_scope", "acceptance")
+
+
+def blocks(brief: Brief, questions: list[Question], score: Score | None = None) -> list[Block]:
+    """What was asked and what is open come first, since a narrow screen shows little else."""
+    entries = sheet.entries(brief)
+    entries["intent"] = [f"{brief.intent} ({brief.intent_confidence:.0%})"]
+    if entries["topic"] and entries["topic"][0] in (brief.objective or ""):
+        entries["topic"] = []
+    facts: list[tuple[Part, Part]] = [
+        (sheet.LABELS[name], (values[0], "bold" if name == "objective" else ""))
+        for name, values in entries.items()
+        if values and name not in sheet.LISTS
+    ]
+    if score:
+        facts.insert(
+            1, ("Readiness", (score.describe(), "$success" if score.ready else "$warning"))
+        )
+    asked = [
+        fields(facts),
+        *_section("Deliverables", _deliverables(brief)),
+        *_section("Questions", _questions(questions)),
+        *_section(
+            "Answers", (("✓", text((a.question, "$muted"), " ", a.answer)) for a in brief.answers)
+        ),
+    ]
+    spec = _section("Steps", ((f"{n}.", step) for n, step in enumerate(entries["steps"], 1)))
+    for name in _SPEC:
+        bullet = "☐" if name == "acceptance" else "•"
+        spec += _section(sheet.LABELS[name], ((bullet, entry) for entry in entries[name]))
+    return [beside(asked, spec[1:], narrowest=56)] if spec else asked
+
+
+def _section(title: str, rows: Iterable[tuple[Part, Part]]) -> list[Block]:
+    listed = list(rows)
+    return ["", heading(title), fields(listed)] if listed else []
+
+
+def _deliverables(brief: Brief) -> Iterable[tuple[Part, Part]]:
+    for each in sorted(brief.deliverables, key=lambda each: each.priority):
+        label = ("must", "bold") if each.priority == "must_have" else ("nice", "$muted")
+        yield label, text((each.name, "$secondary"), "  ", (each.raw_phrase, "$muted"))
+
+
+def _questions(questions: list[Question]) -> Iterable[tuple[Part, Part]]:
+    for each in questions:
+        gain = f"  readiness +{each.gain:.2f}" if each.gain else ""
+        default = f"\nDefault: {each.default}" if each.has_usable_default else ""
+        yield ("?", "bold $warning"), text(each.text, (gain, "$success"), (default, "$muted"))
