@@ -16,6 +16,7 @@ from triagedesk import profiles
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.errors import UsageError
 from triagedesk.core.settings import Settings, read_toml, validate
+from triagedesk.core.work.settings import WorkProfile
 from triagedesk.storage.texts import Kind
 
 Risk = Literal["low", "medium", "high", "critical"]
@@ -94,6 +95,8 @@ class Profile(Settings):
     """Hours from arrival until an item of each risk is due."""
     brief: BriefVocabulary = Field(default_factory=BriefVocabulary)
     """The vocabulary from which briefs are written."""
+    work: WorkProfile = Field(default_factory=WorkProfile)
+    """Task graphs and other defaults for work."""
 
     @field_validator("due_hours")
     @classmethod
