@@ -12,10 +12,12 @@ from triagedesk.core.brief import amending, model_writer, questions, sheet, writ
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.brief.model import RULES, Answer, Brief
 from triagedesk.core.brief.questions import Question
+from triagedesk.core.brief.quoting import clipped
 from triagedesk.core.brief.reading import KnownType
 from triagedesk.core.brief.settings import BriefSettings
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.errors import Refused, UsageError
+from triagedesk.core.intake.records import Record
 from triagedesk.core.routing import next_wait
 from triagedesk.core.text import printable
 from triagedesk.storage import briefs, clock, events, items, texts
@@ -77,6 +79,14 @@ class Briefs:
         if by_model:
             self.endpoint()
         return self._by_model(brief) if by_model else brief
+
+    def request(self, text: str) -> int:
+        """Takes a request that was written here into the inbox, and returns its item's id."""
+        first, *_ = text.strip().splitlines() or [""]
+        if not first:
+            raise UsageError("the request is empty; say what is wanted")
+        record = Record(clipped(first, 120), text, kind="request", author=self._desk.actor)
+        return self._desk.intake.take([record], source="console")[0]
 
     def for_submit(self, item_id: int) -> Brief | None:
         """As `of`, but by the model if the workspace asks for that. A failure there blocks nothing."""
@@ -165,7 +175,7 @@ class Briefs:
         """Whoever can edit the address could otherwise collect this user's API key."""
         endpoint = self.endpoint()
         if endpoint.base_url:
-            self._desk.trust.require([endpoint.base_url], "the model's address under [brief]")
+            self._desk.trust.require([endpoint.base_url], "brief")
         return endpoint
 
     def _rewrite_by_model(self, item_id: int) -> Brief:

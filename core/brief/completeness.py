@@ -1,6 +1,6 @@
 """D, how complete a text is: how much it names, less what a report of its type leaves out.
 
-Every item passes through here at intake, so it reads little and uses only substring tests.
+Every item passes through here at intake, so it reads little and mostly tests for substrings.
 """
 
 import re
@@ -19,6 +19,11 @@ NEED_WEIGHT = 0.08
 
 _GLANCE, _READ = 160, 4000
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\w+")
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FIELD = r"(?:#{1,4} [^\n]{1,80}+|\*\*[^\n]{1,80}+(?<=[*\r])|[^\n:]{1,40}+:)"
+_BLANK_FIELD = re.compile(
+    rf"\n{_FIELD}(?:\s{{1,4}}(?:\d[.)]|-|_No response_)){{0,5}}\s{{0,8}}(?=\n{_FIELD}|\Z)"
+)
 _NUMBERS = {
     "steps": re.compile(r"\n ?1[.)] "),
     "version": re.compile(r"\.(?<=\d\.)\d"),
@@ -29,24 +34,34 @@ _NUMBERS = {
 
 def substance(text: Text, answers: str = "") -> float:
     whole = f"{answers} {text.title[:_READ]} {text.body[:_READ]}"
-    named = _named(whole[:_GLANCE])
+    named = _named(whole[:_GLANCE].partition("<!--")[0])
     if named < len(SUBSTANCE):
         stated = " ".join(text.fields.values()) if text.kind in ("request", "alert") else ""
-        named = _named(f"{whole} {stated[:_READ]} {text.attached[:_READ]} {text.quoted[:_READ]}")
+        more = f"{stated[:_READ]} {text.attached[:_READ]} {text.quoted[:_READ]}"
+        named = _named(f"{_filled_in(whole)} {more}")
     return SUBSTANCE[min(named, len(SUBSTANCE) - 1)]
 
 
 def unmet(text: Text, needs: Sequence[str]) -> list[str]:
-    """An alert or a log has no author to ask, and an instruction is not a report."""
-    if not needs or text.kind in ("alert", "log") or (text.kind == "request" and not text.body):
+    """An alert or a log has no author to ask, and an instruction of one line is not a report."""
+    if not needs or text.kind in ("alert", "log"):
+        return []
+    if text.kind == "request" and "\n" not in text.body.strip():
         return []
     stated = " ".join(name for name, value in text.fields.items() if value)
-    words = f"{text.title[:_READ]}\n{text.body[:_READ]}\n{stated}".lower()
+    words = f"{stated} {text.title[:_READ]}\n{_filled_in(text.body[:_READ])}".lower()
     return [need for need in needs if not _states(words, need)]
 
 
 def degree(substance: float, unmet: int) -> float:
     return round(substance * (1 - NEED_WEIGHT * unmet), 3)
+
+
+def _filled_in(form: str) -> str:
+    """Without a template's instructions, and its headings that have nothing under them."""
+    if "<!--" in form:
+        form = COMMENT.sub("", form)
+    return _BLANK_FIELD.sub("", form)
 
 
 def _named(words: str) -> int:

@@ -5,7 +5,7 @@ import re
 from triagedesk.core.brief.clauses import Clause, asserts
 from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.outline import Line
-from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy
+from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy, untagged
 from triagedesk.core.brief.reading import Reading
 
 CODE_LINES = 12
@@ -33,7 +33,7 @@ def report(reading: Reading) -> Bug:
 
 def subject(reading: Reading) -> str:
     if not reading.title and reading.intent_clause:
-        return tidy(reading.intent_clause.sentence.text)
+        return untagged(reading.intent_clause.sentence.text)
     return headline(reading)
 
 

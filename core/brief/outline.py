@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from triagedesk.core.brief import language
+from triagedesk.core.brief.completeness import COMMENT
 from triagedesk.core.brief.words import Phrases, Words
 
 MOST_PROSE = 40_000
@@ -13,7 +14,6 @@ MOST_PROSE = 40_000
 MOST_TEXT = 400_000
 LONGEST_SENTENCE = 4000
 
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FENCE = re.compile(r"```|~~~|\{code[^}]{0,80}\}|\{noformat\}")
 _TAG = re.compile(
     r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)"
@@ -80,7 +80,7 @@ def read(title: str, body: str) -> Outline:
     if title:
         outline.lines.append(Line(title[:LONGEST_SENTENCE].strip(), "title"))
     room, seen = MOST_PROSE, 0
-    for line in _unwrapped(_Layout().lines(_HIDDEN.sub("", body[:MOST_TEXT]))):
+    for line in _unwrapped(_Layout().lines(COMMENT.sub("", body[:MOST_TEXT]))):
         if not line.code and len(line.text) > room:
             outline.lines.append(Line(line.text[:room], line.section))
             outline.read = seen + room

@@ -19,16 +19,20 @@ _TAGS = re.compile(
 
 
 def headline(reading: Reading) -> str:
-    """The title without its tags, or else the first sentence that says something."""
+    """The title, or else the first sentence that says something."""
     if reading.title:
-        title = reading.title.line.text
-        tags = _TAGS.match(title)
-        return clipped(title[tags.end() :] if tags and tags.end() < len(title) else title)
+        return untagged(reading.title.line.text)
     greetings = word_set("vague") | word_set("greeting")
     for clause in reading.clauses:
         if any(clause.words.forms[place] not in greetings for place in clause.content):
-            return tidy(clause.sentence.text)
+            return tidy(untagged(clause.sentence.text))
     return ""
+
+
+def untagged(title: str) -> str:
+    """Without a leading `[Bug]`, `Re:` or the like."""
+    tags = _TAGS.match(title)
+    return clipped(title[tags.end() :] if tags and tags.end() < len(title) else title)
 
 
 def clipped(words: str, longest: int = LONGEST_ENTRY) -> str:

@@ -9,7 +9,7 @@ from anyascii import anyascii
 
 from triagedesk.core.brief.clauses import Clause, Stance
 from triagedesk.core.brief.lexicon import LOOSE
-from triagedesk.core.brief.words import Match, Words, stem_set, word_set
+from triagedesk.core.brief.words import Match, stem_set, word_set
 
 NAME_WORDS = 4
 

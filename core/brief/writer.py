@@ -5,13 +5,13 @@ import time
 from triagedesk.core.brief import ambiguities, completeness, facts, lexicon, reading, spec, wishes
 from triagedesk.core.brief.clauses import idle_words
 from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
-from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
+from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline, untagged
 from triagedesk.core.brief.reading import KnownType, Reading
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.brief.wishes import Wish
 from triagedesk.core.brief.words import Words
 from triagedesk.storage import clock
-from triagedesk.storage.texts import Text
+from triagedesk.storage.texts import Kind, Text
 
 
 def write(
@@ -21,7 +21,7 @@ def write(
     query = raw_query(text)
     title, body = _title_and_body(text, query)
     read = reading.read(title, body, lexicon.of(vocabulary), known)
-    found = _wishes(read)
+    found = _wishes(read, text.kind)
     wanted, declined = _verdicts(found)
     stated = facts.stated(read)
     stated["topic"] = (
@@ -85,13 +85,13 @@ def _title_and_body(text: Text, query: str) -> tuple[str, str]:
     return "", query
 
 
-def _wishes(read: Reading) -> list[Wish]:
+def _wishes(read: Reading, kind: Kind) -> list[Wish]:
     found = wishes.find(read.clauses)
     if read.terms.form != "request":
         # A report is full of orders that are not requests: "run this, then open that".
         found = [wish for wish in found if _is_outright(wish, read)]
     elif read.title:
-        found = _with_title(found, read)
+        found = _with_title(found, read, kind)
     clause = read.intent_clause if read.terms.form == "request" else next(iter(read.clauses), None)
     named = {wish.name for wish in found}
     if clause and clause.stance != "given":
@@ -111,7 +111,7 @@ def _wishes(read: Reading) -> list[Wish]:
 
 def _reported(read: Reading) -> str:
     clause = read.intent_clause or read.clauses[0]
-    return headline(read) if read.title else clause.sentence.text
+    return headline(read) if read.title else untagged(clause.sentence.text)
 
 
 def _is_outright(wish: Wish, read: Reading) -> bool:
@@ -125,27 +125,26 @@ def _is_outright(wish: Wish, read: Reading) -> bool:
     return wish.listed and clause.stance is not None and (bool(clause.verb) or clause.link == "and")
 
 
-def _with_title(found: list[Wish], read: Reading) -> list[Wish]:
-    """A ticket's title names the thing. The body adds things only in so many words."""
+def _with_title(found: list[Wish], read: Reading, kind: Kind) -> list[Wish]:
+    """A ticket's title names the thing, and its body adds things only in so many words.
+
+    The subject of a mail or a document is no more than a label, so there the body comes first.
+    """
     titled = [wish for wish in found if wish.clause.sentence is read.title]
-    rest = [
-        wish
-        for wish in found[len(titled) :]
-        if wish.clause.stance is not None and not wish.clause.is_reference
-    ]
-    if not titled and not any(wish.stance == "asked" and wish.listed for wish in rest):
-        subject = headline(read)
-        named = [
-            form for form in Words(subject).forms if form[0].isalnum() and form not in idle_words()
-        ]
-        if named and read.clauses:
-            titled = [
-                Wish(wishes.snake_case(named), subject, "asked", read.clauses[0], listed=False)
-            ]
-    elif not titled:
-        return rest
+    rest = [wish for wish in found[len(titled) :] if not wish.clause.is_reference]
+    if kind != "ticket" and any(wish.stance == "asked" for wish in rest):
+        return [wish for wish in titled if wish.listed] + rest
     topic = {stem for wish in titled for stem in Words(wish.phrase).stems}
-    return titled + [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
+    rest = [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
+    if titled or any(wish.stance == "asked" for wish in rest):
+        return titled + rest
+    subject = headline(read)
+    named = [
+        form for form in Words(subject).forms if form[0].isalnum() and form not in idle_words()
+    ]
+    if not named or not read.clauses:
+        return rest
+    return [Wish(wishes.snake_case(named), subject, "asked", read.clauses[0], listed=False), *rest]
 
 
 def _adds_to(wish: Wish, topic: set[str]) -> bool:

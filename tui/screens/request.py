@@ -1,0 +1,155 @@
+"""A form for a new request: start from a template, and see its brief as you type."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+
+from triagedesk.core.brief import briefs, questions
+from triagedesk.core.brief.model import Brief
+from triagedesk.tui.actions import action
+from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.screens import brief_page
+from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.screens.brief import BriefScreen
+from triagedesk.tui.widgets.field import Field
+from triagedesk.tui.widgets.pane import Pane
+from triagedesk.tui.widgets.text import lines, text
+
+_ADVICE = "Say what you need. Its brief appears here as you type."
+
+
+class Draft(Field):
+    """A field of many lines. Long ones wrap, and the caret's line stays in view."""
+
+    def press(self, key: str) -> bool:
+        value, caret = self.value, self.line.caret
+        start, end = value.rfind("\n", 0, caret) + 1, self._line_end(caret)
+        if key == "enter":
+            self.paste("\n")
+        elif key == "up" and start:
+            self._go(min(value.rfind("\n", 0, start - 1) + 1 + caret - start, start - 1))
+        elif key == "down" and end < len(value):
+            self._go(min(end + 1 + caret - start, self._line_end(end + 1)))
+        elif key == "tab":
+            self._go(self._line_end(end + 1 if end < len(value) else 0))
+        elif key in ("home", "ctrl+a", "end", "ctrl+e"):
+            self._go(start if key in ("home", "ctrl+a") else end)
+        elif key in ("ctrl+u", "ctrl+k"):
+            left, right = (start, caret) if key == "ctrl+u" else (caret, end)
+            self.fill(value[:left] + value[right:], left)
+        else:
+            return super().press(key)
+        return True
+
+    def fill(self, value: str, caret: int) -> None:
+        self.line.set(value, caret)
+        self.paste("")
+
+    def _line_end(self, at: int) -> int:
+        return (self.value + "\n").index("\n", at)
+
+    def _go(self, caret: int) -> None:
+        self.line.caret = caret
+        self.refresh()
+
+    def render(self) -> Content:
+        value, caret = self.value, self.line.caret
+        width, height = max(self.size.width, 2), self.size.height
+        room = width * height
+        under, after = value[caret : caret + 1].strip("\n"), value[caret : caret + room]
+        whole = text(
+            value[max(0, caret - room) : caret], (under or " ", "reverse"), after[len(under) :]
+        )
+        rows = [row for line in whole.split(allow_blank=True) for row in line.fold(width)]
+        at = next(
+            (n for n, row in enumerate(rows) if any(s.style == "reverse" for s in row.spans)), 0
+        )
+        top = max(0, at - height + 2)
+        return lines(rows[top : top + height])
+
+
+class RequestScreen(DeskScreen):
+    SCOPE = "request"
+    caption = "New request"
+    DEFAULT_CSS = """
+    RequestScreen Draft { width: 1fr; height: 1fr; padding: 0 1; }
+    RequestScreen Pane { width: 1fr; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._template = ""
+        self._draft = Draft(self._edited)
+        self._preview = Pane()
+        self._preview.add_class("left-rule")
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self._draft, self._preview)
+
+    def load(self) -> None:
+        self.typing = self._draft
+        self._edited(self._draft.value)
+
+    def _untouched(self) -> str | None:
+        return (
+            "write the request first"
+            if self._draft.value.strip() in ("", self._template.strip())
+            else None
+        )
+
+    def _no_templates(self) -> str | None:
+        return None if self.desk.profile.brief.templates else "this profile has no templates"
+
+    @action("Add to inbox", "ctrl+s", footer=True, unless=_untouched)
+    def action_save(self) -> None:
+        """Take the request in as an item, and open its brief."""
+        written = self._draft.value
+        self.background(lambda: self.desk.briefs.request(written), self._saved, hold=True)
+
+    @action("Template", "ctrl+t", footer=True, unless=_no_templates)
+    def action_template(self) -> None:
+        """Start from one of the profile's templates."""
+        templates = self.desk.profile.brief.templates
+        choices = [Choice(each.text, name, each.description) for name, each in templates.items()]
+        self._discarding(lambda: self.pick("Start from which template?", choices, self._start_from))
+
+    @action("Editor", "ctrl+o", footer=True)
+    def action_editor(self) -> None:
+        """Write the request in $EDITOR."""
+        written = self.app.edit(self._draft.value)
+        self._draft.fill(written, len(written))
+
+    @action("Cancel", "escape", footer=True)
+    def action_cancel(self) -> None:
+        """Leave without adding the request."""
+        self._discarding(self.app.back)
+
+    def _discarding(self, then: Callable[[], None]) -> None:
+        if self._untouched():
+            then()
+        else:
+            self.confirm("Discard what you have written?", then)
+
+    def _start_from(self, template: str) -> None:
+        # Each line of a template waits to be finished, so the caret should land after a space.
+        self._template = "\n".join(f"{line} " if line else "" for line in template.splitlines())
+        self._draft.fill(self._template, len(self._template.partition("\n")[0]))
+
+    def _edited(self, written: str) -> None:
+        if written.strip() and not briefs.disabled():
+            self.background(lambda: self.desk.briefs.of_text(written), self._show, lane="preview")
+        else:
+            self._preview.show((_ADVICE, "$muted"))
+
+    def _show(self, brief: Brief) -> None:
+        if self._draft.value.strip():
+            blocks = brief_page.blocks(brief, questions.open_questions(brief))
+            self._preview.show(*blocks, keep_place=True)
+
+    def _saved(self, item_id: int) -> None:
+        self.app.back()
+        if not briefs.disabled():
+            self.app.open(BriefScreen(item_id))
+        self.app.top.say(f"Added #{item_id} to the inbox.")
