@@ -27,7 +27,10 @@ class Items:
         self._store = desk.store
 
     def parse(self, query: str) -> Query:
-        return parser.parse(query, self._desk.actor, texts.field_names(self._store))
+        parsed = parser.parse(query, self._desk.actor, texts.field_names(self._store))
+        if any(term.test == "entity" for term in parsed.terms):
+            self._desk.entities.catch_up()
+        return parsed
 
     def check(self, query: str, key: str) -> None:
         """Checks a query from the configuration, where `field.NAME` may not have arrived yet."""

@@ -89,6 +89,11 @@ class Item:
         return self.state in ("completed", "rejected")
 
     @property
+    def started(self) -> bool:
+        """Whether work on it is under way."""
+        return not self.closed and self.state not in ("received", "validated")
+
+    @property
     def in_triage(self) -> bool:
         return self.waiting_on in ("triage", "clarification")
 

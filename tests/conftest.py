@@ -41,15 +41,16 @@ def desk(tmp_path):
 
 
 @pytest.fixture
-def reopen(desk):
+def reopen(desk, monkeypatch):
     """Opens the workspace again: with these settings in place of its own, or as someone else."""
     opened = []
 
     def reopen(settings=None, actor=None):
         if settings is not None:
             desk.workspace.config_path.write_text(settings)
-        opened.append(Desk.open(desk.workspace.root))
-        opened[-1].actor = actor or desk.actor
+        with monkeypatch.context() as patch:
+            patch.setattr("triagedesk.core.desk.unix_user", lambda: actor or desk.actor)
+            opened.append(Desk.open(desk.workspace.root))
         return opened[-1]
 
     yield reopen

@@ -198,7 +198,7 @@ class Decisions:
             text = texts.get_many(desk.store, [item.id])[item.id]
             item.completeness = desk.readiness.completeness(text, type, item.id)
             item.approved_by = None
-            if not item.closed and item.state != "validated":
+            if item.started:
                 change.moves.append(desk.pipeline.step(item, "validated", waiting_on="owner"))
             desk.routing.apply(item, type, owner)
         elif owner:

@@ -84,7 +84,8 @@ def record(
             changed: list[Item] = []
             log: list[events.Entry] = []
             for item in found:
-                change, before, was = Change(item, wanted[item.id]), _snapshot(item), item.state
+                change, before = Change(item, wanted[item.id]), _snapshot(item)
+                started = item.started
                 rival = _rival(desk, kind, latest.get(item.last_decision))
                 try:
                     if rival and change.shown and change.shown.last_decision != item.last_decision:
@@ -102,7 +103,7 @@ def record(
                 number += 1
                 if kind != "note":
                     item.last_decision = decision.id
-                if was not in ("validated", item.state) and kind != "done":
+                if started and not item.started and kind != "done":
                     desk.work.cancel_for([item.id])
                 made.append(decision)
                 changed.append(item)

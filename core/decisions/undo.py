@@ -74,9 +74,8 @@ def _revert(desk: Desk, decision: Decision, item: Item) -> list[events.Entry]:
     ]
     if decision.kind == "done":
         desk.completion.withdraw(item.id)
-    started = not item.closed and item.state != "validated"
-    if "state" in standing or (started and "waiting_on" in before):
-        if started:
+    if "state" in standing or (item.started and "waiting_on" in before):
+        if item.started:
             desk.work.cancel_for([item.id])
         if item.state != "validated":
             moves.append(desk.pipeline.step(item, "validated", gate="undo"))

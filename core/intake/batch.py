@@ -141,7 +141,7 @@ class _Batch:
         if item.approved_by and not item.closed:
             item.approved_by = None
             self._log.append(("approval voided", item.id, {"reason": "the item was edited"}))
-            if item.state != "validated":
+            if item.started:
                 self._desk.work.cancel_for([item.id])
                 self._log.append(self._desk.pipeline.step(item, "validated", waiting_on="approval"))
 

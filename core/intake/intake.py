@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 """Told how many records are done, and the total or 0 where that is not known."""
 
+LINKED_AT_ONCE = 5000
+"""After a larger import, entities are linked by the first to ask for them, or by a watcher."""
+
 
 class Intake:
     def __init__(self, desk: Desk) -> None:
@@ -97,7 +100,7 @@ class Intake:
     def settle(self) -> None:
         """Derives what follows from new items. Each step resumes where any process left it."""
         self._desk.index.catch_up(None)
-        self._desk.entities.catch_up(None)
+        self._desk.entities.catch_up(at_most=LINKED_AT_ONCE)
         self._desk.rules.run()
 
     def _failed(self, file_ids: Iterable[int]) -> list[File]:
