@@ -1,5 +1,6 @@
 """The [inbox] and [sources.NAME] tables of triagedesk.toml."""
 
+import codecs
 from datetime import datetime
 
 from cronsim import CronSim, CronSimError
@@ -25,6 +26,15 @@ class ReadingSettings(Settings):
     source: str | None = None
     """Where the records come from. It scopes bare ids like 12."""
 
+    @field_validator("encoding")
+    @classmethod
+    def _is_encoding(cls, encoding: str) -> str:
+        try:
+            codecs.lookup(encoding)
+        except LookupError as error:
+            raise ValueError(f'{error}; use a name such as "cp1252"') from error
+        return encoding
+
     @property
     def columns(self) -> Columns:
         return Columns(self.title, self.body, self.id, self.day_first, self.encoding)
@@ -48,7 +58,7 @@ class SourceSettings(ReadingSettings):
     """An argument list. It runs in the workspace, without a shell."""
     cron: str = "*/15 * * * *"
     """When it runs: five cron fields, in the machine's time zone."""
-    format: str | None = None
+    format: str | None = Field(default=None, pattern=r"^[a-z.]+$")
     """A file suffix such as "csv". Unset, the format is told from the output."""
     timeout: float = Field(default=300, gt=0, le=86_400)
     """Seconds after which it is stopped and listed as failed."""

@@ -50,7 +50,8 @@ def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
 
     def remembered() -> Iterator[str]:
         nonlocal line
-        for line in source:
+        for each in source:
+            line = each
             yield line
 
     # Without `strict`, a quote that is never closed would silently swallow the rows after it.

@@ -79,7 +79,7 @@ def _format_of(file: Input) -> str:
 
 def _tidied(record: Record, file_name: str) -> Record:
     limits.TEXT.check(len(record.title) + len(record.body) + len(record.quoted))
-    body = record.body
+    body = record.body.replace("\xa0", " ")
     if "\r" in body or "\x1b" in body or "\0" in body:
         body = printable(body)
     title = record.title

@@ -23,7 +23,7 @@ def read(file: Input) -> Iterator[Record]:
         with file.text() as text:
             for number, line in enumerate(lines(text), 1):
                 try:
-                    if not line.isspace():
+                    if not line.isspace() and not line.startswith(("//", "```")):
                         yield json.loads(line, strict=False)
                 except json.JSONDecodeError as error:
                     first_fault = first_fault or f"line {number} is not valid JSON ({error.msg})"

@@ -27,7 +27,9 @@ def read(file: Input) -> Iterator[Record]:
 
 
 def _until_broken(text: IO[str], failures: list[InputError]) -> Iterator[Any]:
-    events = ijson.basic_parse(_Utf8(text), multiple_values=True, buf_size=_BUFFER)
+    events = ijson.basic_parse(
+        _Utf8(text), multiple_values=True, allow_comments=True, buf_size=_BUFFER
+    )
     try:
         yield from _top_level(events)
     except ijson.JSONError as error:

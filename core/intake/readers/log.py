@@ -18,7 +18,7 @@ _HEADLINE = 150
 
 
 def read(file: Input) -> Iterator[Record]:
-    text = printable(file.whole_text())
+    text = printable(file.whole_text()).replace("\xa0", " ")
     stamp = _STAMP.search(text, 0, 10_000)
     yield Record(
         f"{file.name}: {_headline(text)}".rstrip(": "),

@@ -15,7 +15,7 @@ _FRONT_MATTER = re.compile(r"\s{0,20}(---|\+\+\+) *\n(.{0,20000}?)\n\1 *(?:\n|$)
 
 
 def read(file: Input) -> Iterator[Record]:
-    text = file.whole_text()
+    text = file.whole_text().replace("\xa0", " ")
     match = _FRONT_MATTER.match(text)
     if not match:
         yield plain.note(text)

@@ -64,11 +64,11 @@ def records(header: list[str], rows: Iterable[list[str]], columns: Columns) -> I
 
 
 def _data(header: list[str], rows: Iterable[list[str]]) -> Iterator[Row]:
-    """The rows without empty ones, repeats of the header, or a closing row of totals."""
+    """The rows without empty ones, rules, repeats of the header, or a closing row of totals."""
     last: list[str] | None = None
     try:
         for row in rows:
-            if row == header or not any(map(str.strip, row)):
+            if row == header or not any(cell.strip(" -\t\n\xa0") for cell in row):
                 continue
             if last:
                 yield last

@@ -10,6 +10,7 @@ from triagedesk.core.intake.readers import archive, markup, plain
 from triagedesk.core.intake.readers.input import Input
 from triagedesk.core.intake.records import Record
 
+_NOTE_LINKS = 'a[href^="#comment-"], a[href^="#footnote-ref-"], a[href^="#endnote-ref-"]'
 _ENCRYPTED = b"\xd0\xcf\x11\xe0"
 
 
@@ -26,6 +27,8 @@ def read(file: Input) -> Iterator[Record]:
         include_embedded_style_map=False,
         convert_image=lambda image: [],
     )
-    # The arrows link each note back to its place.
-    text = markup.text_of(converted.value).replace(" ↑", "")
+    page = markup.parsed(converted.value)
+    for link in page.css(_NOTE_LINKS):
+        link.decompose()
+    text = markup.text_within(page.root)
     yield plain.note(text) if text else plain.unread(file, "no text", "It holds only pictures.")

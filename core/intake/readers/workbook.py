@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain, islice
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake import limits
@@ -22,7 +28,7 @@ def read(file: Input) -> Iterator[Record]:
     if zipfile.is_zipfile(file.document()):
         _check_extent(file)
     try:
-        book = CalamineWorkbook.from_filelike(file.rewound())
+        book = CalamineWorkbook.from_filelike(file.rewound(), load_merged_cells=False)
     except PasswordError as error:
         raise InputError("is encrypted; save a copy without its password") from error
     columns, tables = file.columns, 0
@@ -73,12 +79,14 @@ def _document(title: str, sheets: dict[str, list[list[str]]]) -> Record:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
-    for cells in sheet.iter_rows() if sheet.height else ():
+    for cells in sheet.iter_rows(preserve_errors=True) if sheet.height else ():
         if any(row := [cell if isinstance(cell, str) else _shown(cell) for cell in cells]):
             yield row
 
 
 def _shown(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     if isinstance(cell, float):
         return f"{cell:.15g}" if not cell.is_integer() else str(int(cell))
     return cell.isoformat(" ", "seconds") if isinstance(cell, datetime) else str(cell)
@@ -88,8 +96,6 @@ def _check_extent(file: Input) -> None:
     """The library allocates a sheet's whole rectangle, and aborts the process if it cannot."""
     with archive.opened(file) as package:
         for name in package.namelist():
-            if "worksheets/" not in name or not name.endswith(".xml"):
-                continue
             width = height = 0
             with package.open(name) as sheet:
                 tail = b""
