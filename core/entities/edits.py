@@ -44,12 +44,7 @@ class Edits:
             self._name(self._current(entity), name)
             return self._edited(entity, "renamed", name=name)
 
-    def alias(self, entity: Entity, name: str) -> Entity:
-        with self._store.write():
-            self._name(self._current(entity), _checked(name))
-            return self._edited(entity, "aliased", {"alias": name})
-
-    def describe(self, entity: Entity, type: str | None, summary: str | None) -> Entity:
+    def describe(self, entity: Entity, type: str | None = None, summary: str | None = None) -> Entity:
         with self._store.write():
             entity = self._current(entity)
             summary = entity.summary if summary is None else one_line(summary)

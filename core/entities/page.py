@@ -51,8 +51,9 @@ class Facts:
 
     @property
     def tally(self) -> str:
+        still_open = f"{'about ' * self.estimated}{self.open_count:,} open"
         counts = [
-            f"{counted(self.item_count, 'item')} ({'about ' * self.estimated}{self.open_count:,} open)",
+            f"{counted(self.item_count, 'item')} ({still_open})",
             counted(self.passage_count, "passage") if self.passage_count else "",
             counted(self.observation_count, "observation") if self.observation_count else "",
         ]

@@ -47,11 +47,12 @@ def sightings(names: Counter[Name]) -> dict[str, Sighting]:
 
 
 def _sighting(ways: list[Name], counts: Counter[Name]) -> Sighting:
-    if len(ways) == 1:
-        return Sighting(ways[0], counts[ways[0]], ways[0].type or "name", ways[0].certain)
     votes: Counter[str] = Counter()
     for way in ways:
-        votes[way.spelling] += counts[way]
+        # People leave capitals out in haste, but seldom put them in by mistake.
+        votes[way.spelling] += counts[way] * (1 if way.spelling.islower() else 3)
+    if len(ways) == 1:
+        return Sighting(ways[0], votes.total(), ways[0].type or "name", ways[0].certain)
     common = max(ways, key=lambda way: (votes[way.spelling], way.label, way.spelling))
     # A stray "react.js" must not make React a path, but one field may make Acme a customer.
     telling = [way for way in ways if way.certain] or [

@@ -1,0 +1,288 @@
+"""The entity graph: a neighbourhood to walk through, and what is known about each node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+
+from triagedesk.core.entities import export
+from triagedesk.core.entities.page import Connected, Facts
+from triagedesk.storage.entities import Entity
+from triagedesk.storage.items import Item
+from triagedesk.tui import actions
+from triagedesk.tui.actions import Bound, action
+from triagedesk.tui.dialogs import Choice, Picker
+from triagedesk.tui.screens import graph_panels
+from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.screens.graph_canvas import Canvas
+from triagedesk.tui.screens.graph_edits import Editing
+from triagedesk.tui.screens.graph_layout import (
+    MOST_BRANCHES,
+    MOST_TWIGS,
+    STROKES,
+    TWO_RINGS_FROM,
+    Neighbourhood,
+)
+from triagedesk.tui.screens.graph_panels import Entry, EntryScreen
+from triagedesk.tui.widgets.bar import Bar, Piece
+from triagedesk.tui.widgets.pane import Pane
+from triagedesk.tui.widgets.rows import Rows
+from triagedesk.tui.widgets.text import Part, cell, fit, text
+
+_ENTRIES = 200
+_CHOICES = 2000
+
+
+@dataclass(slots=True)
+class Stop:
+    """One place on the walk: an entity, an item, or with neither the whole workspace."""
+
+    name: str
+    entity_id: int | None = None
+    item_id: int | None = None
+    chosen: int | None = None
+    """The entity that the cursor was on, to come back to."""
+
+
+class GraphScreen(DeskScreen):
+    SCOPE = "graph"
+    caption = "Graph"
+    DEFAULT_CSS = """
+    GraphScreen {
+        Canvas { height: 11fr; overflow: hidden hidden; scrollbar-gutter: auto; padding: 0 1; }
+        #below { height: 10fr; }
+        #facts { height: 3; overflow: hidden hidden; }
+        &.wide Canvas { height: 3fr; margin: 1 0; }
+        &.wide #below { height: 2fr; layout: horizontal; }
+        &.wide #facts { height: 1fr; width: 2fr; }
+        &.wide #entries { width: 3fr; }
+    }
+    """
+
+    def __init__(self, item_id: int | None = None) -> None:
+        super().__init__()
+        self._trail = [Stop(f"#{item_id}", item_id=item_id) if item_id else Stop("All")]
+        self._canvas = Canvas(self._preview)
+        self._facts = Pane(id="facts")
+        self._entries: Rows[Entry] = Rows(graph_panels.entry_row, empty="Nothing names it yet.")
+        self._entries_heading = Bar(self._about_entries, id="naming")
+        self._ends: list[Entity] = []
+        """The chosen entity, after the one that it hangs on."""
+        self._wide = False
+
+    def body(self) -> ComposeResult:
+        yield self._canvas
+        with Container(id="below"):
+            yield self._facts
+            with Vertical(id="entries"):
+                yield self._entries_heading
+                yield self._entries
+
+    def bound_actions(self) -> Iterable[Bound]:
+        own, inherited = actions.bind(self), super().bound_actions()
+        return [*own, *actions.bind(Editing(self)), *list(inherited)[len(own) :]]
+
+    def top_bar(self, width: int) -> Sequence[Piece]:
+        names = [cell(stop.name, 24).plain.rstrip() for stop in self._trail]
+        while len(names) > 2 and text(" › ".join(names)).cell_length > width - 8:
+            names[:2] = ["…"]
+        before = "".join(f"{name} › " for name in names[:-1])
+        return [Piece(text(("Graph  ", "bold $accent"), (before, "$muted"), (names[-1], "bold")))]
+
+    def summary(self) -> Part:
+        strokes = "  ".join(f"{stroke * 2} {name}" for name, stroke in STROKES.items())
+        return f"{strokes}  numbers: texts shared  ◆ linked to the cursor", "$muted"
+
+    def on_resize(self, event: events.Resize) -> None:
+        if self._wide != self._has_room():
+            self.load()
+
+    def _has_room(self) -> bool:
+        return self.app.size.width - 2 >= TWO_RINGS_FROM
+
+    def load(self, hold: bool = True) -> None:
+        self._wide = self._has_room()
+        self.set_class(self._wide, "wide")
+        stop = self._trail[-1]
+        self.background(partial(self._read, stop), partial(self._show, stop), lane="graph", hold=hold)
+
+    def changed(self) -> None:
+        if not self.dialog and self.active is self._canvas:
+            self.load(hold=False)
+
+    def _read(self, stop: Stop) -> Neighbourhood:
+        entities = self.desk.entities
+        entities.catch_up()
+        twigs = [MOST_TWIGS] if self._wide else []
+        if centre := entities.get(stop.entity_id or 0):
+            graph = entities.around([centre], [MOST_BRANCHES, *twigs])
+            ring = graph.branches[centre.id]
+            return Neighbourhood(centre.name, centre, [(e.target, e) for e in ring], graph)
+        own = entities.of_item(stop.item_id)[:MOST_BRANCHES] if stop.item_id else []
+        first = own or entities.top(limit=MOST_BRANCHES)
+        graph = entities.around(first, twigs or [0])
+        return Neighbourhood(stop.name if own else "All", None, [(e, None) for e in first], graph)
+
+    def _show(self, stop: Stop, around: Neighbourhood) -> None:
+        if stop is not self._trail[-1]:
+            return
+        if stop.item_id and around.caption != stop.name and around.ring:
+            self.say(f"{stop.name} names no entity, so these are the most prominent of all.")
+        stop.name = around.caption
+        if around.caption == "All" and not around.centre:
+            stop.entity_id = stop.item_id = None
+        self._canvas.show(around, stop.chosen)
+
+    def _preview(self, hold: bool = False) -> None:
+        if not (node := self._canvas.current):
+            self._facts.show()
+            self._entries.empty = (
+                "No entities yet. They appear as names recur in items and documents, "
+                f"or add one with {self.key_for('entity.add')}."
+            )
+            self._entries.show([])
+            return
+        self._trail[-1].chosen = node.entity.id
+        ends = [node.edge.source, node.entity] if node.edge else [node.entity]
+        entities = self.desk.entities
+        self.background(
+            lambda: (entities.facts(node.entity), entities.connected(ends, _ENTRIES)),
+            lambda found: self._show_facts(ends, *found),
+            lane="facts",
+            hold=hold,
+        )
+
+    def _show_facts(self, ends: list[Entity], facts: Facts, found: Connected) -> None:
+        same = [each.id for each in ends] == [each.id for each in self._ends]
+        self._ends = ends
+        if self._wide:
+            self._facts.show(*graph_panels.full_facts(facts, max(2, self._facts.size.height - 10)))
+        else:
+            self._facts.show(*graph_panels.brief_facts(facts))
+        self._entries.empty = "Nothing names it yet."
+        entries: list[Entry] = [*found.passages, *found.observations, *found.items]
+        self._entries.show(entries, None if same else 0)
+        self._entries_heading.update()
+
+    def _about_entries(self, width: int) -> list[Piece]:
+        names = " and ".join(cell(each.name, 28).plain.rstrip() for each in self._ends)
+        style = "bold reverse $accent" if self.active is self._entries else "bold $accent"
+        title = text((f"Naming {names}", style), " ") if names else text()
+        return [Piece(fit(title + text(("─" * (width - title.cell_length), "$border")), width))]
+
+    def nothing_chosen(self) -> str | None:
+        return None if self._canvas.current else "there is no entity here"
+
+    @property
+    def chosen(self) -> Entity:
+        assert self._canvas.current
+        return self._canvas.current.entity
+
+    def walk_to(self, entity: Entity) -> None:
+        if self._trail[-1].entity_id != entity.id:
+            self._trail.append(Stop(entity.name, entity.id))
+        self._give_keys(self._canvas)
+        self.load()
+
+    def pick_entity(
+        self, title: str, then: Callable[[Entity], None], without: Entity | None = None
+    ) -> None:
+        """Offers the most prominent, and looks up any other, or an alias, as it is typed."""
+        entities = self.desk.entities
+
+        def choice(entity: Entity) -> Choice[Entity]:
+            return Choice(entity, entity.name, entity.type, (f"{entity.mentions:,}", "$muted"))
+
+        def offered(found: list[Entity]) -> list[Choice[Entity]]:
+            return [choice(each) for each in found if not without or each.id != without.id]
+
+        def typed(words: str) -> Choice[Entity] | None:
+            return next(iter(offered(entities.top(words, limit=1))), None)
+
+        self.open_dialog(Picker(title, offered(entities.top(limit=_CHOICES)), then, other=typed))
+
+    def _give_keys(self, widget: Canvas | Rows[Entry]) -> None:
+        self.active = widget
+        self._canvas.has_keys = widget is self._canvas
+        self._canvas.refresh()
+        self._entries_heading.update()
+
+    def on_click(self, event: events.Click) -> None:
+        if isinstance(event.widget, Canvas | Rows):
+            self._give_keys(event.widget)
+
+    @action("Open", "enter", footer=True, unless=nothing_chosen)
+    def action_open(self) -> None:
+        """Put the entity in the centre, or open the item, document or observation."""
+        entry = self._entries.current
+        if self.active is self._canvas:
+            if self.chosen.id == self._trail[-1].entity_id:
+                self.action_switch()
+            else:
+                self.walk_to(self.chosen)
+        elif isinstance(entry, Item):
+            self.app.show_item(entry.id)
+        elif entry:
+            self.app.open(EntryScreen(entry))
+
+    @action("Retrace", "escape", "backspace", footer=True)
+    def action_retrace(self) -> None:
+        """Go back a step: to the drawing, to the node before, and at last out of the graph."""
+        if self.active is not self._canvas:
+            self._give_keys(self._canvas)
+        elif len(self._trail) > 1:
+            self._trail.pop()
+            self.load()
+        else:
+            self.app.back()
+
+    @action("Texts", "tab", "shift+tab", footer=True, unless=nothing_chosen)
+    def action_switch(self) -> None:
+        """Move between the drawing and the texts that name the entity."""
+        self._give_keys(self._entries if self.active is self._canvas else self._canvas)
+        self._preview(hold=True)
+
+    @action("Left", "h", "left")
+    def action_left(self) -> None:
+        """Move to the next node on the left."""
+        self._give_keys(self._canvas)
+        self._canvas.step(-1)
+
+    @action("Right", "l", "right")
+    def action_right(self) -> None:
+        """Move to the next node on the right."""
+        self._give_keys(self._canvas)
+        self._canvas.step(1)
+
+    @action("Find", "/", footer=True)
+    def action_find(self) -> None:
+        """Go to any entity by name."""
+        self.pick_entity("Go to", self.walk_to)
+
+    @action("Filter", "f", footer=True, unless=nothing_chosen)
+    def action_filter(self) -> None:
+        """Filter the inbox by the entity."""
+        name = self.chosen.name.replace('"', " ")
+        self.app.show_items(f"entity:{name}" if name.isalnum() else f'entity:"{name}"')
+
+    @action("Overview", "o")
+    def action_overview(self) -> None:
+        """Show the most prominent entities of the workspace."""
+        self._trail.append(Stop("All"))
+        self._give_keys(self._canvas)
+        self.load()
+
+    @action("Copy as Mermaid", "y", unless=nothing_chosen)
+    def action_copy(self) -> None:
+        """Copy this neighbourhood as a Mermaid diagram."""
+        self.app.copy(export.mermaid(self._canvas.around.graph))
+
+    @action("Close", "E")
+    def action_close(self) -> None:
+        """Leave the graph at once, however far you have walked."""
+        self.app.back()

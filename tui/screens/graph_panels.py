@@ -1,0 +1,89 @@
+"""What the graph screen says about the chosen node, and the reader for a passage or a lesson."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from triagedesk.core.entities.activity import over_time
+from triagedesk.core.entities.page import Facts
+from triagedesk.core.text import one_line
+from triagedesk.storage.items import Item
+from triagedesk.storage.knowledge import Passage
+from triagedesk.storage.observations import Observation
+from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.widgets import plots
+from triagedesk.tui.widgets.pane import Pane
+from triagedesk.tui.widgets.text import Block, age, cell, fields, fit, heading, spread, text, when
+
+Entry = Item | Passage | Observation
+
+
+def entry_row(entry: Entry, width: int) -> Content:
+    if isinstance(entry, Passage):
+        name, title, note = "document", entry.title, entry.path
+    elif isinstance(entry, Observation):
+        name, title, note = "lesson", entry.summary, f"{entry.category} {age(entry.created_at):>4}"
+    else:
+        name, title, note = f"#{entry.id}", entry.title, f"{entry.status} {age(entry.created_at):>4}"
+    style = "$muted" if isinstance(entry, Item) else "$secondary"
+    left = text(cell(name, 8, style), " ", cell(title, width))
+    return spread(left.rstrip(), cell(note, width // 3, "$muted").rstrip(), width)
+
+
+def brief_facts(facts: Facts) -> list[Block]:
+    """Three lines, for a small terminal."""
+
+    def activity(width: int) -> Content:
+        series = over_time(facts.days, max(1, width - 44))
+        if not series.periods:
+            return text(("No items yet.", "$muted"))
+        peak = f" {max(facts.days)}, at most {series.peak:,} a {series.unit}"
+        return text((f"{min(facts.days)} ", "$muted"), plots.spark(series.counts), (peak, "$muted"))
+
+    return [_heading(facts), lambda width: cell(facts.summary, width), activity]
+
+
+def full_facts(facts: Facts, plot_height: int) -> list[Block]:
+    def activity(width: int) -> Content:
+        series = over_time(facts.days, max(1, (width - 8) // 2))
+        ends = str(min(facts.days)), str(max(facts.days))
+        plot = plots.columns(series.counts, *ends, height=plot_height)
+        assert callable(plot)
+        return text((f"Items a {series.unit}\n", "$muted"), plot(width))
+
+    types = ", ".join(f"{name} {count:,}" for name, count in facts.types.most_common(5))
+    details = fields([("Also written", one_line(", ".join(facts.aliases))), ("Types", types)])
+    return [_heading(facts), one_line(facts.summary), details, "", activity if facts.days else ""]
+
+
+def _heading(facts: Facts) -> Block:
+    entity = facts.entity
+    name = cell(entity.name, 30).plain.rstrip()
+    ruled = heading(name, f"{entity.type}{', hidden' * entity.hidden} · {facts.tally}")
+    assert callable(ruled)
+    return lambda width: fit(ruled(width), width)
+
+
+class EntryScreen(DeskScreen):
+    SCOPE = "entry"
+
+    def __init__(self, entry: Passage | Observation) -> None:
+        super().__init__()
+        self.caption = "Document" if isinstance(entry, Passage) else "Observation"
+        self.subject = entry.path if isinstance(entry, Passage) else entry.category
+        self._entry = entry
+        self._pane = Pane()
+
+    def body(self) -> ComposeResult:
+        yield self._pane
+
+    def load(self) -> None:
+        entry = self._entry
+        if isinstance(entry, Passage):
+            self._pane.show(heading(one_line(entry.title)), entry.text)
+            return
+        about = [
+            ("From", f"{entry.role}, {when(entry.created_at)}"),
+            ("Item", f"#{entry.item_id}" if entry.item_id else ""),
+            ("Tags", ", ".join(entry.tags)),
+        ]
+        self._pane.show((entry.summary, "bold"), fields(about), "", entry.content)
