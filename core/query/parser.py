@@ -55,15 +55,12 @@ def parse(text: str, me: str, field_slugs: Collection[str] = ()) -> Query:
         raise UsageError(f"a query can be {MAX_LENGTH:,} characters long; use `search` for more")
     terms: list[Term] = []
     order: list[str] = []
-    words: list[str] = []
     scoped = False
     for minus, name, raw in _PIECE.findall(one_line(text)):
         name = name.lower()
         values = [each for value in _VALUE.findall(raw) if (each := value.replace('"', ""))]
-        if not name and minus:
-            terms.append(Term("text", (raw,), negated=True))
-        elif not name:
-            words.append(raw)
+        if not name:
+            terms.append(Term("text", (raw.replace('"', ""),), negated=bool(minus)))
         elif not values:
             raise UsageError(f"{name}: needs a value after the colon")
         elif name == "sort":
@@ -72,8 +69,6 @@ def parse(text: str, me: str, field_slugs: Collection[str] = ()) -> Query:
             made = _terms(name, values, me, field_slugs)
             terms += [replace(term, negated=bool(minus)) for term in made]
             scoped |= any(map(_lifts_scope, made))
-    if words:
-        terms.append(Term("text", (" ".join(words),)))
     if sum(len(term.values) for term in terms) > MAX_VALUES:
         raise UsageError(f"a query can test {MAX_VALUES} values; split this one")
     return Query(tuple(terms), tuple(order), scoped)

@@ -1,0 +1,138 @@
+"""Writes docs/reference from the code: `make reference`. A test fails when it is out of date."""
+
+import ast
+import inspect
+import json
+import pkgutil
+import textwrap
+import typing
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+
+import click
+from pydantic import BaseModel
+
+from triagedesk.cli.main import cli
+from triagedesk.core.config import Config
+from triagedesk.core.profile import Profile
+from triagedesk.tui import actions
+
+FOLDER = Path(__file__).parents[1] / "docs" / "reference"
+NOTICE = "Generated from the code by `make reference`."
+
+
+def table(heading, rows):
+    lines = [heading, ["---"] * len(heading), *rows]
+    cells = ([" ".join(cell.split()).replace("|", "\\|") for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells) if rows else ""
+
+
+def command_sections(command, name, parent=None):
+    context = click.Context(command, info_name=name, parent=parent)
+    usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
+    records = filter(None, (param.get_help_record(context) for param in command.params))
+    yield f"## {context.command_path}"
+    yield f"`{usage}`"
+    yield inspect.cleandoc(command.help).replace("\b\n", "")
+    yield table(["Option", "Meaning"], [[f"`{flags}`", meaning] for flags, meaning in records])
+    if isinstance(command, click.Group):
+        for each in command.list_commands(context):
+            if not (child := command.get_command(context, each)).hidden:
+                yield from command_sections(child, each, context)
+
+
+def commands():
+    yield from ("# Commands", NOTICE)
+    yield (
+        "Exit status: 0 when all was done, 1 when some input or check failed and the rest was "
+        "done, 2 for\nwrong usage or configuration. `--json` prints one document on standard "
+        "output; messages and\nprogress go to standard error."
+    )
+    yield from command_sections(cli, "triagedesk")
+
+
+def keys():
+    yield from ("# Keys", NOTICE)
+    yield "To remap a key, use the action's id as [the console's page](../console.md) shows."
+    package = import_module("triagedesk.tui")
+    scopes = {}
+    for module in pkgutil.walk_packages(package.__path__, "triagedesk.tui."):
+        for _, owner in inspect.getmembers(import_module(module.name), inspect.isclass):
+            for action in actions.declared(owner):
+                scopes.setdefault(action.scope, {})[action.id] = action
+    for scope in sorted(scopes):
+        rows = [
+            [" ".join(f"`{key}`" for key in each.keys), each.help, f"`{each.id}`"]
+            for each in scopes[scope].values()
+        ]
+        yield from (f"## {scope}", table(["Keys", "Does", "Id"], rows))
+
+
+def docstrings(model):
+    """The string that follows each field in the source."""
+    found = {}
+    for cls in reversed(model.__mro__):
+        if cls.__module__.startswith("triagedesk"):
+            body = ast.parse(textwrap.dedent(inspect.getsource(cls))).body[0].body
+            for field, after in pairwise(body):
+                if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                    found[field.target.id] = after.value.value
+    return found
+
+
+def nested(annotation, path):
+    """The table that a field is, if it is one, and its path."""
+    if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
+        return annotation, path
+    inner = f"{path}.NAME" if typing.get_origin(annotation) is dict else path
+    found = (nested(argument, inner) for argument in typing.get_args(annotation))
+    return next(filter(None, found), None)
+
+
+def default(field):
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    return "" if value in (None, "", (), {}) else f"`{json.dumps(value, ensure_ascii=False)}`"
+
+
+def setting_sections(model, path, seen):
+    model.model_rebuild()
+    yield f"### [{path}]" if path else ""
+    if model in seen:
+        yield f"As [{seen[model]}]."
+        return
+    seen[model] = path
+    yield inspect.cleandoc(model.__doc__ or "")
+    meanings, rows, tables = docstrings(model), [], []
+    for name, field in model.model_fields.items():
+        key = field.alias or name
+        if inner := nested(field.annotation, f"{path}.{key}".lstrip(".")):
+            tables.append(inner)
+        else:
+            rows.append([f"`{key}`", default(field), meanings[name]])
+    yield table(["Key", "Default", "Meaning"], rows)
+    for inner in tables:
+        yield from setting_sections(*inner, seen)
+
+
+def configuration():
+    yield from ("# Configuration", NOTICE)
+    seen = {}
+    for heading, model in (("triagedesk.toml", Config), ("A profile", Profile)):
+        yield f"## {heading}"
+        yield from setting_sections(model, "", seen)
+
+
+def pages():
+    return {
+        FOLDER / f"{page.__name__}.md": "\n\n".join(filter(None, page())) + "\n"
+        for page in (commands, keys, configuration)
+    }
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for path, text in pages().items():
+        path.write_text(text)
