@@ -70,6 +70,10 @@ class Trust:
         """A repository's own configuration can name commands, which git then runs."""
         self._check(self._repository(path))
 
+    def require_address(self, url: str) -> None:
+        """Whoever can edit an address could otherwise collect this user's API key."""
+        self._check(self._address(url))
+
     def pending(self) -> list[Terms]:
         """What is waiting for this user's trust."""
         config, found = self._desk.config, []
@@ -80,6 +84,8 @@ class Trust:
                     found.append(self._terms(f"{table}.{name}", self.located(command)))
         named = [config.work.repository, *(graph.repository for graph in config.graphs.values())]
         found += [self._repository(self.path(each)) for each in dict.fromkeys(named) if each]
+        addresses = (config.brief.base_url, config.telemetry.endpoint)
+        found += [self._address(each) for each in addresses if each]
         return [terms for terms in found if not self._holds(terms)]
 
     def grant(self, shown: Iterable[Terms]) -> None:
@@ -106,10 +112,13 @@ class Trust:
             settings.setdefault("confine", False)
         return self._weigh(what, settings, command, scripts_of(command))
 
+    def _address(self, url: str) -> Terms:
+        return self._weigh(f"the address {url}", {}, [], [])
+
     def _repository(self, path: Path) -> Terms:
         own = (path / ".git/config", path / ".git", path / "config")
         files = [each for each in own if _is_file(each)][:1]
-        return self._weigh("repository", {"path": str(path)}, [], files)
+        return self._weigh(f"the repository {path}", {}, [], files)
 
     def _weigh(
         self, what: str, settings: dict[str, Any], command: list[str], files: list[Path]

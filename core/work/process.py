@@ -6,9 +6,10 @@ import selectors
 import socket
 import subprocess
 import sys
-import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -125,19 +126,24 @@ def run(
     return Finished(None if failure else status, failure, bytes(out), bytes(err), duration)
 
 
+def _feed(descriptor: int, data: bytes) -> None:
+    with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as pipe:
+        pipe.write(data)
+
+
 class _Supervised:
     """The supervisor's process, and the line on which it is ordered and reports."""
 
     def __init__(self, order: dict[str, Any], stdin: bytes) -> None:
         self.news: dict[str, Any] = {}
         self._line, theirs = socket.socketpair()
-        # A file, so that a command that never reads its input cannot block the writer.
-        with theirs, tempfile.TemporaryFile() as given:
-            given.write(stdin)
-            given.seek(0)
+        given, giving = os.pipe()
+        # A thread, so that a command that never reads its input blocks nothing.
+        threading.Thread(target=_feed, args=(giving, stdin), daemon=True).start()
+        with theirs, os.fdopen(given, "rb") as source:
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-S", supervisor.__file__, str(theirs.fileno())],
-                stdin=given,
+                stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],

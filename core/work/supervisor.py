@@ -5,7 +5,7 @@ with `python -I -S`, and so imports nothing outside the standard library.
 """
 
 # Importing pathlib would slow the start of every command.
-# ruff: noqa: PTH
+# ruff: noqa: PTH112, PTH123, PTH208
 
 import contextlib
 import ctypes

@@ -1,0 +1,122 @@
+"""Runs: one for each time that an item has set out through a task graph."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Literal
+
+from triagedesk.storage import clock
+from triagedesk.storage.driver import IN, Store, listed
+
+
+@dataclass(slots=True)
+class Run:
+    id: int
+    item_id: int
+    token: str
+    """Random, so that signed evidence cannot be passed off as another run's."""
+    plan: str
+    brief: str | None
+    actor: str
+    started_at: float
+    decision: int
+    """The item's latest decision when it started."""
+    attended: bool
+    """Someone asked for it by name, so it does not count against the hourly limit."""
+    status: Literal["open", "completed", "rejected", "cancelled"] = "open"
+    round: int = 1
+    held: bool = False
+    base: str | None = None
+    """The commit that work started from, where there is a repository."""
+    head: str | None = None
+    """A commit of the work so far."""
+    branch: str | None = None
+    commit_id: str | None = None
+    recall_key: str | None = None
+    recalled_from: int | None = None
+    """The item whose result it reused."""
+    saved_ms: int = 0
+
+
+_FIELDS = tuple(field.name for field in fields(Run))
+_COLUMNS = ", ".join(_FIELDS)
+_values = attrgetter(*_FIELDS)
+
+
+def _select(store: Store, where: str, params: list[object]) -> list[Run]:
+    return [Run(*row) for row in store.rows(f"select {_COLUMNS} from runs where {where}", params)]
+
+
+def add(store: Store, run: Run) -> None:
+    marks = ", ".join("?" * (len(_FIELDS) - 1))
+    sql = f"insert into runs ({_COLUMNS}) values (null, {marks})"
+    run.id = store.execute(sql, _values(run)[1:]).lastrowid
+
+
+def save(store: Store, run: Run) -> None:
+    changes = ", ".join(f"{name} = ?{number}" for number, name in enumerate(_FIELDS[1:], 2))
+    store.execute(f"update runs set {changes} where id = ?1", _values(run))
+
+
+def get(store: Store, run_id: int) -> Run | None:
+    return next(iter(_select(store, "id = ?", [run_id])), None)
+
+
+def of_item(store: Store, item_id: int) -> list[Run]:
+    return _select(store, "item_id = ? order by id", [item_id])
+
+
+def latest(store: Store, item_id: int) -> Run | None:
+    return next(iter(_select(store, "item_id = ? order by id desc limit 1", [item_id])), None)
+
+
+def open_of(store: Store, item_ids: Iterable[int]) -> list[Run]:
+    return _select(store, f"item_id {IN} and status = 'open'", [listed(item_ids)])
+
+
+def committing(store: Store) -> list[Run]:
+    state = "(select state from items where items.id = item_id)"
+    return _select(store, f"status = 'open' and {state} = 'committing'", [])
+
+
+def unattended_since(store: Store, moment: float) -> int:
+    sql = "select count(*) from runs where started_at > ? and not attended"
+    return int(store.value(sql, [moment]))
+
+
+def waiting(store: Store, types: Iterable[str] | None = None) -> list[int]:
+    """Accepted items that nothing keeps from starting, most urgent first."""
+    of_types = "" if types is None else f"and type {IN}"
+    sql = f"""
+        select id from items
+        where standing in ('inbox', 'active') and waiting_on = 'owner' and state = 'validated'
+            and coalesce(snoozed_until, '') <= ? and not needs_info
+            and (approved_by is not null or (type_by is not null and not requires_approval))
+            and not exists (
+                select 1 from runs where item_id = items.id and held and decision = last_decision)
+            {of_types}
+        order by urgency, due_at, repeats desc, id"""
+    return store.column(sql, [clock.now(), *([] if types is None else [listed(types)])])
+
+
+def recall_counts(store: Store) -> tuple[int, int, int]:
+    """Requests that were looked up, hits among them, and the milliseconds that those saved."""
+    sql = """
+        select count(*), count(recalled_from), coalesce(sum(saved_ms), 0)
+        from runs where recall_key is not null"""
+    asked, hits, saved = store.rows(sql)[0]
+    return asked, hits, saved
+
+
+def slot(store: Store, graph: str) -> str | None:
+    at: str | None = store.value("select at from slots where graph = ?", [graph])
+    return at
+
+
+def set_slot(store: Store, graph: str, at: str) -> None:
+    store.execute("insert or replace into slots values (?, ?)", [graph, at])
+
+
+def forget(store: Store, item_id: int) -> None:
+    store.execute("update runs set brief = null, branch = null where item_id = ?", [item_id])
+    store.execute("update tasks set note = null where item_id = ?", [item_id])

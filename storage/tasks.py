@@ -1,0 +1,138 @@
+"""Tasks: each row is one attempt by one role at one step of a run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import Any, Literal
+
+from triagedesk.storage import clock
+from triagedesk.storage.driver import IN, Store, listed
+
+Kind = Literal["work", "check", "vote", "adversary", "coverage"]
+Status = Literal[
+    "pending",
+    "ready",
+    "running",
+    "claimed",
+    "passed",
+    "failed",
+    "error",
+    "interrupted",
+    "cancelled",
+]
+ENDED: tuple[Status, ...] = ("passed", "failed", "error")
+_LIVE = "status in ('ready', 'running', 'claimed', 'interrupted')"
+
+
+@dataclass(slots=True)
+class Task:
+    id: int
+    run_id: int
+    item_id: int
+    step: str
+    kind: Kind
+    role: str
+    seat: int
+    """Its place among the step's roles."""
+    round: int
+    attempt: int = 1
+    current: bool = True
+    """False once a retry or a new round has taken its place."""
+    status: Status = "pending"
+    note: str | None = None
+    """Why it waits, or why it ended without evidence."""
+    side_effects: bool = False
+    actor: str | None = None
+    worker: str | None = None
+    """The process that holds its lease."""
+    lease_until: float | None = None
+    started_at: float | None = None
+    ended_at: float | None = None
+    base: str | None = None
+    """The commit that it was given, where there is a repository."""
+
+    def to_json(self) -> dict[str, Any]:
+        plain = dict(zip(_FIELDS, _values(self), strict=True))
+        for name in ("lease_until", "started_at", "ended_at"):
+            plain[name] = plain[name] and clock.stamp(datetime.fromtimestamp(plain[name], UTC))
+        return plain
+
+
+_FIELDS = tuple(field.name for field in fields(Task))
+_COLUMNS = ", ".join(_FIELDS)
+_values = attrgetter(*_FIELDS)
+
+
+def _select(store: Store, where: str, params: list[object]) -> list[Task]:
+    rows = store.rows(f"select {_COLUMNS} from tasks where {where} order by id", params)
+    found = [Task(*row) for row in rows]
+    for task in found:
+        task.current, task.side_effects = bool(task.current), bool(task.side_effects)
+    return found
+
+
+def add(store: Store, task: Task) -> None:
+    marks = ", ".join("?" * (len(_FIELDS) - 1))
+    sql = f"insert into tasks ({_COLUMNS}) values (null, {marks})"
+    task.id = store.execute(sql, _values(task)[1:]).lastrowid
+
+
+def save(store: Store, changed: Iterable[Task]) -> None:
+    """Writes whole rows, so the tasks must have been read inside this transaction."""
+    changes = ", ".join(f"{name} = ?{number}" for number, name in enumerate(_FIELDS[1:], 2))
+    store.executemany(f"update tasks set {changes} where id = ?1", map(_values, changed))
+
+
+def get(store: Store, task_id: int) -> Task | None:
+    return next(iter(_select(store, "id = ?", [task_id])), None)
+
+
+def of_item(store: Store, item_id: int) -> list[Task]:
+    return _select(store, "item_id = ?", [item_id])
+
+
+def of_run(store: Store, run_id: int) -> list[Task]:
+    return _select(store, "run_id = ?", [run_id])
+
+
+def live(store: Store, *statuses: Status) -> list[Task]:
+    """Those that are under way or could be: ready, running, claimed or interrupted."""
+    if not statuses:
+        return _select(store, _LIVE, [])
+    return _select(store, f"{_LIVE} and status {IN}", [listed(statuses)])
+
+
+def renew(store: Store, worker: str, until: float) -> None:
+    sql = f"update tasks set lease_until = ? where {_LIVE} and status = 'running' and worker = ?"
+    store.execute(sql, [until, worker])
+
+
+def set_note(store: Store, task_id: int, note: str) -> None:
+    store.execute("update tasks set note = ? where id = ? and status = 'ready'", [note, task_id])
+
+
+def started_since(store: Store, moment: float) -> dict[str, tuple[int, float]]:
+    """For each role, how many tasks it has started since, and when it started the last."""
+    sql = "select role, count(*), max(started_at) from tasks where started_at > ? group by role"
+    return {role: (count, last) for role, count, last in store.rows(sql, [moment])}
+
+
+def add_output(store: Store, task_id: int, data: bytes) -> None:
+    """Unless the task has been cancelled or its item purged meanwhile."""
+    sql = """
+        insert into outputs select null, id, ? from tasks
+        where id = ? and status in ('running', 'claimed')"""
+    store.execute(sql, [data, task_id])
+
+
+def output(store: Store, task_id: int, after: int = 0) -> tuple[bytes, int]:
+    """What it printed after a position, and the position to ask from next time."""
+    sql = "select id, cast(data as blob) from outputs where task_id = ? and id > ? order by id"
+    parts = store.rows(sql, [task_id, after])
+    return b"".join(data for _, data in parts), parts[-1][0] if parts else after
+
+
+def forget(store: Store, item_id: int) -> None:
+    sql = "delete from outputs where task_id in (select id from tasks where item_id = ?)"
+    store.execute(sql, [item_id])
