@@ -44,7 +44,9 @@ class Edits:
             self._name(self._current(entity), name)
             return self._edited(entity, "renamed", name=name)
 
-    def describe(self, entity: Entity, type: str | None = None, summary: str | None = None) -> Entity:
+    def describe(
+        self, entity: Entity, type: str | None = None, summary: str | None = None
+    ) -> Entity:
         with self._store.write():
             entity = self._current(entity)
             summary = entity.summary if summary is None else one_line(summary)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -26,16 +27,29 @@ class Entities:
         self._store = desk.store
         self._settings = desk.config.entities
         self._linker = linking.Linker(self._store, self._settings)
+        self._linking = threading.Lock()
         self._followed = False
         self.edits = Edits(desk)
 
-    def catch_up(self, progress: linking.Progress | None = None) -> int:
-        """Links the items, passages and observations that are new or changed; returns how many."""
-        # Only once, or a console left open would keep undoing a newer triagedesk.toml.
-        if not self._followed:
-            declared.follow(self._store, self._settings)
-            self._followed = True
-        return self._linker.run(progress)
+    def catch_up(self, progress: linking.Progress | None = None, at_most: int | None = None) -> int:
+        """Links the items, passages and observations that are new or changed; returns how many.
+
+        With `at_most`, a longer backlog is left for a caller that can wait for it.
+        """
+        if not self._linking.acquire(blocking=at_most is None):
+            return 0
+        try:
+            # Only once, or a console left open would keep undoing a newer triagedesk.toml.
+            if not self._followed:
+                declared.follow(self._store, self._settings)
+                self._followed = True
+            return self._linker.run(progress) if at_most is None or self.backlog() <= at_most else 0
+        finally:
+            self._linking.release()
+
+    def backlog(self) -> int:
+        """How many texts wait to be linked."""
+        return entities_mentions.queue_length(self._store)
 
     def stale(self, item_ids: Iterable[int]) -> None:
         """Notes that the text of these items has changed."""
@@ -73,7 +87,7 @@ class Entities:
 
     def of_item(self, item_id: int) -> list[Entity]:
         """What it is about first, and then the rarest, which say the most."""
-        mentions = entities_mentions.of_entries(self._store, [item_id]).get(item_id)
+        mentions = self._linker.mentions(item_id)
         if not mentions:
             return []
         names = entities.aliases(self._store, mentions.keys)

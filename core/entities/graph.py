@@ -20,6 +20,8 @@ _UNSEEN_ENTRIES = 10
 _OUTER_SAMPLE = 300
 _CROSS_LINKS = 4
 _CANDIDATES = 1500
+_ANECDOTE = 10
+"""Among this many entries or more, one meeting makes no edge."""
 _WEAKEST = 0.01
 
 
@@ -88,7 +90,7 @@ def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -
     for other in entities.get_many(store, shared.keys() - {entity.id}).values():
         count = shared[other.id]
         together = min(count * scale, other.mentions)
-        if other.hidden or not together:
+        if other.hidden or not together or (count == 1 and len(entries) >= _ANECDOTE):
             continue
         focus = _PASSING + (1 - _PASSING) * about[other.id] / count
         support = count / (count + 2)

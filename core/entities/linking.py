@@ -9,6 +9,7 @@ from triagedesk.core.entities.settling import Settler, sightings
 from triagedesk.core.entities.shapes import Name
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
+from triagedesk.storage.entities_mentions import Mentions
 
 Progress = Callable[[int, int], None]
 
@@ -50,6 +51,13 @@ class Linker:
                 entities_mentions.dequeue(store, last_turn)
                 entities_mentions.mark_settled(store, unsettled)
         return done
+
+    def mentions(self, entry: int) -> Mentions | None:
+        """As stored, or read now if the entry has not had its turn."""
+        if stored := entities_mentions.of_entries(self._store, [entry]).get(entry):
+            return stored
+        text = entities_mentions.texts_of(self._store, [entry]).get(entry)
+        return self._extractor().read(text)[0] if text else None
 
     def _link(self, turns: dict[int, int], keys: set[str], names: Counter[Name]) -> None:
         store, extractor = self._store, self._extractor()

@@ -35,6 +35,7 @@ from triagedesk.tui.widgets.rows import Rows
 from triagedesk.tui.widgets.text import Part, cell, fit, text
 
 _ENTRIES = 200
+_LINKED_AT_ONCE = 500
 _CHOICES = 2000
 
 
@@ -52,36 +53,22 @@ class Stop:
 class GraphScreen(DeskScreen):
     SCOPE = "graph"
     caption = "Graph"
-    DEFAULT_CSS = """
-    GraphScreen {
-        Canvas { height: 11fr; overflow: hidden hidden; scrollbar-gutter: auto; padding: 0 1; }
-        #below { height: 10fr; }
-        #facts { height: 3; overflow: hidden hidden; }
-        &.wide Canvas { height: 3fr; margin: 1 0; }
-        &.wide #below { height: 2fr; layout: horizontal; }
-        &.wide #facts { height: 1fr; width: 2fr; }
-        &.wide #entries { width: 3fr; }
-    }
-    """
 
     def __init__(self, item_id: int | None = None) -> None:
         super().__init__()
         self._trail = [Stop(f"#{item_id}", item_id=item_id) if item_id else Stop("All")]
         self._canvas = Canvas(self._preview)
-        self._facts = Pane(id="facts")
+        self._facts = Pane()
         self._entries: Rows[Entry] = Rows(graph_panels.entry_row, empty="Nothing names it yet.")
         self._entries_heading = Bar(self._about_entries, id="naming")
+        self._below = Container(self._facts, Vertical(self._entries_heading, self._entries))
         self._ends: list[Entity] = []
         """The chosen entity, after the one that it hangs on."""
-        self._wide = False
+        self._wide = self._linking = False
 
     def body(self) -> ComposeResult:
         yield self._canvas
-        with Container(id="below"):
-            yield self._facts
-            with Vertical(id="entries"):
-                yield self._entries_heading
-                yield self._entries
+        yield self._below
 
     def bound_actions(self) -> Iterable[Bound]:
         own, inherited = actions.bind(self), super().bound_actions()
@@ -107,9 +94,13 @@ class GraphScreen(DeskScreen):
 
     def load(self, hold: bool = True) -> None:
         self._wide = self._has_room()
-        self.set_class(self._wide, "wide")
+        self._below.styles.layout = "horizontal" if self._wide else "vertical"
+        self._canvas.styles.height = "2fr" if self._wide else "1fr"
+        self._facts.styles.height = "1fr" if self._wide else 3
         stop = self._trail[-1]
-        self.background(partial(self._read, stop), partial(self._show, stop), lane="graph", hold=hold)
+        self.background(
+            partial(self._read, stop), partial(self._show, stop), lane="graph", hold=hold
+        )
 
     def changed(self) -> None:
         if not self.dialog and self.active is self._canvas:
@@ -117,7 +108,7 @@ class GraphScreen(DeskScreen):
 
     def _read(self, stop: Stop) -> Neighbourhood:
         entities = self.desk.entities
-        entities.catch_up()
+        entities.catch_up(at_most=_LINKED_AT_ONCE)
         twigs = [MOST_TWIGS] if self._wide else []
         if centre := entities.get(stop.entity_id or 0):
             graph = entities.around([centre], [MOST_BRANCHES, *twigs])
@@ -137,6 +128,17 @@ class GraphScreen(DeskScreen):
         if around.caption == "All" and not around.centre:
             stop.entity_id = stop.item_id = None
         self._canvas.show(around, stop.chosen)
+        if not self._linking and self.desk.entities.backlog():
+            self._linking = True
+            self.background(self._link, self._linked)
+
+    def _link(self) -> None:
+        with self.app.activity.of("Linking entities") as progress:
+            self.desk.entities.catch_up(progress)
+
+    def _linked(self, _: None) -> None:
+        self._linking = False
+        self.load(hold=False)
 
     def _preview(self, hold: bool = False) -> None:
         if not (node := self._canvas.current):
@@ -161,7 +163,7 @@ class GraphScreen(DeskScreen):
         same = [each.id for each in ends] == [each.id for each in self._ends]
         self._ends = ends
         if self._wide:
-            self._facts.show(*graph_panels.full_facts(facts, max(2, self._facts.size.height - 10)))
+            self._facts.show(*graph_panels.full_facts(facts, max(2, self._facts.size.height - 8)))
         else:
             self._facts.show(*graph_panels.brief_facts(facts))
         self._entries.empty = "Nothing names it yet."

@@ -8,7 +8,14 @@ from textual.geometry import clamp
 from textual.strip import Strip
 
 from triagedesk.core.entities.graph import Graph
-from triagedesk.tui.screens.graph_layout import Drawing, Neighbourhood, Node, label_width, lay_out
+from triagedesk.tui.screens.graph_layout import (
+    Drawing,
+    Neighbourhood,
+    Node,
+    label_width,
+    lay_out,
+    type_note,
+)
 from triagedesk.tui.widgets.lines import Lines
 from triagedesk.tui.widgets.rows import Rows
 from triagedesk.tui.widgets.text import cell, fit, text
@@ -24,6 +31,8 @@ _COLOURS = {
 
 
 class Canvas(Lines):
+    DEFAULT_CSS = "Canvas { padding: 0 0 0 1; }"
+
     def __init__(self, moved: Callable[[], None]) -> None:
         super().__init__()
         self.around = Neighbourhood("", None, [], Graph())
@@ -61,10 +70,12 @@ class Canvas(Lines):
         if here := self.current:
             beyond = [n for n in self._drawing.nodes if (n.column - here.column) * direction > 0]
 
+            level = here.y if here.column else 0  # out of the centre, to the strongest
+
             def distance(node: Node) -> tuple[int, bool, int]:
                 ends = {edge.source.id for edge in (node.edge, here.edge) if edge}
                 joined = not ends.isdisjoint((node.entity.id, here.entity.id))
-                return abs(node.column - here.column), not joined, abs(node.y - here.y)
+                return abs(node.column - here.column), not joined, abs(node.y - level)
 
             self._choose(min(beyond, key=distance, default=here))
 
@@ -91,9 +102,11 @@ class Canvas(Lines):
         if node.column == 0:
             label = text(" ", cell(entity.name, node.width - 2, "bold"), " ")
         else:
-            linked = here.column and frozenset((entity.id, here.entity.id)) in self.around.graph.edges
+            linked = (
+                here.column and frozenset((entity.id, here.entity.id)) in self.around.graph.edges
+            )
             colour = _COLOURS.get(entity.type, "$secondary")
-            typed = label_width(entity) <= node.width
+            typed = bool(type_note(entity)) and label_width(entity) <= node.width
             room = node.width - 4 - (len(entity.type) + 1) * typed
             parts = [
                 text(("◆" if linked else "●" if abs(node.column) == 1 else "○", colour)),

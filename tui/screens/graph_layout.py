@@ -56,9 +56,14 @@ class Neighbourhood:
         return [(edge.target, edge) for edge in self.graph.branches.get(entity.id, [])]
 
 
+def type_note(entity: Entity) -> str:
+    """Most nodes are components or plain names, so only the other types are worth the room."""
+    return "" if entity.type in ("component", "name") else f" {entity.type}"
+
+
 def label_width(entity: Entity) -> int:
     """A marker, the name and the type."""
-    return cell(entity.name, _WIDEST_NAME).rstrip().cell_length + len(entity.type) + 5
+    return cell(entity.name, _WIDEST_NAME).rstrip().cell_length + len(type_note(entity)) + 4
 
 
 def lay_out(around: Neighbourhood, width: int, height: int) -> Drawing:
@@ -107,10 +112,12 @@ class _Side:
         top = (height - pitch * (len(branches) - 1) - 1) // 2
         rows = range(top, top + pitch * len(branches), pitch)
 
-        stem, edge = (1, 7) if self._room < 45 else (3, 9) if self._room < 80 else (6, 12)
+        stem, edge = (1, 7) if self._room < 45 else (3, 9) if self._room < 80 else (4, 12)
         first = stem + 1 + edge
         room = self._room - first
-        widest = min(max(label_width(each) for each, _ in branches), room * 2 // 5 if twigs else room)
+        widest = min(
+            max(label_width(each) for each, _ in branches), room * 3 // 10 if twigs else room
+        )
         fork = first + widest + stem
         self._line(0, middle, "─" * stem)
         self._fork(stem, middle, rows)
@@ -157,7 +164,7 @@ class _Side:
     ) -> int:
         width = label_width(entity)
         if width > room:
-            width = max(1, min(room, width - len(entity.type) - 1))
+            width = max(1, min(room, width - len(type_note(entity))))
         node = Node(entity, edge, self._sign * ring, self._x(distance, width), y, width)
         self._drawing.nodes.append(node)
         return width

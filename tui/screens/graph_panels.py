@@ -1,4 +1,4 @@
-"""What the graph screen says about the chosen node, and the reader for a passage or a lesson."""
+"""What the graph screen says of the chosen node, and a reader for a passage or an observation."""
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -21,11 +21,19 @@ def entry_row(entry: Entry, width: int) -> Content:
     if isinstance(entry, Passage):
         name, title, note = "document", entry.title, entry.path
     elif isinstance(entry, Observation):
-        name, title, note = "lesson", entry.summary, f"{entry.category} {age(entry.created_at):>4}"
+        name, title, note = (
+            "observation",
+            entry.summary,
+            f"{entry.category} {age(entry.created_at):>4}",
+        )
     else:
-        name, title, note = f"#{entry.id}", entry.title, f"{entry.status} {age(entry.created_at):>4}"
-    style = "$muted" if isinstance(entry, Item) else "$secondary"
-    left = text(cell(name, 8, style), " ", cell(title, width))
+        name, title, note = (
+            f"#{entry.id}",
+            entry.title,
+            f"{entry.status} {age(entry.created_at):>4}",
+        )
+    label = (name.ljust(7), "$muted" if isinstance(entry, Item) else "$secondary")
+    left = text(label, " ", cell(title, width))
     return spread(left.rstrip(), cell(note, width // 3, "$muted").rstrip(), width)
 
 
@@ -50,8 +58,7 @@ def full_facts(facts: Facts, plot_height: int) -> list[Block]:
         assert callable(plot)
         return text((f"Items a {series.unit}\n", "$muted"), plot(width))
 
-    types = ", ".join(f"{name} {count:,}" for name, count in facts.types.most_common(5))
-    details = fields([("Also written", one_line(", ".join(facts.aliases))), ("Types", types)])
+    details = fields([("Also written", one_line(", ".join(facts.aliases)))])
     return [_heading(facts), one_line(facts.summary), details, "", activity if facts.days else ""]
 
 
