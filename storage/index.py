@@ -16,7 +16,7 @@ _EVERYTHING = f"""
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A text as terms, separated by spaces."""
+    """A text as terms, each followed by a space."""
 
     title: str
     body: str

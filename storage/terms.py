@@ -6,7 +6,6 @@ nor camel case. Text is cut into chunks at C speed, and each distinct chunk is a
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
 
 from Stemmer import Stemmer
 
@@ -14,6 +13,7 @@ LONGEST_WORD = 80
 LAST_LETTER = "\U0010ffff"
 """Sorts after every letter, to close a range of words that share a prefix."""
 _REMEMBERED = 200_000
+_ASIDE = "|"
 
 _KEPT = bytes(
     code if code > 127 or chr(code).isalnum() or chr(code) in "+#" else 32 for code in range(256)
@@ -80,21 +80,72 @@ def humps(word: str) -> list[str]:
 
 def phrase(text: str) -> list[str]:
     """The terms of a text, in order."""
-    return " ".join(map(_whole.__getitem__, chunks(text))).split()
+    return "".join(_shared.pieces(text)[::2]).split()
 
 
-def analyse(cut: list[str]) -> str:
-    """What is stored for a text's chunks. Parts of words come last, so phrases stay intact."""
-    parts = filter(None, map(_parts.__getitem__, cut))
-    return " ".join([*map(_whole.__getitem__, cut), *parts])
+def analyse(text: str) -> str:
+    return _shared.analyse(text)
 
 
-def spellings(cut: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each word worth completing or correcting, with its term."""
-    for chunk in cut:
-        for word in words(chunk):
+class Analyser(dict[str, str]):
+    """Remembers each chunk's terms. A dict is several times faster here than `functools.cache`."""
+
+    def analyse(self, text: str) -> str:
+        """What is stored for a text. Parts of words come last, so that phrases stay intact."""
+        pieces = self.pieces(text)
+        return "".join(pieces[::2] + pieces[1::2])
+
+    def pieces(self, text: str) -> list[str]:
+        """Runs of whole terms, alternating with the parts of the word that ends each run."""
+        return "".join(map(self.__getitem__, chunks(text))).split(_ASIDE)
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        analysed = self.work_out(chunk)
+        if len(chunk) <= LONGEST_WORD:
+            self[chunk] = analysed
+        return analysed
+
+    def work_out(self, chunk: str) -> str:
+        if _plain(chunk):
+            return f"{term(chunk)} "
+        found = words(chunk)
+        parts = [part for word in found for part in humps(word)]
+        if not chunk.isascii():
+            # Every other character of such a run begins a pair, and so is found as a prefix.
+            parts += [run[-1] for run in _runs(chunk) if len(run) > 1 and unspaced(run)]
+        return _spaced(found) + (f"{_ASIDE}{_spaced(parts)}{_ASIDE}" if parts else "")
+
+
+class Speller(Analyser):
+    """Also collects the words worth completing or correcting, as it first meets them."""
+
+    def __init__(self) -> None:
+        self.unsaved: set[tuple[str, str]] = set()
+
+    def work_out(self, chunk: str) -> str:
+        analysed = _shared[chunk]
+        if _plain(chunk):
+            found = [(chunk, analysed[:-1])]
+        else:
+            whole = words(chunk)
+            parts = [part for word in whole for part in humps(word)]
+            found = list(zip(whole + parts, analysed.replace(_ASIDE, "").split(), strict=False))
+        for word, its_term in found:
             if len(word) > 2 and word.isalpha():
-                yield fold(word), _whole[word]
+                self.unsaved.add((fold(word), its_term))
+        return analysed
+
+
+def _plain(chunk: str) -> bool:
+    """Most chunks are one short word with no capital inside, and need no taking apart."""
+    simple = chunk.isascii() and chunk.isalnum() and len(chunk) <= LONGEST_WORD
+    return simple and (chunk[1:].islower() or chunk.isdigit())
+
+
+def _spaced(found: list[str]) -> str:
+    return "".join(f"{term(word)} " for word in found)
 
 
 def _runs(chunk: str) -> list[str]:
@@ -106,33 +157,4 @@ def _runs(chunk: str) -> list[str]:
     return [run for run in _RUNS.findall("".join(letters)) if fold(run)]
 
 
-def _whole_terms(chunk: str) -> str:
-    return " ".join(map(term, words(chunk)))
-
-
-def _part_terms(chunk: str) -> str:
-    if chunk.islower() and chunk.isascii():
-        return ""
-    found = [_whole[part] for word in words(chunk) for part in humps(word)]
-    if not chunk.isascii():
-        # Every other character of such a run begins a pair, and so is found as a prefix.
-        found += [run[-1] for run in _runs(chunk) if len(run) > 1 and unspaced(run)]
-    return " ".join(found)
-
-
-class _Memo(dict[str, str]):
-    """Several times faster than `functools.cache`, at a few hundred look-ups for each item."""
-
-    def __init__(self, compute: Callable[[str], str]) -> None:
-        self._compute = compute
-
-    def __missing__(self, chunk: str) -> str:
-        if len(self) > _REMEMBERED:
-            self.clear()
-        value = self._compute(chunk)
-        if len(chunk) <= LONGEST_WORD:
-            self[chunk] = value
-        return value
-
-
-_whole, _parts = _Memo(_whole_terms), _Memo(_part_terms)
+_shared = Analyser()

@@ -90,7 +90,7 @@ def spelled_in(text: str, wanted: Sequence[str]) -> dict[str, list[str]]:
     prefixes = [term for term in wanted if term.endswith("*")]
     found: dict[str, list[str]] = {}
     for chunk in dict.fromkeys(terms.chunks(text[:SCANNED])):
-        held = terms.analyse([chunk]).split()
+        held = terms.analyse(chunk).split()
         begun = [each for each in prefixes if any(term.startswith(each[:-1]) for term in held)]
         for term in [*exact.intersection(held), *begun]:
             bare = term.removesuffix("*")
@@ -115,7 +115,7 @@ def _holding(chunk: str, term: str) -> list[str]:
     words = terms.words(chunk)
     if len(words) == 1:
         return [chunk] if chunk.isascii() else words
-    return [word for word in words if f" {term}" in f" {terms.analyse([word])}"]
+    return [word for word in words if f" {term}" in f" {terms.analyse(word)}"]
 
 
 def _details(store: Store, entry_keys: list[int]) -> dict[int, dict[str, Any]]:

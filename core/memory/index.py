@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from triagedesk.core.memory import corpus
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 SEARCHABLE = 1_000_000
 """Characters indexed from a body, and again from its quotes and attachments."""
-_REMEMBERED = 500_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +31,6 @@ class Prepared:
     entries: list[index.Entry]
     packed: list[Packed] | None
     model: str | None
-    chunks: set[str]
-    """Those that this process has not stored spellings for."""
     spellings: list[tuple[str, str]]
 
 
@@ -42,20 +38,19 @@ class Index:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._store = desk.store
-        self._spelled: set[str] = set()
+        self._speller = terms.Speller()
         self.rarity = Rarity(desk.store)
         self.vectors = VectorIndex(desk)
         self._marker = Marker(desk, self.vectors, self.rarity)
 
     def prepare(self, texts: Sequence[Text], vectors: Vectors | None) -> Prepared:
-        cuts = [[terms.chunks(part[:SEARCHABLE]) for part in _parts(text)] for text in texts]
-        chunks = set().union(*chain.from_iterable(cuts)) - self._spelled
+        analyse = self._speller.analyse
+        entries = [index.Entry(*(analyse(part[:SEARCHABLE]) for part in _parts(t))) for t in texts]
         return Prepared(
-            entries=[index.Entry(*map(terms.analyse, cut)) for cut in cuts],
+            entries=entries,
             packed=None if vectors is None else pack(vectors),
             model=None if vectors is None else self._desk.embedder.name,
-            chunks=chunks,
-            spellings=sorted(set(terms.spellings(chunks))),
+            spellings=sorted(self._speller.unsaved),
         )
 
     def put(self, entry_keys: Sequence[int], prepared: Prepared) -> None:
@@ -64,9 +59,7 @@ class Index:
         self.vectors.put(entry_keys, prepared.packed, prepared.model)
         marks.owe(self._store, [key for key in entry_keys if key > 0])
         index.put(self._store, entry_keys, prepared.entries)
-        if len(self._spelled) > _REMEMBERED:
-            self._spelled = set()
-        self._spelled |= prepared.chunks
+        self._speller.unsaved.difference_update(prepared.spellings)
 
     def remove(self, entry_keys: Sequence[int]) -> None:
         """Inside a transaction."""
@@ -115,7 +108,7 @@ class Index:
         index.erase(store, entry_keys)
         vectors.remove(store, entry_keys)
         lexicon.drop(store, [term for term in held if not index.holds(store, term)])
-        self._spelled = set()
+        self._speller = terms.Speller()
 
     def check(self) -> list[str]:
         store = self._store
@@ -135,7 +128,7 @@ class Index:
             index.repair(store)
             vectors.realign(store)
             self.remove(index.strays(store))
-        self._spelled = set()
+        self._speller = terms.Speller()
         self.refresh()
         everything = index.everything(store)
         for start in range(0, len(everything), BATCH):

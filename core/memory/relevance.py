@@ -48,8 +48,8 @@ def score(
     wants = [*asked.wants, *asked.compounds]
     alike = likeness.compare(subject, others, rarity) if asked.pasted else {}
     for key, other in others.items():
-        title = f" {other.entry.title} "
-        whole = f"{title}| {other.entry.body} | {other.entry.rest} "
+        title = f" {other.entry.title}"
+        whole = f"{title}| {other.entry.body}| {other.entry.rest}"
         met = [(want, reading) for want in wants if (reading := want.met_by(whole))]
         titled = [(want, reading) for want, _ in met if (reading := want.met_by(title))]
         covered, meaning = _share(met, wants), likeness.meaning(subject.vector, other.vector)

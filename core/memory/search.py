@@ -79,7 +79,7 @@ class Memory:
 
     def _subject(self, asked: query.Query) -> Subject:
         title, _, body = asked.text.strip().partition("\n")
-        entry = index.Entry(*(terms.analyse(terms.chunks(part)) for part in (title, body)))
+        entry = index.Entry(terms.analyse(title), terms.analyse(body))
         return Subject(entry, self._vectors.of_query(embedding.gist(Text(title, body))))
 
     def _named(self, text: str, kinds: Sequence[Kind]) -> Iterator[Scored]:

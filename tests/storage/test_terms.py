@@ -25,7 +25,7 @@ def test_scripts_without_spaces_become_overlapping_pairs():
 
 
 def test_parts_of_camel_case_words_follow_the_whole_words():
-    assert terms.analyse(terms.chunks("S3AFileSystem.open")) == "s3afilesystem open s3a file system"
+    assert terms.analyse("S3AFileSystem.open") == "s3afilesystem open s3a file system "
 
 
 def test_languages_named_with_symbols_stay_distinct():
@@ -34,7 +34,7 @@ def test_languages_named_with_symbols_stay_distinct():
 
 @given(st.text())
 def test_terms_hold_nothing_that_fts_would_read_as_syntax(text):
-    analysed = terms.analyse(terms.chunks(text))
+    analysed = terms.analyse(text)
     assert all(letter.isalnum() or letter == " " for letter in analysed if letter.isascii())
 
 

@@ -94,7 +94,7 @@ def test_the_filter_matches_prefixes_and_keeps_identifiers_whole(desk, tickets):
 def test_related_puts_the_same_problem_first_and_leaves_out_the_item(desk, add, tickets):
     item = add("Workers stuck waiting for a database connection", "The pool is full.")
     hits = desk.memory.related(item.id)
-    assert hits[0].external_id == "POL-20" and "database" in hits[0].why
+    assert hits[0].external_id == "POL-20" and "pool" in hits[0].why
     assert item.id not in [hit.id for hit in hits]
 
 
