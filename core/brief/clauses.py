@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from triagedesk.core.brief import language
+from triagedesk.core.brief.lexicon import LOOSE, Lexicon
 from triagedesk.core.brief.outline import Sentence
 from triagedesk.core.brief.words import Match, Phrases, Words, word_set
 
@@ -84,21 +86,35 @@ def asserts(clause: Clause, label: str) -> bool:
     return not supposed and not (doubt and doubt.start < mark.start)
 
 
-def split(sentence: Sentence, terms: list[Match]) -> list[Clause]:
-    words = sentence.words
+def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
+    terms = lexicon.deliverables.find(sentence.words)
+    halves = lexicon.halves.find(sentence.words)
     named = {place for term in terms for place in range(term.start, term.end)}
     found = [
         mark
-        for mark in marks().find(words)
-        if mark.label in (*_VERBS, "want") or not named.issuperset(range(mark.start, mark.end))
+        for mark in marks().find(sentence.words)
+        if mark.label in (*_VERBS, "want", "wh")
+        or not named.issuperset(range(mark.start, mark.end))
     ]
     clauses = list(_cut(sentence, found, terms, named))
     for clause in clauses:
         start, end = clause.start, clause.end
         clause.marks = [mark for mark in found if start <= mark.start < end]
         clause.terms = [term for term in terms if start <= term.start < end]
+        if halves:
+            clause.terms += _unclaimed(
+                lexicon.paired([h for h in halves if start <= h.start < end]), clause
+            )
         _read(clause, named)
     return clauses
+
+
+def _unclaimed(pairs: list[Match], clause: Clause) -> list[Match]:
+    """A pair is a guess, so it may not borrow a word from a phrase that was matched outright."""
+    taken = {
+        at for term in clause.terms if not term.label.endswith(LOOSE) for at in range(*term[:2])
+    }
+    return [pair for pair in pairs if taken.isdisjoint((pair.start, pair.end - 1))]
 
 
 def _cut(
@@ -114,6 +130,10 @@ def _cut(
     for mark in marks:
         if mark.label in _LINKS:
             cuts.append((mark.start, mark.end, _LINKS[mark.label]))
+        elif mark.label == "only" and forms[mark.start - 1] in (",", "—"):
+            cuts.append((mark.start, mark.start, "turn"))
+        elif mark.label == "neither":
+            cuts.append((mark.start, mark.start, "and"))
         elif mark.label in _ASIDES:
             cuts.append((mark.start, mark.start, "aside"))
     cuts.sort()
@@ -144,11 +164,15 @@ def _stronger(first: Link, second: Link) -> Link:
 
 
 def _run_ons(start: int, end: int, openers: list[Match], terms: list[Match]) -> Iterator[int]:
-    """Where dictation starts a new wish with no punctuation: between two things asked for."""
+    """Where dictation starts a new wish with no punctuation: between two things that it names."""
     inside = [term for term in terms if start <= term.start < end]
-    for mark in openers if len(inside) > 1 else ():
-        follows_one = any(start <= term.start and term.end <= mark.start for term in inside)
-        if follows_one and mark.end <= inside[-1].start:
+    for term, following in pairwise(inside):
+        led = any(start <= mark.start < term.start for mark in openers)
+        between = [
+            mark for mark in openers if term.end <= mark.start and mark.end <= following.start
+        ]
+        # In "funnels not needed I want scripts", the first mark belongs to the thing before it.
+        for mark in between if led or len(between) == 1 else between[1:]:
             yield mark.start
             start = mark.start
 
@@ -166,6 +190,11 @@ def _read(clause: Clause, named: set[int]) -> None:
         for place in range(clause.start, clause.end)
         if place in named or not (place in spent or forms[place] in idle)
     ]
+    # In "the board wants a plan", what comes before the wish is who has it.
+    if (wish := clause.mark("want")) and places and places[0] < wish.start < places[-1]:
+        ordered = clause.mark(*_VERBS)
+        if not (ordered and ordered.start == places[0]) and not clause.mark("wh"):
+            places = [place for place in places if place > wish.start or place in named]
     clause.verb = _verb(clause, places[0]) if places else None
     clause.content = [
         place

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from triagedesk.core.brief.choices import expand
 from triagedesk.core.brief.vocabulary import BriefVocabulary
-from triagedesk.core.brief.words import Phrases
+from triagedesk.core.brief.words import Match, Phrases
 
 LOOSE = "~"
 """Ends the label of a deliverable's topics and of an intent's hints."""
@@ -17,6 +17,19 @@ class Lexicon:
     deliverables: Phrases
     intents: Phrases
     signs: Phrases
+    halves: Phrases
+    """Each half of each pair, labelled `name~ number side`."""
+
+    def paired(self, halves: list[Match]) -> list[Match]:
+        """The topics whose two halves are both among these."""
+        first = {half.label: half for half in reversed(halves)}
+        found = {}
+        for label, half in first.items():
+            other = first.get(label[:-1] + "1") if label.endswith("0") else None
+            if other and other.start != half.start:
+                name = label.partition(" ")[0]
+                found[name] = Match(min(half.start, other.start), max(half.end, other.end), name)
+        return list(found.values())
 
 
 _compiled: list[Lexicon] = []
@@ -27,15 +40,20 @@ def of(vocabulary: BriefVocabulary) -> Lexicon:
     for lexicon in _compiled:
         if lexicon.vocabulary is vocabulary:
             return lexicon
-    deliverables, intents, signs = {}, {}, {}
+    deliverables, intents, signs, halves = {}, {}, {}, {}
     for name, terms in vocabulary.deliverables.items():
         deliverables[name] = _spelled(terms.phrases)
         deliverables[name + LOOSE] = _spelled(terms.topics)
         signs[name] = _spelled(terms.signs)
+        for number, pair in enumerate(terms.pairs):
+            for side, half in enumerate(pair):
+                halves[f"{name}{LOOSE} {number} {side}"] = expand(half)
     for name, intent in vocabulary.intents.items():
         intents[name] = _spelled(intent.phrases)
         intents[name + LOOSE] = _spelled(intent.hints)
-    lexicon = Lexicon(vocabulary, Phrases(deliverables), Phrases(intents), Phrases(signs))
+    lexicon = Lexicon(
+        vocabulary, *map(Phrases, (deliverables, intents, signs)), Phrases(halves, nested=True)
+    )
     _compiled[:] = [lexicon, *_compiled[:7]]
     return lexicon
 

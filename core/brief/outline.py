@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import chain
 
 from triagedesk.core.brief import language
 from triagedesk.core.brief.completeness import COMMENT
@@ -21,6 +22,7 @@ _TAG = re.compile(
 )
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\n]{1,500}\)")
 _BULLET = re.compile(r"(?:[-*+•–—]|\d{1,2}[.)])\s+(\[[ xX]\]\s*)?")
+_NUMBERED = re.compile(r"\s(?=\d\) )")
 _HEADING = re.compile(
     r"(?:#{1,6}|h[1-6]\.)\s+(.+)|(?:\*\*|__)(.{2,400}?)(?:\*\*|__)[\s:?.]*$|\*([^*]{2,80})\*:?$"
 )
@@ -124,7 +126,7 @@ class _Layout:
 
     def lines(self, body: str) -> Iterator[Line]:
         fenced = False
-        for written in body.splitlines():
+        for written in chain.from_iterable(map(_entries, body.splitlines())):
             text = written.strip()
             if _FENCE.match(text):
                 fenced ^= len(_FENCE.findall(text)) % 2 == 1
@@ -172,6 +174,11 @@ class _Layout:
         self._current = (section, name)
         self._filled = self._in_list = False
         return self._current
+
+
+def _entries(line: str) -> list[str]:
+    """Splits a list that was typed on one line: "1) this 2) that"."""
+    return _NUMBERED.split(line) if "1) " in line and " 2) " in line else [line]
 
 
 def _label(text: str) -> tuple[str, str, str] | None:

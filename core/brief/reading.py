@@ -46,9 +46,7 @@ class Reading:
 def read(title: str, body: str, lexicon: Lexicon, known: KnownType | None = None) -> Reading:
     laid_out = outline.read(title, body)
     found = [
-        clause
-        for sentence in laid_out.sentences
-        for clause in clauses.split(sentence, lexicon.deliverables.find(sentence.words))
+        clause for sentence in laid_out.sentences for clause in clauses.split(sentence, lexicon)
     ]
     stances.settle(found)
     scores, worded = _intent_scores(laid_out, found, lexicon, known)

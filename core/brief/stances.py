@@ -11,6 +11,7 @@ from triagedesk.core.brief.words import Match, word_set
 
 _BY_MARK: dict[str, Stance] = {
     "decline": "declined",
+    "neither": "declined",
     "without": "declined",
     "have": "given",
     "using": "given",
@@ -79,6 +80,9 @@ def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
         return "declined", refusal
     if (dropped := clause.mark("drop")) and _drops(clause, dropped):
         return "declined", dropped
+    doubt = clause.mark("maybe")
+    if doubt and clause.link != "start" and (not clause.content or _leads(clause, doubt)):
+        return "optional", doubt
     present = {mark.label: mark for mark in reversed(clause.marks)}
     for label, stance in _BY_MARK.items():
         if mark := present.get(label):
@@ -124,6 +128,10 @@ def _refuses(clause: Clause, refusal: Match) -> bool:
 def _after_turn(clause: Clause, governing: Stance | None, opening: Stance | None) -> Stance | None:
     if clause.link == "reason":
         return "told"
+    if not clause.content and governing in ("optional", "hoped"):
+        return governing
+    if clause.mark("only"):
+        return opening or "asked"
     return opening or ("asked" if governing == "asked" and not clause.mark("is") else None)
 
 
@@ -139,7 +147,10 @@ def _looks_back(sentence: list[Clause], index: int) -> bool:
     following = [clause for clause in sentence[index + 1 :] if clause.content]
     if not following:
         return not sentence[index].sentence.text.endswith(":")
-    if index == 0 or sentence[index + 1].link == "colon":
+    if (
+        not any(clause.content for clause in sentence[:index])
+        or sentence[index + 1].link == "colon"
+    ):
         return False
     return sentence[index].link == "dash" or sentence[index + 1].link in ("and", "turn")
 

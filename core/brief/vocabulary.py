@@ -35,6 +35,8 @@ class DeliverableTerms(Settings):
     """Names of the thing itself. One counts unless it is declined or said to exist already."""
     topics: tuple[Phrase, ...] = ()
     """Looser words, which count only as the object of a request or in a question."""
+    pairs: tuple[tuple[Phrase, Phrase], ...] = ()
+    """Two phrases that make a topic when they share a clause, in either order."""
     signs: tuple[Phrase, ...] = ()
     """Further words that show it in a result. With none, it is judged by the request's words."""
 

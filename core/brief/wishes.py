@@ -28,22 +28,34 @@ class Wish:
 def find(clauses: list[Clause]) -> list[Wish]:
     wishes: list[Wish] = []
     for index, clause in enumerate(clauses):
-        known = [
-            Wish(term.label.removesuffix(LOOSE), clause.quote(), clause.stance or "asked", clause)
-            for term in clause.terms
-            if counts(term, clause)
-        ]
         last = wishes[-1] if wishes and wishes[-1].clause is clauses[index - 1] else None
+        stance = clause.stance or "asked"
+        known = [
+            Wish(term.label.removesuffix(LOOSE), clause.quote(), stance, clause)
+            for term in clause.terms
+            if counts(term, clause, listed=_is_in_list(clauses, index))
+        ]
         if known:
             wishes += known
         elif _asks_for_something(clause, last):
-            wishes.append(
-                Wish(name_of(clause), clause.quote(), clause.stance or "asked", clause, False)
-            )
+            wishes.append(Wish(name_of(clause), clause.quote(), stance, clause, listed=False))
         elif last and clause.link == "and" and clause.stance == last.stance and not clause.verb:
             # "Compare Postgres and MySQL" is one wish.
             last.phrase = clause.quote(last.clause.start)
     return wishes
+
+
+def _is_in_list(clauses: list[Clause], index: int) -> bool:
+    """Whether a neighbouring clause names a deliverable too, as in "TAM, the rules and the stack"."""
+    clause = clauses[index]
+    neighbours = (*clauses[max(0, index - 1) : index], *clauses[index + 1 : index + 2])
+    return any(
+        other.sentence is clause.sentence
+        and other.terms
+        and other.stance is None
+        and not other.mark("is")
+        for other in neighbours
+    )
 
 
 def name_of(clause: Clause) -> str:
@@ -81,26 +93,34 @@ def _head(clause: Clause) -> list[int]:
     return head
 
 
-def counts(term: Match, clause: Clause) -> bool:
+def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
     """Whether a phrase of the vocabulary is asked for, declined or given, not merely mentioned."""
     if clause.stance == "told":
         return False
     words = clause.words
-    question = words.text.endswith("?")
-    if clause.stance is None and not question and _is_described(term, clause):
+    inquired = words.text.endswith("?") or clause.mark("wh") is not None
+    if clause.stance is None and not inquired and _is_described(term, clause):
         return False
     if not term.label.endswith(LOOSE):
         return True
     lead = [place for place in clause.content if place < term.start]
-    if lead and not word_set("purpose").isdisjoint(words.forms[lead[0] : term.start]):
+    if (
+        lead
+        and not clause.mark("wh")
+        and not word_set("purpose").isdisjoint(words.forms[lead[0] + 1 : term.start])
+    ):
         return False
-    if clause.stance is not None or question or clause.mark("wh"):
+    if clause.stance is not None or inquired:
         return True
-    return len(clause.content) <= term.end - term.start + 1 and not _has_subject(clause)
+    if _has_subject(clause) or clause.mark("is"):
+        return False
+    others = sum(not term.start <= place < term.end for place in clause.content)
+    return others <= 1 or (listed and others <= 4) or _opens_entry(clause) or names_artefact(clause)
 
 
 def _has_subject(clause: Clause) -> bool:
-    return not word_set("pronoun").isdisjoint(clause.words.forms[clause.start : clause.end])
+    lead = clause.words.forms[clause.start : clause.content[0] if clause.content else clause.end]
+    return not word_set("subject").isdisjoint(lead)
 
 
 def _is_described(term: Match, clause: Clause) -> bool:
@@ -113,11 +133,11 @@ def _is_described(term: Match, clause: Clause) -> bool:
 
 def _asks_for_something(clause: Clause, last: Wish | None) -> bool:
     """Whether a clause with nothing from the vocabulary names a thing of its own."""
-    if clause.stance in (None, "told", "given") or clause.mark("chat", "aim", "limit", "must"):
+    stance = clause.stance or ("asked" if last and _is_further_entry(clause, last) else None)
+    if stance in (None, "told", "given") or clause.mark("chat", "aim", "limit", "must"):
         return False
-    if not clause.content or word_set("vague").issuperset(
-        clause.words.forms[at] for at in clause.content
-    ):
+    named = [clause.words.forms[at] for at in clause.content]
+    if word_set("vague").issuperset(named) or not word_set("announcing").isdisjoint(named):
         return False
     if clause.stance == "declined":
         return not clause.mark("without") and bool(
@@ -126,6 +146,10 @@ def _asks_for_something(clause: Clause, last: Wish | None) -> bool:
             or clause.sentence.line.section == "declined"
             or _opens_entry(clause)
         )
+    if not word_set("others").isdisjoint(clause.words.forms[clause.start : clause.content[0]]):
+        return False
+    if clause.mark("wh") and len(clause.content) < 2:
+        return False
     if clause.verb:
         return not _acts_on_pronoun(clause)
     if clause.mark("want", "optional", "hope") or _opens_entry(clause):
@@ -135,6 +159,14 @@ def _asks_for_something(clause: Clause, last: Wish | None) -> bool:
     if names_artefact(clause):
         return True
     return _continues_list(clause, last)
+
+
+def _is_further_entry(clause: Clause, last: Wish) -> bool:
+    """In a bare list such as "TAM, CJM and a hiring plan", the known things vouch for the rest."""
+    together = clause.sentence is last.clause.sentence or clause.sentence.line.listed
+    return (
+        together and last.clause.stance is None and bool(clause.content) and names_artefact(clause)
+    )
 
 
 def _opens_entry(clause: Clause) -> bool:

@@ -71,8 +71,11 @@ class _Node:
 class Phrases:
     """Labelled phrases, matched by stem or, when `inflected` is off, by exact form."""
 
-    def __init__(self, labelled: Mapping[str, Iterable[str]], *, inflected: bool = True) -> None:
+    def __init__(
+        self, labelled: Mapping[str, Iterable[str]], *, inflected: bool = True, nested: bool = False
+    ) -> None:
         self._inflected = inflected
+        self._nested = nested
         self._root = _Node()
         for label, phrases in labelled.items():
             for phrase in phrases:
@@ -83,7 +86,7 @@ class Phrases:
                     node.labels.append(label)
 
     def find(self, words: Words) -> list[Match]:
-        """Matches in order, without those that lie inside a longer one."""
+        """Matches in order. One that lies inside a longer one is left out, unless `nested`."""
         keys = words.stems if self._inflected else words.forms
         first = self._root.following
         found: list[Match] = []
@@ -92,7 +95,9 @@ class Phrases:
             if key in first or written in first:
                 ends: list[tuple[int, list[str]]] = []
                 self._walk(self._root, words, keys, start, ends)
-                if ends and (longest := max(ends))[0] > reach:
+                if self._nested:
+                    found += [Match(start, end, label) for end, labels in ends for label in labels]
+                elif ends and (longest := max(ends))[0] > reach:
                     reach = longest[0]
                     found += [Match(start, reach, label) for label in longest[1]]
         return found

@@ -94,7 +94,9 @@ def _wishes(read: Reading, kind: Kind) -> list[Wish]:
         found = _with_title(found, read, kind)
     clause = read.intent_clause if read.terms.form == "request" else next(iter(read.clauses), None)
     named = {wish.name for wish in found}
-    if clause and clause.stance != "given":
+    # "Could we have a release?" is only dressed as a question.
+    dressed = read.terms.form == "question" and any(w.listed and w.stance == "asked" for w in found)
+    if clause and clause.stance != "given" and not dressed:
         phrase = clause.quote() if read.terms.form == "request" else _reported(read)
         stance = (
             "optional" if clause.stance == "optional" and read.terms.form == "request" else "asked"
@@ -117,7 +119,7 @@ def _reported(read: Reading) -> str:
 def _is_outright(wish: Wish, read: Reading) -> bool:
     clause = wish.clause
     if not read.title:
-        return clause.stance is not None
+        return clause.stance is not None or wish.listed
     if wish.stance == "declined":
         return wish.listed and clause.mark("decline", "no") is not None
     if clause.sentence.line.section in ("title", "expected"):
