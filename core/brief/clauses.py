@@ -29,8 +29,10 @@ _LINKS: dict[str, Link] = {"join": "and", "turn": "turn", "reason": "reason"}
 _ASIDES = ("without", "using")
 _OPENERS = ("want", "decline", "optional", "hope", "have")
 _VERBS = ("make", "act")
-_RUSSIAN_VERB = re.compile(r"[а-я]{3,}(?:[йьи]те|ируй|[аеияу]ть)")
-_RUSSIAN_NOUN = re.compile(r"[а-я]*(?:ость|часть|память|печать)")
+_RUSSIAN_VERB = re.compile(r"[а-я]{3,}(?:[йьи]те|[уая]й|[аеияу]ть)")
+_RUSSIAN_NOUN = re.compile(
+    r"[а-я]*(?:ость|часть|память|печать|случай|китай|дубай|алтай|трамвай|урожай|сайте|кредите|защите|лимите)"
+)
 
 
 @dataclass(slots=True)
@@ -105,6 +107,13 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
             clause.terms += _unclaimed(
                 lexicon.paired([h for h in halves if start <= h.start < end]), clause
             )
+        # The "already" of "who is already there" does not say that the work has been done.
+        clause.marks = [
+            mark
+            for mark in clause.marks
+            if mark.label != "have"
+            or not any(term.start <= mark.start < term.end for term in clause.terms)
+        ]
         _read(clause, named)
     return clauses
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from triagedesk.core.brief import language
 from triagedesk.core.brief.clauses import Clause
-from triagedesk.core.brief.outline import Sentence
+from triagedesk.core.brief.outline import SENTENCE_END, Sentence
 from triagedesk.core.brief.reading import Reading
 from triagedesk.core.brief.words import Match, Phrases, Words, word_set
 
@@ -27,7 +27,7 @@ def stated(reading: Reading) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {fact: [] for fact in FACTS}
     for line in reading.outline.lines:
         if line.section in found:
-            found[line.section].append(line.text.rstrip("."))
+            found[line.section].append(SENTENCE_END.split(line.text)[0].rstrip("."))
     if reading.terms.form == "request":
         sentence, cues = None, []
         for clause in reading.clauses:

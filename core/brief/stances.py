@@ -63,7 +63,7 @@ def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]
         clause.stance = own
         if not clause.content and mark and own != "asked" and _looks_back(sentence, index):
             _restate(sentence[:index] or before, own)
-        elif mark and clause.content and mark.start > clause.content[-1]:
+        elif mark and clause.content and (mark.start > clause.content[-1] or _closes(clause, mark)):
             _reach_back(sentence[: index + 1], spoken, own)
             if own == "asked":
                 governing = resumed = own
@@ -96,7 +96,19 @@ def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
             ):
                 continue
             return stance, mark
+    if not clause.verb and (copula := present.get("is")) and _is_remark(clause, copula):
+        return "given", copula
     return ("asked" if clause.verb else None), None
+
+
+def _closes(clause: Clause, mark: Match) -> bool:
+    return bool(clause.terms) and all(term.end <= mark.start for term in clause.terms)
+
+
+def _is_remark(clause: Clause, copula: Match) -> bool:
+    """As in "the model was fine", but not "the goal is a model" or "who the rivals are"."""
+    inquired = clause.mark("wh") or clause.sentence.text.endswith("?")
+    return not inquired and _closes(clause, copula)
 
 
 def _drops(clause: Clause, dropped: Match) -> bool:

@@ -114,6 +114,8 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
         return True
     if _has_subject(clause) or clause.mark("is"):
         return False
+    if term.end - term.start > 2 and not lead:
+        return True
     others = sum(not term.start <= place < term.end for place in clause.content)
     return others <= 1 or (listed and others <= 4) or _opens_entry(clause) or names_artefact(clause)
 
@@ -124,9 +126,7 @@ def _has_subject(clause: Clause) -> bool:
 
 
 def _is_described(term: Match, clause: Clause) -> bool:
-    """As in "our funnel leaks" or "the model was fine"."""
-    if any(mark.label == "is" and mark.start >= term.end for mark in clause.marks):
-        return True
+    """As in "our funnel leaks"."""
     lead = clause.words.forms[max(clause.start, term.start - 2) : term.start]
     return not word_set("possessive").isdisjoint(lead)
 
@@ -137,6 +137,12 @@ def _asks_for_something(clause: Clause, last: Wish | None) -> bool:
     if stance in (None, "told", "given") or clause.mark("chat", "aim", "limit", "must"):
         return False
     named = [clause.words.forms[at] for at in clause.content]
+    if (
+        clause.sentence.text.endswith(":")
+        and clause.end >= len(clause.words) - 1
+        and len(named) < 2
+    ):
+        return False
     if word_set("vague").issuperset(named) or not word_set("announcing").isdisjoint(named):
         return False
     if clause.stance == "declined":

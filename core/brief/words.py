@@ -116,7 +116,7 @@ class Phrases:
         if after := node.following.get(GAP):
             for resume in range(at, min(at + LONGEST_GAP + 1, len(keys))):
                 self._walk(after, words, keys, resume, ends)
-                if words.forms[resume] in word_set("barrier") or words.forms[resume] in ",;:()—":
+                if _ends_gap(words.forms, resume):
                     break
 
     def _keys(self, phrase: str) -> list[str]:
@@ -129,6 +129,13 @@ class Phrases:
                     keys.append(_stem(_form(word)) if self._inflected else _form(word))
             keys.append(GAP)
         return keys[:-1]
+
+
+def _ends_gap(forms: list[str], at: int) -> bool:
+    if forms[at] == ",":  # The commas around "please" or "um" part nothing.
+        around = (forms[at + 1 : at + 3][::-1], forms[max(0, at - 2) : at])
+        return not any(pair[:1] == [","] and pair[-1] in word_set("filler") for pair in around)
+    return forms[at] in word_set("barrier") or forms[at] in ";:()—"
 
 
 @cache
@@ -149,7 +156,8 @@ def _form(word: str) -> str:
 @lru_cache(maxsize=50_000)
 def _stem(form: str) -> str:
     if form.isascii():
-        return form if form in word_set("unstemmed") else str(_ENGLISH.stemWord(form))
+        singular = form.removesuffix("s")
+        return singular if singular in word_set("unstemmed") else str(_ENGLISH.stemWord(form))
     # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
     while (shorter := _RUSSIAN.stemWord(form)) != form:
         form = shorter
