@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import IO
 
 import chardet
@@ -15,15 +16,26 @@ from triagedesk.core.intake.records import Columns
 
 # What today's systems save. Each rarer candidate would cost accuracy on short files.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "koi8-r", "cp1253"),
-    *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp1250", "cp1251"),
+    *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-_BLOCK = 128 * 1024
+_SAMPLE = 64 * 1024
 
 
 def encoding_of(data: bytes) -> str | None:
     """None when the bytes are not text."""
-    return chardet.detect(data, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
+    found = chardet.detect(
+        data, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, prefer_superset=True
+    )
+    return found["encoding"]
+
+
+def _sample(stream: IO[bytes]) -> bytes:
+    """From where the file stops being ASCII, which can be far into an export."""
+    blocks = iter(lambda: stream.read(_SAMPLE // 2), b"")
+    first = next(blocks, b"")
+    telling = next((block for block in chain([first], blocks) if not block.isascii()), first)
+    return telling + stream.read(_SAMPLE)
 
 
 @dataclass
@@ -41,11 +53,7 @@ class Input:
 
     @cached_property
     def encoding(self) -> str | None:
-        """Judged where the file stops being ASCII, which can be far into an export."""
-        stream = self.rewound()
-        while (block := stream.read(_BLOCK)).isascii() and stream.tell() < self.size and block:
-            pass
-        return self.columns.encoding or encoding_of(block + stream.read(_BLOCK))
+        return self.columns.encoding or encoding_of(_sample(self.rewound()))
 
     def rewound(self) -> IO[bytes]:
         self.stream.seek(0)

@@ -132,6 +132,8 @@ def _flatten(value: Any, key: str, pairs: Pairs, depth: int) -> None:
     limits.COLUMNS.check(len(pairs))
     if isinstance(value, dict) and value.get("type") == "doc" and "content" in value:
         pairs.append((key, _scalar(_rich_text(value))))
+    elif value == [] or value == {}:
+        pairs.append((key, ""))
     elif isinstance(value, dict):
         for name, each in value.items():
             _flatten(each, _scalar(f"{key}.{name}" if key else name), pairs, depth + 1)

@@ -38,7 +38,6 @@ def read(file: Input) -> Iterator[Record]:
     else:
         record = plain.unread(file, "no text layer", "It is probably a scan: run OCR on it.")
     record.author = about.get("Author") or None
-    record.fields["pages"] = str(len(pages))
     with suppress(ValueError):
         record.created_at = _moment(about.get("CreationDate", ""))
     yield record

@@ -14,7 +14,8 @@ _ORIGINAL = re.compile(rf"(?i)-+ ?{_ANY['original']} ?-+$")
 _SENDER = re.compile(rf"(?i)\*?{_ANY['sender']}\s?[:：]")
 _SENT = re.compile(rf"(?i)\*?{_ANY['sent']}\s?[:：]")
 _FORWARD_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)?{_ANY['forward_prefixes']} ?[:：]")
-_DATED = re.compile(r"\d\d?:\d\d|\d{4}|@")
+_CLOCK = re.compile(r"\d:\d\d")
+_YEAR = re.compile(r"\d{4}|/\d\d")
 _LONGEST_MARKER = 300
 
 
@@ -41,13 +42,16 @@ def split(text: str, subject: str = "", is_reply: bool = False) -> tuple[str, st
             quoted += lines[place:]
             break
         elif (wrapped := _attribution(own, marker)) is not None:
-            following = next((each for each in lines[place + 1 : place + 5] if each.strip()), "")
+            is_marked = any(each.startswith(">") for each in lines[place + 1 : place + 4])
+            if not is_marked and not (is_reply and "@" in marker):
+                own.append(line)
+                continue
             quoted += [*own[len(own) - wrapped :], line]
             del own[len(own) - wrapped :]
-            if not following.startswith(">") and is_reply:
+            if not is_marked:
                 quoted += lines[place + 1 :]
                 break
-            is_reply = is_reply or following.startswith(">")
+            is_reply = True
         else:
             own.append(line)
     words = "\n".join(own).strip().rstrip("_").strip()
@@ -66,9 +70,9 @@ def _attribution(before: list[str], line: str) -> int | None:
     """If the line ends an "On Monday, X wrote:", how many earlier lines it is wrapped from."""
     if not line.endswith((":", "：")) or not _WROTE.search(line):
         return None
-    if re.search(r"\d\d?:\d\d", line):
+    if _CLOCK.search(line):
         return 0
     previous = before[-1] if before else ""
-    if re.search(r"\d\d?:\d\d.*(?:<|>|\w)$", previous[:_LONGEST_MARKER]):
+    if _CLOCK.search(previous) and _YEAR.search(previous) and len(previous) < _LONGEST_MARKER:
         return 1
-    return 0 if _DATED.search(line) else None
+    return 0

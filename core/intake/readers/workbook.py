@@ -28,7 +28,7 @@ def read(file: Input) -> Iterator[Record]:
     if zipfile.is_zipfile(file.document()):
         _check_extent(file)
     try:
-        book = CalamineWorkbook.from_filelike(file.rewound(), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(file.rewound())
     except PasswordError as error:
         raise InputError("is encrypted; save a copy without its password") from error
     columns, tables = file.columns, 0
@@ -36,7 +36,7 @@ def read(file: Input) -> Iterator[Record]:
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible:
             continue
-        rows = _rows(book.get_sheet_by_name(about.name))
+        rows = _rows(book.get_sheet_by_name(about.name, load_merged_cells=False))
         head = list(islice(rows, table.HEAD_ROWS))
         header = table.find_header(head, columns)
         if header and _is_export(header, columns):

@@ -1,0 +1,137 @@
+import json
+
+import pytest
+
+from triagedesk.core.errors import InputError
+from triagedesk.core.intake import readers
+
+ISSUE = {
+    "id": "I_abc",
+    "number": 12,
+    "title": "Export fails",
+    "body": "It stops",
+    "url": "https://github.com/o/r/issues/12",
+    "author": {"login": "reporter", "name": "A reporter"},
+    "labels": [{"name": "bug", "color": "f00"}, {"name": "ui", "color": "0f0"}],
+    "comments": [{"body": "Here too"}, {"body": "And here"}],
+    "createdAt": "2024-03-15T10:00:00Z",
+}
+ALERT = {
+    "status": "firing",
+    "labels": {"alertname": "DiskFull", "instance": "db1", "severity": "critical"},
+    "annotations": {"summary": "Disk is full", "description": "2% left"},
+    "startsAt": "2024-03-15T10:00:00.123456789Z",
+    "endsAt": "0001-01-01T00:00:00Z",
+    "fingerprint": "abc1",
+}
+
+
+def test_an_issue_from_gh_keeps_every_key(read):
+    (record,) = read("a.json", [ISSUE])
+    assert (record.external_id, record.source, record.author) == ("12", "o/r", "reporter")
+    assert (record.labels, record.created_at.day) == (("bug", "ui"), 15)
+    assert record.fields["comments.body"] == "Here too, And here"
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        ISSUE,
+        {"count": 1, "tickets": [ISSUE], "users": [{"id": 1, "name": "An agent"}]},
+        {"issues": [ISSUE], "title": "Sprint 5"},
+        {"data": {"repository": {"issues": {"nodes": [ISSUE]}}}},
+        {"action": "opened", "repository": {"description": "A tool"}, "issue": ISSUE},
+        [[ISSUE], []],
+    ],
+)
+def test_records_are_found_inside_envelopes(read, wrapped):
+    assert [record.title for record in read("a.json", wrapped)] == ["Export fails"]
+
+
+def test_a_tickets_own_list_is_not_an_envelope(read):
+    order = {"items": [{"description": "A cable"}], "title": "Order is late"}
+    assert [record.title for record in read("a.json", order)] == ["Order is late"]
+
+
+@pytest.mark.parametrize("empty", [[], {"issues": [], "total": 0}])
+def test_an_empty_export_has_no_records(read, empty):
+    assert read("stdin", empty) == []
+
+
+def test_a_long_array_in_an_envelope_gives_each_record_once(read):
+    tickets = [{"id": number, "subject": "A"} for number in range(1500)]
+    records = read("a.json", {"tickets": tickets, "next": None})
+    assert [record.external_id for record in records] == [str(number) for number in range(1500)]
+
+
+def test_jiras_api_gives_its_key_and_rich_description(read):
+    words = {"type": "paragraph", "content": [{"type": "text", "text": "It stops"}]}
+    fields = {"summary": "Export fails", "description": {"type": "doc", "content": [words]}}
+    (record,) = read("a.json", {"issues": [{"id": "1001", "key": "POL-3", "fields": fields}]})
+    assert (record.global_id, record.title, record.body) == (
+        "jira:POL-3",
+        "Export fails",
+        "It stops",
+    )
+
+
+def test_one_unknown_object_is_an_item_but_many_need_a_title(read, refusal):
+    assert "disk: full" in read("a.json", {"host": "db1", "disk": "full"})[0].body
+    assert "--title" in refusal("a.json", [{"host": "db1"}, {"host": "db2"}])
+    assert len(read("a.json", [{"host": "db1"}, {"host": "db2"}], title="host")) == 2
+
+
+def test_json_from_powershell_and_jq_is_read(read):
+    assert read("a.json", json.dumps([ISSUE]).encode("utf-16"))[0].title == "Export fails"
+    assert len(read("a.jsonl", json.dumps(ISSUE, indent=2) * 2)) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "titles", "cause"),
+    [
+        ("a.jsonl", '{"title": "A"}\n{broken\n{"title": "C"}\n', ["A", "C"], "line 2"),
+        ("a.json", '[{"title": "A"}, {"title": "B', ["A"], "not valid JSON"),
+    ],
+)
+def test_broken_json_is_reported_after_the_records_that_are_whole(write, name, text, titles, cause):
+    records = []
+    with pytest.raises(InputError, match=cause):
+        records.extend(readers.read(write(name, text)))
+    assert [record.title for record in records] == titles
+
+
+def test_each_alert_of_a_group_is_a_record_with_its_own_fingerprint(read):
+    over = ALERT | {"fingerprint": "abc2", "status": "resolved"}
+    firing, resolved = read("a.json", {"title": "2 alerts", "alerts": [ALERT, over]})
+    assert (firing.title, firing.body) == ("DiskFull: Disk is full (db1)", "2% left")
+    assert (firing.global_id, firing.resolved, firing.created_at.hour) == ("alert:abc1", False, 10)
+    assert (resolved.global_id, resolved.resolved) == ("alert:abc2", True)
+
+
+def test_polling_a_firing_alert_gives_the_same_record(read):
+    later = ALERT | {"endsAt": "2024-03-15T11:00:00Z", "updatedAt": "2024-03-15T10:56:00Z"}
+    assert read("a.json", [ALERT]) == read("a.json", [later])
+
+
+def test_a_pagerduty_incident_has_one_id_in_webhooks_and_in_the_api(read):
+    incident = {"id": "P1", "title": "Site is down", "urgency": "high", "status": "triggered"}
+    event = {"id": "E1", "resource_type": "incident", "event_type": "incident.resolved"}
+    (listed,) = read("a.json", {"incidents": [incident | {"incident_number": 4}]})
+    (told,) = read("a.json", {"event": event | {"data": incident}})
+    assert listed.global_id == told.global_id == "alert:pagerduty:P1"
+    assert (listed.resolved, told.resolved, told.fields["urgency"]) == (False, True, "high")
+
+
+def test_a_pagerduty_routing_key_is_not_kept(read):
+    event = {"routing_key": "secret", "event_action": "trigger", "dedup_key": "disk"}
+    (record,) = read("a.json", event | {"payload": {"summary": "Disk is full"}})
+    assert record.title == "Disk is full" and "secret" not in repr(record)
+
+
+def test_a_sentry_event_belongs_to_its_issue(read):
+    issue = {"id": "77", "shortId": "WEB-2", "title": "KeyError", "culprit": "views in cart"}
+    event = {"event_id": "e1", "issue_id": "77", "title": "KeyError"}
+    (created,) = read("a.json", {"action": "created", "data": {"issue": issue}})
+    (fired,) = read("a.json", {"action": "triggered", "data": {"event": event}})
+    assert (created.external_id, created.body) == ("WEB-2", "views in cart")
+    assert created.global_id == fired.global_id == "alert:sentry:77"
