@@ -8,8 +8,8 @@ from triagedesk.core.brief import language, sheet, writer
 from triagedesk.core.brief.facts import FACTS
 from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
 from triagedesk.core.brief.quoting import distinct, tidy
+from triagedesk.core.brief.unlisted import snake_case
 from triagedesk.core.brief.vocabulary import BriefVocabulary
-from triagedesk.core.brief.wishes import snake_case
 from triagedesk.core.brief.words import Words, word_set
 from triagedesk.storage.texts import Text
 

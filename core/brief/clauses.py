@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Literal
 
 from triagedesk.core.brief import language
@@ -26,6 +26,7 @@ _PUNCTUATION: dict[str, Link] = {
     "(": "dash",
 }
 _LINKS: dict[str, Link] = {"join": "and", "turn": "turn", "reason": "reason"}
+_LONGEST_PROVISO = 7
 _ASIDES = ("without", "using")
 _OPENERS = ("want", "decline", "optional", "hope", "have")
 _VERBS = ("make", "act")
@@ -60,6 +61,18 @@ class Clause:
         """As in "fix #12", which only links to another ticket."""
         last = self.words.forms[self.end - 1]
         return self.end - self.start == 2 and (last.isdigit() or last.startswith("http"))
+
+    @property
+    def opens_entry(self) -> bool:
+        """Whether it starts an entry of a list, or a line under a heading that asks."""
+        line = self.sentence.line
+        entry = line.listed or line.section in ("wanted", "optional")
+        return entry and self.link == "start" and self.sentence.opens_line
+
+    @property
+    def has_subject(self) -> bool:
+        lead = self.words.forms[self.start : self.content[0] if self.content else self.end]
+        return not word_set("subject").isdisjoint(lead)
 
     def mark(self, *labels: str) -> Match | None:
         for mark in self.marks:
@@ -98,6 +111,7 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
         if mark.label in (*_VERBS, "want", "wh")
         or not named.issuperset(range(mark.start, mark.end))
     ]
+    found = _with_provisos(found, sentence.words.forms, named)
     clauses = list(_cut(sentence, found, terms, named))
     for clause in clauses:
         start, end = clause.start, clause.end
@@ -116,6 +130,18 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
         ]
         _read(clause, named)
     return clauses
+
+
+def _with_provisos(found: list[Match], forms: list[str], named: set[int]) -> list[Match]:
+    """Any short condition about time or effort, such as "if you have a spare hour", is a hedge."""
+    for start in (at for at, form in enumerate(forms) if form in word_set("proviso")):
+        rest = takewhile(lambda at: forms[at] not in _PUNCTUATION, range(start, len(forms)))
+        span = list(islice(rest, _LONGEST_PROVISO + 1))
+        effort = not word_set("effort").isdisjoint(forms[at] for at in span)
+        if effort and len(span) <= _LONGEST_PROVISO and named.isdisjoint(span):
+            others = [mark for mark in found if mark.start not in span]
+            found = sorted([*others, Match(start, span[-1] + 1, "optional")])
+    return found
 
 
 def _unclaimed(pairs: list[Match], clause: Clause) -> list[Match]:

@@ -2,7 +2,16 @@
 
 import time
 
-from triagedesk.core.brief import ambiguities, completeness, facts, lexicon, reading, spec, wishes
+from triagedesk.core.brief import (
+    ambiguities,
+    completeness,
+    facts,
+    lexicon,
+    reading,
+    spec,
+    unlisted,
+    wishes,
+)
 from triagedesk.core.brief.clauses import idle_words
 from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
 from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline, untagged
@@ -146,7 +155,10 @@ def _with_title(found: list[Wish], read: Reading, kind: Kind) -> list[Wish]:
     ]
     if not named or not read.clauses:
         return rest
-    return [Wish(wishes.snake_case(named), subject, "asked", read.clauses[0], listed=False), *rest]
+    return [
+        Wish(unlisted.snake_case(named), subject, "asked", read.clauses[0], listed=False),
+        *rest,
+    ]
 
 
 def _adds_to(wish: Wish, topic: set[str]) -> bool:
@@ -156,7 +168,9 @@ def _adds_to(wish: Wish, topic: set[str]) -> bool:
     if not topic.isdisjoint(clause.words.stems[at] for at in clause.content):
         return False
     line = clause.sentence.line
-    return (line.listed and line.section in ("wanted", "optional")) or wishes.names_artefact(clause)
+    return (line.listed and line.section in ("wanted", "optional")) or unlisted.names_artefact(
+        clause
+    )
 
 
 def _verdicts(found: list[Wish]) -> tuple[list[Wish], list[Wish]]:

@@ -1,0 +1,144 @@
+"""Recognises and names what a request asks for outside the profile's vocabulary."""
+
+import re
+from itertools import takewhile
+
+from anyascii import anyascii
+
+from triagedesk.core.brief.clauses import Clause
+from triagedesk.core.brief.words import stem_set, word_set
+
+NAME_WORDS = 4
+
+
+def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
+    """Whether a clause names a thing of its own. `before` is the last clause, if that was a wish."""
+    clause = clauses[index]
+    if clause.stance in ("told", "given") or not _names_something(clause):
+        return False
+    if clause.stance is None:
+        return before is not None and _is_further_entry(clause, before)
+    if clause.stance == "declined":
+        outright = clause.mark("decline", "no") or clause.sentence.line.section == "declined"
+        return not clause.mark("without") and bool(outright or before or clause.opens_entry)
+    following = next(iter(clauses[index + 1 : index + 2]), None)
+    return _is_asked(clause, before) and not _is_fragment(clause, before, following)
+
+
+def name_of(clause: Clause) -> str:
+    """From the head of the phrase: `swot_analysis`, or with a telling verb, `compare_plans`."""
+    forms = clause.words.forms
+    head = _head(clause)
+    if clause.verb and clause.verb.label == "act":
+        head = [clause.verb.start, *(place for place in head if place != clause.verb.start)]
+    return snake_case([forms[place] for place in head if not forms[place].startswith("http")])
+
+
+def snake_case(words: list[str]) -> str:
+    latin = anyascii(" ".join(words[:NAME_WORDS])).lower().replace("'", "")
+    name = "_".join(re.findall(r"[a-z0-9]+", latin)[: NAME_WORDS + 1])
+    return (name if name[:1].isalpha() else f"request_{name}")[:60].strip("_")
+
+
+def _head(clause: Clause) -> list[int]:
+    """The words that name the thing, up to the preposition that starts to qualify it."""
+    words = clause.words
+    content = [
+        place
+        for place in clause.content
+        if words.forms[place] not in word_set("number") and not words.forms[place].isdigit()
+    ] or clause.content
+    head = content[:1]
+    for place in content[1:]:
+        qualified = any(
+            words.forms[at] in word_set("preposition") and not words.is_hyphenated(at)
+            for at in range(head[-1], place)
+        )
+        if qualified and len(head) > 1:
+            break
+        head.append(place)
+    return head
+
+
+def names_artefact(clause: Clause) -> bool:
+    forms, head = clause.words.forms, _head(clause)
+    unqualified = takewhile(
+        lambda at: word_set("preposition").isdisjoint(forms[head[0] : at]), head
+    )
+    return any(clause.words.stems[place] in stem_set("artefact") for place in unqualified)
+
+
+def _names_something(clause: Clause) -> bool:
+    named = [clause.words.forms[at] for at in clause.content]
+    if word_set("vague").issuperset(named) or not word_set("announcing").isdisjoint(named):
+        return False
+    if clause.sentence.text.endswith(":") and clause.end >= len(clause.words) - 1:
+        # It leads up to a list, and is a thing itself only as in "write a report on:".
+        return clause.verb is not None and names_artefact(clause)
+    return not clause.mark("chat", "aim", "limit", "must")
+
+
+def _is_asked(clause: Clause, before: Clause | None) -> bool:
+    lead = clause.words.forms[clause.start : clause.content[0]]
+    if not (word_set("others") | word_set("condition")).isdisjoint(lead):
+        return False
+    if clause.verb and clause.verb.start < clause.content[0]:
+        # "Make it short" says how, not what, and "find out why" has no subject of its own.
+        target = clause.words.forms[clause.verb.end]
+        manner = clause.verb.label == "make" and target in word_set("anaphor")
+        return not manner and not (clause.mark("wh") and len(clause.content) < 2)
+    if clause.verb or clause.mark("want", "optional", "hope") or clause.opens_entry:
+        return _starts_with_thing(clause)
+    if clause.mark("is", "wh") or not _starts_with_thing(clause):
+        return False
+    return names_artefact(clause) or (before is not None and _continues_list(clause, before))
+
+
+def _is_fragment(clause: Clause, before: Clause | None, following: Clause | None) -> bool:
+    """Whether it is only a part of a neighbour that the vocabulary knows."""
+    if following and following.link == "and" and following.terms and not following.verb:
+        # As in "a list of direct and indirect competitors".
+        modified = (
+            following.content[:1] == [following.start]
+            and following.terms[0].start == following.start + 1
+        )
+        if modified and following.words.forms[following.start] not in word_set("number"):
+            return True
+    # As in "draw the journey and mark pains".
+    trails = before is not None and bool(before.terms) and clause.link in ("and", "comma")
+    return (
+        trails
+        and len(clause.content) < 2
+        and not names_artefact(clause)
+        and not _has_article(clause)
+    )
+
+
+def _has_article(clause: Clause) -> bool:
+    return not word_set("article").isdisjoint(clause.words.forms[clause.start : clause.content[0]])
+
+
+def _is_further_entry(clause: Clause, before: Clause) -> bool:
+    """In a bare list such as "TAM, CJM and a hiring plan", the known things vouch for the rest."""
+    together = clause.sentence is before.sentence or clause.sentence.line.listed
+    return together and before.stance is None and not clause.mark("is") and names_artefact(clause)
+
+
+def _starts_with_thing(clause: Clause) -> bool:
+    """Not so in "please, by Friday" or "need it for the board"."""
+    spent = {place for mark in clause.marks for place in range(mark.start, mark.end)}
+    lead = (
+        clause.words.forms[at] for at in range(clause.start, clause.content[0]) if at not in spent
+    )
+    return word_set("preposition").isdisjoint(word for word in lead if word != "to")
+
+
+def _continues_list(clause: Clause, before: Clause) -> bool:
+    """In "add paging and sorting" the last word is a thing; in "for cats and dogs" it is not."""
+    if clause.link not in ("and", "comma") or len(clause.content) > NAME_WORDS:
+        return False
+    acted_on = before.verb is not None and before.verb.label == "act"
+    if clause.words.forms[clause.start] in ("a", "an"):
+        return not acted_on or bool(before.terms)
+    tail = before.words.forms[before.content[0] : before.end] if before.content else []
+    return not acted_on and word_set("preposition").isdisjoint(tail) and not clause.has_subject
