@@ -1,0 +1,1 @@
+"""Looking after a workspace: backup, export, checks and repairs, and purge."""
