@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import chain
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from triagedesk.core.entities.given import GivenNames
 from triagedesk.core.entities.prose import prose_and_pasted
 from triagedesk.core.entities.settings import EntitySettings
 from triagedesk.core.entities.shapes import Name, Shapes
+from triagedesk.storage.entities import EntityType
 from triagedesk.storage.entities_mentions import Mentions
 from triagedesk.storage.texts import Text
 
@@ -33,24 +35,22 @@ _TAG = re.compile(r"\[?([\w.-]{2,40})[:\]]")
 _VERSION = re.compile(r" (?:to |from |version ){0,2}v?\d{1,4}\.\d")
 
 K = TypeVar("K")
-V = TypeVar("V")
 
 
-class _Memo(dict[K, V]):
+class _Memo(dict[K, tuple[Name, ...]]):
     """Most tokens have been seen before, and `map` over a dict's lookup runs no Python for them."""
 
-    def __init__(self, compute: Callable[[K], V]) -> None:
+    def __init__(self, compute: Callable[[K], list[Name]]) -> None:
         self._compute = compute
 
-    def __missing__(self, key: K) -> V:
+    def __missing__(self, key: K) -> tuple[Name, ...]:
         if len(self) > _MEMO_SIZE:
             self.clear()
-        value = self[key] = self._compute(key)
-        return value
+        names = self[key] = tuple(self._compute(key))
+        return names
 
-
-def _gather(memo: _Memo[K, list[Name]], keys: Iterable[K]) -> Iterable[Name]:
-    return chain.from_iterable(filter(None, map(memo.__getitem__, keys)))
+    def gather(self, keys: Iterable[K]) -> Iterable[Name]:
+        return chain.from_iterable(filter(None, map(self.__getitem__, keys)))
 
 
 def _tokens(text: str) -> list[bytes]:
@@ -65,12 +65,12 @@ class Extractor:
         self._given = GivenNames(given, words)
         self._prose = _Memo(self._in_prose)
         self._pasted = _Memo(self._in_pasted)
-        self._runs = _Memo(lambda run: shapes.of_run(run[0], mid_sentence=bool(run[1])))
-        self._labels = _Memo(lambda word: shapes.of_label(word, "component"))
+        self._runs = _Memo[tuple[str, str]](lambda run: shapes.of_run(run[0], mid_sentence=bool(run[1])))
+        self._labels = _Memo[str](lambda word: shapes.of_label(word, "component"))
         self._services = _Memo(shapes.of_service)
-        self._field_types = _Memo(fields.type_of)
-        self._values = _Memo(lambda field: fields.values(*field))
-        self._customers = _Memo(lambda mail: fields.customer(*mail))
+        self._field_type = cache(fields.type_of)
+        self._values = _Memo[tuple[EntityType, str]](lambda field: fields.values(*field))
+        self._customers = _Memo[tuple[str, str]](lambda mail: fields.customer(*mail))
 
     def read(self, text: Text) -> tuple[Mentions, list[Name]]:
         """The keys in a text, and the spellings in it that look like names."""
@@ -88,16 +88,16 @@ class Extractor:
 
     def _subject(self, text: Text) -> set[Name]:
         title = text.title[:1000]
-        names = set(_gather(self._prose, _tokens(title)))
+        names = set(self._prose.gather(_tokens(title)))
         names.difference_update(self._given.absent(names, title))
         if not title.istitle():
             names.update(self._phrases(title))
         labels = [before.rpartition(" ")[2] for before in _VERSION.split(title)[:-1]]
         if tag := _TAG.match(title):
             labels.append(tag[1])
-        names.update(_gather(self._labels, labels))
+        names.update(self._labels.gather(labels))
         for field, value in text.fields.items():
-            if (type := self._field_types[field]) and type != "person":
+            if (type := self._field_type(field)) and type != "person":
                 names.update(self._values[type, value[:1000]])
         if text.kind == "mail" and text.author:
             recipients = text.fields.get("to") or text.fields.get("To") or ""
@@ -106,12 +106,12 @@ class Extractor:
 
     def _body(self, text: Text) -> set[Name]:
         prose, pasted = prose_and_pasted(text)
-        names = set(_gather(self._prose, _tokens(prose)))
-        names.update(self._phrases(prose), _gather(self._pasted, _tokens(pasted)))
+        names = set(self._prose.gather(_tokens(prose)))
+        names.update(self._phrases(prose), self._pasted.gather(_tokens(pasted)))
         names.difference_update(self._given.absent(names, prose, pasted))
         # People belong here, not in the subject, or whoever files most would top every list.
         people = [
-            value for field, value in text.fields.items() if self._field_types[field] == "person"
+            value for field, value in text.fields.items() if self._field_type(field) == "person"
         ]
         for person in filter(None, [text.author, *people]):
             names.update(self._values["person", person[:1000]])
@@ -119,7 +119,7 @@ class Extractor:
 
     def _phrases(self, text: str) -> Iterable[Name]:
         runs, services = _RUN.findall(text), _SERVICE.findall(text)
-        return chain(_gather(self._runs, runs), _gather(self._services, services))
+        return chain(self._runs.gather(runs), self._services.gather(services))
 
     def _in_prose(self, token: bytes) -> list[Name]:
         return self._names(token, self._shapes.of_token)

@@ -10,6 +10,8 @@ from triagedesk.storage.entities import EntityType, key_of
 
 _PORT = re.compile(r"(?<=[^:]):\d+$")
 _NO_VALUE = frozenset(("", "na", "none", "null", "unknown", "unassigned", "other", "true", "false"))
+_LONGEST_SENDER = 250
+"""`parseaddr` recurses at each opening bracket."""
 _MOST_VALUES = 8
 
 
@@ -35,7 +37,7 @@ class Fields:
         return [Name(each, type, True) for each in values if _is_value(each)]
 
     def person(self, author: str) -> list[Name]:
-        label, address = parseaddr(author)
+        label, address = parseaddr(author[:_LONGEST_SENDER])
         if ADDRESS.fullmatch(address) and len(address) <= LONGEST_NAME:
             return [Name(address.lower(), "person", True, label[:LONGEST_NAME])]
         author = author.strip()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from math import sqrt
 from typing import Literal
 
@@ -19,7 +20,7 @@ _UNSEEN_ENTRIES = 10
 """Added to the size of the workspace, so that in a tiny one not everything looks like chance."""
 _OUTER_SAMPLE = 300
 _CROSS_LINKS = 4
-_CANDIDATES = 1500
+_CANDIDATES = 1000
 _ANECDOTE = 10
 """Among this many entries or more, one meeting makes no edge."""
 _WEAKEST = 0.01
@@ -71,15 +72,16 @@ def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -
     own = keys_of(store, entity)
     rows = entities_mentions.latest(store, entities_mentions.naming(own), sample)
     entries = [(subject.split(), body.split()) for subject, body in rows]
-    seen = Counter(key for subject, body in entries for key in (*subject, *body))
-    aliases = entities.aliases(store, (key for key, _ in seen.most_common(_CANDIDATES)))
-    owner = {key: alias.entity_id for key, alias in aliases.items()}
+    fewest = 2 if len(entries) >= _ANECDOTE else 1
+    seen = Counter(chain.from_iterable(chain.from_iterable(entries))).most_common(_CANDIDATES)
+    aliases = entities.aliases(store, [*own, *(key for key, count in seen if count >= fewest)])
+    owner = {key: alias.entity_id for key, alias in aliases.items()}.get
 
     shared: Counter[int] = Counter()
     about: Counter[int] = Counter()
     for subject, body in entries:
-        subjects = {owner[key] for key in subject if key in owner}
-        named = subjects.union(owner[key] for key in body if key in owner)
+        subjects = set(filter(None, map(owner, subject)))
+        named = subjects.union(filter(None, map(owner, body)))
         shared.update(named)
         about.update(named if entity.id in subjects else subjects)
 
@@ -90,7 +92,7 @@ def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -
     for other in entities.get_many(store, shared.keys() - {entity.id}).values():
         count = shared[other.id]
         together = min(count * scale, other.mentions)
-        if other.hidden or not together or (count == 1 and len(entries) >= _ANECDOTE):
+        if other.hidden or not together:
             continue
         focus = _PASSING + (1 - _PASSING) * about[other.id] / count
         support = count / (count + 2)

@@ -50,6 +50,8 @@ class Linker:
             with store.write():
                 entities_mentions.dequeue(store, last_turn)
                 entities_mentions.mark_settled(store, unsettled)
+        if done > _ENTRIES_A_WRITE:
+            self._cached = None  # its memory of a bulk import is large, and of no more use
         return done
 
     def mentions(self, entry: int) -> Mentions | None:
@@ -75,9 +77,10 @@ class Linker:
 
     def _extractor(self) -> Extractor:
         given = sorted(alias.spelling for alias in entities.given_aliases(self._store))
-        if not self._cached or self._cached[0] != given:
-            self._cached = given, Extractor(self._settings, given)
-        return self._cached[1]
+        cached = self._cached
+        if not cached or cached[0] != given:
+            cached = self._cached = given, Extractor(self._settings, given)
+        return cached[1]
 
 
 def look_for(store: Store, names: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ from triagedesk.storage.keys import Kind
 from triagedesk.storage.knowledge import Passage
 from triagedesk.storage.observations import Observation
 
-EXACT_UP_TO = 20_000
+EXACT_UP_TO = 10_000
 """Past this many items, an entity's dates, types and open count come from a sample of them."""
 
 _LONGEST_SUMMARY = 300

@@ -157,3 +157,9 @@ def test_any_text_gives_keys_that_the_index_keeps_whole(title, body, kind):
     mentions, marked = Extractor(EntitySettings()).read(text)
     assert all(re.fullmatch(r"[\w@+#]+", key) for key in mentions.keys)
     assert {name.key for name in marked} <= set(mentions.keys)
+
+
+@pytest.mark.parametrize("unit", ["(", "a-", "Aa ", "a.", "\n- ", "{code", "語", "a1-" * 39 + " "])
+def test_a_huge_repetitive_text_is_read_only_in_part(unit):
+    huge = unit * (1_000_000 // len(unit))
+    assert "web-01" not in names(f"{huge} web-01", huge, author=huge, fields={"host": huge})
