@@ -64,6 +64,12 @@ def present(store: Store, entry_keys: Iterable[int]) -> list[int]:
     return store.column(f"select id from words_docsize where id {IN}", [listed(entry_keys)])
 
 
+def held(store: Store, kinds: Iterable[keys.Kind]) -> list[keys.Kind]:
+    """Those of the kinds that have any entry."""
+    sql = "select 1 from words_docsize where id between ? and ? limit 1"
+    return [kind for kind in dict.fromkeys(kinds) if store.value(sql, keys.span(kind))]
+
+
 def size(store: Store) -> int:
     """About how many entries there are, at no cost: removed ones still count."""
     newest = "select coalesce(max(id), 0) from"

@@ -87,6 +87,10 @@ def analyse(text: str) -> str:
     return _shared.analyse(text)
 
 
+def of_chunk(chunk: str) -> list[str]:
+    return _shared[chunk].replace(_ASIDE, "").split()
+
+
 class Analyser(dict[str, str]):
     """Remembers each chunk's terms. A dict is several times faster here than `functools.cache`."""
 
@@ -131,7 +135,7 @@ class Speller(Analyser):
         else:
             whole = words(chunk)
             parts = [part for word in whole for part in humps(word)]
-            found = list(zip(whole + parts, analysed.replace(_ASIDE, "").split(), strict=False))
+            found = list(zip(whole + parts, of_chunk(chunk), strict=False))
         for word, its_term in found:
             if len(word) > 2 and word.isalpha():
                 self.unsaved.add((fold(word), its_term))

@@ -1,8 +1,11 @@
 """Gathers the few entries worth scoring, at a cost that hardly depends on the size of the index."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
 
 from triagedesk.core.memory import vectors as packing
 from triagedesk.core.memory.embedding import Vectors
@@ -13,55 +16,81 @@ from triagedesk.storage import index, vectors
 from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import Kind
 
-POOLS: dict[Kind, int] = {"item": 80, "knowledge": 20, "observation": 20}
-MATCHES = 4000
-"""How many matching entries BM25 may rank for one query."""
+POOLS: dict[Kind, int] = {"item": 50, "knowledge": 20, "observation": 20}
+RANKED = 2000
+"""How many matching entries BM25 may rank for one look-up."""
+COUNTED = 50_000
+"""BM25 first counts every match of every term. Past this many, the newest matches are taken."""
 MOST_TERMS = 32
-TITLE_TERMS = 4
+REQUIRED_TERMS = 4
 FUSION = 60
+
+
+class Sought(NamedTuple):
+    """One word to look for: the phrases that stand for it, and how many entries hold them."""
+
+    readings: Sequence[str]
+    matches: int
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    query: str
+    matches: int
+    """The entries that hold each of its terms, summed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Probe:
-    """What to look for: FTS queries to rank by BM25, others to take as they come, and a vector."""
-
-    ranked: Sequence[str]
-    unranked: Sequence[str]
+    lookups: Sequence[Lookup]
+    narrower: Sequence[str]
+    """Stricter queries, worth their cost only when the first look-up finds more than it can keep."""
     vector: Vectors | None
 
 
 def like(subject: Subject, rarity: Rarity) -> Probe:
     """A whole text as a query would match nearly everything, so only its rarest terms are used."""
-    counts = rarity.counts(set(subject.terms()) - FILLER)
-    title = sorted(counts.keys() & subject.entry.title.split(), key=lambda t: (counts[t], t))
+    counts = rarity.counts(dict.fromkeys(t for t in subject.terms() if t not in FILLER))
+    wanted = sorted((Sought([term], n) for term, n in counts.items()), key=lambda s: s.matches)
+    in_title = set(subject.entry.title.split())
+    title = [each for each in wanted if each.readings[0] in in_title]
     # Terms seen once can only match what arrived since the census; they must not crowd out others.
-    fresh = [term for term in dict.fromkeys(subject.terms()) if counts.get(term) == 1]
-    seen = sorted((t for t in counts if counts[t] > 1), key=lambda t: (counts[t], t))
-    groups = [affordable(title, counts), affordable(seen, counts) + fresh[: MOST_TERMS // 2]]
-    same_title = [index.in_title(index.all_of(zip(title[:TITLE_TERMS])))] if title else []
-    return Probe([index.any_of(group) for group in groups if group], same_title, subject.vector)
+    fresh = sum(each.matches == 1 for each in wanted)
+    lookups = some_of(title) + some_of(wanted[max(0, fresh - MOST_TERMS // 3) :])[:1]
+    same_title = [index.in_title(every(title).query)] if title else []
+    return Probe(lookups, same_title, subject.vector)
 
 
-def affordable(rarest_first: Sequence[str], counts: dict[str, int]) -> list[str]:
-    """As many of the terms as match few enough entries between them, and at least one."""
-    chosen, matches = [], 0
-    for term in rarest_first[:MOST_TERMS]:
-        matches += counts[term]
-        if chosen and matches > MATCHES:
-            break
-        chosen.append(term)
-    return chosen
+def every(rarest_first: Sequence[Sought]) -> Lookup:
+    """Entries that hold all of the rarest few."""
+    required = rarest_first[:REQUIRED_TERMS]
+    return Lookup(index.all_of(s.readings for s in required), sum(s.matches for s in required))
+
+
+def some_of(rarest_first: Sequence[Sought]) -> list[Lookup]:
+    """Entries with any of as many rare terms as can be ranked, and entries with all of the rest."""
+    totals = list(accumulate(each.matches for each in rarest_first[:MOST_TERMS]))
+    if not totals:
+        return []
+    cut = max(1, bisect(totals, RANKED))
+    rare, common = rarest_first[:cut], rarest_first[cut:]
+    any_rare = Lookup(index.any_of(r for each in rare for r in each.readings), totals[cut - 1])
+    return [any_rare, every(common)] if common else [any_rare]
 
 
 def gather(store: Store, probe: Probe, kinds: Iterable[Kind], limit: int) -> dict[int, float]:
     """Keys, each with its fused rank as a score up to 1."""
     found: dict[int, float] = {}
-    for kind in kinds:
+    for kind in index.held(store, kinds):
         pool = max(POOLS[kind], limit + limit // 2)
         rankings = [
-            index.ranked(store, query, kind, pool, MATCHES + pool) for query in probe.ranked
+            index.ranked(store, each.query, kind, pool, RANKED + pool)
+            if each.matches <= COUNTED
+            else index.newest(store, each.query, kind, pool)
+            for each in probe.lookups
         ]
-        rankings += [index.newest(store, query, kind, pool // 2) for query in probe.unranked]
+        if rankings and len(rankings[0]) == pool:
+            rankings += [index.newest(store, query, kind, pool) for query in probe.narrower]
         if probe.vector is not None:
             rankings.append(_nearest(store, probe.vector, kind, pool))
         found.update(fuse(rankings)[:pool])

@@ -64,6 +64,8 @@ def agree(one: Title, other: Title, one_text: Subject, other_text: Subject) -> b
     ours, theirs = one.telling - other.telling, other.telling - one.telling
     if not ours or not theirs:
         return True
+    if len(one.terms) == len(other.terms) and sum(map(str.__ne__, one.terms, other.terms)) == 1:
+        return False  # one word swapped for another is how siblings are written
     return ours.issubset(other_text.terms()) and theirs.issubset(one_text.terms())
 
 

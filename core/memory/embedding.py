@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from triagedesk.core.memory import models
 from triagedesk.core.memory.settings import DEFAULT_MODEL, NO_MODEL
+from triagedesk.storage import terms
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
@@ -26,8 +28,13 @@ Vectors = NDArray[np.float32]
 
 OPENING = 1500
 """Characters embedded. An average over more than this says less, not more."""
+SAMPLE = 300
+IDEOGRAPH = 1.6
+"""How many letters of an alphabet a CJK character counts for."""
 RETRY_SECONDS = 300
 WARNED = "embedding_warned"
+
+_WORD = re.compile(r"\b[^\W\d_]+\b(?![-.]\d)")
 
 log = logging.getLogger(__name__)
 
@@ -98,11 +105,13 @@ class Embedder:
 
         All such texts get much the same vector, so their closeness means nothing.
         """
-        words = " ".join(filter(str.isalpha, string[:OPENING].split()))
+        words = _WORD.findall(string[:SAMPLE])
         if (model := self.model) is None or not words:
             return False
-        tokens = model.tokenize([words])[0]
-        return 0 < 2 * len(tokens) <= len(words.replace(" ", ""))
+        letters = sum(len(word) * (IDEOGRAPH if terms.unspaced(word) else 1) for word in words)
+        tokens = model.tokenizer.encode(" ".join(words), add_special_tokens=False).ids
+        unknown = tokens.count(model.unk_token_id)
+        return letters >= 2 * len(tokens) and unknown < len(tokens) / 4
 
     def _load(self) -> None:
         try:

@@ -90,7 +90,9 @@ def spelled_in(text: str, wanted: Sequence[str]) -> dict[str, list[str]]:
     prefixes = [term for term in wanted if term.endswith("*")]
     found: dict[str, list[str]] = {}
     for chunk in dict.fromkeys(terms.chunks(text[:SCANNED])):
-        held = terms.analyse(chunk).split()
+        held = terms.of_chunk(chunk)
+        if not prefixes and exact.isdisjoint(held):
+            continue
         begun = [each for each in prefixes if any(term.startswith(each[:-1]) for term in held)]
         for term in [*exact.intersection(held), *begun]:
             bare = term.removesuffix("*")

@@ -11,7 +11,7 @@ from triagedesk.core.memory.duplicates import Marker
 from triagedesk.core.memory.embedding import Vectors
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.rarity import Rarity
-from triagedesk.core.memory.vectors import BATCH, Progress, VectorIndex, pack
+from triagedesk.core.memory.vectors import BATCH, Progress, VectorIndex
 from triagedesk.core.text import counted
 from triagedesk.storage import events, index, items, knowledge, lexicon, marks, terms, vectors
 from triagedesk.storage.texts import Text
@@ -48,7 +48,7 @@ class Index:
         entries = [index.Entry(*(analyse(part[:SEARCHABLE]) for part in _parts(t))) for t in texts]
         return Prepared(
             entries=entries,
-            packed=None if vectors is None else pack(vectors),
+            packed=None if vectors is None else self.vectors.packed(texts, vectors),
             model=None if vectors is None else self._desk.embedder.name,
             spellings=sorted(self._speller.unsaved),
         )

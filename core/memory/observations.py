@@ -71,6 +71,8 @@ class Observations:
 
     def for_item(self, item_id: int, limit: int = 5) -> list[Observation]:
         """Its own lessons, then those that resemble it or come from items that do."""
+        if not self.latest(1):
+            return []
         hits = self._desk.memory.related(item_id, NEIGHBOURS, ["item"])
         alike = {hit.id: hit.score for hit in hits if hit.score >= INHERITED}
         merged = [item.id for item in items.merged_into(self._store, item_id)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from triagedesk.core.memory import candidates, likeness
-from triagedesk.core.memory.candidates import Probe
+from triagedesk.core.memory.candidates import Probe, Sought
 from triagedesk.core.memory.hits import Scored
 from triagedesk.core.memory.likeness import Subject
 from triagedesk.core.memory.query import CORRECTED, Query, Want
@@ -15,27 +15,21 @@ PASTE = 2 / 3
 """For a pasted text, the share of the score that is how alike it is to the entry as a whole."""
 LEAST_COVERED = 0.2
 LEAST_MEANING = 0.3
-REQUIRED = 6
-BM25_MATCHES = 200_000
-"""BM25 first counts every match of every word. Past this many, the newest matches are taken."""
 
 
 def probe(asked: Query, subject: Subject, rarity: Rarity) -> Probe:
-    in_order = [index.any_of([asked.phrase])] if asked.phrase else []
+    sought = [Sought(list(want.readings), want.matches) for want in asked.wants]
+    every = candidates.every(sought)
     if asked.pasted:
         alike = candidates.like(subject, rarity)
-        return Probe(alike.ranked, [*alike.unranked, *in_order], subject.vector)
-    rarest = asked.wants[:REQUIRED]
-    every = index.all_of(want.readings for want in [*rarest, *asked.compounds])
-    ranked, unranked = [], [index.in_title(every), *in_order]
-    cheap = sum(want.matches for want in rarest) <= BM25_MATCHES
-    (ranked if cheap else unranked).append(every)
-    if len(asked.wants) > 1:
-        some = {want.typed: want for want in asked.wants}
-        few = candidates.affordable(list(some), {typed: some[typed].matches for typed in some})
-        readings = [reading for typed in few for reading in some[typed].readings]
-        ranked.append(index.any_of(readings))
-    return Probe(ranked, unranked, subject.vector)
+        return Probe([*alike.lookups, every], alike.narrower, subject.vector)
+    lookups = [every, *candidates.some_of(sought)] if len(sought) > 1 else [every]
+    narrower = [index.in_title(every.query)]
+    if asked.compounds:
+        narrower.append(index.all_of(want.readings for want in asked.compounds))
+    if asked.phrase:
+        narrower.append(index.any_of([asked.phrase]))
+    return Probe(lookups, list(dict.fromkeys(narrower)), subject.vector)
 
 
 def score(

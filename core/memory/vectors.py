@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from triagedesk.core.memory import corpus
+from triagedesk.core.memory.embedding import SAMPLE, Vectors
 from triagedesk.storage import marks, vectors
+from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
-    from triagedesk.core.memory.embedding import Vectors
 
 Progress = Callable[[int, int], None]
 
@@ -48,6 +49,12 @@ class VectorIndex:
         self._store = desk.store
         self._claimed = False
 
+    def packed(self, texts: Sequence[Text], rows: Vectors) -> list[Packed]:
+        """What to store for these texts: zeros for one in a language that the model cannot read."""
+        understands = self._desk.embedder.understands
+        read = [t.title.isascii() or understands(f"{t.title} {t.body[:SAMPLE]}") for t in texts]
+        return pack(rows * np.array(read, np.float32)[:, None])
+
     def put(
         self, entry_keys: Sequence[int], packed: list[Packed] | None, model: str | None
     ) -> None:
@@ -61,7 +68,8 @@ class VectorIndex:
             vectors.owe(self._store, entry_keys)
 
     def of(self, entry_keys: Iterable[int]) -> dict[int, Vectors]:
-        return dict(zip(*unpack(vectors.get_many(self._store, entry_keys)), strict=True))
+        stored = [each for each in vectors.get_many(self._store, entry_keys) if any(each[1])]
+        return dict(zip(*unpack(stored), strict=True))
 
     def of_query(self, text: str) -> Vectors | None:
         """A vector that can be compared with the stored ones, if there is one to be had."""
@@ -107,7 +115,7 @@ class VectorIndex:
         texts = corpus.read(self._store, owed)
         rows = self._desk.embedder.embed(list(texts.values()))
         assert rows is not None
-        packed = dict(zip(texts, pack(rows), strict=True))
+        packed = dict(zip(texts, self.packed(list(texts.values()), rows), strict=True))
         with self._store.write():
             ready = [key for key in vectors.still_owed(self._store, owed) if key in packed]
             vectors.remove(self._store, [key for key in owed if key not in packed])

@@ -17,7 +17,7 @@ from statistics import fmean
 from triagedesk import Desk
 
 SEEN = ("Issue id", "Created", "Summary", "Description")
-DEPTH = 50
+DEPTH = 30
 
 
 def read(path):

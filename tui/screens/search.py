@@ -18,7 +18,7 @@ from triagedesk.tui.widgets.pane import Pane
 from triagedesk.tui.widgets.rows import Rows
 from triagedesk.tui.widgets.text import Block, Part, cell, fields, fit, text
 
-RESULTS = 40
+RESULTS = 30
 PREVIEWED = 20_000
 _SCOPES: dict[str, Sequence[Kind]] = {
     "everything": KINDS,

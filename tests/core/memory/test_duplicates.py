@@ -38,6 +38,12 @@ def test_siblings_are_related_but_not_marked(desk, add, one, other):
     assert marks(desk) == {}
 
 
+def test_siblings_are_not_marked_even_when_one_body_names_both(desk, add):
+    for module in ("billing", "search"):
+        add(f"Remove dead code from {module}", "Both billing and search have unused classes.")
+    assert marks(desk) == {}
+
+
 def test_one_title_over_different_bodies_is_not_marked(desk, add):
     add("Question", "Where do I download last year's invoices and change the billing address?")
     add("Question", "Does the mobile app support offline maps when hiking abroad?")

@@ -112,5 +112,15 @@ def test_a_large_limit_is_filled(desk):
     assert len(desk.memory.related(1, 0)) == 149
 
 
+def test_a_word_that_nothing_holds_does_not_hide_a_common_one(desk, tickets, monkeypatch):
+    monkeypatch.setattr(candidates, "RANKED", 1)
+    monkeypatch.setattr(desk.index.vectors, "of_query", lambda text: None)
+    assert best(desk, "zxqvw database") == ["POL-20"]
+
+
+def test_texts_in_a_language_that_the_model_cannot_read_are_not_related_by_meaning(desk, tickets):
+    assert desk.memory.related(tickets["POL-23"]) == []
+
+
 def test_fusion_prefers_what_both_rankings_hold():
     assert [key for key, _ in candidates.fuse([[1, 2], [3, 2]])] == [2, 3, 1]
