@@ -44,7 +44,7 @@ class Lookup:
 class Probe:
     lookups: Sequence[Lookup]
     narrower: Sequence[str]
-    """Stricter queries, worth their cost only when the first look-up finds more than it can keep."""
+    """Stricter queries, worth their cost only if the first look-up finds more than it can keep."""
     vector: Vectors | None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,12 @@ def find(name: str, root: Path) -> StaticModel:
             _install(name, folder)
         except OSError as error:
             raise Unavailable(str(error)) from error
+    return _installed(folder)
+
+
+@cache
+def _installed(folder: Path) -> StaticModel:
+    """Unlike a folder that a workspace names, one in the cache never changes."""
     return _read(folder)
 
 
@@ -52,7 +59,9 @@ def _read(folder: Path) -> StaticModel:
     try:
         return StaticModel.from_pretrained(folder, normalize=True)
     except Exception as error:  # tokenizers and safetensors raise bare Exceptions
-        raise Unavailable(f"{folder} is not a usable Model2Vec model: {error}") from error
+        raise Unavailable(
+            f"{folder} is not a usable Model2Vec model ({error}); replace or delete it"
+        ) from error
 
 
 def _install(name: str, folder: Path) -> None:

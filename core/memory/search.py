@@ -10,7 +10,7 @@ from triagedesk.core.memory import candidates, corpus, embedding, hits, likeness
 from triagedesk.core.memory.hits import Hit, Scored
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.likeness import Likeness, Subject
-from triagedesk.core.memory.words import FILLER
+from triagedesk.core.memory.words import FILLER, NEGATIONS
 from triagedesk.core.text import counted
 from triagedesk.storage import index, items, keys, terms
 from triagedesk.storage.keys import KINDS, Kind
@@ -23,6 +23,7 @@ MOST = 5000
 """Results for a limit of 0, and the most for any limit."""
 ALIKE_IN_MEANING = 0.5
 """With no word in common, an entry is related only from this closeness of meaning."""
+_UNTELLING = FILLER | NEGATIONS
 
 
 class Memory:
@@ -103,7 +104,7 @@ def explain(alike: Likeness) -> list[str]:
 
 
 def _scored(key: int, alike: Likeness) -> Scored:
-    telling = [term for term in alike.shared if term not in FILLER]
+    telling = [term for term in alike.shared if term not in _UNTELLING]
     return Scored(key, alike.score, telling, explain(alike))
 
 
