@@ -13,6 +13,8 @@ from triagedesk.storage.entities import AFTER, key_of
 from triagedesk.storage.keys import id_of, kind_of
 from triagedesk.storage.texts import Text
 
+_GENERATION = "entities_generation"
+
 
 class Mentions(NamedTuple):
     """The keys in one entry, each group joined by spaces."""
@@ -56,10 +58,16 @@ def latest(store: Store, query: str, limit: int) -> list[tuple[str, str]]:
     return store.rows(sql, [query, limit])
 
 
+def generation(store: Store) -> int:
+    """Rises with each `put`, by any process."""
+    return int(store.fact(_GENERATION) or 0)
+
+
 def put(store: Store, mentions: Mapping[int, Mentions | None]) -> None:
     """Replaces what these entries hold, and leaves the keys that they had to be settled again."""
     before = of_entries(store, mentions)
     stale = {entry: old for entry, old in before.items() if old != mentions[entry]}
+    store.set_fact(_GENERATION, str(generation(store) + 1))
     unsettle(store, {key for old in stale.values() for key in old.keys})
     store.executemany("delete from mentions where rowid = ?", ([entry] for entry in sorted(stale)))
     store.executemany(

@@ -28,9 +28,8 @@ def follow(store: Store, settings: EntitySettings) -> None:
 
 def _declare(store: Store, settings: EntitySettings) -> None:
     before = {a.key: a for a in entities.given_aliases(store) if a.given == "declared"}
-    for entity in entities.declared(store):
-        summary = entity.summary if entity.edited else ""
-        entities.update(store, entity.id, origin="found", summary=summary)
+    for old in entities.declared(store):
+        entities.update(store, old.id, origin="found", summary=old.summary if old.edited else "")
     spellings: dict[str, str] = {}
     for name, declared in settings.names.items():
         entity = entities.with_key(store, key_of(name))
@@ -60,6 +59,8 @@ def _claim(store: Store, entity: Entity, spelling: str) -> None:
         entity = owner
     elif owner and owner.id != entity.id and key_of(owner.name) == key:
         entities.absorb(store, entity.id, owner.id)
+    elif owner:
+        entities_mentions.unsettle(store, [key_of(owner.name)])
     known = entities.aliases(store, [key]).get(key)
     given: Origin = "added" if known and known.given == "added" else "declared"
     entities.put_aliases(store, Alias(key, entity.id, spelling, given=given))

@@ -34,8 +34,8 @@ class Edits:
                 entity = entities.create(self._store, name, "component", "added")
             for spelling in (name, *others):
                 self._name(entity, spelling)
-            changes = {"type": _type(type or entity.type), "summary": summary or entity.summary}
-            return self._edited(entity, "added", hidden=False, **changes)
+            type, summary = _type(type or entity.type), one_line(summary) or entity.summary
+            return self._edited(entity, "added", hidden=False, type=type, summary=summary)
 
     def rename(self, entity: Entity, name: str) -> Entity:
         """The old name stays as an alias."""
@@ -43,6 +43,11 @@ class Edits:
         with self._store.write():
             self._name(self._current(entity), name)
             return self._edited(entity, "renamed", name=name)
+
+    def alias(self, entity: Entity, name: str) -> Entity:
+        with self._store.write():
+            self._name(self._current(entity), _checked(name))
+            return self._edited(entity, "aliased", {"alias": name})
 
     def describe(
         self, entity: Entity, type: str | None = None, summary: str | None = None
@@ -92,8 +97,10 @@ class Edits:
         owner = entities.with_key(self._store, key)
         if owner and owner.id != entity.id:
             raise Refused(f"{spelling!r} already names {owner.name}; merge the two instead")
+        known = entities.aliases(self._store, [key]).get(key)
         entities.put_aliases(self._store, Alias(key, entity.id, spelling, given="added"))
-        linking.look_for(self._store, [spelling])
+        if not (known and known.given):
+            linking.look_for(self._store, [spelling])
 
     def _current(self, entity: Entity) -> Entity:
         if current := entities.get_many(self._store, [entity.id]).get(entity.id):

@@ -65,7 +65,9 @@ class Extractor:
         self._given = GivenNames(given, words)
         self._prose = _Memo(self._in_prose)
         self._pasted = _Memo(self._in_pasted)
-        self._runs = _Memo[tuple[str, str]](lambda run: shapes.of_run(run[0], mid_sentence=bool(run[1])))
+        self._runs = _Memo[tuple[str, str]](
+            lambda run: shapes.of_run(run[0], mid_sentence=bool(run[1]))
+        )
         self._labels = _Memo[str](lambda word: shapes.of_label(word, "component"))
         self._services = _Memo(shapes.of_service)
         self._field_type = cache(fields.type_of)

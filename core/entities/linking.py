@@ -44,12 +44,7 @@ class Linker:
                 last_turn, done = max(turns), done + len(turns)
                 if progress:
                     progress(done, max(done, total))
-            unsettled = entities_mentions.unsettled(store)
-            self._settler.settle(keys.union(unsettled), sightings(names))
-            # Only now, so that a run that dies reads the round again and settles it then.
-            with store.write():
-                entities_mentions.dequeue(store, last_turn)
-                entities_mentions.mark_settled(store, unsettled)
+            self._settle(keys, names, last_turn)
         if done > _ENTRIES_A_WRITE:
             self._cached = None  # its memory of a bulk import is large, and of no more use
         return done
@@ -74,6 +69,22 @@ class Linker:
             waiting = entities_mentions.queued(store, min(turns) - 1, len(turns))
             current = (entry for turn, entry in turns.items() if turn in waiting)
             entities_mentions.put(store, {entry: found.get(entry) for entry in current})
+
+    def _settle(self, keys: set[str], names: Counter[Name], last_turn: int) -> None:
+        store = self._store
+        generation, unsettled = (
+            entities_mentions.generation(store),
+            entities_mentions.unsettled(store),
+        )
+        keys.update(unsettled)
+        self._settler.settle(keys, sightings(names))
+        with store.write():
+            # Only now, so that a run that dies reads the round again and settles it then.
+            entities_mentions.dequeue(store, last_turn)
+            if entities_mentions.generation(store) == generation:
+                entities_mentions.mark_settled(store, unsettled)
+            else:  # another process linked more meanwhile, and we may have overwritten its counts
+                entities_mentions.unsettle(store, entities.aliases(store, keys))
 
     def _extractor(self) -> Extractor:
         given = sorted(alias.spelling for alias in entities.given_aliases(self._store))

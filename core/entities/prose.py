@@ -20,6 +20,16 @@ _LINES = r"""\n(?:
 _IN_TICKETS = re.compile(_LINES % (r"|\|", r"|\#{2,4}\ .*"), re.VERBOSE)
 _ELSEWHERE = re.compile(_LINES.replace("%s", ""), re.VERBOSE)
 
+# A greeting, or the lines from a sign-off to the end of that message in the thread.
+_COURTESIES = re.compile(
+    r"""\n(?:
+        (?:hi|hello|hey|dear)\ [^,\n]{1,40},
+      | (?:(?:\w{1,9}\ )?(?:regards|wishes|thanks)|thank\ you|cheers|sincerely|best|--)
+        [,.!\ ]*(?:\n(?!---\ ).{0,400}){1,12}(?=\n---\ |\Z)
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
 
 def prose_and_pasted(text: Text) -> tuple[str, str]:
     body = text.body[:READ_CHARS]
@@ -27,7 +37,7 @@ def prose_and_pasted(text: Text) -> tuple[str, str]:
     if text.kind == "log":
         return "", f"{body}\n{pasted[0]}"
     if text.kind == "mail":
-        body = body.partition("\n-- \n")[0]
+        body = _COURTESIES.sub("", f"\n{body.strip()}")
     parts = (_IN_TICKETS if text.kind == "ticket" else _ELSEWHERE).split(f"\n{body}")
     pasted += filter(None, parts[1::2])
     body = "\n".join(parts[::2])

@@ -82,7 +82,7 @@ class Editing:
         entity = self.screen.chosen
 
         def alias(name: str) -> None:
-            self._edits.add(entity.name, aliases=[name])
+            self._edits.alias(entity, name)
             self._done(f"{entity.name} is also {name}.")
 
         self.screen.ask(f"Another name for {entity.name}", alias, required=True)

@@ -230,3 +230,17 @@ def test_a_long_backlog_can_be_left_and_an_item_still_knows_its_entities(desk, t
     assert desk.entities.catch_up(at_most=0) == 0
     assert [entity.name for entity in desk.entities.of_item(item_id)] == ["web-01"]
     assert desk.entities.catch_up(at_most=1) == 1
+
+
+def test_counts_stay_right_when_another_desk_links_in_between(desk, take, reopen):
+    other, count = reopen(), Settler._count
+
+    def overtaken(*args):
+        monkeypatch.undo()
+        take("web-01 is down again", into=other)
+        return count(*args)
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(Settler, "_count", overtaken)
+        take("web-01 is down")
+    assert counts(desk) == {"web-01": 2}

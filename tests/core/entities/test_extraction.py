@@ -90,7 +90,7 @@ def test_a_workspace_can_name_more_fields():
 
 
 def test_mail_gives_a_person_and_a_customer_but_not_its_signature():
-    body = "It fails.\n-- \nSent with FooMail"
+    body = "Dear FooDesk,\nIt fails.\n\nKind regards,\nThe Buyer\n\nRegistered in Zarvonia."
     found = names(body, kind="mail", author="Buyer <buyer@example.org>")
     assert found == {"buyer@example.org": "person", "example.org": "customer"}
 
@@ -163,3 +163,8 @@ def test_any_text_gives_keys_that_the_index_keeps_whole(title, body, kind):
 def test_a_huge_repetitive_text_is_read_only_in_part(unit):
     huge = unit * (1_000_000 // len(unit))
     assert "web-01" not in names(f"{huge} web-01", huge, author=huge, fields={"host": huge})
+
+
+def test_a_reply_is_read_past_the_signature_before_it():
+    thread = "It fails.\nThanks,\nFooCorp sales\n\n--- reply, today ---\nIt is web-01."
+    assert names(thread, kind="mail") == {"web-01": "host"}
