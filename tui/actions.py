@@ -88,7 +88,8 @@ class Keymap:
     def __init__(self, actions: Iterable[Bound], remapped: Mapping[str, tuple[str, ...]]) -> None:
         listed = list(actions)
         holders: dict[str, str] = {}
-        for bound in sorted(listed, key=lambda bound: bound.action.id not in remapped):
+        own = {*remapped, *(each.action.id for each in listed if each.action.scope == "commands")}
+        for bound in sorted(listed, key=lambda bound: bound.action.id not in own):
             for key in remapped.get(bound.action.id, bound.keys):
                 holders.setdefault(key, bound.action.id)
         self.actions = [

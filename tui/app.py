@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
+import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -18,6 +20,8 @@ from triagedesk.tui.actions import key_of
 from triagedesk.tui.activity import Activity
 from triagedesk.tui.jobs import Jobs
 from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.shift import Shift
+from triagedesk.tui.triage.main import ItemScreen, MainScreen
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -32,13 +36,15 @@ class Console(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
-    def __init__(self, desk: Desk, first: Callable[[], DeskScreen]) -> None:
+    def __init__(self, desk: Desk, first: Callable[[], DeskScreen] = MainScreen) -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
         self.animation_level = "none"
         self.desk = desk
         self.preferences = preferences.load()
         self.activity = Activity()
         self.jobs = Jobs(self._job_failed)
+        self.painted: Callable[[], None] = lambda: None
+        """Called once the first screen is up."""
         self._first = first
         self._opening: Awaitable[object] | None = None
         self._seen_version = desk.store.data_version()
@@ -76,9 +82,14 @@ class Console(App[None], inherit_bindings=False):
         """Goes back to the main screen, filtered by a query."""
         while len(self.screen_stack) > 1:
             self.pop_screen()
+        if isinstance(self.top, MainScreen):
+            self.top.finding.filter_by(query)
+        else:
+            self.open(MainScreen(query))
 
     def show_item(self, item_id: int) -> None:
         """Opens one item on a screen of its own, over the current one."""
+        self.open(ItemScreen(self.desk.items.get(item_id).id))
 
     def copy(self, copied: str) -> None:
         """Copies through the terminal (OSC 52), which reaches the user's own machine over SSH."""
@@ -115,6 +126,8 @@ class Console(App[None], inherit_bindings=False):
         if isinstance(event, events.Key):
             for key in self._keys_in(key_of(event)):
                 await self.caught_up()
+                if self.top.dialog and self.top.dialog.awaits(key):
+                    await self.jobs.finished((self.top, "choices"))
                 if not self._exit:
                     self.top.press(key)
         elif isinstance(event, events.Paste):
@@ -143,6 +156,9 @@ class Console(App[None], inherit_bindings=False):
             self.top.complain(self._theme_problem)
         self._poll()
 
+    def on_ready(self) -> None:
+        self.painted()
+
     def _poll(self) -> None:
         # The loop's own timer costs a fraction of Textual's, and this one never stops.
         self._next_poll = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._poll)
@@ -167,3 +183,15 @@ class Console(App[None], inherit_bindings=False):
             self.top.complain(str(error))
         else:
             self._handle_exception(error)
+
+
+def run(desk: Desk) -> None:
+    """Opens the console, and keeps the desk going behind it until the operator quits."""
+    # Each SQLite call lets go of the interpreter, and a busy thread then keeps it this long.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()
+    app = Console(desk)
+    with Shift(app):
+        app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -56,8 +56,8 @@ class Common:
 
     @action("Back", "escape", footer=True)
     def action_back(self) -> None:
-        """Go back to the screen before."""
-        self._app.back()
+        """Go back to the screen before, or clear the selection or the filter."""
+        self._screen.leave()
 
     @action("Commands", ":", "ctrl+p")
     def action_palette(self) -> None:

@@ -32,6 +32,10 @@ class Dialog:
     def draw(self, width: int, height: int) -> list[Content]:
         raise NotImplementedError
 
+    def awaits(self, key: str) -> bool:
+        """Whether this key's meaning depends on choices that are still being ranked."""
+        return False
+
     def paste(self, pasted: str) -> None:
         """Text pasted while the dialog is open."""
 
@@ -76,7 +80,8 @@ def matching(typed: str, choices: Sequence[Choice[T]]) -> list[Choice[T]]:
 class Picker(Dialog, Generic[T]):
     """Type to filter, enter to choose.
 
-    `other` turns the typed text into one more choice. `tab` is a second way to choose, with its
+    `other` turns the typed text into one more choice, and `other_first` puts that at the top.
+    `tab` is a second way to choose, with its
     label. `moved` follows the cursor, and is given None when the picker is cancelled.
     """
 
@@ -87,6 +92,7 @@ class Picker(Dialog, Generic[T]):
         then: Callable[[T], None],
         *,
         other: Callable[[str], Choice[T] | None] = lambda typed: None,
+        other_first: bool = False,
         tab: tuple[str, Callable[[T], None]] | None = None,
         moved: Callable[[T | None], None] = lambda value: None,
         placeholder: str = "type to filter",
@@ -95,8 +101,18 @@ class Picker(Dialog, Generic[T]):
         self.hints = [("enter", "choose"), *([("tab", tab[0])] if tab else []), ("↑↓", "move")]
         self._choices = self._matches = choices
         self._then, self._other, self._tab, self._moved = then, other, tab, moved
+        self._other_first = other_first
         self._line = Line(placeholder=placeholder)
         self._cursor = self._top = 0
+
+    def awaits(self, key: str) -> bool:
+        return not self._line.value and key in ("enter", "tab", *_STEPS)
+
+    def offer(self, choices: Sequence[Choice[T]]) -> None:
+        """Brings better choices. Once typing has begun, what is highlighted stays so."""
+        self._choices = choices
+        if not (self._line.value and self._matches):
+            self._filter()
 
     def press(self, key: str) -> None:
         if key == "enter":
@@ -125,7 +141,9 @@ class Picker(Dialog, Generic[T]):
         typed = self._line.value.strip()
         found = matching(typed, self._choices) if typed else list(self._choices)
         extra = self._other(typed) if typed else None
-        if extra and all(extra.value != choice.value for choice in found):
+        if extra and self._other_first:
+            found = [extra, *(choice for choice in found if choice.value != extra.value)]
+        elif extra and all(extra.value != choice.value for choice in found):
             # What was typed is more likely meant than a name that merely resembles it.
             close = sum(typed.casefold() in choice.label.casefold() for choice in found)
             found.insert(close, extra)
@@ -143,12 +161,12 @@ class Picker(Dialog, Generic[T]):
             then(self._matches[self._cursor].value)
 
     def draw(self, width: int, height: int) -> list[Content]:
-        room = max(1, min(height - 1, 13, len(self._choices) + 1))
+        room = max(1, min(height - 1, len(self._choices) + 1))
         self._top = min(max(self._top, self._cursor - room + 1), self._cursor)
         self.cursor_line = 1 + self._cursor - self._top if self._matches else None
         visible = self._matches[self._top : self._top + room]
         longest = max((text(choice.label).cell_length for choice in visible), default=0)
-        names = min(longest, width * 2 // 3)
+        names = min(longest, width * 2 // 3 if any(each.detail for each in visible) else width)
         rows = [
             spread(
                 text(
@@ -199,18 +217,26 @@ class Prompt(Dialog):
         return [text(("> ", "bold $accent"), self._line.draw(width - 2))]
 
 
-class Confirmation(Dialog):
+class Notice(Dialog):
+    title = "Not done"
+
+    def __init__(self, words: str) -> None:
+        self._words = words
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        return [row for line in text(self._words).split() for row in wrap(line, width)][:height]
+
+
+class Confirmation(Notice):
     title = "Are you sure?"
     hints = (("y", "yes"), ("n", "no"))
 
     def __init__(self, question: str, then: Callable[[], None]) -> None:
-        self._question, self._then = question, then
+        super().__init__(question)
+        self._then = then
 
     def press(self, key: str) -> None:
         if key in ("y", "enter", "n"):
             self.is_open = False
             if key != "n":
                 self._then()
-
-    def draw(self, width: int, height: int) -> list[Content]:
-        return [row for line in text(self._question).split() for row in wrap(line, width)][:height]

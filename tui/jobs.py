@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 
@@ -11,7 +11,9 @@ from typing import Any
 class Job:
     work: Callable[[], Any]
     then: Callable[[Any], None]
-    hold: bool
+    hold: bool = False
+    after: Callable[[], None] = lambda: None
+    """Called last, whether the work succeeded or not."""
 
 
 class Jobs:
@@ -19,19 +21,25 @@ class Jobs:
 
     def __init__(self, failed: Callable[[Exception], None]) -> None:
         self._failed = failed
-        self._threads = ThreadPoolExecutor(8, thread_name_prefix="console")
+        self._threads = ThreadPoolExecutor(16, thread_name_prefix="console")
         self._waiting: dict[Hashable, Job] = {}
         self._running: dict[Hashable, Job] = {}
         self._lanes: dict[Hashable, asyncio.Task[None]] = {}
         self._finished = asyncio.Event()
+        self._closed = False
 
     @property
     def busy(self) -> bool:
         return bool(self._lanes)
 
+    def running(self, lane: Hashable) -> bool:
+        return lane in self._lanes
+
     def start(self, lane: Hashable, job: Job) -> None:
+        if self._closed:
+            return
         replaced = self._waiting.get(lane)
-        self._waiting[lane] = Job(job.work, job.then, job.hold or bool(replaced and replaced.hold))
+        self._waiting[lane] = replace(job, hold=True) if replaced and replaced.hold else job
         if lane not in self._lanes:
             self._lanes[lane] = asyncio.create_task(self._drain(lane))
 
@@ -41,8 +49,13 @@ class Jobs:
             self._finished.clear()
             await self._finished.wait()
 
+    async def finished(self, lane: Hashable) -> None:
+        if task := self._lanes.get(lane):
+            await asyncio.wait([task])
+
     def close(self) -> None:
         """Drops the results still to come. Work that has started runs to its end."""
+        self._closed = True
         for task in self._lanes.values():
             task.cancel()
         self._threads.shutdown(wait=False)
@@ -58,6 +71,7 @@ class Jobs:
                 job.then(await loop.run_in_executor(self._threads, job.work))
             except Exception as error:
                 self._failed(error)
+            job.after()
             del self._running[lane]
             self._finished.set()
         del self._lanes[lane]

@@ -3,6 +3,8 @@ import pytest
 from tests.tui.driver import Operator
 from triagedesk.tui import preferences
 from triagedesk.tui.app import Console
+from triagedesk.tui.triage import preview, screen
+from triagedesk.tui.triage.main import MainScreen
 
 
 @pytest.fixture(autouse=True)
@@ -16,12 +18,15 @@ def own_preferences(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def console(desk):
+def console(desk, monkeypatch):
     """`console(lambda: SomeScreen(...), size=(80, 24))` opens the console on that screen."""
+    monkeypatch.setattr(screen, "QUIET_S", 0.02)
+    monkeypatch.setattr(preview, "FACTS_AFTER_S", 0)
+    monkeypatch.setattr(preview, "CONTEXT_AFTER_S", 0)
     opened = []
 
-    def start(first, size=(80, 24)):
-        opened.append(Operator(lambda: Console(desk, first), size))
+    def start(first=MainScreen, size=(80, 24), on=desk):
+        opened.append(Operator(lambda: Console(on, first), size))
         return opened[-1]
 
     yield start

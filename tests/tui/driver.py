@@ -102,6 +102,7 @@ class Operator:
         """A picture of the screen that refers to nothing outside itself."""
         picture = self._read(lambda: self.app.export_screenshot(simplify=True))
         picture = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", picture, flags=re.DOTALL)
+        picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
         return picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
 
     def matches_snapshot(self, name):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar
@@ -15,7 +16,7 @@ from triagedesk.core.errors import DeskError
 from triagedesk.core.text import one_line
 from triagedesk.tui import actions
 from triagedesk.tui.actions import Bound, Keymap
-from triagedesk.tui.dialogs import Choice, Confirmation, Dialog, Picker, Prompt
+from triagedesk.tui.dialogs import Choice, Confirmation, Dialog, Notice, Picker, Prompt
 from triagedesk.tui.jobs import Job
 from triagedesk.tui.widgets import footer
 from triagedesk.tui.widgets.bar import Bar, Clicked, Piece
@@ -47,14 +48,20 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     """The screen's name, in the top bar."""
     subject = ""
     """What it is showing, beside the name."""
+    legend: Sequence[tuple[str, str]] = ()
+    """The signs that it uses and what they mean, for help."""
     active: Lines | None = None
     """The list or pane that the movement keys drive: the first in `body`, unless it is set."""
 
     def __init__(self) -> None:
         super().__init__()
         self.dialog: Dialog | None = None
+        self.last_key = ""
+        self.touched = 0.0
+        """When the operator last pressed or clicked anything here."""
         self._typing: Field | None = None
         self._said = text()
+        self._asked = False
         self._overlay = Overlay()
         self._bars = (
             Bar(self.top_bar, id="top"),
@@ -76,6 +83,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         from triagedesk.tui.common import Common
 
         return [*actions.bind(self), *actions.bind(Common(self))]
+
+    def leave(self) -> None:
+        """What escape does."""
+        self.app.back()
 
     def top_bar(self, width: int) -> Sequence[Piece]:
         return [Piece(text((self.caption, "bold $accent"), "  ", one_line(self.subject)))]
@@ -111,7 +122,14 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def say(self, message: str, style: str = "") -> None:
         """Puts a message on the status line, until the next key."""
-        self._said = text((one_line(message), style))
+        self._said, self._asked = text((one_line(message), style)), True
+        self.redraw()
+
+    def add_news(self, message: str) -> None:
+        """Adds to what the status line says, for news that no key asked for."""
+        before = self._said if self._asked else text()
+        self._said = text(before, "  " if before else "", (one_line(message), "$accent"))
+        self._asked = False
         self.redraw()
 
     def complain(self, message: str) -> None:
@@ -123,6 +141,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def pick(self, title: str, choices: Sequence[Choice[T]], then: Callable[[T], None]) -> None:
         self.open_dialog(Picker(title, choices, then))
+
+    def pick_ranked(self, picker: Picker[T], ranked: Callable[[], Sequence[Choice[T]]]) -> None:
+        """Opens the picker at once, and ranks its choices in a thread."""
+        self.open_dialog(picker)
+        self.background(ranked, picker.offer, lane="choices")
 
     def ask(
         self,
@@ -181,8 +204,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         else:
             bound.run()
 
+    def touch(self) -> None:
+        self.touched = time.monotonic()
+
     def press(self, key: str) -> None:
-        self._said = text()
+        self._said, self.last_key = text(), key
+        self.touch()
         self.attempt(partial(self._route, key))
 
     def _route(self, key: str) -> None:
@@ -206,19 +233,25 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if self.dialog and not self.dialog.is_open:
             self.dialog = None
         if self.is_mounted:
-            self._overlay.show(self.dialog, self.app.size)
+            self._overlay.show(self.dialog or self._overflow(), self.app.size)
             for bar in self._bars:
                 bar.update()
 
+    def _overflow(self) -> Dialog | None:
+        """A refusal ends with what to do next, so one too long for its line is shown whole."""
+        too_long = self._said.cell_length > self.app.size.width - 2
+        return Notice(self._said.plain[2:]) if too_long and self._said.plain[:2] == "! " else None
+
     def _status_bar(self, width: int) -> list[Piece]:
-        left = self._said or self.app.activity.describe()
-        right = text(self.summary())
-        fits = left.cell_length + right.cell_length < width
-        return [Piece(spread(left, right if fits else text(), width))]
+        right = self.app.activity.describe() or text(self.summary())
+        fits = self._said.cell_length + right.cell_length < width
+        return [Piece(spread(self._said, right if fits else text(), width))]
 
     def _footer(self, width: int) -> list[Piece]:
         if self.dialog:
             return footer.for_dialog(self.dialog)
+        if self.typing and self.typing.hints:
+            return footer.for_hints(self.typing.hints)
         return footer.for_actions(self.keymap.actions, self.invoke, width, typing=bool(self.typing))
 
     def compose(self) -> ComposeResult:
@@ -237,9 +270,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.redraw()
 
     def on_clicked(self, message: Clicked) -> None:
-        self._said = text()
+        self._said, self.last_key = text(), ""
+        self.touch()
         self.attempt(message.run)
 
     def on_rows_opened(self) -> None:
-        if not self.dialog:
-            self.press("enter")
+        opens = self.keymap.by_id.get(f"{self.SCOPE}.open") or self.keymap.by_key.get("enter")
+        if opens and not self.dialog:
+            self.attempt(partial(self.invoke, opens))

@@ -37,6 +37,9 @@ class HelpScreen(DeskScreen):
         for owner, group in groupby(self._about.keymap.actions, lambda bound: bound.owner):
             title = getattr(owner, "caption", "Everywhere")
             sections.append([heading(title), fields(map(_entry, group), 27), ""])
+        if legend := self._about.legend:
+            signs = fields((text((sign, "bold")), (meaning, "$muted")) for sign, meaning in legend)
+            sections.append([heading("Signs"), signs])
         half = (len(sections) + 1) // 2
         sides = [
             [block for each in side for block in each]

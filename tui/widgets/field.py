@@ -1,6 +1,6 @@
 """A line to type in that stays on the screen, such as a search box."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from textual.content import Content
 from textual.widget import Widget
@@ -13,6 +13,8 @@ class Field(Widget):
     """It gets the keys while it is its screen's `typing`. `edited(value)` follows each change."""
 
     ALLOW_SELECT = False
+    hints: Sequence[tuple[str, str]] = ()
+    """For the footer, if the field has keys of its own."""
 
     def __init__(
         self, edited: Callable[[str], None], *, value: str = "", placeholder: str = ""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from triagedesk.tui.actions import Bound
-from triagedesk.tui.dialogs import Dialog
+from triagedesk.tui.dialogs import Dialog, Hints
 from triagedesk.tui.widgets.bar import Piece, width_of
 from triagedesk.tui.widgets.text import text
 
@@ -15,9 +15,12 @@ def _hint(key: str, label: str, run: Callable[[], None] | None, enabled: bool = 
     return Piece(text((f"{key} {label}", "$muted italic"), "  "), run)
 
 
+def for_hints(hints: Hints) -> list[Piece]:
+    return [_hint(key, label, None) for key, label in hints]
+
+
 def for_dialog(dialog: Dialog) -> list[Piece]:
-    hints = [_hint(key, label, None) for key, label in dialog.hints]
-    return [*hints, _hint("esc", "cancel", dialog.cancel)]
+    return [*for_hints(dialog.hints), _hint("esc", "cancel", dialog.cancel)]
 
 
 def for_actions(

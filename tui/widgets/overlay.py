@@ -25,11 +25,12 @@ class Overlay(Widget):
         self._lines: list[Content] = []
 
     def show(self, dialog: Dialog | None, room: Size) -> None:
+        if (dialog is None) != (self._dialog is None):
+            self.display = dialog is not None
         self._dialog = dialog
-        self.display = dialog is not None
         if dialog:
             width = max(12, min(_WIDEST, room.width))
-            self._lines = dialog.draw(width - 4, max(2, room.height - 6))
+            self._lines = dialog.draw(width - 4, max(2, min(18, room.height // 2 - 2)))
             self.styles.width, self.styles.height = width, len(self._lines) + 2
             self.refresh()
 

@@ -1,7 +1,7 @@
 """A list with a cursor, of any length."""
 
-from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
 
 from textual import events
 from textual.content import Content
@@ -14,7 +14,13 @@ from triagedesk.tui.widgets.lines import Lines
 from triagedesk.tui.widgets.text import Part, text, wrap
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 _MARGIN = 2
+
+
+class Indexed(Protocol[T_co]):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> T_co: ...
 
 
 def cursor_row(content: Content) -> tuple[Content, Style]:
@@ -40,24 +46,37 @@ class Rows(Lines, Generic[T]):
         id: str | None = None,
     ) -> None:
         super().__init__(id=id)
-        self.rows: Sequence[T] = ()
+        self.rows: Indexed[T] = ()
         self.cursor = 0
         self.empty = empty
         self._draw = draw
+        self._painted: dict[int, Strip] = {}
         self._moved = moved
 
     @property
     def current(self) -> T | None:
         return self.rows[self.cursor] if self.rows else None
 
-    def show(self, rows: Sequence[T], cursor: int | None = None) -> None:
-        """Replaces the rows. The cursor keeps its place unless it is given one."""
+    def show(self, rows: Indexed[T], cursor: int | None = None, *, steady: bool = False) -> None:
+        """Replaces the rows. The cursor keeps its place unless it is given one.
+
+        `steady` is for changes that the operator did not make: the view is not scrolled to the
+        cursor if the wheel took it away, and only lines that now read differently are redrawn.
+        """
+        before, top = self.cursor, self.scroll_offset.y
+        in_sight = top <= before < top + self.size.height
         self.rows = rows
-        self.cursor = clamp(self.cursor if cursor is None else cursor, 0, max(0, len(rows) - 1))
+        self.cursor = clamp(before if cursor is None else cursor, 0, max(0, len(rows) - 1))
         self.virtual_size = Size(0, len(rows))
-        self.scroll_to_line(self.scroll_offset.y)
-        self._reveal()
-        self.refresh()
+        self.scroll_to_line(top + (self.cursor - before if steady and top else 0))
+        if not steady or (in_sight and self.cursor != before):
+            self._reveal()
+        if not steady:
+            self.refresh()
+            return
+        for y in range(self.size.height):
+            if self._painted.get(y) != self._line(y):
+                self.refresh_line(self.scroll_offset.y + y)
 
     def move(self, lines: int) -> None:
         before = self.cursor
@@ -76,6 +95,10 @@ class Rows(Lines, Generic[T]):
             self.scroll_to_line(self.cursor - height // 2)
 
     def render_line(self, y: int) -> Strip:
+        self._painted[y] = self._line(y)
+        return self._painted[y]
+
+    def _line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
         if not self.rows:
             return self._empty_line(y)

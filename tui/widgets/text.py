@@ -6,10 +6,10 @@ alone or with bold, italic, underline or reverse.
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import timedelta
 
 from textual.content import Content
 
+from triagedesk.core import times
 from triagedesk.core.text import one_line, printable
 from triagedesk.storage import clock
 
@@ -19,7 +19,6 @@ Block = Part | Callable[[int], Content]
 
 # Terminals disagree on how wide a joined or modified emoji is, but agree on its pieces.
 _JOINERS = re.compile("[\u200d\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
-_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
 _LONGEST_CELL = 1000
 
 
@@ -89,16 +88,10 @@ def fields(pairs: Iterable[tuple[Part, Part]], label_width: int = 0) -> Block:
     return draw
 
 
-def span(length: timedelta) -> str:
-    """A length of time in its largest unit: 40s, 5m, 3h, 2d."""
-    seconds = abs(int(length.total_seconds()))
-    return next((f"{seconds // n}{unit}" for unit, n in _UNITS if seconds >= n), f"{seconds}s")
-
-
 def age(stamped: str) -> str:
-    """How far a stored time is from now, in either direction."""
-    distance = abs(clock.moment(clock.now()) - clock.moment(stamped))
-    return "now" if distance < timedelta(minutes=1) else span(distance)
+    """How far a stored time is from now. Seconds would be out of date as soon as drawn."""
+    distance = times.age(stamped)
+    return "now" if distance.endswith("s") else distance
 
 
 def when(stamped: str) -> str:

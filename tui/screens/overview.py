@@ -1,0 +1,150 @@
+"""Plots of arrivals, backlog and time to triage, and of open items by type and owner."""
+
+from textual import events
+from textual.app import ComposeResult
+
+from triagedesk.core import times
+from triagedesk.core.overview import DAY, HOUR, Figures
+from triagedesk.storage import clock
+from triagedesk.tui.actions import action
+from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.widgets import plots
+from triagedesk.tui.widgets.pane import Pane, beside
+from triagedesk.tui.widgets.text import Block, heading, text
+
+_RANGES = {
+    "last 30 days": 30,
+    "last 90 days": 90,
+    "last year": 365,
+    "all time": None,
+    "last day": 1,
+    "last week": 7,
+}
+_BARS = 12
+
+
+def _headline(figures: Figures) -> Block:
+    facts = [
+        (f"{figures.backlog[-1]:,}", "open"),
+        (f"{sum(figures.arrivals):,}", "arrived"),
+        (f"{figures.triaged:,}", "triaged"),
+        (f"{sum(figures.closed):,}", "closed"),
+    ]
+    return text(*(text((number, "bold"), (f" {what}    ", "$muted")) for number, what in facts))
+
+
+def _plots(figures: Figures, height: int) -> list[Block]:
+    pattern = "%d %b %Y" if figures.period_seconds >= DAY else "%d %b %H:%M"
+    first = clock.moment(figures.starts[0]).astimezone().strftime(pattern)
+    period = figures.period_seconds
+    each = "per " + {HOUR: "hour", DAY: "day"}.get(
+        period, f"{period // DAY}d" if period > DAY else times.short(period)
+    )
+
+    def series(title: str, note: str, values: list[int], style: str) -> list[Block]:
+        return [
+            heading(title, note),
+            plots.columns(values, first, "now", height=height, style=style),
+        ]
+
+    waits: list[Block] = [
+        heading("Time to triage"),
+        ("Nothing was triaged in this time.", "$muted"),
+    ]
+    if figures.triage_median is not None and figures.triage_p90 is not None:
+        note = f"median {times.short(figures.triage_median)}, p90 {times.short(figures.triage_p90)}"
+        medians = [seconds or 0 for seconds in figures.triage_seconds]
+        waits = [
+            heading("Time to triage", note),
+            plots.columns(
+                medians, first, "now", height=height, style="$secondary", number=times.short
+            ),
+        ]
+    return [
+        beside(
+            series("Arrivals", each, figures.arrivals, "$accent"),
+            series("Backlog", "open items", figures.backlog, "$warning"),
+            narrowest=36,
+        ),
+        "",
+        beside(series("Closed", each, figures.closed, "$success"), waits, narrowest=36),
+    ]
+
+
+def _shares(title: str, counts: list[tuple[str, int]], style: str) -> list[Block]:
+    rest = sum(count for _, count in counts[_BARS:])
+    rows = [*counts[:_BARS], *([("all others", rest)] if rest else [])]
+    return [heading(title), plots.bars(rows, style) if rows else ("Nothing is open.", "$muted")]
+
+
+class OverviewScreen(DeskScreen):
+    SCOPE = "overview"
+    caption = "Overview"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.subject = next(iter(_RANGES))
+        self._pane = Pane()
+        self._figures: Figures | None = None
+
+    def body(self) -> ComposeResult:
+        yield self._pane
+
+    def load(self) -> None:
+        days = _RANGES[self.subject]
+        self.background(lambda: self.desk.overview.figures(days), self._take, lane="figures")
+
+    def changed(self) -> None:
+        self.load()
+
+    def _take(self, figures: Figures) -> None:
+        if figures != self._figures:
+            self._figures = figures
+            self._draw()
+
+    def _draw(self) -> None:
+        if figures := self._figures:
+            height = max(3, min(12, (self.app.size.height - 28) // 2))
+            by_type = _shares("Open by type", figures.by_type, "$secondary")
+            by_owner = _shares("Open by owner", figures.by_owner, "$accent")
+            self._pane.show(
+                _headline(figures),
+                "",
+                *_plots(figures, height),
+                "",
+                beside(by_type, by_owner, narrowest=36),
+                keep_place=True,
+            )
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._draw()
+
+    def _look_at(self, name: str) -> None:
+        self.subject = name
+        self.load()
+
+    @action("Next range", "tab", "r", footer=True)
+    def action_next_range(self) -> None:
+        """Look over a longer time, from a day to all time."""
+        names = list(_RANGES)
+        self._look_at(names[(names.index(self.subject) + 1) % len(names)])
+
+    @action(
+        "List items",
+        "enter",
+        footer=True,
+        unless=lambda self: None if self._figures else "still counting",
+    )
+    def action_list(self) -> None:
+        """List the open items of one type or owner."""
+        assert self._figures
+        choices = [
+            Choice(f'{field}:"{name}"', name, field, f"{count:,}")
+            for field, counts in (
+                ("type", self._figures.by_type),
+                ("owner", self._figures.by_owner),
+            )
+            for name, count in counts
+        ]
+        self.pick("List the open items of", choices, self.app.show_items)

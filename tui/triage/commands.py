@@ -1,0 +1,81 @@
+"""The user's own commands, from console.toml. Item text reaches them only as data."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from triagedesk.core.errors import Refused
+from triagedesk.core.text import counted, one_line
+from triagedesk.tui.actions import Action, Bound
+from triagedesk.tui.preferences import UserCommand
+from triagedesk.tui.triage.group import Group
+
+_VARIABLES = ("id", "external_id", "url", "type", "owner", "title")
+_LONGEST_VARIABLE = 2000
+
+
+class Commands(Group):
+    caption = "Your commands"
+
+    def bound(self) -> list[Bound]:
+        found = []
+        for name, each in self.screen.app.preferences.commands.items():
+            keys = (each.key,) if each.key else ()
+            action = Action(
+                "commands", name, name, " ".join(each.command), keys, unless=Group.no_item
+            )
+            found.append(Bound(action, keys, self, partial(self._run, name, each)))
+        return found
+
+    def _run(self, name: str, command: UserCommand) -> None:
+        ids = list(self.screen.selection) or [self.item.id]
+        if command.terminal:
+            with self.screen.app.terminal_handed_over():
+                for item_id in ids:
+                    self._in_terminal(name, command, item_id)
+        else:
+            self.screen.background(partial(self._unseen, name, command, ids), self.screen.say)
+
+    def _inputs(self, item_id: int) -> tuple[bytes, dict[str, str]]:
+        item = self.desk.items.detail(item_id).to_json()
+        variables = {
+            f"TRIAGEDESK_ITEM_{name.upper()}": one_line(str(item[name] or ""))[:_LONGEST_VARIABLE]
+            for name in _VARIABLES
+        }
+        variables["TRIAGEDESK_WORKSPACE"] = str(self.desk.workspace.root)
+        return json.dumps(item).encode(), {**os.environ, **variables}
+
+    def _unseen(self, name: str, command: UserCommand, ids: list[int]) -> str:
+        from triagedesk.core.work import process
+
+        said = ""
+        with self.screen.app.activity.of(name) as progress:
+            for number, item_id in enumerate(ids):
+                progress(number, len(ids) if number else 0)
+                stdin, env = self._inputs(item_id)
+                finished = process.run(
+                    command.command, cwd=Path.cwd(), stdin=stdin, timeout=command.timeout, env=env
+                )
+                if finished.problem:
+                    raise Refused(f"{name} on #{item_id}: {finished.problem}")
+                said = finished.stdout[-500:].decode(errors="replace").strip().rpartition("\n")[2]
+        return f"{name}: {said}" if said else f"Ran {name} on {counted(len(ids), 'item')}."
+
+    def _in_terminal(self, name: str, command: UserCommand, item_id: int) -> None:
+        document, env = self._inputs(item_id)
+        with tempfile.NamedTemporaryFile(prefix="triagedesk-", suffix=".json") as file:
+            file.write(document)
+            file.flush()
+            try:
+                status = subprocess.call(
+                    command.command, env=env | {"TRIAGEDESK_ITEM_FILE": file.name}
+                )
+            except OSError as error:
+                raise Refused(f"{name}: {command.command[0]}: {error.strerror}") from error
+        if status:
+            raise Refused(f"{name} on #{item_id}: exited with status {status}")

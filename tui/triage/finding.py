@@ -1,0 +1,168 @@
+"""Which items are listed: the view's tab, the filter bar and the order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from triagedesk.core.query.parser import CHOICES
+from triagedesk.tui.actions import action
+from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.triage.filter import FilterBar
+from triagedesk.tui.triage.group import Group
+from triagedesk.tui.widgets.bar import Piece, width_of
+from triagedesk.tui.widgets.text import cell, text
+
+if TYPE_CHECKING:
+    from triagedesk.tui.triage.screen import ListScreen
+
+
+class Finding(Group):
+    caption = "Find"
+
+    def __init__(self, screen: ListScreen) -> None:
+        super().__init__(screen)
+        self.views = self.desk.views.all()
+        self.view = self.views[0]
+        self.counts: dict[str, int] = {}
+        self.bar = FilterBar(screen, self._try_filter)
+        self.filter = ""
+        self._beyond = False
+        """A filter that names a status of its own looks beyond the view."""
+        self._places: dict[str, int] = {}
+
+    def filter_by(self, query: str, *, beyond_view: bool = True) -> None:
+        if beyond_view and not self.desk.items.parse(query).scoped:
+            query = f"is:open {query}"
+        self._try_filter(query, True)
+        self.bar.set(query)
+        self.screen.read(False)
+
+    def _try_filter(self, query: str, final: bool) -> None:
+        scoped = self.desk.items.parse(query).scoped
+        whole = (query if scoped else f"{self.view.query} {query}").strip()
+        self.desk.items.parse(whole)
+        self._keep_place()
+        self.filter, self._beyond = query.strip(), scoped
+        place = None if self.filter else self._places.get(self.view.name)
+        if whole == self.screen.listing.scope.query and (item := self.screen.current):
+            place = item.id
+        self.screen.look_at(replace(self.screen.scope, query=whole), place, hold=final)
+
+    def show_view(self, name: str) -> None:
+        view = self.desk.views.get(name)
+        self.desk.items.parse(view.query)
+        self._keep_place()
+        self.view, self.filter, self._beyond = view, "", False
+        self.bar.set("")
+        self.screen.look_at(replace(self.screen.scope, query=view.query), self._places.get(name))
+
+    def _keep_place(self) -> None:
+        if self.screen.listing.scope.query == self.view.query and (item := self.screen.current):
+            self._places[self.view.name] = item.id
+
+    def tabs(self, width: int) -> Sequence[Piece]:
+        """As many tabs as fit, always with the current one."""
+        tabs = [self._tab(view.name, roomy=width > 110) for view in self.views]
+        here = self._position()
+        first, last = 0, len(tabs)
+        while (
+            width_of(tabs[first:last]) + bool(first) + (last < len(tabs)) > width
+            and last - first > 1
+        ):
+            if last - 1 > here + (first < here):
+                last -= 1
+            else:
+                first += 1
+        before = [Piece(text(("‹", "$muted")), self.action_previous_view)] if first else []
+        after = [Piece(text(("›", "$muted")), self.action_next_view)] if last < len(tabs) else []
+        return [*before, *tabs[first:last], *after]
+
+    def _tab(self, name: str, roomy: bool) -> Piece:
+        count = self.counts.get(name, 0)
+        current = name == self.view.name and not self._beyond
+        if current and not self.filter:
+            count = self.screen.listing.total - (self.screen.listing.lingering is not None)
+        label, number = cell(name, 24).plain.rstrip(), f" {count:,}" if count else ""
+        if current:
+            drawn = text((f" {label}{number} ", "bold reverse $accent"))
+        else:
+            drawn = text((f" {label}", "" if count else "$muted"), (number, "$muted"), " ")
+        return Piece(text(drawn, " " * roomy), partial(self.show_view, name))
+
+    def _position(self) -> int:
+        names = [view.name for view in self.views]
+        return names.index(self.view.name) if self.view.name in names else 0
+
+    def _step(self, by: int) -> None:
+        self.show_view(self.views[(self._position() + by) % len(self.views)].name)
+
+    @action("Filter", "/", footer=True)
+    def action_filter(self) -> None:
+        """Narrow the list by words or fields, such as type:bug age:>2d. Tab completes."""
+        self.screen.read(False)
+        self.bar.begin()
+
+    @action("Next view", "tab", "]")
+    def action_next_view(self) -> None:
+        """Go to the next tab."""
+        self._step(1)
+
+    @action("Previous view", "shift+tab", "[")
+    def action_previous_view(self) -> None:
+        """Go to the tab before."""
+        self._step(-1)
+
+    @action("View", "v", *"123456789")
+    def action_view(self) -> None:
+        """Choose a view by name. The digits go straight to the first nine."""
+        key = self.screen.last_key
+        if key in tuple("123456789")[: len(self.views)]:
+            self.show_view(self.views[int(key) - 1].name)
+        else:
+            choices = [
+                Choice(view.name, view.name, view.query, f"{self.counts.get(view.name, 0):,}")
+                for view in self.views
+            ]
+            self.screen.pick("View", choices, self.show_view)
+
+    @action("Sort", ",")
+    def action_sort(self) -> None:
+        """Change the order. The default is by risk, then due time, then repeats."""
+
+        def sort(order: str) -> None:
+            rest = re.sub(r"(^|\s)sort:\S*", "", self.filter)
+            self.filter_by(f"{rest} sort:{order}".strip(), beyond_view=False)
+
+        self.screen.pick("Sort by", [Choice(order, order) for order in CHOICES["sort"]], sort)
+
+    @action("Save view", "+", unless=lambda self: None if self.filter else "filter the list first")
+    def action_save_view(self) -> None:
+        """Keep this filter as a tab of your own."""
+        query = self.screen.scope.query
+
+        def save(name: str) -> None:
+            self.desk.views.save(name, query)
+            self.views = self.desk.views.all()
+            self.show_view(name)
+
+        self.screen.ask(f"Name for the view {query}", save, required=True)
+
+    @action(
+        "Remove view",
+        "-",
+        unless=lambda self: None if self.view.own else "it is not one that you saved",
+    )
+    def action_remove_view(self) -> None:
+        """Remove this tab, if you saved it."""
+        view = self.view
+
+        def remove() -> None:
+            self.desk.views.remove(view.name)
+            self.views = self.desk.views.all()
+            self.show_view(self.views[0].name)
+
+        self.screen.confirm(f'Remove the view "{view.name}" ({view.query})?', remove)

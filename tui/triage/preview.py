@@ -1,0 +1,104 @@
+"""Keeps the detail pane on the current item without ever delaying the cursor."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from triagedesk.core.detail import describe
+from triagedesk.storage.items import Item
+from triagedesk.tui.triage.page import Context, Facts, Page
+from triagedesk.tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from triagedesk.tui.triage.screen import ListScreen
+
+# Longer than the gap between repeats of a held key, so that rows flown over are never read.
+FACTS_AFTER_S = 0.045
+CONTEXT_AFTER_S = 0.08
+RELATED = 5
+
+
+class Preview(Pane):
+    def __init__(self, screen: ListScreen) -> None:
+        super().__init__(id="preview")
+        self._owner = screen
+        self._wanted: int | None = None
+        self._facts: Facts | None = None
+        self._found = Context()
+        self._drawn_for: object = None
+
+    def follow(self, item: Item | None) -> None:
+        self._wanted = item.id if item else None
+        if item:
+            self._owner.background(partial(self._read, item.id), self._take, lane="facts")
+        else:
+            self._take(None)
+
+    def _still_wanted(self, item_id: int, after: float) -> bool:
+        time.sleep(after)
+        return item_id == self._wanted
+
+    def _read(self, item_id: int) -> Facts | None:
+        if not self._still_wanted(item_id, FACTS_AFTER_S):
+            return None
+        desk = self._owner.desk
+        detail = desk.items.detail(item_id)
+        likely = desk.items.get_many(filter(None, [detail.item.likely_duplicate]))
+        return Facts(detail, desk.readiness.of(detail.item), next(iter(likely), None))
+
+    def _search(self, item_id: int) -> tuple[int, Context] | None:
+        if not self._still_wanted(item_id, CONTEXT_AFTER_S):
+            return None
+        desk = self._owner.desk
+        return item_id, Context(
+            desk.memory.related(item_id, RELATED), desk.entities.of_item(item_id)
+        )
+
+    def _take(self, facts: Facts | None) -> None:
+        item_id = facts.detail.item.id if facts else None
+        if item_id != self._wanted:
+            return
+        same = self._facts is not None and self._facts.detail.item.id == item_id
+        self._facts, self._found = facts, self._found if same else Context()
+        self.draw(keep_place=same)
+        if item_id:
+            self._owner.background(
+                partial(self._search, item_id), self._take_context, lane="context"
+            )
+
+    def _take_context(self, found: tuple[int, Context] | None) -> None:
+        if found and self._facts and found[0] == self._facts.detail.item.id:
+            self._found = found[1]
+            self.draw()
+
+    def _notices(self, facts: Facts) -> list[str]:
+        item, owner = facts.detail.item, self._owner
+        notices = [f"{name} is looking at this too" for name in owner.watchers.get(item.id, ())]
+        if owner.as_seen(item).last_decision != item.last_decision:
+            theirs = [
+                e for e in facts.detail.history if "via" in e.data and e.actor != owner.desk.actor
+            ]
+            notices += [
+                f"{event.actor} has just decided: {describe(event)}" for event in theirs[-1:]
+            ]
+        return notices
+
+    def draw(self, *, keep_place: bool = True) -> None:
+        page = self._facts and Page(
+            self._facts, self._found, self._notices(self._facts), self._owner.key_for
+        )
+        wanted = (page, self._owner.reading, self.size)
+        if wanted == self._drawn_for:
+            return
+        self._drawn_for = wanted
+        if not page:
+            self.show()
+        elif self._owner.reading:
+            self.show(*page.whole(self.line_width), keep_place=keep_place)
+        else:
+            self.show(*page.preview(self.size.height), keep_place=keep_place)
+
+    def on_resize(self) -> None:
+        self.draw()

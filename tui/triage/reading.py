@@ -1,0 +1,85 @@
+"""Looking at the current item, and taking parts of it elsewhere."""
+
+from os.path import expanduser
+from pathlib import Path
+
+from triagedesk.core.errors import Refused
+from triagedesk.core.text import counted, one_line
+from triagedesk.storage.texts import AttachmentInfo
+from triagedesk.tui.actions import action
+from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.triage import choices
+from triagedesk.tui.triage.group import Group
+
+
+class Reading(Group):
+    caption = "Read"
+
+    @action("Open", "enter", footer=True, unless=Group.no_item)
+    def action_open(self) -> None:
+        """Give the item the whole screen. Decisions work there too."""
+        self.screen.read(True)
+
+    def _other_pane(self, step: int) -> None:
+        screen = self.screen
+        if screen.reading:
+            screen.rows.move(step)
+        else:
+            screen.preview.move(step * max(1, screen.preview.page // 2))
+
+    @action("Detail down", "J", unless=Group.no_item)
+    def action_other_down(self) -> None:
+        """Scroll the detail down. In an open item, go to the next."""
+        self._other_pane(1)
+
+    @action("Detail up", "K", unless=Group.no_item)
+    def action_other_up(self) -> None:
+        """Scroll the detail up. In an open item, go to the one before."""
+        self._other_pane(-1)
+
+    @action("Toggle detail", "p")
+    def action_toggle_detail(self) -> None:
+        """Hide or show the detail pane."""
+        self.screen.toggle_class("list-only")
+
+    @action("Related", "l", unless=Group.no_item)
+    def action_related(self) -> None:
+        """Open a related item, or any item by its number."""
+        screen, item = self.screen, self.item
+        choices.pick_related(screen, f"Related to #{item.id}", [item.id], screen.app.show_item)
+
+    @action("Copy line", "y", unless=Group.no_item)
+    def action_copy(self) -> None:
+        """Copy the id, title and link of this item, or of those selected."""
+        items = self.desk.items.get_many(self.screen.selection) or [self.item]
+        named = ((item.external_id or f"#{item.id}", item.title, item.url or "") for item in items)
+        self.screen.app.copy("\n".join(one_line(" ".join(parts)) for parts in named))
+
+    @action("Copy text", "Y", unless=Group.no_item)
+    def action_copy_text(self) -> None:
+        """Copy the item's title and whole text."""
+        self.screen.app.copy(f"{self.item.title}\n\n{self.desk.items.detail(self.item.id).body}")
+
+    @action("Save attachment", "w", unless=Group.no_item)
+    def action_save_attachment(self) -> None:
+        """Write attachments into a folder, never over another file."""
+        attached = self.desk.items.detail(self.item.id).attachments
+        if not attached:
+            raise Refused(f"#{self.item.id} has no attachments")
+        if len(attached) == 1:
+            self._ask_where(attached)
+        else:
+            each = [Choice([one], one.name, one.media_type) for one in attached]
+            self.screen.pick(
+                "Save which?", [Choice(attached, "all of them"), *each], self._ask_where
+            )
+
+    def _ask_where(self, chosen: list[AttachmentInfo]) -> None:
+        def save(folder: str) -> None:
+            target = Path(expanduser(folder)).absolute()  # noqa: PTH111, which raises on ~nobody-here
+            paths = [self.desk.items.save_attachment(each, target) for each in chosen]
+            more = f" and {counted(len(paths) - 1, 'other')}" if paths[1:] else ""
+            self.screen.say(f"Saved {paths[0]}{more}.")
+
+        what = chosen[0].name if len(chosen) == 1 else counted(len(chosen), "attachment")
+        self.screen.ask(f"Folder to save {what} in", save, placeholder="the current folder")

@@ -1,0 +1,121 @@
+"""Carries out a decision and tells what came of it: at once for a few items, in a thread for many."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from triagedesk.core.text import counted, one_line
+from triagedesk.storage.items import Item
+from triagedesk.tui.jobs import Job
+
+if TYPE_CHECKING:
+    from triagedesk.core.decisions.decisions import Decisions
+    from triagedesk.core.decisions.ledger import Outcome
+    from triagedesk.tui.triage.screen import ListScreen
+
+    Decide = Callable[[Decisions, Sequence[Item | int]], Outcome]
+
+FEW = 20
+ASK_ABOVE = 100
+LEARN_AFTER_S = 0.03
+_BULK = "Deciding"
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Fixed when the key is pressed, so that nothing that happens during a dialog changes them."""
+
+    items: Sequence[Item | int]
+
+    @property
+    def ids(self) -> list[int]:
+        return [each if isinstance(each, int) else each.id for each in self.items]
+
+    @property
+    def name(self) -> str:
+        return f"#{self.ids[0]}" if len(self.items) == 1 else counted(len(self.items), "item")
+
+    @property
+    def title(self) -> str:
+        first = self.items[0]
+        if len(self.items) == 1 and isinstance(first, Item):
+            return f"{self.name} {one_line(first.title[:200])}"
+        return self.name
+
+
+class Recorder:
+    def __init__(self, screen: ListScreen) -> None:
+        self._screen, self._desk, self._app = screen, screen.desk, screen.app
+
+    @property
+    def busy(self) -> bool:
+        return self._app.jobs.running(_BULK)
+
+    def targets(self) -> Targets:
+        screen = self._screen
+        if screen.selection:
+            return Targets([shown or item_id for item_id, shown in screen.selection.items()])
+        return Targets([screen.as_seen(screen.current)] if screen.current else [])
+
+    def record(self, targets: Targets, said: str, decide: Decide) -> None:
+        """`said` is what to tell afterwards, with {} where the items are named."""
+        screen = self._screen
+
+        def start() -> None:
+            screen.selection.clear()
+            screen.hide(frozenset(targets.ids))
+            self._in_thread(lambda decisions: decide(decisions, targets.items), said)
+
+        if len(targets.items) <= FEW:
+            outcome = decide(self._desk.decisions, targets.items)
+            screen.selection.clear()
+            screen.decided(outcome.items, targets.ids)
+            self._tell(outcome, said)
+        elif len(targets.items) <= ASK_ABOVE:
+            start()
+        else:
+            screen.confirm(f"This decides {targets.name} at once. One undo takes it back.", start)
+
+    def undo(self) -> None:
+        if self._desk.decisions.undoable() > FEW:
+            self._in_thread(lambda decisions: decisions.undo(), "Undid the decision on {}")
+            return
+        outcome = self._desk.decisions.undo()
+        if outcome.items:
+            self._screen.look_at(self._screen.scope, outcome.items[0].id)
+            self._screen.changed()
+        self._tell(outcome, f"Undid {outcome.kind} of {{}}")
+
+    def _in_thread(self, decide: Callable[[Decisions], Outcome], said: str) -> None:
+        def work() -> Outcome:
+            with self._app.activity.of(_BULK) as progress:
+                return decide(self._desk.decisions.reporting(progress))
+
+        def finish() -> None:
+            self._screen.hide(frozenset())
+
+        self._app.jobs.start(
+            _BULK, Job(work, lambda outcome: self._tell(outcome, said), after=finish)
+        )
+
+    def _tell(self, outcome: Outcome, said: str) -> None:
+        screen = self._app.top
+        done = said.replace("{}", Targets(outcome.items).name, 1) + "." if outcome.items else ""
+        if problems := [*outcome.refused, *outcome.notices]:
+            more = f" (and {len(problems) - 1:,} more)" if len(problems) > 1 else ""
+            screen.complain(f"{done} {problems[0]}{more}".lstrip())
+        else:
+            screen.say(done)
+        if outcome.items:
+            self._app.jobs.start("learning", Job(self._learn, self._learned))
+
+    def _learn(self) -> int:
+        time.sleep(LEARN_AFTER_S)  # the decision's own frame is drawn first
+        return self._desk.classifier.refresh()
+
+    def _learned(self, changed: int) -> None:
+        if changed:
+            self._app.top.add_news(f"{counted(changed, 'other suggestion')} changed.")
