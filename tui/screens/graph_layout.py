@@ -112,19 +112,18 @@ class _Side:
         top = (height - pitch * (len(branches) - 1) - 1) // 2
         rows = range(top, top + pitch * len(branches), pitch)
 
-        stem, edge = (1, 7) if self._room < 45 else (3, 9) if self._room < 80 else (4, 12)
+        stem, edge = (4, 12) if self._room >= 80 else (1, 7)
         first = stem + 1 + edge
         room = self._room - first
-        widest = min(
-            max(label_width(each) for each, _ in branches), room * 3 // 10 if twigs else room
-        )
+        widest = min(max(label_width(each) for each, _ in branches), (room - edge) // 2)
         fork = first + widest + stem
         self._line(0, middle, "─" * stem)
         self._fork(stem, middle, rows)
         for y, (entity, link) in zip(rows, branches, strict=True):
             self._edge(stem + 1, y, edge, link)
-            end = first + self._node(first, y, widest, entity, link, ring=1)
-            if outer := around.twigs(entity)[:twigs]:
+            outer = around.twigs(entity)[:twigs]
+            end = first + self._node(first, y, widest if outer else room, entity, link, ring=1)
+            if outer:
                 self._line(end, y, "─" * (fork - end))
                 self._twigs(fork, y, outer, min(edge, 9))
 
