@@ -1,4 +1,4 @@
-"""The one place where text leaves the machine: a call to Anthropic or OpenAI, or a server like them."""
+"""The one place where text leaves the machine: a call to Anthropic, OpenAI or their like."""
 
 import os
 import time

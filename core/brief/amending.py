@@ -21,7 +21,7 @@ _NO_BUG = Bug(steps=[], expected=None, actual=None, version=None)
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """Replaces one entry of a field. With no `old` it adds one, and with no `new` it removes one."""
+    """Replaces one entry of a field. With no `old` it adds one; with no `new` it removes one."""
 
     field: str
     old: str = ""

@@ -89,7 +89,7 @@ class Briefs:
         return self._desk.intake.take([record], source="console")[0]
 
     def for_submit(self, item_id: int) -> Brief | None:
-        """As `of`, but by the model if the workspace asks for that. A failure there blocks nothing."""
+        """As `of`, but by the model if the workspace says so. Its failure blocks nothing."""
         if disabled() or not self._desk.config.brief.on_submit:
             return self.of(item_id)
         return self._rewrite_by_model(item_id)
@@ -175,7 +175,7 @@ class Briefs:
         """Whoever can edit the address could otherwise collect this user's API key."""
         endpoint = self.endpoint()
         if endpoint.base_url:
-            self._desk.trust.require([endpoint.base_url], "brief")
+            self._desk.trust.require_address(endpoint.base_url)
         return endpoint
 
     def _rewrite_by_model(self, item_id: int) -> Brief:

@@ -4,6 +4,7 @@ This catches the half of a request that was forgotten. Whether the work is any g
 and reviewers to say.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,11 +13,14 @@ from triagedesk.core.brief import lexicon
 from triagedesk.core.brief.clauses import idle_words, marks
 from triagedesk.core.brief.lexicon import LOOSE, Lexicon
 from triagedesk.core.brief.model import Brief, Deliverable
-from triagedesk.core.brief.outline import LONGEST_SENTENCE, SENTENCE_END
+from triagedesk.core.brief.outline import LONGEST_SENTENCE, MOST_TEXT, SENTENCE_END
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.brief.words import Words, stem_set
 
 MOST_READ = 2_000_000
+_CODE_JOINT = re.compile(r"_|(?<=[a-z])(?:\.(?=[a-z])|(?=[A-Z]))")
+# JSON on one line, or indented over many.
+_DOCUMENT = re.compile(r'\{\n(?: [^\n]*\n)+\}?|\{"[^\n]*')
 NEW_WORDS = 2
 """How many words of its own a passage needs, beyond those of the request. A figure is enough."""
 
@@ -48,7 +52,10 @@ def check(brief: Brief, result: str, vocabulary: BriefVocabulary) -> Coverage:
     keys = {each.name: _keys(each, wanted) for each in wanted}
     # With a single thing asked for and no signs to know it by, the whole result is about it.
     sole = len(wanted) == 1 and not _has_signs(wanted[0], vocabulary)
-    open_names = set(keys)
+    result = _without_the_brief(result[:MOST_READ])
+    changed = "\n+++ " in f"\n{result}"
+    by_change = {name for name, terms in vocabulary.deliverables.items() if terms.by_change}
+    open_names = set(keys) - (by_change if changed else set())
     headed: set[str] = set()
     for passage in _passages(brief, result, compiled):
         mentioned = {
@@ -68,6 +75,11 @@ def check(brief: Brief, result: str, vocabulary: BriefVocabulary) -> Coverage:
     )
 
 
+def _without_the_brief(result: str) -> str:
+    """A role is given the brief as JSON, and may print it back."""
+    return _DOCUMENT.sub(lambda found: "" if '"raw_query"' in found[0] else found[0], result)
+
+
 def _has_signs(deliverable: Deliverable, vocabulary: BriefVocabulary) -> bool:
     terms = vocabulary.deliverables.get(deliverable.name)
     return bool(terms and terms.signs)
@@ -78,15 +90,20 @@ def _mentions(passage: _Passage, name: str, keys: set[str], vocabulary: BriefVoc
         return True
     terms = vocabulary.deliverables.get(name)
     if terms and terms.signs:
-        return passage.stems.issuperset(Words(name.replace("_", " ")).stems)
+        return passage.stems.issuperset(_words(name).stems)
     return bool(keys) and len(keys & passage.stems) >= min(2, (len(keys) + 1) // 2)
 
 
 def _keys(deliverable: Deliverable, wanted: list[Deliverable]) -> set[str]:
     """The words that tell this deliverable from the others."""
-    own = _named(Words(deliverable.raw_phrase))
-    others = [_named(Words(each.raw_phrase)) for each in wanted if each is not deliverable]
+    own = _named(_words(deliverable.raw_phrase))
+    others = [_named(_words(each.raw_phrase)) for each in wanted if each is not deliverable]
     return own.difference(*others) or own
+
+
+def _words(text: str) -> Words:
+    """With names from code taken apart, so that `sort_rows` speaks of sorting."""
+    return Words(_CODE_JOINT.sub(" ", text))
 
 
 def _named(words: Words) -> set[str]:
@@ -101,11 +118,11 @@ def _named(words: Words) -> set[str]:
 
 def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage]:
     """The result's sentences, without those that only repeat the request or the brief."""
-    given = Words(" ".join([brief.raw_query[:MOST_READ], *_own_words(brief)]))
+    given = _words(" ".join([brief.raw_query[:MOST_TEXT], *_own_words(brief)]))
     known, pairs = set(given.stems), set(pairwise(given.stems))
-    for line in result[:MOST_READ].splitlines():
+    for line in result.splitlines():
         for sentence in SENTENCE_END.split(line.strip()):
-            words = Words(sentence[:LONGEST_SENTENCE].replace("_", " "))
+            words = _words(sentence[:LONGEST_SENTENCE])
             if not words:
                 continue
             new = _named(words) - known - stem_set("framing")

@@ -71,7 +71,12 @@ def _facts(clause: Clause, cues: list[Match]) -> Iterator[tuple[str, str]]:
         elif cue.label == "budget":
             yield "budget_constraints", _budget(clause.sentence, cue)
         elif cue.label == "time" and (due := _pattern("deadline").match(words.rest(cue.start))):
-            if clause.stance not in ("told", "given") and not clause.mark("is"):
+            bare = not any(at < cue.start for at in clause.content)
+            if (
+                bare
+                or clause.stance in ("asked", "optional")
+                or (clause.terms and not clause.stance)
+            ):
                 yield "timeline", due[0]
         elif cue.label == "deadline" and (
             due := _pattern("moment").search(words.rest(cue.end)[:60])

@@ -62,7 +62,8 @@ def provenance(brief: Brief) -> str:
     if brief.intake_model == RULES:
         return f"version {brief.version}, by rules"
     cost = "cost unknown" if brief.intake_cost_usd is None else f"${brief.intake_cost_usd:.4f}"
-    return f"version {brief.version}, by {brief.intake_model} in {brief.intake_duration_s:.1f} s, {cost}"
+    took = f"{brief.intake_duration_s:.1f} s"
+    return f"version {brief.version}, by {brief.intake_model} in {took}, {cost}"
 
 
 def compare(old: Brief, new: Brief) -> list[Change]:

@@ -183,7 +183,7 @@ def _asks(clause: Clause) -> bool:
 
 
 def _with_lists(reading: Reading, clauses: list[Clause]) -> list[str]:
-    """Their sentences. One that leads up to a list takes it along, and one that leads to code goes."""
+    """Their sentences. One that leads to a list takes it along; one that leads to code goes."""
     lines = reading.outline.lines
     places = {id(line): place for place, line in enumerate(lines)}
     said = []

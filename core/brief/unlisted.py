@@ -12,7 +12,7 @@ NAME_WORDS = 4
 
 
 def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
-    """Whether a clause names a thing of its own. `before` is the last clause, if that was a wish."""
+    """Whether a clause names a thing of its own. `before` is the last clause, if it was one."""
     clause = clauses[index]
     if clause.stance in ("told", "given") or not _names_something(clause):
         return False

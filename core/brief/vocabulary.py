@@ -39,6 +39,8 @@ class DeliverableTerms(Settings):
     """Two phrases that make a topic when they share a clause, in either order."""
     signs: tuple[Phrase, ...] = ()
     """Further words that show it in a result. With none, it is judged by the request's words."""
+    by_change: bool = False
+    """Whether any diff in a result addresses it, as with a fix, which no words can show."""
 
 
 class IntentTerms(Settings):

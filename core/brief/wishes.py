@@ -43,7 +43,7 @@ def find(clauses: list[Clause]) -> list[Wish]:
 
 
 def _is_in_list(clauses: list[Clause], index: int) -> bool:
-    """Whether a neighbouring clause names a deliverable too, as in "TAM, the rules and the stack"."""
+    """Whether a neighbour names a deliverable too, as in "TAM, the rules and the stack"."""
     clause = clauses[index]
     neighbours = (*clauses[max(0, index - 1) : index], *clauses[index + 1 : index + 2])
     return any(

@@ -86,7 +86,7 @@ class Phrases:
                     node.labels.append(label)
 
     def find(self, words: Words) -> list[Match]:
-        """Matches in order. One that lies inside a longer one is left out, unless `nested`."""
+        """Matches in order. Unless `nested`, none is inside another, nor do exact ones overlap."""
         keys = words.stems if self._inflected else words.forms
         first = self._root.following
         found: list[Match] = []
@@ -97,7 +97,11 @@ class Phrases:
                 self._walk(self._root, words, keys, start, ends)
                 if self._nested:
                     found += [Match(start, end, label) for end, labels in ends for label in labels]
-                elif ends and (longest := max(ends))[0] > reach:
+                elif (
+                    ends
+                    and (longest := max(ends))[0] > reach
+                    and (self._inflected or start >= reach)
+                ):
                     reach = longest[0]
                     found += [Match(start, reach, label) for label in longest[1]]
         return found

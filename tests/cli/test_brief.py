@@ -7,7 +7,7 @@ from triagedesk.cli.main import cli
 
 CONTRACT = """raw_query received_at intent intent_confidence topic target_audience geography
 monetization_model budget_constraints timeline deliverables ambiguities objective requirements
-in_scope out_of_scope acceptance intake_model intake_cost_usd intake_duration_s""".split()
+in_scope out_of_scope acceptance intake_model intake_cost_usd intake_duration_s"""
 
 
 def test_a_text_is_briefed_with_no_workspace(tmp_path, monkeypatch):
@@ -16,7 +16,7 @@ def test_a_text_is_briefed_with_no_workspace(tmp_path, monkeypatch):
         cli, ["brief", "--text", "-", "--profile", "research", "--json"], input="Нужен TAM"
     )
     brief = json.loads(ran.stdout)
-    assert set(CONTRACT) <= set(brief)
+    assert set(CONTRACT.split()) <= set(brief)
     assert brief["deliverables"] == [
         {"name": "market_sizing", "raw_phrase": "Нужен TAM", "priority": "must_have"}
     ]

@@ -74,7 +74,7 @@ class RequestScreen(DeskScreen):
     SCOPE = "request"
     caption = "New request"
     DEFAULT_CSS = """
-    RequestScreen Draft { width: 1fr; height: 1fr; padding: 0 1; }
+    RequestScreen Draft { width: 1fr; min-height: 100%; padding: 0 1; }
     RequestScreen Pane { width: 1fr; }
     """
 

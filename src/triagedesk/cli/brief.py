@@ -178,7 +178,9 @@ def _page(written: Brief, score: Score | None) -> Iterator[str]:
         f"{label:<14}{value}" for label, value in [*facts, ("Brief", sheet.provenance(written))]
     )
     entries["ambiguities"] = [
-        f"{each.topic}: {each.text}{f' (+{each.gain:.2f})' * bool(each.gain)}\nDefault: {each.default}"
+        f"{each.topic}: {each.text}"
+        + f" (readiness +{each.gain:.2f})" * bool(each.gain)
+        + f"\nDefault: {each.default}" * each.has_usable_default
         for each in questions.open_questions(written, score)
     ]
     for name in sheet.LISTS:

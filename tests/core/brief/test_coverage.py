@@ -17,7 +17,10 @@ def missing(ask):
 
 
 def test_a_full_result_passes_without_its_optional_part(missing):
-    result = "# Market size\nAbout 40 million euros a year.\n\nLTV is 310 and CAC is 45.\n\nHiring: two bakers by May."
+    result = (
+        "# Market size\nAbout 40 million euros a year.\n\nLTV is 310 "
+        "and CAC is 45.\n\nHiring: two bakers by May."
+    )
     assert missing(result) == []
 
 
@@ -38,7 +41,8 @@ def test_a_result_may_be_in_the_other_language(missing):
         "Here are the TAM, unit economics and a hiring plan for the bakery.",
         "## TAM\n\n## Unit economics\n\n## Hiring plan\n",
         "1. TAM\n2. Unit economics\n3. Hiring plan",
-        "## TAM\nTODO\n## Unit economics\nNot done yet.\n## Hiring plan\nWe ran out of time for this part.",
+        "## TAM\nTODO\n## Unit economics\nNot done yet.\n## Hiring "
+        "plan\nWe ran out of time for this part.",
     ],
 )
 def test_repeating_the_request_or_putting_it_off_addresses_nothing(missing, result):

@@ -173,12 +173,10 @@ def test_the_requests_that_the_rules_were_tuned_on_stay_right():
     assert min(benchmark.score(benchmark.requests("tuning"))) >= 0.98
 
 
-WORDS = st.sampled_from(
-    "no need for not don't and but if time TAM funnel fix the crash make it please без не нужен воронка "
-    'для рынка budget $5k by Friday market of , : ; ( ) — - ? . ` " ** ## 1) 2) Steps: Expected: ``` \n \n\n'.split(
-        " "
-    )
-)
+PIECES = """no need for not don't and but if time TAM funnel fix the crash make it please без не
+нужен воронка для рынка budget $5k by Friday market of , : ; ( ) — - ? . ` " ** ## 1) 2) Steps:
+Expected: ``` skip only maybe who customers which backend"""
+WORDS = st.sampled_from([*PIECES.split(), "\n", "\n\n"])
 
 
 @given(

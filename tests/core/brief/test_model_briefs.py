@@ -121,7 +121,7 @@ def test_a_local_server_needs_no_key_and_has_no_price(using, provider, monkeypat
     ("fault", "cause"),
     [
         ({"status": 500}, "500"),
-        ({"status": 401, "raw": b'{"error": "key-of-openai key-of-anthropic"}'}, "[key]"),
+        ({"status": 401, "raw": b'{"error": "key-of-openai key-of-anthropic"}'}, "401"),
         ({"raw": b"<html>"}, "Error"),
         ({"raw": b"[]"}, "Error"),
         ({"ending": "refused"}, "refusal"),
@@ -138,6 +138,7 @@ def test_any_failure_gives_the_rule_based_brief(using, provider, server, fault, 
     assert (brief.intake_model, brief.deliverables[0].name) == ("rules", "documentation")
     assert brief.ambiguities[-1].topic == "intake_failed"
     assert cause in brief.failure
+    assert "key-of" not in brief.failure
 
 
 def test_a_key_in_the_environment_is_not_consent(desk, server):

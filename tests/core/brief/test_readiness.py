@@ -31,7 +31,10 @@ def test_a_request_that_names_nothing_fails_at_any_risk(desk):
 
 
 def test_an_unfilled_form_counts_for_nothing(desk):
-    form = "<!-- Paste the traceback and name your platform -->\nSteps to reproduce:\n1.\n2.\n\nExpected:\nVersion:\n"
+    form = (
+        "<!-- Paste the traceback and name your platform -->\nSteps to "
+        "reproduce:\n1.\n2.\n\nExpected:\nVersion:\n"
+    )
     assert degree(desk, "Help", form, "bug") == 0
     filled = "Steps to reproduce:\n1. Export\n\nExpected: a file\nVersion: 2"
     title = "Export of large sheets crashes the desktop app within seconds on battery power"

@@ -59,7 +59,8 @@ def test_a_filled_in_form_becomes_a_spec(ticket):
 def test_a_report_in_prose_is_read_too(ticket):
     brief = ticket(
         "Export crashes on empty sheets",
-        "Since version 4.2 the export crashes when I choose an empty sheet. It should write the header.",
+        "Since version 4.2 the export crashes when I choose an "
+        "empty sheet. It should write the header.",
     )
     assert (brief.bug.version, brief.bug.expected) == ("4.2", "It should write the header")
     assert "when I choose an empty sheet" in brief.bug.steps[0]
@@ -94,7 +95,8 @@ def test_a_trackers_column_gives_the_version(ticket):
 def test_a_feature_request_keeps_its_requirements_scope_and_acceptance(ticket):
     brief = ticket(
         "Feature request: export to PDF, ODS, etc.",
-        "The export must keep column widths.\n\n## Non-goals\n- Charts\n\n## Acceptance criteria\n- Opens in a viewer",
+        "The export must keep column widths.\n\n## Non-goals\n- "
+        "Charts\n\n## Acceptance criteria\n- Opens in a viewer",
     )
     assert brief.bug is None
     assert brief.requirements == ["The export must keep column widths"]
@@ -120,7 +122,8 @@ def test_a_mails_body_outranks_its_subject(ticket):
         ("Build a funnel", {}),
         ("We lost $40k in March and prices rose in 3 months. Build a funnel.", {}),
         (
-            "Analyse the market for meal kits in Spain, aimed at students. Monthly subscription, budget up to €20k, by Friday.",
+            "Analyse the market for meal kits in Spain, aimed at students. "
+            "Monthly subscription, budget up to €20k, by Friday.",
             {
                 "topic": "meal kits",
                 "target_audience": "students",
@@ -131,7 +134,8 @@ def test_a_mails_body_outranks_its_subject(ticket):
             },
         ),
         (
-            "Оцени рынок курсов для школьников в Казахстане по подписке. Бюджет 500 тыс. рублей, нужно к пятнице.",
+            "Оцени рынок курсов для школьников в Казахстане по подписке. "
+            "Бюджет 500 тыс. рублей, нужно к пятнице.",
             {
                 "topic": "курсов для школьников",
                 "target_audience": "школьников",
