@@ -11,6 +11,7 @@ from triagedesk.storage import clock
 from triagedesk.storage.entities import Entity
 from triagedesk.tui.screens.graph import GraphScreen
 from triagedesk.tui.screens.graph_layout import Neighbourhood, lay_out
+from triagedesk.tui.triage.main import MainScreen
 
 TITLES = [
     "PoolTimeoutError in billing-api on web-01",
@@ -64,6 +65,20 @@ def test_an_item_is_the_centre_of_its_own_entities(console, incidents):
     ui = console(lambda: GraphScreen(incidents[-1]))
     assert "CVE-2031-0001" in ui.text
     assert "billing-api" not in "".join(ui.lines[:11])
+
+
+def test_the_graph_filters_the_inbox(console, incidents):
+    ui = console(MainScreen).type("E/db-01\nf")
+    assert "entity:" in ui.text
+    assert "DiskFullError on" in ui.text
+    assert "Patch CVE" not in ui.text
+
+
+def test_an_item_opens_from_the_graph_and_leads_back(ui):
+    ui.type("\tj\n")
+    assert TITLES[2] in ui.text
+    assert "Naming" not in ui.text
+    assert "Naming billing-api" in ui.press("escape").text
 
 
 def test_a_new_observation_appears_and_opens(ui, desk):
