@@ -1,6 +1,7 @@
 """Who may use a workspace, and the checks that come before SQLite touches its file.
 
-A workspace is shared when its database lets its group write. Everything in it follows that file.
+A shared workspace is a set-group-id folder that only its group may enter. A private one is its
+owner's alone.
 """
 
 import grp
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from triagedesk.core.errors import UsageError
 from triagedesk.core.workspace import Workspace, unix_user
+from triagedesk.storage.driver import Store
 
 MOUNTS = Path("/proc/self/mountinfo")
 NETWORK_FILE_SYSTEMS = frozenset(
@@ -20,6 +22,7 @@ NETWORK_FILE_SYSTEMS = frozenset(
     ocfs2 panfs rclone s3fs smb3 smbfs sshfs wekafs""".split()  # noqa: SIM905
 )
 
+_GROUP = "shared_with"
 _DEFAULT_ACL = "system.posix_acl_default"
 
 
@@ -28,7 +31,7 @@ def check(workspace: Workspace) -> None:
     database = workspace.database
     if not database.exists():
         raise UsageError(
-            f"{database} is missing; bring it back with `triagedesk restore FILE`, "
+            f"{database} is missing; bring it back with `triagedesk restore FILE DIR`, "
             f"or start afresh with `triagedesk init {workspace.root}`"
         )
     for path in (database.resolve().parent, *database_files(workspace)):
@@ -64,8 +67,18 @@ def database_files(workspace: Workspace) -> list[Path]:
 
 def group_of(workspace: Workspace) -> int | None:
     """The group that shares it, or None if it is private."""
-    found = workspace.database.stat()
-    return found.st_gid if found.st_mode & stat.S_IWGRP else None
+    folder, database = workspace.root.stat(), workspace.database
+    closed = database.exists() and not database.stat().st_mode & stat.S_IWGRP
+    return folder.st_gid if folder.st_mode & 0o2070 == 0o2070 and not closed else None
+
+
+def record(store: Store, group: int | None) -> None:
+    """Notes whom it is meant for, so that `doctor` can tell a stray chmod from a decision."""
+    store.set_fact(_GROUP, "" if group is None else str(group))
+
+
+def recorded(store: Store) -> int | None:
+    return int(group) if (group := store.fact(_GROUP)) else None
 
 
 def group_named(name: str) -> int:

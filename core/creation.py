@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from contextlib import closing
 from pathlib import Path
 
 from triagedesk.core import access, private, profile
@@ -41,7 +42,8 @@ def create(folder: Path | str, profile_name: str = "rnd", shared: str | None = N
             advice = "`triagedesk share GROUP` shares it" if shared else "nothing was changed"
             raise UsageError(f"{workspace.root} is already a workspace; {advice}")
         lay_out(workspace, group)
-        Store(workspace.database).close()
+        with closing(Store(workspace.database)) as store:
+            access.record(store, group)
         if not workspace.config_path.exists():
             text = _STARTER.format(
                 built_in=", ".join(profile.built_in()),
@@ -66,8 +68,7 @@ def lay_out(workspace: Workspace, group: int | None) -> None:
     if not root.is_dir():
         raise UsageError(f"{root} is a file; name a folder")
     # Someone's project folder stays as it is when only our own files need to be private.
-    ours = {workspace.config_path, workspace.database, workspace.inbox, workspace.knowledge}
-    if group is not None or set(root.iterdir()) <= ours:
+    if group is not None or has_folder_to_itself(workspace):
         refuse_common(root)
         access.grant(root, group)
     workspace.database.touch(mode=0o600)
@@ -78,10 +79,25 @@ def lay_out(workspace: Workspace, group: int | None) -> None:
             access.grant(folder, group)
 
 
+def has_folder_to_itself(workspace: Workspace) -> bool:
+    ours = {workspace.inbox, workspace.knowledge, workspace.config_path, workspace.database}
+    return set(workspace.root.iterdir()) <= ours and not _is_common(workspace.root)
+
+
 def refuse_common(root: Path) -> None:
-    """Changing who may enter a home folder, or one like /tmp, would break much else."""
-    if Path.home().is_relative_to(root) or root.stat().st_mode & stat.S_ISVTX:
+    if _is_common(root):
         raise UsageError(f"{root} serves other purposes; give the workspace a folder of its own")
+
+
+def _is_common(folder: Path) -> bool:
+    """Changing who may enter a home folder, or one like /tmp, would break much else."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises for a nameless user
+    return home.is_relative_to(folder) or bool(folder.stat().st_mode & stat.S_ISVTX)
+
+
+def settings_files(workspace: Workspace) -> list[Path]:
+    """triagedesk.toml, and the profiles beside it."""
+    return sorted(workspace.root.glob("[!.]*.toml"))
 
 
 def adopt_profile(workspace: Workspace, name_or_path: str) -> str:

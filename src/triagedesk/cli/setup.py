@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import emit, json_option
+from triagedesk.cli.common import emit, fail_if, json_option, pass_desk, say
+from triagedesk.core import access
+from triagedesk.core.desk import Desk
 
 
 @click.command()
@@ -20,15 +22,38 @@ from triagedesk.cli.common import emit, json_option
 @json_option
 def init(folder: Path, profile: str, shared: str | None, as_json: bool) -> None:
     """Make a workspace."""
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.upkeep import permissions
 
     with Desk.create(folder, profile, shared) as desk:
         root, profile = desk.workspace.root, desk.config.profile
+        for obstacle in permissions.obstacles(desk.workspace, access.group_of(desk.workspace)):
+            say(f"warning: {obstacle}")
     lines = [
-        f"Made {root}, {f'shared with the group {shared}' if shared else 'private to you'}.",
+        f"Made {root}, {_whose(shared)}.",
         f"Drop files into {root}/inbox, then run: triagedesk -w {shlex.quote(str(folder))}",
     ]
     emit(as_json, {"workspace": root, "profile": profile, "shared": shared}, lambda: lines)
 
 
-COMMANDS = [init]
+@click.command()
+@click.argument("group", required=False)
+@click.option("--private", is_flag=True, help="Take it back for its owner alone.")
+@json_option
+@pass_desk
+def share(desk: Desk, group: str | None, private: bool, as_json: bool) -> None:
+    """Open an existing workspace to a Unix group, and to nobody else."""
+    from triagedesk.core.upkeep import permissions
+
+    if bool(group) == private:
+        raise click.UsageError("name a group or pass --private, one or the other")
+    problems = permissions.share(desk, group)
+    line = f"{desk.workspace.root} is {_whose(group)}."
+    emit(as_json, {"shared": group, "problems": problems}, lambda: [line])
+    fail_if(problems)
+
+
+def _whose(group: str | None) -> str:
+    return f"shared with the group {group}" if group else "private to you"
+
+
+COMMANDS = [init, share]

@@ -1,0 +1,144 @@
+"""A backup is one SQLite file: a moment of the database, with the configuration and knowledge."""
+
+from __future__ import annotations
+
+import fcntl
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triagedesk.core import access, creation
+from triagedesk.core.errors import InputError, Refused, StorageError, UsageError
+from triagedesk.core.intake import inbox, limits
+from triagedesk.core.upkeep import drafts
+from triagedesk.core.workspace import CONFIG_NAME, Workspace
+from triagedesk.storage import clock, upkeep
+from triagedesk.storage.driver import Store
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+SET_ASIDE = "replaced-*.db"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    workspace: Path
+    set_aside: Path | None
+    """The database that was there before."""
+
+
+class Backups:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def write(self, file: Path | str) -> Path:
+        """Holds up nobody. An earlier backup at that path is replaced once the new one checks."""
+        path = drafts.destination(self._desk.workspace, file)
+        if path.exists() and path.stat().st_size and not _is_backup(path):
+            raise UsageError(f"{file} exists and is not a backup; remove it, or name another file")
+        with drafts.replacing(path) as draft:
+            if damage := upkeep.copy(self._desk.store, draft, self._carried()):
+                raise Refused(f"no backup was written: {damage[0]}; run `triagedesk doctor`")
+        return path
+
+    def _carried(self) -> Iterator[tuple[str, bytes]]:
+        workspace = self._desk.workspace
+        knowledge = workspace.knowledge.resolve()
+        names = [path.name for path in creation.settings_files(workspace)]
+        names += [f"knowledge/{path.relative_to(knowledge)}" for path in inbox.files(knowledge)]
+        for name in names:
+            path = workspace.root / name
+            try:
+                limits.FILE.check(path.stat().st_size)
+                yield name.encode().decode(), path.read_bytes()
+            except (OSError, InputError, UnicodeError) as error:
+                log.warning("%s is left out of the backup: %s", path, error)
+
+
+def restore(
+    file: Path | str, folder: Path | str, *, replace: bool = False, shared: str | None = None
+) -> Restored:
+    """Makes a workspace from a backup. Close any Desk on that folder first.
+
+    With `replace`, a database that is there is set aside. Its other files are never overwritten.
+    """
+    backup = Path(file).expanduser().resolve()
+    workspace = Workspace(Path(folder).expanduser().resolve())
+    database, group = workspace.database.resolve(), None
+    if not _is_backup(backup):
+        raise UsageError(f"{file} is not a backup; `triagedesk backup FILE` makes one")
+    if shared is not None:
+        group = access.group_named(shared)
+    elif workspace.config_path.exists():
+        group = access.group_of(workspace)
+    with ExitStack() as held:
+        if in_use := database.exists() and database.stat().st_size > 0:
+            if not replace:
+                raise UsageError(
+                    f"{workspace.root} has a database; name a new folder, or pass --replace"
+                )
+            _hold_alone(database, held)
+        else:
+            creation.lay_out(workspace, group)
+        with drafts.replacing(database) as draft:
+            shutil.copyfile(backup, draft)
+            _unpack(backup, draft, workspace, group)
+            access.grant(draft, group)
+            set_aside = _set_aside(workspace) if in_use else None
+            for leftover in access.database_files(workspace)[1:]:
+                leftover.unlink(missing_ok=True)
+    return Restored(workspace.root, set_aside)
+
+
+def _is_backup(path: Path) -> bool:
+    # One that was copied into place by hand keeps its mark, but is a live database now.
+    live = path == Workspace(path.parent).database and path.with_name(CONFIG_NAME).exists()
+    return not live and path.is_file() and upkeep.is_backup(path)
+
+
+def _hold_alone(database: Path, held: ExitStack) -> None:
+    """Every SQLite connection keeps a shared lock on the file for as long as it is open."""
+    try:
+        fcntl.lockf(held.enter_context(database.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise Refused(
+            f"{database} is in use; close every console and stop the watcher, then try again"
+        ) from None
+
+
+def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) -> None:
+    try:
+        with closing(Store(draft)) as store:
+            if damage := upkeep.damage(store):
+                raise StorageError(f"{draft} is damaged ({damage[0]})")
+            for name, data in upkeep.carried_files(store):
+                path = workspace.root / name
+                if ".." in path.parts or not path.is_relative_to(workspace.root):
+                    raise StorageError(f"{draft} holds {name}, which lies outside a workspace")
+                access.make_folder(workspace, path.parent)
+                creation.put(workspace, path, data)
+            upkeep.unmark(store)
+            access.record(store, group)
+    except StorageError as error:
+        cause = str(error).replace(str(draft), str(backup)).partition(";")[0]
+        raise Refused(f"{cause}; it was not restored") from error
+
+
+def _set_aside(workspace: Workspace) -> Path:
+    database, wal, _ = access.database_files(workspace)
+    stamp = clock.now().replace(":", "")
+    kept, number = database.with_name(SET_ASIDE.replace("*", stamp)), 1
+    while kept.exists():
+        number += 1
+        kept = database.with_name(SET_ASIDE.replace("*", f"{stamp}-{number}"))
+    kept.hardlink_to(database)
+    if wal.exists():
+        wal.rename(f"{kept}-wal")
+    return kept

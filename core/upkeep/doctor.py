@@ -1,0 +1,211 @@
+"""Checks a workspace, and derives again whatever has fallen out of step."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from shutil import disk_usage
+from typing import Literal, Protocol
+
+from triagedesk.core import access
+from triagedesk.core.desk import Desk
+from triagedesk.core.errors import DeskError, StorageError, UsageError
+from triagedesk.core.text import counted
+from triagedesk.core.upkeep import permissions
+from triagedesk.core.work import confinement
+from triagedesk.core.workspace import Workspace
+from triagedesk.storage import files, purges, upkeep, vectors
+
+Progress = Callable[[int, int], None]
+Status = Literal["ok", "warning", "problem", "repaired"]
+
+SAFE_SQLITE = (3, 51, 3)
+"""Earlier versions can corrupt a WAL database that several processes write."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: str
+    status: Status
+    summary: str
+    details: list[str] = field(default_factory=list)
+
+
+class Derived(Protocol):
+    def check(self) -> list[str]: ...
+    def rebuild(self, progress: Progress | None = None) -> None: ...
+
+
+def examine(
+    workspace: Workspace,
+    *,
+    repair: bool = False,
+    rebuild: bool = False,
+    progress: Progress | None = None,
+) -> list[Finding]:
+    """`repair` mends what is found wrong; `rebuild` also derives afresh what seems right.
+
+    It takes a workspace and not a desk, since it must have an answer when none can be opened.
+    """
+    repair = repair or rebuild
+    try:
+        desk = _opened(workspace, repair)
+    except StorageError as error:
+        return [_sqlite(), Finding("integrity", "problem", str(error))]
+    with desk:
+        return [_sqlite(), *_Examination(desk, repair, rebuild, progress).findings()]
+
+
+def _opened(workspace: Workspace, repair: bool) -> Desk:
+    try:
+        return Desk(workspace)
+    except UsageError:
+        if not repair:
+            raise
+    permissions.repair(workspace, access.group_of(workspace))
+    return Desk(workspace)
+
+
+def _sqlite() -> Finding:
+    version, safe = (".".join(map(str, each)) for each in (upkeep.SQLITE_VERSION, SAFE_SQLITE))
+    if upkeep.SQLITE_VERSION >= SAFE_SQLITE:
+        return Finding("sqlite", "ok", f"SQLite {version}")
+    risk = f"before {safe} it has a rare fault when several processes write"
+    return Finding("sqlite", "warning", f"SQLite {version}: {risk}; upgrade pysqlite3 or sqlean.py")
+
+
+@dataclass(frozen=True, slots=True)
+class _Examination:
+    desk: Desk
+    repair: bool
+    rebuild: bool
+    progress: Progress | None
+
+    def findings(self) -> Iterator[Finding]:
+        desk = self.desk
+        configured = _attempt("configuration", self._configuration)
+        sound = _attempt("integrity", self._integrity)
+        yield from (configured, sound)
+        if "problem" in (configured.status, sound.status):
+            return  # nothing further can be trusted, and writing could do more harm
+        steps: dict[str, Callable[[str], Finding]] = {
+            "permissions": self._permissions,
+            "disk": self._disk,
+            "record": self._record,
+            "purges": self._purges,
+            "intake": self._intake,
+            "index": partial(self._derived, desk.index, "every text is indexed"),
+            "entities": partial(self._derived, desk.entities, "links agree with the texts"),
+            "classifier": partial(self._derived, desk.classifier, "suggestions fit the profile"),
+            "model": self._model,
+            "confinement": self._confinement,
+        }
+        for name, check in steps.items():
+            yield _attempt(name, check)
+
+    def _configuration(self, name: str) -> Finding:
+        self.desk.reload()
+        return Finding(name, "ok", f"profile {self.desk.profile.name}")
+
+    def _integrity(self, name: str) -> Finding:
+        desk, store = self.desk, self.desk.store
+
+        def reindex() -> None:
+            upkeep.reindex(store)
+            if upkeep.damage(store):
+                desk.index.rebuild(self.progress)
+                desk.entities.rebuild(self.progress)
+
+        damage, lost = upkeep.damage(store), upkeep.orphans(store)
+        if lost or not upkeep.only_indexes(damage):
+            return Finding(name, "problem", "the file is damaged; restore a backup", damage + lost)
+        if not damage:
+            return Finding(name, "ok", "the file is sound")
+        return self._mending(name, "the file is sound", partial(upkeep.damage, store), reindex)
+
+    def _permissions(self, name: str) -> Finding:
+        workspace, group = self.desk.workspace, access.recorded(self.desk.store)
+        who = "private" if group is None else f"shared with the group {access.group_name(group)}"
+        mend = partial(permissions.repair, workspace, group)
+        finding = self._mending(name, who, partial(permissions.problems, workspace, group), mend)
+        if self.repair:
+            mend()
+        if finding.status == "ok" and (obstacles := permissions.obstacles(workspace, group)):
+            return Finding(name, "warning", who, obstacles)
+        return finding
+
+    def _disk(self, name: str) -> Finding:
+        database = self.desk.workspace.database
+        size, free = database.stat().st_size, disk_usage(database).free
+        summary = f"the database takes {size / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free"
+        if free < 2 * size:
+            return Finding(name, "warning", f"{summary}; a purge needs twice its size")
+        return Finding(name, "ok", summary)
+
+    def _record(self, name: str) -> Finding:
+        if altered := self.desk.audit.verify():
+            return Finding(name, "problem", "the event chain or a receipt does not verify", altered)
+        return Finding(name, "ok", "the event chain and all receipts verify")
+
+    def _purges(self, name: str) -> Finding:
+        def check() -> list[str]:
+            return ["a purge has not been finished"] * purges.unfinished(self.desk.store)
+
+        return self._mending(name, "none is unfinished", check, self.desk.purges.finish)
+
+    def _intake(self, name: str) -> Finding:
+        if self.repair:
+            self.desk.intake.resume()
+        if cut_short := files.with_status(self.desk.store, "reading"):
+            summary = f"{counted(len(cut_short), 'file')} not read to the end; --batch goes on"
+            return Finding(name, "warning", summary, [file.path for file in cut_short[:5]])
+        return Finding(name, "ok", "no file is half read")
+
+    def _derived(self, part: Derived, well: str, name: str) -> Finding:
+        def check() -> list[str]:
+            with upkeep.snapshot(self.desk.store):
+                return part.check()
+
+        finding = self._mending(name, well, check, partial(part.rebuild, self.progress))
+        if self.rebuild and finding.status == "ok":
+            part.rebuild(self.progress)
+            return Finding(name, "ok", f"{well}; rebuilt")
+        return finding
+
+    def _model(self, name: str) -> Finding:
+        embedder = self.desk.embedder
+        if not embedder.warm_up():
+            if embedder.problem:
+                return Finding(name, "warning", f"working by words alone: {embedder.problem}")
+            return Finding(name, "ok", "turned off; working by words alone")
+        if self.repair:
+            self.desk.index.catch_up(self.progress)
+        if owed := vectors.count_owed(self.desk.store):
+            waiting = f"{counted(owed, 'text')} will get a vector in the next run"
+            return Finding(name, "ok", f"{embedder.name}; {waiting}")
+        return Finding(name, "ok", str(embedder.name))
+
+    def _confinement(self, name: str) -> Finding:
+        if not self.desk.config.work.confine:
+            return Finding(name, "warning", "turned off: commands run with all of your rights")
+        if why := confinement.unavailable():
+            return Finding(name, "warning", why)
+        return Finding(name, "ok", "Landlock confines commands")
+
+    def _mending(
+        self, name: str, well: str, check: Callable[[], list[str]], mend: Callable[[], object]
+    ) -> Finding:
+        if not (faults := check()):
+            return Finding(name, "ok", well)
+        if not self.repair:
+            return Finding(name, "problem", "run `triagedesk doctor --repair`", faults)
+        mend()
+        if left := check():
+            return Finding(name, "problem", "this could not be repaired", left)
+        return Finding(name, "repaired", well, faults)
+
+
+def _attempt(name: str, check: Callable[[str], Finding]) -> Finding:
+    try:
+        return check(name)
+    except DeskError as error:
+        return Finding(name, "problem", str(error))

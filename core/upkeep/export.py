@@ -1,0 +1,78 @@
+"""Exports: everything as JSON Lines, and lists as CSV."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from triagedesk.core.text import printable
+from triagedesk.storage import clock, dump, items, migrations, texts, upkeep
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+Progress = Callable[[int, int], None]
+
+COLUMNS = (
+    *("id", "external_id", "source", "title", "status", "type", "confidence", "owner"),
+    *("assignee", "risk", "stage", "labels", "author", "url", "created_at", "due_at"),
+    *("closed_at", "reason", "body"),
+)
+_PAGE = 500
+_FORMULA = re.compile(r"[=+\-@]")
+
+
+class Exports:
+    """Each export shows one moment. Write nothing from the same thread until it is read out."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+
+    def records(self, query: str = "", progress: Progress | None = None) -> Iterator[dict[str, Any]]:
+        """Everything, or all about the items that match. `table` says what each record is."""
+        return self._records(self._matching(query), progress)
+
+    def rows(self, query: str = "", progress: Progress | None = None) -> Iterator[Sequence[str]]:
+        """A heading, then a row for each item, in which no cell is a formula to a spreadsheet."""
+        return self._rows(self._matching(query), progress)
+
+    def _matching(self, query: str) -> list[int] | None:
+        return self._desk.items.ids(query) if query.strip() else None
+
+    def _records(self, ids: list[int] | None, progress: Progress | None) -> Iterator[dict[str, Any]]:
+        with upkeep.snapshot(self._store):
+            yield {"table": "export", "format": migrations.VERSION, "at": clock.now()}
+            for item in self._items(ids, progress):
+                yield {"table": "items"} | item
+            for table in dump.TABLES:
+                for row in dump.rows(self._store, table, ids):
+                    yield {"table": table} | row
+
+    def _rows(self, ids: list[int] | None, progress: Progress | None) -> Iterator[Sequence[str]]:
+        with upkeep.snapshot(self._store):
+            yield COLUMNS
+            for item in self._items(ids, progress):
+                yield [cell(item[name]) for name in COLUMNS]
+
+    def _items(self, ids: list[int] | None, progress: Progress | None) -> Iterator[dict[str, Any]]:
+        ids = dump.item_ids(self._store) if ids is None else ids
+        for start in range(0, len(ids), _PAGE):
+            page = ids[start : start + _PAGE]
+            words = texts.get_many(self._store, page)
+            for item in items.get_many(self._store, page):
+                parts = ("body", "quoted", "attached", "fields")
+                yield item.to_json() | {name: getattr(words[item.id], name) for name in parts}
+            if progress:
+                progress(start + len(page), len(ids))
+
+
+def cell(value: object) -> str:
+    """An apostrophe goes before whatever a spreadsheet would start to calculate."""
+    if isinstance(value, tuple):
+        value = ", ".join(value)
+    text = printable("" if value is None else str(value))
+    visible = (c for c in text if not c.isspace() and unicodedata.category(c) != "Cf")
+    return f"'{text}" if _FORMULA.match(unicodedata.normalize("NFKC", next(visible, ""))) else text

@@ -1,0 +1,136 @@
+"""Removes an item's content for good, and leaves a record that it was done.
+
+One transaction erases the rows. What cannot be done in a transaction follows it, and is owed in
+the database until it is done, so that any later run finishes a purge that was cut short.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triagedesk.core.errors import Refused
+from triagedesk.core.text import storable
+from triagedesk.core.upkeep import backup, copies
+from triagedesk.storage import deliveries, events, items, marks, purges, runs, texts, upkeep
+from triagedesk.storage.items import Item
+from triagedesk.storage.purges import GATE, NAMELESS
+from triagedesk.storage.texts import Text
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+    from triagedesk.core.items import Name
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(slots=True)
+class Purged:
+    """What was removed, and where the same content may still be."""
+
+    items: list[int]
+    originals: int = 0
+    """Stored files that were dropped. The other items in them keep their text."""
+    files: list[Path] = field(default_factory=list)
+    """Files on disk, which a purge never touches."""
+    branches: list[str] = field(default_factory=list)
+    duplicates: list[int] = field(default_factory=list)
+    """Items that were merged into these."""
+
+
+class Purges:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._store = desk.store
+
+    def purge(
+        self,
+        names: Iterable[Name],
+        reason: str | None = None,
+        *,
+        allow_edits: bool = False,
+        progress: Progress | None = None,
+    ) -> Purged:
+        """Intake leaves these records out from now on: with `allow_edits`, only unchanged ones."""
+        desk, store = self._desk, self._store
+        ids = list(dict.fromkeys(desk.items.get(name).id for name in names))
+        standing = [item.id for item in items.get_many(store, ids) if item.gate != GATE]
+        purged = self._outside(ids)
+        unread = copies.unread(store, texts.get_many(store, standing).values())
+        blank = desk.index.prepare([Text("")], None)
+        with store.write():
+            purges.begin(store)
+            purges.taint(store, unread)
+            for item in items.get_many(store, ids):
+                if item.gate != GATE:
+                    purged.files += copies.bar(store, item)
+                    self._erase(item, reason and storable(reason))
+                    desk.index.put([item.id], blank)
+                    marks.forget(store, item.id)
+        found, purged.originals = self._scrub(progress)
+        purged.files = sorted({path for path in (*purged.files, *found) if _on_disk(path)})
+        if allow_edits:
+            with store.write():
+                for item_id in ids:
+                    purges.lift_keys(store, item_id)
+        return purged
+
+    def finish(self) -> None:
+        """Completes a purge that was cut short, and drops files that brought one back."""
+        if purges.unfinished(self._store):
+            self._scrub(None)
+        elif purges.drop_tainted(self._store):
+            upkeep.empty_wal(self._store, tries=10)
+
+    def _outside(self, ids: list[int]) -> Purged:
+        store = self._store
+        merged = {each.id for item_id in ids for each in items.merged_into(store, item_id)}
+        return Purged(
+            ids,
+            files=list(self._desk.workspace.root.glob(backup.SET_ASIDE)),
+            branches=[run.branch for each in ids for run in runs.of_item(store, each) if run.branch],
+            duplicates=sorted(merged.difference(ids)),
+        )
+
+    def _erase(self, item: Item, reason: str | None) -> None:
+        desk, store = self._desk, self._store
+        desk.work.cancel_for([item.id])
+        for part in (desk.work, desk.entities, desk.observations, desk.briefs, desk.index):
+            part.forget(item.id)
+        desk.classifier.forget(item.id)
+        deliveries.forget(store, item.id)
+        purges.erase(store, item.id)
+        moves = [desk.pipeline.step(item, "validated")] if item.closed else []
+        moves.append(desk.pipeline.step(item, "rejected", gate=GATE))
+        item.title, item.source, item.rationale, item.labels = NAMELESS, "", "", ()
+        item.external_id = item.author = item.url = item.file_id = None
+        item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
+        item.approved_by = None
+        item.revision += 1
+        items.save(store, [item])
+        events.append(store, desk.actor, [*moves, ("purge", item.id, {"reason": reason})])
+
+    def _scrub(self, progress: Progress | None) -> tuple[list[Path], int]:
+        """Gives the paths at which further copies were seen, and how many originals went."""
+        store = self._store
+        number = purges.begun(store)
+        found = copies.search(store, progress)
+        dropped = purges.drop_tainted(store, even_unread=True)
+        self._desk.work.sweep()
+        upkeep.vacuum(store)
+        if not upkeep.empty_wal(store):
+            raise Refused(
+                "the content is erased, but an export or another long read keeps its old pages "
+                "in the log; when that has ended, run `triagedesk doctor --repair`"
+            )
+        purges.finish(store, number)
+        return found, dropped
+
+
+def _on_disk(path: Path) -> bool:
+    try:
+        return path.is_absolute() and path.exists()
+    except PermissionError:  # in a colleague's folder, for all that we can tell
+        return True

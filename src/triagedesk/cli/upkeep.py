@@ -1,0 +1,189 @@
+"""Commands that look after a workspace."""
+
+import csv
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from triagedesk.cli.common import (
+    as_document,
+    emit,
+    item_table,
+    json_option,
+    on_terminal,
+    pass_desk,
+    progress,
+    say,
+)
+from triagedesk.core import workspace
+from triagedesk.core.desk import Desk
+from triagedesk.core.errors import UsageError
+from triagedesk.core.text import counted
+
+if TYPE_CHECKING:
+    from triagedesk.core.upkeep.doctor import Finding
+    from triagedesk.core.upkeep.purge import Purged
+
+_ANY_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.command()
+@click.argument("file", type=_ANY_PATH)
+@json_option
+@pass_desk
+def backup(desk: Desk, file: Path, as_json: bool) -> None:
+    """Copy the database, configuration and knowledge into one file, even while in use."""
+    with progress("Backing up"):
+        path = desk.backups.write(file)
+    size = path.stat().st_size
+    emit(as_json, {"file": path, "bytes": size}, lambda: [f"Wrote {path}, {size / 1e6:,.1f} MB."])
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, exists=True, dir_okay=False))
+@click.argument("folder", metavar="[DIR]", type=_ANY_PATH, required=False)
+@click.option("--replace", is_flag=True, help="Set aside the database that is there.")
+@click.option("--shared", metavar="GROUP", help="Make a new workspace for this Unix group.")
+@json_option
+@click.pass_context
+def restore(
+    ctx: click.Context,
+    file: Path,
+    folder: Path | None,
+    replace: bool,
+    shared: str | None,
+    as_json: bool,
+) -> None:
+    """Bring a backup back, as a new workspace in DIR or into this one."""
+    from triagedesk.core.upkeep import backup
+
+    folder = folder or ctx.find_root().params.get("workspace") or workspace.find().root
+    with progress("Restoring"):
+        restored = backup.restore(file, folder, replace=replace, shared=shared)
+    lines = [f"Restored {restored.workspace}."]
+    lines += [f"The database that was there is now {restored.set_aside}."] * bool(restored.set_aside)
+    emit(as_json, restored, lambda: lines)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("query", nargs=-1)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv"]),
+    help="jsonl has everything; csv lists items. The default is jsonl, but for a .csv file.",
+)
+@click.option(
+    "--output", type=_ANY_PATH, metavar="FILE", help="Write here, readable by you alone."
+)
+@json_option
+@pass_desk
+def export(
+    desk: Desk, query: tuple[str, ...], form: str | None, output: Path | None, as_json: bool
+) -> None:
+    """Export everything, or the items that match QUERY, as JSON Lines or CSV."""
+    from triagedesk.core.upkeep import drafts
+
+    if unknown := [word for word in query if word.startswith("-") and ":" not in word]:
+        raise click.NoSuchOption(unknown[0])
+    as_csv = form == "csv" or bool(not form and output and output.suffix.lower() == ".csv")
+    if as_csv and as_json and not output:
+        raise click.UsageError("--json with CSV needs --output, since both would be printed")
+    with ExitStack() as stack:
+        stream, shown = sys.stdout, None
+        if output:
+            draft = stack.enter_context(drafts.replacing(drafts.destination(desk.workspace, output)))
+            stream = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
+            shown = stack.enter_context(progress("Exporting"))
+        if as_csv:
+            count = _write_csv(desk.exports.rows(" ".join(query), shown), stream)
+        else:
+            records = desk.exports.records(" ".join(query), shown)
+            count = _write_json(records, stream, as_array=as_json and not output)
+    if output:
+        line = f"Wrote {counted(count, 'record')} to {output}."
+        emit(as_json, {"file": output, "records": count}, lambda: [line])
+
+
+def _write_csv(rows: Iterable[Iterable[str]], stream: TextIO) -> int:
+    # Every cell is quoted, so that a spreadsheet which splits on semicolons finds no formula.
+    writer, count = csv.writer(stream, quoting=csv.QUOTE_ALL), -1
+    for row in rows:
+        writer.writerow(row)
+        count += 1
+    return count
+
+
+def _write_json(records: Iterable[dict[str, Any]], stream: TextIO, as_array: bool) -> int:
+    count = 0
+    for count, record in enumerate(records, 1):
+        lead = ("[" if count == 1 else ",") * as_array
+        stream.write(f"{lead}{as_document(record)}\n")
+    stream.write("]\n" * as_array)
+    return count
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="Mend permissions, and rebuild what is out of step.")
+@click.option("--rebuild", is_flag=True, help="Also rebuild the index, entities and learned model.")
+@json_option
+@click.pass_context
+def doctor(ctx: click.Context, repair: bool, rebuild: bool, as_json: bool) -> None:
+    """Check the file, its indexes and permissions, SQLite, the model and confinement."""
+    from triagedesk.core.upkeep.doctor import examine
+
+    found = workspace.find(ctx.find_root().params.get("workspace"))
+    with progress("Checking") as shown:
+        findings = examine(found, repair=repair, rebuild=rebuild, progress=shown)
+    well = all(finding.status != "problem" for finding in findings)
+    emit(as_json, {"ok": well, "checks": findings}, lambda: _verdicts(findings))
+    ctx.exit(0 if well else 1)
+
+
+def _verdicts(findings: Iterable["Finding"]) -> Iterator[str]:
+    for finding in findings:
+        yield f"{finding.status:9}{finding.check:15}{finding.summary}"
+        yield from (f"{'':24}{detail}" for detail in finding.details[:20])
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--reason", help="Why, for the record. It is kept, so do not quote the content.")
+@click.option(
+    "--allow-edits", is_flag=True, help="Let a changed version of the record come in as a new item."
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal this is required.")
+@json_option
+@pass_desk
+def purge(
+    desk: Desk, ids: tuple[str, ...], reason: str | None, allow_edits: bool, yes: bool, as_json: bool
+) -> None:
+    """Erase items' content for good, as for a leaked secret or a deletion request."""
+    doomed = [desk.items.get(name) for name in ids]
+    if not yes and not on_terminal():
+        raise UsageError("a purge cannot be undone; pass --yes to go ahead")
+    if not yes:
+        say("\n".join(item_table(doomed)))
+        click.confirm("Erase for good? This cannot be undone", abort=True, err=True)
+    with progress("Purging") as shown:
+        purged = desk.purges.purge(
+            [item.id for item in doomed], reason, allow_edits=allow_edits, progress=shown
+        )
+    emit(as_json, purged, lambda: _account(purged))
+
+
+def _account(purged: "Purged") -> Iterator[str]:
+    numbers = ", ".join(f"#{each}" for each in purged.items)
+    yield f"Purged {numbers}, and dropped {counted(purged.originals, 'stored file')}."
+    yield "The content may still be in:"
+    yield from (f"  {path}" for path in purged.files)
+    yield from (f"  the git branch {name}" for name in purged.branches)
+    yield from (f"  #{each}, a duplicate; purge or reopen it" for each in purged.duplicates)
+    yield "  earlier backups and exports"
+
+
+COMMANDS = [backup, restore, export, doctor, purge]

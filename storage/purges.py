@@ -1,0 +1,161 @@
+"""Erases what the core tables hold of an item, and remembers enough to keep it out."""
+
+import json
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Literal
+
+from triagedesk.storage import events
+from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.files import File
+from triagedesk.storage.identities import Identity
+
+Bar = tuple[Literal["key", "record"], str]
+"""An identity, which bars every version of a record, or the digest of one version."""
+
+GATE = "purge"
+NAMELESS = "(purged)"
+_FINISHED = "purges_finished"
+_BEGUN = "purges_begun"
+
+
+def _hashed(bar: Bar) -> bytes:
+    return sha256(" ".join(bar).encode(errors="replace")).digest()
+
+
+def bar(store: Store, item_id: int, bars: Iterable[Bar]) -> None:
+    rows = ((_hashed(each), item_id, each[0]) for each in bars)
+    store.executemany("insert or ignore into bars values (?, ?, ?)", rows)
+
+
+def lift_keys(store: Store, item_id: int) -> None:
+    store.execute("delete from bars where item_id = ? and kind = 'key'", [item_id])
+
+
+def barring(store: Store, names: Iterable[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """Of these pairs of a key and a record's digest, those that a purged item had, and which."""
+    if not begun(store):
+        return {}
+    sql = "select item_id from bars where hash in (?, ?)"
+    return {
+        (key, digest): item_id
+        for key, digest in names
+        if (item_id := store.value(sql, [_hashed(("key", key)), _hashed(("record", digest))]))
+    }
+
+
+def begun(store: Store) -> int:
+    """How many purges there have been."""
+    return int(store.fact(_BEGUN) or 0)
+
+
+def begin(store: Store) -> None:
+    store.set_fact(_BEGUN, str(begun(store) + 1))
+
+
+def unfinished(store: Store) -> bool:
+    return begun(store) > int(store.fact(_FINISHED) or 0)
+
+
+def finish(store: Store, number: int) -> None:
+    store.set_fact(_FINISHED, str(number))
+
+
+def identities_of(store: Store, item_id: int) -> list[Identity]:
+    rows = store.rows("select * from identities where item_id = ?", [item_id])
+    return list(map(Identity._make, rows))
+
+
+def files_of(store: Store, item_id: int) -> list[File]:
+    """The files that brought it or news of it."""
+    sql = """
+        select * from files where id in (
+            select file_id from items where id = ?1
+            union select data ->> 'file_id' from events where item_id = ?1)"""
+    return [File(*row) for row in store.rows(sql, [item_id])]
+
+
+def stored_files(store: Store) -> list[File]:
+    """Those whose bytes are here."""
+    sql = "select * from files where digest in (select digest from originals) order by id"
+    return [File(*row) for row in store.rows(sql)]
+
+
+def unread_digests(store: Store) -> list[str]:
+    """Stored bytes that were never read to their end."""
+    sql = "select digest from originals except select digest from files where status = 'read'"
+    return store.column(sql)
+
+
+def erase(store: Store, item_id: int) -> None:
+    """Everything but its row in `items`, and what other parts derive from it."""
+    versions = store.column(
+        """select fields from texts where item_id = ?1
+        union select fields from revisions where item_id = ?1""",
+        [item_id],
+    )
+    for table in ("identities", "revisions", "attachments"):
+        store.execute(f"delete from {table} where item_id = ?", [item_id])
+    store.execute("replace into texts values (?, '', '{}', '', '', '')", [item_id])
+    store.execute(
+        f"""delete from field_names where name {IN} and not exists (
+            select 1 from texts, json_each(fields) where key = name)""",
+        [listed({name for fields in versions for name in json.loads(fields)})],
+    )
+    store.execute(
+        """update decisions set reason = null, before = '{}', after = '{}', teaches = 0,
+            fate = iif(fate = 'made', 'kept', fate) where item_id = ?""",
+        [item_id],
+    )
+    events.erase(store, item_id)
+
+
+def taint(store: Store, digests: Iterable[str]) -> None:
+    store.executemany("insert or ignore into tainted values (?)", zip(digests))
+
+
+def tainted(store: Store) -> set[str]:
+    return set(store.column("select digest from tainted"))
+
+
+def unname(store: Store, digest: str) -> None:
+    """A file that held nothing but the item may be named after it."""
+    paths = "select path from files where digest = ?"
+    store.execute(f"delete from sightings where path in ({paths})", [digest])
+    store.execute(
+        "update files set path = ?, source = null, last_key = null where digest = ?",
+        [NAMELESS, digest],
+    )
+
+
+def drop_tainted(store: Store, even_unread: bool = False) -> int:
+    """Overwrites the bytes of tainted files with zeros, and counts those files."""
+    digests = store.column(
+        """select digest from tainted
+        where exists (select 1 from originals where originals.digest = tainted.digest)
+        and (? or digest not in (select digest from files where status = 'reading'))""",
+        [even_unread],
+    )
+    for digest in digests:
+        usual = store.value("pragma secure_delete")
+        store.execute("pragma secure_delete = on")
+        try:
+            _drop(store, digest)
+        finally:
+            store.execute(f"pragma secure_delete = {('off', 'on', 'fast')[usual]}")
+    return len(digests)
+
+
+def _drop(store: Store, digest: str) -> None:
+    with store.write():
+        # Its last record may be the purged one, and an error may quote any.
+        store.execute(
+            """update files set last_key = null,
+                error = iif(error is null, null, 'it could not be read, and held a purged item')
+            where digest = ?""",
+            [digest],
+        )
+    sql = "select part from originals where digest = ? order by part desc"
+    for part in store.column(sql, [digest]):
+        with store.write():
+            store.execute("delete from originals where digest = ? and part = ?", [digest, part])
