@@ -47,6 +47,9 @@ if TYPE_CHECKING:
     from triagedesk.core.routing import Routing
     from triagedesk.core.service import Service
     from triagedesk.core.trust import Trust
+    from triagedesk.core.upkeep.backup import Backups
+    from triagedesk.core.upkeep.export import Exports
+    from triagedesk.core.upkeep.purge import Purges
     from triagedesk.core.work.completion import Completion
     from triagedesk.core.work.dispatch import Work
     from triagedesk.core.work.submission import Submitted
@@ -115,6 +118,10 @@ class Desk:
     overview: Part[Overview] = Part("overview.Overview")
     presence: Part[Presence] = Part("presence.Presence")
 
+    backups: Part[Backups] = Part("upkeep.backup.Backups")
+    exports: Part[Exports] = Part("upkeep.export.Exports")
+    purges: Part[Purges] = Part("upkeep.purge.Purges")
+
     def __init__(self, workspace: Workspace) -> None:
         access.check(workspace)
         self.workspace = workspace
@@ -165,6 +172,8 @@ class Desk:
             self.config, self.profile, self._adopted = fresh.config, fresh.profile, fresh._adopted
 
     def close(self) -> None:
+        if "presence" in vars(self):
+            self.presence.leave()
         self.store.close()
 
     def __enter__(self) -> Self:

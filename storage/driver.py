@@ -65,7 +65,7 @@ class Store:
         connection.enable_load_extension(False)
         connection.executescript(
             "pragma synchronous = full; pragma cache_size = -32000;"
-            "pragma journal_size_limit = 67108864"
+            "pragma journal_size_limit = 67108864; pragma secure_delete = fast"
         )
         return Database(connection, execute_plugins=False)
 

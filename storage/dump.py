@@ -27,7 +27,9 @@ _JSON = {
 _HASHES = {"digest", "hash"}
 
 
-def rows(store: Store, table: str, item_ids: Sequence[int] | None = None) -> Iterator[dict[str, Any]]:
+def rows(
+    store: Store, table: str, item_ids: Sequence[int] | None = None
+) -> Iterator[dict[str, Any]]:
     """All of a table, or what it holds of these items."""
     columns = store.column("select name from pragma_table_info(?)", [table])
     if item_ids is None:

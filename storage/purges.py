@@ -137,12 +137,11 @@ def drop_tainted(store: Store, even_unread: bool = False) -> int:
         [even_unread],
     )
     for digest in digests:
-        usual = store.value("pragma secure_delete")
         store.execute("pragma secure_delete = on")
         try:
             _drop(store, digest)
         finally:
-            store.execute(f"pragma secure_delete = {('off', 'on', 'fast')[usual]}")
+            store.execute("pragma secure_delete = fast")
     return len(digests)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from triagedesk.core import times
 from triagedesk.core.errors import Refused
-from triagedesk.storage import clock, decisions, events, items
+from triagedesk.storage import clock, decisions, events, items, purges
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.items import Item, Via
 
@@ -88,6 +88,8 @@ def record(
                 started = item.started
                 rival = _rival(desk, kind, latest.get(item.last_decision))
                 try:
+                    if item.gate == purges.GATE:
+                        raise Refused(f"item {item.id} was purged, and nothing is left to decide")
                     if rival and change.shown and change.shown.last_decision != item.last_decision:
                         raise Refused(f"item {item.id}: {rival} first; yours was not applied")
                     decide(change)

@@ -11,7 +11,7 @@ from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.merging import Draft, Plan, id_of
 from triagedesk.core.routing import first_wait, next_wait
 from triagedesk.core.text import storable
-from triagedesk.storage import clock, events, files, identities, items, texts
+from triagedesk.storage import clock, events, files, identities, items, purges, texts
 from triagedesk.storage.files import File
 from triagedesk.storage.items import Item
 
@@ -71,6 +71,7 @@ class _Batch:
         for draft in (*plan.new, *plan.changed):
             self._keep_history(draft)
         self._label_known_items()
+        purges.taint(store, {each.file.digest for each in plan.purged if each.file})
         identities.remove(store, plan.dropped)
         identities.put(store, plan.identities())
         events.append(store, desk.actor, self._log)

@@ -13,7 +13,7 @@ from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.intake.run import Labeller, Run
 from triagedesk.core.intake.tally import Tally
-from triagedesk.storage import files
+from triagedesk.storage import files, purges
 from triagedesk.storage.files import File
 
 if TYPE_CHECKING:
@@ -89,6 +89,8 @@ class Intake:
 
     def resume(self) -> Tally:
         """Finishes the files that an interrupted run had stored but not read to the end."""
+        if purges.begun(self._desk.store):
+            self._desk.purges.finish()
         unfinished = files.with_status(self._desk.store, "reading")
         if not (unfinished := [file for file in unfinished if not Options.of(file).teaching]):
             return Tally()
@@ -115,6 +117,8 @@ class Intake:
             run = Run(self._desk, Path(scratch), progress, labeller)
             yield run
             run.flush()
+        if purges.begun(self._desk.store):
+            self._desk.purges.keep_out()
         if run.tally.added or run.tally.updated:
             self.settle()
 

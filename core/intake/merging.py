@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from triagedesk.core.errors import Refused
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.records import Attachment, Record
 from triagedesk.core.text import storable
-from triagedesk.storage import clock, identities, texts
+from triagedesk.storage import clock, identities, purges, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.texts import Text
@@ -48,6 +49,10 @@ class Plan:
 
     def __init__(self, store: Store, arrivals: Sequence[Arrival]) -> None:
         self._store = store
+        self._purges = purges.begun(store)
+        self._barred = purges.barring(store, ((each.key, each.digest) for each in arrivals))
+        self.purged = [each for each in arrivals if (each.key, each.digest) in self._barred]
+        arrivals = [each for each in arrivals if (each.key, each.digest) not in self._barred]
         self._asked = [key for arrival in arrivals for key in _keys(arrival)]
         self._known = identities.lookup(store, self._asked)
         self._names = {
@@ -71,10 +76,11 @@ class Plan:
         return list(self._existing.values())
 
     def holds(self) -> bool:
-        """False if another process has meanwhile taken in some of the same."""
+        """False if another process has meanwhile taken in some of the same, or purged anything."""
         stored = {item_id: draft.stored for item_id, draft in self._existing.items()}
         return (
-            identities.lookup(self._store, self._asked) == self._known
+            purges.begun(self._store) == self._purges
+            and identities.lookup(self._store, self._asked) == self._known
             and texts.get_many(self._store, stored) == stored
         )
 
@@ -86,6 +92,8 @@ class Plan:
         ]
 
     def item_id(self, arrival: Arrival) -> int:
+        if purged := self._barred.get((arrival.key, arrival.digest)):
+            raise Refused(f"this was purged as item {purged}, and is not taken in again")
         return id_of(self._names[arrival.key].item)
 
     def _take(self, arrival: Arrival) -> None:

@@ -93,7 +93,9 @@ class Run:
     def flush(self) -> None:
         if self._arrivals or self._finished:
             plan = batch.take(self._desk, self._arrivals, self._finished)
-            self.tally += Tally(len(plan.new), plan.updated, plan.unchanged)
+            self.tally += Tally(
+                len(plan.new), plan.updated, plan.unchanged, purged=len(plan.purged)
+            )
             self._arrivals, self._finished, self._characters = [], [], 0
             if self._progress:
                 self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)

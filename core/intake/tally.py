@@ -21,6 +21,8 @@ class Tally:
     updated: int = 0
     unchanged: int = 0
     failures: list[Failure] = field(default_factory=list)
+    purged: int = 0
+    """Records that were left out, because their items have been purged."""
 
     @property
     def failed(self) -> int:
@@ -32,13 +34,14 @@ class Tally:
             self.updated + other.updated,
             self.unchanged + other.unchanged,
             self.failures + other.failures,
+            self.purged + other.purged,
         )
 
     def __str__(self) -> str:
         return (
             f"{self.added:,} added, {self.updated:,} updated, "
             f"{self.unchanged:,} unchanged, {self.failed:,} failed"
-        )
+        ) + f", {self.purged:,} left out as purged" * bool(self.purged)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -46,5 +49,6 @@ class Tally:
             "updated": self.updated,
             "unchanged": self.unchanged,
             "failed": self.failed,
+            "purged": self.purged,
             "failures": [{"path": each.path, "error": each.error} for each in self.failures],
         }

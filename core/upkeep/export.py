@@ -31,7 +31,9 @@ class Exports:
         self._desk = desk
         self._store = desk.store
 
-    def records(self, query: str = "", progress: Progress | None = None) -> Iterator[dict[str, Any]]:
+    def records(
+        self, query: str = "", progress: Progress | None = None
+    ) -> Iterator[dict[str, Any]]:
         """Everything, or all about the items that match. `table` says what each record is."""
         return self._records(self._matching(query), progress)
 
@@ -42,7 +44,9 @@ class Exports:
     def _matching(self, query: str) -> list[int] | None:
         return self._desk.items.ids(query) if query.strip() else None
 
-    def _records(self, ids: list[int] | None, progress: Progress | None) -> Iterator[dict[str, Any]]:
+    def _records(
+        self, ids: list[int] | None, progress: Progress | None
+    ) -> Iterator[dict[str, Any]]:
         with upkeep.snapshot(self._store):
             yield {"table": "export", "format": migrations.VERSION, "at": clock.now()}
             for item in self._items(ids, progress):

@@ -1,4 +1,4 @@
-"""Whether a workspace's files let in all those it is meant for and nobody else, and making it so."""
+"""Checks and mends permissions, which must let in those a workspace is for and nobody else."""
 
 import os
 import stat

@@ -78,10 +78,14 @@ class Purges:
         return purged
 
     def finish(self) -> None:
-        """Completes a purge that was cut short, and drops files that brought one back."""
+        """Completes a purge that was cut short."""
         if purges.unfinished(self._store):
             self._scrub(None)
-        elif purges.drop_tainted(self._store):
+        self.keep_out()
+
+    def keep_out(self) -> None:
+        """Drops the stored bytes of files that have arrived since with a purged record in them."""
+        if purges.drop_tainted(self._store):
             upkeep.empty_wal(self._store, tries=10)
 
     def _outside(self, ids: list[int]) -> Purged:
@@ -90,7 +94,9 @@ class Purges:
         return Purged(
             ids,
             files=list(self._desk.workspace.root.glob(backup.SET_ASIDE)),
-            branches=[run.branch for each in ids for run in runs.of_item(store, each) if run.branch],
+            branches=[
+                run.branch for each in ids for run in runs.of_item(store, each) if run.branch
+            ],
             duplicates=sorted(merged.difference(ids)),
         )
 

@@ -65,7 +65,9 @@ def restore(
     with progress("Restoring"):
         restored = backup.restore(file, folder, replace=replace, shared=shared)
     lines = [f"Restored {restored.workspace}."]
-    lines += [f"The database that was there is now {restored.set_aside}."] * bool(restored.set_aside)
+    lines += [f"The database that was there is now {restored.set_aside}."] * bool(
+        restored.set_aside
+    )
     emit(as_json, restored, lambda: lines)
 
 
@@ -77,9 +79,7 @@ def restore(
     type=click.Choice(["jsonl", "csv"]),
     help="jsonl has everything; csv lists items. The default is jsonl, but for a .csv file.",
 )
-@click.option(
-    "--output", type=_ANY_PATH, metavar="FILE", help="Write here, readable by you alone."
-)
+@click.option("--output", type=_ANY_PATH, metavar="FILE", help="Write here, readable by you alone.")
 @json_option
 @pass_desk
 def export(
@@ -96,7 +96,9 @@ def export(
     with ExitStack() as stack:
         stream, shown = sys.stdout, None
         if output:
-            draft = stack.enter_context(drafts.replacing(drafts.destination(desk.workspace, output)))
+            draft = stack.enter_context(
+                drafts.replacing(drafts.destination(desk.workspace, output))
+            )
             stream = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
             shown = stack.enter_context(progress("Exporting"))
         if as_csv:
@@ -160,7 +162,12 @@ def _verdicts(findings: Iterable["Finding"]) -> Iterator[str]:
 @json_option
 @pass_desk
 def purge(
-    desk: Desk, ids: tuple[str, ...], reason: str | None, allow_edits: bool, yes: bool, as_json: bool
+    desk: Desk,
+    ids: tuple[str, ...],
+    reason: str | None,
+    allow_edits: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Erase items' content for good, as for a leaked secret or a deletion request."""
     doomed = [desk.items.get(name) for name in ids]

@@ -1,0 +1,104 @@
+import subprocess
+import sys
+
+import pytest
+
+from triagedesk import Desk, Refused
+from triagedesk.core.upkeep import backup, doctor
+from triagedesk.storage import migrations
+from triagedesk.storage.driver import Store
+
+
+def everything(desk):
+    return [each for each in desk.exports.records() if each["table"] not in ("export", "facts")]
+
+
+@pytest.fixture
+def saved(desk, add, run, tmp_path):
+    add("Checkout fails with a 500")
+    path = tmp_path / "monday.db"
+    assert run("backup", path).code == 0
+    return path
+
+
+def test_a_backup_taken_during_a_write_restores_whole_and_works(desk, add, reopen, tmp_path):
+    desk = reopen('profile = "operations"\n[views]\nours = "is:any"\n')
+    (desk.workspace.knowledge / "runbooks").mkdir()
+    (desk.workspace.knowledge / "runbooks" / "disk.md").write_text("# Disks\n\nRotate the logs.")
+    desk.index.sync_knowledge()
+    first, second = add("Disk is full", into=desk), add("Mail is slow", into=desk)
+    desk.decisions.done([first.id], "Rotated the logs")
+    desk.decisions.accept([second.id])
+    before, colleague = everything(desk), reopen(actor="night-shift")
+    with colleague.store.write():
+        colleague.decisions.reject([second.id])
+        path = desk.backups.write(tmp_path / "backup.db")
+
+    backup.restore(path, tmp_path / "new")
+
+    assert path.stat().st_mode & 0o777 == 0o600
+    with Desk.open(tmp_path / "new") as restored:
+        assert everything(restored) == before
+        assert restored.profile.name == "operations" and restored.views.get("ours")
+        assert restored.store.value("pragma journal_mode") == "wal"
+        assert {hit.kind for hit in restored.memory.search("rotate logs", 5)} >= {"knowledge"}
+        assert restored.decisions.undo().items[0].status == "inbox"
+        assert all(each.status != "problem" for each in doctor.examine(restored.workspace))
+
+
+def test_a_backup_replaces_only_an_earlier_backup(desk, run, saved, write):
+    notes = write("notes.txt", "precious")
+    assert run("backup", saved).code == 0
+    for path in (notes, desk.workspace.database, desk.workspace.inbox / "b.db", notes / "x" / "y"):
+        assert run("backup", path).code == 2
+    assert notes.read_text() == "precious"
+
+
+def test_restoring_over_a_database_must_be_asked_for_and_keeps_the_old_one(desk, add, run, saved):
+    add("Arrived after the backup")
+    desk.close()
+    assert "--replace" in run("restore", saved).err
+    old = Store(
+        desk.workspace.root / run("restore", saved, "--replace", "--json").json["set_aside"]
+    )
+    assert (old.value("select count(*) from items"), len(run("list", "--json").json)) == (2, 1)
+    old.close()
+
+
+@pytest.mark.parametrize("harm", ["overwritten", "deleted"])
+def test_a_lost_database_is_restored_in_place(desk, run, saved, harm):
+    desk.close()
+    desk.workspace.database.write_bytes(b"not a database" * 999)
+    if harm == "deleted":
+        desk.workspace.database.unlink()
+    assert "restore" in run("list").err
+    assert run("restore", saved, "--replace").code == 0
+    assert len(run("list", "--json").json) == 1
+
+
+def test_a_database_that_someone_has_open_is_not_replaced(desk, saved):
+    desk.close()
+    script = "import triagedesk; desk = triagedesk.Desk.open(); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=desk.workspace.root, **pipes
+    ) as other:
+        other.stdout.readline()
+        with pytest.raises(Refused, match="in use"):
+            backup.restore(saved, desk.workspace.root, replace=True)
+        other.kill()
+
+
+def test_a_damaged_or_newer_backup_is_refused_and_nothing_is_replaced(desk, add, run, saved, write):
+    add("Arrived after the backup")
+    desk.close()
+    data = saved.read_bytes()
+    newer = data[:60] + (migrations.VERSION + 1).to_bytes(4) + data[64:]
+    for content, cause in [
+        (data[: len(data) // 2], "malformed"),
+        (newer, "newer"),
+        (b"x", "not a"),
+    ]:
+        ran = run("restore", write("bad.db", content), "--replace")
+        assert ran.code and cause in ran.err and "bad.db" in ran.err
+    assert len(run("list", "--json").json) == 2
