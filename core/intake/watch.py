@@ -8,45 +8,54 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from watchfiles import Change, watch
 
+from triagedesk.core.intake.renames import Renames
+
 TICK_S = 0.5
 # Unprompted wake-ups are spaced out so that they take about a twentieth of the time.
 _REST_PER_WORK = 20
+_LONGEST_REST_S = 10
 
 log = logging.getLogger(__name__)
 
 
 def wakeups(folders: Sequence[Path], stop: threading.Event) -> Iterator[set[str]]:
-    """Each wake-up gives the paths that appeared without being written to: renamed into place."""
+    """Each wake-up gives the paths of the files that were renamed into place since the last."""
     due = cost = 0.0
-    for changes in _changes(folders, stop):
-        if not changes and time.monotonic() < due:
-            continue
-        written = {path for change, path in changes if change == Change.modified}
-        started = time.thread_time()
-        yield {path for change, path in changes if change == Change.added} - written
-        # One slow round is an import. Two in a row are the cost of looking.
-        before, cost = cost, time.thread_time() - started
-        due = time.monotonic() + min(_REST_PER_WORK * min(before, cost), 30)
+    with closing(Renames()) as renames:
+        for prompted in _prompts(folders, stop, renames):
+            if prompted or time.monotonic() >= due:
+                started = time.thread_time()
+                yield renames.since_last_asked()
+                # One slow round is an import. Two in a row are the cost of looking.
+                before, cost = cost, time.thread_time() - started
+                due = time.monotonic() + min(_REST_PER_WORK * min(before, cost), _LONGEST_REST_S)
 
 
-def _changes(folders: Sequence[Path], stop: threading.Event) -> Iterator[set[tuple[Change, str]]]:
+def _prompts(folders: Sequence[Path], stop: threading.Event, renames: Renames) -> Iterator[bool]:
+    """True after events, and False at each tick without any."""
     while not stop.is_set():
         watched = _identities(folders)
+        for folder in watched:
+            renames.follow(folder)
         try:
             for changes in _events(list(watched), stop):
-                yield changes
-                deleted = {path for change, path in changes if change == Change.deleted}
+                for change, path in changes:
+                    if change == Change.added and not Path(path).is_symlink():
+                        renames.follow(Path(path))
+                yield bool(changes)
                 # A new folder can get the old one's inode, so its deletion is looked for too.
-                if deleted & set(map(str, watched)) or _identities(folders) != watched:
+                deleted = any((Change.deleted, str(folder)) in changes for folder in watched)
+                if deleted or _identities(folders) != watched:
                     break
         except (OSError, RuntimeError) as error:
             log.debug("no file events, so looking on a timer: %s", error)
         if not stop.wait(TICK_S):
-            yield set()
+            yield False
 
 
 def _events(folders: list[Path], stop: threading.Event) -> Iterator[set[tuple[Change, str]]]:

@@ -1,5 +1,6 @@
 """JSON: one object, an array, an envelope around an array, or several of these in a row."""
 
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -15,6 +16,8 @@ Events = Iterator[tuple[str, Any]]
 
 # An array this long holds the records whatever surrounds it, so the rest of it is streamed.
 _LONG_ARRAY = 1000
+_ESCAPES = re.compile(r"\\(?:\\|u[dD](?:[89abAB]..\\u[dD][c-fC-F]..|([89a-fA-F]..)))")
+_PAIR = len(r"\ud83d\ude00")
 _BUFFER = 512 * 1024
 
 
@@ -49,7 +52,11 @@ class _Utf8:
         self._text = text
 
     def read(self, size: int) -> bytes:
-        return self._text.read(size).encode()
+        chunk = self._text.read(size)
+        while "\\" in chunk[-_PAIR:] and size and (more := self._text.read(_PAIR)):
+            chunk += more
+        # A tracker that cuts a text inside an emoji leaves half of a pair, which ijson refuses.
+        return _ESCAPES.sub(lambda found: "\ufffd" if found[1] else found[0], chunk).encode()
 
 
 def _top_level(events: Events) -> Iterator[Any]:

@@ -81,6 +81,12 @@ def test_one_unknown_object_is_an_item_but_many_need_a_title(read, refusal):
     assert len(read("a.json", [{"host": "db1"}, {"host": "db2"}], title="host")) == 2
 
 
+def test_half_an_emoji_becomes_a_replacement_character(read):
+    title = "Cut \ud83d, whole 😀, typed \\ud83d"
+    for name in ("a.json", "a.jsonl"):
+        assert read(name, {"title": title})[0].title == title.replace("\ud83d", "\ufffd")
+
+
 def test_json_from_powershell_and_jq_is_read(read):
     assert read("a.json", json.dumps([ISSUE]).encode("utf-16"))[0].title == "Export fails"
     assert len(read("a.jsonl", json.dumps(ISSUE, indent=2) * 2)) == 2

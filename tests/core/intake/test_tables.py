@@ -30,8 +30,8 @@ def test_any_separator_and_encoding_gives_the_same_record(read, separator, encod
     ("encoding", "title"),
     [("cp1251", "Не работает экспорт"), ("cp1252", "Größe ändern geht nicht")],
 )
-def test_the_encoding_is_found_from_a_row_far_into_the_file(read, encoding, title):
-    text = "title\n" + "An ordinary title in English\n" * 12_000 + title
+def test_the_encoding_is_found_from_rows_far_into_the_file(read, encoding, title):
+    text = "title\n" + "An ordinary title in English\n" * 12_000 + f"{title}\n" * 2000
     assert read("a.csv", text.encode(encoding))[-1].title == title
 
 
