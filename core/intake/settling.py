@@ -2,11 +2,13 @@
 
 import fcntl
 import os
+import re
 import signal
 import sys
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 # A logger never closes its file, so one that is open but has been quiet this long is read anyway.
@@ -32,15 +34,15 @@ class Settling:
         quiet = max(time.time() - status.st_mtime, now - since)
         if quiet < self._seconds and not (renamed and status.st_size):
             return False
-        return now - since >= _HELD_OPEN_S or not _is_open_for_writing(Path(path))
+        return quiet >= _HELD_OPEN_S or not _is_open_for_writing(Path(path), status.st_dev)
 
     def keep_only(self, paths: Collection[str]) -> None:
         self._first_seen = {path: self._first_seen[path] for path in paths}
 
 
-def _is_open_for_writing(path: Path) -> bool:
+def _is_open_for_writing(path: Path, device: int) -> bool:
     """Linux refuses a read lease on such a file. It only tells the file's owner."""
-    if sys.platform != "linux":
+    if sys.platform != "linux" or _is_remote(device):
         return False
     with suppress(OSError), path.open("rb") as file:
         # If a writer arrives while we hold the lease, the default signal would end this process.
@@ -48,7 +50,15 @@ def _is_open_for_writing(path: Path) -> bool:
         try:
             fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
         except BlockingIOError:
-            # A network mount refuses leases for reasons of its own, which only delays the file.
             return True
         fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    return False
+
+
+@cache
+def _is_remote(device: int) -> bool:
+    """A network mount refuses leases for reasons of its own."""
+    mount = rf"(?m)^\d+ \d+ {os.major(device)}:{os.minor(device)} .* - (nfs|cifs|smb|ceph)"
+    with suppress(OSError):
+        return bool(re.search(mount, Path("/proc/self/mountinfo").read_text(errors="replace")))
     return False

@@ -11,6 +11,7 @@ from typing import IO
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake import folders, limits
 from triagedesk.core.intake.readers import formats
+from triagedesk.core.intake.readers.faults import Faults
 from triagedesk.core.intake.readers.input import Input
 from triagedesk.core.intake.records import Record
 
@@ -28,6 +29,8 @@ def read(file: Input) -> Iterator[Record]:
             if marker in archive.namelist():
                 yield from formats.read(replace(file, name=file.name + suffix))
                 return
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            raise InputError("is an office format that cannot be read; save it as PDF or .docx")
         yield from _members(file, archive)
 
 
@@ -49,7 +52,7 @@ def _members(file: Input, archive: zipfile.ZipFile) -> Iterator[Record]:
         for member in archive.infolist()
         if not member.is_dir() and not any(map(folders.is_temporary, member.filename.split("/")))
     ]
-    faults = []
+    faults = Faults("member")
     for name in names:
         try:
             with archive.open(name) as packed:
@@ -59,9 +62,8 @@ def _members(file: Input, archive: zipfile.ZipFile) -> Iterator[Record]:
         except limits.OverLimit:
             raise
         except InputError as error:
-            faults.append(str(error))
-    if faults:
-        raise InputError(f"{faults[0]} ({len(faults):,} of {len(names):,} members failed)")
+            faults.add(error)
+    faults.report()
 
 
 def _member(file: Input, name: str, packed: IO[bytes] | gzip.GzipFile) -> Iterator[Record]:

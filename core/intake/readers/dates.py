@@ -47,9 +47,7 @@ class Dates:
             moment = self._parse(text)
         except (ValueError, OverflowError):
             return None
-        if not 1970 <= moment.year < 2200:
-            return None
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return plausible(moment)
 
     def _parse(self, text: str) -> datetime:
         if _NUMBER.fullmatch(text):
@@ -74,6 +72,13 @@ class Dates:
                 day, month = month, day
             return _assembled(match, day, month)
         return _spelled_out(text, day_first)
+
+
+def plausible(moment: datetime | None) -> datetime | None:
+    """The moment with a zone, unless it is a placeholder such as the year 1."""
+    if moment is None or not 1970 <= moment.year < 2200:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _from_number(number: float) -> datetime:

@@ -25,11 +25,14 @@ def read(file: Input) -> Iterator[Record]:
 
 def is_table(file: Input) -> bool:
     """Whether a file whose name does not say so opens with a header."""
-    first = file.head(4096).partition("\n")[0]
-    if file.columns.title or file.columns.body:
-        return any(separator in first for separator in _SEPARATORS)
-    headers = (table.find_header([first.split(each)], file.columns) for each in _SEPARATORS)
-    return any(header and header.known > 1 and header.width > 1 for header in headers)
+    head = file.head(_HEAD).split("\n", 100)[:100]
+    for separator in _SEPARATORS:
+        first, second, *_ = *islice(csv.reader(head, delimiter=separator), 2), []
+        header = table.find_header([first], file.columns)
+        if header and header.width > 1 and (header.known > 1 or len(second) == len(first)):
+            return True
+    # Whoever names a column for a pipe's output means a table, and should hear of a misspelling.
+    return bool(file.columns.title or file.columns.body) and "." not in file.name
 
 
 def _shape(file: Input) -> tuple[str, table.Header]:

@@ -9,6 +9,8 @@ from pathlib import PurePath
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake import limits
 from triagedesk.core.intake.readers import delimited
+from triagedesk.core.intake.readers.dates import plausible
+from triagedesk.core.intake.readers.faults import explained
 from triagedesk.core.intake.readers.input import Input
 from triagedesk.core.intake.records import Record
 from triagedesk.core.text import one_line, printable
@@ -38,7 +40,7 @@ _BY_OPENING = {
     "archive": rb"PK\x03\x04|\x1f\x8b",
     "rtf": rb"\{\\rtf",
     "mbox": rb"From \S+ +\w{3} \w{3} ",
-    "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|mime-version|subject):",
+    "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|subject|date|to):",
     "json_values": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*(\{|\]\s*$))',
     "html": rb"(?i)\s*<(!doctype html|html)",
     "markdown": rb"---\r?\n|# ",
@@ -47,21 +49,13 @@ _TITLE_LENGTH = 200
 
 
 def read(file: Input) -> Iterator[Record]:
-    try:
+    with explained(file.name):
         limits.FILE.check(file.size)
         if not file.size:
             raise InputError("is empty; export or copy it again")
         reader = import_module(f"{__package__}.{_format_of(file)}")
         for record in reader.read(file):
             yield _tidied(record, file.name)
-    except InputError as error:
-        raise type(error)(f"{file.name}: {error}") from error
-    except RecursionError as error:
-        raise limits.OverLimit(f"{file.name}: {limits.NESTING.refusal()}") from error
-    except Exception as error:
-        # Format libraries raise almost anything at a damaged file, and intake must carry on.
-        cause = one_line(str(error))[:200] or type(error).__name__
-        raise InputError(f"{file.name}: cannot be read ({cause}); save or copy it again") from error
 
 
 def _format_of(file: Input) -> str:
@@ -69,7 +63,7 @@ def _format_of(file: Input) -> str:
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix != ".txt":
-        opening = re.split(rb"\n\r?\n", file.rewound().read(16_384).lstrip(), maxsplit=1)[0]
+        opening = re.split(rb"\n\r?\n", file.rewound().read(65_536).lstrip(), maxsplit=1)[0]
         for name, pattern in _BY_OPENING.items():
             if re.match(pattern, opening):
                 return name
@@ -88,6 +82,7 @@ def _tidied(record: Record, file_name: str) -> Record:
     title = _shortened(title) or _shortened(body.lstrip().partition("\n")[0])
     record.title = unicodedata.normalize("NFC", title or f"Untitled, in {one_line(file_name)}")
     record.body = unicodedata.normalize("NFC", body.strip())
+    record.created_at = plausible(record.created_at)
     return record
 
 

@@ -32,7 +32,7 @@ def encoding_of(data: bytes) -> str | None:
 
 def _sample(stream: IO[bytes]) -> bytes:
     """From where the file stops being ASCII, which can be far into an export."""
-    blocks = iter(lambda: stream.read(_SAMPLE // 2), b"")
+    blocks = iter(lambda: stream.read(512), b"")
     first = next(blocks, b"")
     telling = next((block for block in chain([first], blocks) if not block.isascii()), first)
     return telling + stream.read(_SAMPLE)

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
-from triagedesk.core.errors import InputError
 from triagedesk.core.intake.readers import json_values, objects
+from triagedesk.core.intake.readers.faults import Faults
 from triagedesk.core.intake.readers.input import Input, lines
 from triagedesk.core.intake.records import Record
-from triagedesk.core.text import counted
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -16,19 +15,16 @@ def read(file: Input) -> Iterator[Record]:
     if file.head(100).lstrip().partition("\n")[0].strip() in ("{", "["):
         yield from json_values.read(file)
         return
-    first_fault, faults = "", 0
+    faults = Faults("line")
+    with file.text() as text:
+        yield from objects.records(_values(text, faults), file.columns)
+    faults.report()
 
-    def values() -> Iterator[Any]:
-        nonlocal first_fault, faults
-        with file.text() as text:
-            for number, line in enumerate(lines(text), 1):
-                try:
-                    if not line.isspace() and not line.startswith(("//", "```")):
-                        yield json.loads(line, strict=False)
-                except json.JSONDecodeError as error:
-                    first_fault = first_fault or f"line {number} is not valid JSON ({error.msg})"
-                    faults += 1
 
-    yield from objects.records(values(), file.columns)
-    if faults:
-        raise InputError(f"{first_fault}; correct the {counted(faults, 'line')} that failed")
+def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
+    for number, line in enumerate(lines(text), 1):
+        try:
+            if not line.isspace() and not line.startswith(("//", "```")):
+                yield json.loads(line, strict=False)
+        except json.JSONDecodeError as error:
+            faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")

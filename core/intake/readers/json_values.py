@@ -1,7 +1,8 @@
 """JSON: one object, an array, an envelope around an array, or several of these in a row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from itertools import chain, islice
 from typing import IO, Any
 
 import ijson
@@ -64,30 +65,40 @@ def _top_level(events: Events) -> Iterator[Any]:
         if event == "start_array":
             yield from _elements(events, 1)
         elif event == "start_map":
-            yield from _envelope(events)
+            whole = yield from _envelope(events, 1)
+            yield whole
         else:
             yield scalar
 
 
-def _envelope(events: Events) -> Iterator[Any]:
-    """The object itself, unless it wraps a long array: then that array's elements."""
+def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any] | None]:
+    """Returns the object, unless it wraps a long array of records: those it yields instead."""
+    limits.NESTING.check(depth)
     members: dict[str, Any] = {}
     streamed = False
     while (key := next(events)[1]) is not None:
         event, scalar = next(events)
-        if event != "start_array" or key not in objects.WRAPPERS:
-            members[key] = _value(event, scalar, events, 1)
-            continue
-        members[key] = held = []
-        elements = _elements(events, 2)
-        for element in elements:
-            held.append(element)
-            if len(held) == _LONG_ARRAY and isinstance(element, dict):
+        if event == "start_map":
+            members[key] = yield from _envelope(events, depth + 1)
+            streamed |= members[key] is None
+        elif event == "start_array":
+            elements = _elements(events, depth + 1)
+            members[key] = first = list(islice(elements, _LONG_ARRAY))
+            if len(first) == _LONG_ARRAY and objects.holds_records(key, first[0]):
                 streamed = True
-                yield from held
-                yield from elements
-    if not streamed:
-        yield members
+                yield from chain(first, elements)
+            else:
+                first += _bounded(elements)
+        else:
+            members[key] = scalar
+        limits.COLUMNS.check(len(members))
+    return None if streamed else members
+
+
+def _bounded(elements: Iterator[Any]) -> list[Any]:
+    held = list(islice(elements, limits.COLUMNS.most + 1))
+    limits.COLUMNS.check(len(held))
+    return held
 
 
 def _elements(events: Events, depth: int) -> Iterator[Any]:
@@ -102,7 +113,7 @@ def _value(event: str, scalar: Any, events: Events, depth: int) -> Any:
         return scalar
     limits.NESTING.check(depth + 1)
     if event == "start_array":
-        return list(_elements(events, depth + 1))
+        return _bounded(_elements(events, depth + 1))
     members = {}
     while (key := next(events)[1]) is not None:
         members[key] = _value(*next(events), events, depth + 1)

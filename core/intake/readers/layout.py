@@ -12,7 +12,6 @@ from triagedesk.core.intake.records import Columns, Record
 
 USUAL = {role: all_folded(names) for role, names in WORDS["columns"].items()}
 WEAK_TITLES = all_folded(WORDS["tables"]["weak_titles"])
-_LABEL_SEPARATOR = re.compile(r"[,;\n]")
 # Rows wait in memory for a later date that tells day from month, but only so many of them.
 _MOST_HELD = 10_000
 
@@ -44,6 +43,9 @@ class Layout:
         self._author, self._labels, self._created, self._updated = map(
             self._playing, ("author", "labels", "created", "updated")
         )
+        # Zendesk, known by its requester, separates tags with spaces.
+        spaced = self._roles.get("labels") == "tags" and "requester" in self._places
+        self._label_separator = re.compile(r"[,;\s]" if spaced else r"[,;\n]")
         self._picked = [(name, self._places.get(folded(name), ())) for name in columns.pick]
         mapped = {key for role, key in self._roles.items() if role != "source"}
         self._fields = [
@@ -92,7 +94,7 @@ class Layout:
             if not record.updated_at:
                 fields[self._names[self._updated[0]]] = updated
         if labels := _cell(row, self._labels):
-            parts = map(str.strip, _LABEL_SEPARATOR.split(labels))
+            parts = map(str.strip, self._label_separator.split(labels))
             record.labels = tuple(dict.fromkeys(filter(None, parts)))
         if self._picked:
             record.picked = {name: _cell(row, places) for name, places in self._picked}

@@ -14,6 +14,7 @@ from triagedesk.core.intake.records import Attachment, Record
 
 # Apple Mail wraps lines, even within a word, at a space that is not part of the text.
 _SOFT_BREAK = re.compile(r"(?m)^(?!>|-- $)(.*) \n(?!>)")
+_LONGEST_HEADER = 20_000
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature")
 
 
@@ -21,6 +22,7 @@ class _EightBitHeaders(Compat32):
     """The older policy, which is far quicker and never raises at a malformed header."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
+        value = value[:_LONGEST_HEADER]  # parameters are parsed in quadratic time
         return value if value.isascii() else _decoded(value.encode(errors="surrogateescape"))
 
 

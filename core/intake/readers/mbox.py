@@ -7,9 +7,9 @@ from typing import IO
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake import limits
 from triagedesk.core.intake.readers import mail
+from triagedesk.core.intake.readers.faults import Faults, explained
 from triagedesk.core.intake.readers.input import Input
 from triagedesk.core.intake.records import Record
-from triagedesk.core.text import counted
 
 # Stricter than the `mailbox` module, which cuts a message at any line that begins "From ".
 _SEPARATOR = re.compile(rb"From (?:\S+ .{0,80}\d\d?:\d\d.{0,40}\d{4}.{0,20}|- ?|)\r?\n")
@@ -17,15 +17,14 @@ _ESCAPED = re.compile(rb">+From ")
 
 
 def read(file: Input) -> Iterator[Record]:
-    first_fault, faults = "", 0
+    faults = Faults("message")
     for number, data in enumerate(_messages(file.rewound()), 1):
         try:
-            yield mail.parse(data, file)
+            with explained(f"message {number}"):
+                yield mail.parse(data, file)
         except InputError as error:
-            first_fault = first_fault or f"message {number}: {error}"
-            faults += 1
-    if faults:
-        raise InputError(f"{first_fault} ({counted(faults, 'message')} failed)")
+            faults.add(error)
+    faults.report()
 
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:

@@ -18,13 +18,13 @@ from triagedesk.core.intake.records import Attachment, Columns, Record
 
 _KEPT_HEADERS = ("to", "cc", "reply-to", "list-id", "importance", "x-priority", "auto-submitted")
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
-_LONGEST_HEADER = 8000
+_LONGEST_SHOWN = 8000
 # Reads every header as free text: the address parser gives up on what real senders write.
 _UNSTRUCTURED = HeaderRegistry(use_default_map=False)
 
 
 def unencoded(header: str) -> str:
-    header = " ".join(header[:_LONGEST_HEADER].split())
+    header = " ".join(header[:_LONGEST_SHOWN].split())
     return str(_UNSTRUCTURED("", header)) if "=?" in header else header
 
 

@@ -14,7 +14,7 @@ from triagedesk.core.intake.readers.vocabulary import WORDS, all_folded, folded
 from triagedesk.core.intake.records import Columns, Record
 
 _COLLECTIONS = frozenset(WORDS["json"]["collections"])
-WRAPPERS = _COLLECTIONS | frozenset(WORDS["json"]["wrappers"])
+_WRAPPERS = _COLLECTIONS | frozenset(WORDS["json"]["wrappers"])
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Objects leave out empty keys, so a key is only missing when this many of them lack it.
 _SAMPLE = 200
@@ -31,6 +31,13 @@ def records(values: Iterable[Any], columns: Columns) -> Iterator[Record]:
         for each in _unwrapped(value, texts)
     )
     return layout.records(_rows(filter(None, found), columns), columns)
+
+
+def holds_records(key: str, element: Any) -> bool:
+    """Whether an array under this key, with this element, is an export and not a record's list."""
+    if not isinstance(element, dict):
+        return False
+    return key in _WRAPPERS or _is_record(element, frozenset(USUAL["title"]))
 
 
 def _rows(
@@ -80,7 +87,7 @@ def _unwrapped(value: Any, texts: frozenset[str]) -> list[Any]:
     if inner := _within(value, texts):
         return inner
     if not _is_record(value, texts):
-        for key in value.keys() & WRAPPERS:
+        for key in value.keys() & _WRAPPERS:
             if isinstance(value[key], list) and all(isinstance(v, dict) for v in value[key]):
                 return list(value[key])
     return [value]
@@ -105,7 +112,7 @@ def _within(value: Any, texts: frozenset[str]) -> list[Any]:
             return inner
     if "id" in value:
         return []
-    keys = sorted(value.keys() & WRAPPERS) or value
+    keys = sorted(value.keys() & _WRAPPERS) or value
     return [each for key in keys for each in _within(value[key], texts)]
 
 

@@ -8,7 +8,7 @@ import re
 from triagedesk.core.intake.readers.vocabulary import WORDS
 
 _ANY = {name: "(?:" + "|".join(patterns) + ")" for name, patterns in WORDS["mail"].items()}
-_WROTE = re.compile(rf"(?i){_ANY['wrote']}.*[:：]$|@.*>\s?[:：]$")
+_WROTE = re.compile(rf"(?i){_ANY['wrote']}.*[:：]$|@[^@]*>\s?[:：]$")
 _FORWARDED = re.compile(rf"(?i)(?:-+|begin|début du|anfang der|inicio del) ?{_ANY['forwarded']}")
 _ORIGINAL = re.compile(rf"(?i)-+ ?{_ANY['original']} ?-+$")
 _SENDER = re.compile(rf"(?i)\*?{_ANY['sender']}\s?[:：]")

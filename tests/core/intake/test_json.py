@@ -58,9 +58,10 @@ def test_an_empty_export_has_no_records(read, empty):
     assert read("stdin", empty) == []
 
 
-def test_a_long_array_in_an_envelope_gives_each_record_once(read):
+@pytest.mark.parametrize("key", ["tickets", "bugs"])
+def test_a_long_array_in_an_envelope_gives_each_record_once(read, key):
     tickets = [{"id": number, "subject": "A"} for number in range(1500)]
-    records = read("a.json", {"tickets": tickets, "next": None})
+    records = read("a.json", {"data": {key: tickets, "next": None}, "took": 4})
     assert [record.external_id for record in records] == [str(number) for number in range(1500)]
 
 

@@ -63,7 +63,11 @@ def test_a_file_past_the_size_limit_is_a_failure_and_is_not_stored(desk, write):
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.csv", b"", "is empty"), ("a.png", bytes(range(256)) * 4, "is not text")],
+    [
+        ("a.csv", b"", "is empty"),
+        ("a.png", bytes(range(256)) * 4, "is not text"),
+        ("a.odt", formats.zipped({"mimetype": "text", "content.xml": "<a/>"}), "save it as PDF"),
+    ],
 )
 def test_what_holds_no_text_is_refused_with_the_cause(refusal, name, content, cause):
     assert cause in refusal(name, content)

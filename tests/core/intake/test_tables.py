@@ -169,7 +169,13 @@ def test_only_ids_that_are_unique_everywhere_are_global(read, header, cells, ext
 
 @pytest.mark.parametrize("name", ["stdin", "saved.txt"])
 def test_a_table_is_known_by_its_header_when_its_name_does_not_say(read, name):
-    assert [record.title for record in read(name, "Id\tTitle\n1\tA\n2\tB\n")] == ["A", "B"]
+    assert [record.title for record in read(name, "Team\tTitle\nweb\tA\napi\tB\n")] == ["A", "B"]
+    assert read(name, "Question, and it is urgent\nWhy is it down?")[0].kind == "document"
+
+
+def test_zendesks_tags_are_separated_by_spaces(read):
+    assert read("a.csv", "Subject,Requester,Tags\nA,x,vip refund\n")[0].labels == ("vip", "refund")
+    assert read("a.csv", "Subject,Tags\nA,needs review\n")[0].labels == ("needs review",)
 
 
 def test_a_workbook_gives_the_rows_of_every_sheet_with_a_header(read):
