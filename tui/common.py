@@ -54,7 +54,12 @@ class Common:
         """Go to the last line."""
         self._move(sys.maxsize)
 
-    @action("Back", "escape", footer=True)
+    def _at_the_start(self) -> str | None:
+        if self._screen.can_leave():
+            return None
+        return f"this is the first screen; {self._screen.key_for('common.quit')} quits"
+
+    @action("Back", "escape", footer=True, unless=_at_the_start)
     def action_back(self) -> None:
         """Go back to the screen before, or clear the selection or the filter."""
         self._screen.leave()

@@ -1,4 +1,4 @@
-"""One operator's time at the console: what runs behind the screens, from first paint to quitting."""
+"""One operator's time at the console: what runs behind the screens until they quit."""
 
 from __future__ import annotations
 
@@ -44,6 +44,7 @@ class Shift:
     def __exit__(self, *exception: object) -> None:
         for label in self._app.activity.state():
             print(f"{label}: finishing before the console closes…", file=sys.stderr)
+        self._desk.presence.leave()
         self._app.jobs.join()
         self._running.close()
         if self._begun:

@@ -105,13 +105,17 @@ class Operator:
         picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
         return picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
 
-    def matches_snapshot(self, name):
-        """Compares the screen's text with the stored one. UPDATE_SNAPSHOTS=1 stores it anew."""
+    def matches_snapshot(self, name, mask="(?!)"):
+        """Compares the screen's text with the stored one. UPDATE_SNAPSHOTS=1 stores it anew.
+
+        `mask` is a pattern for what may differ from run to run, such as dates.
+        """
+        shown = re.sub(mask, lambda found: "░" * len(found[0]), self.text) + "\n"
         width, height = self.app.size
         path = SNAPSHOTS / f"{name}-{width}x{height}.txt"
         if os.environ.get("UPDATE_SNAPSHOTS"):
-            path.write_text(self.text + "\n", encoding="utf-8")
-        assert self.text + "\n" == path.read_text(encoding="utf-8")
+            path.write_text(shown, encoding="utf-8")
+        assert shown == path.read_text(encoding="utf-8")
 
     def close(self):
         self._runner.run(self._stack.aclose())

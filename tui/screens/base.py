@@ -15,7 +15,7 @@ from textual.screen import Screen
 from triagedesk.core.errors import DeskError
 from triagedesk.core.text import one_line
 from triagedesk.tui import actions
-from triagedesk.tui.actions import Bound, Keymap
+from triagedesk.tui.actions import Action, Bound, Keymap
 from triagedesk.tui.dialogs import Choice, Confirmation, Dialog, Notice, Picker, Prompt
 from triagedesk.tui.jobs import Job
 from triagedesk.tui.widgets import footer
@@ -57,6 +57,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self.dialog: Dialog | None = None
         self.last_key = ""
+        self.invoked: Action | None = None
         self.touched = 0.0
         """When the operator last pressed or clicked anything here."""
         self._typing: Field | None = None
@@ -83,6 +84,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         from triagedesk.tui.common import Common
 
         return [*actions.bind(self), *actions.bind(Common(self))]
+
+    def can_leave(self) -> bool:
+        return self is not self.app.screen_stack[0]
 
     def leave(self) -> None:
         """What escape does."""
@@ -202,6 +206,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if reason := bound.why_not():
             self.complain(f"{bound.action.label}: {reason}")
         else:
+            self.invoked = bound.action
             bound.run()
 
     def touch(self) -> None:

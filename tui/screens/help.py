@@ -39,10 +39,10 @@ class HelpScreen(DeskScreen):
             sections.append([heading(title), fields(map(_entry, group), 27), ""])
         if legend := self._about.legend:
             signs = fields((text((sign, "bold")), (meaning, "$muted")) for sign, meaning in legend)
-            sections.append([heading("Signs"), signs])
+            sections.append([heading("Signs"), signs, ""])
         half = (len(sections) + 1) // 2
         sides = [
             [block for each in side for block in each]
             for side in (sections[:half], sections[half:])
         ]
-        self._pane.show(beside(*sides, narrowest=76))
+        self._pane.show(beside(*(side[:-1] for side in sides), narrowest=76))

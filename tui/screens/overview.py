@@ -22,6 +22,7 @@ _RANGES = {
     "last week": 7,
 }
 _BARS = 12
+_REFRESH_S = 3
 
 
 def _headline(figures: Figures) -> Block:
@@ -43,6 +44,8 @@ def _plots(figures: Figures, height: int) -> list[Block]:
     )
 
     def series(title: str, note: str, values: list[int], style: str) -> list[Block]:
+        if not any(values):
+            return [heading(title), ("None in this time.", "$muted")]
         return [
             heading(title, note),
             plots.columns(values, first, "now", height=height, style=style),
@@ -86,20 +89,30 @@ class OverviewScreen(DeskScreen):
         super().__init__()
         self.subject = next(iter(_RANGES))
         self._pane = Pane()
+        self._stale = self._chosen = False
         self._figures: Figures | None = None
 
     def body(self) -> ComposeResult:
         yield self._pane
 
     def load(self) -> None:
-        days = _RANGES[self.subject]
+        days, self._stale = _RANGES[self.subject], False
         self.background(lambda: self.desk.overview.figures(days), self._take, lane="figures")
 
     def changed(self) -> None:
-        self.load()
+        self._stale = True
+
+    def on_mount(self) -> None:
+        # Counting takes long enough that it must not follow every write of an import.
+        self.set_interval(_REFRESH_S, lambda: self.load() if self._stale else None)
 
     def _take(self, figures: Figures) -> None:
-        if figures != self._figures:
+        # Until a range is chosen, it is fitted to an old export or to a new desk.
+        if not self._chosen and figures.backlog[-1] and not any(figures.arrivals):
+            self._look_at("all time")
+        elif not self._chosen and figures.backlog[-1] and not any(figures.backlog[:-7]):
+            self._look_at("last week")
+        elif figures != self._figures:
             self._figures = figures
             self._draw()
 
@@ -121,7 +134,7 @@ class OverviewScreen(DeskScreen):
         self._draw()
 
     def _look_at(self, name: str) -> None:
-        self.subject = name
+        self.subject, self._chosen = name, True
         self.load()
 
     @action("Next range", "tab", "r", footer=True)

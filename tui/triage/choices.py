@@ -47,18 +47,22 @@ def likeliest_types(desk: Desk, ids: Sequence[int]) -> list[Choice[str]]:
 
 def owners(desk: Desk) -> list[Choice[str]]:
     """People are written @name, and a bare @ is nobody."""
-    people = dict.fromkeys([desk.actor, *desk.items.values("assignee")])
+    known = [*(each.actor for each in desk.presence.others()), *desk.items.values("assignee")]
+    people = [name for name in dict.fromkeys(known) if name != desk.actor]
     usual: dict[str, list[str]] = {name: [] for name in desk.items.values("owner")}
     for name, each in desk.classifier.types().items():
         usual.setdefault(each.owner, []).append(name)
     return [
-        *(Choice(f"@{name}", f"@{name}", "you" * (name == desk.actor)) for name in people),
+        Choice(f"@{desk.actor}", "me", f"@{desk.actor}"),
+        *(Choice(f"@{name}", f"@{name}") for name in people),
         *(Choice(name, name, ", ".join(kinds)) for name, kinds in usual.items()),
         Choice("@", "nobody", "remove the person"),
     ]
 
 
-def new_owner(typed: str) -> Choice[str]:
+def new_owner(typed: str) -> Choice[str] | None:
+    if typed == "me":
+        return None
     return Choice(typed, typed, "a person" if typed.startswith("@") else "a new owner")
 
 

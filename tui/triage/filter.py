@@ -46,6 +46,10 @@ class FilterBar(Field):
         self._problem = ""
         self._suggest()
 
+    def on_click(self) -> None:
+        if not self.has_caret and not self._owner.dialog:
+            self._owner.attempt(self.begin)
+
     def press(self, key: str) -> bool:
         if key == "enter":
             self._finish(self.value.strip())

@@ -70,6 +70,9 @@ class MainScreen(ListScreen):
             self._first_filter = ""
             self.finding.filter_by(query)
 
+    def can_leave(self) -> bool:
+        return bool(self.reading or self.selection or self.finding.filter or super().can_leave())
+
     def leave(self) -> None:
         if self.reading:
             self.read(False)
@@ -93,6 +96,9 @@ class MainScreen(ListScreen):
                     "$error",
                 )
             )
+        if names := sorted({each.actor for each in self.colleagues}):
+            here = ", ".join(names) if len(names) <= 2 else counted(len(names), "colleague")
+            parts.append((f"◆ {here}", "$secondary"))
         if self.selection:
             parts.append((f"{len(self.selection):,} selected", "bold $accent"))
         if self.rows.rows:

@@ -40,6 +40,7 @@ _LONGEST_IN_A_COLUMN = 20_000
 _LONGEST_VALUE = 500
 _LABELS = 9
 _EVENTS = 30
+_FAINT_BELOW = 0.3
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,8 @@ class Page:
     def _duplicate(self) -> Content:
         detail, likely = self.facts.detail, self.facts.likely
         if likely and not detail.item.closed:
-            keys = f"  {self.key_for('main.duplicate')} merges, {self.key_for('main.compare')} compares"
+            merge, compare = self.key_for("main.duplicate"), self.key_for("main.compare")
+            keys = f"  {merge} merges, {compare} compares"
             return text(
                 (f"likely of #{likely.id} ", "$warning"),
                 one_line(likely.title[:120]),
@@ -234,5 +236,5 @@ def _dotted(parts: Sequence[Part]) -> Content:
 
 def _hit(hit: Hit, width: int) -> Content:
     note = f"{hit.status if hit.status not in (None, 'inbox') else ''} {hit.score:4.0%}".lstrip()
-    title = text((f"{hit.name:<6} ", "$muted"), one_line(hit.title[:300]))
+    title = text((f"{hit.name:<6} ", "$muted"), (one_line(hit.title[:300]), "$muted" * (hit.score < _FAINT_BELOW)))
     return spread(title, text((note, "$muted")), width)

@@ -75,7 +75,7 @@ class Preview(Pane):
 
     def _notices(self, facts: Facts) -> list[str]:
         item, owner = facts.detail.item, self._owner
-        notices = [f"{name} is looking at this too" for name in owner.watchers.get(item.id, ())]
+        notices = [f"{name} is looking at this too" for name in owner.watchers(item.id)]
         if owner.as_seen(item).last_decision != item.last_decision:
             theirs = [
                 e for e in facts.detail.history if "via" in e.data and e.actor != owner.desk.actor

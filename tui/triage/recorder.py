@@ -1,4 +1,4 @@
-"""Carries out a decision and tells what came of it: at once for a few items, in a thread for many."""
+"""Carries out a decision and tells the outcome: at once for a few items, in a thread for many."""
 
 from __future__ import annotations
 
@@ -77,7 +77,8 @@ class Recorder:
         elif len(targets.items) <= ASK_ABOVE:
             start()
         else:
-            screen.confirm(f"This decides {targets.name} at once. One undo takes it back.", start)
+            what = screen.invoked.label if screen.invoked else "Decide"
+            screen.confirm(f"{what}: {targets.name} at once? One undo takes it back.", start)
 
     def undo(self) -> None:
         if self._desk.decisions.undoable() > FEW:
@@ -95,7 +96,8 @@ class Recorder:
                 return decide(self._desk.decisions.reporting(progress))
 
         def finish() -> None:
-            self._screen.hide(frozenset())
+            if self._screen in self._app.screen_stack:
+                self._screen.hide(frozenset())
 
         self._app.jobs.start(
             _BULK, Job(work, lambda outcome: self._tell(outcome, said), after=finish)

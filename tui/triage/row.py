@@ -50,9 +50,9 @@ def draw(
     )
     columns: list[Part] = []
     if width >= 50:
-        columns += [" ", _type(item, 17 if width >= 96 else 13)]
-    if width >= 104:
-        columns += [" ", cell(item.owner, 15, "$muted")]
+        columns += [" ", _type(item, 18 if width >= 96 else 14)]
+    if width >= 112:
+        columns += [" ", cell(item.owner, 16, "$muted")]
     if width >= 150:
         columns += [" ", cell(item.source, 18, "$muted")]
     late = overdue(item)

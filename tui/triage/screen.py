@@ -12,6 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from triagedesk.core.presence import Colleague
 from triagedesk.storage.items import Item
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.triage import row
@@ -23,6 +24,7 @@ from triagedesk.tui.widgets.text import Part
 QUIET_S = 0.15
 """Outside changes wait for this long a pause in typing, so keys land on the rows as they were."""
 CLOCK_S = 30
+PRESENCE_S = 1
 SIDE_BY_SIDE_FROM = 130
 
 
@@ -37,7 +39,7 @@ class ListScreen(DeskScreen):
         self.preview = Preview(self)
         self.selection: dict[int, Item | None] = {}
         """By id. An item that was picked by hand is kept as it was shown."""
-        self.watchers: dict[int, list[str]] = {}
+        self.colleagues: list[Colleague] = []
         self._seen: Item | None = None
         self._rest_until = 0.0
         self._digits = 1
@@ -75,6 +77,10 @@ class ListScreen(DeskScreen):
         if not hasattr(self, "listing"):
             self._show(Listing.read(self.desk, self.scope), 0)
             self.set_interval(CLOCK_S, self._tick)
+            self.set_interval(PRESENCE_S, self.notice_colleagues)
+        else:
+            self.look_at(self.scope, self._seen.id if self._seen else None)
+        self.notice_colleagues()
         self.call_after_refresh(self.changed)
 
     def look_at(self, scope: Scope, item_id: int | None = None, *, hold: bool = True) -> None:
@@ -128,9 +134,9 @@ class ListScreen(DeskScreen):
         if self.touched > started or listing.scope is not self.scope:
             self.changed()
             return
-        current, cursor = self.current, self.rows.cursor
-        if current and current.id not in self.scope.hidden:
-            cursor = listing.hold(current, cursor)
+        cursor = self.rows.cursor
+        if self._seen and self._seen.id not in self.scope.hidden:
+            cursor = listing.hold(self._seen, cursor)
         self._show(listing, cursor, steady=True)
         self.refreshed()
 
@@ -160,6 +166,18 @@ class ListScreen(DeskScreen):
         if item is None or self._seen is None or self._seen.id != item.id:
             self._seen = item
         self.preview.follow(item)
+        self.desk.presence.at(item.id if item else None)
+
+    def notice_colleagues(self) -> None:
+        others = self.desk.presence.others() if self.is_current else self.colleagues
+        if others != self.colleagues:
+            self.colleagues = others
+            self.rows.show(self.listing, steady=True)
+            self.preview.draw()
+            self.redraw()
+
+    def watchers(self, item_id: int) -> list[str]:
+        return sorted({each.actor for each in self.colleagues if each.item_id == item_id})
 
     def _tick(self) -> None:
         """Ages grow, snoozes end and items fall due with nothing being written."""
@@ -169,7 +187,7 @@ class ListScreen(DeskScreen):
     def _draw(self, item: Item | None, width: int) -> Content:
         if item is None:
             return Content()
-        selected, watchers = item.id in self.selection, self.watchers.get(item.id, ())
+        selected, watchers = item.id in self.selection, self.watchers(item.id)
         return row.draw(item, width, digits=self._digits, selected=selected, watchers=watchers)
 
     def on_resize(self, event: events.Resize) -> None:

@@ -33,8 +33,12 @@ def for_actions(
         # While a field has the keys, a letter would be typed and not obeyed.
         if bound.action.footer and bound.keys and not (typing and len(bound.keys[0]) == 1):
             label = bound.action.label[:1].lower() + bound.action.label[1:]
-            hint = _hint(bound.key, label, partial(invoke, bound), not bound.why_not())
-            (common if bound.action.scope == "common" else own).append(hint)
+            enabled = not bound.why_not()
+            hint = _hint(bound.key, label, partial(invoke, bound), enabled)
+            if bound.action.scope != "common":
+                own.append(hint)
+            elif enabled:
+                common.append(hint)
     if common:
         common[-1] = Piece(common[-1].content.rstrip(), common[-1].clicked)
     while own and width_of(own) + width_of(common) > width:
