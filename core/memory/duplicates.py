@@ -28,7 +28,7 @@ WINDOW = 1500
 """How far back a bulk import looks by meaning. Equal titles are found at any distance."""
 TRICKLE = 20
 """Up to this many new items each get a search of the whole index instead."""
-CLOSE = 0.75
+CLOSE = 0.7
 LONGEST_TITLE = 500
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")

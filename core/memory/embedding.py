@@ -75,9 +75,14 @@ class Embedder:
             self._announce()
         return self._model
 
-    def warm_up(self) -> bool:
-        """Loads the model now, fetching it if need be, and says whether there is one."""
-        return self.model is not None
+    def prefetch(self) -> None:
+        """Fetches the model unless it is on disk. Call it before drawing anything: it has a bar."""
+        if not models.folder_of(self._setting, self._desk.workspace.root).exists():
+            _ = self.model
+
+    def is_default(self, name: str | None) -> bool:
+        """Whether the workspace uses the default model, and this is its name."""
+        return self._setting == DEFAULT_MODEL and name == models.DEFAULT_NAME
 
     @property
     def loaded(self) -> bool:

@@ -11,7 +11,7 @@ from triagedesk.storage import items, keys, observations, terms
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 
-SNIPPET = 160
+SNIPPET = 140
 LEAD_IN = 30
 SCANNED = 200_000
 NAMED = 4

@@ -31,20 +31,32 @@ class Unavailable(DeskError):
     """The model is not on this machine and cannot be fetched now."""
 
 
-def find(name: str, root: Path) -> StaticModel:
-    """The named model. Once it is cached, nothing here touches the network."""
-    if name != DEFAULT_MODEL and (given := root / Path(name).expanduser()).exists():
-        return _read(given)
+def folder_of(name: str, root: Path) -> Path:
+    """Where the named model is, or will be once it has been fetched."""
+    if name == DEFAULT_MODEL:
+        return _cache() / DEFAULT_NAME
+    if (given := root / Path(name).expanduser()).exists():
+        return given
     if name.startswith((".", "/", "~")):
         raise UsageError(f"memory.model: there is no folder {name}; name a Model2Vec folder")
-    stem = DEFAULT_NAME if name == DEFAULT_MODEL else name.replace("/", "--")
-    folder = user_cache_path("triagedesk") / "models" / stem
+    return _cache() / name.replace("/", "--")
+
+
+def find(name: str, root: Path) -> StaticModel:
+    """The named model. Once it is cached, nothing here touches the network."""
+    folder = folder_of(name, root)
+    if folder.parent != _cache():
+        return _read(folder)
     if not folder.exists():
         try:
             _install(name, folder)
         except OSError as error:
             raise Unavailable(str(error)) from error
     return _installed(folder)
+
+
+def _cache() -> Path:
+    return user_cache_path("triagedesk") / "models"
 
 
 @cache

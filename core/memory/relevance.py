@@ -14,7 +14,7 @@ COVERED, IN_TITLE, IN_ORDER, MEANING, RANK = 0.4, 0.2, 0.1, 0.2, 0.1
 PASTE = 2 / 3
 """For a pasted text, the share of the score that is how alike it is to the entry as a whole."""
 LEAST_COVERED = 0.2
-LEAST_MEANING = 0.3
+LEAST_MEANING = 0.35
 
 
 def probe(asked: Query, subject: Subject, rarity: Rarity) -> Probe:

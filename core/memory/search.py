@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST = 5000
 """Results for a limit of 0, and the most for any limit."""
-ALIKE_IN_MEANING = 0.5
+ALIKE_IN_MEANING = 0.6
 """With no word in common, an entry is related only from this closeness of meaning."""
 _UNTELLING = FILLER | NEGATIONS
 
@@ -104,7 +104,7 @@ def explain(alike: Likeness) -> list[str]:
 
 
 def _scored(key: int, alike: Likeness) -> Scored:
-    telling = [term for term in alike.shared if term not in _UNTELLING]
+    telling = [term for term in alike.shared if len(term) > 1 and term not in _UNTELLING]
     return Scored(key, alike.score, telling, explain(alike))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 BATCH = 400
+BACKGROUND = (
+    "a an and are as at be by can for from has have i in is it of on or that the this to we with",
+    ". , : / - ( )",
+)
+"""What every text has in common. Left in, it makes any two long texts look alike."""
 
 
 def pack(rows: Vectors) -> list[Packed]:
@@ -39,8 +45,12 @@ def unpack(stored: Sequence[tuple[int, bytes]]) -> tuple[list[int], Vectors]:
         return [], np.zeros((0, 0), np.float32)
     flat = np.frombuffer(b"".join(vector for _, vector in stored), np.int8)
     rows = flat.reshape(len(stored), -1).astype(np.float32)
+    return [key for key, _ in stored], _unit(rows)
+
+
+def _unit(rows: Vectors) -> Vectors:
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-9)[:, None]
-    return [key for key, _ in stored], rows
+    return rows
 
 
 class VectorIndex:
@@ -53,7 +63,7 @@ class VectorIndex:
         """What to store for these texts: zeros for one in a language that the model cannot read."""
         understands = self._desk.embedder.understands
         read = [t.title.isascii() or understands(f"{t.title} {t.body[:SAMPLE]}") for t in texts]
-        return pack(rows * np.array(read, np.float32)[:, None])
+        return pack(self._distinctive(rows) * np.array(read, np.float32)[:, None])
 
     def put(
         self, entry_keys: Sequence[int], packed: list[Packed] | None, model: str | None
@@ -77,12 +87,15 @@ class VectorIndex:
         if embedder.name != vectors.model(self._store) or not embedder.understands(text):
             return None
         rows = embedder.encode([text])
-        return None if rows is None else rows[0]
+        return None if rows is None else self._distinctive(rows)[0]
 
     def catch_up(self, progress: Progress | None = None) -> None:
         """Embeds what has no vector. Every batch stands alone, so any process can carry on."""
-        model = self._desk.embedder.name
-        if model is None:
+        embedder = self._desk.embedder
+        if embedder.is_default(vectors.model(self._store)) and not vectors.owed(self._store, 1):
+            self._claimed = True
+            return  # without loading the model, which would be most of an idle run's time
+        if (model := embedder.name) is None:
             return
         # Only once: a process that predates a change of model must not change it back.
         if not self._claimed and vectors.model(self._store) != model:
@@ -94,6 +107,15 @@ class VectorIndex:
             done += len(owed)
             if progress:
                 progress(done, max(done, total))
+
+    @cached_property
+    def _background(self) -> Vectors:
+        rows = self._desk.embedder.encode(BACKGROUND)
+        assert rows is not None
+        return np.linalg.qr(rows.T).Q
+
+    def _distinctive(self, rows: Vectors) -> Vectors:
+        return _unit(rows - rows @ self._background @ self._background.T)
 
     def _change_to(self, model: str, progress: Progress | None) -> None:
         store = self._store

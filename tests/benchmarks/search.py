@@ -25,7 +25,6 @@ def jobs(desk):
 
     return {
         "related": lambda item_id, _: desk.memory.related(item_id),
-        "lessons for an item": lambda item_id, _: desk.observations.for_item(item_id),
         "one word": typed(lambda words: words[-1]),
         "two letters": typed(lambda words: words[0][:2]),
         "three words, unfinished": typed(lambda words: " ".join(words[:3])[:-2]),

@@ -134,7 +134,7 @@ def _given(text: str) -> str:
 
 
 def _refresh(desk: Desk) -> None:
-    desk.embedder.warm_up()  # a first fetch draws its own bar
+    desk.embedder.prefetch()
     with progress("Embedding") as report:
         desk.index.refresh(report)
 

@@ -88,7 +88,7 @@ def test_a_folder_overwritten_with_another_model_is_noticed(tickets, reopen, sma
 
 def test_a_missing_model_folder_is_a_configuration_error(reopen):
     with pytest.raises(UsageError, match=r"no folder \./nowhere"):
-        reopen('[memory]\nmodel = "./nowhere"').embedder.warm_up()
+        reopen('[memory]\nmodel = "./nowhere"').embedder.prefetch()
 
 
 def test_check_finds_damage_and_rebuild_mends_it(desk, tickets):
