@@ -94,7 +94,7 @@ class Clause:
 def asserts(clause: Clause, label: str) -> bool:
     """Whether it says that something should be so, rather than asking or supposing."""
     mark = clause.mark(label)
-    if mark is None or clause.sentence.text.endswith("?") or clause.mark("showing"):
+    if mark is None or clause.sentence.text.endswith("?") or clause.mark("showing", "chat"):
         return False
     doubt = clause.mark("wh")
     supposed = clause.words.forms[clause.start] in word_set("condition")
@@ -246,6 +246,8 @@ def _verb(clause: Clause, first: int) -> Match | None:
         verb = None
     at = verb.start if verb else first
     if forms[at].isascii():
+        if clause.words.is_hyphenated(at):
+            return None
         wish = clause.mark("want", "hope", "decline", "optional")
         lead = forms[wish.end if wish and wish.end <= at else clause.start : at]
         if not word_set("filler").issuperset(word for word in lead if word not in _BEFORE_VERB):
@@ -256,7 +258,9 @@ def _verb(clause: Clause, first: int) -> Match | None:
         return None
     following = forms[first + 1] if first + 1 < clause.end else ""
     if forms[first].isascii():
-        orders = following in word_set("article") and not forms[first].endswith(("s", "ed", "ing"))
+        orders = following in word_set("article") and not forms[first].endswith(
+            ("s", "ed", "ing", "ly")
+        )
         orders = orders and clause.link == "start" and not clause.mark("is", "wh", "aim")
     else:
         orders = bool(_RUSSIAN_VERB.fullmatch(forms[first]))

@@ -120,7 +120,7 @@ def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage
     """The result's sentences, without those that only repeat the request or the brief."""
     given = _words(" ".join([brief.raw_query[:MOST_TEXT], *_own_words(brief)]))
     known, pairs = set(given.stems), set(pairwise(given.stems))
-    for line in result.splitlines():
+    for line in filter(None, result.splitlines()):
         for sentence in SENTENCE_END.split(line.strip()):
             words = _words(sentence[:LONGEST_SENTENCE])
             if not words:

@@ -20,6 +20,7 @@ FACTS = (
 )
 _PLACE, _MODEL = "place:", "model:"
 _LONGEST = 8
+_MOST_CUES = 20
 
 
 def stated(reading: Reading) -> dict[str, list[str]]:
@@ -52,9 +53,7 @@ def _distinct(values: list[str]) -> list[str]:
 
 def _facts(clause: Clause, cues: list[Match]) -> Iterator[tuple[str, str]]:
     words = clause.words
-    for cue in cues:
-        if not clause.start <= cue.start < clause.end:
-            continue
+    for cue in [each for each in cues if clause.start <= each.start < clause.end][:_MOST_CUES]:
         if cue.label.startswith(_PLACE):
             if words.written[cue.start][0].isupper() or words.forms[cue.start - 1] in ("in", "в"):
                 yield "geography", cue.label.removeprefix(_PLACE)
@@ -109,7 +108,7 @@ def _preceding(clause: Clause, cue: Match, cues: list[Match]) -> str:
         at for each in cues if each.label.startswith(_PLACE) for at in range(each.start, each.end)
     }
     start = cue.start
-    while start - 1 in clause.content and start - 1 not in places:
+    while start > cue.start - _LONGEST and start - 1 not in places and start - 1 in clause.content:
         start -= 1
     after_article = start > 0 and clause.words.forms[start - 1] in word_set("article")
     return clause.words.quote(start, cue.start) if after_article or start - 1 in places else ""

@@ -7,6 +7,7 @@ from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.outline import Line
 from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy, untagged
 from triagedesk.core.brief.reading import Reading
+from triagedesk.core.brief.words import Words, word_set
 
 CODE_LINES = 12
 _NUMBER = r"v?\d{1,4}\.(?:\d{1,4}|x)\b(?:[-.+]?\w{1,20}){0,4}"
@@ -95,15 +96,29 @@ def _on_subject(reading: Reading, label: str) -> list[str]:
 
 def _version(reading: Reading) -> str | None:
     for line in reading.outline.under("version"):
-        named = "ersion" in line.heading or "ерси" in line.heading
-        if len(line.text) <= 40 and named and (_VERSION.search(line.text) or " " not in line.text):
+        numbers = _own_numbers(_VERSION, line.text[:300])
+        labelled = any(word in line.heading.lower() for word in ("version", "верси"))
+        if labelled and len(line.text) <= 40 and (numbers or " " not in line.text):
             return line.text.strip("`. ")
-        if number := _VERSION.search(line.text[:300]):
-            return number[0]
+        if numbers:
+            return numbers[0]
     for sentence in reading.outline.sentences:
-        if "." in sentence.text[:-1] and (found := _VERSION_IN_PROSE.search(sentence.text)):
-            return found[1] or found[2]
+        if "." in sentence.text[:-1] and (
+            numbers := _own_numbers(_VERSION_IN_PROSE, sentence.text)
+        ):
+            return numbers[0]
     return None
+
+
+def _own_numbers(pattern: re.Pattern[str], text: str) -> list[str]:
+    """Version numbers, without those of the system that the product runs on."""
+    return [
+        found[found.lastindex or 0]
+        for found in pattern.finditer(text)
+        if word_set("platform").isdisjoint(
+            Words(text[max(0, found.start() - 24) : found.start()]).forms[-2:]
+        )
+    ]
 
 
 def _passage(lines: list[Line]) -> str | None:

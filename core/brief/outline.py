@@ -33,6 +33,7 @@ SENTENCE_END = re.compile(
 _NOT_PROSE = re.compile(
     r"at [\w.$<>]+ ?\(|File \"|Traceback \(|[$|>{}#]|//|\[?\d{4}-\d\d-\d\d|\[?(?:INFO|WARN|DEBUG)\b"
     r"|import [\w.]+(?: as \w+)?$|from [\w.]+ import |[\w.\[\], ]{1,60} = \S|[-=_* |]{3,}$"
+    r"|(?:for|if|elif|while|def|class) [^:]*[(<>=][^:]*:$|(?:else|try):$"
     r"|.*(?:[{}]|\);)$|[\w.]+\(.*\)$"
 )
 _BLANK_ANSWER = re.compile(r"[\W_]*(?:no response|n/?a|none|нет|\d[.)])?[\W_]*", re.IGNORECASE)

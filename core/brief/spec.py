@@ -177,9 +177,11 @@ def _asks(clause: Clause) -> bool:
         or clause.is_reference
     ):
         return False
+    # Deep in a clause, "want" and "lower priority" belong to an argument.
+    wish = clause.mark("want", "hope", "optional")
+    wished = wish is not None and wish.start <= clause.start + 2
     ordered = clause.link == "start" and clause.verb is not None
-    hedged = clause.mark("optional") is not None or clause.sentence.text.endswith(":")
-    return bool(clause.content) and (ordered or hedged or clause.mark("want", "hope") is not None)
+    return bool(clause.content) and (wished or ordered)
 
 
 def _with_lists(reading: Reading, clauses: list[Clause]) -> list[str]:
@@ -225,7 +227,7 @@ def _under(reading: Reading, *sections: str) -> list[str]:
         for line in lines
         if len(lines) == 1
         or line.listed
-        or (" " in line.text and not line.text.endswith(":") and id(line) not in chatty)
+        or (line.text.count(" ") > 1 and not line.text.endswith(":") and id(line) not in chatty)
     ]
 
 

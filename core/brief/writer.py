@@ -145,6 +145,8 @@ def _with_title(found: list[Wish], read: Reading, kind: Kind) -> list[Wish]:
     rest = [wish for wish in found[len(titled) :] if not wish.clause.is_reference]
     if kind != "ticket" and any(wish.stance == "asked" for wish in rest):
         return [wish for wish in titled if wish.listed] + rest
+    if len(titled) == 1:
+        titled[0].phrase = headline(read)
     topic = {stem for wish in titled for stem in Words(wish.phrase).stems}
     rest = [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
     if titled or any(wish.stance == "asked" for wish in rest):
