@@ -51,6 +51,10 @@ def reindex(store: Store) -> None:
 
 def vacuum(store: Store) -> None:
     """Rewrites the file from its live rows alone. Other writers wait meanwhile."""
+    # Even with secure-delete, FTS5 keeps the words of a row that was once replaced.
+    for table in store.column("select name from sqlite_schema where sql like '% using fts5 (%'"):
+        with store.write():
+            store.execute(f"insert into {table} ({table}) values ('rebuild')")
     store.execute("vacuum")
 
 
