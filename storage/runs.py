@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from hashlib import sha256
 from operator import attrgetter
 from typing import Literal
 
@@ -14,7 +15,6 @@ class Run:
     id: int
     item_id: int
     token: str
-    """Random, so that signed evidence cannot be passed off as another run's."""
     plan: str
     brief: str | None
     actor: str
@@ -36,6 +36,11 @@ class Run:
     recalled_from: int | None = None
     """The item whose result it reused."""
     saved_ms: int = 0
+
+    @property
+    def mark(self) -> str:
+        """Signed evidence carries this, which ties it to this run, plan and brief."""
+        return sha256(f"{self.token}|{self.item_id}|{self.plan}|{self.brief}".encode()).hexdigest()
 
 
 _FIELDS = tuple(field.name for field in fields(Run))
@@ -79,24 +84,27 @@ def committing(store: Store) -> list[Run]:
     return _select(store, f"status = 'open' and {state} = 'committing'", [])
 
 
+def reusing(store: Store, item_id: int) -> list[int]:
+    """The items that were completed with this one's result."""
+    return store.column("select item_id from runs where recalled_from = ?", [item_id])
+
+
 def unattended_since(store: Store, moment: float) -> int:
     sql = "select count(*) from runs where started_at > ? and not attended"
     return int(store.value(sql, [moment]))
 
 
-def waiting(store: Store, types: Iterable[str] | None = None) -> list[int]:
-    """Accepted items that nothing keeps from starting, most urgent first."""
-    of_types = "" if types is None else f"and type {IN}"
-    sql = f"""
-        select id from items
+def waiting(store: Store) -> list[tuple[int, str, str]]:
+    """The id, type and source of accepted items that are free to start, most urgent first."""
+    sql = """
+        select id, type, iif(kind = 'request', source, '') from items
         where standing in ('inbox', 'active') and waiting_on = 'owner' and state = 'validated'
             and coalesce(snoozed_until, '') <= ? and not needs_info
             and (approved_by is not null or (type_by is not null and not requires_approval))
             and not exists (
                 select 1 from runs where item_id = items.id and held and decision = last_decision)
-            {of_types}
         order by urgency, due_at, repeats desc, id"""
-    return store.column(sql, [clock.now(), *([] if types is None else [listed(types)])])
+    return store.rows(sql, [clock.now()])
 
 
 def recall_counts(store: Store) -> tuple[int, int, int]:

@@ -41,7 +41,7 @@ class Task:
     """False once a retry or a new round has taken its place."""
     status: Status = "pending"
     note: str | None = None
-    """Why it waits, or why it ended without evidence."""
+    """Why it ended without evidence."""
     side_effects: bool = False
     actor: str | None = None
     worker: str | None = None
@@ -106,10 +106,6 @@ def live(store: Store, *statuses: Status) -> list[Task]:
 def renew(store: Store, worker: str, until: float) -> None:
     sql = f"update tasks set lease_until = ? where {_LIVE} and status = 'running' and worker = ?"
     store.execute(sql, [until, worker])
-
-
-def set_note(store: Store, task_id: int, note: str) -> None:
-    store.execute("update tasks set note = ? where id = ? and status = 'ready'", [note, task_id])
 
 
 def started_since(store: Store, moment: float) -> dict[str, tuple[int, float]]:

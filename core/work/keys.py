@@ -18,6 +18,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from triagedesk.core import private
 from triagedesk.core.errors import Refused
 from triagedesk.core.workspace import unix_user
+from triagedesk.storage.evidence import Evidence, digest
 
 VOUCHING_MODE = 0o444
 """Nothing else is written with this mode, so no other file can be renamed into a proof."""
@@ -63,6 +64,18 @@ class Keys:
             f"is signed with a key that is not known to be {signer}'s; if the workspace was "
             f"copied, {signer} proves the key again by running `triagedesk verify`"
         )
+
+    def evidence_problem(self, each: Evidence) -> str | None:
+        record = (each.record or "").encode()
+        if digest(record) != each.hash:
+            return "was altered: its hash does not match"
+        return self.problem(
+            "evidence", record, each.signature or "", each.signer or "", each.key or ""
+        )
+
+    def signed(self, each: Evidence) -> bool:
+        """Whether the evidence is this user's own."""
+        return each.key == self.public and not self.evidence_problem(each)
 
     @cached_property
     def _private(self) -> Ed25519PrivateKey:

@@ -33,6 +33,7 @@ class Receipt:
     brief: str | None = None
     votes: list[dict[str, Any]] = field(default_factory=list)
     commit: str | None = None
+    graph: str | None = None
     duration_ms: int = 0
     recall_key: str | None = None
     """Set only if the result may be reused."""

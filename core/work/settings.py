@@ -98,9 +98,11 @@ class StepSettings(Settings):
     on_pass: tuple[Name, ...] = ()
     """The steps that follow, side by side. A step waits for all that lead to it."""
     on_fail: Name | None = None
-    """The step to go to on failure, which starts a new round. With none, the item is rejected."""
+    """Where a new round begins: a step that leads to this one. With none, failure rejects."""
     must_change: bool = False
     """Whether the step fails unless it changes a file."""
+    delivers: bool = True
+    """Whether its work counts toward the deliverables. A plan for them does not."""
 
     @field_validator("roles", "on_pass", mode="before")
     @classmethod

@@ -1,0 +1,177 @@
+"""The last gate: the evidence is checked again, the branch is made and the receipt is signed."""
+
+from __future__ import annotations
+
+import re
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from anyascii import anyascii
+
+from triagedesk.core.errors import DeskError, Refused
+from triagedesk.core.text import one_line
+from triagedesk.core.work import gates, results
+from triagedesk.core.work.bench import repository_of
+from triagedesk.core.work.git import PREFIX, Repository
+from triagedesk.core.work.receipts import Receipt, altered_parts
+from triagedesk.core.work.walk import Walk
+from triagedesk.storage import clock, evidence, runs
+from triagedesk.storage.evidence import Evidence, digest
+from triagedesk.storage.runs import Run
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+
+class Commit:
+    """Each part can be repeated, so a run that was killed here is finished by the next worker."""
+
+    def __init__(self, desk: Desk, run: Run) -> None:
+        self._desk, self._store = desk, desk.store
+        self._keys = desk.completion.keys
+        self._walk = Walk(desk, run)
+        self._run = run
+        self._left = evidence.of_run(desk.store, run.id)
+        self._last = self._walk.last_evidence()
+
+    @property
+    def is_mine(self) -> bool:
+        """A user signs only for work that they took part in."""
+        return any(map(self._keys.signed, self._left)) or self._run.actor == self._desk.actor
+
+    def make(self) -> None:
+        repository = repository_of(self._desk, self._run)
+        try:
+            self._check_evidence()
+            if repository and self._run.base and self._run.head != self._run.base:
+                self._branch(repository)
+            self._complete()
+        except DeskError as error:
+            with self._store.write():
+                if walk := self._still_open():
+                    walk.reject("commit", one_line(str(error)))
+        ended = runs.get(self._store, self._run.id)
+        if ended and ended.status == "completed":
+            results.save_outcome(self._desk, ended, self._delivered)
+        elif repository and self._run.branch and self._run.commit_id:
+            with suppress(DeskError):
+                repository.delete_branch(self._run.branch, self._run.commit_id)
+
+    def _check_evidence(self) -> None:
+        """Rows say that the steps passed, but any colleague can write rows. Signatures decide."""
+        run, plan = self._run, self._walk.plan
+        for each in self._left:
+            problem = self._keys.evidence_problem(each)
+            if not problem and each.run != run.mark:
+                problem = "was given for another run, plan or brief"
+            if not problem and any(altered_parts(self._store, each)):
+                problem = "was altered: its output or files do not match"
+            if problem:
+                raise Refused(f"evidence {each.id} {problem}")
+        if not any(map(self._keys.signed, self._left)):
+            raise Refused("none of the evidence is this user's own")
+        for step in plan.reached_from(plan.start):
+            given = [each for each in self._last.get(step.name, []) if each.step == step.name]
+            if failure := gates.failure(plan, step, given):
+                raise Refused(failure.reason)
+            judged = {each.base for each in given if each.verdict != "error"}
+            if step.name in plan.final_checks and judged != {run.head}:
+                raise Refused(f"{step.name} judged other files than those to be committed")
+        heads = [each.head for each in self._left if each.head]
+        bases = [each.base for each in self._left if each.base]
+        if run.head != (heads[-1] if heads else run.base) or (bases and run.base not in bases):
+            raise Refused("the files to be committed are not those that the evidence shows")
+
+    def _branch(self, repository: Repository) -> None:
+        run, item = self._run, self._walk.item
+        assert run.base and run.head
+        if not repository.changes(run.base, run.head):
+            return
+        if not run.commit_id:
+            commit = repository.commit(run.head, run.base, self._message())
+            words = re.findall(r"[a-z0-9]+", anyascii(item.title[:200]).lower())[:6]
+            name = PREFIX + "-".join([str(item.id), *words])[:60].rstrip("-")
+            name += f"-{run.token[:6]}" * bool(repository.branch_at(name))
+            with self._store.write():
+                if not (walk := self._still_open()):
+                    return
+                if not walk.run.commit_id:
+                    walk.run.branch, walk.run.commit_id = name, commit
+                    runs.save(self._store, walk.run)
+                run.branch, run.commit_id = walk.run.branch, walk.run.commit_id
+        assert run.branch and run.commit_id
+        if repository.parents(run.commit_id) != [run.base] or repository.changes(
+            run.head, run.commit_id
+        ):
+            raise Refused("the commit on record is not the one that was checked")
+        repository.create_branch(run.branch, run.commit_id)
+
+    def _message(self) -> str:
+        item = self._walk.item
+        lines = [
+            f"- {each.step}: {each.summary}" for given in self._last.values() for each in given
+        ]
+        source = f" ({one_line(item.url or item.external_id or '')})" * bool(item.file_id)
+        trailer = f"Triagedesk-Item: {item.id}{source.replace(' ()', '')}"
+        return "\n".join(
+            [one_line(item.title)[:72] or f"Item {item.id}", "", *lines, "", trailer, ""]
+        )
+
+    def _complete(self) -> None:
+        desk = self._desk
+        with self._store.write():
+            if not (walk := self._still_open()):
+                return
+            desk.completion.sign(self._receipt(), self._remember())
+            walk.run.status = "completed"
+            runs.save(self._store, walk.run)
+            desk.pipeline.move([walk.item], "completed")
+
+    def _receipt(self) -> Receipt:
+        run, plan = self._run, self._walk.plan
+        receipt = self._desk.completion.draft(self._desk.items.get(run.item_id), self._left)
+        receipt.run, receipt.graph, receipt.commit = run.id, plan.graph, run.commit_id
+        receipt.brief = run.brief and digest(run.brief.encode())
+        receipt.duration_ms = round((time.time() - run.started_at) * 1000)
+        receipt.votes = [
+            gates.tally(plan, plan.steps[name], given).to_json()
+            for name, given in self._last.items()
+            if plan.steps[name].kind == "vote"
+        ]
+        if run.recall_key and not run.base and not any(e.side_effects for e in self._left):
+            lasts = timedelta(days=self._desk.config.work.recall_days)
+            receipt.recall_key = run.recall_key
+            receipt.expires_at = clock.stamp(datetime.now(UTC) + lasts)
+        return receipt
+
+    def _remember(self) -> int:
+        """Stores what the roles learned and what broke, and gives the run's own summary."""
+        item, add = self._walk.item, self._desk.observations.add
+        for each in self._left:
+            lessons = list(each.lessons)
+            if each.verdict == "broke":
+                broke = {"summary": each.summary, "content": each.reproduction}
+                lessons.append(broke | {"category": "anti-pattern", "tags": [item.type]})
+            for lesson in lessons:
+                add(**lesson, role=each.role, item_id=item.id, evidence_id=each.id)
+        final = self._delivered[-1] if self._delivered else self._left[-1]
+        steps = [f"{each.step}, round {each.round}: {each.summary}" for each in self._left]
+        return add(
+            f"{item.title[:100]}: {final.summary}",
+            "\n".join([*steps, *([f"Branch {self._run.branch}"] if self._run.branch else [])]),
+            role=final.role,
+            category="session-summary",
+            tags=[item.type],
+            item_id=item.id,
+            evidence_id=final.id,
+        ).id
+
+    @property
+    def _delivered(self) -> list[Evidence]:
+        return results.delivered(self._walk.plan, self._left)
+
+    def _still_open(self) -> Walk | None:
+        run = runs.get(self._store, self._run.id)
+        return Walk(self._desk, run) if run and run.status == "open" else None

@@ -1,0 +1,85 @@
+"""Copies of each run's brief, result and receipt, under runs/ in the workspace."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import shutil
+import stat
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from triagedesk.core.work.plan import Plan
+from triagedesk.storage import receipts
+from triagedesk.storage.evidence import Evidence
+from triagedesk.storage.runs import Run
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+FOLDER = "runs"
+_NO_LINK = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+
+log = logging.getLogger(__name__)
+
+
+def delivered(plan: Plan, left: Sequence[Evidence]) -> list[Evidence]:
+    """The latest work of each step that delivers, in the plan's order."""
+    latest = {(each.step, each.seat): each for each in left if each.verdict == "pass"}
+    steps = [step for name in plan.order if (step := plan.steps[name]).kind == "work"]
+    seats = [
+        (step.name, seat) for step in steps if step.delivers for seat in range(len(step.roles))
+    ]
+    return [latest[seat] for seat in seats if seat in latest]
+
+
+def text(work: Sequence[Evidence]) -> str:
+    if len(work) == 1:
+        return work[0].result or work[0].summary
+    return "\n\n".join(f"## {each.step}\n\n{each.result or each.summary}" for each in work)
+
+
+def save_brief(desk: Desk, run: Run) -> None:
+    _save(desk, run, {"brief.json": run.brief or "null"})
+
+
+def save_outcome(desk: Desk, run: Run, work: Sequence[Evidence]) -> None:
+    if signed := receipts.latest(desk.store, run.item_id):
+        receipt = json.dumps({"body": signed.body, "signature": signed.signature})
+        _save(desk, run, {"result.md": text(work), "receipt.json": receipt})
+
+
+def forget(desk: Desk, item_id: int) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError), ExitStack() as stack:
+        stack.callback(os.close, folder := os.open(desk.workspace.root / FOLDER, _NO_LINK))
+        shutil.rmtree(str(item_id), dir_fd=folder)
+
+
+def _save(desk: Desk, run: Run, files: Mapping[str, str]) -> None:
+    """Follows no link, since a colleague could plant one that leads to this user's own files."""
+    try:
+        with ExitStack() as stack:
+            stack.callback(os.close, folder := os.open(desk.workspace.root, _NO_LINK))
+            mode = stat.S_IMODE(os.fstat(folder).st_mode)
+            for name in (FOLDER, str(run.item_id), str(run.id)):
+                made = False
+                with suppress(FileExistsError):
+                    os.mkdir(name, 0o700, dir_fd=folder)
+                    made = True
+                stack.callback(os.close, folder := os.open(name, _NO_LINK, dir_fd=folder))
+                if made:
+                    os.fchmod(folder, mode)
+            for name, content in files.items():
+                with suppress(FileNotFoundError):
+                    os.unlink(name, dir_fd=folder)
+                new = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
+                with os.fdopen(new, "w", encoding="utf-8") as file:
+                    os.fchmod(new, mode & 0o666)
+                    file.write(content + "\n")
+    except OSError as error:
+        place = desk.workspace.root / FOLDER
+        log.warning(
+            "%s: %s; the database has all of it, but no copy was left", place, error.strerror
+        )

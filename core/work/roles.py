@@ -1,0 +1,107 @@
+"""Who does a task, under which policy, and what keeps them from starting."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triagedesk.core import private
+from triagedesk.core.errors import Refused
+from triagedesk.core.trust import Permit, scripts_of
+from triagedesk.core.work import confinement
+from triagedesk.core.work.confinement import Policy
+from triagedesk.core.work.settings import RoleSettings
+from triagedesk.storage import tasks
+from triagedesk.storage.tasks import Task
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+HOUR = 3600
+EVERY_OTHER = "*"
+_PERSON = RoleSettings()
+_BUILT_IN = RoleSettings(side_effects=False)
+
+
+class Roles:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def named(self, name: str) -> RoleSettings:
+        return self._desk.config.roles.get(self._key(name), _PERSON)
+
+    def of(self, task: Task) -> RoleSettings:
+        return _BUILT_IN if task.kind == "coverage" else self.named(task.role)
+
+    def is_for_person(self, task: Task) -> bool:
+        return task.kind != "coverage" and self.named(task.role).binding == "person"
+
+    def any_bound(self, names: Iterable[str]) -> bool:
+        return any(self.named(name).binding != "person" for name in names)
+
+    def confined(self, role: RoleSettings) -> bool:
+        return self._desk.config.work.confine if role.confine is None else role.confine
+
+    def permit(self, name: str) -> Permit:
+        """What this user may run for the role. Refused says why there is nothing."""
+        role = self.named(name)
+        if role.command and self.confined(role) and (why := confinement.unavailable()):
+            raise Refused(why)
+        return self._desk.trust.require((*role.launcher, *role.command), f"roles.{self._key(name)}")
+
+    def check_rate(self, name: str) -> None:
+        if limit := self.named(name).per_hour:
+            started, _ = tasks.started_since(self._desk.store, time.time() - HOUR).get(name, (0, 0))
+            if started >= limit:
+                raise Refused(
+                    f"{name} has reached its limit of {limit} tasks an hour; "
+                    "wait, or raise its `per_hour`"
+                )
+
+    def policy(self, name: str, own: Iterable[Path], read: Iterable[Path]) -> Policy | None:
+        role, workspace, path = self.named(name), self._desk.workspace, self._desk.trust.path
+        if not self.confined(role):
+            return None
+        database = workspace.database
+        secrets = (
+            private.root(),
+            *(Path(f"{database.resolve()}{ending}") for ending in ("", "-wal", "-shm")),
+            *workspace.root.glob(f"{database.name}?*"),
+        )
+        granted = [path(each).resolve() for each in (*role.read, *role.write)]
+        credentials = [path(each).resolve() for each in confinement.CREDENTIALS]
+        closed = [each for each in credentials if each not in granted]
+        inside = [each for each in granted if any(each.is_relative_to(c) for c in closed)]
+        return Policy(
+            own=tuple(own),
+            write=tuple(map(path, role.write)),
+            read=(*read, private.folder("scripts"), *inside),
+            hidden=(*secrets, *closed),
+            fixed=(workspace.config_path, workspace.root / "keys"),
+        )
+
+    def fingerprint(self, names: Iterable[str]) -> list[object]:
+        """Changes when any of these roles' settings or scripts do."""
+        found: list[object] = []
+        for name in names:
+            role = self.named(name)
+            scripts = scripts_of(self._desk.trust.located(role.command))
+            found += [role.model_dump_json(), *map(_content, scripts)]
+        return found
+
+    def _key(self, name: str) -> str:
+        return name if name in self._desk.config.roles else EVERY_OTHER
+
+
+def _content(path: Path) -> str:
+    """An interpreter or agent of many megabytes is known by its size and time instead."""
+    try:
+        found = path.stat()
+        if found.st_size > 1_000_000:
+            return f"{found.st_size} {found.st_mtime_ns}"
+        return sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return "unreadable"

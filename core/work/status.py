@@ -1,0 +1,164 @@
+"""How the work is going: roles, triggers, workers, limits and recall."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from triagedesk.core.errors import Refused
+from triagedesk.core.work import confinement, leases, slots, starting
+from triagedesk.core.work.roles import EVERY_OTHER, HOUR
+from triagedesk.storage import clock, runs, tasks
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+
+@dataclass(frozen=True, slots=True)
+class RoleStatus:
+    name: str
+    binding: str
+    """command, model or person."""
+    runs: str
+    """The command, or the model."""
+    description: str
+    side_effects: bool
+    timeout: float
+    used_by: list[str]
+    """The types and graphs that name it."""
+    running: int
+    waiting: int
+    last_hour: int
+    last_day: int
+    last_at: str | None
+    per_hour: int | None
+    obstacle: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    graph: str
+    query: str | None
+    cron: str | None
+    next_at: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Worker:
+    actor: str
+    process: str
+    alive: bool
+    tasks: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class RecallFigures:
+    asked: int
+    hits: int
+    hit_rate: float | None
+    saved_ms: int
+    """How long the runs took whose results were reused."""
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    roles: list[RoleStatus]
+    """Those that are bound, or have had work in the last day."""
+    triggers: list[Trigger]
+    workers: list[Worker]
+    queued: int
+    """Accepted items that have yet to start."""
+    runs_last_hour: int
+    runs_per_hour: int
+    recall: RecallFigures
+    confinement: str
+
+
+def of(desk: Desk) -> Status:
+    asked, hits, saved = runs.recall_counts(desk.store)
+    unconfined = "off" if not desk.config.work.confine else confinement.unavailable()
+    return Status(
+        roles=[r for r in roles(desk) if r.binding != "person" or r.waiting or r.last_day],
+        triggers=_triggers(desk),
+        workers=_workers(desk),
+        queued=len(starting.waiting(desk)),
+        runs_last_hour=runs.unattended_since(desk.store, time.time() - HOUR),
+        runs_per_hour=desk.config.work.runs_per_hour,
+        recall=RecallFigures(asked, hits, round(hits / asked, 3) if asked else None, saved),
+        confinement=unconfined or "Landlock",
+    )
+
+
+def roles(desk: Desk) -> list[RoleStatus]:
+    """Every role that a type, a graph, a risk flag or the workspace names. Bound ones first."""
+    store, users = desk.store, _users(desk)
+    live = Counter((task.role, task.status == "running") for task in tasks.live(store))
+    hour, day = (tasks.started_since(store, time.time() - HOUR * n) for n in (1, 24))
+    found = []
+    for name in sorted({*users, *desk.config.roles} - {EVERY_OTHER}):
+        role, (count, last) = desk.work.roles.named(name), day.get(name, (0, None))
+        model = f"{role.provider} {role.model}" if role.provider else ""
+        found.append(
+            RoleStatus(
+                name=name,
+                binding=role.binding,
+                runs=shlex.join([*role.launcher, *role.command]) or model,
+                description=role.description,
+                side_effects=role.side_effects,
+                timeout=role.timeout,
+                used_by=users.get(name, []),
+                running=live[name, True],
+                waiting=live[name, False],
+                last_hour=hour.get(name, (0, 0))[0],
+                last_day=count,
+                last_at=clock.stamp(datetime.fromtimestamp(last, UTC)) if last else None,
+                per_hour=role.per_hour,
+                obstacle=None if role.binding == "person" else _obstacle(desk, name),
+            )
+        )
+    return sorted(found, key=lambda each: each.binding == "person")
+
+
+def _users(desk: Desk) -> dict[str, list[str]]:
+    graphs = desk.work.graphs
+    named = {name: (*each.chain, *each.parallel) for name, each in desk.classifier.types().items()}
+    named |= {name: tuple(graphs.named(name).roles) for name in graphs.declared}
+    named |= {f"{name} flag": (f.role,) for name, f in graphs.flags.items() if f.role and f.cues}
+    users: dict[str, list[str]] = {}
+    for user, names in named.items():
+        for name in dict.fromkeys(names):
+            users.setdefault(name, []).append(user)
+    return users
+
+
+def _obstacle(desk: Desk, name: str) -> str | None:
+    try:
+        desk.work.roles.permit(name)
+        desk.work.roles.check_rate(name)
+    except Refused as refusal:
+        return str(refusal)
+    return None
+
+
+def _triggers(desk: Desk) -> list[Trigger]:
+    now = datetime.now(UTC)
+    return [
+        Trigger(
+            name, each.query, each.cron, each.cron and clock.stamp(slots.next_slot(each.cron, now))
+        )
+        for name, each in desk.work.graphs.declared.items()
+        if each.cron or each.query is not None
+    ]
+
+
+def _workers(desk: Desk) -> list[Worker]:
+    found: dict[str, Worker] = {}
+    for task in tasks.live(desk.store, "running"):
+        name = task.worker or ""
+        new = Worker(task.actor or "", leases.process_of(name), not leases.abandoned(task), [])
+        found.setdefault(name, new).tasks.append(f"#{task.item_id} {task.step}")
+    return list(found.values())
