@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from triagedesk.core import times
 from triagedesk.core.entities.graph import Edge, Graph
 from triagedesk.core.intake.records import Record
-from triagedesk.storage import clock
 from triagedesk.storage.entities import Entity
 from triagedesk.tui.screens.graph import GraphScreen
 from triagedesk.tui.screens.graph_layout import Neighbourhood, lay_out
@@ -26,7 +26,7 @@ TITLES = [
 
 @pytest.fixture
 def incidents(desk, monkeypatch):
-    monkeypatch.setattr(clock, "now", lambda: "2024-08-01T00:00:00Z")
+    monkeypatch.setattr(times, "age", lambda stamped: "4mo")
     records = [
         Record(title, created_at=datetime(2024, month, 1, tzinfo=UTC))
         for month, title in enumerate(TITLES, 1)
