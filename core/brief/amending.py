@@ -1,18 +1,23 @@
 """What an answer or an edit does to a brief."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from triagedesk.core.brief import language, sheet, writer
 from triagedesk.core.brief.facts import FACTS
 from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
+from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.quoting import distinct, tidy
 from triagedesk.core.brief.unlisted import snake_case
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.brief.words import Words, word_set
+from triagedesk.core.errors import UsageError
+from triagedesk.core.text import printable
 from triagedesk.storage.texts import Text
 
+LONGEST_AMENDMENT = 10_000
 RESTATING = ("subject", "detail", "deliverables")
 """Topics whose answer is itself a request."""
 _NAMED = re.compile(r"([a-z][a-z0-9_]*): (.+)", re.DOTALL)
@@ -28,6 +33,46 @@ class Edit:
     new: str = ""
 
 
+def answer_to(item_id: int, topic: str, words: str, asked: Mapping[str, Question]) -> Answer:
+    if topic not in asked:
+        advice = f"answer one of {', '.join(asked)}" if asked else "nothing is open"
+        raise UsageError(f'item {item_id}: its brief has no question on "{topic}"; {advice}')
+    question = asked[topic]
+    if not words.strip() and not question.has_usable_default:
+        raise UsageError(f'item {item_id}: "{topic}" has no default; give the answer in words')
+    _check_length(item_id, words)
+    return Answer(
+        topic=topic, question=question.text, answer=printable(words).strip() or question.default
+    )
+
+
+def resolved(item_id: int, edit: Edit, brief: Brief) -> Edit:
+    """The edit as checked, with the whole of the entry that it replaces."""
+    if edit.field not in sheet.EDITABLE:
+        raise UsageError(
+            f'a brief has no field "{edit.field}" to edit; use {", ".join(sheet.EDITABLE)}'
+        )
+    _check_length(item_id, edit.new)
+    edit = replace(edit, new=printable(edit.new))
+    entries = sheet.entries(brief)[edit.field]
+    if not edit.old or edit.old in entries:
+        return edit
+    fitting = [entry for entry in entries if entry.lower().startswith(edit.old.lower())]
+    if len(fitting) != 1:
+        raise UsageError(
+            f'item {item_id}: {len(fitting)} entries of {edit.field} start with "{edit.old}"; '
+            "give the start of exactly one"
+        )
+    return Edit(edit.field, fitting[0], edit.new)
+
+
+def _check_length(item_id: int, words: str) -> None:
+    if len(words) > LONGEST_AMENDMENT:
+        raise UsageError(
+            f"item {item_id}: over {LONGEST_AMENDMENT:,} characters for one entry; shorten it"
+        )
+
+
 def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
     if edit.field in sheet.PRIORITIES:
         return _with_deliverable(brief, edit, vocabulary)
@@ -37,6 +82,12 @@ def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
     update: dict[str, Any] = {edit.field: value}
     if edit.field in sheet.OF_BUG:
         update = {"bug": (brief.bug or _NO_BUG).model_copy(update=update)}
+    if edit.field == "expected":
+        old, new = (
+            language.load(brief.language).say("behaves", subject=tidy(each)) if each else ""
+            for each in (brief.bug and brief.bug.expected, edit.new)
+        )
+        update["acceptance"] = _replaced(brief.acceptance, old, new)
     settled = edit.field if edit.new else None
     update["ambiguities"] = [each for each in brief.ambiguities if each.topic != settled]
     return brief.model_copy(update=update)

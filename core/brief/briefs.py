@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.brief import amending, model_writer, questions, sheet, writer
 from triagedesk.core.brief.amending import Edit
-from triagedesk.core.brief.model import RULES, Answer, Brief
+from triagedesk.core.brief.model import RULES, Brief
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.quoting import clipped
 from triagedesk.core.brief.reading import KnownType
@@ -19,7 +19,6 @@ from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.intake.records import Record
 from triagedesk.core.routing import next_wait
-from triagedesk.core.text import printable
 from triagedesk.storage import briefs, clock, events, items, texts
 from triagedesk.storage.briefs import Version
 from triagedesk.storage.items import Item
@@ -28,8 +27,6 @@ from triagedesk.storage.texts import Text
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
     from triagedesk.core.providers import Endpoint
-
-LONGEST_AMENDMENT = 10_000
 
 
 def disabled() -> bool:
@@ -46,7 +43,9 @@ def of_text(text: str, vocabulary: BriefVocabulary, *, by_model: bool = False) -
     require_enabled()
     if not text.strip():
         raise UsageError("the text is empty; say what is wanted")
-    brief = writer.write(Text("", printable(text), kind="request"), vocabulary)
+    brief = writer.write(
+        Text("", text.encode(errors="replace").decode(), kind="request"), vocabulary
+    )
     if by_model:
         endpoint = model_writer.endpoint(BriefSettings())
         return model_writer.write(brief, vocabulary, lambda: endpoint)
@@ -115,7 +114,9 @@ class Briefs:
         """Answers questions by topic. An empty answer takes the suggested default."""
         earlier = (Question(a.topic, a.question, a.answer, 0) for a in self.get(item_id).answers)
         asked = {each.topic: each for each in (*earlier, *self.questions(item_id))}
-        given = [_answer(item_id, topic, words, asked) for topic, words in answers.items()]
+        given = [
+            amending.answer_to(item_id, topic, words, asked) for topic, words in answers.items()
+        ]
 
         def amend(brief: Brief) -> Brief:
             for each in given:
@@ -130,7 +131,7 @@ class Briefs:
 
         def amend(brief: Brief) -> Brief:
             for each in edits:
-                made.append(_resolved(item_id, each, brief))
+                made.append(amending.resolved(item_id, each, brief))
                 brief = amending.edited(brief, made[-1], self._vocabulary)
             return brief
 
@@ -164,9 +165,11 @@ class Briefs:
             change = "type changed" if same_text else "text changed" if last else "written by rules"
             return self._keep(item_id, last, fresh, change, basis)
 
+    def _text(self, item: Item) -> Text:
+        return texts.get_many(self._desk.store, [item.id])[item.id]
+
     def _by_rules(self, item: Item) -> Brief:
-        text = texts.get_many(self._desk.store, [item.id])[item.id]
-        return writer.write(text, self._vocabulary, _known_type(item), item.received_at)
+        return writer.write(self._text(item), self._vocabulary, _known_type(item), item.received_at)
 
     def _by_model(self, by_rules: Brief) -> Brief:
         return model_writer.write(by_rules, self._vocabulary, self._trusted_endpoint)
@@ -181,6 +184,8 @@ class Briefs:
     def _rewrite_by_model(self, item_id: int) -> Brief:
         item = self._desk.items.get(item_id)
         written = self._by_model(self._by_rules(item))
+        required = writer.stated_apart(self._text(item), "requirements")
+        written.requirements.extend(each for each in required if each not in written.requirements)
         change = "model failed" if written.intake_model == RULES else "written by model"
 
         def amend(_: Brief) -> Brief:
@@ -223,8 +228,7 @@ class Briefs:
     def _follow(self, item: Item) -> None:
         """Readiness follows the answers, and an approval was given for the earlier version."""
         desk = self._desk
-        text = texts.get_many(desk.store, [item.id])[item.id]
-        item.completeness = desk.readiness.completeness(text, item.type, item.id)
+        item.completeness = desk.readiness.completeness(self._text(item), item.type, item.id)
         item.needs_info = not desk.readiness.enough(item.completeness, item.risk)
         if item.state == "validated":
             item.approved_by = None
@@ -272,39 +276,3 @@ def _known_type(item: Item) -> KnownType | None:
     if item.type_by or not item.unsure:
         return KnownType(item.type, confirmed=item.type_by in ("person", "history"))
     return None
-
-
-def _answer(item_id: int, topic: str, words: str, asked: Mapping[str, Question]) -> Answer:
-    if topic not in asked:
-        advice = f"answer one of {', '.join(asked)}" if asked else "nothing is open"
-        raise UsageError(f'item {item_id}: its brief has no question on "{topic}"; {advice}')
-    question = asked[topic]
-    if not words.strip() and not question.has_usable_default:
-        raise UsageError(f'item {item_id}: "{topic}" has no default; give the answer in words')
-    _check_length(item_id, words)
-    return Answer(topic=topic, question=question.text, answer=words.strip() or question.default)
-
-
-def _resolved(item_id: int, edit: Edit, brief: Brief) -> Edit:
-    if edit.field not in sheet.EDITABLE:
-        raise UsageError(
-            f'a brief has no field "{edit.field}" to edit; use {", ".join(sheet.EDITABLE)}'
-        )
-    _check_length(item_id, edit.new)
-    entries = sheet.entries(brief)[edit.field]
-    if not edit.old or edit.old in entries:
-        return edit
-    fitting = [entry for entry in entries if entry.lower().startswith(edit.old.lower())]
-    if len(fitting) != 1:
-        raise UsageError(
-            f'item {item_id}: {len(fitting)} entries of {edit.field} start with "{edit.old}"; '
-            "give the start of exactly one"
-        )
-    return Edit(edit.field, fitting[0], edit.new)
-
-
-def _check_length(item_id: int, words: str) -> None:
-    if len(words) > LONGEST_AMENDMENT:
-        raise UsageError(
-            f"item {item_id}: over {LONGEST_AMENDMENT:,} characters for one entry; shorten it"
-        )

@@ -52,7 +52,11 @@ def of(vocabulary: BriefVocabulary) -> Lexicon:
         intents[name] = _spelled(intent.phrases)
         intents[name + LOOSE] = _spelled(intent.hints)
     lexicon = Lexicon(
-        vocabulary, *map(Phrases, (deliverables, intents, signs)), Phrases(halves, nested=True)
+        vocabulary,
+        Phrases(deliverables),
+        Phrases(intents),
+        Phrases(signs),
+        Phrases(halves, nested=True),
     )
     _compiled[:] = [lexicon, *_compiled[:7]]
     return lexicon

@@ -73,6 +73,7 @@ def endpoint(settings: BriefSettings) -> Endpoint:
 
 def write(by_rules: Brief, vocabulary: BriefVocabulary, permitted: Callable[[], Endpoint]) -> Brief:
     """Never raises: a failure is told in an `intake_failed` ambiguity of the rule-based brief."""
+    update: dict[str, Any]
     started = time.perf_counter()
     request = {"request": by_rules.raw_query[:MOST_SENT]}
     try:

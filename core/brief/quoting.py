@@ -7,7 +7,7 @@ from triagedesk.core.brief.reading import Reading
 from triagedesk.core.brief.words import word_set
 
 LONGEST_ENTRY = 300
-MOST_ENTRIES = 40
+MOST_ENTRIES = 200
 
 _WORD = re.compile(r"\w+")
 _TAGS = re.compile(

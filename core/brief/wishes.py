@@ -32,7 +32,7 @@ def find(clauses: list[Clause]) -> list[Wish]:
         ]
         if known:
             wishes += known
-        elif unlisted.is_wish(clauses, index, last and last.clause):
+        elif unlisted.is_wish(clauses, index, last.clause if last else None):
             wishes.append(
                 Wish(unlisted.name_of(clause), clause.quote(), stance, clause, listed=False)
             )

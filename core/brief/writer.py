@@ -1,6 +1,7 @@
 """Writes a brief by rules, with no language model."""
 
 import time
+from dataclasses import replace
 
 from triagedesk.core.brief import (
     ambiguities,
@@ -12,7 +13,7 @@ from triagedesk.core.brief import (
     unlisted,
     wishes,
 )
-from triagedesk.core.brief.clauses import idle_words
+from triagedesk.core.brief.clauses import Stance, idle_words
 from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
 from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline, untagged
 from triagedesk.core.brief.reading import KnownType, Reading
@@ -27,6 +28,7 @@ def write(
     text: Text, vocabulary: BriefVocabulary, known: KnownType | None = None, received_at: str = ""
 ) -> Brief:
     started = time.perf_counter()
+    text = text if text.body.strip() else replace(text, body=text.attached)
     query = raw_query(text)
     title, body = _title_and_body(text, query)
     read = reading.read(title, body, lexicon.of(vocabulary), known)
@@ -34,7 +36,7 @@ def write(
     wanted, declined = _verdicts(found)
     stated = facts.stated(read)
     stated["topic"] = (
-        _field(text, "domain") or stated["topic"] or ([headline(read)] if title else [])
+        stated_apart(text, "domain") or stated["topic"] or ([headline(read)] if title else [])
     )
     written = spec.write(read, wanted, declined)
     if written.bug and not written.bug.version and (version := _version_field(text)):
@@ -45,7 +47,7 @@ def write(
     ]
     if completeness.substance(text) < completeness.CLEAR:
         unclear = [read.speech.ask("subject"), *unclear]
-    required = _field(text, "requirements")
+    required = stated_apart(text, "requirements")
     return Brief(
         raw_query=query,
         received_at=received_at or clock.now(),
@@ -62,7 +64,7 @@ def write(
         ambiguities=_one_per_topic(unclear),
         objective=written.objective,
         requirements=[*written.requirements, *required],
-        constraints=[*written.constraints, *_field(text, "constraints")],
+        constraints=[*written.constraints, *stated_apart(text, "constraints")],
         in_scope=written.in_scope,
         out_of_scope=written.out_of_scope,
         acceptance=[
@@ -107,7 +109,7 @@ def _wishes(read: Reading, kind: Kind) -> list[Wish]:
     dressed = read.terms.form == "question" and any(w.listed and w.stance == "asked" for w in found)
     if clause and clause.stance != "given" and not dressed:
         phrase = clause.quote() if read.terms.form == "request" else _reported(read)
-        stance = (
+        stance: Stance = (
             "optional" if clause.stance == "optional" and read.terms.form == "request" else "asked"
         )
         implied = [
@@ -210,7 +212,8 @@ def _one_per_topic(unclear: list[Ambiguity]) -> list[Ambiguity]:
     return list(first.values())
 
 
-def _field(text: Text, name: str) -> list[str]:
+def stated_apart(text: Text, name: str) -> list[str]:
+    """What `submit` was given beside the text: its domain, constraints or requirements."""
     lines = text.fields.get(name, "").splitlines() if text.kind == "request" else []
     return [line.strip() for line in lines if line.strip()]
 

@@ -93,7 +93,7 @@ def brief(
             raise click.UsageError(
                 "only an item's brief has answers, edits and versions; give its ID"
             )
-        written = _of_text(ctx, sys.stdin.read() if text == "-" else text, profile, by_model)
+        written = _of_text(ctx, _stdin() if text == "-" else text, profile, by_model)
         _show(written, None, reply, as_json)
     else:
         if profile:
@@ -114,6 +114,10 @@ def brief(
             _show(written, score, reply, as_json)
     if by_model and written.failure:
         say(f"warning: {written.failure}")
+
+
+def _stdin() -> str:
+    return sys.stdin.buffer.read().decode(errors="replace")
 
 
 def _of_text(ctx: click.Context, text: str, profile: str | None, by_model: bool) -> Brief:

@@ -33,7 +33,8 @@ def test_answers_make_a_version_and_raise_readiness_as_promised(desk, bug):
         before.value + promised, abs=0.01
     )
     assert desk.items.get(bug).needs_info
-    desk.briefs.answer(bug, {"steps": "", "expected": ""})
+    brief = desk.briefs.answer(bug, {"steps": "", "expected": "a file"})
+    assert "Behaves as expected: A file" in brief.acceptance
     assert not desk.items.get(bug).needs_info
 
 
