@@ -173,7 +173,7 @@ class _Examination:
 
     def _model(self, name: str) -> Finding:
         embedder = self.desk.embedder
-        if not embedder.warm_up():
+        if embedder.model is None:
             if embedder.problem:
                 return Finding(name, "warning", f"working by words alone: {embedder.problem}")
             return Finding(name, "ok", "turned off; working by words alone")
