@@ -89,16 +89,21 @@ def mbox(messages):
     return b"".join(separator + bytes(message) + b"\n" for message in messages)
 
 
-def msg(properties):
-    """An Outlook message with these text or binary properties, by their ids."""
-    streams, listing = {}, bytes(32)
+def msg(properties, attached=()):
+    """An Outlook message with these properties, by their ids. So are its attachments given."""
+    inner = {f"__attach_version1.0_#{n:08}": _storage(each, 8) for n, each in enumerate(attached)}
+    return _compound_file(_storage(properties, 32) | inner)
+
+
+def _storage(properties, header):
+    """A property is text, bytes, or the properties of an embedded message."""
+    streams, listing = {}, bytes(header)
     for pid, value in properties.items():
-        kind, data = (
-            (0x102, value) if isinstance(value, bytes) else (0x1F, value.encode("utf-16-le"))
-        )
-        streams[f"__substg1.0_{pid:04X}{kind:04X}"] = data
+        kind = {str: 0x1F, bytes: 0x102, dict: 0xD}[type(value)]
+        data = value.encode("utf-16-le") if isinstance(value, str) else value
+        streams[f"__substg1.0_{pid:04X}{kind:04X}"] = _storage(data, 24) if kind == 0xD else data
         listing += struct.pack("<HHIQ", kind, pid, 6, len(data))
-    return _compound_file(streams | {"__properties_version1.0": listing})
+    return streams | {"__properties_version1.0": listing}
 
 
 def _compound_file(streams):
@@ -121,13 +126,22 @@ def _compound_file(streams):
     def packed(numbers, length):
         return struct.pack(f"<{length}I", *numbers, *[free] * (length - len(numbers)))
 
-    entries = b""
-    for number, (name, data) in enumerate(streams.items(), 1):
-        start = place(data, mini, mini_table, 64) if len(data) < 4096 else place(data)
-        entries += entry(
-            name, 2, number + 1 if number < len(streams) else free, free, start, len(data)
-        )
-    directory = place(entry("Root Entry", 5, free, 1, place(mini), len(mini)) + entries)
+    entries = []
+
+    def enter(storage):
+        """Enters its children as a chain of siblings, and gives the number of the first."""
+        sibling = free
+        for name, data in storage.items():
+            if isinstance(data, dict):
+                entries.append(entry(name, 1, sibling, enter(data), 0, 0))
+            else:
+                start = place(data, mini, mini_table, 64) if len(data) < 4096 else place(data)
+                entries.append(entry(name, 2, sibling, free, start, len(data)))
+            sibling = len(entries)
+        return sibling
+
+    root = entry("Root Entry", 5, free, enter(streams), place(mini), len(mini))
+    directory = place(root + b"".join(entries))
     small = place(packed(mini_table, 1024))
     own = list(range(len(table), len(table) + len(table) // 1000 + 1))
     header = struct.pack(

@@ -44,7 +44,7 @@ class InboxSettings(Settings):
     """How files in inbox/ are taken in."""
 
     settle: float = Field(default=1.0, ge=0, le=3600)
-    """Seconds for which a file must be unchanged before it is read. A renamed file need not wait."""
+    """Seconds that a file must stay unchanged before it is read, unless it came by rename."""
     archive: str | None = None
     """A folder, from the workspace, to which files are moved once read. Unset, they stay."""
     files: dict[str, ReadingSettings] = Field(default_factory=dict)

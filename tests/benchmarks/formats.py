@@ -21,13 +21,16 @@ from pathlib import Path
 
 from triagedesk.core.intake import readers
 
-WORDS = ["login", "export", "fails", "slow", "page", "error", "after", "upgrade", "the", "a", "when", "user", "cannot", "save", "report", "timeout", "database", "request", "returns", "wrong", "value", "expected", "customer", "invoice", "retry", "crash", "settings"]
+WORDS = (
+    "login export fails slow page error after upgrade the a when user cannot save report timeout "
+    "database request returns wrong value expected customer invoice retry crash settings"
+)
 
 
 def sentences(count, length=150):
     """About 1 KB each."""
-    rng = random.Random(0)
-    return [" ".join(rng.choices(WORDS, k=length)) for _ in range(count)]
+    rng, words = random.Random(0), WORDS.split()
+    return [" ".join(rng.choices(words, k=length)) for _ in range(count)]
 
 
 def tickets(count):

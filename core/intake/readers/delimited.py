@@ -74,6 +74,6 @@ def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
                     'short, copy it again, and write a quote inside a cell as ""'
                 ) from error
             # A typed cell that merely begins with a quote, such as: "Save" does nothing
-            quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-            row = next(csv.reader([line], delimiter=separator, quoting=quoting))
+            leniently = csv.reader([line], delimiter=separator)
+            row = line.rstrip("\n").split("\t") if separator == "\t" else next(leniently)
         yield [] if row == ["```"] else row

@@ -17,8 +17,9 @@ Events = Iterator[tuple[str, Any]]
 
 # An array this long holds the records whatever surrounds it, so the rest of it is streamed.
 _LONG_ARRAY = 1000
-_ESCAPES = re.compile(r"\\(?:\\|u[dD](?:[89abAB]..\\u[dD][c-fC-F]..|([89a-fA-F]..)))")
-_PAIR = len(r"\ud83d\ude00")
+_ESCAPE = re.compile(
+    r"(?is)\\(?:(?P<unfinished>.{0,10}\Z)|\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))"
+)
 _BUFFER = 512 * 1024
 
 
@@ -47,17 +48,26 @@ def _until_broken(text: IO[str], failures: list[InputError]) -> Iterator[Any]:
 
 
 class _Utf8:
-    """ijson reads only UTF-8, and PowerShell writes UTF-16."""
+    """The text as ijson needs it: in UTF-8, and without halves of surrogate pairs.
+
+    PowerShell writes UTF-16, and a tracker that cuts a text inside an emoji leaves such a half.
+    """
 
     def __init__(self, text: IO[str]) -> None:
-        self._text = text
+        self._text, self._held_back = text, ""
 
     def read(self, size: int) -> bytes:
-        chunk = self._text.read(size)
-        while "\\" in chunk[-_PAIR:] and size and (more := self._text.read(_PAIR)):
-            chunk += more
-        # A tracker that cuts a text inside an emoji leaves half of a pair, which ijson refuses.
-        return _ESCAPES.sub(lambda found: "\ufffd" if found[1] else found[0], chunk).encode()
+        more = self._text.read(size)
+        chunk, self._held_back = self._held_back + more, ""
+        if chunk and len(more) < size:
+            chunk += " " * 12  # the end of the file, where nothing may be held back
+        return _ESCAPE.sub(self._mended, chunk).encode()
+
+    def _mended(self, escape: re.Match[str]) -> str:
+        if escape.lastgroup == "unfinished":
+            self._held_back = escape[0]
+            return ""
+        return "\ufffd" if escape.lastgroup == "half" else escape[0]
 
 
 def _top_level(events: Events) -> Iterator[Any]:

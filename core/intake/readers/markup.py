@@ -10,7 +10,9 @@ _UNSEEN = "script, style, template, noscript, svg, iframe, head, [hidden]"
 _LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "footer", "figcaption"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "table", "hr", "dl"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
-_NESTING_TAG = re.compile(r"(?i)<(/?)(?:div|blockquote|ul|ol|table|section|article)\b")
+_NESTING_TAG = re.compile(
+    r"(?i)<(/?)(?:div|blockquote|[uod]l|table|section|article|h\d|span|font|em|strong|[abiu])[\s>]"
+)
 
 
 def parsed(html: str) -> LexborHTMLParser:

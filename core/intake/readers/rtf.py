@@ -17,4 +17,4 @@ def read(file: Input) -> Iterator[Record]:
 def text_of(data: bytes) -> str:
     limits.WORD.check(len(data))
     # RTF is ASCII, and names the code page of its own escapes.
-    return str(rtf_to_text(data.decode("latin-1"), errors="replace"))
+    return str(rtf_to_text(data.decode("latin-1"), errors="replace"))  # type: ignore[no-untyped-call]

@@ -4,6 +4,7 @@ import pytest
 
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake import readers
+from triagedesk.core.intake.readers import json_values
 
 ISSUE = {
     "id": "I_abc",
@@ -86,6 +87,12 @@ def test_half_an_emoji_becomes_a_replacement_character(read):
     title = "Cut \ud83d, whole 😀, typed \\ud83d"
     for name in ("a.json", "a.jsonl"):
         assert read(name, {"title": title})[0].title == title.replace("\ud83d", "\ufffd")
+
+
+@pytest.mark.parametrize("shift", range(13))
+def test_an_escaped_emoji_survives_any_place_in_the_read_buffer(read, shift):
+    body = "x" * (json_values._BUFFER - 40 + shift) + "😀" * 5
+    assert read("a.json", {"body": body})[0].body == body
 
 
 def test_json_from_powershell_and_jq_is_read(read):

@@ -23,7 +23,7 @@ def test_a_reply_names_itself_and_its_thread(read):
     [
         f"Thanks\n\n{ATTRIBUTION}\n\n> The outage",
         f"{ATTRIBUTION}\n> The outage\nThanks",
-        "Thanks\nOn Fri, 15 Mar 2024 at 10:00, Support <\nsupport@example.com> wrote:\n> The outage",
+        "Thanks\nOn 15 Mar 2024 at 10:00, Support <\nsupport@example.com> wrote:\n> The outage",
         "Thanks\n\nAm 15.03.2024 um 10:00 schrieb Support:\n> The outage",
         f"Thanks\n\n________________________________\n{OUTLOOK}",
         f"Thanks\n\n-----Original Message-----\n{OUTLOOK}",
@@ -128,3 +128,11 @@ def test_an_outlook_message_is_read_from_whichever_body_it_has(read, body):
     (record,) = read("a.msg", formats.msg(headers | body))
     assert (record.title, record.body) == ("Re: Outage", "It is down")
     assert (record.author, record.replies_to) == ("support@example.com", ("mail:a@example.com",))
+
+
+def test_an_outlook_messages_files_and_forwarded_mail_are_attachments(read):
+    file = {0x3707: "error.txt", 0x3701: b"Disk is full"}
+    embedded = {0x3701: {0x37: "Outage", 0x1000: "Le café est fermé"}}
+    (record,) = read("a.msg", formats.msg({0x37: "FW: Outage", 0x1000: "Look"}, [file, embedded]))
+    assert [each.name for each in record.attachments] == ["error.txt", "forwarded.eml"]
+    assert record.attachments[0].text == "Disk is full" and "Le café est fermé" in record.body
