@@ -9,7 +9,7 @@ from triagedesk.core.brief import language, sheet, writer
 from triagedesk.core.brief.facts import FACTS
 from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
 from triagedesk.core.brief.questions import Question
-from triagedesk.core.brief.quoting import distinct, tidy
+from triagedesk.core.brief.quoting import bare, distinct, tidy
 from triagedesk.core.brief.unlisted import snake_case
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.brief.words import Words, word_set
@@ -122,11 +122,11 @@ def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> 
     gone = [each for each in brief.deliverables if each.name in names]
     kept = [each for each in brief.deliverables if each not in gone]
     speech = language.load(brief.language)
-    stale = {tidy(each.raw_phrase) for each in gone} - {tidy(each.raw_phrase) for each in kept}
+    stale = {bare(each.raw_phrase) for each in gone} - {bare(each.raw_phrase) for each in kept}
     stale |= {
         speech.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
     }
-    fresh = [tidy(each.raw_phrase) for each in added]
+    fresh = [bare(each.raw_phrase) for each in added]
     must = edit.field == "must_have"
     more = {
         "in_scope": [each if must else speech.say("optional", subject=each) for each in fresh],

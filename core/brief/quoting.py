@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
+from triagedesk.core.brief.clauses import idle_words, marks
 from triagedesk.core.brief.reading import Reading
-from triagedesk.core.brief.words import word_set
+from triagedesk.core.brief.words import Words, word_set
 
 LONGEST_ENTRY = 300
 MOST_ENTRIES = 200
@@ -48,6 +50,17 @@ def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
     # A word with a capital, digit or sign in it is a name from code, and its case matters.
     plain = first.replace("-", "").replace("'", "").isalpha() and first.islower()
     return words[0].upper() + words[1:] if plain else words
+
+
+def bare(phrase: str) -> str:
+    """The thing without the wish for it: "I need a plan" is "A plan"."""
+    words = Words(phrase)
+    wish = next((mark for mark in marks().find(words) if mark.label in ("want", "hope")), None)
+    if wish is None or not idle_words().issuperset(words.forms[: wish.start]):
+        return tidy(phrase)
+    rest = words.forms[wish.end :]
+    start = wish.end + len(list(takewhile(word_set("lead_in").__contains__, rest)))
+    return tidy(words.rest(start) or phrase)
 
 
 def distinct(entries: Iterable[str]) -> list[str]:

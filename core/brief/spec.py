@@ -7,7 +7,7 @@ from itertools import takewhile
 from triagedesk.core.brief import faults
 from triagedesk.core.brief.clauses import Clause, asserts
 from triagedesk.core.brief.model import Bug
-from triagedesk.core.brief.quoting import MOST_ENTRIES, distinct, headline, tidy
+from triagedesk.core.brief.quoting import MOST_ENTRIES, bare, distinct, headline, tidy
 from triagedesk.core.brief.reading import Reading
 from triagedesk.core.brief.stances import DESCRIPTIVE
 from triagedesk.core.brief.wishes import Wish
@@ -31,7 +31,9 @@ def write(reading: Reading, wanted: list[Wish], declined: list[Wish]) -> Spec:
         requirements=[],
         constraints=_constraints(reading),
         in_scope=[
-            say("optional", subject=tidy(wish.phrase)) if wish.stance == "optional" else wish.phrase
+            say("optional", subject=bare(wish.phrase))
+            if wish.stance == "optional"
+            else bare(wish.phrase)
             for wish in wanted
         ],
         out_of_scope=[*_under(reading, "declined"), *(wish.phrase for wish in declined)],
@@ -63,10 +65,10 @@ def _for_request(spec: Spec, reading: Reading, must: list[Wish]) -> None:
     asking = [clause for clause in _open(reading) if reading.title and _asks(clause)]
     spec.requirements = [*stated, *_with_lists(reading, asking)]
     if not reading.title or not spec.requirements:
-        spec.requirements = [*(wish.phrase for wish in must), *spec.requirements]
+        spec.requirements = [*(bare(wish.phrase) for wish in must), *spec.requirements]
     if not spec.acceptance:
         spec.acceptance = [
-            *(say("delivered", subject=tidy(wish.phrase)) for wish in must),
+            *(say("delivered", subject=bare(wish.phrase)) for wish in must),
             *(say("holds", subject=each) for each in distinct(_demands(reading))),
             *(say("respected", subject=tidy(each)) for each in spec.constraints),
         ]
@@ -76,20 +78,20 @@ def _for_fault(spec: Spec, reading: Reading, extras: list[Wish]) -> None:
     say = reading.speech.say
     spec.bug = bug = faults.report(reading)
     subject = faults.subject(reading)
-    asked = [wish.phrase for wish in extras]
+    asked = [bare(wish.phrase) for wish in extras]
     spec.requirements = [
         *([bug.expected] if bug.expected else []),
         *_gist(reading, "wanted"),
         *asked,
     ] or [say("no_fault", subject=subject)]
     spec.in_scope = [
-        say("fix", subject=subject) if each == subject else each for each in spec.in_scope
+        say("fix", subject=subject) if each == bare(subject) else each for each in spec.in_scope
     ]
     if not spec.acceptance:
         spec.acceptance = [
             say("steps_pass") if bug.steps else say("fault_gone", subject=subject),
             *([say("behaves", subject=bug.expected)] if bug.expected else []),
-            *(say("delivered", subject=tidy(phrase)) for phrase in asked),
+            *(say("delivered", subject=phrase) for phrase in asked),
         ]
     spec.out_of_scope.append(say("narrow_fault"))
 
@@ -125,7 +127,9 @@ def _objective(reading: Reading, wanted: list[Wish]) -> str | None:
     first = wanted[0].clause.sentence
     if len(first.words) > 30 or first.line.listed:
         # Dictation and lists have no one sentence that says it all.
-        return tidy("; ".join(distinct(wish.phrase for wish in wanted if wish.stance == "asked")))
+        return tidy(
+            "; ".join(distinct(bare(wish.phrase) for wish in wanted if wish.stance == "asked"))
+        )
     return tidy(first.text) or None
 
 

@@ -69,7 +69,7 @@ def test_versions_can_be_compared(desk, bug):
 
 def test_scope_and_acceptance_follow_a_deliverable(desk, bug):
     added = desk.briefs.edit(bug, [Edit("must_have", new="update the docs")])
-    assert "Delivered: Update the docs" in added.acceptance
+    assert "Done: Update the docs" in added.acceptance
     assert added.must_haves[-1].name == "documentation"
     desk.briefs.edit(bug, [Edit("must_have", old="documentation")])
     assert sheet.compare(desk.briefs.get(bug, 1), desk.briefs.get(bug)) == []

@@ -171,3 +171,8 @@ def test_real_gaps_and_contradictions_are_asked_about(ask, text, topic):
 
 def test_a_clear_request_raises_no_question(ask):
     assert topics(ask("Make the checkout page 30% faster", "rnd")) == []
+
+
+def test_acceptance_names_the_thing_and_not_the_wish_for_it(ask):
+    brief = ask("I need LTV/CAC. Could you please draw a funnel?")
+    assert brief.acceptance == ["Done: LTV/CAC", "Done: Draw a funnel"]
