@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triagedesk.core.classify.cues import softmax
-from triagedesk.core.classify.words import Floats, Indexes
+from triagedesk.core.classify.words import Flags, Floats, Indexes
 
 CUE_ODDS = 7
 """Cues alone are never surer than seven to one: they have not been tried on this team's items."""
@@ -26,8 +26,8 @@ class Trials:
     confidences: Floats
 
     @property
-    def right(self) -> NDArray[np.bool_]:
-        right: NDArray[np.bool_] = self.labels == self.guesses
+    def right(self) -> Flags:
+        right: Flags = self.labels == self.guesses
         return right
 
     def accuracy(self) -> float:
@@ -58,7 +58,7 @@ def sharpness(scores: Floats, labels: Indexes) -> float:
     return float(factors[np.argmin(losses + CAUTION * steps**2)])
 
 
-def bars(trials: Trials, precision: float, allowed: NDArray[np.bool_]) -> Floats:
+def bars(trials: Trials, precision: float, allowed: Flags) -> Floats:
     """For each type, the confidence from which it may be accepted alone; infinite for never.
 
     The bar is the lowest at which the trials show this precision. A type gets it only if its own

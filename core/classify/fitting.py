@@ -11,9 +11,10 @@ from triagedesk.core.classify import calibration, words
 from triagedesk.core.classify.calibration import Trials
 from triagedesk.core.classify.cues import softmax
 from triagedesk.core.classify.heads import OwnerHead, TypeHead
+from triagedesk.core.classify.linear import as_stored
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.syllabus import UNKNOWN, Lessons, latest_of_each
-from triagedesk.core.classify.words import Floats, Indexes
+from triagedesk.core.classify.words import Flags, Floats, Indexes
 
 FOLDS = 5
 FEWEST_TO_TRY = 10
@@ -53,16 +54,18 @@ class Fitted:
         )
 
     @classmethod
-    def fit(cls, sheet: Sheet, lessons: Lessons, progress: Progress | None = None) -> Self:
-        tried, scores = _held_out(sheet, lessons, progress)
+    def fit(
+        cls, sheet: Sheet, lessons: Lessons, risky: Flags, progress: Progress | None = None
+    ) -> Self:
+        tried, scores = _held_out(sheet, lessons, risky, progress)
         labels = lessons.labels[tried]
         sharpness = calibration.sharpness(scores, labels)
         odds = softmax(scores * sharpness)
         owned = np.flatnonzero(lessons.owners != UNKNOWN)
         cited = latest_of_each(lessons.labels, MOST_PRECEDENTS)
-        gists = sheet.gists[cited].astype(np.float16).astype(np.float32)
+        gists = as_stored(sheet.gists[cited])
         return cls(
-            TypeHead.fit(sheet, lessons.labels),
+            TypeHead.fit(sheet, lessons.labels, risky),
             OwnerHead.fit(sheet.take(owned), lessons.labels[owned], lessons.owners[owned]),
             sharpness,
             Trials(labels, odds.argmax(axis=1), odds.max(axis=1)),
@@ -82,7 +85,9 @@ class Fitted:
         return fitted
 
 
-def _held_out(sheet: Sheet, lessons: Lessons, progress: Progress | None) -> tuple[Indexes, Floats]:
+def _held_out(
+    sheet: Sheet, lessons: Lessons, risky: Flags, progress: Progress | None
+) -> tuple[Indexes, Floats]:
     """Rows, and their scores by models fitted without them."""
     # By a hash of the id, so that a new lesson leaves the others in their folds.
     folds = (words.joined(lessons.ids.astype(np.uint64), np.uint64(0)) >> np.uint64(8)) % FOLDS
@@ -90,7 +95,7 @@ def _held_out(sheet: Sheet, lessons: Lessons, progress: Progress | None) -> tupl
     for fold in range(FOLDS if len(lessons) >= FEWEST_TO_TRY else 0):
         held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         if len(held) and len(kept) and sum(map(len, rows)) < ENOUGH_TRIALS:
-            head = TypeHead.fit(sheet.take(kept), lessons.labels[kept])
+            head = TypeHead.fit(sheet.take(kept), lessons.labels[kept], risky)
             rows.append(held)
             scores.append(head.scores(sheet.take(held)))
         if progress:

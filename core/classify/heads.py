@@ -5,15 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from triagedesk.core.classify import ridge
-from triagedesk.core.classify.ridge import Weights
+from triagedesk.core.classify import linear
+from triagedesk.core.classify.linear import Weights
 from triagedesk.core.classify.sheet import Sheet
-from triagedesk.core.classify.words import Floats, Indexes
+from triagedesk.core.classify.solver import one_hot
+from triagedesk.core.classify.words import Flags, Floats, Indexes
 
 DEAD_ZONE = 0.16
 """One lesson must move a score this far to count, so that it leaves unrelated items alone."""
 RECENT_DEAD_ZONE = 0.06
 TRUST_LESSONS = 10
+FLOOD_LESSONS = 50
 USUAL_LESSONS = 5
 """The profile's owner for a type counts as this many decisions."""
 USUAL = 0
@@ -29,15 +31,18 @@ class TypeHead:
 
     @classmethod
     def blank(cls, types: int) -> Self:
-        return cls(ridge.blank(types), np.ones(types, np.float32), np.zeros(types, np.intp))
+        return cls(linear.blank(types), np.ones(types, np.float32), np.zeros(types, np.intp))
 
     @classmethod
-    def fit(cls, sheet: Sheet, labels: Indexes) -> Self:
+    def fit(cls, sheet: Sheet, labels: Indexes, risky: Flags) -> Self:
         wanted, shares = one_hot(labels, sheet.shares.shape[1]), sheet.shares
         # Even sound cues give up half of their say: the learner has them as features too.
         borne_out = (wanted * shares).sum(axis=0) / 2
-        trust = ((borne_out + TRUST_LESSONS) / ((shares**2).sum(axis=0) + TRUST_LESSONS)).clip(0, 1)
-        weights = ridge.fit(sheet, labels, wanted - trust * shares)
+        # As the common types grow strong, so do a risky type's cues, until lessons refute them.
+        assumed = 1 + risky * len(labels) / (len(labels) + FLOOD_LESSONS)
+        trust = (borne_out + TRUST_LESSONS * assumed) / ((shares**2).sum(axis=0) + TRUST_LESSONS)
+        trust = trust.clip(0, assumed).astype(np.float32)
+        weights = linear.fit(sheet, labels, trust * shares)
         return cls(weights, trust, np.bincount(labels, minlength=len(trust)))
 
     def scores(self, sheet: Sheet) -> Floats:
@@ -53,7 +58,7 @@ class OwnerHead:
 
     @classmethod
     def blank(cls, types: int) -> Self:
-        return cls(ridge.blank(1), np.full((types, 1), 0.5, np.float32))
+        return cls(linear.blank(1), np.full((types, 1), 0.5, np.float32))
 
     @classmethod
     def fit(cls, sheet: Sheet, labels: Indexes, owners: Indexes) -> Self:
@@ -64,15 +69,11 @@ class OwnerHead:
         counts = one_hot(labels, types).T @ wanted
         counts[:, USUAL] += USUAL_LESSONS
         habits = counts / counts.sum(axis=1, keepdims=True) / 2
-        return cls(ridge.fit(sheet, owners, wanted - habits[labels]), habits)
+        return cls(linear.fit(sheet, owners, habits[labels]), habits)
 
     def moves(self, sheet: Sheet) -> Floats:
         """What the text adds to the habits."""
         return self.weights.scores(sheet)
-
-
-def one_hot(labels: Indexes, width: int) -> Floats:
-    return (labels[:, None] == np.arange(width)).astype(np.float32)
 
 
 def past_dead_zone(moves: Floats, zone: float) -> Floats:

@@ -9,6 +9,8 @@ from hashlib import sha256
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
+import numpy as np
+
 from triagedesk.core.classify import syllabus
 from triagedesk.core.classify.binder import Binder
 from triagedesk.core.classify.fitting import Fitted, Progress
@@ -68,7 +70,8 @@ class Learner:
         if stored := learning.model(self._desk.store, key):
             with suppress(BadZipFile):  # damaged, and so made again
                 return Fitted.from_bytes(stored)
-        fitted = Fitted.fit(self._sheet(lessons, progress), lessons, progress)
+        risky = np.array(self.reader.taxonomy.risky)
+        fitted = Fitted.fit(self._sheet(lessons, progress), lessons, risky, progress)
         if not self._trial:
             learning.keep_model(self._desk.store, key, fitted.to_bytes())
         return fitted

@@ -4,23 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triagedesk.core.classify import calibration, ridge
+from triagedesk.core.classify import calibration, linear
 from triagedesk.core.classify.cues import softmax
 from triagedesk.core.classify.fitting import Fitted, Precedents
-from triagedesk.core.classify.heads import RECENT_DEAD_ZONE, USUAL, one_hot, past_dead_zone
-from triagedesk.core.classify.ridge import Weights
+from triagedesk.core.classify.heads import RECENT_DEAD_ZONE, USUAL, past_dead_zone
+from triagedesk.core.classify.linear import Weights
 from triagedesk.core.classify.settings import ClassifierSettings
 from triagedesk.core.classify.sheet import Sheet
+from triagedesk.core.classify.solver import one_hot
 from triagedesk.core.classify.syllabus import UNKNOWN, Syllabus
 from triagedesk.core.classify.taxonomy import Taxonomy
 from triagedesk.core.classify.words import Floats, Indexes
 
-MOST_WARY = 3.0
-"""A rare, risky type is suggested once it is a third as likely as the favourite."""
+MOST_WARY = 10.0
+"""A very rare, risky type is suggested once it is a tenth as likely as the favourite."""
 WARY_LESSONS = 30
+MARGIN = 1.0
 SUSPICION = 0.1
 """Nothing is accepted alone while a type that needs approval is this likely."""
-SUREST = 0.99
+SUREST, SUREST_UNTRIED = 0.99, 0.89
+FEWEST_TRIALS = 25
+"""With fewer, nothing shows that nine in ten would be right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +64,8 @@ class Model:
             self._learn_recent(syllabus, recent)
         types = taxonomy.types.values()
         self._guarded = np.array([each.requires_approval for each in types])
-        risky = self._guarded | np.array([each.risk in ("high", "critical") for each in types])
-        rarity = (fitted.types.counts.max() + WARY_LESSONS) / (fitted.types.counts + WARY_LESSONS)
-        self.wariness = np.where(risky, np.sqrt(rarity).clip(max=MOST_WARY), 1)
+        self.wariness = np.where(taxonomy.risky, _wariness(fitted.types.counts), 1)
+        self._surest = SUREST if len(fitted.trials.labels) >= FEWEST_TRIALS else SUREST_UNTRIED
         self.bars = np.full(len(types), np.inf, np.float32)
         if settings.auto_accept:
             self.bars = calibration.bars(fitted.trials, settings.auto_accept, ~self._guarded)
@@ -95,7 +98,7 @@ class Model:
         odds = softmax(scores.types * self.fitted.sharpness)
         labels = (odds * self.wariness).argmax(axis=1)
         chances = odds[np.arange(len(labels)), labels]
-        confidences = chances.astype(float).clip(max=SUREST).round(2)
+        confidences = chances.astype(float).clip(max=self._surest).round(2)
         unsure = (confidences < self._unsure_below) | (labels != odds.argmax(axis=1))
         suspect = odds[:, self._guarded].sum(axis=1) >= SUSPICION
         columns = (self._padded(self.fitted.owners.habits)[labels] + scores.owners).argmax(axis=1)
@@ -112,15 +115,29 @@ class Model:
     def _learn_recent(self, syllabus: Syllabus, sheet: Sheet) -> None:
         lessons, earlier = syllabus.recent, self.fitted.types.weights
         settled = self.settled_scores(sheet)
-        wanted = one_hot(lessons.labels, len(self.counts))
-        self._recent_types = ridge.fit_recent(earlier, sheet, wanted - settled.types)
+        self._recent_types = linear.fit_recent(earlier, sheet, lessons.labels, _handicapped(settled.types, lessons.labels))
         self.counts = self.counts + np.bincount(lessons.labels, minlength=len(self.counts))
         self.precedents.append(Precedents(lessons.ids, lessons.labels, sheet.gists))
         owned = np.flatnonzero(lessons.owners != UNKNOWN)
         if len(self._owners) > 1 and len(owned):
             expected = self._padded(self.fitted.owners.habits[lessons.labels] + settled.owners)
-            missed = one_hot(lessons.owners, len(self._owners)) - expected
-            self._recent_owners = ridge.fit_recent(earlier, sheet.take(owned), missed[owned])
+            self._recent_owners = linear.fit_recent(
+                earlier, sheet.take(owned), lessons.owners[owned], expected[owned]
+            )
 
     def _padded(self, owners: Floats) -> Floats:
         return np.pad(owners, ((0, 0), (0, len(self._owners) - owners.shape[1])))
+
+
+def _wariness(counts: Indexes) -> Floats:
+    """Grows with a type's rarity, once it has lessons enough for its odds to mean something."""
+    rarity = ((counts.max() + WARY_LESSONS) / (counts + WARY_LESSONS)).clip(max=MOST_WARY)
+    wariness: Floats = rarity ** (counts / (counts + WARY_LESSONS / 3))
+    return wariness
+
+
+def _handicapped(scores: Floats, labels: Indexes) -> Floats:
+    """A mistake is corrected with room to spare, so that items like it come along."""
+    mistaken = scores.argmax(axis=1) != labels
+    handicapped: Floats = scores - MARGIN * one_hot(labels, scores.shape[1]) * mistaken[:, None]
+    return handicapped

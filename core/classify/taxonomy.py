@@ -24,6 +24,10 @@ class Taxonomy:
             if change.type in self.types:
                 self.types[change.type] = _changed(self.types[change.type], change)
         self.names = list(self.types)
+        self.risky = [
+            each.requires_approval or each.risk in ("high", "critical")
+            for each in self.types.values()
+        ]
         self._spellings = {plain(name): name for name in reversed(self.names)}
         self._labels = {
             plain(label): name

@@ -17,6 +17,7 @@ from triagedesk.core.settings import read_toml
 Keys = NDArray[np.uint64]
 Indexes = NDArray[np.intp]
 Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
 
 LANGUAGE = read_toml(Path(__file__).with_name("language.toml"))
 START = "^"
@@ -26,6 +27,7 @@ START = "^"
 _WORD = re.compile(r"\w+(?:[./']\w+)*|[?.,;:!^\n]")
 _TAG_ENDS = re.compile(r"[\s\[\]:|^]*(?:[\[\]|^]|:(?:\s|$)|\s[-–—]\s)[\s\[\]:|^]*")
 _THROWN = re.compile(r".{3,}(exception|error)")
+_ENDING = re.compile(rf"({'|'.join(LANGUAGE['endings'])})(?:e|e?s|r?ed|r?ing)?$")
 _SAME = {word: usual for usual, words in LANGUAGE["same"].items() for word in words}
 _UNSTEMMED = frozenset(LANGUAGE["unstemmed"])
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -58,7 +60,9 @@ class _Stems(dict[str, int]):
             if whole in _UNSTEMMED:
                 return f"{whole}="
         with self._lock:
-            return str((self._english if word.isascii() else self._russian).stemWord(word))
+            stem: str = (self._english if word.isascii() else self._russian).stemWord(word)
+        ending = _ENDING.search(word[-10:].replace("ities", "ity").replace("lies", "ly"))
+        return f"{stem}-{ending[1]}" if ending else stem
 
 
 _stems = _Stems()

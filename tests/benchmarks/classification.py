@@ -79,7 +79,9 @@ def grouped(values, key):
 
 def report(name, results):
     projects = grouped(results, lambda result: result[0]["repo"]).values()
-    scores = [fmean(f1(each, label) for label in {row["label"] for row, _ in each}) for each in projects]
+    scores = [
+        fmean(f1(each, label) for label in {row["label"] for row, _ in each}) for each in projects
+    ]
     print(
         f"{name:32} macro F1 {fmean(scores):.3f} ({min(scores):.2f} to {max(scores):.2f}); "
         f"{portion(results, 'confidence 0.9 or more', lambda item: item.confidence >= 0.9)}; "
@@ -152,7 +154,13 @@ def rare(data):
         title, _, body = row["text"].partition("    ")
         label = "security" if row["security"] else "bug"
         halves[row["split"]].append(
-            {"id": f"A{number}", "repo": row["project"], "title": title, "body": body, "label": label}
+            {
+                "id": f"A{number}",
+                "repo": row["project"],
+                "title": title,
+                "body": body,
+                "label": label,
+            }
         )
     old = halves.pop("old")
     (new,) = halves.values()
@@ -194,7 +202,9 @@ def speed(data):
         return time.perf_counter() - wall, time.process_time() - cpu
 
     with workspace() as desk:
-        print("teach of 10,000: {:.1f} s, CPU {:.1f} s".format(*timed(lambda: learn(desk, history))))
+        print(
+            "teach of 10,000: {:.1f} s, CPU {:.1f} s".format(*timed(lambda: learn(desk, history)))
+        )
         times = []
         for _, item in predict(desk, real)[:12]:
             desk.decisions.correct([item.id], "question" if item.type == "bug" else "bug")

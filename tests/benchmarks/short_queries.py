@@ -31,8 +31,8 @@ NEEDS = {
     "start": "how do I get a {}|I want to set up a {}|steps to request a {}|can I have a new {}"
     "|where in the app do I find the {}|help me arrange a {}|am I eligible for a {}|need a {}",
 }
-OPENINGS = "||||hi, |hello |quick one: |sorry but |I am abroad and |this is urgent, ".split("|")
-ENDINGS = "||||?|.| please| thanks| from yesterday|, can you check|, I need it for rent".split("|")
+OPENINGS = ["", "", "", "", "hi, ", "hello ", "quick one: ", "sorry but ", "I am abroad and ", "this is urgent, "]
+ENDINGS = ["", "", "", "", "?", ".", " please", " thanks", " from yesterday", ", can you check", ", I need it for rent"]
 ASIDES = (", the {} was fine", " (not the {})", ", I only used the {} before")
 
 

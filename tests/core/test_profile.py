@@ -35,7 +35,10 @@ def test_a_built_in_profile_has_its_types_with_cues_in_both_languages(name):
 
 def test_rnd_routes_bugs_and_guards_the_risky_types():
     types = profile.load("rnd", Path()).types
-    assert (types["bug"].chain, types["bug"].parallel) == (("debugger", "engineer", "qa"), ("reviewer",))
+    assert (types["bug"].chain, types["bug"].parallel) == (
+        ("debugger", "engineer", "qa"),
+        ("reviewer",),
+    )
     guarded = {name for name, each in types.items() if each.requires_approval}
     assert guarded == {"security", "incident", "legal-compliance"}
 
@@ -52,9 +55,16 @@ def test_a_profile_extends_another(load):
         owner = "finance"
         cues = ["invoice"]""")
     bug = own.types["bug"]
-    assert (own.name, list(own.types)) == ("own", ["bug", "feature", "question", "security", "billing"])
+    assert (own.name, list(own.types)) == (
+        "own",
+        ["bug", "feature", "question", "security", "billing"],
+    )
     assert (bug.owner, bug.action, own.types["billing"].chain) == ("core", "diagnose", ("finance",))
-    assert ("crash" in bug.weak_cues, "crash" in bug.cues, "broken" in bug.cues) == (True, False, True)
+    assert ("crash" in bug.weak_cues, "crash" in bug.cues, "broken" in bug.cues) == (
+        True,
+        False,
+        True,
+    )
     assert (own.due_hours["low"], own.due_hours["critical"]) == (10, 4)
 
 

@@ -6,7 +6,11 @@ from triagedesk.tui.screens.accuracy import AccuracyScreen
 @pytest.fixture
 def waiting(desk, add):
     """An item that the suggested cue would move."""
-    titles = ["Error in the payroll ledger", "Payroll ledger error at night", "Payroll ledger: error 7"]
+    titles = [
+        "Error in the payroll ledger",
+        "Payroll ledger error at night",
+        "Payroll ledger: error 7",
+    ]
     desk.decisions.correct([add(title) for title in titles], "ops")
     desk.decisions.accept([add("The calendar crashes")])
     desk.classifier.refresh()

@@ -56,7 +56,10 @@ class AccuracyScreen(DeskScreen):
     def summary(self) -> Part:
         if not self.advice.rows:
             return ""
-        return ("keys scroll the charts" if self.active is self._charts else "suggestions", "$muted")
+        return (
+            "keys scroll the charts" if self.active is self._charts else "suggestions",
+            "$muted",
+        )
 
     @action("Preview", "p", "enter", footer=True, unless=_no_advice)
     def action_preview(self) -> None:
@@ -79,7 +82,9 @@ class AccuracyScreen(DeskScreen):
     def action_revert(self) -> None:
         """Choose an applied cue change and take it back."""
         if changes := self.desk.feedback.applied()[::-1]:
-            choices = [Choice(each, f'{each.type}: "{each.phrase}" in {each.list}') for each in changes]
+            choices = [
+                Choice(each, f'{each.type}: "{each.phrase}" in {each.list}') for each in changes
+            ]
             self.pick("Take back", choices, self._revert)
         else:
             self.complain("No cue change has been applied.")

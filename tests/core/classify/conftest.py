@@ -10,8 +10,16 @@ PARTS = ["export", "search", "calendar", "upload", "sidebar", "report", "editor"
 PLACES = ["on mobile", "for guests", "in Safari", "with large files", "in dark mode"]
 WORDINGS = {
     "bug": ["The {} crashes {}", "Wrong totals in the {} {}", "The {} freezes {}"],
-    "requirement": ["Add shortcuts to the {} {}", "Allow filters in the {} {}", "Support the {} {}"],
-    "user-signal": ["Customers find the {} confusing {}", "Feedback on the {} {}", "Users love the {} {}"],
+    "requirement": [
+        "Add shortcuts to the {} {}",
+        "Allow filters in the {} {}",
+        "Support the {} {}",
+    ],
+    "user-signal": [
+        "Customers find the {} confusing {}",
+        "Feedback on the {} {}",
+        "Users love the {} {}",
+    ],
 }
 
 

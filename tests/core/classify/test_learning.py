@@ -10,8 +10,14 @@ from triagedesk.core.intake.records import Record
 from triagedesk.storage.texts import Text
 
 ALIKE = [
-    ("Stripe webhook retries fail with an error", "The Stripe webhook for invoices is retried all night."),
-    ("Stripe webhook retry error for invoices", "Invoices from the Stripe webhook are retried again."),
+    (
+        "Stripe webhook retries fail with an error",
+        "The Stripe webhook for invoices is retried all night.",
+    ),
+    (
+        "Stripe webhook retry error for invoices",
+        "Invoices from the Stripe webhook are retried again.",
+    ),
     ("Error: Stripe invoice webhook retries", "The webhook from Stripe keeps being retried."),
 ]
 UNRELATED = [
@@ -127,7 +133,9 @@ def test_forgetting_an_item_drops_the_model_that_was_made_from_it(desk, taught, 
     assert not desk.store.value("select count(*) from model_parts")
 
 
-@pytest.mark.parametrize("examples", [[], [("Session cookie can be forged by an attacker", "security")]])
+@pytest.mark.parametrize(
+    "examples", [[], [("Session cookie can be forged by an attacker", "security")]]
+)
 def test_a_flood_of_common_types_does_not_drown_a_risky_one(add, taught, tickets, examples):
     taught(tickets + examples)
     assert add("SQL injection in the search crashes the report for guests").type == "security"
@@ -192,7 +200,9 @@ def test_auto_accept_waits_until_the_precision_is_shown(reopen, add, taught, tic
 
 def test_a_type_that_needs_approval_is_never_auto_accepted(reopen, taught, tickets):
     desk = reopen(AUTO)
-    taught([(title, "incident" if label == "bug" else label) for title, label in tickets], into=desk)
+    taught(
+        [(title, "incident" if label == "bug" else label) for title, label in tickets], into=desk
+    )
     (suggestion,) = desk.classifier.classify([Text("The upload crashes on mobile")])
     assert (suggestion.type, suggestion.auto_accept) == ("incident", False)
     assert suggestion.confidence > 0.95

@@ -72,13 +72,19 @@ def test_added_types_keep_their_spelling_and_their_usual_owner(desk, add, run, e
     assert result["new_types"] == ["Billing, refunds", "delivery"]
     item = add("My parcel has not arrived")
     assert (item.type, item.owner) == ("delivery", "depot")
-    assert run("correct", item.id, "--type", "Billing, refunds", "--json").json[0]["owner"] == "finance"
+    assert (
+        run("correct", item.id, "--type", "Billing, refunds", "--json").json[0]["owner"]
+        == "finance"
+    )
 
 
 def test_owners_are_learned_from_history(add, run, export, tickets):
     rows = [(title, label, "apps" if "mobile" in title else "web") for title, label in tickets]
     run("teach", export(rows, ("title", "label", "team")), "--label", "label", "--owner", "team")
-    assert [add(f"The inbox crashes {where}").owner for where in ("on mobile", "in Safari")] == ["apps", "web"]
+    assert [add(f"The inbox crashes {where}").owner for where in ("on mobile", "in Safari")] == [
+        "apps",
+        "web",
+    ]
 
 
 def test_a_taxonomy_of_many_types_is_learned(taught):

@@ -1,12 +1,13 @@
-"""Ridge regression from items' features to what the cues got wrong about them."""
+"""Linear weights on items' features, fitted to make up for what the cues get wrong."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from triagedesk.core.classify import features
+from triagedesk.core.classify import features, solver
 from triagedesk.core.classify.features import BLOCKS, ENDS, WIDTH
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.words import Floats, Indexes
@@ -18,8 +19,6 @@ BROAD_AFTER = 20
 SOURCE_LESSONS = 30
 """A source with this many lessons gets weights of its own, on top of the shared ones."""
 MOST_WEIGHTS = 4_000_000
-TOLERANCE = 0.01
-STEPS = 80
 
 _BROAD = np.array([block.broad for block in BLOCKS.values()])
 _COUNTED = np.array([block.counted for block in BLOCKS.values()])
@@ -51,31 +50,38 @@ def blank(outputs: int) -> Weights:
     return Weights(none, np.zeros((1, outputs), np.float32), np.ones(1, np.float32), none)
 
 
-def fit(sheet: Sheet, labels: Indexes, residuals: Floats) -> Weights:
+def fit(sheet: Sheet, labels: Indexes, prior: Floats) -> Weights:
     sources = _major_sources(sheet.sources, labels)
     wide = _widened(sheet, sources)
-    columns = _commonest(wide, MOST_WEIGHTS // residuals.shape[1])
+    columns = _commonest(wide, MOST_WEIGHTS // prior.shape[1])
     narrow = _among(wide, _lookup(columns))
     scales = _telling(narrow, labels, columns) * _breadth(columns, len(sheet))
     if len(sources):
         scales *= 0.8
     # The first few lessons must each be enough to move the items that are like them.
     penalty = PENALTY * (len(sheet) + 3) / (len(sheet) + 30)
+    # Many types have few lessons each, and need a closer fit.
+    penalty *= min(1, (3 / len(np.unique(labels))) ** 0.5)
     mass = np.bincount(narrow.indices, narrow.data**2, len(scales))
     freedom = 1 / (1 + mass * scales**2 / PENALTY)
     freedom[-1] = 1
-    freedom = freedom.astype(np.float16).astype(np.float32)
-    return Weights(columns, _solve(narrow, scales, residuals, penalty), freedom, sources)
+    matrix = solver.solve(narrow, scales, labels, prior, penalty)
+    return Weights(columns, as_stored(matrix), as_stored(freedom), sources)
 
 
-def fit_recent(earlier: Weights, sheet: Sheet, residuals: Floats) -> Weights:
+def fit_recent(earlier: Weights, sheet: Sheet, labels: Indexes, prior: Floats) -> Weights:
     """Weights to add to the earlier ones, which move the features that those left unsettled."""
     columns = _commonest(sheet.features, WIDTH)
     scales = np.sqrt(earlier.freedom[earlier.lookup[np.r_[columns, 0]]])
     scales *= _breadth(columns, len(sheet))
     narrow = _among(sheet.features, _lookup(columns))
-    matrix = _solve(narrow, scales, residuals, RECENT_PENALTY)
+    matrix = solver.solve(narrow, scales, labels, prior, RECENT_PENALTY)
     return Weights(columns, matrix, np.ones_like(scales), np.zeros(0, np.intp))
+
+
+def as_stored(values: NDArray[np.floating]) -> Floats:
+    """Rounded now as it will be in the file, so that every process has the very same model."""
+    return values.astype(np.float16).astype(np.float32)
 
 
 def _major_sources(sources: Indexes, labels: Indexes) -> Indexes:
@@ -148,30 +154,3 @@ def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Flo
     counted = np.r_[_COUNTED[_blocks(columns)], False]
     mean_square = np.average(scales[counted] ** 2, weights=seen[counted, 0])
     return np.where(counted, scales / mean_square**0.5, 1).astype(np.float32)
-
-
-def _solve(matrix: sparse.csr_array, scales: Floats, targets: Floats, penalty: float) -> Floats:
-    """Conjugate gradients on the dual problem, for all outputs in each pass over the matrix."""
-    variances = (scales**2)[:, None]
-    # Columns that most items have multiply far faster as a dense block.
-    crowded = np.bincount(matrix.indices, minlength=len(scales)) > matrix.shape[0] / 6
-    dense = matrix[:, np.flatnonzero(crowded)].toarray() * scales[crowded]
-    thin = matrix.copy()
-    thin.data *= np.where(crowded, 0, scales)[thin.indices]
-    thin.eliminate_zeros()
-    thin = thin.tocsc()
-    duals, left = np.zeros_like(targets), targets.copy()
-    direction, size = left.copy(), (left**2).sum(axis=0)
-    enough = TOLERANCE**2 * size.sum()
-    for _ in range(STEPS):
-        if size.sum() <= enough:
-            break
-        image = thin @ (thin.T @ direction) + dense @ (dense.T @ direction) + penalty * direction
-        step = size / (direction * image).sum(axis=0).clip(1e-20)
-        duals += step * direction
-        left -= step * image
-        before, size = size, (left**2).sum(axis=0)
-        direction = left + size / before.clip(1e-20) * direction
-    # Rounded as it will be stored, so that every process has the very same model.
-    weights: Floats = ((matrix.T @ duals) * variances).astype(np.float16).astype(np.float32)
-    return weights
