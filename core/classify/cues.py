@@ -1,16 +1,17 @@
 """What a profile alone says about an item: its cues, its examples and the item's kind."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from triagedesk.core.classify import words
+from triagedesk.core.classify.meanings import Meanings, unit
 from triagedesk.core.classify.phrases import Phrasebook
-from triagedesk.core.classify.reading import Reading, unit
+from triagedesk.core.classify.reading import Reading
+from triagedesk.core.classify.solver import one_hot
 from triagedesk.core.classify.words import Floats, Indexes, Words
-from triagedesk.core.memory.embedding import Embedder
 from triagedesk.core.profile import ItemType
 from triagedesk.storage.texts import Text
 
@@ -18,7 +19,7 @@ WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2, "counter_cues": -1, "f
 """Where a type lists the same stems twice, the later of these lists holds."""
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
 KIND = 4.0
-EXAMPLES = 6.0
+EXAMPLES = 3.0
 FADE = 150
 """This many words into the body, a cue counts half: people state their business first."""
 SHARPNESS = 1.6
@@ -54,7 +55,7 @@ class Evidence:
 
 
 class Cues:
-    def __init__(self, types: Mapping[str, ItemType], embedder: Embedder) -> None:
+    def __init__(self, types: Mapping[str, ItemType], meanings: Meanings) -> None:
         self.types = list(types.values())
         listed = [
             (phrase, column, weight)
@@ -70,7 +71,11 @@ class Cues:
         ):
             self.weights[number, column], self.phrases[number, column] = weight, phrase
         self._bias = np.array([each.bias for each in self.types], np.float32)
-        self._examples = _centres(self.types, embedder)
+        columns = np.repeat(np.arange(len(types)), [len(each.examples) for each in self.types])
+        texts = [Text(example) for each in self.types for example in each.examples]
+        examples = Reading(texts, meanings.of(texts))
+        self._by_meaning = _centres(examples.vectors, columns, len(types))
+        self._by_words = _centres(examples.bags(), columns, len(types))
 
     def weigh(self, reading: Reading) -> Evidence:
         found = self._find(reading)
@@ -80,7 +85,7 @@ class Cues:
         # Each further cue adds less, so that a long text does not win by its length.
         sums = matrix @ self.weights
         totals = np.sign(sums) * (np.sqrt(1 + 2 * np.abs(sums)) - 1)
-        likeness = reading.gists @ self._examples.T
+        likeness = self._likeness(reading)
         scores = SHARPNESS * totals + EXAMPLES * likeness + self._bias
         kinds = np.array([text.kind for text in reading.texts])
         for column, each in enumerate(self.types):
@@ -91,6 +96,19 @@ class Cues:
     def weight(self, phrase: str, column: int) -> float:
         """What the cues within a phrase already say for a type."""
         return float(self.weights[self._book.find(words.split([phrase])).phrases, column].sum())
+
+    def gists(self, reading: Reading) -> Floats:
+        """What each item is about, as a unit row. Sharing a cue does not make two items alike."""
+        # The longer the text, the more its embedding is like every other long text's.
+        lengths = np.array([len(text.body) for text in reading.texts], np.float32)[:, None]
+        vectors = reading.vectors * (0.5 + 0.5 / (1 + lengths / 500))
+        return unit(np.hstack([vectors, reading.bags(faint=self._book.keys)]))
+
+    def _likeness(self, reading: Reading) -> Floats:
+        likeness: Floats = reading.vectors @ self._by_meaning.T
+        if (unread := ~reading.vectors.any(axis=1)).any():
+            likeness[unread] = reading.bags()[unread] @ self._by_words.T
+        return likeness
 
     def _find(self, reading: Reading) -> Found:
         zones = (reading.title, reading.prose, reading.headings)
@@ -119,13 +137,9 @@ class Cues:
         )
 
 
-def _centres(types: Sequence[ItemType], embedder: Embedder) -> Floats:
-    """For each type, how the gist of its examples differs from that of the other types'."""
-    columns = np.repeat(np.arange(len(types)), [len(each.examples) for each in types])
-    texts = [Text(example) for each in types for example in each.examples]
-    reading = Reading(texts, embedder.embed(texts), embedder)
-    members = np.eye(len(types), dtype=np.float32)[columns].T
-    centres = np.hstack([unit(members @ reading.vectors), unit(members @ reading.bags)])
+def _centres(examples: Floats, columns: Indexes, types: int) -> Floats:
+    """For each type, how its examples differ from those of the other types."""
+    centres = unit(one_hot(columns, types).T @ examples)
     if len(given := np.unique(columns)) > 1:
         centres[given] -= centres[given].mean(axis=0)
     return centres

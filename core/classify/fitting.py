@@ -1,4 +1,4 @@
-"""The costly part of the model: fitted to the settled lessons, tried by cross-validation, stored."""
+"""The costly part of the model: fitted to the settled lessons, cross-validated and stored."""
 
 import io
 from collections.abc import Callable, Iterator, Mapping
@@ -12,6 +12,7 @@ from triagedesk.core.classify.calibration import Trials
 from triagedesk.core.classify.cues import softmax
 from triagedesk.core.classify.heads import OwnerHead, TypeHead
 from triagedesk.core.classify.linear import as_stored
+from triagedesk.core.classify.precedents import Precedents
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.syllabus import UNKNOWN, Lessons, latest_of_each
 from triagedesk.core.classify.words import Flags, Floats, Indexes
@@ -20,18 +21,9 @@ FOLDS = 5
 FEWEST_TO_TRY = 10
 ENOUGH_TRIALS = 1800
 """Once this many lessons have been held out, further folds would add time and little else."""
-MOST_PRECEDENTS = 1500
+MOST_PRECEDENTS = 1000
 
 Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True, slots=True)
-class Precedents:
-    """Decided items that a rationale can point to."""
-
-    ids: Indexes
-    labels: Indexes
-    gists: Floats
 
 
 @dataclass(frozen=True, slots=True)

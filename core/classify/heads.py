@@ -1,19 +1,16 @@
 """The two things that are learned, the type and the owner, each on top of what the profile says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from triagedesk.core.classify import linear
-from triagedesk.core.classify.linear import Weights
+from triagedesk.core.classify.linear import Weights, as_stored
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.solver import one_hot
 from triagedesk.core.classify.words import Flags, Floats, Indexes
 
-DEAD_ZONE = 0.16
-"""One lesson must move a score this far to count, so that it leaves unrelated items alone."""
-RECENT_DEAD_ZONE = 0.06
 TRUST_LESSONS = 10
 FLOOD_LESSONS = 50
 USUAL_LESSONS = 5
@@ -47,7 +44,8 @@ class TypeHead:
 
     def scores(self, sheet: Sheet) -> Floats:
         moves = self.weights.scores(sheet) - (1 - self.trust) * sheet.shares
-        return sheet.shares + past_dead_zone(moves, DEAD_ZONE / max(1, self.counts.sum()) ** 0.5)
+        scores: Floats = sheet.shares + voice(int(self.counts.sum())) * moves
+        return scores
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,15 +67,19 @@ class OwnerHead:
         counts = one_hot(labels, types).T @ wanted
         counts[:, USUAL] += USUAL_LESSONS
         habits = counts / counts.sum(axis=1, keepdims=True) / 2
-        return cls(linear.fit(sheet, owners, habits[labels]), habits)
+        weights = linear.fit(sheet, owners, habits[labels])
+        return cls(
+            replace(
+                weights, matrix=as_stored(weights.matrix * voice(int((owners != USUAL).sum())))
+            ),
+            habits,
+        )
 
     def moves(self, sheet: Sheet) -> Floats:
         """What the text adds to the habits."""
         return self.weights.scores(sheet)
 
 
-def past_dead_zone(moves: Floats, zone: float) -> Floats:
-    """Nothing for rows that hardly move, and the whole move from half as far again."""
-    gates = (2 * (np.abs(moves).max(axis=1, keepdims=True) / zone - 1)).clip(0, 1)
-    kept: Floats = (moves * gates).astype(np.float32)
-    return kept
+def voice(lessons: int) -> float:
+    """How much weights count. One lesson alone says nothing about items that are unlike it."""
+    return max(0, lessons - 1) / (lessons + 3)

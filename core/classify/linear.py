@@ -13,11 +13,12 @@ from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.words import Floats, Indexes
 
 PENALTY = 2.0
-RECENT_PENALTY = 0.4
+RECENT_PENALTY = 1.0
 BROAD_AFTER = 20
 """With this many lessons, the broad features count half."""
 SOURCE_LESSONS = 30
 """A source with this many lessons gets weights of its own, on top of the shared ones."""
+TELLING_LESSONS = 5
 MOST_WEIGHTS = 4_000_000
 
 _BROAD = np.array([block.broad for block in BLOCKS.values()])
@@ -58,10 +59,9 @@ def fit(sheet: Sheet, labels: Indexes, prior: Floats) -> Weights:
     scales = _telling(narrow, labels, columns) * _breadth(columns, len(sheet))
     if len(sources):
         scales *= 0.8
-    # The first few lessons must each be enough to move the items that are like them.
-    penalty = PENALTY * (len(sheet) + 3) / (len(sheet) + 30)
     # Many types have few lessons each, and need a closer fit.
-    penalty *= min(1, (3 / len(np.unique(labels))) ** 0.5)
+    kinds = 1 / ((np.bincount(labels) / len(labels)) ** 2).sum()
+    penalty = PENALTY * min(1, float(3 / kinds) ** 0.5)
     mass = np.bincount(narrow.indices, narrow.data**2, len(scales))
     freedom = 1 / (1 + mass * scales**2 / PENALTY)
     freedom[-1] = 1
@@ -142,7 +142,10 @@ def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Flo
 
     Each label is held against its own frequency, so the words of a rare one stand out.
     """
-    members = (labels[:, None] == np.unique(labels)).astype(np.float32)
+    frequent = np.flatnonzero(np.bincount(labels) >= TELLING_LESSONS)
+    if len(frequent) < 2:
+        return np.ones(matrix.shape[1], np.float32)
+    members = (labels[:, None] == frequent).astype(np.float32)
     usual = ((members.sum(axis=0) + 1) / (len(labels) + members.shape[1] + 1)).astype(np.float32)
     present = sparse.csr_array(
         (np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape

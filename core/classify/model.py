@@ -1,17 +1,17 @@
 """Everything that the decisions so far have taught. It never changes once it is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from triagedesk.core.classify import calibration, linear
 from triagedesk.core.classify.cues import softmax
-from triagedesk.core.classify.fitting import Fitted, Precedents
-from triagedesk.core.classify.heads import RECENT_DEAD_ZONE, USUAL, past_dead_zone
+from triagedesk.core.classify.fitting import Fitted
+from triagedesk.core.classify.heads import USUAL, voice
 from triagedesk.core.classify.linear import Weights
+from triagedesk.core.classify.precedents import Anchors, Precedents
 from triagedesk.core.classify.settings import ClassifierSettings
 from triagedesk.core.classify.sheet import Sheet
-from triagedesk.core.classify.solver import one_hot
 from triagedesk.core.classify.syllabus import UNKNOWN, Syllabus
 from triagedesk.core.classify.taxonomy import Taxonomy
 from triagedesk.core.classify.words import Floats, Indexes
@@ -19,7 +19,6 @@ from triagedesk.core.classify.words import Floats, Indexes
 MOST_WARY = 10.0
 """A very rare, risky type is suggested once it is a tenth as likely as the favourite."""
 WARY_LESSONS = 30
-MARGIN = 1.0
 SUSPICION = 0.1
 """Nothing is accepted alone while a type that needs approval is this likely."""
 SUREST, SUREST_UNTRIED = 0.99, 0.89
@@ -31,6 +30,7 @@ FEWEST_TRIALS = 25
 class Scores:
     types: Floats
     owners: Floats
+    gists: Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +62,10 @@ class Model:
         self.counts = fitted.types.counts
         if syllabus and recent:
             self._learn_recent(syllabus, recent)
+        self._recent_voice = voice(len(recent or ()))
+        self._type_anchors = self._owner_anchors = Anchors(Fitted.blank(1).precedents, [])
+        if syllabus and syllabus.anchors:
+            self._anchor(syllabus.anchors.owners)
         types = taxonomy.types.values()
         self._guarded = np.array([each.requires_approval for each in types])
         self.wariness = np.where(taxonomy.risky, _wariness(fitted.types.counts), 1)
@@ -80,19 +84,19 @@ class Model:
 
     def settled_scores(self, sheet: Sheet) -> Scores:
         """The part of the scores that holds for as long as `fitted` is the same."""
-        return Scores(self.fitted.types.scores(sheet), self.fitted.owners.moves(sheet))
+        return Scores(self.fitted.types.scores(sheet), self.fitted.owners.moves(sheet), sheet.gists)
 
     def scores(self, sheet: Sheet, settled: Scores | None = None) -> Scores:
         settled = settled or self.settled_scores(sheet)
         types, owners = settled.types, self._padded(settled.owners)
         if self._recent_types:
-            types = types + past_dead_zone(self._recent_types.scores(sheet), RECENT_DEAD_ZONE)
+            types = types + self._recent_voice * self._recent_types.scores(sheet)
         if self._recent_owners:
-            owners = owners + self._recent_owners.scores(sheet)
-        return Scores(types, owners)
+            owners = owners + self._recent_voice * self._recent_owners.scores(sheet)
+        return Scores(self._type_anchors.pulled(types, sheet.gists), owners, sheet.gists)
 
     def cues_alone(self, shares: Floats) -> Scores:
-        return Scores(shares, np.zeros((len(shares), len(self._owners)), np.float32))
+        return Scores(shares, np.zeros((len(shares), 1), np.float32), shares[:, :0])
 
     def judge(self, scores: Scores) -> Verdicts:
         odds = softmax(scores.types * self.fitted.sharpness)
@@ -101,7 +105,8 @@ class Model:
         confidences = chances.astype(float).clip(max=self._surest).round(2)
         unsure = (confidences < self._unsure_below) | (labels != odds.argmax(axis=1))
         suspect = odds[:, self._guarded].sum(axis=1) >= SUSPICION
-        columns = (self._padded(self.fitted.owners.habits)[labels] + scores.owners).argmax(axis=1)
+        leanings = self._padded(self.fitted.owners.habits)[labels] + scores.owners
+        columns = self._owner_anchors.pulled(leanings, scores.gists).argmax(axis=1)
         usual = [each.owner for each in self.taxonomy.types.values()]
         owners = [
             usual[label] if column == USUAL else self._owners[column]
@@ -115,7 +120,7 @@ class Model:
     def _learn_recent(self, syllabus: Syllabus, sheet: Sheet) -> None:
         lessons, earlier = syllabus.recent, self.fitted.types.weights
         settled = self.settled_scores(sheet)
-        self._recent_types = linear.fit_recent(earlier, sheet, lessons.labels, _handicapped(settled.types, lessons.labels))
+        self._recent_types = linear.fit_recent(earlier, sheet, lessons.labels, settled.types)
         self.counts = self.counts + np.bincount(lessons.labels, minlength=len(self.counts))
         self.precedents.append(Precedents(lessons.ids, lessons.labels, sheet.gists))
         owned = np.flatnonzero(lessons.owners != UNKNOWN)
@@ -124,6 +129,14 @@ class Model:
             self._recent_owners = linear.fit_recent(
                 earlier, sheet.take(owned), lessons.owners[owned], expected[owned]
             )
+
+    def _anchor(self, owners: Indexes) -> None:
+        *earlier, latest = self.precedents
+        self._type_anchors = Anchors(latest, self.precedents)
+        if len(self._owners) > 1:
+            owned = replace(latest, labels=owners).take(np.flatnonzero(owners != UNKNOWN))
+            rivals = (replace(each, labels=np.full_like(each.labels, UNKNOWN)) for each in earlier)
+            self._owner_anchors = Anchors(owned, [owned, *rivals])
 
     def _padded(self, owners: Floats) -> Floats:
         return np.pad(owners, ((0, 0), (0, len(self._owners) - owners.shape[1])))
@@ -134,10 +147,3 @@ def _wariness(counts: Indexes) -> Floats:
     rarity = ((counts.max() + WARY_LESSONS) / (counts + WARY_LESSONS)).clip(max=MOST_WARY)
     wariness: Floats = rarity ** (counts / (counts + WARY_LESSONS / 3))
     return wariness
-
-
-def _handicapped(scores: Floats, labels: Indexes) -> Floats:
-    """A mistake is corrected with room to spare, so that items like it come along."""
-    mistaken = scores.argmax(axis=1) != labels
-    handicapped: Floats = scores - MARGIN * one_hot(labels, scores.shape[1]) * mistaken[:, None]
-    return handicapped

@@ -33,10 +33,10 @@ class Phrasebook:
             keys[longer] = words.joined(keys[longer], split.stems[starts[longer] + length])
             prefixes.append(keys[longer])
         self._prefixes = np.unique(np.concatenate(prefixes))
-        self._keys, self.numbers = np.unique(keys, return_inverse=True)
+        self.keys, self.numbers = np.unique(keys, return_inverse=True)
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self.keys)
 
     def find(self, text: Words) -> Matches:
         """Every match that is neither inside a longer one nor negated, in the order of the text."""
@@ -48,7 +48,7 @@ class Phrasebook:
             starts, keys = starts[alive], keys[alive]
             if not len(starts):
                 break
-            found = _position(self._keys, keys)
+            found = _position(self.keys, keys)
             lengths[starts[found >= 0]] = length
             phrases[starts[found >= 0]] = found[found >= 0]
             keys = words.joined(keys, text.stems[starts + length])

@@ -1,4 +1,4 @@
-"""Says why: the cues that were found, the words that decisions gave weight, and similar decisions."""
+"""Says why: the cues found, the words that decisions gave weight, and similar decisions."""
 
 from collections import defaultdict
 
@@ -7,12 +7,12 @@ import numpy as np
 from triagedesk.core.classify import features, words
 from triagedesk.core.classify.cues import Cues, Evidence
 from triagedesk.core.classify.model import Model, Verdicts
+from triagedesk.core.classify.precedents import ALIKE
 from triagedesk.core.classify.reading import Reading
 from triagedesk.core.classify.words import Floats, Indexes
 from triagedesk.core.text import counted
 
 NAMED = 3
-ALIKE = 0.45
 NOTABLE = 0.02
 
 
@@ -22,7 +22,7 @@ def explain(
     labels, names = verdicts.labels, model.taxonomy.names
     cue_words = _cue_words(cues, evidence, labels)
     learned_words = _learned_words(model, reading, labels) if model.has_learned else {}
-    precedents = _precedents(model, reading, labels)
+    precedents = _precedents(model, cues.gists(reading), labels) if model.has_learned else {}
     likeness = evidence.likeness[np.arange(len(labels)), labels].tolist()
     others = np.where(np.arange(len(names)) == labels[:, None], -1, verdicts.odds).argmax(axis=1)
     counts = model.counts.tolist()
@@ -90,13 +90,13 @@ def _learned_words(model: Model, reading: Reading, labels: Indexes) -> dict[int,
     return named
 
 
-def _precedents(model: Model, reading: Reading, labels: Indexes) -> dict[int, list[str]]:
+def _precedents(model: Model, gists: Floats, labels: Indexes) -> dict[int, list[str]]:
     named: dict[int, list[str]] = defaultdict(list)
-    for label in np.unique(labels) if model.precedents else ():
+    for label in np.unique(labels):
         ids = np.concatenate([each.ids[each.labels == label] for each in model.precedents])
-        gists = np.concatenate([each.gists[each.labels == label] for each in model.precedents])
+        known = np.concatenate([each.gists[each.labels == label] for each in model.precedents])
         rows = np.flatnonzero(labels == label)
-        closeness = reading.gists[rows] @ gists.T
+        closeness = gists[rows] @ known.T
         for _ in range(min(2, len(ids))):
             nearest = (np.arange(len(rows)), closeness.argmax(axis=1))
             alike = closeness[nearest] >= ALIKE

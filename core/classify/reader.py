@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from triagedesk.core.classify import rationale
 from triagedesk.core.classify.cues import Cues, Evidence
 from triagedesk.core.classify.fitting import Progress
+from triagedesk.core.classify.meanings import Meanings
 from triagedesk.core.classify.model import Model, Verdicts
 from triagedesk.core.classify.reading import Reading
 from triagedesk.core.classify.sheet import Sheet
@@ -29,17 +30,14 @@ class Reader:
         self._desk = desk
         self.taxonomy = taxonomy
         self.embedder_name = desk.embedder.name
-        self.cues = Cues(taxonomy.types, desk.embedder)
+        self._meanings = Meanings(desk.embedder)
+        self.cues = Cues(taxonomy.types, self._meanings)
 
     def read(
         self, texts: Sequence[Text], vectors: Floats | None = None
     ) -> tuple[Reading, Evidence]:
-        embedder = self._desk.embedder
-        if not self.embedder_name:
-            vectors = None
-        elif vectors is None:
-            vectors = embedder.embed(texts)
-        reading = Reading(texts, vectors, embedder, self._desk.config.classifier.label_hints)
+        vectors = self._meanings.of(texts, vectors)
+        reading = Reading(texts, vectors, self._desk.config.classifier.label_hints)
         return reading, self.cues.weigh(reading)
 
     def texts(self, ids: Sequence[int]) -> list[Text]:
@@ -48,17 +46,20 @@ class Reader:
         return [found.get(item_id) or Text("") for item_id in ids]
 
     def sheet(self, ids: Sequence[int]) -> Sheet:
-        return Sheet.stacked([Sheet.of(*self.read(texts)) for texts in self._batches(ids)])
+        return Sheet.stacked([self._sheet(*self.read(texts)) for texts in self._batches(ids)])
 
     def lesson_sheet(self, ids: Sequence[int], progress: Progress | None = None) -> Sheet:
         """Read without their trackers' labels, which may be the very answer that is taught."""
         batches = self._batches(ids, progress)
         bare = ([replace(text, labels=()) for text in texts] for texts in batches)
-        return Sheet.stacked([Sheet.of(*self.read(texts)) for texts in bare])
+        return Sheet.stacked([self._sheet(*self.read(texts)) for texts in bare])
 
     def types_of(self, model: Model, ids: Sequence[int]) -> list[str]:
         verdicts = (self.judge(model, *self.read(texts)) for texts in self._batches(ids))
         return [self.taxonomy.names[label] for each in verdicts for label in each.labels]
+
+    def _sheet(self, reading: Reading, evidence: Evidence) -> Sheet:
+        return Sheet.of(reading, evidence, self.cues.gists(reading))
 
     def _batches(
         self, ids: Sequence[int], progress: Progress | None = None
@@ -70,7 +71,7 @@ class Reader:
 
     def judge(self, model: Model, reading: Reading, evidence: Evidence) -> Verdicts:
         if model.has_learned:
-            return model.judge(model.scores(Sheet.of(reading, evidence)))
+            return model.judge(model.scores(self._sheet(reading, evidence)))
         return model.judge(model.cues_alone(evidence.shares))
 
     def suggest(

@@ -23,10 +23,10 @@ class Sheet:
     sources: Indexes
 
     @classmethod
-    def of(cls, reading: Reading, evidence: Evidence) -> Self:
+    def of(cls, reading: Reading, evidence: Evidence, gists: Floats) -> Self:
         sources = [zlib.crc32(text.source.encode(errors="replace")) for text in reading.texts]
         matrix = features.matrix(reading, evidence)
-        return cls(matrix, evidence.shares, reading.gists, np.array(sources, np.intp))
+        return cls(matrix, evidence.shares, gists, np.array(sources, np.intp))
 
     @classmethod
     def stacked(cls, sheets: Sequence[Self]) -> Self:

@@ -11,6 +11,7 @@ from triagedesk.core.classify.words import Floats, Indexes
 
 TOLERANCE = 0.01
 STEPS = 60
+PROBES = 12
 
 
 def one_hot(labels: Indexes, width: int) -> Floats:
@@ -64,15 +65,28 @@ def solve(
         momentum = max(0.0, (size - float(np.vdot(last_gradient, image))) / last_size)
         last_gradient, last_size = gradient, size
         direction, moves = momentum * direction - gradient, momentum * moves - image
-        stiffness = penalty * float(np.vdot(direction, moves))
-        for refining in (False, True):
-            shares = sparsemax(scores) if refining else shares
-            slope = float(np.vdot(shares - wanted + penalty * duals, moves))
-            step = -slope / max(_curvature(shares, moves) + stiffness, 1e-12)
-            duals += step * direction
-            scores += step * moves
+        step = _step(scores, shares, wanted - penalty * duals, moves, penalty * direction)
+        duals += step * direction
+        scores += step * moves
     weights: Floats = (matrix.T @ duals) * (scales**2)[:, None]
     return weights
+
+
+def _step(scores: Floats, shares: Floats, wanted: Floats, moves: Floats, drag: Floats) -> float:
+    """How far to go: Newton's method, kept inside a bracket because the curvature jumps."""
+    pull, stiffness = float(np.vdot(wanted, moves)), float(np.vdot(drag, moves))
+    first = slope = float(np.vdot(shares, moves)) - pull
+    step, short, long = 0.0, 0.0, np.inf
+    for _ in range(PROBES if first < 0 else 0):
+        step -= slope / max(_curvature(shares, moves) + stiffness, 1e-12)
+        if not short < step < long:
+            step = (short + min(long, 4 * short)) / 2 if short else long / 4
+        shares = sparsemax(scores + step * moves)
+        slope = float(np.vdot(shares, moves)) - pull + step * stiffness
+        if abs(slope) <= -0.1 * first:
+            return step
+        short, long = (step, long) if slope < 0 else (short, step)
+    return short
 
 
 def _curvature(shares: Floats, moves: Floats) -> float:

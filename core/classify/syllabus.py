@@ -42,6 +42,8 @@ class Lessons:
 class Syllabus:
     settled: Lessons
     recent: Lessons
+    anchors: Lessons
+    """The lessons that pull items very like them their way: the recent ones, or all of a few."""
     owners: list[str]
     """The names of the owner columns. Those that only recent lessons have come last."""
 
@@ -53,7 +55,7 @@ def plan(stored: Sequence[Lesson], taxonomy: Taxonomy, usual: Mapping[str, list[
     known = [each for each in stored if each.type in column]
     history = sum(each.from_history for each in known)
     cut = len(known)
-    if cut > REFIT_ALWAYS or history >= SOLID_HISTORY:
+    if split := cut > REFIT_ALWAYS or history >= SOLID_HISTORY:
         cut = history + max(0, cut - history - RECENT_LEAST) // REFIT_EVERY * REFIT_EVERY
     chosen = ["" if each.owner in usual.get(each.type, ()) else each.owner for each in known]
     frequent = Counter(filter(None, chosen[:cut]))
@@ -71,7 +73,7 @@ def plan(stored: Sequence[Lesson], taxonomy: Taxonomy, usual: Mapping[str, list[
     settled = latest_of_each(lessons.labels[:cut], MOST_LESSONS)
     parts = (lessons.take(rows) for rows in (settled, np.arange(cut, len(known))))
     first, second = (part.take(np.argsort(part.ids)) for part in parts)
-    return Syllabus(first, second, names)
+    return Syllabus(first, second, second if split else first, names)
 
 
 def latest_of_each(labels: Indexes, most: int) -> Indexes:

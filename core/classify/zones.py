@@ -24,7 +24,8 @@ _LINE = re.compile(
     r"|(?P<declared>\W{0,4}(?:(?:issue |ticket )?type|kind|category|тип)\W{0,2}:.{2,40}$)"
     r"|(?P<heading>#{1,6} |h[1-6]\. |\*\*[^*].{0,150}\*\*:?$)"
     r"|(?P<trace>at [\w$.<>/]+ ?\(|file \".{1,300}\", line |traceback \(most|caused by: \w+\.)"
-    r"|(?P<code>\W?\d{2,4}[-/:]\d\d[-/:]\d\d|\$ |//|#include|(?:import|from) [\w.]+(?:$| import| as )"
+    r"|(?P<code>\W?\d{2,4}[-/:]\d\d[-/:]\d\d|\$ |//|#include"
+    r"|(?:import|from) [\w.]+(?:$| import| as )"
     r"|(?:def|class) \w+[(:]|[\w.\[\]]{1,60} [+:]?= \S)"
 )
 _ASKS_FOR_TYPE = re.compile(r"\b(?:issue type|type of (?:issue|request)|or (?:report )?a \W?bug)")

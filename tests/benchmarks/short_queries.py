@@ -16,23 +16,46 @@ SUBJECTS = {
     "insurance": "insurance|travel cover|protection plan|policy|phone cover",
 }
 NEEDS = {
-    "late": "my {} still has not come|where is my {}|{} is taking forever|been waiting a week for the {}"
+    "late": "my {} still has not come|where is my {}|{} is taking forever|waiting a week for the {}"
     "|why is the {} pending|no sign of my {} yet|how long until the {} shows up|{} delayed again",
     "declined": "my {} was declined|{} got rejected|why did the {} fail|the {} did not go through"
     "|you refused my {}|{} keeps bouncing|it says no to my {}|the app blocked the {}",
     "fee": "why was I charged for the {}|what does the {} cost|is there a fee on a {}|is a {} free"
-    "|extra charge on my {}|how much do I pay for a {}|{} pricing|you took commission on the {}",
+    "|extra charge on my {}|how much do I pay for a {}|{} pricing|commission on the {}",
     "cancel": "cancel my {}|I want to stop the {}|how do I get rid of the {}|please undo the {}"
     "|I no longer need the {}|can you call off my {}|terminate the {}|changed my mind on the {}",
     "limit": "what is the limit on a {}|maximum for a {}|how big can my {} be|raise the cap on my {}"
     "|how many times can I get a {}|is there a ceiling on the {}|{} allowance|I hit the {} max",
-    "unknown": "I do not recognise this {}|there is a {} I never asked for|someone else made a {}"
+    "unknown": "I do not recognise this {}|a {} I never asked for|someone else made a {}"
     "|strange {} on my account|that {} was not me|who ordered this {}|{} looks like fraud",
     "start": "how do I get a {}|I want to set up a {}|steps to request a {}|can I have a new {}"
     "|where in the app do I find the {}|help me arrange a {}|am I eligible for a {}|need a {}",
 }
-OPENINGS = ["", "", "", "", "hi, ", "hello ", "quick one: ", "sorry but ", "I am abroad and ", "this is urgent, "]
-ENDINGS = ["", "", "", "", "?", ".", " please", " thanks", " from yesterday", ", can you check", ", I need it for rent"]
+OPENINGS = [
+    "",
+    "",
+    "",
+    "",
+    "hi, ",
+    "hello ",
+    "quick one: ",
+    "sorry but ",
+    "I am abroad and ",
+    "this is urgent, ",
+]
+ENDINGS = [
+    "",
+    "",
+    "",
+    "",
+    "?",
+    ".",
+    " please",
+    " thanks",
+    " from yesterday",
+    ", can you check",
+    ", I need it for rent",
+]
 ASIDES = (", the {} was fine", " (not the {})", ", I only used the {} before")
 
 

@@ -7,9 +7,9 @@ from triagedesk.tui.screens.accuracy import AccuracyScreen
 def waiting(desk, add):
     """An item that the suggested cue would move."""
     titles = [
-        "Error in the payroll ledger",
-        "Payroll ledger error at night",
-        "Payroll ledger: error 7",
+        "Payroll ledger crashes for March",
+        "Wrong totals after midnight in the payroll ledger",
+        "A clerk says that our payroll ledger is broken",
     ]
     desk.decisions.correct([add(title) for title in titles], "ops")
     desk.decisions.accept([add("The calendar crashes")])

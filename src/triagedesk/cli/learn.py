@@ -129,7 +129,8 @@ def _report_lines(report: "Report") -> Iterator[str]:
         yield "Nothing reviewed yet. Accuracy is counted over accepted and corrected items."
     else:
         reviewed = counted(overall.total, "reviewed item")
-        yield f"{_percent(overall.accuracy)} right over {reviewed}; {overall.corrected:,} corrected.\n"
+        right = _percent(overall.accuracy)
+        yield f"{right} right over {reviewed}; {overall.corrected:,} corrected.\n"
         yield from table(
             ("TYPE", "SUGGESTED", "CORRECTED", "RIGHT", "DECIDED", "FOUND"),
             (
@@ -142,7 +143,7 @@ def _report_lines(report: "Report") -> Iterator[str]:
         for each in report.confusions:
             yield f"  {each.suggested} corrected to {each.decided}: {each.count} times"
     if report.suggestions:
-        yield "\nSuggested cue changes (`triagedesk feedback apply N`, with --preview to look first)"
+        yield "\nSuggested cue changes (make one with `triagedesk feedback apply N [--preview]`)"
         for number, advice in enumerate(report.suggestions, 1):
             yield f"  {number}. {advice.text}"
     if report.auto_accept:

@@ -1,9 +1,9 @@
 import pytest
 
 CONFUSED = [
-    "Error in the payroll ledger for March",
-    "Payroll ledger shows an error after midnight",
-    "Night shift saw an error near the payroll ledger",
+    "Payroll ledger crashes for March",
+    "Wrong totals after midnight in the payroll ledger",
+    "A clerk says that our payroll ledger is broken",
 ]
 
 
@@ -64,8 +64,7 @@ def test_a_cue_that_keeps_misleading_is_offered_for_dropping(desk, add):
 
 
 def test_a_preview_shows_what_applying_does_and_reverting_undoes(desk, run, add, reviewed, inbox):
-    item = add("Customer wants a copy", "It is about a line of the payroll ledger, they say.")
-    item = add("Which vendors do others use for it", "Ours is the payroll ledger.")
+    item = add("Which vendors do others use for such a thing", "Ours is the payroll ledger.")
     desk.classifier.refresh()
     before = inbox()
     moves = run("feedback", "apply", 1, "--preview", "--json").json["moves"]

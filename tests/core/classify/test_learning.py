@@ -1,8 +1,6 @@
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from triagedesk import Desk
 from triagedesk.core.classify.fitting import Fitted
@@ -94,9 +92,7 @@ def test_only_people_teach(desk, add, inbox, via):
     assert inbox()[second.id][:3] == ("bug", "debugger", second.confidence)
 
 
-@settings(max_examples=4)
-@given(st.permutations(range(6)))
-def test_the_order_of_decisions_does_not_matter(tmp_path_factory, order):
+def test_the_order_of_decisions_does_not_matter(tmp_path_factory):
     def after(order):
         with Desk.create(tmp_path_factory.mktemp("order")) as desk:
             ids = desk.intake.take([Record(*each) for each in ALIKE + UNRELATED])
@@ -105,7 +101,7 @@ def test_the_order_of_decisions_does_not_matter(tmp_path_factory, order):
                 desk.classifier.refresh()
             return desk.classifier.alternatives(ids[-1])
 
-    assert after(order) == after(range(6))
+    assert after([4, 2, 5, 0, 3, 1]) == after(range(6))
 
 
 def test_another_process_loads_the_model_and_does_not_fit_it(

@@ -1,8 +1,7 @@
 import random
+from itertools import product
 
 import pytest
-
-from tests.benchmarks import short_queries
 
 
 def test_teach_closes_history_and_reports_cross_validation(desk, run, export, tickets):
@@ -88,6 +87,27 @@ def test_owners_are_learned_from_history(add, run, export, tickets):
 
 
 def test_a_taxonomy_of_many_types_is_learned(taught):
-    result = taught(short_queries.generate(each=12), add_types=True)
-    assert len(result.new_types) == 77
-    assert result.cross_validation.accuracy > 0.6
+    topics = ["card", "loan", "refund", "transfer", "statement", "pension", "cheque", "mortgage"]
+    topics += ["passport", "voucher", "invoice", "deposit"]
+    needs = [
+        "late",
+        "declined",
+        "expensive",
+        "missing",
+        "frozen",
+        "doubled",
+        "expired",
+        "stolen",
+        "small",
+    ]
+    wordings = [
+        "my {} is {}",
+        "why is the {} {}?",
+        "hi, {} seems {}",
+        "{} {} again",
+        "help: {} was {}",
+    ]
+    rows = [(w.format(t, n), f"{t}_{n}") for t, n, w in product(topics, needs, wordings)]
+    result = taught(rows, add_types=True)
+    assert len(result.new_types) == 108
+    assert result.cross_validation.accuracy > 0.85
