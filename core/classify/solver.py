@@ -7,10 +7,13 @@ many, only the types that compete for an item are pushed apart, which ridge regr
 import numpy as np
 from scipy import sparse
 
+from triagedesk.core.classify import words
 from triagedesk.core.classify.words import Floats, Indexes
 
 TOLERANCE = 0.01
-STEPS = 60
+GROUP = 500
+ROUNDS = 8
+STEPS = 45
 PROBES = 12
 
 
@@ -26,21 +29,30 @@ def sparsemax(scores: Floats) -> Floats:
     return shares
 
 
-class _Kernel:
-    """Multiplies by the lessons' similarities to each other, without ever forming them."""
+class _Group:
+    """Lessons few enough to be solved together exactly, while the others' weights stand still."""
 
-    def __init__(self, matrix: sparse.csr_array, scales: Floats) -> None:
+    def __init__(self, matrix: sparse.csr_array, scales: Floats, rows: Indexes) -> None:
+        self.rows = rows
+        part = matrix[rows]
+        counts = np.bincount(part.indices, minlength=len(scales)) * (scales > 0)
         # Columns that many items have multiply far faster as a dense block.
-        crowded = np.bincount(matrix.indices, minlength=len(scales)) > matrix.shape[0] / 6
-        self._dense = matrix[:, np.flatnonzero(crowded)].toarray() * scales[crowded]
-        self._thin = matrix.copy()
-        self._thin.data *= np.where(crowded, 0, scales)[matrix.indices]
-        self._thin.eliminate_zeros()
-        self._thin = self._thin.tocsc()
+        crowded = counts > len(rows) / 8
+        self._dense_columns = np.flatnonzero(crowded)
+        self._thin_columns = np.flatnonzero((counts > 0) & ~crowded)
+        part.data *= scales[part.indices]
+        self._dense = part[:, self._dense_columns].toarray()
+        self._thin = part[:, self._thin_columns].tocsc()
+        self.similarities = self._dense @ self._dense.T + (self._thin @ self._thin.T).toarray()
 
-    def __matmul__(self, duals: Floats) -> Floats:
-        image: Floats = self._thin @ (self._thin.T @ duals) + self._dense @ (self._dense.T @ duals)
-        return image
+    def scores(self, weights: Floats) -> Floats:
+        thin = self._thin @ weights.take(self._thin_columns, axis=0)
+        scores: Floats = thin + self._dense @ weights.take(self._dense_columns, axis=0)
+        return scores
+
+    def add_to(self, weights: Floats, duals: Floats) -> None:
+        weights[self._thin_columns] += self._thin.T @ duals
+        weights[self._dense_columns] += self._dense.T @ duals
 
 
 def solve(
@@ -48,28 +60,43 @@ def solve(
 ) -> Floats:
     """Weights that, added to the prior scores, predict the labels. A larger scale frees a feature.
 
-    Nonlinear conjugate gradients over one coefficient for each lesson and output.
+    Block coordinate descent on the dual, which has one coefficient for each lesson and output.
     """
-    kernel, wanted = _Kernel(matrix, scales), one_hot(labels, prior.shape[1])
-    scores = prior.astype(np.float32)
-    duals, direction, moves, last_gradient = (np.zeros_like(wanted) for _ in range(4))
+    # History is often sorted by label, and each group should be a fair sample.
+    shuffled = np.argsort(words.joined(np.arange(len(labels), dtype=np.uint64), np.uint64(0)))
+    parts = np.array_split(shuffled, -(-len(labels) // GROUP))
+    groups = [_Group(matrix, scales, rows) for rows in parts]
+    wanted = one_hot(labels, prior.shape[1])
+    duals, weights = np.zeros_like(wanted), np.zeros((len(scales), prior.shape[1]), np.float32)
+    rounds, steps = (ROUNDS, STEPS // 3) if len(groups) > 1 else (1, STEPS)
+    for group in groups * rounds:
+        rows = group.rows
+        scores = (prior[rows] + group.scores(weights)).astype(np.float32)
+        better = _descend(group.similarities, wanted[rows], scores, duals[rows], penalty, steps)
+        group.add_to(weights, better - duals[rows])
+        duals[rows] = better
+    return weights * scales[:, None]
+
+
+def _descend(
+    similarities: Floats, wanted: Floats, scores: Floats, duals: Floats, penalty: float, steps: int
+) -> Floats:
+    """Nonlinear conjugate gradients from these duals, whose part in the scores is already there."""
+    direction, moves, last_gradient = (np.zeros_like(wanted) for _ in range(3))
     last_size = np.inf
-    for _ in range(STEPS):
+    for _ in range(steps):
         shares = sparsemax(scores)
         gradient = shares - wanted + penalty * duals
-        if np.vdot(gradient, gradient) < TOLERANCE**2 * len(labels):
-            break
-        image = kernel @ gradient
-        if (size := float(np.vdot(gradient, image))) <= 0:
+        image = similarities @ gradient
+        size = float(np.vdot(gradient, image))
+        if size <= 0 or np.vdot(gradient, gradient) < TOLERANCE**2 * len(wanted):
             break
         momentum = max(0.0, (size - float(np.vdot(last_gradient, image))) / last_size)
         last_gradient, last_size = gradient, size
         direction, moves = momentum * direction - gradient, momentum * moves - image
         step = _step(scores, shares, wanted - penalty * duals, moves, penalty * direction)
-        duals += step * direction
-        scores += step * moves
-    weights: Floats = (matrix.T @ duals) * (scales**2)[:, None]
-    return weights
+        duals, scores = duals + step * direction, scores + step * moves
+    return duals
 
 
 def _step(scores: Floats, shares: Floats, wanted: Floats, moves: Floats, drag: Floats) -> float:

@@ -23,11 +23,11 @@ NEEDS = {
     "fee": "why was I charged for the {}|what does the {} cost|is there a fee on a {}|is a {} free"
     "|extra charge on my {}|how much do I pay for a {}|{} pricing|commission on the {}",
     "cancel": "cancel my {}|I want to stop the {}|how do I get rid of the {}|please undo the {}"
-    "|I no longer need the {}|can you call off my {}|terminate the {}|changed my mind on the {}",
+    "|I no longer need the {}|can you call off my {}|terminate the {}|drop the {}",
     "limit": "what is the limit on a {}|maximum for a {}|how big can my {} be|raise the cap on my {}"
-    "|how many times can I get a {}|is there a ceiling on the {}|{} allowance|I hit the {} max",
+    "|how many times can I get a {}|is there a ceiling on the {}|{} allowance|hit the {} max",
     "unknown": "I do not recognise this {}|a {} I never asked for|someone else made a {}"
-    "|strange {} on my account|that {} was not me|who ordered this {}|{} looks like fraud",
+    "|strange {} on my account|that {} was not me|who ordered this {}|{} is fraud",
     "start": "how do I get a {}|I want to set up a {}|steps to request a {}|can I have a new {}"
     "|where in the app do I find the {}|help me arrange a {}|am I eligible for a {}|need a {}",
 }

@@ -14,7 +14,7 @@ def waiting(desk, add):
     desk.decisions.correct([add(title) for title in titles], "ops")
     desk.decisions.accept([add("The calendar crashes")])
     desk.classifier.refresh()
-    return add("Which vendors do others use [/for] it", "Ours is the payroll ledger.")
+    return add("Thursday [/x]", "See the market desk about lunch, chairs and the payroll ledger.")
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])

@@ -64,7 +64,7 @@ def test_a_cue_that_keeps_misleading_is_offered_for_dropping(desk, add):
 
 
 def test_a_preview_shows_what_applying_does_and_reverting_undoes(desk, run, add, reviewed, inbox):
-    item = add("Which vendors do others use for such a thing", "Ours is the payroll ledger.")
+    item = add("Thursday", "See the market desk about lunch, chairs and the payroll ledger.")
     desk.classifier.refresh()
     before = inbox()
     moves = run("feedback", "apply", 1, "--preview", "--json").json["moves"]
