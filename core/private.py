@@ -13,7 +13,12 @@ from triagedesk.core.workspace import unix_user
 
 
 def root() -> Path:
-    return platformdirs.user_state_path("triagedesk") / "private"
+    """In the user's state folder, or under /var/tmp for a service account that has no home."""
+    usual = platformdirs.user_state_path("triagedesk") / "private"
+    nearest = next(each for each in (usual, *usual.parents) if os.access(each, os.F_OK))
+    if nearest.stat().st_uid == os.geteuid() or os.access(nearest, os.W_OK):
+        return usual
+    return Path(f"/var/tmp/triagedesk-{os.geteuid()}")
 
 
 def folder(name: str) -> Path:
@@ -26,7 +31,7 @@ def folder(name: str) -> Path:
         raise Refused(
             f"{path}: {error.strerror}; set XDG_STATE_HOME to a folder that you can write"
         ) from error
-    if root().stat().st_uid != os.geteuid() or is_open(root()):
+    if root().lstat().st_uid != os.geteuid() or is_open(root()):
         raise Refused(f"{root()} must be yours alone; run `chmod 700` on it, or remove it")
     return path
 

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
     from triagedesk.core.items import Name
 
+Which = str | int | None
+"""A step's name, a role's name or a task's id. None is the next task."""
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
@@ -40,7 +43,7 @@ class Claims:
         live = tasks.live(self._store, "ready", "claimed", "interrupted")
         return [task for task in live if task.status != "ready" or roles.is_for_person(task)]
 
-    def claim(self, item: Name, step: str | None = None) -> Claim:
+    def claim(self, item: Name, step: Which = None) -> Claim:
         """Takes the item's next task for a person, starting its graph if need be."""
         bench = self._bench(item, step)
         given = assignment.write(self._desk, bench)
@@ -52,7 +55,8 @@ class Claims:
         item: Name,
         summary: str,
         *,
-        step: str | None = None,
+        step: Which = None,
+        result: str = "",
         verdict: str | None = None,
         reproduction: str = "",
         files: Sequence[Path] = (),
@@ -62,13 +66,15 @@ class Claims:
         if not summary.strip():
             raise UsageError("no task is done without evidence; say what was done")
         contents = {path.name: _read(path) for path in files}
-        reply = replies.Reply(result=summary, verdict=verdict, reproduction=reproduction)
+        reply = replies.Reply(
+            summary=summary, result=result or summary, verdict=verdict, reproduction=reproduction
+        )
         task = self._next(item, step)
         try:
             judged = replies.verdict(reply, task.kind, implied=task.kind == "work")
         except replies.Unclear as error:
             raise UsageError(f"item {task.item_id}, {task.step}: {error}") from error
-        bench = self._bench(item, task.step)
+        bench = self._bench(item, task.id)
         found = bench.draft(via)
         found.verdict, found.summary = judged, replies.summary(reply, "work")
         found.result, found.reproduction = reply.result or "", reply.reproduction or ""
@@ -81,7 +87,7 @@ class Claims:
         self._desk.work.finish(task.item_id)
         return found
 
-    def release(self, item: Name, step: str | None = None) -> Task:
+    def release(self, item: Name, step: Which = None) -> Task:
         """Frees a claimed task, whoever holds it: its holder may be away."""
         item_id = self._desk.items.get(item).id
         with self._store.write():
@@ -90,13 +96,14 @@ class Claims:
             if not claimed or not (held := Walk.holding(self._desk, claimed[0])):
                 raise Refused(f"item {item_id} has no claimed task")
             held[0].interrupt(held[1], f"released by {self._desk.actor}", repeat=True)
+        self._desk.work.sweep()
         return held[1]
 
-    def _among(self, item_id: int, step: str | None) -> list[Task]:
+    def _among(self, item_id: int, step: Which) -> list[Task]:
         found = [task for task in self.open() if task.item_id == item_id]
-        return [task for task in found if step in (None, task.step, task.role)]
+        return [task for task in found if step in (None, task.step, task.role, task.id)]
 
-    def _next(self, name: Name, step: str | None) -> Task:
+    def _next(self, name: Name, step: Which) -> Task:
         desk = self._desk
         if (item := desk.items.get(name)).state == "validated" or item.closed:
             desk.work.start(item.id)
@@ -110,7 +117,7 @@ class Claims:
         which = f'"{step}" is not waiting' if step else "no task is waiting"
         raise Refused(f"item {item.id}: {which} for a person; see `triagedesk evidence {item.id}`")
 
-    def _bench(self, item: Name, step: str | None) -> Bench:
+    def _bench(self, item: Name, step: Which) -> Bench:
         task = self._next(item, step)
         bench = Bench(self._desk, task)
         if task.status == "ready":

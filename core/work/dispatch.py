@@ -17,6 +17,7 @@ from triagedesk.storage import evidence, receipts, runs, tasks
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
+    from pathlib import Path
 
     from triagedesk.core.desk import Desk
     from triagedesk.core.items import Name
@@ -159,10 +160,39 @@ class Work:
             return None
         return results.text(results.delivered(decoded(run.plan), self.evidence(item_id)))
 
-    def report(self, item: Name, run_id: int | None = None) -> Report:
+    def output(self, task_id: int, after: int = 0) -> tuple[bytes, int]:
+        """What a task has printed after a position, and the position to ask from next."""
+        return tasks.output(self._store, task_id, after)
+
+    def diff(self, each: Evidence) -> bytes:
+        return evidence.content(self._store, each.item_id, each.diff_hash) or b""
+
+    def save_files(self, report: Report, folder: Path) -> list[Path]:
+        """Writes out the files that work with no repository has made."""
+        from triagedesk.core.work import bench, folders
+
+        run = report.run and runs.latest(self._store, report.run.recalled_from or report.item.id)
+        if not (made := bench.made_files(self._desk, run) if run else {}):
+            raise Refused(f"item {report.item.id}: its work made no files outside a repository")
+        if folder.exists() and any(folder.iterdir()):
+            raise Refused(f"{folder} is not empty; name a new folder")
+        for name, (_, data) in made.items():
+            folders.write(folder, name, data)
+        return [folder / name for name in made]
+
+    def sweep(self) -> None:
+        """Removes this user's folders of tasks that have ended, whoever ended them."""
+        from triagedesk.core.work import folders
+
+        root = self._desk.workspace.root
+        found = set(folders.existing(root))
+        for name in found - {str(task.id) for task in tasks.live(self._store)}:
+            folders.Folder(root, name).remove()
+
+    def report(self, item: Name) -> Report:
         from triagedesk.core.work.report import gather
 
-        return gather(self._desk, self._desk.items.get(item), run_id)
+        return gather(self._desk, self._desk.items.get(item))
 
     def status(self) -> Status:
         from triagedesk.core.work.status import of

@@ -6,6 +6,8 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
@@ -30,6 +32,12 @@ class GitError(DeskError):
 class Repository:
     def __init__(self, path: Path) -> None:
         self.path = path
+
+    def create(self, message: str) -> None:
+        """Makes the folder a repository, with its files as the first commit."""
+        self._git("init", "--initial-branch=main")
+        self._git("add", "--all")
+        self._git("commit", "--no-gpg-sign", "--file=-", stdin=message.encode(), env=self._identity)
 
     def resolve(self, revision: str) -> str:
         self._git("rev-parse", "--git-dir")
@@ -78,16 +86,9 @@ class Repository:
             return self._text("write-tree", env=index)
 
     def commit(self, tree_of: str, parent: str, message: str) -> str:
-        """A commit that no branch holds yet, by the user if git knows who that is."""
-        identity = {}
-        try:
-            self._git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
-        except GitError:
-            for who in ("AUTHOR", "COMMITTER"):
-                identity[f"GIT_{who}_NAME"] = unix_user()
-                identity[f"GIT_{who}_EMAIL"] = f"{unix_user()}@{socket.gethostname()}"
+        """A commit that no branch holds yet."""
         arguments = ("--no-gpg-sign", "-p", _id(parent), f"{_id(tree_of)}^{{tree}}")
-        return self._text("commit-tree", *arguments, stdin=message.encode(), env=identity)
+        return self._text("commit-tree", *arguments, stdin=message.encode(), env=self._identity)
 
     def parents(self, commit: str) -> list[str]:
         return self._text("rev-parse", f"{_id(commit)}^@").split()
@@ -106,6 +107,15 @@ class Repository:
     def delete_branch(self, name: str, commit: str) -> None:
         """Only while it is still at that commit."""
         self._git("update-ref", "-d", _ref(name), _id(commit))
+
+    @cached_property
+    def _identity(self) -> dict[str, str]:
+        """Nothing, if git has been told who the user is."""
+        with suppress(GitError):
+            self._git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+            return {}
+        parts = {"NAME": unix_user(), "EMAIL": f"{unix_user()}@{socket.gethostname()}"}
+        return {f"GIT_{who}_{key}": parts[key] for who in ("AUTHOR", "COMMITTER") for key in parts}
 
     def _own_folder(self) -> str:
         return self._text("rev-parse", "--absolute-git-dir")

@@ -44,7 +44,15 @@ class Plan:
 
     @cached_property
     def order(self) -> tuple[str, ...]:
-        return tuple(TopologicalSorter(self.needs).static_order())
+        return tuple(sorted(self.steps, key=self.depths.__getitem__))
+
+    @cached_property
+    def depths(self) -> dict[str, int]:
+        """Steps of one depth can run side by side."""
+        found: dict[str, int] = {}
+        for name in TopologicalSorter(self.needs).static_order():
+            found[name] = max((found[need] + 1 for need in self.needs[name]), default=0)
+        return found
 
     @cached_property
     def final_checks(self) -> frozenset[str]:
@@ -61,7 +69,7 @@ class Plan:
 
     @cached_property
     def needs(self) -> dict[str, list[str]]:
-        """What each step waits for. A final check waits for all work, so it sees what is committed."""
+        """What each step waits for. A final check waits for all work, as it judges all of it."""
         return {
             name: [
                 other.name

@@ -60,9 +60,10 @@ def find(desk: Desk, recall_key: str, plan: Plan) -> Receipt | None:
     oldest = clock.stamp(now - timedelta(days=desk.config.work.recall_days))
     for signed in receipts.recallable(desk.store, recall_key):
         checked = receipting.check(desk.store, desk.completion.keys, signed)
-        if (found := checked.receipt) and not checked.problems and found.recall_key == recall_key:
-            if found.completed_at > oldest and (found.expires_at or "") > clock.stamp(now):
-                return found
+        if checked.problems or not (found := checked.receipt) or found.recall_key != recall_key:
+            continue
+        if found.completed_at > oldest and (found.expires_at or "") > clock.stamp(now):
+            return found
     return None
 
 

@@ -68,7 +68,7 @@ class Unclear(Exception):
 
 
 def parse(output: str, kind: Kind) -> Reply:
-    """A JSON object, whole or on the last line. Else it is text, whose last line may be a verdict."""
+    """A JSON object, whole or on the last line. Else text, whose last line may be a verdict."""
     text = output.strip()
     before, _, last = text.rpartition("\n")
     fenced = text.removeprefix("```json").removesuffix("```")

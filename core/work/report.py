@@ -34,6 +34,11 @@ class Report:
     waiting: list[str]
     """What the work is waiting for, and what would move it on."""
 
+    @property
+    def work(self) -> list[Evidence]:
+        """The evidence whose changes were passed on."""
+        return [each for each in self.evidence if (each.kind, each.verdict) == ("work", "pass")]
+
     def evidence_of(self, task: Task) -> Evidence | None:
         return next((each for each in self.evidence if each.task_id == task.id), None)
 
@@ -57,9 +62,9 @@ class Report:
         }
 
 
-def gather(desk: Desk, item: Item, run_id: int | None = None) -> Report:
+def gather(desk: Desk, item: Item) -> Report:
     store = desk.store
-    run = runs.get(store, run_id) if run_id else runs.latest(store, item.id)
+    run = runs.latest(store, item.id)
     worked = (runs.latest(store, run.recalled_from) if run.recalled_from else run) if run else None
     if worked:
         plan, found = decoded(worked.plan), tasks.of_run(store, worked.id)

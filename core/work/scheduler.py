@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
-from triagedesk.core.work import folders, leases, slots, starting
+from triagedesk.core.work import leases, slots, starting
 from triagedesk.core.work.attempt import Attempt, give_up
 from triagedesk.core.work.bench import repository_of
 from triagedesk.core.work.commit import Commit
@@ -74,7 +74,7 @@ class Scheduler:
             self._halt.set()
             wait(self._running)
         self._collect(0)
-        self._sweep()
+        self._desk.work.sweep()
 
     def _keep_house(self) -> None:
         self._renew_at = time.monotonic() + RENEW_S
@@ -193,13 +193,6 @@ class Scheduler:
     def _is_held(self, item_id: int, decision: int) -> bool:
         run = runs.latest(self._store, item_id)
         return bool(run and run.held and run.decision == decision)
-
-    def _sweep(self) -> None:
-        """Removes the folders of tasks that have ended, whoever ended them."""
-        root = self._desk.workspace.root
-        found = set(folders.existing(root))
-        for name in found - {str(task.id) for task in tasks.live(self._store)}:
-            folders.Folder(root, name).remove()
 
     def _tell(self, message: str) -> None:
         if message not in self._told:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
+from triagedesk.core.brief.quoting import clipped
 from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.intake.records import Record
 from triagedesk.core.text import one_line, storable
@@ -59,13 +60,9 @@ class Submitted:
 
 
 def record(text: str, external_id: str, fields: dict[str, str] | None = None) -> Record:
-    """The title is the start of the text, and the body all of it if there is more."""
     text = storable(text).strip()
-    title = one_line(text.partition("\n")[0][: LONGEST_TITLE * 4])
-    if len(title) > LONGEST_TITLE:
-        title = title[:LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
-    body = "" if title == text else text
-    return Record(title, body, kind="request", external_id=external_id, fields=fields or {})
+    title = clipped(one_line(text.partition("\n")[0][: LONGEST_TITLE * 4]), LONGEST_TITLE)
+    return Record(title, text, kind="request", external_id=external_id, fields=fields or {})
 
 
 def submit(

@@ -113,7 +113,7 @@ class Walk:
         self._desk.pipeline.move([self.item], "rejected", gate=gate, reason=reason)
 
     def cancel(self, hold: bool) -> None:
-        """Ends the run and leaves the item to the caller. Side effects are never repeated unasked."""
+        """Ends the run, leaving the item to the caller. Side effects are never repeated unasked."""
         self._stop_tasks(self.current, "the work was cancelled")
         self.run.status = "cancelled"
         self.run.held = hold or any(task.side_effects and task.started_at for task in self.tasks)

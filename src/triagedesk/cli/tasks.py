@@ -1,0 +1,134 @@
+"""`triagedesk task`: doing the tasks that are left to people, and steering the rest."""
+
+from pathlib import Path
+
+import click
+
+from triagedesk.cli.common import emit, json_option, pass_desk, say, table
+from triagedesk.cli.work import show_report
+from triagedesk.core.desk import Desk
+
+item_argument = click.argument("item", metavar="ID")
+step_option = click.option("--step", metavar="NAME", help="Which step or role, if several wait.")
+
+
+@click.group()
+def task() -> None:
+    """Claim an item's tasks and attach evidence, or start, retry and cancel its work."""
+
+
+@task.command("list")
+@json_option
+@pass_desk
+def list_tasks(desk: Desk, as_json: bool) -> None:
+    """List the tasks that wait for a person, or that one holds."""
+    found = desk.work.claims.open()
+    titles = {each.id: each.title for each in desk.items.get_many(t.item_id for t in found)}
+    rows = ((t.item_id, t.step, t.role, t.status, t.actor, titles[t.item_id]) for t in found)
+    emit(as_json, found, lambda: table(("ITEM", "STEP", "ROLE", "STATUS", "BY", "TITLE"), rows))
+    if not found:
+        say("No task is waiting for a person.")
+
+
+@task.command()
+@item_argument
+@click.option("--graph", metavar="NAME", help="Use this graph, and not the item's own.")
+@json_option
+@pass_desk
+def start(desk: Desk, item: str, graph: str | None, as_json: bool) -> None:
+    """Start an accepted item's work now, and run as much of it as can run."""
+    desk.work.start(item, graph)
+    _run(desk, item, as_json)
+
+
+@task.command()
+@item_argument
+@step_option
+@json_option
+@pass_desk
+def claim(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
+    """Take an item's next task, and print the folder to do it in."""
+    held = desk.work.claims.claim(item, step)
+    emit(as_json, held.assignment | {"folder": held.folder}, lambda: [str(held.folder)])
+    say(f"You have {held.task.step} of item {held.task.item_id}, as {held.task.role}.")
+    if instructions := held.assignment["task"]["instructions"]:
+        say(instructions)
+    for objection in held.assignment["feedback"]:
+        say(f"From {objection['role']}: {objection['summary']}")
+    verdicts = f" --verdict {'|'.join(held.assignment['task']['verdicts'])}"
+    ending = f'--summary "…"{verdicts * (held.task.kind != "work")}'
+    say(f"When done: triagedesk task attach {held.task.item_id} {ending}")
+
+
+@task.command()
+@item_argument
+@click.option("--summary", "--notes", required=True, metavar="TEXT", help="What was done or found.")
+@click.option("--verdict", metavar="WORD", help="pass or fail; yes or no; held or broke.")
+@click.option("--reproduction", default="", metavar="TEXT", help="How to see the fault.")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file to add, such as a JUnit report; repeatable.",
+)
+@step_option
+@json_option
+@pass_desk
+def attach(
+    desk: Desk,
+    item: str,
+    summary: str,
+    verdict: str | None,
+    reproduction: str,
+    files: tuple[Path, ...],
+    step: str | None,
+    as_json: bool,
+) -> None:
+    """Finish your task with evidence: your words, and whatever changed in its folder."""
+    desk.work.claims.attach(
+        item, summary, step=step, verdict=verdict, reproduction=reproduction, files=files
+    )
+    show_report(desk, desk.work.report(item), as_json)
+
+
+@task.command()
+@item_argument
+@step_option
+@json_option
+@pass_desk
+def release(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
+    """Give up a claimed task, your own or an absent colleague's. Its folder is discarded."""
+    desk.work.claims.release(item, step)
+    show_report(desk, desk.work.report(item), as_json)
+
+
+@task.command()
+@item_argument
+@json_option
+@pass_desk
+def retry(desk: Desk, item: str, as_json: bool) -> None:
+    """Run again the tasks that were cut short, or all of an item's rejected or cancelled work."""
+    desk.work.retry(item)
+    _run(desk, item, as_json)
+
+
+@task.command()
+@item_argument
+@json_option
+@pass_desk
+def cancel(desk: Desk, item: str, as_json: bool) -> None:
+    """Stop an item's work, whoever is running it, and hand the item back to its owner."""
+    desk.work.cancel(item)
+    show_report(desk, desk.work.report(item), as_json)
+
+
+def _run(desk: Desk, item: str, as_json: bool) -> None:
+    desk.work.run(item_id=desk.items.get(item).id)
+    report = desk.work.report(item)
+    show_report(desk, report, as_json)
+    if report.item.state == "rejected":
+        click.get_current_context().exit(1)
+
+
+COMMANDS = [task]
