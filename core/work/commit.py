@@ -110,14 +110,12 @@ class Commit:
 
     def _message(self) -> str:
         item = self._walk.item
-        lines = [
-            f"- {each.step}: {each.summary}" for given in self._last.values() for each in given
-        ]
-        source = f" ({one_line(item.url or item.external_id or '')})" * bool(item.file_id)
-        trailer = f"Triagedesk-Item: {item.id}{source.replace(' ()', '')}"
-        return "\n".join(
-            [one_line(item.title)[:72] or f"Item {item.id}", "", *lines, "", trailer, ""]
-        )
+        last = (each for given in self._last.values() for each in given)
+        lines = [f"- {each.role} ({each.verdict}): {each.summary}" for each in last]
+        trailers = [f"Triagedesk-Item: {item.id}"]
+        trailers += [f"Link: {one_line(item.url)}"] if item.url else []
+        subject = one_line(item.title)[:72] or f"Item {item.id}"
+        return "\n".join([subject, "", *lines, "", *trailers, ""])
 
     def _complete(self) -> None:
         desk = self._desk

@@ -182,7 +182,8 @@ class EvidenceScreen(DeskScreen):
     @action("Attach evidence", "d", unless=_not_for_a_person)
     def action_attach(self) -> None:
         """Finish this task with a verdict and your own words."""
-        assert self._rows.current and (task := self._rows.current.task)
+        task = self._rows.rows[self._rows.cursor].task
+        assert task
 
         def attach(verdict: str, words: str) -> None:
             given = partial(self.desk.work.claims.attach, self._item_id, words, step=task.id)

@@ -61,7 +61,7 @@ def submit(
 def _outcome(done: "Submitted") -> Iterator[str]:
     item = done.item
     recalled = f", with the result of item {done.recalled_from}" * done.cache_hit
-    yield f"Item {item.id} ({item.type}) is {item.state}{recalled}, after {done.duration_ms:,.0f} ms."
+    yield f"Item {item.id} ({item.type}) is {item.state}{recalled} ({done.duration_ms:,.0f} ms)."
     if done.questions:
         yield "It says too little to work from. Submit it again with answers to these:"
         yield from (f"  - {question}" for question in done.questions)
