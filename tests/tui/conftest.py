@@ -1,6 +1,7 @@
 import pytest
 
 from tests.tui.driver import Operator
+from triagedesk.storage import items
 from triagedesk.tui import preferences
 from triagedesk.tui.app import Console
 from triagedesk.tui.triage import preview, screen
@@ -32,3 +33,29 @@ def console(desk, monkeypatch):
     yield start
     for operator in opened:
         operator.close()
+
+
+TICKETS = (
+    ("Checkout crashes with a null pointer", "The cart page crashes with an exception on submit."),
+    ("Export gives error 500", "A regression: the CSV export fails with a stack trace."),
+    ("Avatar upload is broken", "Uploading a picture throws an error and nothing is saved."),
+    ("Sorting by date crashes", "The report crashes when it is sorted by date."),
+)
+
+
+@pytest.fixture
+def tickets(desk, add):
+    """Four bugs, listed in the order of their ids."""
+    for title, body in TICKETS:
+        item = add(title, body)
+        with desk.store.write():
+            desk.routing.apply(item, "bug", None)
+            item.due_at = f"2999-01-0{item.id}T00:00:00Z"
+            items.save(desk.store, [item])
+    return desk.items.list()
+
+
+@pytest.fixture
+def status_of(desk):
+    """The status of every item, by id."""
+    return lambda: [item.status for item in desk.items.list("is:any sort:id")]

@@ -20,7 +20,7 @@ def _draw(failed: Failed, width: int) -> Content:
     names = min(40, width // 3)
     return text(
         cell(failed.kind, 7, "$secondary"),
-        cell(failed.name, names),
+        cell(failed.name.rpartition("/")[2], names),
         "  ",
         cell(failed.error, width - names - 15, "$muted"),
         cell(age(failed.at) if failed.at else "", 5, "$muted", right=True),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
+from triagedesk.core.text import one_line
 from triagedesk.storage import clock
 from triagedesk.storage.items import Item
 from triagedesk.tui.widgets.text import Part, age, cell, spread, text
@@ -89,4 +90,4 @@ def _marks(item: Item, watchers: Sequence[str]) -> Content:
         ("resolved" if item.resolved else "", "$success"),
         (f"×{item.repeats:,}" if item.repeats > 1 else "", "bold"),
     ]
-    return Content(" ").join([text(mark) for mark in marks if mark[0]])
+    return Content(" ").join([text((one_line(mark), style)) for mark, style in marks if mark])

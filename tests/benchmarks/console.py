@@ -1,0 +1,153 @@
+"""Times the installed console through a pseudo-terminal, on a copy of a workspace.
+
+python -m tests.benchmarks.console WORKSPACE
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+from tests.tui.terminal import COMMAND, Terminal
+
+SIZE = (200, 50)
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("painted")
+Empty().run()
+"""
+SCREENS = {
+    "help": ("?", "Everywhere"),
+    "item": ("\r", "Classification"),
+    "type picker": ("c", "%"),
+    "brief": ("b", "Objective"),
+    "evidence": ("e", "Evidence"),
+    "search": ("S", "Search"),
+    "entities": ("E", "Entities"),
+    "accuracy": ("%", "Accuracy"),
+    "overview": ("O", "Open by type"),
+    "digest": ("W", "since"),
+    "failures": ("F", "Failures"),
+    "rules": ("L", "rule"),
+}
+
+
+def first_paint(command, words):
+    started = time.perf_counter()
+    with Terminal(command, SIZE) as terminal:
+        terminal.expect(words)
+        return time.perf_counter() - started
+
+
+def key_to_frame(terminal, keys, words):
+    started = time.perf_counter()
+    terminal.send(keys)
+    terminal.expect(words, whole_frame=True)
+    return time.perf_counter() - started
+
+
+def repeatedly(terminal, key, words, gap, times):
+    taken = []
+    for _ in range(times):
+        taken.append(key_to_frame(terminal, key, words))
+        terminal.drain(gap)
+    return taken
+
+
+def file_to_row(terminal, inbox, number):
+    title = f"Latecomer {number} reports a fault"
+    draft = inbox / f"late-{number}.txt.tmp"
+    draft.write_text(f"{title}\n\nThe export stops halfway.\n")
+    terminal.drain(1)
+    started = time.perf_counter()
+    draft.rename(draft.with_suffix(""))
+    terminal.expect(title, whole_frame=True)
+    return time.perf_counter() - started
+
+
+def cpu_seconds(terminal):
+    stat = Path(f"/proc/{terminal.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def rest(terminal):
+    """Waits for the models to load and for background work to end."""
+    used = -1
+    while cpu_seconds(terminal) - used > 0.1:
+        used = cpu_seconds(terminal)
+        terminal.drain(1)
+
+
+def report(what, seconds, target=""):
+    p95 = quantiles(seconds * 2, n=20, method="inclusive")[-1]
+    print(
+        f"{what:36} median {median(seconds) * 1000:6.1f} ms   p95 {p95 * 1000:6.1f} ms   {target}"
+    )
+
+
+def keys(terminal):
+    written = len(terminal.output)
+    report("cursor key, held", repeatedly(terminal, "j", "▌", 0.03, 200), "target p95 16")
+    print(f"{'':36} {(len(terminal.output) - written) // 200:,} bytes a key")
+    report(
+        "cursor key, reading each item", repeatedly(terminal, "j", "▌", 0.25, 40), "target p95 16"
+    )
+    report(
+        "decision key, held", repeatedly(terminal, "a", "Accepted #", 0.03, 100), "target p95 30"
+    )
+    report(
+        "decision key, reading each item",
+        repeatedly(terminal, "a", "Accepted #", 0.25, 40),
+        "target p95 30",
+    )
+
+
+def screens(terminal):
+    for name, (key, words) in SCREENS.items():
+        taken = []
+        for _ in range(2):
+            taken.append(key_to_frame(terminal, key, words) * 1000)
+            rest(terminal)
+            terminal.send("\x1b")
+            terminal.drain(0.5)
+        print(f"{'opening ' + name:36} first  {taken[0]:6.1f} ms again {taken[1]:6.1f} ms")
+
+
+def main(workspace):
+    command = [COMMAND, "-w", str(workspace)]
+    pairs = [
+        (first_paint(command, "▌"), first_paint([sys.executable, "-c", EMPTY_APP], "painted"))
+        for _ in range(5)
+    ]
+    ours, empty = (median(each) for each in zip(*pairs, strict=True))
+    print(
+        f"{'first paint':36} {ours:.2f} s, {ours / empty:.2f}x an empty app's {empty:.2f} s   target 2.5x"
+    )
+    with Terminal(command, SIZE) as terminal:
+        terminal.expect("▌")
+        terminal.mark_frames()
+        rest(terminal)
+        used, written, started = cpu_seconds(terminal), len(terminal.output), time.perf_counter()
+        terminal.drain(10)
+        share = (cpu_seconds(terminal) - used) / (time.perf_counter() - started)
+        print(
+            f"{'idle':36} {share:.1%} of a core, {len(terminal.output) - written:,} bytes written"
+        )
+        keys(terminal)
+        screens(terminal)
+        terminal.send("/sort:activity\r")
+        rest(terminal)
+        arrivals = [file_to_row(terminal, workspace / "inbox", number) for number in range(10)]
+        report("renamed file to visible row", arrivals, "target 200")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_STATE_HOME"] = folder
+        main(Path(shutil.copytree(sys.argv[1], Path(folder, "workspace"))))

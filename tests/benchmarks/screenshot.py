@@ -1,0 +1,34 @@
+"""Makes docs/screenshot.svg: the console itself, on the demo workspace.
+
+python -m tests.benchmarks.screenshot
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+from tests.tui.driver import Operator
+from triagedesk.core import desk as desk_module
+from triagedesk.core.demo import demo
+from triagedesk.tui.app import Console
+
+PICTURE = Path(__file__).parents[2] / "docs" / "screenshot.svg"
+
+
+def main(folder):
+    os.environ.pop("NO_COLOR", None)
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+        os.environ[name] = str(folder / "user")
+    desk_module.unix_user = lambda: "operator"
+    with demo.create(folder / "demo") as desk:
+        operator = Operator(lambda: Console(desk), (140, 30))
+        listed = desk.items.list("is:inbox")
+        marked = [n for n, item in enumerate(listed) if item.likely_duplicate]
+        operator.type("j" * next(iter(marked), 1))
+        PICTURE.write_text(operator.svg(), encoding="utf-8")
+        operator.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

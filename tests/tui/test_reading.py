@@ -1,0 +1,71 @@
+import pytest
+from rich.cells import cell_len
+
+from triagedesk.core.intake.records import Attachment
+
+HOSTILE = (
+    "[/etc/hosts] [bold]x[/] \x1b[2J\x1b]52;c;aGk=\x07 \x9b31m \u202eevil {} $accent [@click=quit]"
+)
+
+
+def test_the_detail_shows_the_text_the_reasons_and_what_is_related(console, desk, tickets):
+    shown = console(size=(200, 50)).text
+    assert "The cart page crashes" in shown
+    assert desk.items.get(1).rationale[:30] in shown
+    assert all(part in shown for part in ("Related", "#4", "Readiness", "History"))
+
+
+def test_an_open_item_scrolls_and_decisions_lead_to_the_next(console, add, tickets, status_of):
+    add("Outage: the site is down", "\n".join(f"outage line {n}" for n in range(5000)))
+    ui = console().type("\n")
+    assert "line 4999" not in ui.text
+    assert "line 4999" in ui.type("G").text + ui.press("pageup").text
+    assert "The cart page crashes" in ui.type("r").text
+    assert "The cart page" not in ui.type("J").text
+    assert "2 of 4" in ui.press("escape").status
+
+
+def test_a_related_item_opens_over_the_list_and_can_be_decided(console, tickets, status_of):
+    ui = console().type("l3\n")
+    assert "Uploading a picture" in ui.text
+    ui.type("r").press("escape")
+    assert status_of()[2] == "rejected"
+    assert "1 of 3" in ui.status
+
+
+def test_attachments_are_saved_inside_the_chosen_folder(console, add, tmp_path):
+    add("Logs", attachments=(Attachment("../trace.log", "text/plain", b"boom"),))
+    ui = console(size=(160, 40))
+    assert "../trace.log" in ui.text
+    ui.type(f"w{tmp_path}/saved\n")
+    assert [path.read_bytes() for path in (tmp_path / "saved").iterdir()] == [b"boom"]
+
+
+def test_copying_takes_the_line_or_the_text(console, tickets):
+    ui = console()
+    assert ui.type("y").app.clipboard == "T-1 Checkout crashes with a null pointer"
+    assert ui.type("Y").app.clipboard.endswith("an exception on submit.")
+
+
+@pytest.mark.parametrize("keys", ["", "\n", "c", "n", "W", "l1"])
+def test_item_text_is_neither_markup_nor_control_sequences(console, add, keys):
+    add(HOSTILE, HOSTILE, author=HOSTILE, labels=(HOSTILE,), fields={HOSTILE: HOSTILE})
+    shown = console(size=(160, 40)).type(keys).text
+    assert "[/etc/hosts] [bold]x[/]" in shown
+    assert not set(shown) & set("\x1b\x07\x9b\u202e")
+
+
+def test_columns_stay_straight_with_wide_characters(console, add):
+    for title in ("plain", "日本語の題名" * 20, "👨‍👩‍👧 family ❤️ 👍🏽", "é" + "e\u0301" * 90):
+        add(title)
+    rows = console().lines[1:5]
+    assert len({cell_len(row[: row.rindex("now")]) for row in rows}) == 1
+    assert "\u200d" not in "".join(rows)
+
+
+def test_any_size_is_survived_with_a_dialog_open(console, desk, tickets):
+    ui = console().type("jc")
+    for size in ((1, 1), (200, 50), (12, 4), (300, 3), (3, 80), (80, 24)):
+        ui.resize(*size)
+    ui.type("ops\n")
+    assert desk.items.get(2).type == "ops"
