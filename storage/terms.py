@@ -6,6 +6,7 @@ nor camel case. Text is cut into chunks at C speed, and each distinct chunk is a
 
 import re
 import unicodedata
+from operator import add
 
 from Stemmer import Stemmer
 
@@ -34,15 +35,7 @@ def chunks(text: str) -> list[str]:
 
 def words(chunk: str) -> list[str]:
     """The words in a chunk, as written. A script without spaces gives overlapping pairs."""
-    if chunk.isascii() and chunk.isalnum():
-        return [chunk[:LONGEST_WORD]]
-    found = []
-    for run in _runs(chunk):
-        if unspaced(run):
-            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
-        else:
-            found.append(run[:LONGEST_WORD])
-    return found
+    return [word for run in _runs(chunk) for word in (_pairs(run) if unspaced(run) else [run])]
 
 
 def written(text: str) -> list[str]:
@@ -51,7 +44,7 @@ def written(text: str) -> list[str]:
 
 
 def unspaced(word: str) -> bool:
-    return bool(_IS_UNSPACED.match(word))
+    return not word.isascii() and bool(_IS_UNSPACED.match(word))
 
 
 def fold(word: str) -> str:
@@ -64,6 +57,8 @@ def fold(word: str) -> str:
 
 def term(word: str) -> str:
     """What all inflections of a word share."""
+    if unspaced(word):
+        return word
     if "\u0400" <= word[0] <= "\u04ff":
         return fold(_RUSSIAN.stemWord(word.lower()))  # before folding, since endings include й
     folded = fold(word)
@@ -112,14 +107,21 @@ class Analyser(dict[str, str]):
         return analysed
 
     def work_out(self, chunk: str) -> str:
-        if _plain(chunk):
-            return f"{term(chunk)} "
-        found = words(chunk)
-        parts = [part for word in found for part in humps(word)]
-        if not chunk.isascii():
-            # Every other character of such a run begins a pair, and so is found as a prefix.
-            parts += [run[-1] for run in _runs(chunk) if len(run) > 1 and unspaced(run)]
-        return _spaced(found) + (f"{_ASIDE}{_spaced(parts)}{_ASIDE}" if parts else "")
+        whole: list[str] = []
+        parts: list[str] = []
+        for run in _runs(chunk):
+            if unspaced(run):
+                whole += _pairs(run)
+                # Every other character of the run begins a pair, and so is found as a prefix.
+                parts += run[-1] * (len(run) > 1)
+            else:
+                whole.append(self.term_of(run))
+                parts += map(self.term_of, humps(run))
+        aside = f"{_ASIDE}{' '.join(parts)} {_ASIDE}" if parts else ""
+        return " ".join([*whole, aside]) if whole else ""
+
+    def term_of(self, word: str) -> str:
+        return term(word)
 
 
 class Speller(Analyser):
@@ -128,37 +130,31 @@ class Speller(Analyser):
     def __init__(self) -> None:
         self.unsaved: set[tuple[str, str]] = set()
 
-    def work_out(self, chunk: str) -> str:
-        analysed = _shared[chunk]
-        if _plain(chunk):
-            found = [(chunk, analysed[:-1])]
-        else:
-            whole = words(chunk)
-            parts = [part for word in whole for part in humps(word)]
-            found = list(zip(whole + parts, of_chunk(chunk), strict=False))
-        for word, its_term in found:
-            if len(word) > 2 and word.isalpha():
-                self.unsaved.add((fold(word), its_term))
-        return analysed
-
-
-def _plain(chunk: str) -> bool:
-    """Most chunks are one short word with no capital inside, and need no taking apart."""
-    simple = chunk.isascii() and chunk.isalnum() and len(chunk) <= LONGEST_WORD
-    return simple and (chunk[1:].islower() or chunk.isdigit())
-
-
-def _spaced(found: list[str]) -> str:
-    return "".join(f"{term(word)} " for word in found)
+    def term_of(self, word: str) -> str:
+        found = term(word)
+        if len(word) > 2 and word.isalpha():
+            self.unsaved.add((fold(word), found))
+        return found
 
 
 def _runs(chunk: str) -> list[str]:
+    """Words, and stretches of a script that has no spaces."""
+    if chunk.isascii() and chunk.isalnum():
+        return [chunk[:LONGEST_WORD]]
     named = _LANGUAGES.sub(lambda hit: hit[1] + ("sharp" if hit[2] == "#" else "pp"), chunk)
-    letters = (
-        letter if unicodedata.category(letter)[0] in "LNM" else " "
-        for letter in unicodedata.normalize("NFKC", named)
-    )
-    return [run for run in _RUNS.findall("".join(letters)) if fold(run)]
+    # One ligature can stand for a whole phrase, which would multiply the work.
+    plain = unicodedata.normalize("NFKC", named)[: 2 * len(named) + 8]
+    if not plain.isalnum():
+        signs = {
+            ord(each): " " for each in set(plain) if unicodedata.category(each)[0] not in "LNM"
+        }
+        plain = plain.translate(signs)
+    runs = (run if unspaced(run) else run[:LONGEST_WORD] for run in _RUNS.findall(plain))
+    return [run for run in runs if run[0].isalnum() or fold(run)]
+
+
+def _pairs(run: str) -> list[str]:
+    return list(map(add, run, run[1:])) or [run]
 
 
 _shared = Analyser()

@@ -38,6 +38,12 @@ def test_terms_hold_nothing_that_fts_would_read_as_syntax(text):
     assert all(letter.isalnum() or letter == " " for letter in analysed if letter.isascii())
 
 
+@given(st.text() | st.text("aB1 +#登录กิé\u0301ﷺ"))
+def test_a_query_and_the_index_read_a_text_alike(text):
+    assert [terms.term(word) for word in terms.written(text)] == terms.phrase(text)
+    assert "  " not in terms.analyse(text)
+
+
 @given(st.sampled_from(keys.KINDS), st.integers(1, 2**40 - 1))
 def test_a_key_gives_back_its_kind_and_id(kind, row_id):
     key = keys.key(kind, row_id)

@@ -19,7 +19,7 @@ def test_two_items_stand_side_by_side_with_their_differences_underlined(ui):
     assert {piece.text for piece in pieces if piece.style.underline} == {"Safari", "Firefox"}
 
 
-@pytest.mark.parametrize(("key", "duplicate", "original"), [("d", 3, 1), ("D", 1, 3)])
+@pytest.mark.parametrize(("key", "duplicate", "original"), [("D", 3, 1), ("<", 1, 3)])
 def test_one_key_merges_either_way(desk, ui, key, duplicate, original):
     assert f"Merged #{duplicate} into #{original}" in ui.press(key).status
     assert desk.items.get(duplicate).duplicate_of == original
@@ -27,13 +27,13 @@ def test_one_key_merges_either_way(desk, ui, key, duplicate, original):
 
 def test_a_refused_merge_says_why_and_stays(desk, ui):
     desk.decisions.reject([3])
-    assert ui.settle().press("d").status.startswith("!")
+    assert ui.settle().press("D").status.startswith("!")
     assert "Compare" in ui.lines[0]
 
 
 def test_next_brings_the_next_related_item_and_a_merge_follows_it(desk, ui):
     assert "[bold]ten seconds" in ui.press("n").text
-    ui.press("n", "p", "d")
+    ui.press("n", "p", "D")
     assert desk.items.get(3).duplicate_of == 2
 
 

@@ -70,12 +70,12 @@ class CompareScreen(DeskScreen):
         marked_with = self._shown and self._shown.left.item.likely_duplicate
         return None if marked_with == self._other_id else "the two are not marked as duplicates"
 
-    @action("Merge →", "d", footer=True)
+    @action("Merge →", "D", ">", footer=True)
     def action_merge(self) -> None:
         """Close the left item as a duplicate of the right one."""
         self._merge(self._item_id, self._other_id)
 
-    @action("Merge ←", "D", footer=True)
+    @action("Merge ←", "<", footer=True)
     def action_merge_other(self) -> None:
         """Close the right item as a duplicate of the left one."""
         self._merge(self._other_id, self._item_id)

@@ -48,16 +48,16 @@ class SearchScreen(DeskScreen):
     SCOPE = "search"
     caption = "Search"
     DEFAULT_CSS = """
-    SearchScreen #results { height: 1fr; }
-    SearchScreen #preview { height: 1fr; }
+    SearchScreen #hits { height: 1fr; }
+    SearchScreen #hit { height: 1fr; }
     """
 
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self.subject = "everything"
         self._field = Field(self._edited, value=text, placeholder="have we seen this before?")
-        self._rows = Rows(_row, empty=(_ADVICE, "$muted"), moved=self._preview, id="results")
-        self._pane = Pane(id="preview")
+        self._rows = Rows(_row, empty=(_ADVICE, "$muted"), moved=self._preview, id="hits")
+        self._pane = Pane(id="hit")
         self._answered: tuple[str, str] | None = None
         self._words_only = False
 
