@@ -115,7 +115,7 @@ class Embedder:
             return False
         letters = sum(len(word) * (IDEOGRAPH if terms.unspaced(word) else 1) for word in words)
         tokens = model.tokenizer.encode(" ".join(words), add_special_tokens=False).ids
-        unknown = tokens.count(model.unk_token_id)
+        unknown = sum(token == model.unk_token_id for token in tokens)
         return letters >= 2 * len(tokens) and unknown < len(tokens) / 4
 
     def _load(self) -> None:

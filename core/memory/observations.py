@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import UsageError
 from triagedesk.core.memory import corpus
 from triagedesk.core.text import one_line, storable
 from triagedesk.storage import clock, events, items, keys, observations
-from triagedesk.storage.observations import CATEGORIES, Category, Observation
+from triagedesk.storage.observations import CATEGORIES, Observation
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -57,7 +57,7 @@ class Observations:
         lesson = Observation(
             id=0,
             role=one_line(role),
-            category=cast(Category, category),
+            category=category,
             summary=headline,
             content=content.strip(),
             tags=tuple(dict.fromkeys(filter(None, map(one_line, tags)))),

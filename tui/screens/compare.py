@@ -81,7 +81,7 @@ class CompareScreen(DeskScreen):
         self._merge(self._other_id, self._item_id)
 
     @action("Different", "x", footer=True, unless=_unmarked)
-    def action_dismiss(self) -> None:
+    def action_different(self) -> None:
         """Take the likely-duplicate mark off the left item, for good."""
         self.desk.index.dismiss(self._item_id)
         self._leave(f"#{self._item_id} is no longer marked as a duplicate of #{self._other_id}.")

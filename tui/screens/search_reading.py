@@ -27,7 +27,7 @@ class ReadingScreen(DeskScreen):
     def __init__(self, kind: Kind, row_id: int, matched: Sequence[str] = ()) -> None:
         super().__init__()
         self.caption = kind.capitalize()
-        self._kind, self._id, self._matched = kind, row_id, matched
+        self._kind, self._row_id, self._matched = kind, row_id, matched
         self._item_id: int | None = None
         self._pane = Pane()
 
@@ -50,7 +50,7 @@ class ReadingScreen(DeskScreen):
         self.app.show_item(self._item_id)
 
     def _observation(self) -> list[Block]:
-        lesson = self.desk.observations.get(self._id)
+        lesson = self.desk.observations.get(self._row_id)
         self._item_id = lesson.item_id
         facts = {
             "Category": lesson.category,
@@ -63,7 +63,7 @@ class ReadingScreen(DeskScreen):
         return [title, fields(facts.items()), "", marked(text(lesson.content), self._matched)]
 
     def _document(self) -> list[Block]:
-        passage = self.desk.memory.text("knowledge", self._id)
+        passage = self.desk.memory.text("knowledge", self._row_id)
         if passage is None:
             return ["This passage has been edited or deleted since. Search again."]
         self.subject = f"knowledge/{passage.file_name}"
