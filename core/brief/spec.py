@@ -65,7 +65,12 @@ def _for_request(spec: Spec, reading: Reading, must: list[Wish]) -> None:
     asking = [clause for clause in _open(reading) if reading.title and _asks(clause)]
     spec.requirements = [*stated, *_with_lists(reading, asking)]
     if not reading.title or not spec.requirements:
-        spec.requirements = [*(bare(wish.phrase) for wish in must), *spec.requirements]
+        said = " ".join(stated).lower()
+        things = (bare(wish.phrase) for wish in must)
+        spec.requirements = [
+            *(each for each in things if each.lower() not in said),
+            *spec.requirements,
+        ]
     if not spec.acceptance:
         spec.acceptance = [
             *(say("delivered", subject=bare(wish.phrase)) for wish in must),

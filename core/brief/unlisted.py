@@ -75,7 +75,9 @@ def _names_something(clause: Clause) -> bool:
     if clause.sentence.text.endswith(":") and clause.end >= len(clause.words) - 1:
         # It leads up to a list, and is a thing itself only as in "write a report on:".
         return clause.verb is not None and names_artefact(clause)
-    return not clause.mark("chat", "aim", "limit", "must")
+    # "The export must include tax" is a thing in a list of requirements; "it must be quick" is not.
+    demanded = clause.mark("must") and (clause.has_subject or not clause.opens_entry)
+    return not demanded and not clause.mark("chat", "aim", "limit")
 
 
 def _is_asked(clause: Clause, before: Clause | None) -> bool:

@@ -145,24 +145,32 @@ def _with_title(found: list[Wish], read: Reading, kind: Kind) -> list[Wish]:
     """
     titled = [wish for wish in found if wish.clause.sentence is read.title]
     rest = [wish for wish in found[len(titled) :] if not wish.clause.is_reference]
-    if kind != "ticket" and any(wish.stance == "asked" for wish in rest):
-        return [wish for wish in titled if wish.listed] + rest
+    asked = [wish for wish in rest if wish.stance == "asked"]
+    if kind != "ticket" and asked:
+        # A specification lists the parts of the thing that its title names.
+        parts = kind == "document" and all(
+            w.clause.sentence.line.section == "wanted" for w in asked
+        )
+        return (
+            titled or _named_by_title(read) if parts else [w for w in titled if w.listed]
+        ) + rest
     if len(titled) == 1:
         titled[0].phrase = headline(read)
     topic = {stem for wish in titled for stem in Words(wish.phrase).stems}
     rest = [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
     if titled or any(wish.stance == "asked" for wish in rest):
         return titled + rest
+    return _named_by_title(read) + rest
+
+
+def _named_by_title(read: Reading) -> list[Wish]:
     subject = headline(read)
     named = [
-        form for form in Words(subject).forms if form[0].isalnum() and form not in idle_words()
+        each for each in Words(subject).forms if each[0].isalnum() and each not in idle_words()
     ]
     if not named or not read.clauses:
-        return rest
-    return [
-        Wish(unlisted.snake_case(named), subject, "asked", read.clauses[0], listed=False),
-        *rest,
-    ]
+        return []
+    return [Wish(unlisted.snake_case(named), subject, "asked", read.clauses[0], listed=False)]
 
 
 def _adds_to(wish: Wish, topic: set[str]) -> bool:

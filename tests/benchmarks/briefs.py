@@ -4,7 +4,8 @@
 
 The requests in requests/ are model-written and model-labelled. A label such as `~swot` stands for
 a deliverable outside the vocabulary whose phrase contains that text. With DATA, the briefs of
-github_issues.csv are timed too.
+github_issues.csv are timed too. Whoever tunes on the held-out set moves it to tuning.toml and
+writes a new one.
 """
 
 import argparse

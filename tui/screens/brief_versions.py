@@ -64,8 +64,8 @@ class VersionsScreen(DeskScreen):
 
     def _compare(self) -> None:
         chosen = self._versions.current
-        rows, below = self._versions.rows, self._versions.cursor + 1
-        other = self._base or (rows[below] if below < len(rows) else None)
+        listed, below = self._versions.rows, self._versions.cursor + 1
+        other = self._base or (listed[below] if below < len(listed) else None)
         if chosen is None or other is None or other == chosen:
             self._changes.show(heading("Changes"), ("Choose another version to compare.", "$muted"))
             return

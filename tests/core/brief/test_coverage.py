@@ -60,6 +60,7 @@ def test_no_request_is_addressed_by_itself_or_by_its_own_brief(ask):
 def test_a_single_open_ended_request_is_addressed_by_any_answer_but_not_by_an_echo(missing):
     request = "Compare our plans with the market"
     assert missing("Ours cost a fifth less.", request, "rnd") == []
+    assert missing("ok", request, "rnd") == []
     assert missing(f"Task: {request}", request, "rnd") == ["compare_plans_market"]
 
 

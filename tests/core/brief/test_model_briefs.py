@@ -138,7 +138,7 @@ def test_any_failure_gives_the_rule_based_brief(using, provider, server, fault, 
     assert (brief.intake_model, brief.deliverables[0].name) == ("rules", "documentation")
     assert brief.ambiguities[-1].topic == "intake_failed"
     assert cause in brief.failure
-    assert "key-of" not in brief.failure
+    assert f"key-of-{provider}" not in brief.failure
 
 
 def test_a_key_in_the_environment_is_not_consent(desk, server):

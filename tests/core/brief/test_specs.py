@@ -176,3 +176,11 @@ def test_a_clear_request_raises_no_question(ask):
 def test_acceptance_names_the_thing_and_not_the_wish_for_it(ask):
     brief = ask("I need LTV/CAC. Could you please draw a funnel?")
     assert brief.acceptance == ["Done: LTV/CAC", "Done: Draw a funnel"]
+
+
+def test_a_specification_asks_for_its_subject_and_each_listed_part(ticket):
+    body = "## Requirements\n- The file must include tax\n- Date filters\n- It should be quick"
+    brief = ticket("Invoice export", body, kind="document")
+    names = [each.name for each in brief.must_haves]
+    assert names == ["invoice_export", "file_include_tax", "date_filters"]
+    assert len(brief.requirements) == 3
