@@ -57,10 +57,13 @@ class Record:
     url: str | None = None
     labels: tuple[str, ...] = ()
     created_at: datetime | None = None
-    """For an alert: when this firing started."""
     updated_at: datetime | None = None
     resolved: bool = False
     """The source says that this alert has stopped firing."""
+    fired_at: datetime | None = None
+    """When this firing started, if the alert is older than that: Sentry's `lastSeen`."""
+    follow_up: bool = False
+    """News of an alert that is no new firing, such as an acknowledgement or a note."""
     fields: dict[str, str] = field(default_factory=dict)
     """Every column or key that is not mapped above, under its own name."""
     attachments: tuple[Attachment, ...] = ()

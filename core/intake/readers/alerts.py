@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from triagedesk.core.intake.readers.dates import Dates
+from triagedesk.core.intake.readers.vocabulary import folded
 from triagedesk.core.intake.records import Record
 
 Flat = dict[str, str]
@@ -38,7 +39,7 @@ def _alertmanager(flat: Flat) -> Record:
     summary = _take(notes, "summary", "title")
     title = ": ".join(dict.fromkeys(filter(None, (name, summary))))
     place = labels.get("instance") or labels.get("host") or labels.get("pod")
-    resolved = flat.get("status") == "resolved"
+    resolved = _is_resolved(flat)
     # While an alert fires, its end is a deadline that moves at every poll.
     ended, _ = _take(flat, "endsAt"), _take(flat, "updatedAt")
     return Record(
@@ -59,15 +60,17 @@ def _alertmanager(flat: Flat) -> Record:
 def _pagerduty_webhook(flat: Flat) -> Record:
     data = _section(flat, "data.")
     # A note or a status update has an id of its own, and refers to its incident.
-    incident = _section(data, "incident.") | data if "incident.id" in data else data
+    referred = _section(data, "incident.")
+    incident = data | referred
     if flat.get("event_type", "").endswith(".resolved"):
         incident["status"] = "resolved"
-    incident["id"] = incident.get("html_url", "").rpartition("/")[2] or incident.get("id", "")
     record = _pagerduty_incident(incident)
     record.updated_at = _moment(_take(flat, "occurred_at"))
     record.created_at = record.created_at or record.updated_at
     record.author = flat.get("agent.summary")
-    record.fields["event_type"] = _take(flat, "event_type")
+    record.fields["event_type"] = event = _take(flat, "event_type")
+    record.fired_at = record.updated_at
+    record.follow_up = not event.endswith((".triggered", ".reopened", ".resolved"))
     return record
 
 
@@ -83,7 +86,8 @@ def _pagerduty_incident(flat: Flat) -> Record:
         url=_take(flat, "html_url") or None,
         created_at=_moment(_take(flat, "created_at")),
         updated_at=_moment(_take(flat, "last_status_change_at", "updated_at")),
-        resolved=flat.get("status") == "resolved",
+        resolved=_is_resolved(flat),
+        follow_up=flat.get("status") == "acknowledged",
         fields=_without_references(flat),
     )
 
@@ -100,6 +104,7 @@ def _pagerduty_event(flat: Flat) -> Record:
         source="pagerduty",
         created_at=_moment(_take(payload, "timestamp")),
         resolved=flat.get("event_action") == "resolve",
+        follow_up=flat.get("event_action") == "acknowledge",
         fields=flat | payload,
     )
 
@@ -114,8 +119,8 @@ def _sentry_issue(flat: Flat) -> Record:
         source="sentry",
         url=_take(flat, "permalink", "web_url") or None,
         created_at=_moment(_take(flat, "firstSeen")),
-        updated_at=_moment(_take(flat, "lastSeen")),
-        resolved=flat.get("status") == "resolved",
+        fired_at=_moment(_take(flat, "lastSeen")),
+        resolved=_is_resolved(flat),
         # The histogram slides with the clock, so it would make every poll look like news.
         fields={key: value for key, value in flat.items() if not key.startswith("stats.")},
     )
@@ -126,6 +131,10 @@ def _sentry_event(flat: Flat) -> Record:
     return _sentry_issue(
         flat | {"id": issue, "shortId": issue, "firstSeen": seen, "lastSeen": seen}
     )
+
+
+def _is_resolved(flat: Flat) -> bool:
+    return folded(flat.get("status", "")) == "resolved"
 
 
 def _take(flat: Flat, *keys: str) -> str:

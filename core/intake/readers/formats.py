@@ -80,10 +80,18 @@ def _tidied(record: Record, file_name: str) -> Record:
     if len(title) > _TITLE_LENGTH:
         body = body if body.startswith(title) else f"{printable(title)}\n\n{body}"
     title = _shortened(title) or _shortened(body.lstrip().partition("\n")[0])
-    record.title = unicodedata.normalize("NFC", title or f"Untitled, in {one_line(file_name)}")
-    record.body = unicodedata.normalize("NFC", body.strip())
+    record.title = _composed(title or f"Untitled, in {one_line(file_name)}")
+    record.body = _composed(body.strip())
+    if not "".join((*record.fields.values(), *record.labels)).isascii():
+        record.fields = {name: _composed(value) for name, value in record.fields.items()}
+        record.labels = tuple(map(_composed, record.labels))
     record.created_at = plausible(record.created_at)
     return record
+
+
+def _composed(text: str) -> str:
+    """macOS keeps an accent apart from its letter, and then the word matches no query."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _shortened(text: str) -> str:

@@ -69,7 +69,10 @@ class Input:
         """The text from its start, with every kind of line end as a newline."""
         if not (encoding := self.encoding):
             raise InputError("is not text, nor a format that can be read; export it as text or CSV")
-        text = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
+        try:
+            text = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
+        except LookupError as error:
+            raise InputError(f'there is no encoding "{encoding}"; try one like cp1252') from error
         try:
             yield text
         finally:

@@ -136,6 +136,13 @@ def test_a_pagerduty_incident_has_one_id_in_webhooks_and_in_the_api(read):
     assert (listed.resolved, told.resolved, told.fields["urgency"]) == (False, True, "high")
 
 
+def test_an_acknowledgement_or_a_note_is_no_new_firing(read):
+    event = {"resource_type": "incident", "event_type": "incident.annotated"}
+    note = {"id": "N1", "content": "Looking", "incident": {"id": "P1", "summary": "Site is down"}}
+    (record,) = read("a.json", {"event": event | {"data": note}})
+    assert (record.external_id, record.body, record.follow_up) == ("P1", "Looking", True)
+
+
 def test_a_pagerduty_routing_key_is_not_kept(read):
     event = {"routing_key": "secret", "event_action": "trigger", "dedup_key": "disk"}
     (record,) = read("a.json", event | {"payload": {"summary": "Disk is full"}})

@@ -72,6 +72,11 @@ def test_repeated_unknown_and_surplus_columns_are_all_kept(read):
     assert record.fields == {"Component": "web, api", "Priority": "High", "column 7": "stray"}
 
 
+def test_accents_are_stored_in_one_form(read):
+    (record,) = read("a.csv", "title,team,tags\ncafe\u0301,cafe\u0301,cafe\u0301\n")
+    assert {record.title, record.fields["team"], *record.labels} == {"caf\xe9"}
+
+
 def test_a_cell_may_be_far_longer_than_the_csv_modules_default(read):
     body = "a line of a stack trace\n" * 20_000
     assert read("a.csv", saved([["title", "body"], ["Crash", body]]))[0].body == body.strip()
