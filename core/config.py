@@ -51,3 +51,4 @@ def adopt(desk: Desk) -> None:
     desk.rules.adopt()
     desk.hooks.adopt()
     desk.telemetry.adopt()
+    desk.work.adopt()

@@ -45,12 +45,17 @@ class Failures:
             Failed("hook", str(each.id), f"{each.hook} on #{each.item_id}", each.error)
             for each in deliveries.failed(store)
         ]
-        return unread + hooks
+        polls = [
+            Failed("source", each.name, each.name, each.error or "", each.at)
+            for each in self._desk.sources.failed()
+        ]
+        return unread + polls + hooks
 
     def retry(self, ids: Iterable[str] | None = None, columns: Columns | None = None) -> Tally:
         """Tries these again, or all of them. The tally's failures are those that failed again."""
         desk, chosen = self._desk, self._chosen(ids)
         tally = desk.intake.retry(map(int, chosen["file"]), columns) if chosen["file"] else Tally()
+        tally = sum(map(desk.sources.run, chosen["source"]), tally)
         deliveries.owe_again(desk.store, map(int, chosen["hook"]))
         tally.failures += desk.hooks.run()
         return tally

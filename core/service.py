@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import DeskError
 from triagedesk.core.intake.tally import Failure, Tally
-from triagedesk.storage import events
+from triagedesk.storage import events, figures
+from triagedesk.storage.items import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -36,8 +37,15 @@ class Service:
         desk.classifier.refresh()
         tally = desk.intake.resume() + desk.inbox.scan(progress) + desk.sources.run_due()
         desk.index.sync_knowledge()
-        desk.intake.settle()
+        desk.intake.settle(progress)
         return tally
+
+    def work(self) -> list[Item]:
+        """Runs the work that can run, and gives the items that were closed meanwhile."""
+        desk, start = self._desk, events.latest_id(self._desk.store)
+        desk.work.run()
+        moved = figures.touched(desk.store, start, "transition")
+        return desk.items.get_many(desk.items.ids("is:done,failed sort:id", among=moved))
 
     def notify(self) -> list[Failure]:
         """Tells hooks and telemetry of what has happened, and gives what failed."""
@@ -70,13 +78,13 @@ class Service:
         def catch_up() -> None:
             if desk.outdated:
                 desk.reload()
-            for failure in desk.sources.run_due().failures + self.notify():
+            for failure in desk.sources.run_due(stop).failures + self.notify():
                 say(str(failure))
 
         def files() -> Iterator[None]:
             _survive(desk.intake.resume, say)
             _survive(take_in, say)
-            _survive(desk.intake.settle, say)
+            _survive(lambda: desk.intake.settle(progress), say)
             _survive(desk.classifier.refresh, say)
             yield from desk.inbox.wakeups(stop)
 

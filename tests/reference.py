@@ -3,10 +3,8 @@
 import ast
 import inspect
 import json
-import pkgutil
 import textwrap
 import typing
-from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,7 +14,8 @@ from pydantic import BaseModel
 from triagedesk.cli.main import cli
 from triagedesk.core.config import Config
 from triagedesk.core.profile import Profile
-from triagedesk.tui import actions
+from triagedesk.tui import registry
+from triagedesk.tui.preferences import Preferences
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "Generated from the code by `make reference`."
@@ -55,16 +54,10 @@ def commands():
 def keys():
     yield from ("# Keys", NOTICE)
     yield "To remap a key, use the action's id as [the console's page](../console.md) shows."
-    package = import_module("triagedesk.tui")
-    scopes = {}
-    for module in pkgutil.walk_packages(package.__path__, "triagedesk.tui."):
-        for _, owner in inspect.getmembers(import_module(module.name), inspect.isclass):
-            for action in actions.declared(owner):
-                scopes.setdefault(action.scope, {})[action.id] = action
-    for scope in sorted(scopes):
+    for scope, actions in registry.every().items():
         rows = [
             [" ".join(f"`{key}`" for key in each.keys), each.help, f"`{each.id}`"]
-            for each in scopes[scope].values()
+            for each in actions
         ]
         yield from (f"## {scope}", table(["Keys", "Does", "Id"], rows))
 
@@ -94,7 +87,11 @@ def default(field):
     if field.is_required():
         return "required"
     value = field.get_default(call_default_factory=True)
-    return "" if value in (None, "", (), {}) else f"`{json.dumps(value, ensure_ascii=False)}`"
+    return (
+        ""
+        if value in (None, "", (), {})
+        else f"`{json.dumps(value, ensure_ascii=False, default=str)}`"
+    )
 
 
 def setting_sections(model, path, seen):
@@ -120,7 +117,8 @@ def setting_sections(model, path, seen):
 def configuration():
     yield from ("# Configuration", NOTICE)
     seen = {}
-    for heading, model in (("triagedesk.toml", Config), ("A profile", Profile)):
+    files = {"triagedesk.toml": Config, "A profile": Profile, "Your own console": Preferences}
+    for heading, model in files.items():
         yield f"## {heading}"
         yield from setting_sections(model, "", seen)
 

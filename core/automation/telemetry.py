@@ -37,9 +37,11 @@ class Telemetry:
     def send(self) -> None:
         """Sends what has not been sent. Span ids are event ids, so a repeat can be told."""
         store, endpoint = self._desk.store, self._settings.endpoint
-        while endpoint and (page := events.after(store, int(store.fact(_CURSOR) or 0), ["transition"])):
+        while endpoint and (
+            page := events.after(store, int(store.fact(_CURSOR) or 0), ["transition"])
+        ):
             # The exporter adds this user's OTEL_* credentials to whatever address it is given.
-            self._desk.trust.require([endpoint], "telemetry")
+            self._desk.trust.require_address(endpoint)
             if not find_spec("opentelemetry"):
                 raise UsageError("[telemetry] needs the otel extra; install triagedesk[otel]")
             if not self._export(endpoint, page):

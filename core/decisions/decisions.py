@@ -169,6 +169,7 @@ class Decisions:
         """Completes items with the note as their evidence."""
         if not (note := _words(notes)):
             raise UsageError("nothing closes without evidence; say what was done in the notes")
+        self._desk.completion.prepare()
 
         def decide(change: Change) -> None:
             item = _open(change)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from triagedesk.core import times
 from triagedesk.core.desk import Desk
+from triagedesk.core.work.example import demonstrate
 
 SAMPLES = Path(__file__).with_name("samples")
 _AGO = re.compile(r"\{\{(mail )?-(\w+)\}\}")
@@ -17,8 +18,10 @@ def create(folder: Path) -> Desk:
     for sample in sorted(SAMPLES.glob("*/*")):
         text = _AGO.sub(_date, sample.read_text(encoding="utf-8"))
         (desk.workspace.root / sample.relative_to(SAMPLES)).write_text(text, encoding="utf-8")
+    desk.embedder.prefetch()
     desk.intake.add([desk.workspace.inbox])
     desk.index.sync_knowledge()
+    demonstrate(desk)
     desk.intake.settle()
     return desk
 

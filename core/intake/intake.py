@@ -99,9 +99,9 @@ class Intake:
                 run.read(file)
         return run.tally
 
-    def settle(self) -> None:
+    def settle(self, progress: Progress | None = None) -> None:
         """Derives what follows from new items. Each step resumes where any process left it."""
-        self._desk.index.catch_up(None)
+        self._desk.index.catch_up(progress)
         self._desk.entities.catch_up(at_most=LINKED_AT_ONCE)
         self._desk.rules.run()
 
@@ -120,7 +120,7 @@ class Intake:
         if purges.begun(self._desk.store):
             self._desk.purges.keep_out()
         if run.tally.added or run.tally.updated:
-            self.settle()
+            self.settle(progress)
 
 
 def _files(paths: Iterable[Path | str]) -> Iterator[Path]:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-import io
-import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from triagedesk.core.errors import DeskError, InputError, StorageError
+from triagedesk.core.errors import DeskError, InputError
 from triagedesk.core.intake import batch, identity, limits, originals, readers
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Record
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.text import storable
-from triagedesk.storage import clock, events, files, identities, texts
+from triagedesk.storage import clock, files, identities, texts
 from triagedesk.storage.files import File
 
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ BUILT_IN = {
     "inbox": "is:inbox",
     "unsure": "is:inbox is:unsure",
     "mine": "is:mine",
+    "active": "is:active",
     "needs approval": "is:needs-approval",
     "overdue": "is:overdue",
     "snoozed": "is:snoozed",

@@ -6,7 +6,7 @@ import logging
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar
@@ -112,8 +112,10 @@ def progress(label: str) -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 
-def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
-    """Straight columns. On a terminal, the last one is cut to fit."""
+def table(
+    heading: Sequence[str], rows: Iterable[Sequence[object]], whole: bool = False
+) -> list[str]:
+    """Straight columns. On a terminal, the last one is cut to fit unless wanted `whole`."""
     cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
     if not cells:
         return []
@@ -127,10 +129,18 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]
         + row[-1]
         for row in cells
     ]
-    if sys.stdout.isatty():
-        room = shutil.get_terminal_size().columns
+    if sys.stdout.isatty() and not whole:
+        room = shutil.get_terminal_size().columns - 2  # `titled` may indent it
         lines = [_cut(line, room) for line in lines]
     return [line.rstrip() for line in lines]
+
+
+def titled(sections: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Each section that has lines, indented under its title."""
+    for title, lines in sections.items():
+        if lines:
+            yield f"\n{title}"
+            yield from (f"  {line}" for line in lines)
 
 
 def item_table(items: Iterable[Item]) -> list[str]:

@@ -36,7 +36,9 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--encoding", help="The encoding, for the rare file in which it cannot be told.")
     @wraps(command)
     def with_columns(*args: Any, **options: Any) -> None:
-        named = {name: options.pop(name) for name in ("title", "body", "id", "day_first", "encoding")}
+        named = {
+            name: options.pop(name) for name in ("title", "body", "id", "day_first", "encoding")
+        }
         command(*args, columns=Columns(**named), **options)
 
     return with_columns
@@ -59,6 +61,7 @@ def add(
     desk: Desk, paths: tuple[str, ...], columns: Columns, source: str | None, as_json: bool
 ) -> None:
     """Take in files or folders; - reads standard input. An export gives one item a record."""
+    desk.embedder.prefetch()
     with progress("Taking in") as shown:
         tally = desk.intake.add([path for path in paths if path != "-"], columns, source, shown)
         if "-" in paths:
@@ -69,11 +72,19 @@ def add(
 
 
 def batch(desk: Desk, as_json: bool) -> None:
+    desk.embedder.prefetch()
     with progress("Taking in") as shown:
         tally = desk.service.take_in(shown)
-    desk.work.run()
+    closed = desk.service.work()
+    rejected = [item for item in closed if item.state == "rejected"]
+    completed = len(closed) - len(rejected)
     tally.failures += desk.service.notify()
-    report(tally, as_json)
+    work = [f"Work: {completed:,} completed, {len(rejected):,} rejected"] if closed else []
+    counts = {"completed": completed, "rejected": len(rejected)}
+    emit(as_json, tally.to_json() | counts, lambda: [str(tally), *work])
+    fail_if(
+        [*tally.failures, *(f"item {each.id}: {each.gate}: {each.reason}" for each in rejected)]
+    )
 
 
 @click.command()
@@ -84,6 +95,7 @@ def watch(desk: Desk, as_json: bool) -> None:
     from triagedesk.core.detail import describe
     from triagedesk.core.text import one_line
 
+    desk.embedder.prefetch()
     stop = threading.Event()
     feed = desk.service.follow(stop)
     say(f"Watching {desk.workspace.inbox}; Ctrl-C stops.")

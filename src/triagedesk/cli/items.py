@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, item_table, json_option, limit_option, pass_desk, say, table
+from triagedesk.cli.common import (
+    emit,
+    item_table,
+    json_option,
+    limit_option,
+    pass_desk,
+    say,
+    table,
+    titled,
+)
 from triagedesk.core import times
 from triagedesk.core.desk import Desk
 from triagedesk.core.text import counted
@@ -102,7 +111,9 @@ def _page(detail: "Detail", more: dict[str, list[str]]) -> Iterator[str]:
         "file": detail.path,
     }
     yield f"#{item.id} {item.title}\n"
-    yield from table((), (pair for pair in (facts | detail.text.fields).items() if pair[1]))
+    yield from table(
+        (), (pair for pair in (facts | detail.text.fields).items() if pair[1]), whole=True
+    )
     yield f"\n{detail.body}" if detail.body else ""
     sections = {
         "Quoted": detail.text.quoted.splitlines(),
@@ -110,10 +121,7 @@ def _page(detail: "Detail", more: dict[str, list[str]]) -> Iterator[str]:
         **more,
         "History": table((), ((e.at, e.actor, describe(e)) for e in detail.history)),
     }
-    for heading, lines in sections.items():
-        if lines:
-            yield f"\n{heading}"
-            yield from (f"  {line}" for line in lines)
+    yield from titled(sections)
 
 
 @click.command()

@@ -83,4 +83,6 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup it is to stay ignored
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    if "_TRIAGEDESK_COMPLETE" in os.environ:
+        import_module("triagedesk.cli.completion").prepare(click.Context(cli))
     cli(prog_name="triagedesk")

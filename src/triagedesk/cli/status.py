@@ -1,0 +1,61 @@
+"""Commands that tell how the desk stands, and try again what failed."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import click
+
+from triagedesk.cli.common import emit, json_option, pass_desk, say, table, titled
+from triagedesk.cli.intake import column_options, report
+from triagedesk.cli.sources import source_table
+from triagedesk.cli.work import status_sections
+from triagedesk.core.desk import Desk
+from triagedesk.core.intake.records import Columns
+
+STATUSES = ("inbox", "snoozed", "active", "done", "duplicate", "rejected")
+
+
+@click.command()
+@json_option
+@pass_desk
+def status(desk: Desk, as_json: bool) -> None:
+    """Show item counts, failures, sources, triggers, workers and roles' recent activity."""
+    counts = {name: desk.items.count(f"is:{name}") for name in STATUSES}
+    failures, sources, work = desk.failures.all(), desk.sources.status(), desk.work.status()
+    head = {"workspace": desk.workspace.root, "profile": desk.profile.name, "items": counts}
+    present = desk.presence.others()
+
+    def lines() -> Iterator[str]:
+        yield f"{desk.workspace.root}, profile {desk.profile.name}"
+        yield ", ".join(f"{count:,} {name}" for name, count in counts.items())
+        sections = {
+            "Failures (`triagedesk retry` tries them again)": table(
+                (), ((each.id, f"{each.name}: {each.error}") for each in failures), whole=True
+            ),
+            "Sources": source_table(sources),
+            **status_sections(work),
+            "Also here": sorted({each.actor for each in present}),
+        }
+        yield from titled(sections)
+
+    data = {**head, "failures": failures, "sources": sources, "present": present}
+    emit(as_json, data | asdict(work), lines)
+
+
+@click.command()
+@click.argument("ids", metavar="[FAILURE]...", nargs=-1)
+@click.option("--dismiss", is_flag=True, help="Take them off the list instead.")
+@column_options
+@json_option
+@pass_desk
+def retry(desk: Desk, ids: tuple[str, ...], dismiss: bool, columns: Columns, as_json: bool) -> None:
+    """Try failed files, sources and hooks again: those named as `status` lists them, or all."""
+    if dismiss:
+        desk.failures.dismiss(ids or None)
+        emit(as_json, desk.failures.all(), list)
+        say("Dismissed.")
+    else:
+        report(desk.failures.retry(ids or None, None if columns == Columns() else columns), as_json)
+
+
+COMMANDS = [status, retry]
