@@ -26,7 +26,9 @@ class Audit:
         """Oldest first: one item's, or everyone's. `since` is a time such as `2d`."""
         store, start = self._desk.store, times.since(since) if since else ""
         if item is None:
-            return events.stream(store, events.last_before(store, start) if start else 0, ["transition"])
+            return events.stream(
+                store, events.last_before(store, start) if start else 0, ["transition"]
+            )
         history = events.of_item(store, self._desk.items.get(item).id)
         return (event for event in history if event.kind == "transition" and event.at >= start)
 

@@ -45,7 +45,7 @@ def profile_of(desk: Desk) -> profile.Profile:
 
 
 def adopt(desk: Desk) -> None:
-    """Refuses a configuration that is wrong anywhere, and starts its new rules and hooks from now."""
+    """Refuses a configuration that is wrong anywhere, and starts new rules and hooks from now."""
     assert desk.profile
     desk.views.adopt()
     desk.rules.adopt()

@@ -66,7 +66,7 @@ class Pipeline:
         if to not in TRANSITIONS[item.state]:
             raise Refused(f"item {item.id} is {item.state}, and cannot move from there to {to}")
         now = time.time()
-        data = {
+        data: dict[str, object] = {
             "from": item.state,
             "to": to,
             "readiness": self._readiness(item),

@@ -1,5 +1,6 @@
 """Reads the TOML files that people edit, with errors that name the file and the line or key."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,13 +21,17 @@ S = TypeVar("S", bound=BaseModel)
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: TOML must be UTF-8; save it in that encoding") from error
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path}: {error}") from error
+        # Escaped, since the cause is often a curly quote or a no-break space that looks right.
+        found = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(found[1]) - 1][:100] if found else ""
+        raise UsageError(f"{path}: {error}" + f" in {line!a}" * bool(line)) from error
 
 
 def validate(model: type[S], data: dict[str, Any], origin: Path | str) -> S:

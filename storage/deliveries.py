@@ -56,7 +56,9 @@ def claim(store: Store, hook: str, seconds: float) -> Delivery | None:
 
 
 def expire(store: Store, error: str) -> None:
-    sql = "update deliveries set status = 'failed', error = ? where status = 'running' and deadline < ?"
+    sql = """
+        update deliveries set status = 'failed', error = ?
+        where status = 'running' and deadline < ?"""
     with store.write():
         store.execute(sql, [error, time.time()])
 

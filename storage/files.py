@@ -45,7 +45,8 @@ def insert(store: Store, file: File) -> None:
 def finish(store: Store, file: File) -> None:
     """Records how the reading ended. It settles the failures of the file's earlier versions."""
     store.execute(
-        "update files set status = ?, error = ?, source = ?, records = ?, last_key = ? where id = ?",
+        """update files set status = ?, error = ?, source = ?, records = ?, last_key = ?
+        where id = ?""",
         [file.status, file.error, file.source, file.records, file.last_key, file.id],
     )
     store.execute(

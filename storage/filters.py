@@ -183,7 +183,8 @@ def common_values(store: Store, column: str) -> list[str]:
 
 def common_field_values(store: Store, slug: str) -> list[str]:
     cells = """
-        select value from (select fields from texts order by item_id desc limit 2000), json_each(fields)
+        select value
+        from (select fields from texts order by item_id desc limit 2000), json_each(fields)
         where key in (select name from field_names where slug = ?) and length(value) < 60"""
     return store.column(_commonest(cells), [slug])
 

@@ -133,7 +133,9 @@ class _Batch:
         if item.state == "completed" and (draft.recurred or draft.replied):
             item.regression, item.approved_by = item.regression or draft.recurred, None
             self._log.append(
-                self._desk.pipeline.step(item, "validated", waiting_on=first_wait(item), reason=draft.news)
+                self._desk.pipeline.step(
+                    item, "validated", waiting_on=first_wait(item), reason=draft.news
+                )
             )
             if item.type in self._desk.classifier.types():
                 self._desk.routing.apply(item, item.type, item.owner)

@@ -47,7 +47,7 @@ def fingerprint(*parts: object) -> str:
 
 def digest_of(record: Record) -> str:
     attached = [(each.name, len(each.data)) for each in record.attachments]
-    facts = sorted(record.fields.items()), record.labels, record.resolved, attached
+    facts = sorted(record.fields.items()), record.labels, record.resolved, record.fired_at, attached
     return fingerprint(record.title, record.body, record.quoted, record.created_at, facts)
 
 

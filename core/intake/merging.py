@@ -135,6 +135,9 @@ class Plan:
         if _firing_key(arrival) in self._names:
             self.unchanged += 1
             return
+        if record.follow_up:
+            self._name(arrival, self._draft(name, arrival, "follow-up"), name.updated_at)
+            return
         earlier = bool(started and name.updated_at and started < name.updated_at)
         same_firing = started is not None and started == name.updated_at
         draft = self._draft(name, arrival, "resolved" if record.resolved else "fired again")
@@ -154,9 +157,7 @@ class Plan:
         draft.text = replace(
             first,
             body=f"{first.body}\n\n{heading}\n{second.body}".strip(),
-            quoted=first.quoted
-            if second.quoted in first.quoted
-            else _joined(first.quoted, second.quoted),
+            quoted=_joined(first.quoted, "" if second.quoted in first.quoted else second.quoted),
             attached=_joined(first.attached, second.attached),
         )
         draft.attachments += arrival.record.attachments
@@ -233,7 +234,7 @@ def _firing_key(arrival: Arrival) -> str:
 
 def _dated(record: Record) -> str | None:
     """What orders the versions of a record: an alert's start, or anything else's last update."""
-    when = record.created_at if record.kind == "alert" else record.updated_at
+    when = (record.fired_at or record.created_at) if record.kind == "alert" else record.updated_at
     return clock.stamp(when) if when else None
 
 

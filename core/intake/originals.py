@@ -32,7 +32,9 @@ class Options:
 
     @cached_property
     def encoded(self) -> str:
-        columns = {name: value for name, value in asdict(self.columns).items() if value not in (None, ())}
+        columns = {
+            name: value for name, value in asdict(self.columns).items() if value not in (None, ())
+        }
         given = {"columns": columns, "source": self.source, "teaching": self.teaching}
         return json.dumps({name: value for name, value in given.items() if value})
 

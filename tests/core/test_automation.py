@@ -65,7 +65,9 @@ def test_a_hook_hears_each_matching_event_once(desk, reopen, add):
 
 
 def test_a_failed_hook_is_listed_and_retried(reopen, add):
-    desk = reopen(hook("import os, sys; sys.exit(0 if os.path.exists('up') else 'tracker is down')"))
+    desk = reopen(
+        hook("import os, sys; sys.exit(0 if os.path.exists('up') else 'tracker is down')")
+    )
     desk.decisions.accept([add(CRASH)])
     assert len(desk.hooks.run()) == 1
     (failure,) = desk.failures.all()

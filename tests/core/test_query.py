@@ -12,7 +12,12 @@ def ago(**span):
 @pytest.fixture
 def found(desk, add):
     fields = {"Affects Version/s": "3.1\n3.2", "Points": "10"}
-    add("Crash with an error on save", labels=("Needs Repro",), created_at=ago(days=3), fields=fields)
+    add(
+        "Crash with an error on save",
+        labels=("Needs Repro",),
+        created_at=ago(days=3),
+        fields=fields,
+    )
     add("Leaked secret: a vulnerability", created_at=ago(hours=1), fields={"Points": "9"})
     add("Nightly backup cron needs a runbook", labels=("Срочно",), source="infra")
     desk.decisions.reject([add("Crash in the old importer, an error")])

@@ -39,7 +39,9 @@ def trace(
             *(event.at, event.item_id, data["from"], data["to"], f"{data['readiness']:.2f}"),
             f"{took}ms" if (took := data["duration_ms"]) < 1000 else times.short(took / 1000),
             event.actor,
-            ": ".join(filter(None, ["recalled" * data["cache_hit"], data.get("gate"), data.get("reason")])),
+            ": ".join(
+                filter(None, ["recalled" * data["cache_hit"], data.get("gate"), data.get("reason")])
+            ),
         )
         for event in found
         if (data := event.data)
@@ -62,7 +64,9 @@ def verify(desk: Desk, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--since", metavar="WHEN", help="Since then, such as 8h, and not since your last visit.")
+@click.option(
+    "--since", metavar="WHEN", help="Since then, such as 8h, and not since your last visit."
+)
 @click.option("--mark", is_flag=True, help="Count this as a visit, so that the next starts here.")
 @json_option
 @pass_desk

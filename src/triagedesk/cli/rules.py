@@ -24,7 +24,12 @@ def rules(desk: Desk, name: str | None, apply: bool, as_json: bool) -> None:
         raise click.UsageError("--apply needs the name of a rule")
     else:
         rows = [
-            {"name": key, "matches": len(desk.rules.preview(key)), "does": describe(rule), "query": rule.query}
+            {
+                "name": key,
+                "matches": len(desk.rules.preview(key)),
+                "does": describe(rule),
+                "query": rule.query,
+            }
             for key, rule in desk.rules.all().items()
         ]
         heading = ("RULE", "MATCHES", "DOES", "QUERY")

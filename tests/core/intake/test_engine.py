@@ -21,7 +21,9 @@ def mail(number, body, replying=None):
 
 def alert(day, status="firing", fingerprint="a1"):
     each = {"status": status, "fingerprint": fingerprint, "labels": {"alertname": "DiskFull"}}
-    return json.dumps({"alerts": [each | {"annotations": {}, "startsAt": f"2024-03-{day:02}T00:00:00Z"}]})
+    return json.dumps(
+        {"alerts": [each | {"annotations": {}, "startsAt": f"2024-03-{day:02}T00:00:00Z"}]}
+    )
 
 
 def test_the_same_bytes_under_any_name_add_nothing(desk, write):
