@@ -22,7 +22,7 @@ class Action:
     label: str
     help: str
     keys: tuple[str, ...]
-    footer: bool = False
+    footer: int = 0
     unless: Reason | None = None
 
     @property
@@ -31,10 +31,11 @@ class Action:
 
 
 def action(
-    label: str, *keys: str, footer: bool = False, unless: Reason | None = None
+    label: str, *keys: str, footer: int = 0, unless: Reason | None = None
 ) -> Callable[[Method], Method]:
     """Declares a method `action_NAME` as the action `SCOPE.NAME`. Its docstring is the help.
 
+    `footer` puts it in the footer; those given 2 rather than True come after the rest.
     `unless` is given the method's object, and returns why the action cannot run now, or None.
     """
 

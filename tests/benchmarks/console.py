@@ -127,7 +127,7 @@ def main(workspace):
     ]
     ours, empty = (median(each) for each in zip(*pairs, strict=True))
     print(
-        f"{'first paint':36} {ours:.2f} s, {ours / empty:.2f}x an empty app's {empty:.2f} s   target 2.5x"
+        f"{'first paint':36} {ours:.2f} s, {ours / empty:.2f}x an empty app   target 2.5x"
     )
     with Terminal(command, SIZE) as terminal:
         terminal.expect("▌")

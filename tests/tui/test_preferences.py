@@ -14,7 +14,7 @@ def test_a_remapped_key_works_and_shows_everywhere(console, own_preferences, tic
     own_preferences.write_text('[keys]\nmain.accept = "r"\nmain.snooze = []\n')
     ui = console().type("asr")
     assert status_of() == ["active", "inbox", "inbox", "inbox"]
-    assert ui.lines[-1].startswith(" r accept  c correct  o assign  d done")
+    assert ui.lines[-1].startswith(" r accept  c correct  u undo")
     assert ui.type("?").lines[2].split()[:2] == ["r", "Accept"]
 
 
@@ -90,7 +90,10 @@ def test_without_colour_the_cursor_and_the_selection_still_show(console, tickets
 
 
 def test_a_users_command_gets_the_item_as_data(console, own_preferences, add):
-    script = "import json, os, sys; print(json.load(sys.stdin)['id'], os.environ['TRIAGEDESK_ITEM_TITLE'])"
+    script = (
+        "import json, os, sys\n"
+        "print(json.load(sys.stdin)['id'], os.environ['TRIAGEDESK_ITEM_TITLE'])"
+    )
     own_preferences.write_text(
         f'[commands.echo]\nkey = "y"\ncommand = {json.dumps([sys.executable, "-c", script])}\n'
         '[commands.broken]\ncommand = ["false"]\n'

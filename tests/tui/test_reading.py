@@ -69,3 +69,18 @@ def test_any_size_is_survived_with_a_dialog_open(console, desk, tickets):
         ui.resize(*size)
     ui.type("ops\n")
     assert desk.items.get(2).type == "ops"
+
+
+def test_a_closing_note_comes_back_as_a_lesson_on_a_like_item(console, desk, add):
+    old = add("Backup fails on db-01 with a full disk", "The nightly backup fills the disk.")
+    desk.decisions.done([old], "Pruned the old snapshots first")
+    add("Backup fails on db-01, disk is full again", "The nightly backup fills the disk.")
+    shown = console(size=(200, 50)).text
+    assert "Pruned the old snapshots" in shown.partition("Lessons")[2].partition("Related")[0]
+
+
+def test_a_related_document_opens(console, desk, add):
+    (desk.workspace.knowledge / "backups.md").write_text("# Backup runbook\n\nPrune the snapshots.")
+    desk.index.sync_knowledge()
+    add("Backup snapshots need a prune", "See the backup runbook.")
+    assert "Prune the snapshots." in console().type("l\n").text

@@ -101,7 +101,7 @@ def settled(desk, add):
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 def test_the_main_screens_look_as_they_did(console, settled, size):
-    varies = r"\d\d \w{3} (\d{4}|\d\d:\d\d)|(?<=  )[ \d]\d%"
+    varies = r"\d\d \w{3} (\d{4}|\d\d:\d\d)|(?<=  )\d\.\d\d"
     ui = console(size=size)
     ui.matches_snapshot("main", varies)
     screens = {"item": "\n", "assign": "o", "help": "?", "digest": "W", "overview": "O\t"}

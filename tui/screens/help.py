@@ -11,7 +11,7 @@ from triagedesk.tui.widgets.text import Block, Part, cell, fields, heading, text
 
 
 def _entry(bound: Bound) -> tuple[Part, Part]:
-    keys = cell(" ".join(map(shown, bound.keys[:2])), 10, "bold $accent")
+    keys = cell(" ".join(map(shown, bound.keys)), 11, "bold $accent")
     reason = bound.why_not()
     return (
         text(keys, " ", bound.action.label),
@@ -36,7 +36,7 @@ class HelpScreen(DeskScreen):
         sections: list[list[Block]] = []
         for owner, group in groupby(self._about.keymap.actions, lambda bound: bound.owner):
             title = getattr(owner, "caption", "Everywhere")
-            sections.append([heading(title), fields(map(_entry, group), 27), ""])
+            sections.append([heading(title), fields(map(_entry, group), 28), ""])
         if legend := self._about.legend:
             signs = fields((text((sign, "bold")), (meaning, "$muted")) for sign, meaning in legend)
             sections.append([heading("Signs"), signs, ""])

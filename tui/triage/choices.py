@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 from triagedesk.core import times
 from triagedesk.core.errors import DeskError
 from triagedesk.storage import clock
+from triagedesk.storage.keys import KINDS
 from triagedesk.tui.dialogs import Choice, Picker
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
+    from triagedesk.core.memory.hits import Hit
     from triagedesk.tui.screens.base import DeskScreen
 
 _SNOOZES = ("tomorrow", "activity", "1h", "4h", "3d", "monday", "1w")
@@ -83,26 +85,46 @@ def snoozes() -> list[Choice[str]]:
 
 
 def pick_related(
-    screen: DeskScreen, title: str, ids: Sequence[int], then: Callable[[int], None]
+    screen: DeskScreen,
+    title: str,
+    ids: Sequence[int],
+    then: Callable[[int], None],
+    then_text: Callable[[Hit], None] | None = None,
 ) -> None:
-    """Asks for another item. Those like the first of `ids` are offered once they are found."""
+    """Asks for another item. Those like the first of `ids` are offered once they are found.
+
+    With `then_text`, documents and lessons are offered too.
+    """
+
+    def chosen(value: int | Hit) -> None:
+        if isinstance(value, int):
+            then(value)
+        elif then_text:
+            then_text(value)
+
     hint = "type to filter, or any item's number or id"
     named = partial(_named_item, screen.desk)
-    picker = Picker(title, [], then, other=named, other_first=True, placeholder=hint)
-    screen.pick_ranked(picker, partial(_related_items, screen.desk, ids))
+    picker = Picker(title, [], chosen, other=named, other_first=True, placeholder=hint)
+    screen.pick_ranked(picker, partial(_related, screen.desk, ids, then_text is not None))
 
 
-def _named_item(desk: Desk, typed: str) -> Choice[int] | None:
+def _named_item(desk: Desk, typed: str) -> Choice[int | Hit] | None:
     with suppress(DeskError):
         item = desk.items.get(typed)
         return Choice(item.id, f"#{item.id} {item.title}", note=(item.status, "$muted"))
     return None
 
 
-def _related_items(desk: Desk, ids: Sequence[int]) -> list[Choice[int]]:
+def _related(desk: Desk, ids: Sequence[int], texts_too: bool) -> list[Choice[int | Hit]]:
     likely, own = desk.items.get(ids[0]).likely_duplicate, set(ids)
-    hits = [hit for hit in desk.memory.related(ids[0], _RELATED, ["item"]) if hit.id not in own]
-    return [
-        Choice(hit.id, f"{hit.name} {hit.title}", note=(f"{hit.status} {hit.score:4.0%}", "$muted"))
-        for hit in sorted(hits, key=lambda hit: hit.id != likely)
+    hits = desk.memory.related(ids[0], _RELATED, KINDS if texts_too else ["item"])
+    found: list[Choice[int | Hit]] = [
+        Choice(
+            hit.id if hit.kind == "item" else hit,
+            f"{hit.name} {hit.title}",
+            note=(f"{hit.status or ''} {hit.score:.2f}", "$muted"),
+        )
+        for hit in hits
+        if hit.kind != "item" or hit.id not in own
     ]
+    return sorted(found, key=lambda choice: choice.value != likely)

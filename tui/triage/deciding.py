@@ -86,7 +86,7 @@ class Deciding(Group):
         )
         self.screen.pick_ranked(picker, partial(choices.likeliest_types, self.desk, targets.ids))
 
-    @action("Assign", "o", footer=True, unless=_closed)
+    @action("Assign", "o", footer=2, unless=_closed)
     def action_assign(self) -> None:
         """Route to another owner, or to a person: @name."""
         targets = self._targets()
@@ -143,7 +143,7 @@ class Deciding(Group):
     def _reject(self, targets: Targets, reason: str) -> None:
         self._record(targets, "Rejected {}", lambda do, items: do.reject(items, reason))
 
-    @action("Done", "d", footer=True, unless=_closed)
+    @action("Done", "d", footer=2, unless=_closed)
     def action_done(self) -> None:
         """Complete, with a note as the evidence."""
         targets = self._targets()

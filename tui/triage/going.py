@@ -10,14 +10,14 @@ from triagedesk.tui.triage.group import Group
 class Going(Group):
     caption = "Go to"
 
-    @action("Brief", "b", footer=True, unless=Group.no_item)
+    @action("Brief", "b", footer=2, unless=Group.no_item)
     def action_brief(self) -> None:
         """The item restated as structured work, with its open questions."""
         from triagedesk.tui.screens.brief import BriefScreen
 
         self.screen.app.open(BriefScreen(self.item.id))
 
-    @action("Evidence", "e", footer=True, unless=Group.no_item)
+    @action("Evidence", "e", footer=2, unless=Group.no_item)
     def action_evidence(self) -> None:
         """The item's tasks, their output, and its receipt."""
         from triagedesk.tui.screens.evidence import EvidenceScreen
@@ -43,14 +43,14 @@ class Going(Group):
                 screen, f"Compare #{item.id} with", [item.id], partial(compare, item.id)
             )
 
-    @action("Search", "S", footer=True)
+    @action("Search", "S", footer=2)
     def action_search(self) -> None:
         """Search all items, documents and observations."""
         from triagedesk.tui.screens.search import SearchScreen
 
         self.screen.app.open(SearchScreen())
 
-    @action("Entities", "E", footer=True)
+    @action("Entities", "E", footer=2)
     def action_graph(self) -> None:
         """Walk the graph of what the items mention."""
         from triagedesk.tui.screens.graph import GraphScreen
@@ -58,7 +58,7 @@ class Going(Group):
         item = self.screen.current
         self.screen.app.open(GraphScreen(item.id if item else None))
 
-    @action("Overview", "O", footer=True)
+    @action("Overview", "O", footer=2)
     def action_overview(self) -> None:
         """Plots of arrivals, backlog and time to triage."""
         from triagedesk.tui.screens.overview import OverviewScreen

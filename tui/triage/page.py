@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from triagedesk.core.brief.readiness import Score
     from triagedesk.core.memory.hits import Hit
     from triagedesk.storage.entities import Entity
+    from triagedesk.storage.observations import Observation
 
 LONGEST_TEXT = 1_000_000
 _LONGEST_IN_A_COLUMN = 20_000
@@ -58,6 +59,7 @@ class Context:
 
     related: Sequence[Hit] = ()
     entities: Sequence[Entity] = ()
+    lessons: Sequence[Observation] = ()
 
 
 @dataclass(frozen=True)
@@ -186,9 +188,14 @@ class Page:
             )
             for event in reversed(detail.history[-_EVENTS:])
         ]
+        lessons = [
+            (f"#{each.item_id}" if each.item_id else each.category, each.summary)
+            for each in self.context.lessons
+        ]
         names = [(entity.name, "$secondary") for entity in self.context.entities]
         sections: list[tuple[str, str, Sequence[Block]]] = [
             ("Notes", "", [fields(notes)] if notes else []),
+            ("Lessons", "", [fields(lessons)] if lessons else []),
             (
                 "Related",
                 f"{key_for('main.related')} opens",
@@ -235,6 +242,9 @@ def _dotted(parts: Sequence[Part]) -> Content:
 
 
 def _hit(hit: Hit, width: int) -> Content:
-    note = f"{hit.status if hit.status not in (None, 'inbox') else ''} {hit.score:4.0%}".lstrip()
-    title = text((f"{hit.name:<6} ", "$muted"), (one_line(hit.title[:300]), "$muted" * (hit.score < _FAINT_BELOW)))
+    note = f"{hit.status if hit.status not in (None, 'inbox') else ''} {hit.score:.2f}".lstrip()
+    title = text(
+        (f"{hit.name:<6} ", "$muted"),
+        (one_line(hit.title[:300]), "$muted" * (hit.score < _FAINT_BELOW)),
+    )
     return spread(title, text((note, "$muted")), width)

@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 FACTS_AFTER_S = 0.045
 CONTEXT_AFTER_S = 0.08
 RELATED = 5
+LESSONS = 3
 
 
 class Preview(Pane):
     def __init__(self, screen: ListScreen) -> None:
-        super().__init__(id="preview")
+        super().__init__()
         self._owner = screen
         self._wanted: int | None = None
         self._facts: Facts | None = None
@@ -53,7 +54,9 @@ class Preview(Pane):
             return None
         desk = self._owner.desk
         return item_id, Context(
-            desk.memory.related(item_id, RELATED), desk.entities.of_item(item_id)
+            desk.memory.related(item_id, RELATED),
+            desk.entities.of_item(item_id),
+            desk.observations.for_item(item_id, LESSONS),
         )
 
     def _take(self, facts: Facts | None) -> None:

@@ -1,7 +1,10 @@
 """Looking at the current item, and taking parts of it elsewhere."""
 
+from __future__ import annotations
+
 from os.path import expanduser
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
 from triagedesk.core.text import counted, one_line
@@ -10,6 +13,9 @@ from triagedesk.tui.actions import action
 from triagedesk.tui.dialogs import Choice
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
+
+if TYPE_CHECKING:
+    from triagedesk.core.memory.hits import Hit
 
 
 class Reading(Group):
@@ -44,9 +50,16 @@ class Reading(Group):
 
     @action("Related", "l", unless=Group.no_item)
     def action_related(self) -> None:
-        """Open a related item, or any item by its number."""
-        screen, item = self.screen, self.item
-        choices.pick_related(screen, f"Related to #{item.id}", [item.id], screen.app.show_item)
+        """Open a related item, document or lesson, or any item by its number."""
+        title = f"Related to #{self.item.id}"
+        choices.pick_related(
+            self.screen, title, [self.item.id], self.screen.app.show_item, self._open_text
+        )
+
+    def _open_text(self, hit: Hit) -> None:
+        from triagedesk.tui.screens.search_reading import ReadingScreen
+
+        self.screen.app.open(ReadingScreen(hit.kind, hit.id, hit.matched))
 
     @action("Copy line", "y", unless=Group.no_item)
     def action_copy(self) -> None:

@@ -35,7 +35,7 @@ class ListScreen(DeskScreen):
     def __init__(self, scope: Scope) -> None:
         super().__init__()
         self.scope = scope
-        self.rows: Rows[Item | None] = Rows(self._draw, moved=self._moved, id="list")
+        self.rows: Rows[Item | None] = Rows(self._draw, moved=self._moved, id="items")
         self.preview = Preview(self)
         self.selection: dict[int, Item | None] = {}
         """By id. An item that was picked by hand is kept as it was shown."""

@@ -8,7 +8,7 @@ class Selecting(Group):
     caption = "Select"
     _anchor: int | None = None
 
-    @action("Select", "space", "x", footer=True, unless=Group.no_item)
+    @action("Select", "space", "x", footer=2, unless=Group.no_item)
     def action_select(self) -> None:
         """Select or unselect this item, and move down."""
         selection, item, rows = self.screen.selection, self.item, self.screen.rows

@@ -29,7 +29,7 @@ def for_actions(
     """As many of the screen's own hints as fit, with the common ones kept at the right."""
     own: list[Piece] = []
     common: list[Piece] = []
-    for bound in actions:
+    for bound in sorted(actions, key=lambda bound: bound.action.footer):
         # While a field has the keys, a letter would be typed and not obeyed.
         if bound.action.footer and bound.keys and not (typing and len(bound.keys[0]) == 1):
             label = bound.action.label[:1].lower() + bound.action.label[1:]

@@ -8,6 +8,17 @@ from textual.style import Style
 
 class Lines(ScrollView, can_focus=False, inherit_bindings=False):
     ALLOW_SELECT = False
+    # Not in console.tcss, whose rules would outrank the sizes that a screen gives its own.
+    DEFAULT_CSS = """
+    Lines {
+        height: 1fr;
+        width: 1fr;
+        background: $background;
+        overflow: hidden auto;
+        scrollbar-size-vertical: 1;
+        scrollbar-gutter: stable;
+    }
+    """
 
     @property
     def line_width(self) -> int:

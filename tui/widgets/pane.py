@@ -14,6 +14,8 @@ _LONGEST_LINE = 2000
 
 
 class Pane(Lines):
+    DEFAULT_CSS = "Pane { padding: 0 0 0 1; }"
+
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._blocks: tuple[Block, ...] = ()
