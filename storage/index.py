@@ -39,20 +39,12 @@ def remove(store: Store, entry_keys: Iterable[int]) -> None:
 
 
 def has_residue(store: Store) -> bool:
-    """Whether entries were replaced or removed, which leaves their terms until segments merge."""
+    """Whether an entry was replaced or removed, and so may have left words in the lexicon."""
     return bool(store.fact(_RESIDUE))
 
 
-def clear_residue(store: Store) -> None:
-    store.execute("insert into words (words) values ('optimize')")
+def note_no_residue(store: Store) -> None:
     store.set_fact(_RESIDUE, "")
-
-
-def erase(store: Store, entry_keys: Iterable[int]) -> None:
-    """Removes entries and leaves no residue. Too slow for every update."""
-    store.execute("insert into words (words, rank) values ('secure-delete', 1)")
-    store.executemany("delete from words where rowid = ?", zip(entry_keys))
-    store.execute("insert into words (words, rank) values ('secure-delete', 0)")
 
 
 def get_many(store: Store, entry_keys: Iterable[int]) -> dict[int, Entry]:

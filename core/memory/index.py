@@ -98,16 +98,18 @@ class Index:
         marks.forget(self._store, item_id)
 
     def erase(self, entry_keys: Sequence[int]) -> None:
-        """Inside a transaction: removes entries and every word that only they held."""
+        """Inside a transaction: removes entries and every word that only they held.
+
+        FTS5 keeps deleted terms until it is rebuilt, which is a purge's last step.
+        """
         store = self._store
         entries = index.get_many(store, entry_keys).values()
         held = {term for e in entries for term in f"{e.title} {e.body} {e.rest}".split()}
         if index.has_residue(store):
-            index.clear_residue(store)
             lexicon.drop_unused(store)
-        index.erase(store, entry_keys)
-        vectors.remove(store, entry_keys)
+        self.remove(entry_keys)
         lexicon.drop(store, [term for term in held if not index.holds(store, term)])
+        index.note_no_residue(store)
         self._speller = terms.Speller()
 
     def check(self) -> list[str]:

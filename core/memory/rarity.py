@@ -33,9 +33,9 @@ class Rarity:
         return {term: known[term] for term in terms}
 
     def weights(self, terms: Collection[str]) -> dict[str, float]:
-        """Each term's inverse document frequency."""
+        """Inverse document frequency, at least 1: in a flood of one report, its words count."""
         size = self._size() + SMALLEST_CORPUS
-        return {term: math.log(size / min(n, size - 1)) for term, n in self.counts(terms).items()}
+        return {term: max(1, math.log(size / n)) for term, n in self.counts(terms).items()}
 
     def keep_up(self) -> None:
         if index.size(self._store) > self._size() * GROWTH:

@@ -65,6 +65,12 @@ def test_a_bulk_import_finds_an_equal_title_beyond_its_window(desk, add, monkeyp
     assert marks(desk) == {ids[0]: first.id}
 
 
+def test_a_flood_of_one_report_is_marked_despite_its_request_numbers(desk):
+    flood = [Record("Login fails", f"Request {n}. {BODY}", external_id=str(n)) for n in range(600)]
+    desk.intake.take(flood)
+    assert len(marks(desk)) == 599
+
+
 def test_a_mark_goes_when_the_item_is_rewritten(desk, add):
     add("Login fails after a password reset", BODY)
     assert add("Login fails after a password reset", BODY, external_id="B").likely_duplicate

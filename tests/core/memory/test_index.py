@@ -103,7 +103,7 @@ def test_check_finds_damage_and_rebuild_mends_it(desk, tickets):
     assert desk.memory.search("automobile")[0].id == tickets["POL-25"]
 
 
-def test_forgetting_leaves_no_word_of_any_version_in_the_index(desk, add, tickets):
+def test_a_purge_leaves_no_word_of_any_version_in_the_index(desk, add, tickets):
     add("Leak of zanzibarkey", "pool", external_id="X")
     item = add("Leak of quixoticpin", "pool", external_id="X")
     desk.observations.add("Rotate xylophonetoken", item_id=item.id)
@@ -114,8 +114,6 @@ def test_forgetting_leaves_no_word_of_any_version_in_the_index(desk, add, ticket
         return [word for word in ("anzibar", "uixotic", "ylophone") if word in stored]
 
     assert len(traces()) == 3
-    with desk.store.write():
-        desk.index.forget(item.id)
-        desk.observations.forget(item.id)
+    desk.purges.purge([item.id])
     assert traces() == []
     assert desk.memory.search("pool")[0].id == tickets["POL-20"]
