@@ -46,15 +46,13 @@ def test_one_bad_id_does_not_stop_the_rest(desk, add):
     assert len(outcome.refused) == 2
 
 
-def test_done_needs_a_note_and_passes_through_every_gate(desk, add):
+def test_done_needs_a_note_and_keeps_it_as_evidence(desk, add):
     item = add(*CRASH)
     with pytest.raises(UsageError, match="evidence"):
         desk.decisions.done([item], "  ")
     desk.decisions.done([item], "Guarded the null.")
     assert desk.items.get(item.id).status == "done"
-    assert [event.data["to"] for event in desk.audit.transitions(item.id)] == [
-        *("validated", "memory_check", "computing", "verifying", "committing", "completed")
-    ]
+    assert [each.summary for each in desk.work.evidence(item.id)] == ["Guarded the null."]
     assert desk.audit.verify() == []
 
 

@@ -39,9 +39,9 @@ def _report(desk: Desk, outcome: "Outcome", as_json: bool) -> None:
     emit(as_json, outcome.items, lambda: item_table(outcome.items))
     for notice in outcome.notices:
         say(notice)
-    if outcome.items and outcome.kind in ("accept", "correct", "assign"):
-        if changed := desk.classifier.refresh():
-            say(f"{counted(changed, 'similar item')} re-suggested.")
+    teaches = outcome.items and outcome.kind in ("accept", "correct", "assign")
+    if teaches and (changed := desk.classifier.refresh()):
+        say(f"{counted(changed, 'similar item')} re-suggested.")
     for failure in desk.hooks.run():
         say(f"warning: {failure}")
     fail_if(outcome.refused)

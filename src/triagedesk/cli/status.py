@@ -7,7 +7,6 @@ import click
 
 from triagedesk.cli.common import emit, json_option, pass_desk, say, table, titled
 from triagedesk.cli.intake import column_options, report
-from triagedesk.cli.sources import source_table
 from triagedesk.cli.work import status_sections
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.records import Columns
@@ -26,6 +25,8 @@ def status(desk: Desk, as_json: bool) -> None:
     present = desk.presence.others()
 
     def lines() -> Iterator[str]:
+        from triagedesk.cli.sources import source_table
+
         yield f"{desk.workspace.root}, profile {desk.profile.name}"
         yield ", ".join(f"{count:,} {name}" for name, count in counts.items())
         sections = {
