@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from triagedesk.core.errors import DeskError, InputError
+from triagedesk.core.errors import DeskError, InputError, StorageError
 from triagedesk.core.intake import batch, identity, limits, originals, readers
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.originals import Options
@@ -205,7 +206,11 @@ class Run:
             self.flush()
 
     def _refuse(self, file: File, error: Exception) -> None:
-        """Records a file whose bytes could not be stored."""
+        """Records a file whose bytes could not be stored, unless the fault is the disk's."""
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise StorageError(
+                f"{self._scratch.parent}: {error.strerror}; free some space and run this again"
+            ) from error
         self._fail(file, error)
         if not isinstance(error, FileNotFoundError):
             with self._store.write():
