@@ -102,4 +102,10 @@ def _spelled_out(text: str, day_first: bool) -> datetime:
     # dateutil reads GMT+2 the POSIX way, as two hours behind; exports mean ahead.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text)
     # The default's year makes a date that has none implausible, so that it is not taken as today.
-    return parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_ZONES)
+    return parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first, tzinfos=_zone)
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None and name not in _ZONES:
+        raise ValueError(f"unknown time zone {name}")
+    return _ZONES.get(name) if offset is None else offset

@@ -24,8 +24,10 @@ _SAMPLE = 64 * 1024
 
 def encoding_of(data: bytes) -> str | None:
     """None when the bytes are not text."""
+    # Colour codes and progress bars would make a log look binary.
+    sample = data[: _SAMPLE + 1].translate(bytes.maketrans(b"\x1b\x07\x08", b"   "))
     found = chardet.detect(
-        data, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, prefer_superset=True
+        sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, prefer_superset=True
     )
     return found["encoding"]
 

@@ -162,9 +162,13 @@ def _scalar(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _rich_text(node: dict[str, Any]) -> str:
+def _rich_text(node: Any) -> str:
     """The words of an Atlassian document, which is how Jira Cloud gives a description."""
+    if isinstance(node, list):
+        return "".join(map(_rich_text, node))
+    if not isinstance(node, dict):
+        return _scalar(node)
     if "text" in node:
         return str(node["text"])
     ending = "\n" if node.get("type") in ("paragraph", "heading", "codeBlock", "hardBreak") else ""
-    return "".join(map(_rich_text, node.get("content", ()))) + ending
+    return _rich_text(node.get("content")) + ending

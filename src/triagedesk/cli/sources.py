@@ -1,11 +1,18 @@
 """The command for scheduled sources."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from triagedesk.cli.common import emit, json_option, pass_desk, table
 from triagedesk.cli.intake import report
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.tally import Tally
+
+if TYPE_CHECKING:
+    from triagedesk.core.intake.sources import Source
 
 
 @click.command()
@@ -18,6 +25,11 @@ def sources(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
         report(sum(map(desk.sources.run, names), Tally()), as_json)
         return
     status = desk.sources.status()
+    none = ["No sources. Add [sources.NAME] to triagedesk.toml."]
+    emit(as_json, status, lambda: source_table(status) or none)
+
+
+def source_table(status: list[Source]) -> list[str]:
     rows = (
         (
             each.name,
@@ -28,8 +40,7 @@ def sources(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
         )
         for each in status
     )
-    lines = table(("SOURCE", "CRON", "LAST RUN", "NEXT", "RESULT"), rows)
-    emit(as_json, status, lambda: lines or ["No sources. Add [sources.NAME] to triagedesk.toml."])
+    return table(("SOURCE", "CRON", "LAST RUN", "NEXT", "RESULT"), rows)
 
 
 COMMANDS = [sources]

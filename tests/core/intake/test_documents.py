@@ -46,6 +46,11 @@ def test_a_log_is_named_after_its_gravest_line_and_dated_by_its_first(read):
     assert (record.title, record.created_at.day) == ("api.log: ERROR db is gone", 15)
 
 
+def test_a_log_full_of_colour_codes_is_text(read):
+    (record,) = read("ci.log", "\x1b[31mERROR\x1b[0m disk full\n\x1b[32mINFO\x1b[0m retrying\n")
+    assert record.body == "ERROR disk full\nINFO retrying"
+
+
 def test_a_page_gives_its_content_without_navigation_or_scripts(read):
     page = """<title>Status</title><nav>Home</nav><script>track()</script>
         <p>Log<b>in</b> <a href="https://example.com/x">fails</a></p><ul><li>web<li>api</ul>

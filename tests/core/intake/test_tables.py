@@ -147,7 +147,7 @@ def test_a_date_that_nothing_settles_is_not_guessed(read, refusal):
     assert read("a.csv", text, day_first=True)[0].created_at.month == 2
 
 
-@pytest.mark.parametrize("text", ["soon", "5", "March", "31/31/2024"])
+@pytest.mark.parametrize("text", ["soon", "5", "March", "31/31/2024", "2024-05-01 09:30 XYZ"])
 def test_what_is_no_date_is_kept_as_a_field(read, text):
     (record,) = read("a.csv", f"title,Created\nA,{text}\n")
     assert (record.created_at, record.fields) == (None, {"Created": text})
