@@ -18,6 +18,8 @@ HALF_FADED_DAYS = 30
 OPENING = 3000
 
 Weighted = dict[str, float]
+_DAMPED = [0.0, *(1 + math.log(count) for count in range(1, 2 * OPENING))]
+"""What a term counts for by how often it occurs, up to the most that `Subject.terms` can give."""
 
 
 @dataclass(slots=True)
@@ -83,7 +85,7 @@ def meaning(one: Vectors | None, other: Vectors | None) -> float | None:
 
 
 def _words(counts: Counter[str], weights: Weighted) -> Weighted:
-    return {term: (1 + math.log(count)) * weights[term] for term, count in counts.items()}
+    return {term: _DAMPED[count] * weights[term] for term, count in counts.items()}
 
 
 def _trigrams(subject: Subject, weights: Weighted) -> Weighted:

@@ -35,7 +35,9 @@ class Rarity:
     def weights(self, terms: Collection[str]) -> dict[str, float]:
         """Inverse document frequency, at least 1: in a flood of one report, its words count."""
         size = self._size() + SMALLEST_CORPUS
-        return {term: max(1, math.log(size / n)) for term, n in self.counts(terms).items()}
+        counts = self.counts(terms)
+        weights = {count: max(1, math.log(size / count)) for count in set(counts.values())}
+        return {term: weights[count] for term, count in counts.items()}
 
     def keep_up(self) -> None:
         if index.size(self._store) > self._size() * GROWTH:

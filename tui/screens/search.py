@@ -19,6 +19,7 @@ from triagedesk.tui.widgets.rows import Rows
 from triagedesk.tui.widgets.text import Block, Part, cell, fields, fit, text
 
 RESULTS = 30
+SHORTEST_SNIPPET = 20
 PREVIEWED = 20_000
 _SCOPES: dict[str, Sequence[Kind]] = {
     "everything": KINDS,
@@ -27,20 +28,20 @@ _SCOPES: dict[str, Sequence[Kind]] = {
     "observations": ["observation"],
 }
 _ADVICE = (
-    "Type words, an id or an identifier, or paste a whole report or stack trace.\n"
-    "Closed items, the documents in knowledge/ and observations are all searched."
+    "Type words, an id or an identifier, or paste a whole report. Typos are fine.\n"
+    "It searches all items, even closed ones, knowledge/ and observations."
 )
 
 
 def _row(hit: Hit, width: int) -> Content:
     start = text(
         (f"{hit.score:.2f} ", "$muted"),
-        cell(hit.name, 8, "$secondary"),
-        cell(hit.status or hit.type or "", 10, "$muted"),
-        " ",
+        cell(hit.name, max(7, len(hit.name) + 1), "$secondary"),
+        ("" if hit.status == "inbox" or not hit.status else f"{hit.status} · ", "$muted"),
     )
     title = cell(hit.title, width - start.cell_length).rstrip()
-    line = text(title, (f"  {hit.snippet}", "$muted"))
+    room = width - start.cell_length - title.cell_length
+    line = text(title, (f"  {hit.snippet}" if room >= SHORTEST_SNIPPET else "", "$muted"))
     return fit(start + marked(line, hit.matched), width)
 
 

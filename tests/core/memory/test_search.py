@@ -106,6 +106,11 @@ def test_of_two_equal_reports_the_nearer_in_time_is_more_related(desk, add):
     assert [hit.id for hit in desk.memory.related(item.id)] == [near.id, far.id]
 
 
+def test_texts_of_one_endlessly_repeated_letter_can_be_related(desk, add):
+    first, second = (add("a " * 2000, "a " * 5000) for _ in range(2))
+    assert desk.memory.likeness(first.id, second.id).words > 0.99
+
+
 def test_a_large_limit_is_filled(desk):
     desk.intake.take([Record(f"Backup {n} failed", external_id=str(n)) for n in range(150)])
     assert len(desk.memory.search("backup", 120)) == 120
