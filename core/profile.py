@@ -1,5 +1,6 @@
 """A profile is a taxonomy as TOML: its types, how to recognise each, and where each one goes."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -68,8 +69,10 @@ class ItemType(Settings):
     """What trackers call this type. `teach` reads these labels as this type."""
     kinds: tuple[Kind, ...] = ()
     """Kinds of item that are usually of this type, such as "alert"."""
+    emphasis: float = Field(default=1, gt=0, le=10)
+    """Scales all of this type's cues. Lower it where they are manners of speech, not topics."""
     bias: float = Field(default=0, ge=-10, le=10)
-    """A head start before any cue is read; a plain cue in the body is worth about 1."""
+    """A head start before any cue is read; one plain cue in the body is worth 1 to 2."""
 
     @model_validator(mode="before")
     @classmethod
@@ -134,7 +137,14 @@ def cue_sets() -> list[str]:
 def load(name_or_path: str, root: Path) -> Profile:
     """A built-in profile by its name, or a TOML file by its path from `root`."""
     path = locate(name_or_path, root)
+    return _read(path) if name_or_path.endswith(".toml") else _read_built_in(path)
+
+
+def _read(path: Path) -> Profile:
     return validate(Profile, {"name": path.stem} | _unfold(path, ()), path)
+
+
+_read_built_in = cache(_read)
 
 
 def locate(name_or_path: str, root: Path) -> Path:

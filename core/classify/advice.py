@@ -58,8 +58,9 @@ class _Reviewed:
             for row, each in enumerate(self._reviews)
             if (each.suggested, each.decided) == pair and self._favourites[row] != wanted
         }
-        yield from self._new_cue(confusion, confused)
-        yield from self._false_cue(confusion, confused)
+        new = list(self._new_cue(confusion, confused))
+        yield from new
+        yield from self._false_cue(confusion, confused, least=1 if new else 0.1)
 
     def _new_cue(self, confusion: Confusion, confused: set[int]) -> Iterator[Advice]:
         name, column = confusion.decided, self._names.index(confusion.decided)
@@ -77,9 +78,13 @@ class _Reviewed:
                 yield Advice(name, phrase, target, confusion.suggested, name, text)
                 return
 
-    def _false_cue(self, confusion: Confusion, confused: set[int]) -> Iterator[Advice]:
+    def _false_cue(
+        self, confusion: Confusion, confused: set[int], least: float
+    ) -> Iterator[Advice]:
         name, column = confusion.suggested, self._names.index(confusion.suggested)
-        cues = {cue: r for cue, r in self._with_cue.items() if self._cues.weights[cue, column] >= 1}
+        cues = {
+            cue: r for cue, r in self._with_cue.items() if self._cues.weights[cue, column] >= least
+        }
         spelling = {cue: self._cues.phrases[cue, column] for cue in cues}
         for cue in _commonest(cues, confused, spelling):
             rows, phrase = cues[cue], spelling[cue]

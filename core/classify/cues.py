@@ -1,5 +1,6 @@
 """What a profile alone says about an item: its cues, its examples and the item's kind."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,14 +16,15 @@ from triagedesk.core.classify.words import Floats, Indexes, Words
 from triagedesk.core.profile import ItemType
 from triagedesk.storage.texts import Text
 
-WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2, "counter_cues": -1, "false_cues": 0}
+WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2.5, "counter_cues": -1, "false_cues": 0}
 """Where a type lists the same stems twice, the later of these lists holds."""
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
-KIND = 4.0
-EXAMPLES = 3.0
+KIND = 7.0
+EXAMPLES = 12.0
+TOPIC = 2.0
+"""A type's cues, taken together, count as this many examples."""
 FADE = 150
 """This many words into the body, a cue counts half: people state their business first."""
-SHARPNESS = 1.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +72,22 @@ class Cues:
             self._book.numbers.tolist(), listed, strict=True
         ):
             self.weights[number, column], self.phrases[number, column] = weight, phrase
+        cued = np.count_nonzero(self.weights.any(axis=0))
+        # So that a cue is as convincing among twelve types as among four.
+        emphases = np.array([each.emphasis for each in self.types], np.float32)
+        self._sharpness = emphases * math.log(max(4, cued))
         self._bias = np.array([each.bias for each in self.types], np.float32)
         columns = np.repeat(np.arange(len(types)), [len(each.examples) for each in self.types])
         texts = [Text(example) for each in self.types for example in each.examples]
         examples = Reading(texts, meanings.of(texts))
-        self._by_meaning = _centres(examples.vectors, columns, len(types))
+        # The cues lend their meaning too, so that a word near one of them counts for a little.
+        lists = [
+            ", ".join(filter(str.isascii, each.strong_cues + each.cues)) for each in self.types
+        ]
+        topics = meanings.of([Text(each) for each in lists])
+        self._by_meaning = _centres(
+            np.r_[examples.vectors, TOPIC * topics], np.r_[columns, 0 : len(types)], len(types)
+        )
         self._by_words = _centres(examples.bags(), columns, len(types))
 
     def weigh(self, reading: Reading) -> Evidence:
@@ -86,7 +99,7 @@ class Cues:
         sums = matrix @ self.weights
         totals = np.sign(sums) * (np.sqrt(1 + 2 * np.abs(sums)) - 1)
         likeness = self._likeness(reading)
-        scores = SHARPNESS * totals + EXAMPLES * likeness + self._bias
+        scores = self._sharpness * totals + EXAMPLES * likeness + self._bias
         kinds = np.array([text.kind for text in reading.texts])
         for column, each in enumerate(self.types):
             if each.kinds:
@@ -99,15 +112,13 @@ class Cues:
 
     def gists(self, reading: Reading) -> Floats:
         """What each item is about, as a unit row. Sharing a cue does not make two items alike."""
-        # The longer the text, the more its embedding is like every other long text's.
-        lengths = np.array([len(text.body) for text in reading.texts], np.float32)[:, None]
-        vectors = reading.vectors * (0.5 + 0.5 / (1 + lengths / 500))
+        vectors = reading.vectors * (1 + reading.focus) / 2
         return unit(np.hstack([vectors, reading.bags(faint=self._book.keys)]))
 
     def _likeness(self, reading: Reading) -> Floats:
-        likeness: Floats = reading.vectors @ self._by_meaning.T
+        likeness: Floats = reading.vectors @ self._by_meaning.T * reading.focus
         if (unread := ~reading.vectors.any(axis=1)).any():
-            likeness[unread] = reading.bags()[unread] @ self._by_words.T
+            likeness[unread] = reading.bags()[unread] @ self._by_words.T / 2
         return likeness
 
     def _find(self, reading: Reading) -> Found:
@@ -140,7 +151,7 @@ class Cues:
 def _centres(examples: Floats, columns: Indexes, types: int) -> Floats:
     """For each type, how its examples differ from those of the other types."""
     centres = unit(one_hot(columns, types).T @ examples)
-    if len(given := np.unique(columns)) > 1:
+    if (given := centres.any(axis=1)).sum() > 1:
         centres[given] -= centres[given].mean(axis=0)
     return centres
 

@@ -14,6 +14,7 @@ from triagedesk.core.text import counted
 
 NAMED = 3
 NOTABLE = 0.02
+LIKE_EXAMPLES = 0.12
 
 
 def explain(
@@ -39,7 +40,7 @@ def explain(
             )
         if similar := precedents.get(row):
             reasons.append(f"Like {' and '.join(similar)}, decided as {names[label]}.")
-        if not reasons and likeness[row] > NOTABLE:
+        if not reasons and likeness[row] > LIKE_EXAMPLES:
             reasons.append(f"No cue for {names[label]}, but it reads like that type's examples.")
         elif not reasons:
             reasons.append(f"No cue or earlier decision points to {names[label]}.")
@@ -54,7 +55,7 @@ def explain(
 
 
 def _quoted(phrases: list[str]) -> str:
-    return ", ".join(f'"{phrase[:40]}"' for phrase in phrases[:NAMED])
+    return ", ".join(f'"{phrase[:40]}"' for phrase in list(dict.fromkeys(phrases))[:NAMED])
 
 
 def _strongest(rows: Indexes, strengths: Floats, most: int) -> list[int]:
@@ -85,7 +86,7 @@ def _learned_words(model: Model, reading: Reading, labels: Indexes) -> dict[int,
         for weights in model.type_weights:
             strengths += weights.matrix[weights.lookup[columns], labels[rows]]
         for entry in _strongest(rows, strengths - NOTABLE, 2):
-            if (word := text.quote(places[entry])) not in named[int(rows[entry])]:
+            if len(word := text.quote(places[entry])) > 2 and not word[0].isdigit():
                 named[int(rows[entry])].append(word)
     return named
 

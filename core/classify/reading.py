@@ -28,6 +28,12 @@ class Reading:
     def aside(self) -> Words:
         return words.split([each.aside for each in self.zones])
 
+    @cached_property
+    def focus(self) -> Floats:
+        """A column from 1 down: the longer a text, the more its embedding is like any other's."""
+        lengths = np.array([len(text.body) for text in self.texts], np.float32)
+        return 1 / (1 + lengths[:, None] / 300)
+
     def bags(self, faint: Keys | None = None) -> Floats:
         """Unit rows that are close when two texts share words. `faint` stems count less."""
         bags = np.zeros((len(self), BUCKETS), np.float32)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections import Counter
 from collections.abc import Callable
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING
 
 import tomlkit
 
-from triagedesk.core import profile
+from triagedesk.core import access, creation, profile
+from triagedesk.core.workspace import Workspace
 from triagedesk.storage import events, learning
 
 if TYPE_CHECKING:
@@ -30,10 +32,7 @@ def switch(
     desk: Desk, name_or_path: str, progress: Callable[[int, int], None] | None = None
 ) -> Switched:
     chosen = profile.load(name_or_path, Path.cwd())
-    if name_or_path.endswith(".toml"):
-        file, root = profile.locate(name_or_path, Path.cwd()), desk.workspace.root
-        name_or_path = str(file.relative_to(root) if file.is_relative_to(root) else file)
-    _set_profile(desk.workspace.config_path.resolve(), name_or_path)
+    _set_profile(desk.workspace, creation.adopt_profile(desk.workspace, name_or_path))
     desk.reload()
     events.append(desk.store, desk.actor, [("profile", None, {"profile": chosen.name})])
     resuggested = desk.classifier.refresh(progress, thorough=True)
@@ -43,12 +42,13 @@ def switch(
     return Switched(chosen.name, resuggested, dormant)
 
 
-def _set_profile(config: Path, value: str) -> None:
+def _set_profile(workspace: Workspace, value: str) -> None:
+    config = workspace.config_path.resolve()
     document = tomlkit.parse(config.read_text(encoding="utf-8-sig"))
     document["profile"] = value
     draft = config.with_name(f".{config.name}.new")
     draft.unlink(missing_ok=True)
-    draft.touch(mode=0o600)
-    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+    with os.fdopen(access.make_file(workspace, draft), "w", encoding="utf-8") as file:
+        file.write(tomlkit.dumps(document))
     shutil.copymode(config, draft)
     draft.replace(config)

@@ -60,7 +60,11 @@ class _Stems(dict[str, int]):
             if whole in _UNSTEMMED:
                 return f"{whole}="
         with self._lock:
-            stem: str = (self._english if word.isascii() else self._russian).stemWord(word)
+            if not word.isascii():
+                # A noun's stem can look inflected itself: "монолита", "монолит", "монол".
+                stem: str = self._russian.stemWord(word)
+                return self._russian.stemWord(stem) if len(stem) > 5 else stem
+            stem = self._english.stemWord(word)
         ending = _ENDING.search(word[-10:].replace("ities", "ity").replace("lies", "ly"))
         return f"{stem}-{ending[1]}" if ending else stem
 

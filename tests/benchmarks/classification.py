@@ -119,6 +119,19 @@ def no_labels(data):
     report("No labels", trained([], issues(data)))
 
 
+def day_one(_):
+    lines = Path(__file__).with_name("day_one.txt").read_text("utf-8").splitlines()[1:]
+    rows = [
+        dict(
+            zip(("label", "title", "body"), line.split(" | "), strict=True),
+            id=f"D{number}",
+            repo="rnd",
+        )
+        for number, line in enumerate(lines)
+    ]
+    report("No labels, twelve types", trained([], rows, "rnd"))
+
+
 def per_project(data):
     splits = (split for rows in projects(data) for split in folds(rows))
     report("A workspace per project", [each for split in splits for each in trained(*split)])
@@ -214,7 +227,7 @@ def speed(data):
         print("later ones, median: {:.3f} s, CPU {:.3f} s".format(*medians))
 
 
-PARTS = [no_labels, per_project, pooled, curve, rare, many_types, speed]
+PARTS = [no_labels, day_one, per_project, pooled, curve, rare, many_types, speed]
 
 if __name__ == "__main__":
     for part in PARTS:

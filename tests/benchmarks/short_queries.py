@@ -24,7 +24,7 @@ NEEDS = {
     "|extra charge on my {}|how much do I pay for a {}|{} pricing|commission on the {}",
     "cancel": "cancel my {}|I want to stop the {}|how do I get rid of the {}|please undo the {}"
     "|I no longer need the {}|can you call off my {}|terminate the {}|drop the {}",
-    "limit": "what is the limit on a {}|maximum for a {}|how big can my {} be|raise the cap on my {}"
+    "limit": "what is the limit on a {}|maximum for a {}|how big can my {} be|raise my {} cap"
     "|how many times can I get a {}|is there a ceiling on the {}|{} allowance|hit the {} max",
     "unknown": "I do not recognise this {}|a {} I never asked for|someone else made a {}"
     "|strange {} on my account|that {} was not me|who ordered this {}|{} is fraud",

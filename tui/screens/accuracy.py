@@ -31,7 +31,7 @@ class AccuracyScreen(DeskScreen):
     caption = "Accuracy"
     DEFAULT_CSS = """
     AccuracyScreen #charts { height: 1fr; }
-    AccuracyScreen #advice { height: 25%; min-height: 4; max-height: 9; }
+    AccuracyScreen #advice { height: 3; max-height: 30%; }
     """
 
     def __init__(self) -> None:
@@ -54,12 +54,9 @@ class AccuracyScreen(DeskScreen):
         self.background(self.desk.feedback.accuracy, self._loaded, lane="report")
 
     def summary(self) -> Part:
-        if not self.advice.rows:
-            return ""
-        return (
-            "keys scroll the charts" if self.active is self._charts else "suggestions",
-            "$muted",
-        )
+        if self.advice.rows and self.active is self._charts:
+            return ("scrolling the charts", "$muted")
+        return (counted(len(self.advice.rows), "suggestion"), "$muted")
 
     @action("Preview", "p", "enter", footer=True, unless=_no_advice)
     def action_preview(self) -> None:
@@ -112,6 +109,7 @@ class AccuracyScreen(DeskScreen):
         kept = changes.index(current.change) if current and current.change in changes else None
         self.advice.empty = "No cue change to suggest. They come when a confusion repeats."
         self.advice.show(rows, kept)
+        self.advice.styles.height = max(2, len(rows)) + 1
         if not rows or current is None:
             self.active = self.advice if rows else self._charts
         if kept is None or not self._previewed:

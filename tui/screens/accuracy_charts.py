@@ -81,7 +81,7 @@ def _bands(report: Report) -> Content:
 
 def _types(report: Report) -> Content:
     width = min(NAME_WIDTH, max(map(len, report.by_type)))
-    titles = cell(f"{'':{width}}  {'suggested, right':23}decided, found", width + 42, "$muted")
+    titles = (f"{'':{width + 1}}{'suggested, right':23}decided, found", "$muted")
     rows = (
         text(
             cell(name, width),
