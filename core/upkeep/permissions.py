@@ -9,6 +9,7 @@ from pathlib import Path
 from triagedesk.core import access, creation
 from triagedesk.core.desk import Desk
 from triagedesk.core.errors import UsageError
+from triagedesk.core.work.results import FOLDER as RUNS
 from triagedesk.core.workspace import Workspace
 from triagedesk.storage import events
 
@@ -59,38 +60,32 @@ def obstacles(workspace: Workspace, group: int | None) -> list[str]:
 
 def _faults(workspace: Workspace, group: int | None) -> Iterator[tuple[Path, str]]:
     root, settings = workspace.root, creation.settings_files(workspace)
+    strangers = 0o077 if group is None else 0o007
+    shut = not root.stat().st_mode & strangers
     own = [*access.database_files(workspace), workspace.inbox, workspace.knowledge]
-    own += [root / ".presence", root / "keys"]
     # In a project's folder, a private workspace answers only for its own files.
     own += [workspace.config_path] if group is None else [root, *settings]
+    if group is not None or not shut:  # or else one that a former member made does no harm
+        own += [root / name for name in (".presence", "keys", RUNS)]
     for path in own:
         with suppress(FileNotFoundError):
-            if fault := _fault(path.lstat(), group, path in settings, _is_shut(root)):
-                yield path, fault
-
-
-def _fault(found: os.stat_result, group: int | None, read_only: bool, shut: bool) -> str | None:
-    mode, wanted = stat.S_IMODE(found.st_mode), access.mode_for(found.st_mode, group)
-    # A team may keep its settings for one member to edit, and editors write them by the umask.
-    needed, banned = (wanted & 0o440, 0o002 if shut else 0o007) if read_only else (wanted, 0o007)
-    if group is None:
-        banned |= banned << 3
-    if stat.S_ISLNK(found.st_mode):
-        return None
-    if mode & banned or mode & needed != needed:
-        return f"its mode is {mode:04o}, and should be {wanted:04o}"
-    if group not in (None, found.st_gid):
-        return f"it belongs to the group {access.group_name(found.st_gid)}, not the workspace's"
-    return None
-
-
-def _is_shut(folder: Path) -> bool:
-    return not folder.stat().st_mode & 0o007
+            found = path.lstat()
+            mode, wanted = stat.S_IMODE(found.st_mode), access.mode_for(found.st_mode, group)
+            needed, banned = wanted, strangers
+            if path in settings:  # editors go by the umask, and one member may keep the pen
+                needed, banned = wanted & 0o440, 0 if shut else strangers
+            if path.is_symlink():
+                continue
+            if mode & banned or mode & needed != needed:
+                yield path, f"its mode is {mode:04o}, and should be {wanted:04o}"
+            elif group not in (None, found.st_gid):
+                yield path, f"it belongs to another group, {access.group_name(found.st_gid)}"
 
 
 def _closed_files(workspace: Workspace, group: int | None) -> Iterator[Path]:
     """A file that was moved in keeps the permissions that it had."""
-    for folder in () if group is None else (workspace.inbox, workspace.knowledge):
+    folders = (workspace.inbox, workspace.knowledge, workspace.root / RUNS)
+    for folder in () if group is None else folders:
         for path in () if folder.is_symlink() else folder.rglob("*"):
             with suppress(FileNotFoundError, PermissionError):
                 if not _lets(path.lstat(), group, 0o5 if path.is_dir() else 0o4):
