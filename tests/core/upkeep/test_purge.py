@@ -1,0 +1,230 @@
+import base64
+import json
+import subprocess
+from email.message import EmailMessage
+
+import pytest
+
+from triagedesk import Refused
+from triagedesk.core import private
+from triagedesk.core.upkeep import doctor
+from triagedesk.storage import purges, upkeep, vectors
+
+# Lower case and its own stem, so that it is found in an index as readily as in a text.
+MARKER = "zqxleak7731k"
+WORK = """
+[graphs.echo]
+query = "is:any"
+coverage = false
+flags = false
+steps.copy = { on_pass = "inspect" }
+steps.inspect = {}
+
+[roles.copy]
+command = ["tee", "copy.json"]
+confine = false
+"""
+
+
+def traces(desk, needle=MARKER, *more_folders):
+    """The files that hold it. Another process reads them, since closing one drops our locks."""
+    folders = [desk.workspace.root, *more_folders]
+    command = ["grep", "-rilaF", "--exclude-dir=inbox", needle, *map(str, folders)]
+    return subprocess.run(command, capture_output=True, text=True).stdout.split()
+
+
+def ailments(desk):
+    return [each for each in doctor.examine(desk.workspace) if each.status == "problem"]
+
+
+def export(secret=f"the key is {MARKER}", rows=6, status="open"):
+    lines = [f"{n},Ticket {n} about invoices,Totals are off by {n},open" for n in range(1, rows)]
+    leak = f"900,Leaked {MARKER},{secret},{status}"
+    return "\n".join(["id,title,body,status", *lines[:2], leak, *lines[2:]]) + "\n"
+
+
+def mail(number=1, **headers):
+    message = EmailMessage()
+    message["From"] = f"{MARKER}@example.com"
+    message["Subject"] = f"Erase {MARKER}"
+    message["Message-ID"] = f"<{MARKER}.{number}@example.com>"
+    for name, value in headers.items():
+        message[name.replace("_", "-")] = value
+    message.set_content(f"My customer number is {MARKER}, mail {number}.")
+    message.add_attachment(f"account {MARKER}\n", filename=f"{MARKER}.txt")
+    message.add_attachment(MARKER.encode() * 3000, "application", "octet-stream", filename="a.bin")
+    return message.as_bytes()
+
+
+def test_a_row_goes_from_every_export_that_held_it_and_its_neighbours_stay(desk, write):
+    desk.intake.add([write("tracker.csv", export(f"first {MARKER}"))])
+    desk.intake.add([write("tracker.csv", export())])
+    desk.intake.add([write("tracker-2024-05-01.csv", export(rows=9))])  # repeats it unchanged
+    desk.intake.add([write("other.csv", "id,title\n70,Printer jams\n71,Lift is slow\n")])
+    item = desk.items.get("900")
+    desk.briefs.of(item.id)
+    desk.decisions.correct([item.id], "security", reason=f"it shows {MARKER}")
+    desk.decisions.note([item.id], f"rotate {MARKER}")
+    desk.classifier.refresh()
+    desk.decisions.done([item.id], f"rotated {MARKER}")
+    assert traces(desk)
+
+    purged = desk.purges.purge(["900"], "leaked credential")
+
+    assert traces(desk) == []
+    assert purged.originals == 3
+    assert [path.name for path in purged.files] == ["tracker-2024-05-01.csv", "tracker.csv"]
+    assert [file.path[-9:] for file in purges.stored_files(desk.store)] == ["other.csv"]
+    assert desk.items.count("invoices") == 8
+    assert desk.memory.search("Printer jams", 1)[0].title == "Printer jams"
+    last = desk.items.detail(item.id).history[-1]
+    assert (last.kind, last.actor, last.data) == (
+        "purge",
+        desk.actor,
+        {"reason": "leaked credential"},
+    )
+    assert ailments(desk) == []
+
+
+def test_a_thread_goes_with_its_attachments_its_addresses_and_its_file_names(desk, write):
+    first = write(f"{MARKER}.eml", mail())
+    reply = write("reply.eml", mail(2, In_Reply_To=f"<{MARKER}.1@example.com>"))
+    forwarded = write("again.eml", b"Received: from example.com\n" + mail())
+    for path in (first, reply, forwarded):
+        desk.intake.add([path])
+    (item,) = desk.items.list()
+    encoded = base64.b64encode(MARKER.encode() * 3).decode()
+    assert traces(desk, encoded)
+
+    assert desk.purges.purge([item.id]).originals == 3
+
+    assert traces(desk) == traces(desk, encoded) == []
+    assert ailments(desk) == []
+
+
+def test_a_worked_item_goes_from_its_evidence_and_from_every_run_folder(desk, add, reopen):
+    item = add(
+        f"Export crashes for {MARKER}",
+        f"Steps to reproduce: export the report of {MARKER} in version 2.3 on Linux. "
+        "Expected a file. It fails with KeyError: 'rows' instead.",
+    )
+    desk.decisions.correct([item.id], "bug")
+    desk = reopen(WORK)
+    desk.work.run()
+    desk.work.claims.attach(item.id, f"Checked {MARKER}")
+    assert desk.items.get(item.id).status == "done"
+    desk.decisions.reopen([item.id])
+    desk.decisions.accept([item.id])
+    desk.work.run()
+    desk.work.claims.claim(item.id)
+    places = " ".join(traces(desk, MARKER, private.root()))
+    assert "/runs/" in places and "/tasks/" in places
+
+    desk.purges.purge([item.id])
+
+    assert traces(desk, MARKER, private.root()) == []
+    assert ailments(desk) == [] and desk.work.claims.open() == []
+
+
+def test_its_vector_and_the_model_that_learned_from_it_go(desk, add):
+    item = add(f"Leaked {MARKER}", "The deploy key is in the public log")
+    if not (kept := vectors.get_many(desk.store, [item.id])):
+        pytest.skip("there is no embedding model here")
+    signs = desk.store.value("select signs from vector_signs where rowid = ?", [item.id])
+    desk.decisions.correct([item.id], "security")
+    desk.classifier.refresh()
+    assert "Learned" in add(f"About {MARKER}").rationale
+
+    desk.purges.purge([1, 2])
+
+    assert desk.store.value("select count(*) from model_parts") == 0
+    assert "Learned" not in add(f"More about {MARKER}", "in other words").rationale
+    desk.close()
+    data = desk.workspace.database.read_bytes()
+    assert kept[0][1] not in data and signs not in data
+
+
+@pytest.mark.parametrize(
+    ("name", "again", "source"),
+    [
+        ("tracker.csv", export(rows=8), None),
+        ("tracker.csv", export(status="closed"), None),
+        ("renamed.csv", export(), "elsewhere"),
+    ],
+)
+def test_the_record_does_not_come_back_and_intake_says_so(desk, write, name, again, source):
+    desk.intake.add([write("tracker.csv", export())])
+    desk.purges.purge(["900"])
+    assert desk.intake.add([write("tracker.csv", export())]).added == 0
+
+    tally = desk.intake.add([write(name, again)], source=source)
+
+    assert tally.purged == 1 and "1 left out as purged" in str(tally)
+    assert traces(desk) == []
+
+
+def test_with_allow_edits_the_cleaned_ticket_comes_in_but_no_earlier_version(desk, write):
+    versions = [export(f"first {MARKER}"), export()]
+    for version in versions:
+        desk.intake.add([write("tracker.csv", version)])
+    desk.purges.purge(["900"], allow_edits=True)
+    assert desk.intake.add([write("tracker.csv", versions[0])]).purged == 1
+    assert desk.intake.add([write("tracker.csv", export().replace(MARKER, "x"))]).added == 1
+    assert traces(desk) == []
+
+
+def test_a_purged_alert_is_heard_when_it_fires_anew(desk, write):
+    def firing(day, summary):
+        alert = {"status": "firing", "labels": {"alertname": "DiskFull"}, "fingerprint": "f1"}
+        alert |= {"annotations": {"summary": summary}, "startsAt": f"2024-05-0{day}T00:00:00Z"}
+        return write(f"alerts-{day}.json", json.dumps({"alerts": [alert]}))
+
+    desk.intake.add([firing(1, MARKER)])
+    desk.purges.purge([1])
+    assert desk.intake.add([firing(1, MARKER)], source="again").purged == 1
+    assert desk.intake.add([firing(2, "Disk is full")]).added == 1
+    assert traces(desk) == []
+
+
+def test_a_file_that_failed_to_parse_goes_too_if_it_holds_the_text(desk, add, write):
+    item = add(f"Leaked {MARKER} in the log")
+    broken = write("cut.json", f'[{{"title": "Leaked {MARKER} in the log", "body": "cut sh')
+    assert desk.intake.add([broken]).failed == 1
+    desk.purges.purge([item.id])
+    assert traces(desk) == []
+    desk.intake.add([broken])
+    assert traces(desk) == []
+
+
+def test_a_purged_item_cannot_be_decided_undone_or_taken_again(desk, add):
+    item, twin = add(f"Leaked {MARKER}", external_id="L-1"), add("The same again")
+    desk.decisions.duplicate([twin.id], of=item.id)
+    desk.decisions.accept([item.id])
+    assert desk.purges.purge([item.id]).duplicates == [twin.id]
+    assert "was purged" in desk.decisions.reopen([item.id]).refused[0]
+    assert [each.id for each in desk.decisions.undo().items] == [twin.id]
+    with pytest.raises(Refused, match="purged as item 1"):
+        add(f"Leaked {MARKER}", external_id="L-1")
+
+
+def test_a_purge_that_was_cut_short_is_finished_by_the_next_run(desk, write, monkeypatch):
+    desk.intake.add([write("tracker.csv", export())])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(upkeep, "vacuum", lambda store: (_ for _ in ()).throw(KeyboardInterrupt))
+        desk.purges.purge(["900"])
+    assert traces(desk) and [each.check for each in ailments(desk)] == ["purges"]
+    desk.service.take_in()
+    assert traces(desk) == ailments(desk) == []
+
+
+def test_the_command_does_nothing_unconfirmed_and_names_the_copies_left(desk, run):
+    note = desk.workspace.inbox / "note.md"
+    note.write_text(f"# Leaked {MARKER}\n\nIt is in the public log.\n")
+    run("--batch")
+    assert run("purge", 1).code == 2 and run("purge", 1, 99, "--yes").code == 1
+    assert MARKER in run("show", 1).out
+    assert str(note) in run("purge", 1, "--yes").out
+    assert run("--batch", "--json").json["added"] == 0
+    assert run("show", 1, "--json").json["title"] == "(purged)"
+    assert run("verify").code == run("trace").code == run("purge", 1, "--yes").code == 0
+    assert traces(desk) == []

@@ -1,0 +1,50 @@
+"""Databases that earlier versions wrote. `python -m tests.fixtures.build` adds today's."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from triagedesk import Desk
+from triagedesk.core.upkeep import backup, doctor
+from triagedesk.storage import migrations
+
+FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.sqlite"))
+
+
+def by_table(records):
+    tables = {}
+    for record in records:
+        tables.setdefault(record["table"], []).append(record)
+    return {name: rows for name, rows in tables.items() if name not in ("export", "facts")}
+
+
+def schema(desk):
+    return set(desk.store.column("select sql from sqlite_schema"))
+
+
+def test_todays_format_has_a_fixture():
+    assert FIXTURES[-1].stem == f"format-{migrations.VERSION:03}"
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_it_opens_whole_and_work_goes_on(fixture, desk, add, tmp_path):
+    then = by_table(map(json.loads, fixture.with_suffix(".jsonl").read_text("utf-8").splitlines()))
+    backup.restore(fixture, tmp_path / "old")
+    with Desk.open(tmp_path / "old") as old:
+        assert schema(old) == schema(desk), "a released migration was edited; add a new one"
+        now = by_table(json.loads(json.dumps(list(old.exports.records()))))
+        for table, rows in then.items():
+            kept = [{name: row[name] for name in rows[0]} for row in now[table]]
+            assert kept == rows, table
+
+        # Its signer has no account here to prove a key with, but every signature matches.
+        (unproven,) = [each for each in doctor.examine(old.workspace) if each.status == "problem"]
+        assert ["not known to be on-call's" in each for each in unproven.details] == [True] * 2
+        assert old.memory.search("dark theme", 1)[0].external_id == "APP-3"
+        assert old.items.ids(old.views.get("exports").query + " sort:oldest") == [1, 2]
+        assert old.items.detail(6).attachments[0].name == "invoice.csv"
+        assert old.briefs.of(1) and old.work.result(1) == "Handled empty reports"
+        old.actor = "on-call"
+        assert old.decisions.undo().items[0].status == "inbox"
+        assert add("Something new", into=old).id == 8
