@@ -156,3 +156,32 @@ def test_a_sentry_event_belongs_to_its_issue(read):
     (fired,) = read("a.json", {"action": "triggered", "data": {"event": event}})
     assert (created.external_id, created.body) == ("WEB-2", "views in cart")
     assert created.global_id == fired.global_id == "alert:sentry:77"
+
+
+def test_an_acknowledgement_leaves_a_done_incident_done_but_a_reopening_does_not(desk, write):
+    def told(what, hour):
+        event = {"resource_type": "incident", "event_type": f"incident.{what}"}
+        event |= {"occurred_at": f"2024-03-15T{hour}:00:00Z", "data": {"id": "P1", "title": "Down"}}
+        desk.intake.add([write(f"{what}.json", json.dumps({"event": event}))])
+        item = desk.items.get(1)
+        return item.status, item.repeats
+
+    told("triggered", 10)
+    desk.decisions.done([1], "Restarted")
+    assert told("acknowledged", 11) == ("done", 1)
+    assert told("reopened", 12) == ("inbox", 2)
+
+
+def test_a_sentry_issue_seen_again_is_a_regression_of_the_same_age(desk, write):
+    issue = {"id": "77", "shortId": "WEB-2", "title": "KeyError", "firstSeen": "2024-03-01"}
+    desk.intake.add([write("a.json", json.dumps(issue | {"lastSeen": "2024-03-02"}))])
+    desk.decisions.done([1], "Fixed")
+    desk.intake.add([write("b.json", json.dumps(issue | {"lastSeen": "2024-03-09"}))])
+    item = desk.items.get(1)
+    assert (item.status, item.regression, item.created_at[:10]) == ("inbox", True, "2024-03-01")
+
+
+def test_two_hundred_firings_are_one_item_with_a_count(desk, write):
+    firings = [ALERT | {"startsAt": 1_710_000_000 + 60 * number} for number in range(200)]
+    desk.intake.add([write(f"{n}.json", json.dumps(each)) for n, each in enumerate(firings)])
+    assert [item.repeats for item in desk.items.list("is:any")] == [200]

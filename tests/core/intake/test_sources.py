@@ -71,9 +71,9 @@ def test_a_failing_source_is_listed_until_it_succeeds_and_its_output_is_not_take
     desk = reopen(source(ISSUES + "; raise SystemExit('rate limit reached')"))
     assert (desk.sources.run_due().failed, desk.items.list("is:any")) == (1, [])
     assert "rate limit reached" in run("sources").out
-    assert [each.name for each in desk.sources.failed()] == ["tracker"]
+    assert [each.kind for each in desk.failures.all()] == ["source"]
     desk = reopen(source(ISSUES))
-    assert (desk.sources.run("tracker").added, desk.sources.failed()) == (1, [])
+    assert (desk.failures.retry().added, desk.failures.all()) == (1, [])
 
 
 def test_a_source_that_hangs_is_stopped(reopen):
