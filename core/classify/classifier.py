@@ -105,7 +105,8 @@ class Classifier:
 
             shown = learning.undecided(store) if thorough else self._within_reach()
             learner = self.learner()
-            revision = Revision(self._desk, learner, edition, learner.model(progress))
+            model = learner.model(progress)
+            revision = Revision(self._desk, learner, None if thorough else edition, model)
             try:
                 if thorough:
                     revision.rewrite(shown, progress)

@@ -20,7 +20,7 @@ WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2.5, "counter_cues": -1, 
 """Where a type lists the same stems twice, the later of these lists holds."""
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
 KIND = 7.0
-EXAMPLES = 12.0
+EXAMPLES = 9.0
 TOPIC = 2.0
 """A type's cues, taken together, count as this many examples."""
 FADE = 150

@@ -1,16 +1,17 @@
 """The two things that are learned, the type and the owner, each on top of what the profile says."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from triagedesk.core.classify import linear
-from triagedesk.core.classify.linear import Weights, as_stored
+from triagedesk.core.classify.linear import Weights
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.solver import one_hot
 from triagedesk.core.classify.words import Flags, Floats, Indexes
 
+DEAD_ZONE = 0.36
 TRUST_LESSONS = 10
 FLOOD_LESSONS = 50
 USUAL_LESSONS = 5
@@ -44,8 +45,7 @@ class TypeHead:
 
     def scores(self, sheet: Sheet) -> Floats:
         moves = self.weights.scores(sheet) - (1 - self.trust) * sheet.shares
-        scores: Floats = sheet.shares + voice(int(self.counts.sum())) * moves
-        return scores
+        return sheet.shares + heeded(moves, int(self.counts.sum()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +53,12 @@ class OwnerHead:
     weights: Weights
     habits: Floats
     """Types by owners: where items of each type have gone."""
+    unusual: int
+    """How many lessons chose another owner than the profile's."""
 
     @classmethod
     def blank(cls, types: int) -> Self:
-        return cls(linear.blank(1), np.full((types, 1), 0.5, np.float32))
+        return cls(linear.blank(1), np.full((types, 1), 0.5, np.float32), 0)
 
     @classmethod
     def fit(cls, sheet: Sheet, labels: Indexes, owners: Indexes) -> Self:
@@ -68,18 +70,15 @@ class OwnerHead:
         counts[:, USUAL] += USUAL_LESSONS
         habits = counts / counts.sum(axis=1, keepdims=True) / 2
         weights = linear.fit(sheet, owners, habits[labels])
-        return cls(
-            replace(
-                weights, matrix=as_stored(weights.matrix * voice(int((owners != USUAL).sum())))
-            ),
-            habits,
-        )
+        return cls(weights, habits, int((owners != USUAL).sum()))
 
     def moves(self, sheet: Sheet) -> Floats:
         """What the text adds to the habits."""
-        return self.weights.scores(sheet)
+        return heeded(self.weights.scores(sheet), self.unusual)
 
 
-def voice(lessons: int) -> float:
-    """How much weights count. One lesson alone says nothing about items that are unlike it."""
-    return max(0, lessons - 1) / (lessons + 3)
+def heeded(moves: Floats, lessons: int) -> Floats:
+    """Drops small moves while lessons are few: those come from words that any two items share."""
+    sizes = np.abs(moves).max(axis=1, keepdims=True) * max(1, lessons) ** 0.5 / DEAD_ZONE
+    kept: Floats = moves * (2 * (sizes - 1)).clip(0, 1)
+    return kept

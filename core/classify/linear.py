@@ -19,6 +19,9 @@ BROAD_AFTER = 20
 SOURCE_LESSONS = 30
 """A source with this many lessons gets weights of its own, on top of the shared ones."""
 TELLING_LESSONS = 5
+MOST_AGREEMENT = 4
+UNSETTLED = 0.97
+"""A feature with this much freedom was hardly seen in earlier lessons."""
 MOST_WEIGHTS = 4_000_000
 
 _BROAD = np.array([block.broad for block in BLOCKS.values()])
@@ -72,9 +75,15 @@ def fit(sheet: Sheet, labels: Indexes, prior: Floats) -> Weights:
 def fit_recent(earlier: Weights, sheet: Sheet, labels: Indexes, prior: Floats) -> Weights:
     """Weights to add to the earlier ones, which move the features that those left unsettled."""
     columns = _commonest(sheet.features, WIDTH)
-    scales = np.sqrt(earlier.freedom[earlier.lookup[np.r_[columns, 0]]])
-    scales *= _breadth(columns, len(sheet))
     narrow = _among(sheet.features, _lookup(columns))
+    freedom = earlier.freedom[earlier.lookup[np.r_[columns, 0]]]
+    # A new word on which several decisions agree is most likely the reason for them.
+    counts = _present(narrow).T @ solver.one_hot(labels, prior.shape[1])
+    agreement = (2 * counts.max(axis=1) - counts.sum(axis=1)).clip(1, MOST_AGREEMENT)
+    novelty = np.r_[_COUNTED[_blocks(columns)], False] * (freedom > UNSETTLED)
+    scales = (np.sqrt(freedom) * agreement**novelty).astype(np.float32) * _breadth(
+        columns, len(sheet)
+    )
     matrix = solver.solve(narrow, scales, labels, prior, RECENT_PENALTY)
     return Weights(columns, matrix, np.ones_like(scales), np.zeros(0, np.intp))
 
@@ -128,6 +137,12 @@ def _among(matrix: sparse.csr_array, lookup: Indexes) -> sparse.csr_array:
     return sparse.csr_array((matrix.data, lookup.take(matrix.indices), matrix.indptr), shape)
 
 
+def _present(matrix: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(
+        (np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape
+    )
+
+
 def _blocks(columns: Indexes) -> Indexes:
     return features.BLOCK_OF[columns % WIDTH // features.GRAIN]
 
@@ -147,10 +162,7 @@ def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Flo
         return np.ones(matrix.shape[1], np.float32)
     members = (labels[:, None] == frequent).astype(np.float32)
     usual = ((members.sum(axis=0) + 1) / (len(labels) + members.shape[1] + 1)).astype(np.float32)
-    present = sparse.csr_array(
-        (np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape
-    )
-    counts = present.T @ members
+    counts = _present(matrix).T @ members
     seen = counts.sum(axis=1, keepdims=True)
     odds = (counts + 3 * usual) / (seen - counts + 3 * (1 - usual)) * (1 - usual) / usual
     scales = 0.5 + np.log(np.maximum(odds.max(axis=1), 1 / odds.min(axis=1)))

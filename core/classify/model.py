@@ -7,7 +7,7 @@ import numpy as np
 from triagedesk.core.classify import calibration, linear
 from triagedesk.core.classify.cues import softmax
 from triagedesk.core.classify.fitting import Fitted
-from triagedesk.core.classify.heads import USUAL, voice
+from triagedesk.core.classify.heads import USUAL, heeded
 from triagedesk.core.classify.linear import Weights
 from triagedesk.core.classify.precedents import Anchors, Precedents
 from triagedesk.core.classify.settings import ClassifierSettings
@@ -62,7 +62,7 @@ class Model:
         self.counts = fitted.types.counts
         if syllabus and recent:
             self._learn_recent(syllabus, recent)
-        self._recent_voice = voice(len(recent or ()))
+        self._recent = len(recent or ())
         self._type_anchors = self._owner_anchors = Anchors(Fitted.blank(1).precedents, [])
         if syllabus and syllabus.anchors:
             self._anchor(syllabus.anchors.owners)
@@ -90,9 +90,9 @@ class Model:
         settled = settled or self.settled_scores(sheet)
         types, owners = settled.types, self._padded(settled.owners)
         if self._recent_types:
-            types = types + self._recent_voice * self._recent_types.scores(sheet)
+            types = types + heeded(self._recent_types.scores(sheet), self._recent)
         if self._recent_owners:
-            owners = owners + self._recent_voice * self._recent_owners.scores(sheet)
+            owners = owners + heeded(self._recent_owners.scores(sheet), self._recent)
         return Scores(self._type_anchors.pulled(types, sheet.gists), owners, sheet.gists)
 
     def cues_alone(self, shares: Floats) -> Scores:

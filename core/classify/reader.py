@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 BATCH = 500
 
+_latest_cues: dict[tuple[str, str | None], Cues] = {}
+"""Compiling cues takes longer than classifying a page of items, and desks often share them."""
+
 
 class Reader:
     def __init__(self, desk: Desk, taxonomy: Taxonomy) -> None:
@@ -31,7 +34,10 @@ class Reader:
         self.taxonomy = taxonomy
         self.embedder_name = desk.embedder.name
         self._meanings = Meanings(desk.embedder)
-        self.cues = Cues(taxonomy.types, self._meanings)
+        key = (taxonomy.digest, self.embedder_name)
+        self.cues = _latest_cues.get(key) or Cues(taxonomy.types, self._meanings)
+        _latest_cues.clear()
+        _latest_cues[key] = self.cues
 
     def read(
         self, texts: Sequence[Text], vectors: Floats | None = None

@@ -27,7 +27,8 @@ class Overtaken(Exception):
 class Revision:
     """One pass over the inbox with the model of the moment."""
 
-    def __init__(self, desk: Desk, learner: Learner, edition: int, model: Model) -> None:
+    def __init__(self, desk: Desk, learner: Learner, edition: int | None, model: Model) -> None:
+        """With an `edition`, the pass gives way as soon as the lessons have moved on from it."""
         self._desk, self._learner, self._edition, self._model = desk, learner, edition, model
         self.changed = 0
         """How many items have got another type or owner."""
@@ -96,5 +97,5 @@ class Revision:
         self.changed += len(log)
 
     def _require_current(self) -> None:
-        if learning.edition(self._desk.store) != self._edition:
+        if self._edition not in (None, learning.edition(self._desk.store)):
             raise Overtaken

@@ -92,7 +92,7 @@ def split(texts: Sequence[str]) -> Words:
     """Each text ends in a full stop, so that no phrase runs from one into the next."""
     found = [_WORD.findall(f"{_folded(text)}\n") for text in texts]
     spelled = list(chain.from_iterable(found))
-    stems = np.fromiter(map(_stems.__getitem__, spelled), np.uint64, len(spelled))
+    stems = np.fromiter(map(_stems.__getitem__, spelled), np.int64, len(spelled)).view(np.uint64)
     rows = np.repeat(np.arange(len(texts)), [len(each) for each in found])
     places = np.flatnonzero(stems)
     return Words(stems[places], rows[places], spelled, places)

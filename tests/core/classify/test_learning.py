@@ -48,6 +48,20 @@ def test_a_correction_moves_similar_items_and_no_others(team, add, inbox):
     assert team.classifier.refresh() == 0
 
 
+def test_corrections_that_share_a_word_teach_that_word(team, add):
+    titles = [
+        "Payroll run failed for the Berlin office",
+        "Wrong tax code in payroll",
+        "Payroll export to the bank is broken",
+        "Overtime missing from payroll",
+        "Payroll sync error with the HR system",
+    ]
+    team.decisions.correct([add(title, into=team) for title in titles], "ops")
+    item = add("Bonus for contractors not paid in the March payroll", into=team)
+    assert (item.type, '"payroll"' in item.rationale) == ("ops", True)
+    assert add(*UNRELATED[1], into=team).type == "bug"
+
+
 def test_undo_unlearns_exactly(team, add, inbox):
     first, *_ = [add(*each, into=team) for each in ALIKE + UNRELATED]
     before = inbox(team)
