@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["CATEGORIES", "Observation", "Observations"]
 
 LONGEST_SUMMARY = 200
-RELEVANT = 0.15
+RELEVANT = 0.25
 """The least score, as `related` gives it, at which a lesson is worth showing."""
 INHERITED = 0.3
 """The least score at which another item's lessons apply, whatever their own words."""

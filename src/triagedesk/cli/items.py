@@ -80,6 +80,9 @@ def show(desk: Desk, item: str, folder: Path | None, as_json: bool) -> None:
     else:
         sections = {
             "Related": table((), ((hit.kind, hit.id, hit.title) for hit in related)),
+            "Lessons": table(
+                (), ((o.category, o.summary) for o in desk.observations.for_item(number))
+            ),
             "Evidence": table((), ((e.role, e.summary) for e in desk.work.evidence(number))),
         }
         emit(False, None, lambda: _page(detail, sections))
