@@ -1,0 +1,3 @@
+from tests.workshop import shop
+
+__all__ = ["shop"]
