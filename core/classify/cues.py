@@ -40,7 +40,7 @@ class Found:
     texts: tuple[Words, ...]
 
     def quote(self, index: int) -> str:
-        return self.texts[self.zones[index]].quote(self.starts[index], self.lengths[index])
+        return self.texts[int(self.zones[index])].quote(self.starts[index], self.lengths[index])
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ class Cues:
             self._book.numbers.tolist(), listed, strict=True
         ):
             self.weights[number, column], self.phrases[number, column] = weight, phrase
-        cued = np.count_nonzero(self.weights.any(axis=0))
+        cued = int(self.weights.any(axis=0).sum())
         # So that a cue is as convincing among twelve types as among four.
         emphases = np.array([each.emphasis for each in self.types], np.float32)
         self._sharpness = emphases * math.log(max(4, cued))

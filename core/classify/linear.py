@@ -45,7 +45,7 @@ class Weights:
         return scores
 
     @cached_property
-    def lookup(self) -> Indexes:
+    def lookup(self) -> NDArray[np.int32]:
         return _lookup(self.columns)
 
 
@@ -124,14 +124,14 @@ def _commonest(matrix: sparse.csr_array, most: int) -> Indexes:
     return used if len(used) <= most else np.sort(np.argsort(-counts, kind="stable")[:most])
 
 
-def _lookup(columns: Indexes) -> Indexes:
+def _lookup(columns: Indexes) -> NDArray[np.int32]:
     """For every feature, its place among the columns, or the place after the last."""
     table = np.full(2 * WIDTH + 1, len(columns), np.int32)
     table[columns] = np.arange(len(columns))
     return table
 
 
-def _among(matrix: sparse.csr_array, lookup: Indexes) -> sparse.csr_array:
+def _among(matrix: sparse.csr_array, lookup: NDArray[np.int32]) -> sparse.csr_array:
     """The matrix with only the looked-up columns, and all others thrown together in a last one."""
     shape = (matrix.shape[0], lookup[-1] + 1)
     return sparse.csr_array((matrix.data, lookup.take(matrix.indices), matrix.indptr), shape)
@@ -149,7 +149,7 @@ def _blocks(columns: Indexes) -> Indexes:
 
 def _breadth(columns: Indexes, lessons: int) -> Floats:
     share = (lessons / (lessons + BROAD_AFTER)) ** 0.5
-    return np.r_[np.where(_BROAD[_blocks(columns)], share, 1), 0].astype(np.float32)
+    return np.append(np.where(_BROAD[_blocks(columns)], share, 1), 0).astype(np.float32)
 
 
 def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Floats:

@@ -13,6 +13,7 @@ from triagedesk.core.classify.words import Floats, Indexes
 from triagedesk.core.text import counted
 
 NAMED = 3
+_COMMON = frozenset(words.LANGUAGE["common"])
 NOTABLE = 0.02
 LIKE_EXAMPLES = 0.12
 
@@ -69,10 +70,14 @@ def _strongest(rows: Indexes, strengths: Floats, most: int) -> list[int]:
 
 def _cue_words(cues: Cues, evidence: Evidence, labels: Indexes) -> dict[int, list[str]]:
     found, named = evidence.found, defaultdict(list)
-    strengths = found.strengths * cues.weights[found.phrases, labels[found.rows]]
+    weights = cues.weights[found.phrases, labels[found.rows]]
+    # Weak cues such as "still" explain little, and are named only when there is nothing better.
+    has_better = np.bincount(found.rows, weights >= 1, len(labels))[found.rows] > 0
+    strengths = found.strengths * weights * ((weights >= 1) | ~has_better)
     rows = found.rows.tolist()
     for entry in _strongest(found.rows, strengths, NAMED):
-        named[rows[entry]].append(found.quote(entry))
+        if (phrase := found.quote(entry)) not in _COMMON:
+            named[rows[entry]].append(phrase)
     return named
 
 

@@ -32,7 +32,7 @@ class Reading:
     def focus(self) -> Floats:
         """A column from 1 down: the longer a text, the more its embedding is like any other's."""
         lengths = np.array([len(text.body) for text in self.texts], np.float32)
-        return 1 / (1 + lengths[:, None] / 300)
+        return (1 / (1 + lengths[:, None] / 300)).astype(np.float32)
 
     def bags(self, faint: Keys | None = None) -> Floats:
         """Unit rows that are close when two texts share words. `faint` stems count less."""

@@ -18,7 +18,7 @@ PROBES = 12
 
 
 def one_hot(labels: Indexes, width: int) -> Floats:
-    return (labels[:, None] == np.arange(width)).astype(np.float32)
+    return np.equal.outer(labels, np.arange(width)).astype(np.float32)
 
 
 def sparsemax(scores: Floats) -> Floats:

@@ -113,7 +113,8 @@ def stems_of(words: Iterable[str]) -> Keys:
 def joined(first: Keys, second: Keys | np.uint64) -> Keys:
     """One number for a sequence of two."""
     mixed = first * _MIX
-    return (mixed ^ (mixed >> np.uint64(29))) + second
+    keys: Keys = (mixed ^ (mixed >> np.uint64(29))) + second
+    return keys
 
 
 def _folded(text: str) -> str:

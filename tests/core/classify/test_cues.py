@@ -94,6 +94,8 @@ def test_a_typical_item_is_recognised_on_day_one(suggest, case):
         "See https://example.com/security/cve/outage and `gdpr exploit`.",
         "Scroll down, open the drop-down, and it slows down.",
         "It is a memory leak.",
+        "Is this a security vulnerability? No",
+        "### Security vulnerability or exploit\n\n_No response_\n\nAny GDPR impact?\nNone.",
         "This is not a security vulnerability, and there was no outage or SLO breach.",
         "We found no evidence of an exploit or data breach.",
         "Это не уязвимость и не инцидент.",
