@@ -110,6 +110,9 @@ class Trust:
         settings = found.model_dump(mode="json", exclude_defaults=True) if found else {}
         if table == "roles" and not self._desk.config.work.confine:
             settings.setdefault("confine", False)
+        for grant in {"read", "write"} & settings.keys():
+            # A link planted in the workspace must not widen what was granted.
+            settings[grant] = [str(self.path(each).resolve()) for each in settings[grant]]
         return self._weigh(what, settings, command, scripts_of(command))
 
     def _address(self, url: str) -> Terms:

@@ -45,13 +45,13 @@ def alive(pid):
 
 
 class Workshop:
-    def __init__(self, reopen, outside):
+    def __init__(self, desk, reopen, outside):
         self._reopen = reopen
         self._repository = None
         self.outside = outside
         """A folder of the test's own, for roles that are granted it."""
         outside.mkdir()
-        self.desk = reopen()
+        self.desk = desk
 
     def configure(self, roles, steps=None, graph=None, **work):
         """With `steps` or `graph`, every accepted item takes that graph."""
@@ -103,5 +103,5 @@ class Workshop:
 
 
 @pytest.fixture
-def shop(reopen, tmp_path):
-    return Workshop(reopen, tmp_path / "outside")
+def shop(desk, reopen, tmp_path):
+    return Workshop(desk, reopen, tmp_path / "outside")

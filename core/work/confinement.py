@@ -11,7 +11,7 @@ from triagedesk.core.work.supervisor import EVERYTHING, EXECUTE, READ_DIR, READ_
 OLDEST_VERSION = 3
 """Before this, Landlock let any file be truncated."""
 
-DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/shm")
+DEVICES = ("/dev/null", "/dev/zero", "/dev/full")
 CREDENTIALS = (
     "~/.ssh",
     "~/.gnupg",

@@ -170,8 +170,9 @@ class Work:
     def save_files(self, report: Report, folder: Path) -> list[Path]:
         """Writes out the files that work with no repository has made."""
         from triagedesk.core.work import bench, folders
+        from triagedesk.core.work.report import origin
 
-        run = report.run and runs.latest(self._store, report.run.recalled_from or report.item.id)
+        run = report.run and origin(self._desk, report.run)
         if not (made := bench.made_files(self._desk, run) if run else {}):
             raise Refused(f"item {report.item.id}: its work made no files outside a repository")
         if folder.exists() and any(folder.iterdir()):

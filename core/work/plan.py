@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from graphlib import TopologicalSorter
+from typing import Any
 
+from triagedesk.core.errors import Refused
 from triagedesk.storage.tasks import Kind
 
 
@@ -98,7 +100,15 @@ class Plan:
 
 @lru_cache(maxsize=256)
 def decoded(text: str) -> Plan:
-    graph, stored, start, rounds, threshold = json.loads(text)
+    try:
+        return _decoded(*json.loads(text))
+    except (TypeError, ValueError, KeyError) as error:
+        raise Refused("a run's plan was altered and cannot be read; cancel its work") from error
+
+
+def _decoded(
+    graph: str | None, stored: list[dict[str, Any]], start: list[str], rounds: int, threshold: str
+) -> Plan:
     steps = [
         Step(**each | {key: tuple(each[key]) for key in ("roles", "on_pass")}) for each in stored
     ]

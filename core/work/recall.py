@@ -11,7 +11,7 @@ from triagedesk.core.work import receipts as receipting
 from triagedesk.core.work.plan import Plan
 from triagedesk.core.work.receipts import Receipt
 from triagedesk.core.work.wording import essence
-from triagedesk.storage import clock, receipts, texts
+from triagedesk.storage import briefs, clock, receipts, texts
 from triagedesk.storage.evidence import digest
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ def key(desk: Desk, item: Item, text: Text, brief: Brief | None, plan: Plan) -> 
         for name, value in text.fields.items()
     }
     wanted = brief and sorted((each.name, each.priority) for each in brief.deliverables)
-    amended = brief and brief.version > 1 and brief.model_dump_json(exclude={"received_at"})
+    version = briefs.latest(desk.store, item.id)
+    amended = brief and version and [version.edits, [each.answer for each in brief.answers]]
     roles = desk.work.roles.fingerprint(plan.roles)
     facts = [_wording(text), extras, item.type, wanted, amended, plan.encoded(), roles]
     return digest(json.dumps(facts, sort_keys=True).encode())
@@ -78,7 +79,9 @@ def suggestions(desk: Desk, item: Item, limit: int = 3) -> list[Suggestion]:
     words = texts.get_many(desk.store, [item.id, *candidates])
     own, *others = (_wording(words[number]) for number in (item.id, *candidates))
     found = [
-        Suggestion(number, words[number].title, round(score, 3), _why_not(own, other, receipt))
+        Suggestion(
+            number, words[number].title, round(float(score), 3), _why_not(own, other, receipt)
+        )
         for (number, receipt), other, score in zip(
             candidates.items(), others, _similarities(desk, own, others), strict=True
         )

@@ -65,7 +65,7 @@ class Report:
 def gather(desk: Desk, item: Item) -> Report:
     store = desk.store
     run = runs.latest(store, item.id)
-    worked = (runs.latest(store, run.recalled_from) if run.recalled_from else run) if run else None
+    worked = origin(desk, run) if run else None
     if worked:
         plan, found = decoded(worked.plan), tasks.of_run(store, worked.id)
     else:
@@ -78,6 +78,15 @@ def gather(desk: Desk, item: Item) -> Report:
     return Report(
         item, run, plan, shown, left, _visited(desk, item), _waits(desk, item, plan, shown)
     )
+
+
+def origin(desk: Desk, run: Run) -> Run | None:
+    """The run that did the work: this one, or the one whose result it reused."""
+    if not run.recalled_from:
+        return run
+    earlier = runs.of_item(desk.store, run.recalled_from)
+    done = [each for each in earlier if each.status == "completed" and each.id < run.id]
+    return done[-1] if done else None
 
 
 def _visited(desk: Desk, item: Item) -> set[str]:

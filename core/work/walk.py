@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.work import gates
 from triagedesk.core.work.gates import Failure
-from triagedesk.core.work.plan import Step, decoded
+from triagedesk.core.work.plan import Plan, Step, decoded
 from triagedesk.storage import events, evidence, items, runs, tasks
 from triagedesk.storage.evidence import GOOD, Evidence
 from triagedesk.storage.items import State
@@ -27,7 +27,6 @@ class Walk:
         self._desk = desk
         self._store = desk.store
         self.run = run
-        self.plan = decoded(run.plan)
         self.item = desk.items.get(run.item_id)
         self.tasks = tasks.of_run(desk.store, run.id)
 
@@ -41,6 +40,10 @@ class Walk:
                 if (now.id, now.status, now.worker) == (task.id, task.status, task.worker):
                     return walk, now
         return None
+
+    @property
+    def plan(self) -> Plan:
+        return decoded(self.run.plan)
 
     @property
     def current(self) -> list[Task]:

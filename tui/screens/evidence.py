@@ -1,6 +1,7 @@
 """Why to trust an item's result: its tasks as they run, what each left behind, and the receipt."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from textual import events
@@ -24,6 +25,7 @@ from triagedesk.tui.widgets.rows import Rows
 from triagedesk.tui.widgets.text import Part, text
 
 TABS = ("Details", "Output", "Diff")
+_SAME_AS = {"approve": "approve", "task retry": "retry", "task claim": "claim"}
 
 
 class EvidenceScreen(DeskScreen):
@@ -32,7 +34,6 @@ class EvidenceScreen(DeskScreen):
     legend = (
         *((sign, meaning) for sign, _, meaning in views.SIGNS.values()),
         ("┌ └", "tasks that run side by side; the number at the left is the round"),
-        ("→ ↺", "where a step leads when it passes, and when it fails"),
     )
     DEFAULT_CSS = """
     EvidenceScreen #tasks { width: 2fr; max-width: 56; }
@@ -50,7 +51,7 @@ class EvidenceScreen(DeskScreen):
         self._tabs = Bar(self._draw_tabs, id="views")
         self._rows = Rows(views.line, moved=self._show, id="tasks")
         self._pane, self._log = Pane(), Log()
-        self._folded: tuple[object, Folded] | None = None
+        self._folded = self._log.folded
 
     def body(self) -> ComposeResult:
         yield self._rail
@@ -227,7 +228,8 @@ class EvidenceScreen(DeskScreen):
         return report, checked or self.desk.completion.receipt(self._item_id)
 
     def _take(self, found: tuple[Report, Checked | None]) -> None:
-        self._report, self._checked = found
+        report, self._checked = found
+        self._report = replace(report, waiting=[self._by_key(why) for why in report.waiting])
         item, was = self._report.item, self._rows.current
         self.subject = f"#{item.id} {one_line(item.title)}"
         rows = views.rows(self._report)
@@ -235,6 +237,13 @@ class EvidenceScreen(DeskScreen):
         self._rows.show(rows, keys.index(was.key) if was and was.key in keys else 0, steady=True)
         self._rail.update()
         self._show(keep_place=True)
+
+    def _by_key(self, advice: str) -> str:
+        """The core's advice names a command. Here, a key does the same."""
+        for command, name in _SAME_AS.items():
+            named = f"`triagedesk {command} {self._item_id}`"
+            advice = advice.replace(named, self.key_for(f"evidence.{name}"))
+        return advice
 
     def _tick(self) -> None:
         if self._report and any(task.status == "running" for task in self._report.tasks):
@@ -264,10 +273,10 @@ class EvidenceScreen(DeskScreen):
         work, is_diff = self.desk.work, self._tab == "Diff"
         left = [row.evidence] if row.evidence else [] if row.task else report.work
         width = self.query_one("#side").size.width - 3
-        key = (row.key, is_diff, width, 0 if row.task and not is_diff else len(left))
-        if not self._folded or self._folded[0] != key:
-            self._folded = key, Folded(width, is_diff)
-        folded = self._folded[1]
+        source = (row.key, is_diff, 0 if row.task and not is_diff else len(left))
+        if (self._folded.source, self._folded.width) != (source, width):
+            self._folded = Folded(width, is_diff, source)
+        folded = self._folded
 
         def read() -> None:
             if row.task and not is_diff:

@@ -18,7 +18,8 @@ _LONGEST_OPEN_LINE = 100_000
 class Folded:
     """Text cut into rows of one width. A thread may feed it while the screen draws it."""
 
-    def __init__(self, width: int, is_diff: bool) -> None:
+    def __init__(self, width: int, is_diff: bool, source: object = None) -> None:
+        self.source = source
         self.width = max(width, 2)
         self.position = 0
         """How far its source has been read."""
@@ -71,15 +72,16 @@ class Log(Lines):
 
     def show(self, folded: Folded, empty: str, follow: bool) -> None:
         """With `follow`, the view stays at the end unless the operator has scrolled away."""
-        same = folded is self.folded
+        same = folded.source == self.folded.source
         at_end = not same or self.scroll_y >= self.max_scroll_y
+        share = same * self.scroll_y / max(len(self.folded), 1)
         self._following = follow or (same and self._following)
-        self.folded, self._empty = folded, empty
+        refolded, self.folded, self._empty = folded is not self.folded, folded, empty
         self.virtual_size = Size(0, len(folded))
         if self._following and at_end:
             self.scroll_to_line(len(folded))
-        elif not same:
-            self.scroll_to_line(0)
+        elif refolded:
+            self.scroll_to_line(int(share * len(folded)))
         self.refresh()
 
     def move(self, lines: int) -> None:

@@ -180,7 +180,7 @@ def test_a_step_that_must_change_a_file_fails_without(shop):
 )
 def test_each_must_have_deliverable_is_covered(shop, said, reason):
     shop.configure({"make": sh(f"echo {said}")}, {"make": {}}, {"coverage": True}, rounds=1)
-    assert shop.run(body=f"{BODY}\nPlease fix it and update the documentation.").reason == reason
+    assert shop.run(body=f"Please fix it and update the documentation.\n\n{BODY}").reason == reason
 
 
 def test_a_flagged_check_can_refuse(shop):

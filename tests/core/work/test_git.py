@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.workshop import git, needs_landlock, sh
@@ -18,7 +20,7 @@ def branches(app):
 
 def run_up_to_the_commit(shop, monkeypatch):
     with monkeypatch.context() as killed:
-        killed.setattr(Commit, "_complete", lambda self: (_ for _ in ()).throw(KeyboardInterrupt))
+        killed.setattr(Commit, "_complete", lambda self: signal.raise_signal(signal.SIGINT))
         with pytest.raises(KeyboardInterrupt):
             shop.run()
     assert shop.item(1).state == "committing"
@@ -56,7 +58,8 @@ def test_parallel_changes_are_combined(shop, app):
 
 
 def test_parallel_changes_that_conflict_lose_neither_silently(shop, app):
-    meet = f"touch {shop.outside}/$TRIAGEDESK_STEP; until [ $(ls {shop.outside} | wc -l) = 2 ]; do sleep 0.02; done"
+    both = "until [ -e a -a -e b ]; do sleep 0.02; done"
+    meet = f"(cd {shop.outside}; touch $TRIAGEDESK_STEP; {both})"
     role = sh(f"{meet}; echo $TRIAGEDESK_STEP > code.txt", write=[str(shop.outside)], retries=0)
     shop.configure({"*": role}, {"a": {}, "b": {}}, {"start": ["a", "b"]})
     assert "its changes could not be added" in shop.run().reason

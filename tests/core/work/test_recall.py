@@ -69,6 +69,12 @@ def test_an_expired_or_reopened_result_is_not_reused(asked, shop):
     assert not again(shop.configure({"make": sh("echo It is done")}, ONE, recall_days=0)).cache_hit
 
 
+def test_a_brief_that_was_rewritten_on_accepting_does_not_spoil_the_hit(shop):
+    desk = shop.configure({"*": sh("true")}, ONE)
+    text = "List the ten largest tables of the reporting database with their owners"
+    assert [desk.submit(text).cache_hit for _ in range(2)] == [False, True]
+
+
 def test_a_hit_does_not_extend_the_life_of_a_result(asked):
     assert [again(asked).recalled_from for _ in range(2)] == [1, 1]
 
@@ -99,7 +105,7 @@ def test_a_row_cannot_pass_one_requests_receipt_off_as_anothers(asked):
 
 def test_recall_does_not_get_round_approval(shop):
     desk = shop.configure({"*": sh("true")}, ONE)
-    text = "Assess the SQL injection vulnerability CVE-2024-1234 in the report service, which lets an attacker read any table"
+    text = "Assess the SQL injection vulnerability CVE-2024-1234, by which attackers read tables"
     assert desk.submit(text, approve=True).state == "completed"
     assert desk.submit(text).item.waiting_on == "approval"
     assert desk.submit(text, approve=True).cache_hit
