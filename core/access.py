@@ -22,6 +22,11 @@ NETWORK_FILE_SYSTEMS = frozenset(
     ocfs2 panfs rclone s3fs smb3 smbfs sshfs wekafs""".split()  # noqa: SIM905
 )
 
+NOW_YOURS = (
+    "Others could edit triagedesk.toml until now, and its commands will run without `trust`; "
+    "read it before you go on."
+)
+
 _GROUP = "shared_with"
 _DEFAULT_ACL = "system.posix_acl_default"
 
@@ -67,8 +72,10 @@ def database_files(workspace: Workspace) -> list[Path]:
 
 def group_of(workspace: Workspace) -> int | None:
     """The group that shares it, or None if it is private."""
-    folder, database = workspace.root.stat(), workspace.database
-    closed = database.exists() and not database.stat().st_mode & stat.S_IWGRP
+    # A private one may sit in a project's folder that is itself a group's.
+    own = [path for path in (workspace.database, workspace.config_path) if path.exists()]
+    closed = own and not any(path.stat().st_mode & stat.S_IWGRP for path in own)
+    folder = workspace.root.stat()
     return folder.st_gid if folder.st_mode & 0o2070 == 0o2070 and not closed else None
 
 
@@ -119,13 +126,15 @@ def make_file(workspace: Workspace, path: Path) -> int:
 
 def grant(path: Path, group: int | None) -> None:
     """Opens a file or folder to its owner and this group, and closes it to everyone else."""
-    mode = path.lstat().st_mode
-    if stat.S_ISLNK(mode):
+    found = path.lstat()
+    if stat.S_ISLNK(found.st_mode):
         return
-    if group is not None:
+    # Only a file's owner may set these, even to what they already are.
+    if group is not None and group != found.st_gid:
         os.chown(path, -1, group)
-    path.chmod(mode_for(mode, group))
-    if stat.S_ISDIR(mode):
+    if stat.S_IMODE(found.st_mode) != (mode := mode_for(found.st_mode, group)):
+        path.chmod(mode)
+    if stat.S_ISDIR(found.st_mode):
         _override_umask(path, group)
 
 

@@ -125,6 +125,8 @@ def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) 
                 access.make_folder(workspace, path.parent)
                 creation.put(workspace, path, data)
             upkeep.unmark(store)
+            if group is None and access.recorded(store) is not None:
+                log.warning(access.NOW_YOURS)
             access.record(store, group)
     except StorageError as error:
         cause = str(error).replace(str(draft), str(backup)).partition(";")[0]

@@ -1,5 +1,6 @@
 """Checks and mends permissions, which must let in those a workspace is for and nobody else."""
 
+import logging
 import os
 import stat
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from triagedesk.core.work.results import FOLDER as RUNS
 from triagedesk.core.workspace import Workspace
 from triagedesk.storage import events
 
+log = logging.getLogger(__name__)
+
 
 def share(desk: Desk, group_name: str | None) -> list[str]:
     """Opens the workspace to a group, or with None makes it private. Gives what is still wrong."""
@@ -22,8 +25,10 @@ def share(desk: Desk, group_name: str | None) -> list[str]:
     group = None if group_name is None else access.group_named(group_name)
     if group is not None:
         creation.refuse_common(workspace.root)
-    if group is not None or access.recorded(desk.store) is not None:
         access.grant(workspace.root, group)
+    elif access.recorded(desk.store) is not None:
+        access.grant(workspace.root, None)
+        log.warning(access.NOW_YOURS)
     with desk.store.write():
         access.record(desk.store, group)
         events.append(desk.store, desk.actor, [("share", None, {"what": group_name or "private"})])

@@ -113,7 +113,7 @@ class Purges:
         item.title, item.source, item.rationale, item.labels = NAMELESS, "", "", ()
         item.external_id = item.author = item.url = item.file_id = None
         item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
-        item.approved_by = None
+        item.approved_by, item.unsure = None, False
         item.revision += 1
         items.save(store, [item])
         events.append(store, desk.actor, [*moves, ("purge", item.id, {"reason": reason})])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import wraps
 from importlib.util import find_spec
 from inspect import cleandoc
@@ -30,22 +31,22 @@ def server(desk: Desk) -> "MCPServer":
     from triagedesk.cli.mcp_tools import Tools
 
     made = MCPServer("triagedesk", instructions=INSTRUCTIONS, log_level="WARNING")
-    tools = Tools(desk)
+    # The SDK's own threads come and go, and each would leave a connection to the database open.
+    tools, worker = Tools(desk), ThreadPoolExecutor(1)
     for read_only, group in ((True, tools.reading), (False, tools.writing)):
         hints = ToolAnnotations(
             read_only_hint=read_only, destructive_hint=False, open_world_hint=False
         )
         for tool in group:
             about = cleandoc(tool.__doc__ or "")
-            made.add_tool(_served(desk, tool), description=about, annotations=hints)
+            made.add_tool(_served(desk, tool, worker), description=about, annotations=hints)
     return made
 
 
-def _served(desk: Desk, tool: Callable[..., dict[str, Any]]) -> Callable[..., Any]:
+def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[..., Any]:
     from mcp.server.mcpserver.exceptions import ToolError
 
-    @wraps(tool)
-    def served(**arguments: Any) -> Any:
+    def answer(arguments: dict[str, Any]) -> Any:
         try:
             if desk.outdated:
                 desk.reload()
@@ -53,7 +54,7 @@ def _served(desk: Desk, tool: Callable[..., dict[str, Any]]) -> Callable[..., An
         except DeskError as error:  # the SDK keeps any other exception's message from the agent
             raise ToolError(str(error)) from error
 
-    return served
+    return wraps(tool)(lambda **arguments: worker.submit(answer, arguments).result())
 
 
 @click.command("mcp")

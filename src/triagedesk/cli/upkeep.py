@@ -71,7 +71,8 @@ def restore(
     emit(as_json, restored, lambda: lines)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+# Without -h, which would be found in a query such as -author:bot.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1)
 @click.option(
     "--format",
@@ -88,8 +89,11 @@ def export(
     """Export everything, or the items that match QUERY, as JSON Lines or CSV."""
     from triagedesk.core.upkeep import drafts
 
-    if unknown := [word for word in query if word.startswith("-") and ":" not in word]:
-        raise click.NoSuchOption(unknown[0])
+    for word in query:
+        if word.startswith("--") or word == "-o":
+            raise click.NoSuchOption(word, possibilities=["--output", "--format"])
+        if word.endswith((".jsonl", ".csv")) and ":" not in word:
+            raise click.UsageError(f"{word} would be taken as a query; write --output {word}")
     as_csv = form == "csv" or bool(not form and output and output.suffix.lower() == ".csv")
     if as_csv and as_json and not output:
         raise click.UsageError("--json with CSV needs --output, since both would be printed")

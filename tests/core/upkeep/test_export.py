@@ -61,12 +61,12 @@ def test_a_csv_file_is_private_and_holds_no_formula(add, run, tmp_path):
     (row,) = csv.DictReader(io.StringIO(path.read_text()))
     assert [row[name][0] for name in ("title", "body", "author", "labels")] == ["'"] * 4
     assert path.stat().st_mode & 0o777 == 0o600
-    assert run("export", "--format", "csv", "-is:inbox").out.count("\n") == 1
+    assert run("export", "--format", "csv", "-author:@cmd").out.count("\n") == 1
 
 
 def test_a_bad_query_leaves_an_earlier_export_alone(run, write):
     path = write("old.jsonl", "kept")
-    assert run("export", "--output", path, "age:>soon").code == 2
+    assert run("export", "--output", path, "age:>soon").code == run("export", path).code == 2
     assert path.read_text() == "kept" and len(list(path.parent.iterdir())) == 1
 
 

@@ -86,6 +86,21 @@ def test_a_row_goes_from_every_export_that_held_it_and_its_neighbours_stay(desk,
     assert ailments(desk) == []
 
 
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_what_was_edited_or_undone_before_the_purge_goes_too(desk, add, rebuilt):
+    names = f"{MARKER}@example.com {MARKER}.example.com {MARKER.title()}Service /srv/{MARKER}.py"
+    item = add("Leaked key", names, external_id="L-1", fields={MARKER: MARKER}, labels=(MARKER,))
+    desk.briefs.of(item.id)
+    desk.decisions.done([item.id], f"Rotated {MARKER}x at {MARKER}.example.org")
+    desk.entities.catch_up()
+    desk.decisions.undo()
+    add("Leaked key", "Redacted", external_id="L-1")
+    if rebuilt:
+        doctor.examine(desk.workspace, rebuild=True)
+    desk.purges.purge([item.id])
+    assert traces(desk) == []
+
+
 def test_a_thread_goes_with_its_attachments_its_addresses_and_its_file_names(desk, write):
     first = write(f"{MARKER}.eml", mail())
     reply = write("reply.eml", mail(2, In_Reply_To=f"<{MARKER}.1@example.com>"))
