@@ -42,7 +42,7 @@ class Console(App[None], inherit_bindings=False):
         self.desk = desk
         self.preferences = preferences.load()
         self.activity = Activity()
-        self.jobs = Jobs(self._job_failed)
+        self.jobs = Jobs(self.failed)
         self.painted: Callable[[], None] = lambda: None
         """Called once the first screen is up."""
         self._first = first
@@ -67,7 +67,7 @@ class Console(App[None], inherit_bindings=False):
     def wear(self, theme: str, *, own: bool = True) -> None:
         name = "ansi" if self.no_color else theme
         folder = preferences.themes_folder() if own else themes.BUILT_IN
-        self.register_theme(themes.load(name, folder).to_textual(name))
+        self.register_theme(themes.load(name, folder))
         self.theme = name
 
     def open(self, screen: DeskScreen) -> None:
@@ -178,18 +178,23 @@ class Console(App[None], inherit_bindings=False):
         self._next_poll.cancel()
         self.jobs.close()
 
-    def _job_failed(self, error: Exception) -> None:
+    def failed(self, error: Exception) -> None:
+        """One action going wrong must not end an operator's shift. Under test, a bug is fatal."""
         if isinstance(error, DeskError):
             self.top.complain(str(error))
-        else:
+        elif self.is_headless:
             self._handle_exception(error)
+        else:
+            self.top.complain(f"unexpected {type(error).__name__}: {error}")
 
 
 def run(desk: Desk) -> None:
     """Opens the console, and keeps the desk going behind it until the operator quits."""
     # Each SQLite call lets go of the interpreter, and a busy thread then keeps it this long.
     sys.setswitchinterval(0.0005)
+    # A full collection takes two frames' time, so it is made small and rare.
     gc.freeze()
+    gc.set_threshold(50_000)
     app = Console(desk)
     with Shift(app):
         app.run()

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from rapidfuzz import fuzz
 from textual.content import Content
 
 from triagedesk.tui.editing import Line
@@ -64,6 +63,8 @@ def _closeness(typed: str, choice: Choice[T]) -> float:
         return 400
     if typed in label:
         return 300
+    from rapidfuzz import fuzz
+
     near = (fuzz.partial_ratio if len(typed) < len(label) else fuzz.ratio)(typed, label)
     if near >= _CLOSE_ENOUGH:
         return 100 + near

@@ -1,10 +1,14 @@
 """Runs slow work off the UI thread and hands each result back on it."""
 
 import asyncio
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
+
+_REST = 4
+_LONGEST_REST_S = 2
 
 
 @dataclass(frozen=True)
@@ -12,8 +16,15 @@ class Job:
     work: Callable[[], Any]
     then: Callable[[Any], None]
     hold: bool = False
+    paced: bool = False
+    """It first lets its lane rest for a few times as long as the job before it took."""
     after: Callable[[], None] = lambda: None
     """Called last, whether the work succeeded or not."""
+
+
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    started = time.thread_time()
+    return work(), time.thread_time() - started
 
 
 class Jobs:
@@ -26,6 +37,7 @@ class Jobs:
         self._running: dict[Hashable, Job] = {}
         self._lanes: dict[Hashable, asyncio.Task[None]] = {}
         self._finished = asyncio.Event()
+        self._rested: dict[Hashable, float] = {}
         self._closed = False
 
     @property
@@ -65,10 +77,15 @@ class Jobs:
 
     async def _drain(self, lane: Hashable) -> None:
         loop = asyncio.get_running_loop()
-        while job := self._waiting.pop(lane, None):
-            self._running[lane] = job
+        while lane in self._waiting:
+            if self._waiting[lane].paced:
+                await asyncio.sleep(self._rested.get(lane, 0) - loop.time())
+            job = self._running[lane] = self._waiting.pop(lane)
             try:
-                job.then(await loop.run_in_executor(self._threads, job.work))
+                result, seconds = await loop.run_in_executor(self._threads, _timed, job.work)
+                if job.paced:
+                    self._rested[lane] = loop.time() + min(_LONGEST_REST_S, seconds * _REST)
+                job.then(result)
             except Exception as error:
                 self._failed(error)
             job.after()

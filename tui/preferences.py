@@ -1,37 +1,24 @@
 """What each Unix user chooses for themselves, whichever workspace they open."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_config_path, user_state_path
-from pydantic import Field
 
 from triagedesk.core.errors import UsageError
-from triagedesk.core.settings import Settings, read_toml, validate
+
+if TYPE_CHECKING:
+    from triagedesk.tui.settings import UserCommand
 
 
-class UserCommand(Settings):
-    key: str | None = None
-    """The key that runs it on the main screen. Without one, it is only in the palette."""
-    command: list[str] = Field(min_length=1)
-    """An argument list. The item arrives as JSON on stdin, and in TRIAGEDESK_ITEM_* variables."""
-    terminal: bool = False
-    """Hand the terminal to the command. Its JSON is then in the file $TRIAGEDESK_ITEM_FILE."""
-    timeout: float = Field(default=60, gt=0)
-    """Seconds after which a command without the terminal is stopped."""
-
-
-class Preferences(Settings):
-    keys: dict[str, dict[str, str | list[str]]] = Field(default_factory=dict)
-    """Keys by screen and action, replacing the defaults: `main.accept = "y"`. `[]` unbinds."""
-    commands: dict[str, UserCommand] = Field(default_factory=dict)
-    """Your own commands by name, run on the current item."""
-
-    def remapped(self) -> dict[str, tuple[str, ...]]:
-        return {
-            f"{scope}.{name}": (keys,) if isinstance(keys, str) else tuple(keys)
-            for scope, actions in self.keys.items()
-            for name, keys in actions.items()
-        }
+@dataclass(frozen=True)
+class Preferences:
+    keys: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By action id."""
+    commands: dict[str, UserCommand] = field(default_factory=dict)
 
 
 def path() -> Path:
@@ -43,7 +30,18 @@ def themes_folder() -> Path:
 
 
 def load() -> Preferences:
-    return validate(Preferences, read_toml(path()), path()) if path().exists() else Preferences()
+    if not path().exists():
+        return Preferences()
+    from triagedesk.core.settings import read_toml, validate
+    from triagedesk.tui.settings import ConsoleFile
+
+    given = validate(ConsoleFile, read_toml(path()), path())
+    keys = {
+        f"{scope}.{name}": (keys,) if isinstance(keys, str) else tuple(keys)
+        for scope, actions in given.keys.items()
+        for name, keys in actions.items()
+    }
+    return Preferences(keys, given.commands)
 
 
 def _theme_path() -> Path:

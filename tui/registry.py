@@ -27,7 +27,7 @@ def every() -> dict[str, list[Action]]:
 
 def check(chosen: preferences.Preferences) -> None:
     """Refuses the name of an action or a key that does not exist."""
-    keys = {f"keys.{name}": given for name, given in chosen.remapped().items()}
+    keys = {f"keys.{name}": given for name, given in chosen.keys.items()}
     known = [f"keys.{each.id}" for scope in every().values() for each in scope] if keys else []
     for name in keys.keys() - known:
         raise UsageError(f"{preferences.path()}: {name}: no such action; {advice(name, known)}")

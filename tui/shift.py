@@ -66,11 +66,13 @@ class Shift:
 
     def _start_service(self) -> str:
         """Starts the watching, and gives what has happened since the last visit."""
-        digest = self._desk.digests.since()
+        with self._app.activity.of("Loading"):
+            self._desk.embedder.prefetch()
         self._running.enter_context(
             self._desk.service.running(threading.Event(), self._say, self._progress)
         )
         registry.check(self._app.preferences)
+        digest = self._desk.digests.since()
         return ", ".join(f"{each.count:,} {each.heading.lower()}" for each in digest.sections[:3])
 
     def _greet(self, news: str) -> None:

@@ -21,7 +21,7 @@ def main(folder):
         os.environ[name] = str(folder / "user")
     desk_module.unix_user = lambda: "operator"
     with demo.create(folder / "demo") as desk:
-        operator = Operator(lambda: Console(desk), (140, 30))
+        operator = Operator(lambda: Console(desk), (154, 30))
         listed = desk.items.list("is:inbox")
         marked = [n for n, item in enumerate(listed) if item.likely_duplicate]
         operator.type("j" * next(iter(marked), 1))

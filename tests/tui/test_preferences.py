@@ -8,6 +8,7 @@ from textual.color import Color
 
 from triagedesk.core.errors import UsageError
 from triagedesk.tui import preferences, registry, themes
+from triagedesk.tui.settings import ThemeFile
 
 
 def test_a_remapped_key_works_and_shows_everywhere(console, own_preferences, tickets, status_of):
@@ -61,6 +62,13 @@ def test_a_users_theme_needs_only_what_differs_and_a_broken_one_is_reported(cons
     assert ui.app.theme == "dark"
 
 
+@pytest.mark.parametrize("name", ["dark", "light", "high-contrast", "ansi"])
+def test_each_built_in_theme_is_valid_and_can_be_worn(console, tickets, name):
+    ThemeFile(**themes.read(name, themes.BUILT_IN))
+    ui = console().type(f"T{name}\nc")
+    assert ui.app.theme == name and "Type of #1" in ui.text
+
+
 def contrast(one, other):
     def luminance(colour):
         parts = (
@@ -75,7 +83,7 @@ def contrast(one, other):
 
 @pytest.mark.parametrize(("name", "least"), [("dark", 4.5), ("light", 4.5), ("high-contrast", 7)])
 def test_every_text_colour_is_readable_on_every_ground(name, least):
-    theme = themes.load(name, themes.BUILT_IN)
+    theme = ThemeFile(**themes.read(name, themes.BUILT_IN))
     for ground in {theme.background, theme.panel, theme.cursor} - {"reverse"}:
         for ink in ("foreground", "muted", "accent", "secondary", "success", "warning", "error"):
             assert contrast(getattr(theme, ink), ground) >= least, (ink, ground)

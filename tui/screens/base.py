@@ -12,7 +12,6 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import Screen
 
-from triagedesk.core.errors import DeskError
 from triagedesk.core.text import one_line
 from triagedesk.tui import actions
 from triagedesk.tui.actions import Action, Bound, Keymap
@@ -62,7 +61,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         """When the operator last pressed or clicked anything here."""
         self._typing: Field | None = None
         self._said = text()
-        self._asked = False
+        self._asked = self._attempting = False
         self._overlay = Overlay()
         self._bars = (
             Bar(self.top_bar, id="top"),
@@ -105,7 +104,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     @cached_property
     def keymap(self) -> Keymap:
-        return Keymap(self.bound_actions(), self.app.preferences.remapped())
+        return Keymap(self.bound_actions(), self.app.preferences.keys)
 
     def key_for(self, action_id: str) -> str:
         """The key to name in a message, as this user has mapped it."""
@@ -181,25 +180,30 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         *,
         lane: str = "",
         hold: bool = False,
+        paced: bool = False,
     ) -> None:
         """Runs `work` in a thread, then `then(result)` here, if the screen is still open.
 
         Of the jobs waiting in one lane, only the newest runs. With `hold`, later keys wait for the
-        result: use it when the result decides what they would act on.
+        result: use it when the result decides what they would act on. Use `paced` in
+        `changed`, so that an import's stream of writes cannot keep the lane busy.
         """
 
         def deliver(result: T) -> None:
             if self in self.app.screen_stack:
                 self.attempt(partial(then, result))
 
-        self.app.jobs.start((self, lane or object()), Job(work, deliver, hold))
+        self.app.jobs.start((self, lane or object()), Job(work, deliver, hold, paced))
 
     def attempt(self, operation: Callable[[], object]) -> None:
         """Runs something that the core may refuse, and shows the refusal."""
+        outer, self._attempting = self._attempting, True
         try:
             operation()
-        except DeskError as error:
-            self.complain(str(error))
+        except Exception as error:
+            self.app.failed(error)
+        finally:
+            self._attempting = outer
         self.redraw()
 
     def invoke(self, bound: Bound) -> None:
@@ -211,6 +215,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def touch(self) -> None:
         self.touched = time.monotonic()
+
+    def wait_for_pause(self, seconds: float) -> None:
+        """For a thread: returns once no key has been pressed for this long."""
+        while (left := self.touched + seconds - time.monotonic()) > 0:
+            time.sleep(left)
 
     def press(self, key: str) -> None:
         self._said, self.last_key = text(), key
@@ -237,7 +246,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         """Brings the bars and the dialog up to date."""
         if self.dialog and not self.dialog.is_open:
             self.dialog = None
-        if self.is_mounted:
+        if self.is_mounted and not self._attempting:
             self._overlay.show(self.dialog or self._overflow(), self.app.size)
             for bar in self._bars:
                 bar.update()

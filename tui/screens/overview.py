@@ -1,5 +1,7 @@
 """Plots of arrivals, backlog and time to triage, and of open items by type and owner."""
 
+from functools import partial
+
 from textual import events
 from textual.app import ComposeResult
 
@@ -22,7 +24,6 @@ _RANGES = {
     "last week": 7,
 }
 _BARS = 12
-_REFRESH_S = 3
 
 
 def _headline(figures: Figures) -> Block:
@@ -89,22 +90,24 @@ class OverviewScreen(DeskScreen):
         super().__init__()
         self.subject = next(iter(_RANGES))
         self._pane = Pane()
-        self._stale = self._chosen = False
+        self._chosen = False
         self._figures: Figures | None = None
 
     def body(self) -> ComposeResult:
         yield self._pane
 
-    def load(self) -> None:
-        days, self._stale = _RANGES[self.subject], False
-        self.background(lambda: self.desk.overview.figures(days), self._take, lane="figures")
+    def load(self, *, paced: bool = False) -> None:
+        name = self.subject
+
+        def take(figures: Figures) -> None:
+            if name == self.subject:
+                self._take(figures)
+
+        count = partial(self.desk.overview.figures, _RANGES[name])
+        self.background(count, take, lane=name, paced=paced)
 
     def changed(self) -> None:
-        self._stale = True
-
-    def on_mount(self) -> None:
-        # Counting takes long enough that it must not follow every write of an import.
-        self.set_interval(_REFRESH_S, lambda: self.load() if self._stale else None)
+        self.load(paced=True)
 
     def _take(self, figures: Figures) -> None:
         # Until a range is chosen, it is fitted to an old export or to a new desk.

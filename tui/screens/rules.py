@@ -68,10 +68,10 @@ class RulesScreen(DeskScreen):
         yield self._pane
 
     def load(self) -> None:
-        self.background(self._read, self._show, lane="rules", hold=not self._rows.rows)
+        self.background(self._read, self._show, lane="rules", hold=True)
 
     def changed(self) -> None:
-        self.load()
+        self.background(self._read, self._show, lane="rules", paced=True)
 
     def _read(self) -> list[Previewed]:
         desk, found = self.desk, []

@@ -8,12 +8,15 @@ import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
 from triagedesk.core.text import counted, one_line
 from triagedesk.tui.actions import Action, Bound
-from triagedesk.tui.preferences import UserCommand
 from triagedesk.tui.triage.group import Group
+
+if TYPE_CHECKING:
+    from triagedesk.tui.settings import UserCommand
 
 _VARIABLES = ("id", "external_id", "url", "type", "owner", "title")
 _LONGEST_VARIABLE = 2000

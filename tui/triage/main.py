@@ -148,7 +148,7 @@ class MainScreen(ListScreen):
             departed = set(unseen) - listing.matching(unseen) if unseen else set()
             return Survey(desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed)
 
-        self.background(survey, self._take_survey, lane="survey")
+        self.background(survey, self._take_survey, lane="survey", paced=True)
 
     def _take_survey(self, survey: Survey) -> None:
         self.finding.views, self.finding.counts = survey.views, survey.counts

@@ -192,6 +192,8 @@ class Page:
             (f"#{each.item_id}" if each.item_id else each.category, each.summary)
             for each in self.context.lessons
         ]
+        taught = {("observation", each.id) for each in self.context.lessons}
+        related = [hit for hit in self.context.related if (hit.kind, hit.id) not in taught]
         names = [(entity.name, "$secondary") for entity in self.context.entities]
         sections: list[tuple[str, str, Sequence[Block]]] = [
             ("Notes", "", [fields(notes)] if notes else []),
@@ -199,7 +201,7 @@ class Page:
             (
                 "Related",
                 f"{key_for('main.related')} opens",
-                [partial(_hit, hit) for hit in self.context.related],
+                [partial(_hit, hit) for hit in related],
             ),
             ("Entities", f"{key_for('main.graph')} browses", [_dotted(names)] if names else []),
             ("Attachments", f"{key_for('main.save_attachment')} saves", files),
@@ -218,7 +220,7 @@ class Page:
         score = self.facts.readiness
         style = "$success" if score.ready else "$warning"
         gaps = [(f"+{gap.gain:.2f}", gap.question) for gap in score.gaps[:3]]
-        return [text(meter(score.value, 8, style), " ", score.describe()), fields(gaps, 7)]
+        return [fields([(meter(score.value, _LABELS, style), score.describe()), *gaps])]
 
     def _details(self) -> Block:
         detail = self.facts.detail

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,9 +15,10 @@ if TYPE_CHECKING:
 
 # Longer than the gap between repeats of a held key, so that rows flown over are never read.
 FACTS_AFTER_S = 0.045
-CONTEXT_AFTER_S = 0.08
+CONTEXT_AFTER_S = 0.12
 RELATED = 5
 LESSONS = 3
+WORTH_SHOWING = 0.2
 
 
 class Preview(Pane):
@@ -38,7 +38,7 @@ class Preview(Pane):
             self._take(None)
 
     def _still_wanted(self, item_id: int, after: float) -> bool:
-        time.sleep(after)
+        self._owner.wait_for_pause(after)
         return item_id == self._wanted
 
     def _read(self, item_id: int) -> Facts | None:
@@ -54,7 +54,7 @@ class Preview(Pane):
             return None
         desk = self._owner.desk
         return item_id, Context(
-            desk.memory.related(item_id, RELATED),
+            [hit for hit in desk.memory.related(item_id, RELATED) if hit.score >= WORTH_SHOWING],
             desk.entities.of_item(item_id),
             desk.observations.for_item(item_id, LESSONS),
         )
@@ -68,7 +68,7 @@ class Preview(Pane):
         self.draw(keep_place=same)
         if item_id:
             self._owner.background(
-                partial(self._search, item_id), self._take_context, lane="context"
+                partial(self._search, item_id), self._take_context, lane="context", paced=same
             )
 
     def _take_context(self, found: tuple[int, Context] | None) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -20,7 +19,8 @@ if TYPE_CHECKING:
 
 FEW = 20
 ASK_ABOVE = 100
-LEARN_AFTER_S = 0.03
+LEARN_AFTER_S = 0.05
+"""A held key repeats faster than this, and so is never slowed by learning."""
 _BULK = "Deciding"
 
 
@@ -115,7 +115,7 @@ class Recorder:
             self._app.jobs.start("learning", Job(self._learn, self._learned))
 
     def _learn(self) -> int:
-        time.sleep(LEARN_AFTER_S)  # the decision's own frame is drawn first
+        self._screen.wait_for_pause(LEARN_AFTER_S)
         return self._desk.classifier.refresh()
 
     def _learned(self, changed: int) -> None:

@@ -51,7 +51,7 @@ def draw(
     )
     columns: list[Part] = []
     if width >= 50:
-        columns += [" ", _type(item, 18 if width >= 96 else 14)]
+        columns += [" ", _type(item, 18 if width >= 86 else 14)]
     if width >= 112:
         columns += [" ", cell(item.owner, 16, "$muted")]
     if width >= 150:

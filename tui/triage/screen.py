@@ -41,7 +41,7 @@ class ListScreen(DeskScreen):
         """By id. An item that was picked by hand is kept as it was shown."""
         self.colleagues: list[Colleague] = []
         self._seen: Item | None = None
-        self._rest_until = 0.0
+        self._drawn: dict[int, tuple[object, Content]] = {}
         self._digits = 1
 
     def body(self) -> ComposeResult:
@@ -101,7 +101,7 @@ class ListScreen(DeskScreen):
         )
 
     def changed(self) -> None:
-        self.background(self._reread, self._take, lane="reread")
+        self.background(self._reread, self._take, lane="reread", paced=True)
 
     def decided(self, items: Iterable[Item], asked: Collection[int]) -> None:
         """Shows one's own decision at once, and moves on from the item."""
@@ -121,13 +121,10 @@ class ListScreen(DeskScreen):
         self.changed()
 
     def _reread(self) -> tuple[float, Listing]:
-        while (wait := max(self.touched + QUIET_S, self._rest_until) - time.monotonic()) > 0:
-            time.sleep(wait)
+        self.wait_for_pause(QUIET_S)
         started, seen = time.monotonic(), self._seen
-        listing = Listing.read(self.desk, self.scope, self.rows.cursor, seen.id if seen else None)
-        # A stream of writes, as in an import, may keep this thread busy a fifth of the time.
-        self._rest_until = time.monotonic() + min(1, 4 * (time.monotonic() - started))
-        return started, listing
+        reach = seen.id if seen else None
+        return started, Listing.read(self.desk, self.scope, self.rows.cursor, reach)
 
     def _take(self, reread: tuple[float, Listing]) -> None:
         started, listing = reread
@@ -181,6 +178,7 @@ class ListScreen(DeskScreen):
 
     def _tick(self) -> None:
         """Ages grow, snoozes end and items fall due with nothing being written."""
+        self._drawn.clear()
         if self.is_current:
             self.changed()
 
@@ -188,7 +186,12 @@ class ListScreen(DeskScreen):
         if item is None:
             return Content()
         selected, watchers = item.id in self.selection, self.watchers(item.id)
-        return row.draw(item, width, digits=self._digits, selected=selected, watchers=watchers)
+        looks = (item, width, self._digits, selected, watchers)
+        known = self._drawn.get(item.id)
+        if known is None or known[0] != looks:
+            line = row.draw(item, width, digits=self._digits, selected=selected, watchers=watchers)
+            known = self._drawn[item.id] = (looks, line)
+        return known[1]
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width >= SIDE_BY_SIDE_FROM, "wide")

@@ -38,15 +38,19 @@ class Bar(Widget):
         self._drawn = Content()
 
     def update(self) -> None:
-        if not self._content().is_same(self._drawn):
+        if not (content := self._content()).is_same(self._drawn):
+            self._drawn = content
             self.refresh()
+
+    def on_resize(self) -> None:
+        self.update()
 
     def _content(self) -> Content:
         pieces = self._pieces(self.size.width)
         return Content.assemble(*(piece.content for piece in pieces))
 
     def render_line(self, y: int) -> Strip:
-        self._drawn = self._content()
+        self._drawn = self._drawn or self._content()
         return Strip(fit(self._drawn, self.size.width).render_segments(self.visual_style))
 
     def on_click(self, event: events.Click) -> None:

@@ -1,7 +1,9 @@
 """The key hints along the bottom."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
+
+from textual.content import Content
 
 from triagedesk.tui.actions import Bound
 from triagedesk.tui.dialogs import Dialog, Hints
@@ -9,10 +11,15 @@ from triagedesk.tui.widgets.bar import Piece, width_of
 from triagedesk.tui.widgets.text import text
 
 
-def _hint(key: str, label: str, run: Callable[[], None] | None, enabled: bool = True) -> Piece:
+@cache
+def _worded(key: str, label: str, enabled: bool) -> Content:
     if enabled:
-        return Piece(text((key, "bold $accent"), f" {label}  "), run)
-    return Piece(text((f"{key} {label}", "$muted italic"), "  "), run)
+        return text((key, "bold $accent"), f" {label}  ")
+    return text((f"{key} {label}", "$muted italic"), "  ")
+
+
+def _hint(key: str, label: str, run: Callable[[], None] | None, enabled: bool = True) -> Piece:
+    return Piece(_worded(key, label, enabled), run)
 
 
 def for_hints(hints: Hints) -> list[Piece]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
 from textual import events
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Size, clamp
 from textual.message import Message
@@ -50,6 +51,8 @@ class Rows(Lines, Generic[T]):
         self.cursor = 0
         self.empty = empty
         self._draw = draw
+        self._strips: LRUCache[int, tuple[Content, Strip]] = LRUCache(500)
+        """By the identity of what `draw` gave, which is kept so that no other can take it."""
         self._painted: dict[int, Strip] = {}
         self._moved = moved
 
@@ -67,7 +70,9 @@ class Rows(Lines, Generic[T]):
         in_sight = top <= before < top + self.size.height
         self.rows = rows
         self.cursor = clamp(before if cursor is None else cursor, 0, max(0, len(rows) - 1))
-        self.virtual_size = Size(0, len(rows))
+        # A new size costs a layout, and a scroll bar cannot show a hundredth anyway.
+        if not len(rows) <= self.virtual_size.height <= len(rows) * 1.01:
+            self.virtual_size = Size(0, len(rows))
         self.scroll_to_line(top + (self.cursor - before if steady and top else 0))
         if not steady or (in_sight and self.cursor != before):
             self._reveal()
@@ -107,7 +112,14 @@ class Rows(Lines, Generic[T]):
         content = self._draw(self.rows[index], self.line_width - 1)
         if index == self.cursor:
             return self.strip(*cursor_row(content))
-        return self.strip(content.pad_left(1))
+        known = self._strips.get(id(content))
+        if known is None or known[1].cell_length != self.line_width:
+            known = self._strips[id(content)] = (content, self.strip(content.pad_left(1)))
+        return known[1]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
 
     def _empty_line(self, y: int) -> Strip:
         paragraphs = text("\n", self.empty).split(allow_blank=True)
