@@ -126,5 +126,6 @@ def set_slot(store: Store, graph: str, at: str) -> None:
 
 
 def forget(store: Store, item_id: int) -> None:
-    store.execute("update runs set brief = null, branch = null where item_id = ?", [item_id])
+    sql = "update runs set brief = null, branch = null, head = null where item_id = ?"
+    store.execute(sql, [item_id])
     store.execute("update tasks set note = null where item_id = ?", [item_id])

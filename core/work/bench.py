@@ -139,7 +139,8 @@ class Bench:
             folders.write(self.folder.work if keys.signed(each) else self.folder.handed, name, data)
 
     def _files(self) -> list[tuple[str, bytes]]:
-        found, size = [], 0
+        found: list[tuple[str, bytes]] = []
+        size = 0
         for path in () if self.repository else folders.files(self.folder.work):
             size += path.stat().st_size
             if size > MOST_KEPT or len(found) == MOST_FILES:

@@ -81,7 +81,7 @@ class Completion:
     def receipt(self, item_id: int) -> Checked | None:
         """An item's latest receipt, checked now."""
         signed = receipts.latest(self._store, item_id)
-        return signed and receipting.check(self._store, self.keys, signed)
+        return receipting.check(self._store, self.keys, signed) if signed else None
 
     def verify(self) -> list[str]:
         """What has been altered under any receipt."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import Refused
+from triagedesk.core.errors import DeskError, Refused
 from triagedesk.core.routing import next_wait
 from triagedesk.core.work import receipts as receipting
 from triagedesk.core.work import results
@@ -166,6 +167,16 @@ class Work:
 
     def diff(self, each: Evidence) -> bytes:
         return evidence.content(self._store, each.item_id, each.diff_hash) or b""
+
+    def whole_diff(self, report: Report) -> bytes:
+        """From start to finish where git can still say, and otherwise step by step."""
+        from triagedesk.core.work.bench import repository_of
+
+        run = report.run
+        with suppress(DeskError):
+            if run and run.base and run.head and (repository := repository_of(self._desk, run)):
+                return repository.diff(run.base, run.head)
+        return b"".join(map(self.diff, report.work))
 
     def save_files(self, report: Report, folder: Path) -> list[Path]:
         """Writes out the files that work with no repository has made."""

@@ -184,7 +184,7 @@ def _checked(name: str, graph: GraphSettings) -> Plan:
     except CycleError as error:
         circle = " -> ".join(reversed(error.args[1]))
         raise ValueError(f"{key}: on_pass never ends ({circle}); loop with on_fail") from error
-    built = {n: Step(n, **vars(s) | {"roles": s.roles or (n,)}) for n, s in steps.items()}
+    built = {n: replace(Step(n, **vars(s)), roles=s.roles or (n,)) for n, s in steps.items()}
     plan = Plan(name, built, graph.start or (next(iter(steps)),))
     _check_paths(key, plan)
     if graph.cron:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from graphlib import TopologicalSorter
@@ -109,9 +109,8 @@ def decoded(text: str) -> Plan:
 def _decoded(
     graph: str | None, stored: list[dict[str, Any]], start: list[str], rounds: int, threshold: str
 ) -> Plan:
-    steps = [
-        Step(**each | {key: tuple(each[key]) for key in ("roles", "on_pass")}) for each in stored
-    ]
+    steps = [Step(**each) for each in stored]
+    steps = [replace(each, roles=tuple(each.roles), on_pass=tuple(each.on_pass)) for each in steps]
     return Plan(
         graph, {each.name: each for each in steps}, tuple(start), rounds, Fraction(threshold)
     )

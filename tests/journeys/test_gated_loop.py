@@ -34,6 +34,10 @@ def test_a_labelled_issue_has_a_checked_fix_on_a_branch_by_morning(tmp_path):
     assert "fullmatch" not in (app / "durations.py").read_text()
     assert git(app, "status", "--porcelain") == ""
 
+    assert triagedesk("evidence", "1", "--diff").strip() == git(
+        app, "diff", "main", report["branch"]
+    )
+
     lessons = json.loads(triagedesk("observations", "--json"))
     assert {each["category"] for each in lessons} == {"anti-pattern", "pattern", "session-summary"}
     assert "all receipts verify" in triagedesk("verify")

@@ -271,12 +271,21 @@ class EvidenceScreen(DeskScreen):
     def _stream(self, report: Report, row: Row) -> None:
         """Reads only what is new since the last look. The summary's row shows the whole work's."""
         work, is_diff = self.desk.work, self._tab == "Diff"
-        left = [row.evidence] if row.evidence else [] if row.task else report.work
         width = self.query_one("#side").size.width - 3
-        source = (row.key, is_diff, 0 if row.task and not is_diff else len(left))
+        version = (
+            is_diff and bool(row.evidence) if row.task else (len(report.work), report.item.state)
+        )
+        source = (row.key, is_diff, version)
         if (self._folded.source, self._folded.width) != (source, width):
             self._folded = Folded(width, is_diff, source)
         folded = self._folded
+
+        def whole() -> bytes:
+            if row.task:
+                return work.diff(row.evidence) if row.evidence else b""
+            return (
+                work.whole_diff(report) if is_diff else (work.result(self._item_id) or "").encode()
+            )
 
         def read() -> None:
             if row.task and not is_diff:
@@ -284,12 +293,7 @@ class EvidenceScreen(DeskScreen):
                 folded.feed(data)
             elif not folded.position:
                 folded.position = 1
-                whole = (
-                    map(work.diff, left)
-                    if is_diff
-                    else [(work.result(report.item.id) or "").encode()]
-                )
-                folded.feed(b"".join(whole))
+                folded.feed(whole())
 
         def show(_: None) -> None:
             running = bool(row.task and row.task.status == "running")

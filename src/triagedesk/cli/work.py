@@ -81,7 +81,7 @@ def _outcome(done: "Submitted") -> Iterator[str]:
     metavar="TASK",
     help="Print what this task printed.",
 )
-@click.option("--diff", is_flag=True, help="Print the changes that each round of work made.")
+@click.option("--diff", is_flag=True, help="Print the changes that the work made.")
 @click.option(
     "--save",
     "folder",
@@ -101,7 +101,7 @@ def evidence(
             raise Refused(f"item {report.item.id} has no task {task}; run this without --output")
         _print(desk.work.output(task)[0], as_json)
     elif diff:
-        _print(b"".join(map(desk.work.diff, report.work)), as_json)
+        _print(desk.work.whole_diff(report), as_json)
     elif folder:
         saved = desk.work.save_files(report, folder)
         emit(as_json, saved, lambda: map(str, saved))
