@@ -93,10 +93,10 @@ class Ordeal:
         if victim.exitcode is None:
             os.kill(victim.pid, number)
             victim.join()
-        if victim.exitcode == 0:
+        else:
+            assert victim.exitcode == 0, f"it failed by itself: {self.log.read_text()}"
             self.took[activity.__name__] = time.monotonic() - started
-        elif usual is None:
-            raise AssertionError(f"it failed by itself: {self.log.read_text()}")
+        assert "error" not in self.log.read_text()
         return victim.exitcode != 0
 
     def intake(self):

@@ -175,3 +175,17 @@ def test_a_user_who_may_only_read_is_told_so_and_locks_nobody_out(box):
     assert sorted(box.root.iterdir()) == before
     assert box.run(FIRST, "doctor").code == 1 and box.run(FIRST, "doctor", "--repair").code == 0
     assert box.run(SECOND, "list").code == 0
+
+
+def test_a_closed_file_that_is_moved_in_fails_visibly_until_its_owner_repairs_it(box):
+    box.init("--shared", TEAM)
+
+    def move_in():
+        stage.drop(box.home(SECOND), "a.txt", SECRET)
+        Path("a.txt").rename(box.root / "inbox" / "a.txt")
+
+    box.do(SECOND, move_in)
+    assert "a.txt: Permission denied" in box.run(FIRST, "--batch").err
+    assert "a.txt: the group" in box.run(FIRST, "doctor").out
+    box.run(SECOND, "doctor", "--repair")
+    assert box.run(FIRST, "--batch", "--json").json["added"] == 1
