@@ -16,6 +16,10 @@ from triagedesk.storage import migrations
 from triagedesk.storage.errors import StorageError
 
 sqlite: Any = import_module("pysqlite3" if find_spec("pysqlite3") else "sqlean")
+# Binding a value that has no adapter costs the driver a failed search for one: 0.8 us, twenty
+# times as much as an integer, and a row has many.
+for _kind, _adapter in ((bool, int), (bytes, bytes), (type(None), {}.get)):
+    sqlite.register_adapter(_kind, _adapter)
 
 Params = Sequence[object] | Mapping[str, object]
 

@@ -15,7 +15,7 @@ from triagedesk.cli.main import cli
 from triagedesk.core.config import Config
 from triagedesk.core.profile import Profile
 from triagedesk.tui import registry
-from triagedesk.tui.preferences import Preferences
+from triagedesk.tui.settings import ConsoleFile, ThemeFile
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "Generated from the code by `make reference`."
@@ -117,7 +117,8 @@ def setting_sections(model, path, seen):
 def configuration():
     yield from ("# Configuration", NOTICE)
     seen = {}
-    files = {"triagedesk.toml": Config, "A profile": Profile, "Your own console": Preferences}
+    files = {"triagedesk.toml": Config, "A profile": Profile, "console.toml": ConsoleFile}
+    files["A theme"] = ThemeFile
     for heading, model in files.items():
         yield f"## {heading}"
         yield from setting_sections(model, "", seen)

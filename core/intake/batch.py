@@ -18,6 +18,8 @@ from triagedesk.storage.items import Item
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
+EDITED = "the item was edited"
+
 
 def take(desk: Desk, arrivals: Sequence[Arrival], finished: Sequence[File] = ()) -> Plan:
     """`finished` are the files whose last records are in this batch or an earlier one."""
@@ -122,7 +124,7 @@ class _Batch:
             self._classify(item, draft)
         if old and (old.title, old.body, old.attached) != (new.title, new.body, new.attached):
             item.revision += 1
-            self._void_approval(item)
+            self._take_back(item)
         if item.state == "validated" and not item.in_triage:
             item.waiting_on = next_wait(item)
         items.save(desk.store, [item])
@@ -140,13 +142,15 @@ class _Batch:
             if item.type in self._desk.classifier.types():
                 self._desk.routing.apply(item, item.type, item.owner)
 
-    def _void_approval(self, item: Item) -> None:
+    def _take_back(self, item: Item) -> None:
+        """Neither an approval nor a receipt may cover words that were added afterwards."""
         if item.approved_by and not item.closed:
             item.approved_by = None
-            self._log.append(("approval voided", item.id, {"reason": "the item was edited"}))
-            if item.started:
-                self._desk.work.cancel_for([item.id])
-                self._log.append(self._desk.pipeline.step(item, "validated", waiting_on="approval"))
+            self._log.append(("approval voided", item.id, {"reason": EDITED}))
+        if item.started:
+            self._desk.work.cancel_for([item.id])
+            step = self._desk.pipeline.step
+            self._log.append(step(item, "validated", waiting_on=next_wait(item), reason=EDITED))
 
     def _keep_history(self, draft: Draft) -> None:
         store = self._desk.store

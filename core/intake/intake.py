@@ -61,11 +61,14 @@ class Intake:
             run.add_stream(name, stream, Options(columns or Columns(), source))
         return run.tally
 
-    def take(self, records: Sequence[Record], source: str = "api") -> list[int]:
+    def take(
+        self, records: Sequence[Record], source: str = "api", settle: bool = True
+    ) -> list[int]:
         """Takes in a few records that came in no file, and returns their items' ids."""
         arrivals = list(identity.keyed(records, source, None, None))
         plan = batch.take(self._desk, arrivals)
-        self.settle()
+        if settle:
+            self.settle()
         return [plan.item_id(arrival) for arrival in arrivals]
 
     def retry(self, file_ids: Iterable[int], columns: Columns | None = None) -> Tally:

@@ -67,9 +67,16 @@ def _installed(folder: Path) -> StaticModel:
 
 def _read(folder: Path) -> StaticModel:
     from model2vec import StaticModel
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
 
     try:
-        return StaticModel.from_pretrained(folder, normalize=True)
+        if folder != _cache() / DEFAULT_NAME:
+            return StaticModel.from_pretrained(folder, normalize=True)
+        # from_pretrained imports the hub's client, which would double the time of a search.
+        vectors = load_file(folder / "model.safetensors")["embeddings"]
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return StaticModel(vectors, tokenizer, normalize=True)
     except Exception as error:  # tokenizers and safetensors raise bare Exceptions
         raise Unavailable(
             f"{folder} is not a usable Model2Vec model ({error}); replace or delete it"

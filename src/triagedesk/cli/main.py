@@ -1,5 +1,6 @@
 """The `triagedesk` command. Each subcommand's module is imported only when it is needed."""
 
+import gc
 import logging
 import os
 import pkgutil
@@ -79,6 +80,7 @@ def cli(ctx: click.Context, workspace: Path | None, batch: bool, as_json: bool) 
 def main() -> None:
     # numpy's thread pool costs more to start than our small products gain from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports and batches make many objects and few cycles
     logging.basicConfig(format="%(message)s", handlers=[common.Messages()])
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup it is to stay ignored
