@@ -4,7 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 _REST = 4
@@ -82,7 +84,9 @@ class Jobs:
                 await asyncio.sleep(self._rested.get(lane, 0) - loop.time())
             job = self._running[lane] = self._waiting.pop(lane)
             try:
-                result, seconds = await loop.run_in_executor(self._threads, _timed, job.work)
+                # With the context, the work can still reach the app after its screen has closed.
+                timed = partial(copy_context().run, _timed, job.work)
+                result, seconds = await loop.run_in_executor(self._threads, timed)
                 if job.paced:
                     self._rested[lane] = loop.time() + min(_LONGEST_REST_S, seconds * _REST)
                 job.then(result)

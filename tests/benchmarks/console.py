@@ -29,7 +29,7 @@ SCREENS = {
     "brief": ("b", "Objective"),
     "evidence": ("e", "Evidence"),
     "search": ("S", "Search"),
-    "entities": ("E", "Entities"),
+    "entities": ("E", "Graph"),
     "accuracy": ("%", "Accuracy"),
     "overview": ("O", "Open by type"),
     "digest": ("W", "since"),

@@ -84,3 +84,8 @@ def test_a_related_document_opens(console, desk, add):
     desk.index.sync_knowledge()
     add("Backup snapshots need a prune", "See the backup runbook.")
     assert "Prune the snapshots." in console().type("l\n").text
+
+
+def test_closing_a_screen_while_it_is_still_loading_is_harmless(console, tickets):
+    ui = console().press(*["l", "3", "enter", "escape"] * 5, "j")
+    assert ui.status.endswith("2 of 4")
