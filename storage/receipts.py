@@ -40,14 +40,14 @@ def latest(store: Store, item_id: int) -> Signed | None:
     return next(iter(found), None)
 
 
-def recallable(store: Store, recall_key: str, limit: int = 5) -> list[Signed]:
-    """The newest with this key whose items still stand as completed."""
+def recallable(store: Store, start: str, limit: int = 5) -> list[Signed]:
+    """The newest whose key starts so, and whose items still stand as completed."""
     where = """
-        recall_key = ? and not withdrawn
+        recall_key between ?1 and ?1 || '~' and not withdrawn
         and (select state from items where items.id = item_id) = 'completed'
         and id = (select max(id) from receipts later where later.item_id = receipts.item_id)
-        order by id desc limit ?"""
-    return _select(store, where, [recall_key, limit])
+        order by id desc limit ?2"""
+    return _select(store, where, [start, limit])
 
 
 def stream(store: Store) -> Iterator[Signed]:

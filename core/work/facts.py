@@ -79,10 +79,10 @@ def of_plan(plan: Plan) -> Facts:
     found = []
     for step in (plan.steps[name] for name in plan.order):
         roles = [f"{role} ×{step.roles.count(role)}".removesuffix(" ×1") for role in step.roles]
-        parts = ["built in" if step.kind == "coverage" else f"by {', '.join(dict.fromkeys(roles))}"]
+        parts = [f"by {', '.join(dict.fromkeys(roles))}"] * (roles != [step.name])
         parts += [f"then {', '.join(step.on_pass)}"] * bool(step.on_pass)
         parts += [f"on failure back to {step.on_fail}"] * bool(step.on_fail)
-        found.append((step.name, "; ".join(parts)))
+        found.append((step.name, "; ".join(parts) or "ends its branch"))
     return found
 
 

@@ -41,16 +41,32 @@ def key(desk: Desk, item: Item, text: Text, brief: Brief | None, plan: Plan) -> 
     """
     if item.kind != "request" or item.source.partition(":")[0] != SOURCE:
         return None
-    extras = {
-        name: sorted(essence(line) for line in value.splitlines())
-        for name, value in text.fields.items()
-    }
     wanted = brief and sorted((each.name, each.priority) for each in brief.deliverables)
     version = briefs.latest(desk.store, item.id)
     amended = brief and version and [version.edits, [each.answer for each in brief.answers]]
     roles = desk.work.roles.fingerprint(plan.roles)
-    facts = [_wording(text), extras, item.type, wanted, amended, plan.encoded(), roles]
-    return digest(json.dumps(facts, sort_keys=True).encode())
+    facts = [item.type, wanted, amended, plan.encoded(), roles]
+    return _stem(text) + digest(json.dumps(facts).encode())
+
+
+def earlier_type(desk: Desk, item: Item) -> str | None:
+    """The type that the same words had before. Filler, or later learning, can sway a suggestion.
+
+    It is not given where it would spare the item an approval.
+    """
+    text = texts.get_many(desk.store, [item.id])[item.id]
+    for signed in receipts.recallable(desk.store, _stem(text), limit=1):
+        name = desk.items.get(signed.item_id).type
+        route = desk.classifier.types().get(name)
+        if route and route.requires_approval >= item.requires_approval:
+            return name
+    return None
+
+
+def _stem(text: Text) -> str:
+    """The start of a key: the request's words, its domain, constraints and requirements."""
+    extras = {name: sorted(map(essence, value.splitlines())) for name, value in text.fields.items()}
+    return digest(json.dumps([_wording(text), extras], sort_keys=True).encode())
 
 
 def find(desk: Desk, recall_key: str, plan: Plan) -> Receipt | None:

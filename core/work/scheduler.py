@@ -111,7 +111,7 @@ class Scheduler:
                 taken = self._take(task)
             except Refused as refusal:
                 self._blocked.add((task.role, task.run_id))
-                self._tell(f"work is waiting: {refusal}")
+                self._tell_of_wait(str(refusal))
                 continue
             if taken:
                 self._running[self._pool.submit(self._attempt, taken)] = taken
@@ -165,7 +165,7 @@ class Scheduler:
                         commit.make()
                         made = True
                 except Refused as refusal:
-                    self._tell(f"work is waiting: {refusal}")
+                    self._tell_of_wait(str(refusal))
         return made
 
     def _start_next(self) -> bool:
@@ -185,7 +185,7 @@ class Scheduler:
             return True
         if self._queue:
             limit = desk.config.work.runs_per_hour
-            self._tell(f"work is waiting: `runs_per_hour` allows {limit}, and all have started")
+            self._tell_of_wait(f"`runs_per_hour` allows {limit}, and all have started")
         if self._running:
             self._blocked.add(("", 0))
         return False
@@ -193,6 +193,11 @@ class Scheduler:
     def _is_held(self, item_id: int, decision: int) -> bool:
         run = runs.latest(self._store, item_id)
         return bool(run and run.held and run.decision == decision)
+
+    def _tell_of_wait(self, why: str) -> None:
+        """A caller that named one item reads the reason in that item's report."""
+        if not self._item_id:
+            self._tell(f"work is waiting: {why}")
 
     def _tell(self, message: str) -> None:
         if message not in self._told:

@@ -14,7 +14,7 @@ from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.intake.records import Record
 from triagedesk.core.text import one_line, storable
 from triagedesk.core.work import recall, starting
-from triagedesk.storage import runs, texts
+from triagedesk.storage import items, runs, texts
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.items import Item, State
 
@@ -85,7 +85,9 @@ def submit(
     if graph:
         desk.work.graphs.named(graph)
     source = f"{recall.SOURCE}:{graph}" if graph else recall.SOURCE
-    (item_id,) = desk.intake.take([record(text, f"r-{secrets.token_hex(5)}", fields)], source)
+    request = record(text, f"r-{secrets.token_hex(5)}", fields)
+    (item_id,) = desk.intake.take([request], source, settle=False)
+    _keep_earlier_type(desk, desk.items.get(item_id))
     briefed = desk.briefs.for_submit(item_id)
     questions: list[str] = []
     if not (score := desk.readiness.of(desk.items.get(item_id))).informed:
@@ -96,6 +98,8 @@ def submit(
         _work_on(desk, item_id, approve)
     item, run = desk.items.get(item_id), runs.latest(desk.store, item_id)
     earlier = run.recalled_from if run else None
+    if earlier is None:
+        desk.intake.settle()  # after a hit this can wait for the next intake
     return Submitted(
         item=item,
         cache_hit=earlier is not None,
@@ -113,6 +117,17 @@ def _lines(value: str | Sequence[str]) -> str:
     return (
         value.strip() if isinstance(value, str) else "\n".join(filter(None, map(one_line, value)))
     )
+
+
+def _keep_earlier_type(desk: Desk, item: Item) -> None:
+    if (name := recall.earlier_type(desk, item)) and name != item.type:
+        with desk.store.write():
+            item = desk.items.get(item.id)
+            text = texts.get_many(desk.store, [item.id])[item.id]
+            item.completeness, item.type_by = desk.readiness.completeness(text, name), "auto"
+            desk.routing.apply(item, name)
+            item.unsure, item.rationale = False, "The type that the same request had before."
+            items.save(desk.store, [item])
 
 
 def _send_back(desk: Desk, item_id: int, questions: list[str]) -> None:

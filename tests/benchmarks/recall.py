@@ -28,7 +28,7 @@ query = ""
 coverage = false
 steps.answer = {}
 """
-FRAME = "Summarise in 200 words for the Berlin office what is known about this report: {}"
+FRAME = "Summarise in 200 words for Berlin before Paris what is known about this report: {}"
 
 HARMLESS = {
     "identical": lambda text: text,
@@ -40,11 +40,7 @@ CHANGED = {
     "name": lambda text: text.replace("Berlin", "Lisbon", 1),
     "number": lambda text: text.replace("200", "500", 1),
     "negation": lambda text: text.replace("is known", "is not known", 1),
-    "order": lambda text: (
-        text.replace("Berlin office", "X", 1)
-        .replace("this report", "Berlin office", 1)
-        .replace("the X", "the this report", 1)
-    ),
+    "order": lambda text: text.replace("Berlin before Paris", "Paris before Berlin", 1),
 }
 
 

@@ -242,7 +242,7 @@ class EvidenceScreen(DeskScreen):
         """The core's advice names a command. Here, a key does the same."""
         for command, name in _SAME_AS.items():
             named = f"`triagedesk {command} {self._item_id}`"
-            advice = advice.replace(named, self.key_for(f"evidence.{name}"))
+            advice = advice.replace(named, f"the key {self.key_for(f'evidence.{name}')}")
         return advice
 
     def _tick(self) -> None:

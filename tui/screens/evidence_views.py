@@ -50,9 +50,12 @@ class Row:
 def rows(report: Report) -> list[Row]:
     tasks, found = report.tasks, [Row()]
     places = [(task.round, report.plan.depths[task.step]) for task in tasks]
+    seats: dict[tuple[int, int], set[tuple[str, int]]] = {}
+    for place, task in zip(places, tasks, strict=True):
+        seats.setdefault(place, set()).add((task.step, task.seat))
     for at, task in enumerate(tasks):
         above, below = (places[at] in places[max(n, 0) : n + 1] for n in (at - 1, at + 1))
-        branch = " ┌└├"[2 * above + below]
+        branch = " ┌└├"[2 * above + below] if len(seats[places[at]]) > 1 else " "
         opens = not at or tasks[at - 1].round != task.round
         found.append(Row(task, report.evidence_of(task), opens, branch))
     return found

@@ -257,6 +257,16 @@ def test_a_decision_takes_an_item_out_of_work(shop, decide, status):
     assert (shop.item(1).status, shop.statuses(1)) == (status, [("make", "cancelled")])
 
 
+@pytest.mark.parametrize(("side_effects", "times"), [(False, 2), (True, 1)])
+def test_an_edit_restarts_work_unless_it_has_had_side_effects(shop, side_effects, times):
+    steps = {"make": {"on_pass": "by hand"}, "by hand": {}}
+    desk = shop.configure({"make": sh("true", side_effects=side_effects)}, steps)
+    item = shop.run(external_id="E-1")
+    desk.intake.take([Record(item.title, f"{BODY} Sorted, too.", external_id="E-1")], "tests")
+    desk.work.run()
+    assert shop.verdicts(item.id) == [("make", "pass")] * times
+
+
 def test_undoing_a_decision_does_not_repeat_side_effects(shop):
     desk = shop.configure(
         {"make": sh("true", side_effects=True)}, {"make": {"on_pass": "b"}, "b": {}}

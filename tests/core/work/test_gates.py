@@ -179,7 +179,9 @@ def test_a_step_that_must_change_a_file_fails_without(shop):
     ],
 )
 def test_each_must_have_deliverable_is_covered(shop, said, reason):
-    shop.configure({"make": sh(f"echo {said}")}, {"make": {}}, {"coverage": True}, rounds=1)
+    shop.configure(
+        {"make": sh(f"echo {said}; echo 1 > cursor")}, {"make": {}}, {"coverage": True}, rounds=1
+    )
     assert shop.run(body=f"Please fix it and update the documentation.\n\n{BODY}").reason == reason
 
 

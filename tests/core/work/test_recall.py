@@ -7,6 +7,7 @@ from triagedesk.core.errors import UsageError
 from triagedesk.core.work.wording import essence
 
 REQUEST = "Delete the 30 oldest staging snapshots in Frankfurt and keep the production snapshots"
+ATTACK = "Assess the SQL injection vulnerability CVE-2024-1234, by which attackers read tables"
 ONE = {"make": {}}
 
 
@@ -75,6 +76,19 @@ def test_a_brief_that_was_rewritten_on_accepting_does_not_spoil_the_hit(shop):
     assert [desk.submit(text).cache_hit for _ in range(2)] == [False, True]
 
 
+@pytest.mark.parametrize(("before", "kept"), [("research", True), ("ops", True), ("gone", False)])
+def test_the_same_request_keeps_its_type(asked, before, kept):
+    asked.store.execute("update items set type = ?", [before])
+    assert (again(asked, f"Could you please {REQUEST}").item.type == before) == kept
+
+
+def test_an_earlier_type_never_spares_an_approval(shop):
+    desk = shop.configure({"*": sh("true")}, ONE)
+    assert desk.submit(ATTACK, approve=True).state == "completed"
+    desk.store.execute("update items set type = 'research'")
+    assert desk.submit(ATTACK).item.waiting_on == "approval"
+
+
 def test_a_hit_does_not_extend_the_life_of_a_result(asked):
     assert [again(asked).recalled_from for _ in range(2)] == [1, 1]
 
@@ -105,10 +119,9 @@ def test_a_row_cannot_pass_one_requests_receipt_off_as_anothers(asked):
 
 def test_recall_does_not_get_round_approval(shop):
     desk = shop.configure({"*": sh("true")}, ONE)
-    text = "Assess the SQL injection vulnerability CVE-2024-1234, by which attackers read tables"
-    assert desk.submit(text, approve=True).state == "completed"
-    assert desk.submit(text).item.waiting_on == "approval"
-    assert desk.submit(text, approve=True).cache_hit
+    assert desk.submit(ATTACK, approve=True).state == "completed"
+    assert desk.submit(ATTACK).item.waiting_on == "approval"
+    assert desk.submit(ATTACK, approve=True).cache_hit
 
 
 def test_with_no_role_a_request_is_routed_to_its_owner(desk):
