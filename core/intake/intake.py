@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from triagedesk.core.intake import batch, identity, inbox
+from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.intake.run import Labeller, Run
@@ -116,13 +117,13 @@ class Intake:
     def _run(
         self, progress: Progress | None = None, labeller: Labeller | None = None
     ) -> Iterator[Run]:
-        with tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch:
-            run = Run(self._desk, Path(scratch), progress, labeller)
-            yield run
-            run.flush()
+        feed = Feed(self._desk, progress)
+        with tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch, closing(feed):
+            yield Run(self._desk, Path(scratch), feed, labeller)
+            feed.flush()
         if purges.begun(self._desk.store):
             self._desk.purges.keep_out()
-        if run.tally.added or run.tally.updated:
+        if feed.tally.added or feed.tally.updated:
             self.settle(progress)
 
 

@@ -1,4 +1,4 @@
-"""One run of intake: stores files, reads them, and feeds their records through in batches."""
+"""One run of intake: stores files, reads them, and passes their records to the feed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from triagedesk.core.errors import DeskError, InputError, StorageError
-from triagedesk.core.intake import batch, identity, limits, originals, readers
+from triagedesk.core.intake import identity, limits, originals, readers
+from triagedesk.core.intake.feed import BATCH_RECORDS, Feed
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Record
@@ -25,26 +26,18 @@ if TYPE_CHECKING:
 
 Labeller = Callable[[Record], tuple[str, str | None] | None]
 
-BATCH_RECORDS = 200
-BATCH_CHARACTERS = 1_000_000
-"""Together these keep a write, and so a colleague's wait, to a few tens of milliseconds."""
-
 
 class Run:
     def __init__(
-        self,
-        desk: Desk,
-        scratch: Path,
-        progress: Callable[[int, int], None] | None = None,
-        labeller: Labeller | None = None,
+        self, desk: Desk, scratch: Path, feed: Feed, labeller: Labeller | None = None
     ) -> None:
-        self.tally = Tally()
         self._desk, self._store = desk, desk.store
-        self._scratch, self._progress, self._labeller = scratch, progress, labeller
-        self._arrivals: list[Arrival] = []
-        self._characters = 0
-        self._finished: list[File] = []
+        self._scratch, self._feed, self._labeller = scratch, feed, labeller
         self._digests: dict[tuple[str, str], File] = {}
+
+    @property
+    def tally(self) -> Tally:
+        return self._feed.tally
 
     def add(self, paths: Iterable[Path], options: Options) -> None:
         """Small files are stored many to a transaction, since a commit costs more than they do."""
@@ -82,22 +75,12 @@ class Run:
             with originals.restored(self._store, file, self._scratch) as path:
                 for arrival in self._arrivals_in(file, path):
                     file.records, file.last_key = file.records + 1, arrival.key
-                    self._queue(arrival)
+                    self._feed.queue(arrival)
         except _Unreadable as unreadable:
             self._fail(file, unreadable.error)
         except InputError as error:
             self._fail(file, error)
-        self._finished.append(file)
-
-    def flush(self) -> None:
-        if self._arrivals or self._finished:
-            plan = batch.take(self._desk, self._arrivals, self._finished)
-            self.tally += Tally(
-                len(plan.new), plan.updated, plan.unchanged, purged=len(plan.purged)
-            )
-            self._arrivals, self._finished, self._characters = [], [], 0
-            if self._progress:
-                self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)
+        self._feed.finish(file)
 
     def _file(self, path: str, options: Options) -> File:
         actor = self._desk.actor
@@ -164,8 +147,9 @@ class Run:
             head.extend(islice(records, BATCH_RECORDS))
         except _Unreadable as unreadable:
             failure.append(unreadable)
-        if self._arrivals and any(each.external_id and not each.global_id for each in head[:2]):
-            self.flush()  # the files before it may tell which source this one is
+        bare_ids = {each.external_id for each in head if each.external_id and not each.global_id}
+        if self._feed.has_unwritten(bare_ids):
+            self._feed.flush()  # the files before it may tell which source this one is
         file.source = options.source or identity.source_of(
             self._store, Path(file.path), self._desk.workspace.inbox, head
         )
@@ -197,13 +181,6 @@ class Run:
                 ):
                     return 1, earlier.last_key
         return 0, None
-
-    def _queue(self, arrival: Arrival) -> None:
-        record = arrival.record
-        self._arrivals.append(arrival)
-        self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
-        if len(self._arrivals) >= BATCH_RECORDS or self._characters >= BATCH_CHARACTERS:
-            self.flush()
 
     def _refuse(self, file: File, error: Exception) -> None:
         """Records a file whose bytes could not be stored, unless the fault is the disk's."""

@@ -123,7 +123,7 @@ def test_an_interrupted_file_is_finished_from_its_stored_bytes(desk, write, monk
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(batch, "take", interrupt)
+        patch.setattr(batch.Batch, "commit", interrupt)
         desk.intake.add([path])
     path.unlink()
     assert counts(desk.service.take_in()) == (2, 0, 0, 0)

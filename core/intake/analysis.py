@@ -1,0 +1,108 @@
+"""Embeds and classifies a batch of texts. In a large import, a second process does it.
+
+That is nearly half of intake's work, and all of it holds the interpreter's lock, so a thread would
+gain nothing. `multiprocessing` is no use either: a fork is unsafe beside SQLite and threads, and a
+spawn would run the calling script again.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import select
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any
+
+from triagedesk.core.desk import Desk
+from triagedesk.storage.texts import Text
+
+if TYPE_CHECKING:
+    from triagedesk.core.classify.suggestion import Suggestion
+    from triagedesk.core.memory.embedding import Vectors
+
+_SERVE = f"from {__name__} import serve; serve()"
+_GONE = (OSError, EOFError, pickle.UnpicklingError)
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    vectors: Vectors | None
+    suggestions: list[Suggestion]
+    completeness: list[float]
+    """Of each text, as the type that is suggested for it."""
+
+
+def analyse(desk: Desk, texts: Sequence[Text]) -> Analysis:
+    if not texts:
+        return Analysis(None, [], [])
+    vectors = desk.embedder.embed(texts)
+    suggestions = desk.classifier.classify(texts, vectors)
+    types = (suggestion.type for suggestion in suggestions)
+    return Analysis(vectors, suggestions, list(map(desk.readiness.completeness, texts, types)))
+
+
+class Analyst:
+    """Gives the same answers whether or not its second process is running."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._process: subprocess.Popen[bytes] | None = None
+        self._may_hire = (os.cpu_count() or 1) > 1
+        self._ready = False
+
+    def hire(self) -> None:
+        """Starts the second process. Until it is ready, the work is done here."""
+        if self._may_hire and not self._desk.outdated:
+            self._may_hire = False
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _SERVE, self._desk.workspace.root],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+
+    def ask(self, texts: Sequence[Text]) -> Callable[[], Analysis]:
+        """Call what this returns for the answer, before asking anything else."""
+        if process := self._process:
+            assert process.stdin and process.stdout
+            try:
+                if not self._ready and select.select([process.stdout], [], [], 0)[0]:
+                    self._ready = pickle.load(process.stdout) == self._desk.embedder.name
+                if self._ready:
+                    _send(texts, process.stdin)
+                    return lambda: self._answer(texts)
+            except _GONE:
+                self.close()
+        return lambda: analyse(self._desk, texts)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None
+
+    def _answer(self, texts: Sequence[Text]) -> Analysis:
+        assert self._process and self._process.stdout
+        try:
+            answer: Analysis = pickle.load(self._process.stdout)
+        except _GONE:
+            self.close()
+            return analyse(self._desk, texts)
+        return answer
+
+
+def serve() -> None:
+    """The second process, which ends when its input does."""
+    with Desk.open(sys.argv[1]) as desk:
+        analyse(desk, [Text("")])
+        _send(desk.embedder.name, sys.stdout.buffer)
+        while True:
+            _send(analyse(desk, pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+
+
+def _send(message: Any, pipe: IO[bytes]) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()

@@ -1,0 +1,79 @@
+"""Gathers arrivals into batches, and writes each batch while the next is being analysed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from triagedesk.core.intake import batch
+from triagedesk.core.intake.analysis import Analysis, Analyst
+from triagedesk.core.intake.batch import Batch
+from triagedesk.core.intake.identity import Arrival
+from triagedesk.core.intake.tally import Tally
+from triagedesk.storage.files import File
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+
+BATCH_RECORDS = 200
+BATCH_CHARACTERS = 1_000_000
+"""Together these keep a write, and so a colleague's wait, to a few tens of milliseconds."""
+LARGE = 3_000_000
+"""Bytes of input from which a second process saves more than it costs to start."""
+
+
+class Feed:
+    def __init__(self, desk: Desk, progress: Callable[[int, int], None] | None = None) -> None:
+        self.tally = Tally()
+        self._desk, self._progress = desk, progress
+        self._analyst = Analyst(desk)
+        self._arrivals: list[Arrival] = []
+        self._finished: list[File] = []
+        self._characters = self._bytes = 0
+        self._ahead: tuple[Batch, Callable[[], Analysis]] | None = None
+
+    def queue(self, arrival: Arrival) -> None:
+        record = arrival.record
+        self._arrivals.append(arrival)
+        self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
+        if len(self._arrivals) >= BATCH_RECORDS or self._characters >= BATCH_CHARACTERS:
+            # Teaching rests the classifier, which another process would not know.
+            if arrival.file and arrival.file.size + self._bytes > LARGE and not arrival.label:
+                self._analyst.hire()
+            self._advance()
+
+    def finish(self, file: File) -> None:
+        """It is marked as read, or as failed, in the transaction that writes its last record."""
+        self._finished.append(file)
+        self._bytes += file.size
+
+    def has_unwritten(self, external_ids: set[str]) -> bool:
+        waiting = chain(self._arrivals, self._ahead[0].arrivals if self._ahead else ())
+        return bool(external_ids) and any(a.record.external_id in external_ids for a in waiting)
+
+    def flush(self) -> None:
+        while self._arrivals or self._finished or self._ahead:
+            self._advance()
+
+    def close(self) -> None:
+        self._analyst.close()
+
+    def _advance(self) -> None:
+        waiting, self._ahead = self._ahead, None
+        queued = self._arrivals or self._finished
+        coming = Batch(self._desk, self._arrivals, self._finished) if queued else None
+        self._arrivals, self._finished, self._characters = [], [], 0
+        answered = (waiting[0], waiting[1]()) if waiting else None
+        if coming:
+            self._ahead = coming, self._analyst.ask(coming.texts)
+        if answered:
+            self._write(*answered)
+
+    def _write(self, written: Batch, analysis: Analysis) -> None:
+        plan = written.plan
+        if not written.commit(analysis):
+            plan = batch.take(self._desk, written.arrivals, written.finished)
+        self.tally += Tally(len(plan.new), plan.updated, plan.unchanged, purged=len(plan.purged))
+        if self._progress:
+            self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)
