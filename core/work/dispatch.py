@@ -14,7 +14,7 @@ from triagedesk.core.work import receipts as receipting
 from triagedesk.core.work import results
 from triagedesk.core.work.plan import decoded
 from triagedesk.core.work.walk import Walk
-from triagedesk.storage import evidence, receipts, runs, tasks
+from triagedesk.storage import evidence, purges, receipts, runs, tasks
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
@@ -121,7 +121,8 @@ class Work:
                     raise Refused(f"item {item.id}: its work is under way, and nothing is stuck")
                 walk.retry(stuck)
                 return
-            if item.state == "rejected" and run.status == "rejected" and item.gate != "triage":
+            by_a_gate = item.state == "rejected" and item.gate not in ("triage", purges.GATE)
+            if by_a_gate and run.status == "rejected":
                 desk.pipeline.move([item], "validated", waiting_on=next_wait(item), reason="retry")
         graph = decoded(run.plan).graph
         self.start(item.id, graph if graph in self.graphs.declared else None)

@@ -302,3 +302,10 @@ def test_a_cron_slot_fires_once_and_missed_ones_do_not_pile_up(shop, reopen):
     (item,) = desk.items.list("is:any")
     assert (item.title, item.state) == (request, "completed")
     assert desk.work.status().triggers[0].next_at
+
+
+def test_a_purged_item_is_not_brought_back_by_a_retry(shop, run):
+    desk = shop.configure({"make": sh("exit 1", retries=0)}, ONE)
+    assert run("purge", shop.run().id, "--yes").code == 0
+    with pytest.raises(Refused, match="closed"):
+        desk.work.retry(1)
