@@ -5,10 +5,7 @@
 The queries are cut from the workspace's own items, chosen at random with a fixed seed.
 """
 
-import argparse
 import random
-import time
-from statistics import median, quantiles
 
 from triagedesk import Desk
 from triagedesk.storage import items, texts
@@ -34,28 +31,14 @@ def jobs(desk):
     }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workspace")
-    parser.add_argument("--queries", type=int, default=100)
-    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
-    options = parser.parse_args()
-    clock = time.process_time if options.cpu else time.perf_counter
-    chance = random.Random(0)
-
-    with Desk.open(options.workspace) as desk:
-        ids = range(1, items.next_id(desk.store))
-        desk.memory.search("load the model")
-        print(f"{len(ids):,} items")
-        for name, job in jobs(desk).items():
-            times = []
-            for each in texts.get_many(desk.store, chance.choices(ids, k=options.queries)).items():
-                started = clock()
-                job(*each)
-                times.append(1000 * (clock() - started))
-            p95 = quantiles(times, n=20)[-1]
-            print(f"{name:<26} median {median(times):5.1f} ms  p95 {p95:5.1f} ms")
+def measure(desk, target_ms=None):
+    chance, ids = random.Random(0), range(1, items.next_id(desk.store))
+    desk.memory.search("load the model")
+    for name, job in jobs(desk).items():
+        some = texts.get_many(desk.store, chance.choices(ids, k=100)).items()
+        latency(name, [seconds(job, *each) for each in some], target_ms)
 
 
 if __name__ == "__main__":
-    main()
+    with Desk.open(sys.argv[1]) as desk:
+        measure(desk)
