@@ -127,15 +127,19 @@ def main():
     options = parser.parse_args()
     if options.file:
         measure(options.file)
-        return
+    else:
+        table(options.formats, options.scale)
+
+
+def table(suffixes=(), scale=1):
     print("| file | KB | records | first ms | again ms | µs a record | memory MB |")
     print("|---|--:|--:|--:|--:|--:|--:|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         for name, (content, large) in writers().items():
             path = Path(folder, name)
-            if options.formats and path.suffix[1:] not in options.formats:
+            if suffixes and path.suffix[1:] not in suffixes:
                 continue
-            for size in (3, max(int(large * options.scale), 3)):
+            for size in (3, max(int(large * scale), 3)):
                 data = content(size)
                 path.write_bytes(data if isinstance(data, bytes) else data.encode())
                 subprocess.run([sys.executable, "-m", __spec__.name, "--file", path], check=True)

@@ -1,4 +1,4 @@
-"""How often recall hits on harmless rewordings and on changed requests, and what a hit costs.
+"""How often recall hits on harmless rewordings and on changed requests.
 
 The requests are real issue titles. Usage: python -m tests.benchmarks.recall DATA [REQUESTS]
 """
@@ -8,11 +8,10 @@ import os
 import random
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
 
+from tests.benchmarks.timing import latency, seconds
 from triagedesk import Desk
 from triagedesk.core.work import recall
 from triagedesk.core.work.plan import decoded
@@ -49,7 +48,6 @@ def main(data: Path, count: int) -> None:
     with (data / "github_issues.csv").open(encoding="utf-8", newline="") as file:
         titles = sorted({row["title"] for row in csv.DictReader(file)})
     hits, similar, suggested, tried = Counter(), Counter(), Counter(), 0
-    lookups, submits = [], []
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_STATE_HOME"] = folder
         with Desk.create(Path(folder, "desk")) as desk:
@@ -66,16 +64,25 @@ def main(data: Path, count: int) -> None:
                     hits[name] += done.cache_hit
                     similar[name] += bool(one @ other > 0.95)
                     suggested[name] += first.id in [each.item for each in done.suggestions]
-                    submits += [done.duration_ms] * done.cache_hit
-                run, began = runs.latest(desk.store, first.id), time.perf_counter()
-                assert recall.find(desk, run.recall_key, decoded(run.plan))
-                lookups.append((time.perf_counter() - began) * 1000)
     print(f"{tried} of {count} requests completed")
     print(f"{'rewording':<12} {'reused':>7} {'suggested':>10} {'similarity over 0.95':>21}")
     for name in HARMLESS | CHANGED:
         print(f"{name:<12} {hits[name]:>7} {suggested[name]:>10} {similar[name]:>21}")
-    print(f"finding and verifying a result: median {median(lookups):.1f} ms")
-    print(f"a whole `submit` that hits: median {median(submits):.1f} ms")
+
+
+def measure(workspace):
+    """What a hit costs in a workspace that is already filled."""
+    path = workspace / "triagedesk.toml"
+    settings, text = path.read_text(), FRAME.format("the nightly export stops halfway")
+    path.write_text(settings + SETTINGS.replace('query = ""', 'query = "kind:request"'))
+    with Desk.open(workspace) as desk:
+        run = runs.latest(desk.store, desk.submit(text, approve=True).id)
+        assert desk.submit(text, approve=True).cache_hit
+        finds = [seconds(recall.find, desk, run.recall_key, decoded(run.plan)) for _ in range(40)]
+        latency("Recall: finding and verifying an earlier result", finds, 10)
+        hits = [seconds(lambda: desk.submit(text, approve=True)) for _ in range(40)]
+        latency("Recall: the whole `submit`, with its new item and receipt", hits, 10)
+    path.write_text(settings)
 
 
 if __name__ == "__main__":

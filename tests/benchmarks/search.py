@@ -1,12 +1,14 @@
 """How long search and related items take, in process, on a workspace that is already filled.
 
-    python -m tests.benchmarks.search WORKSPACE [--queries N] [--cpu]
+    python -m tests.benchmarks.search WORKSPACE
 
 The queries are cut from the workspace's own items, chosen at random with a fixed seed.
 """
 
 import random
+import sys
 
+from tests.benchmarks.timing import latency, seconds
 from triagedesk import Desk
 from triagedesk.storage import items, texts
 
@@ -21,13 +23,13 @@ def jobs(desk):
         return lambda _, text: desk.memory.search(make(text.title.split() or ["error"]))
 
     return {
-        "related": lambda item_id, _: desk.memory.related(item_id),
-        "one word": typed(lambda words: words[-1]),
-        "two letters": typed(lambda words: words[0][:2]),
-        "three words, unfinished": typed(lambda words: " ".join(words[:3])[:-2]),
-        "three words, one typo": typed(lambda words: mistyped(words[:3])),
-        "a title": typed(" ".join),
-        "a pasted report": lambda _, text: desk.memory.search(f"{text.title}\n{text.body}"),
+        "Related items": lambda item_id, _: desk.memory.related(item_id),
+        "Search: one word": typed(lambda words: words[-1]),
+        "Search: two letters": typed(lambda words: words[0][:2]),
+        "Search: three words, unfinished": typed(lambda words: " ".join(words[:3])[:-2]),
+        "Search: three words, one typo": typed(lambda words: mistyped(words[:3])),
+        "Search: a title": typed(" ".join),
+        "Search: a pasted report": lambda _, text: desk.memory.search(f"{text.title}\n{text.body}"),
     }
 
 

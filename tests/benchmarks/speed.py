@@ -162,7 +162,7 @@ class Bench:
         formats.table()
 
 
-IMPORTS = "import sqlite_utils; from pydantic import BaseModel"
+IMPORTS = "import sqlite_utils, pydantic"
 SIZED, ONCE = ("commands", "api", "console"), ("files", "learning", "formats")
 
 

@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import pkgutil
 import signal
 import sys
 from collections.abc import Iterator
@@ -16,13 +15,22 @@ import click
 from triagedesk.cli import common
 from triagedesk.core.errors import DeskError, UsageError
 
-FIRST = ("items", "decide", "intake")
+SECTIONS = {
+    "Triage": ("items", "decide"),
+    "Take in": ("intake", "sources", "rules"),
+    "Remember": ("memory", "entities"),
+    "Learn": ("learn", "profiles"),
+    "Work": ("brief", "work", "tasks"),
+    "Watch over": ("status", "audit", "upkeep"),
+    "Set up": ("setup", "demo", "completion", "mcp"),
+}
+"""The modules that list their COMMANDS, under the headings of --help. The commonest come first."""
 
 
-def _commands() -> Iterator[click.Command]:
-    names = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    for name in sorted(names, key=lambda name: FIRST.index(name) if name in FIRST else len(FIRST)):
-        yield from getattr(import_module(f"triagedesk.cli.{name}"), "COMMANDS", ())
+def _commands(*sections: str) -> Iterator[click.Command]:
+    for section in sections or SECTIONS:
+        for name in SECTIONS[section]:
+            yield from import_module(f"triagedesk.cli.{name}").COMMANDS
 
 
 class Commands(click.Group):
@@ -31,6 +39,13 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return next((command for command in _commands() if command.name == cmd_name), None)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section in SECTIONS:
+            with formatter.section(section):
+                room = formatter.width - 18
+                listed = _commands(section)
+                formatter.write_dl([(f"{c.name:12}", c.get_short_help_str(room)) for c in listed])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
