@@ -1,11 +1,11 @@
 """What a reader is given: named bytes, from a file, an attachment or an archive."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import IO
 
 import chardet
@@ -19,25 +19,37 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp1250", "cp1251"),
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-_SAMPLE = 64 * 1024
+_SAMPLE = 16 * 1024
+_BLOCK = 64 * 1024
+# Reading on would only risk a stray byte, which rules UTF-8 out for the whole file.
+_ENOUGH = 500
+# A byte order mark comes first, and a page declares its encoding near the top.
+_OPENING = re.compile(rb"(?is).{0,4000}?<meta [^>]{0,80}charset=[^>]{1,40}>|.{0,16}")
+# With less left around each word, Western accents start to pass for other alphabets.
+_PLAIN_STRETCH = re.compile(rb"([ -~]{12})[\0-\x7f]+([ -~]{12})")
+# Colour codes, progress bars and a stray control among words would make text look binary.
+_CONTROLS = re.compile(rb"[\a\b\x1b]|[\0-\x06\x0e-\x1f](?:(?<=[ -~\r\n]{6}.)|(?=[ -~\r\n]{6}))")
 
 
-def encoding_of(data: bytes) -> str | None:
+def encoding_of(stream: IO[bytes]) -> str | None:
     """None when the bytes are not text."""
-    # Colour codes and progress bars would make a log look binary.
-    sample = data[: _SAMPLE + 1].translate(bytes.maketrans(b"\x1b\x07\x08", b"   "))
     found = chardet.detect(
-        sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, prefer_superset=True
+        _CONTROLS.sub(b" ", _sample(stream)),
+        max_bytes=_SAMPLE,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
     )
     return found["encoding"]
 
 
 def _sample(stream: IO[bytes]) -> bytes:
-    """From where the file stops being ASCII, which can be far into an export."""
-    blocks = iter(lambda: stream.read(512), b"")
-    first = next(blocks, b"")
-    telling = next((block for block in chain([first], blocks) if not block.isascii()), first)
-    return telling + stream.read(_SAMPLE)
+    """The file without its stretches of ASCII, which would outvote the few words that tell."""
+    block = stream.read(_BLOCK)
+    opening = match[0] if (match := _OPENING.match(block)) else b""
+    rest = _PLAIN_STRETCH.sub(rb"\1\2", block[len(opening) :])
+    while len(rest) < _ENOUGH and (block := stream.read(_BLOCK)):
+        rest = _PLAIN_STRETCH.sub(rb"\1\2", rest + (block[:64] if block.isascii() else block))
+    return opening + rest
 
 
 @dataclass
@@ -55,7 +67,7 @@ class Input:
 
     @cached_property
     def encoding(self) -> str | None:
-        return self.columns.encoding or encoding_of(_sample(self.rewound()))
+        return self.columns.encoding or encoding_of(self.rewound())
 
     def rewound(self) -> IO[bytes]:
         self.stream.seek(0)

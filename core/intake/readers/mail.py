@@ -1,6 +1,7 @@
 """One message in Internet format: an .eml file, or a file of a Maildir."""
 
 import email
+import io
 import re
 from collections.abc import Iterator
 from email.message import Message
@@ -101,4 +102,4 @@ def _decoded(data: bytes, charset: str | None = None) -> str:
     try:
         return data.decode(charset or "utf-8")
     except (LookupError, ValueError):
-        return data.decode(encoding_of(data) or "utf-8", errors="replace")
+        return data.decode(encoding_of(io.BytesIO(data)) or "utf-8", errors="replace")

@@ -35,6 +35,41 @@ def test_the_encoding_is_found_from_rows_far_into_the_file(read, encoding, title
     assert read("a.csv", text.encode(encoding))[-1].title == title
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "Сбой оплаты"),
+        ("cp1250", "Łukasz Wiśniewski"),
+        ("gbk", "无法导出报表"),
+        ("cp932", "請求書の表示"),
+        ("cp949", "로그인 실패"),
+        ("cp1252", "José Müller"),
+        ("utf-8", "Сбой оплаты"),
+        ("utf-16-le", "Сбой оплаты"),
+    ],
+)
+def test_a_few_words_among_much_english_tell_the_encoding(read, encoding, words):
+    english = "The export stops after the first page and prints an error\n" * 2000
+    text = f"title\n{english}Login fails for {words} today\n{english}"
+    assert read("a.csv", text.encode(encoding))[2000].title == f"Login fails for {words} today"
+
+
+def test_a_stray_byte_far_into_a_file_does_not_garble_the_rest(read):
+    rows = "José cannot pay\n" + "The export stops after the first page\n" * 50
+    assert read("a.csv", f"title\n{rows * 100}".encode() + b"caf\xe9\n")[0].title == rows[:15]
+
+
+@pytest.mark.parametrize("control", ["\0", "\x01", "\x1a"])
+def test_a_stray_control_does_not_make_text_binary(read, control):
+    text = f"title\nJosé{control} cannot pay\n" + "The export stops early\n" * 50 + control
+    assert read("a.csv", text)[1].title == "The export stops early"
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares(read):
+    page = '<!doctype html><html><head><meta charset="windows-1250"></head><body>Győr is down'
+    assert read("a.html", page.encode("cp1250"))[0].title == "Győr is down"
+
+
 def test_an_encoding_can_be_named(read):
     assert (
         read("a.csv", "title\nRésumé".encode("mac_roman"), encoding="mac_roman")[0].title
