@@ -19,6 +19,11 @@ def lookup(store: Store, keys: Iterable[str]) -> dict[str, Identity]:
     return {row[0]: Identity(*row) for row in rows}
 
 
+def of_item(store: Store, item_id: int) -> list[Identity]:
+    rows = store.rows("select * from identities where item_id = ?", [item_id])
+    return [Identity(*row) for row in rows]
+
+
 def put(store: Store, identities: Iterable[Identity]) -> None:
     store.executemany("insert or replace into identities values (?, ?, ?, ?)", identities)
 

@@ -4,17 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from hashlib import blake2b
 from pathlib import Path
 
 from rapidfuzz import fuzz
 
 from triagedesk.core.intake.records import Record
-from triagedesk.storage import clock, items
+from triagedesk.storage import clock, identities, items, texts
 from triagedesk.storage import files as stored_files
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
+from triagedesk.storage.identities import Identity
 from triagedesk.storage.items import Item
+
+Pair = tuple[Item, Record]
+"""A stored item, and a record that has its id."""
 
 ALIKE = 60
 """rapidfuzz's ratio from which one text counts as an edit of another. Strangers score about 40."""
@@ -33,6 +38,8 @@ class Arrival:
     digest: str
     source: str
     file: File | None = None
+    guessed: bool = False
+    """Nothing but its file's name says which source its bare id belongs to."""
     whole_file: bool = False
     replaces: str | None = None
     """The key that this record had when its file was last read, cut short or since edited."""
@@ -74,7 +81,8 @@ def keyed(
             repeats[key] += 1
             if repeats[key] > 1:
                 key += f"~{repeats[key]}"
-        yield Arrival(record, key, digest_of(record), scope or source, file)
+        guessed = bool(file and not scope and not record.global_id and not record.section)
+        yield Arrival(record, key, digest_of(record), scope or source, file, guessed)
 
 
 def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> str:
@@ -91,34 +99,81 @@ def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> 
         place = "inbox" if path.is_relative_to(inbox) else path.parent.name or path.name
         return str(folder) if folder.name else place
     name = str(folder / (_VERSION_MARKS.sub("", path.stem).strip("-_. ") or path.stem))
-    pairs: dict[str, list[tuple[Item, Record]]] = {}
+    pairs: dict[str, list[Pair]] = {}
     for item in items.with_external_ids(store, bare) if bare else ():
         if item.external_id in bare:
             pairs.setdefault(item.source, []).append((item, bare[item.external_id]))
     candidates = [name, f"{path.parent.name}/{name}", *(f"{name} ({n})" for n in range(2, 1000))]
     for source, known in sorted(pairs.items(), key=lambda pair: pair[0] != name):
-        if _continues(known, namesake=source in candidates):
+        if _continues(store, known, namesake=source in candidates):
             return source
-    if name in pairs and len(pairs[name]) < 3:
-        earlier = stored_files.get(store, pairs[name][0][0].file_id)
-        if earlier and Path(earlier.path).parent == path.parent:
-            return name
+    if name in pairs and len(pairs[name]) < 3 and _is_edit(store, pairs[name], path):
+        return name
     return next((each for each in candidates if each not in pairs), str(path))
 
 
-def _continues(known: list[tuple[Item, Record]], namesake: bool) -> bool:
-    titled = dated = both = 0
+def _continues(store: Store, known: list[Pair], namesake: bool) -> bool:
+    """Repositories share titles such as "Update README", so dates or bodies must agree too."""
+    titled = [(item, record) for item, record in known if item.title == record.title]
+    dated = sum(_same_date(*pair) for pair in titled)
+    if 2 * dated > len(known) or (namesake and dated and all(_same_date(*p) for p in known)):
+        return True
+    stored = texts.get_many(store, (item.id for item, _ in titled))
+    agreeing = 0
+    for item, record in titled:
+        old, new = stored[item.id].body, record.body
+        if _created_apart(item, record):
+            agreeing += namesake and old == new
+        else:
+            agreeing += namesake or _same_date(item, record) or not new or alike(old, new)
+    return 2 * agreeing >= len(known) if namesake else agreeing >= 3 and 2 * agreeing > len(known)
+
+
+def _is_edit(store: Store, known: list[Pair], path: Path) -> bool:
+    """Whether records too few for a vote are their namesakes, rewritten."""
+    earlier = stored_files.get(store, known[0][0].file_id)
+    if not earlier or Path(earlier.path).parent != path.parent:
+        return False
+    stored = texts.get_many(store, (item.id for item, _ in known))
     for item, record in known:
-        same_title = item.title == record.title
-        same_date = bool(record.created_at and clock.stamp(record.created_at) == item.created_at)
-        titled, dated, both = (
-            titled + same_title,
-            dated + same_date,
-            both + (same_title and same_date),
-        )
-    if namesake:
-        return 2 * titled >= len(known) or (titled > 0 and dated == len(known))
-    return 2 * both > len(known) or (titled >= 3 and 2 * titled > len(known))
+        if alike(item.title, record.title) or _same_date(item, record):
+            return True
+        if record.body and alike(stored[item.id].body or item.title, record.body):
+            return True
+    # A file's name vouches for it, unless its dates say otherwise. A pipe has none.
+    return path.is_absolute() and not any(_created_apart(*pair) for pair in known)
+
+
+def _same_date(item: Item, record: Record) -> bool:
+    return bool(record.created_at and clock.stamp(record.created_at) == item.created_at)
+
+
+def _created_apart(item: Item, record: Record) -> bool:
+    """By more than two exports differ that were saved in different time zones."""
+    if not record.created_at or item.created_at == item.received_at:
+        return False
+    return abs(record.created_at - clock.moment(item.created_at)) > timedelta(days=1)
+
+
+def twins(store: Store, strangers: Iterable[Arrival]) -> dict[str, Identity]:
+    """By key, the tickets that are already here under another: same id, title and creation time.
+
+    That happens where a source was guessed from a file's name, or an export has gained its URLs.
+    """
+    wanted = {
+        (record.external_id, record.created_at, record.title): each
+        for each in strangers
+        if (record := each.record).external_id and record.created_at and record.kind == "ticket"
+        if each.guessed or record.global_id
+    }
+    found = {}
+    for item in items.with_external_ids(store, {name for name, _, _ in wanted}) if wanted else ():
+        arrival = wanted.get((item.external_id or "", clock.moment(item.created_at), item.title))
+        if arrival and (names := identities.of_item(store, item.id)):
+            was_bare = all(each.key.startswith("id:") for each in names)
+            if arrival.guessed or was_bare:
+                found[arrival.key] = max(names, key=lambda each: each.updated_at or "")
+    return found
 
 
 def alike(old: str, new: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from triagedesk.core.errors import Refused
-from triagedesk.core.intake.identity import Arrival
+from triagedesk.core.intake.identity import Arrival, twins
 from triagedesk.core.intake.records import Attachment, Record
 from triagedesk.core.text import storable
 from triagedesk.storage import clock, identities, purges, texts
@@ -60,6 +60,10 @@ class Plan:
             for key, known in self._known.items()
         }
         self._renamed: set[str] = set()
+        strangers = (each for each in arrivals if each.key not in self._known)
+        for key, twin in twins(store, strangers).items():
+            self._names[key] = _Name(twin.item_id, twin.digest, twin.updated_at)
+            self._renamed.add(key)
         self._existing: dict[int, Draft] = {}
         self._now = clock.now()
         self.new: list[Draft] = []
@@ -122,6 +126,9 @@ class Plan:
         # A message never changes; another copy of it differs only in how it was delivered.
         copy = arrival.record.kind == "mail" and arrival.record.global_id and not arrival.replaces
         if name.digest == arrival.digest or stale or copy:
+            if when and when > (name.updated_at or ""):
+                name.updated_at = when  # or a version from between the two would pass as newer
+                self._renamed.add(arrival.key)
             self.unchanged += 1
             return
         draft = self._draft(name, arrival, "revised")
@@ -167,7 +174,14 @@ class Plan:
     def _rewrite(self, draft: Draft, arrival: Arrival) -> None:
         old, new = draft.text, self._text(arrival)
         dated = arrival.record.created_at and arrival.record.kind != "alert"
-        draft.text = replace(new, source=old.source, created_at=(new if dated else old).created_at)
+        draft.text = replace(
+            new,
+            source=old.source,
+            created_at=(new if dated else old).created_at,
+            # An export of fewer columns does not say that these are gone.
+            body=new.body or (old.body if new.kind == "ticket" else ""),
+            author=new.author or old.author,
+        )
         draft.attachments += arrival.record.attachments
 
     def _draft(self, name: _Name, arrival: Arrival, news: str) -> Draft:

@@ -132,3 +132,65 @@ def test_an_interrupted_file_is_finished_from_its_stored_bytes(desk, write, monk
 def test_half_a_surrogate_pair_does_not_lose_the_record(desk, write):
     path = write("odd.json", r'[{"id": "a\ud83d", "title": "Half \ud83d", "x": "\udc00"}]')
     assert counts(desk.intake.add([path])) == (1, 0, 0, 0)
+
+
+def export(numbers, created="2024-03-01T10:00:00Z", body="It throws.", url=None):
+    issues = [
+        {"number": n, "title": f"Bump library {n}", "body": body, "createdAt": created}
+        | ({"url": f"https://example.com/{url}/issues/{n}"} if url else {})
+        for n in numbers
+    ]
+    return json.dumps(issues)
+
+
+@pytest.mark.parametrize("name", ["web.json", "api (1).json"])
+def test_repositories_with_the_same_titles_are_told_apart_by_their_dates(desk, write, name):
+    desk.intake.add([write("api.json", export(range(1, 6)))])
+    other = export(range(1, 6), "2024-06-01T10:00:00Z", "It throws there.")
+    assert counts(desk.intake.add([write(name, other)])) == (5, 0, 0, 0)
+
+
+def test_repositories_with_the_same_titles_and_no_dates_are_told_apart_by_bodies(desk, write):
+    desk.intake.add([write("api.json", export(range(1, 6), None))])
+    other = export(range(1, 6), None, "Needed for the new checkout page")
+    assert counts(desk.intake.add([write("web.json", other)])) == (5, 0, 0, 0)
+
+
+def test_another_issue_12_from_a_pipe_does_not_replace_the_first(run):
+    for title, body in [("Crash on save", "It throws."), ("Add a dark theme", "For the night")]:
+        issue = json.dumps({"number": 12, "title": title, "body": body})
+        assert run("add", "-", "--json", input=issue).json["added"] == 1
+    edited = issue.replace("the night", "late shifts")
+    assert run("add", "-", "--json", input=edited).json["updated"] == 1
+
+
+def test_an_export_that_spans_earlier_ones_doubles_nothing(desk, write):
+    desk.intake.add([write("monday.json", export([1, 2])), write("friday.json", export([3, 4]))])
+    whole = export(range(300, 0, -1), body="It crashes.")
+    assert counts(desk.intake.add([write("all.json", whole)])) == (296, 4, 0, 0)
+
+
+def test_an_export_that_gains_or_loses_its_urls_doubles_nothing(desk, write):
+    desk.intake.add([write("a.json", export([1, 2]))])
+    assert desk.intake.add([write("b.json", export([1, 2, 3], url="org/shop"))]).added == 1
+    assert desk.intake.add([write("c.json", export([3]))]).added == 0
+    assert desk.intake.add([write("d.json", export([1, 3], url="org/fork"))]).added == 2
+
+
+def test_named_sources_stay_apart_however_alike(desk, write):
+    for name in ("api", "web"):
+        assert desk.intake.add([write("a.json", export([1, 2]))], source=name).added == 2
+
+
+def test_an_export_without_descriptions_leaves_them(desk, write):
+    desk.intake.add([write("a.csv", "key,summary,description\nAB-1,Crash,It throws.\n")])
+    desk.intake.add([write("b.csv", "key,summary,status\nAB-1,Crash on save,Open\n")])
+    detail = desk.items.detail(1)
+    assert (detail.item.title, detail.body) == ("Crash on save", "It throws.")
+
+
+def test_an_older_export_loses_even_to_one_that_only_changed_the_date(desk, write):
+    for day, body in [(1, "It throws."), (3, "It throws."), (2, "Fixed.")]:
+        row = f"AB-1,Crash,{body},2024-03-0{day}\n"
+        desk.intake.add([write(f"{day}.csv", f"key,summary,description,updated\n{row}")])
+    assert desk.items.detail(1).body == "It throws."
