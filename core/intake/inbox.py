@@ -59,7 +59,7 @@ class Inbox:
         self._desk = desk
         self._folder = desk.workspace.inbox.resolve()
         self._settings = desk.config.inbox
-        self._settling = Settling(self._settings.settle)
+        self._settling = Settling()
         self._renamed: set[str] = set()
         self._lock = threading.Lock()
         archive = self._settings.archive
@@ -86,7 +86,7 @@ class Inbox:
             tally = Tally(unchanged=sightings.records(self._desk.store, known) if wait else 0)
             taken, waiting = self._take_settled(changed, progress)
             tally += taken
-            deadline = time.monotonic() + self._settings.settle + PATIENCE_S
+            deadline = time.monotonic() + self._settle_in_place + PATIENCE_S
             while wait and waiting and time.monotonic() < deadline:
                 time.sleep(0.1)
                 changed = [found for found in self._look()[0] if found.path in waiting]
@@ -95,6 +95,15 @@ class Inbox:
         for path in sorted(waiting) if wait else ():
             log.warning("%s is still being written; it is left for the next run", path)
         return tally
+
+    @property
+    def _settle_in_place(self) -> float:
+        """Half a file costs little while a person triages, since the rest will update its items."""
+        config, settings = self._desk.config, self._settings
+        accepting = any(rule.type or rule.accept for rule in config.rules.values())
+        if config.roles and (accepting or config.classifier.auto_accept):
+            return max(settings.settle, settings.settle_unattended)
+        return settings.settle
 
     def _look(self) -> tuple[list[_Found], list[str]]:
         """The files that differ from their last sighting, and the paths of those that do not."""
@@ -123,8 +132,13 @@ class Inbox:
     ) -> tuple[Tally, set[str]]:
         groups: dict[ReadingSettings, list[_Found]] = {}
         waiting = set()
+        in_place = self._settle_in_place
         for found in changed:
-            if self._settling.is_settled(found.path, found.status, found.path in self._renamed):
+            path, status = found.path, found.status
+            # Renamed or given its time since the last write, as mv, rsync and cp -p do at the end.
+            finished = status.st_ctime_ns > status.st_mtime_ns
+            seconds = self._settings.settle if finished else in_place
+            if self._settling.is_settled(path, status, seconds, path in self._renamed):
                 groups.setdefault(found.reading, []).append(found)
             else:
                 waiting.add(found.path)

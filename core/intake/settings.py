@@ -45,6 +45,8 @@ class InboxSettings(Settings):
 
     settle: float = Field(default=1.0, ge=0, le=3600)
     """Seconds that a file must stay unchanged before it is read, unless it came by rename."""
+    settle_unattended: float = Field(default=15, ge=0, le=3600)
+    """The same for a file written in place, where a rule or auto-accept can start a role's work."""
     archive: str | None = None
     """A folder, from the workspace, to which files are moved once read. Unset, they stay."""
     files: dict[str, ReadingSettings] = Field(default_factory=dict)

@@ -21,18 +21,17 @@ def signature(status: os.stat_result) -> str:
 
 
 class Settling:
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+    def __init__(self) -> None:
         self._first_seen: dict[str, tuple[str, float]] = {}
 
-    def is_settled(self, path: str, status: os.stat_result, renamed: bool) -> bool:
+    def is_settled(self, path: str, status: os.stat_result, seconds: float, renamed: bool) -> bool:
         # A mount's clock can run ahead of ours, so how long we have seen no change counts too.
         now, current = time.monotonic(), signature(status)
         seen, since = self._first_seen.get(path, ("", now))
         if seen != current:
             self._first_seen[path] = (current, since := now)
         quiet = max(time.time() - status.st_mtime, now - since)
-        if quiet < self._seconds and not (renamed and status.st_size):
+        if quiet < seconds and not (renamed and status.st_size):
             return False
         return quiet >= _HELD_OPEN_S or not _is_open_for_writing(Path(path), status.st_dev)
 

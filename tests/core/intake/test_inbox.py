@@ -184,3 +184,13 @@ def test_a_file_whose_name_is_not_utf_8_is_read_once(reopen):
     except OSError:
         pytest.skip("this file system refuses such names")
     assert (desk.inbox.scan().added, desk.inbox.scan().added) == (1, 0)
+
+
+def test_a_writer_may_pause_for_longer_where_work_starts_without_a_person(reopen):
+    patient = AT_ONCE + 'settle_unattended = 3600\n[roles."*"]\ncommand = ["true"]\n'
+    desk = reopen(patient + '[rules.all]\nquery = "is:inbox"\naccept = true\n')
+    drop(desk, "paused.txt", "Delete the bucket")
+    os.utime(drop(desk, "copied.txt", "Whole"), (time.time() - 1,) * 2)
+    desk.inbox.scan(wait=False)
+    assert titles(desk) == ["Whole"]
+    assert reopen(patient).inbox.scan(wait=False).added == 1
