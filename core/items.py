@@ -26,23 +26,36 @@ class Items:
         self._desk = desk
         self._store = desk.store
 
-    def parse(self, query: str) -> Query:
-        parsed = parser.parse(query, self._desk.actor, texts.field_names(self._store))
+    def parse(self, query: str, awaited: Iterable[str] = ()) -> Query:
+        parsed = self._parse(query, awaited)
         if any(term.test == "entity" for term in parsed.terms):
             self._desk.entities.catch_up()
         return parsed
 
+    def _parse(self, query: str, awaited: Iterable[str]) -> Query:
+        return parser.parse(query, self._desk.actor, [*texts.field_names(self._store), *awaited])
+
     def check(self, query: str, key: str) -> None:
         """Checks a query from the configuration, where `field.NAME` may not have arrived yet."""
-        awaited = [texts.slug(name) for name in re.findall(r"\bfield\.([\w.-]+):", query)]
         try:
-            parser.parse(query, self._desk.actor, [*texts.field_names(self._store), *awaited])
+            self._parse(query, map(texts.slug, re.findall(r"\bfield\.([\w.-]+):", query)))
         except UsageError as error:
             raise UsageError(f"{self._desk.workspace.config_path}: {key}: {error}") from error
 
     def ids(self, query: str = "", limit: int = 0, among: Sequence[int] | None = None) -> list[int]:
         """The ids that match, in order. A limit of 0 is none."""
         return filters.ids(self._store, self.parse(query), limit, among)
+
+    def configured(self, query: str, among: Sequence[int] | None = None) -> list[int]:
+        """The ids that match a query which has passed `check`."""
+        # Any name will do: a column that it was checked against may have been purged since.
+        names = map(texts.slug, re.findall(r"(?:field\.)?(\w[\w.-]*):", query))
+        return filters.ids(self._store, self.parse(query, names), 0, among)
+
+    def chosen(self, query: str) -> list[int]:
+        """The ids that a bulk decision is to be made for."""
+        parser.require_whole(query)
+        return self.ids(query)
 
     def count(self, query: str = "") -> int:
         return filters.count(self._store, self.parse(query))

@@ -23,7 +23,7 @@ SCOPES = {
     "done": "standing = 'done'",
     "duplicate": "standing = 'duplicate'",
     "rejected": "standing = 'rejected'",
-    "failed": "standing = 'rejected' and gate != 'triage'",
+    "failed": "standing = 'rejected' and gate not in ('triage', 'purge')",
 }
 """Naming one of these lifts the default scope of open items that are not snoozed."""
 
@@ -107,12 +107,17 @@ def _label(term: Term, value: str) -> Condition:
 
 
 def _field(term: Term, value: str | float) -> Condition:
-    # The cells of a repeated column are gathered one a line, and any of them may match.
-    test = "char(10) || cell.value || char(10) glob ?"
-    wanted: object = f"*\n{_pattern(str(value))}\n*"
-    if term.comparison != "=":
-        cast = "cell.value" if isinstance(value, str) else "cast(cell.value as real)"
-        test, wanted = f"{cast} {term.comparison} ?", value
+    # The cells of a repeated column are gathered with commas or line ends, and any may match.
+    wanted: object = value
+    if term.comparison == "=":
+        test = "', ' || replace(cell.value, char(10), ', ') || ', ' glob ?"
+        wanted = f"*, {_pattern(str(value))}, *"
+    elif isinstance(value, str):
+        test = f"cell.value {term.comparison} ?"
+    else:
+        # A cast alone would make 0 of "n/a".
+        is_number = "ltrim(cell.value, '+-.') glob '[0-9]*'"
+        test = f"{is_number} and cast(cell.value as real) {term.comparison} ?"
     sql = f"""exists (
         select 1 from texts, json_each(texts.fields) as cell
         where item_id = items.id and cell.key in (select name from field_names where slug = ?)

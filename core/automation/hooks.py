@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import DeskError, UsageError
+from triagedesk.core.errors import DeskError
 from triagedesk.core.intake.tally import Failure
 from triagedesk.storage import deliveries, events
 from triagedesk.storage.deliveries import Delivery
@@ -49,15 +49,10 @@ class Hooks:
                 if not (page := events.after(store, deliveries.cursors(store)[name])):
                     return
                 due = [event for event in page if _trigger(event) in hook.on]
-                matching = self._matching(hook, [event.item_id for event in due if event.item_id])
+                ids = [event.item_id for event in due if event.item_id]
+                matching = set(self._desk.items.configured(f"is:any {hook.query}", ids))
                 owed = [(event.id, event.item_id) for event in due if event.item_id in matching]
                 deliveries.owe(store, name, owed, page[-1].id)
-
-    def _matching(self, hook: HookSettings, ids: list[int]) -> set[int]:
-        try:
-            return set(self._desk.items.ids(f"is:any {hook.query}", among=ids))
-        except UsageError:
-            return set()  # it tests a field that no item has yet
 
     def _deliver(self, name: str, hook: HookSettings) -> list[Failure]:
         store, failures = self._store, []

@@ -29,10 +29,7 @@ class Rules:
         """The inbox items that this rule would act on now."""
         if name not in self.all():
             raise UsageError(f'there is no rule "{name}"; {advice(name, self.all())}')
-        try:
-            matching = self._desk.items.ids(f"is:inbox {self.all()[name].query}", among=among)
-        except UsageError:
-            return []  # it tests a field that no item has yet
+        matching = self._desk.items.configured(f"is:inbox {self.all()[name].query}", among)
         settled = decisions.ruled(self._desk.store, matching, _reason(name))
         return [item_id for item_id in matching if item_id not in settled]
 

@@ -110,3 +110,8 @@ def test_transitions_reach_a_collector_once_it_is_back_and_carry_no_text(reopen,
     assert [span.name for span in spans] == ["received", "validated"]
     assert spans[0].trace_id == spans[1].trace_id
     assert b"crashes" not in body and b"private" not in body
+
+
+def test_a_rule_can_test_for_the_absence_of_a_column_that_never_arrived(reopen, add):
+    desk = reopen('[rules.free]\nquery = "-field.plan:paid"\nsnooze = "1d"\n')
+    assert add(CRASH, into=desk).status == "snoozed"

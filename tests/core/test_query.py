@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,7 +12,7 @@ def ago(**span):
 
 @pytest.fixture
 def found(desk, add):
-    fields = {"Affects Version/s": "3.1\n3.2", "Points": "10"}
+    fields = {"Affects Version/s": "3.1\n3.2", "Points": "10", "Parts": "api, web"}
     add(
         "Crash with an error on save",
         labels=("Needs Repro",),
@@ -19,7 +20,12 @@ def found(desk, add):
         fields=fields,
     )
     add("Leaked secret: a vulnerability", created_at=ago(hours=1), fields={"Points": "9"})
-    add("Nightly backup cron needs a runbook", labels=("Срочно",), source="infra")
+    add(
+        "Nightly backup cron needs a runbook",
+        labels=("Срочно",),
+        source="infra",
+        fields={"Points": "n/a"},
+    )
     desk.decisions.reject([add("Crash in the old importer, an error")])
     return desk.items.ids
 
@@ -43,6 +49,10 @@ def found(desk, add):
         ("affects_version_s:3.2", {1}),
         ("affects_version_s:3", set()),
         ("points:>9", {1}),
+        ("points:<10", {2}),
+        ("parts:web", {1}),
+        ('parts:"api, web"', {1}),
+        ("-id:2", {1, 3}),
         ("crash is:any", {1, 4}),
         ("-crash", {2, 3}),
         ("id:T-4", {4}),
@@ -63,7 +73,13 @@ def test_risk_comes_first_unless_another_order_is_asked(found):
 
 @pytest.mark.parametrize(
     ("query", "advice"),
-    [("tpye:bug", 'try "type"'), ("is:unsur", 'try "unsure"'), ("age:>soon", "age:>2d")],
+    [
+        ("tpye:bug", 'try "type"'),
+        ("is:unsur", 'try "unsure"'),
+        ("age:>soon", "age:>2d"),
+        ("repeats:1,2", "no list"),
+        ("risk:>high,low", "no list"),
+    ],
 )
 def test_a_mistake_is_named_with_its_fix(desk, query, advice):
     with pytest.raises(UsageError, match=advice):
@@ -86,3 +102,36 @@ def test_own_views_are_private_and_the_workspaces_are_shared(desk, found, reopen
 def test_a_wrong_view_names_its_key(reopen):
     with pytest.raises(UsageError, match=r"views\.old: age"):
         reopen('[views]\nold = "age:>x"')
+
+
+def test_a_day_is_the_local_one(desk, add, monkeypatch):
+    add("Crash on save", created_at=datetime(2024, 5, 31, 23, tzinfo=UTC))
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "JST-9")
+            time.tzset()
+            assert desk.items.ids("created:2024-06-01") == [1]
+    finally:
+        time.tzset()
+
+
+def test_a_purged_item_has_not_failed(run, found):
+    assert run("purge", 1, "--yes").code == 0
+    assert found("is:failed") == []
+
+
+@pytest.mark.parametrize("term", ["-author:bot", "-kind:mail", "-owner:nobody", "-is:done"])
+def test_a_negated_term_is_not_taken_for_an_option(run, add, term):
+    add("Crash on save")
+    assert [item["id"] for item in run("list", term, "--json").json] == [1]
+
+
+@pytest.mark.parametrize("query", ['""', "sort:id", "is:inbox -label:", 'is:inbox ""'])
+def test_a_query_with_an_empty_variable_decides_nothing(run, found, query):
+    assert run("reject", "--where", query).code == 2
+    assert len(found()) == 3
+
+
+def test_a_refused_decision_still_prints_its_json(run):
+    ran = run("undo", "--json")
+    assert (ran.code, ran.json) == (1, [])

@@ -27,10 +27,10 @@ _UNESCAPED = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
-def limit_option(default: int) -> Callable[[F], F]:
+def limit_option(default: int, short: bool = True) -> Callable[[F], F]:
     return click.option(
         "--limit",
-        "-n",
+        *["-n"] * short,
         type=click.IntRange(0, 2**31),
         metavar="N",
         default=default,

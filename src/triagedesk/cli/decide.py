@@ -8,6 +8,7 @@ import click
 
 from triagedesk.cli.common import emit, fail_if, item_table, json_option, pass_desk, say
 from triagedesk.core.desk import Desk
+from triagedesk.core.errors import Refused
 from triagedesk.core.text import counted
 
 if TYPE_CHECKING:
@@ -30,12 +31,18 @@ def decision(decide: Callable[..., "Outcome"]) -> click.Command:
     def command(desk: Desk, ids: Ids, where: str | None, as_json: bool, **options: Any) -> None:
         if bool(ids) == bool(where and where.strip()):
             raise click.UsageError("name the items by their ids or with --where, one or the other")
-        _report(desk, decide(desk, desk.items.ids(where) if where else ids, **options), as_json)
+        targets = desk.items.chosen(where) if where else ids
+        _report(desk, lambda: decide(desk, targets, **options), as_json)
 
     return command
 
 
-def _report(desk: Desk, outcome: "Outcome", as_json: bool) -> None:
+def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
+    try:
+        outcome = decide()
+    except Refused:
+        emit(as_json, [], list)
+        raise
     emit(as_json, outcome.items, lambda: item_table(outcome.items))
     for notice in outcome.notices:
         say(notice)
@@ -130,7 +137,7 @@ def done(desk: Desk, ids: Ids, notes: str) -> "Outcome":
 @pass_desk
 def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
     """Add a note to an item."""
-    _report(desk, desk.decisions.note([item], " ".join(text)), as_json)
+    _report(desk, lambda: desk.decisions.note([item], " ".join(text)), as_json)
 
 
 @click.command()
@@ -138,10 +145,14 @@ def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
 @pass_desk
 def undo(desk: Desk, as_json: bool) -> None:
     """Take back your latest decision, on all the items that it touched."""
-    outcome = desk.decisions.undo()
-    if outcome.items:
-        say(f"Undid {outcome.kind} on {counted(len(outcome.items), 'item')}.")
-    _report(desk, outcome, as_json)
+
+    def take_back() -> "Outcome":
+        outcome = desk.decisions.undo()
+        if outcome.items:
+            say(f"Undid {outcome.kind} on {counted(len(outcome.items), 'item')}.")
+        return outcome
+
+    _report(desk, take_back, as_json)
 
 
 COMMANDS = [accept, correct, assign, snooze, duplicate, reject, reopen, approve, note, done, undo]

@@ -1,5 +1,6 @@
 """Commands that look at items."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,17 +25,20 @@ if TYPE_CHECKING:
     from triagedesk.core.detail import Detail
 
 
-@click.command("list", context_settings={"ignore_unknown_options": True})
+# With no short options, since click would find them inside a term such as -author:bot.
+@click.command(
+    "list", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
 @click.argument("query", nargs=-1)
 @click.option("--view", metavar="NAME", help="Start from a saved view.")
-@limit_option(50)
+@limit_option(50, short=False)
 @json_option
 @pass_desk
 def list_items(
     desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool
 ) -> None:
     """List open items, or those that match QUERY, such as `type:bug age:>2d` or `is:any`."""
-    if unknown := [word for word in query if word.startswith("--")]:
+    if unknown := [word for word in query if re.fullmatch(r"--.*|-[hn]\d*", word)]:
         raise click.NoSuchOption(unknown[0])
     words = " ".join([desk.views.get(view).query, *query] if view else query)
     found = desk.items.list(words, limit and limit + 1)
