@@ -56,7 +56,7 @@ def repeatedly(terminal, key, words, gap, times):
     taken = []
     for _ in range(times):
         taken.append(key_to_frame(terminal, key, words))
-        terminal.drain(gap)
+        terminal.read_for(gap - taken[-1])
     return taken
 
 
@@ -93,17 +93,17 @@ def report(what, seconds, target=""):
 
 def keys(terminal):
     written = len(terminal.output)
-    report("cursor key, held", repeatedly(terminal, "j", "▌", 0.03, 200), "target p95 16")
+    report("cursor key, held", repeatedly(terminal, "j", "▌", 0.033, 200), "target p95 16")
     print(f"{'':36} {(len(terminal.output) - written) // 200:,} bytes a key")
     report(
-        "cursor key, reading each item", repeatedly(terminal, "j", "▌", 0.25, 40), "target p95 16"
+        "cursor key, reading each item", repeatedly(terminal, "j", "▌", 0.4, 40), "target p95 16"
     )
     report(
-        "decision key, held", repeatedly(terminal, "a", "Accepted #", 0.03, 100), "target p95 30"
+        "decision key, held", repeatedly(terminal, "a", "Accepted #", 0.033, 100), "target p95 30"
     )
     report(
         "decision key, reading each item",
-        repeatedly(terminal, "a", "Accepted #", 0.25, 40),
+        repeatedly(terminal, "a", "Accepted #", 0.4, 40),
         "target p95 30",
     )
 
@@ -126,9 +126,7 @@ def main(workspace):
         for _ in range(5)
     ]
     ours, empty = (median(each) for each in zip(*pairs, strict=True))
-    print(
-        f"{'first paint':36} {ours:.2f} s, {ours / empty:.2f}x an empty app   target 2.5x"
-    )
+    print(f"{'first paint':36} {ours:.2f} s, {ours / empty:.2f}x an empty app   target 2.5x")
     with Terminal(command, SIZE) as terminal:
         terminal.expect("▌")
         terminal.mark_frames()

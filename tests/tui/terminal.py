@@ -56,6 +56,11 @@ class Terminal:
         while self._read(quiet):
             pass
 
+    def read_for(self, seconds):
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self._read(left)
+
     def finish(self):
         self.drain(60)
         return self.process.wait(60)

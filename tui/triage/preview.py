@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 # Longer than the gap between repeats of a held key, so that rows flown over are never read.
 FACTS_AFTER_S = 0.045
 CONTEXT_AFTER_S = 0.12
+CONTEXT_LASTS_S = 3
 RELATED = 5
 LESSONS = 3
 WORTH_SHOWING = 0.2
@@ -27,7 +29,7 @@ class Preview(Pane):
         self._owner = screen
         self._wanted: int | None = None
         self._facts: Facts | None = None
-        self._found = Context()
+        self._found, self._found_at = Context(), 0.0
         self._drawn_for: object = None
 
     def follow(self, item: Item | None) -> None:
@@ -64,16 +66,19 @@ class Preview(Pane):
         if item_id != self._wanted:
             return
         same = self._facts is not None and self._facts.detail.item.id == item_id
-        self._facts, self._found = facts, self._found if same else Context()
+        fresh = facts == self._facts and time.monotonic() < self._found_at + CONTEXT_LASTS_S
+        self._facts = facts
+        if not same:
+            self._found, self._found_at = Context(), 0.0
         self.draw(keep_place=same)
-        if item_id:
+        if item_id and not fresh:
             self._owner.background(
                 partial(self._search, item_id), self._take_context, lane="context", paced=same
             )
 
     def _take_context(self, found: tuple[int, Context] | None) -> None:
         if found and self._facts and found[0] == self._facts.detail.item.id:
-            self._found = found[1]
+            self._found, self._found_at = found[1], time.monotonic()
             self.draw()
 
     def _notices(self, facts: Facts) -> list[str]:

@@ -23,7 +23,7 @@ from triagedesk.tui.widgets.text import Part
 
 QUIET_S = 0.15
 """Outside changes wait for this long a pause in typing, so keys land on the rows as they were."""
-CLOCK_S = 30
+CLOCK_S = 60
 PRESENCE_S = 1
 SIDE_BY_SIDE_FROM = 130
 
