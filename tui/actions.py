@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, TypeVar
 
 from textual import events
@@ -48,7 +47,6 @@ def action(
     return declare
 
 
-@cache
 def declared(owner: type) -> tuple[Action, ...]:
     """The actions of a class, its own before those it inherits."""
     found: dict[str, Action] = {}
@@ -79,7 +77,7 @@ class Bound:
 def bind(owner: object) -> list[Bound]:
     return [
         Bound(each, each.keys, owner, getattr(owner, f"action_{each.name}"))
-        for each in declared(type(owner))  # type: ignore[arg-type]
+        for each in declared(type(owner))
     ]
 
 

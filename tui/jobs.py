@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-_REST = 4
+_REST = 8
 _LONGEST_REST_S = 2
 
 

@@ -4,7 +4,7 @@ from tests.tui.driver import Operator
 from triagedesk.storage import items
 from triagedesk.tui import preferences
 from triagedesk.tui.app import Console
-from triagedesk.tui.triage import preview, screen
+from triagedesk.tui.triage import preview, recorder, screen
 from triagedesk.tui.triage.main import MainScreen
 
 
@@ -24,6 +24,7 @@ def console(desk, monkeypatch):
     monkeypatch.setattr(screen, "QUIET_S", 0.02)
     monkeypatch.setattr(preview, "FACTS_AFTER_S", 0)
     monkeypatch.setattr(preview, "CONTEXT_AFTER_S", 0)
+    monkeypatch.setattr(recorder, "LULL_S", 0)
     opened = []
 
     def start(first=MainScreen, size=(80, 24), on=desk):

@@ -33,7 +33,7 @@ def likeliest_types(desk: Desk, ids: Sequence[int]) -> list[Choice[str]]:
     sample = desk.items.get_many(ids[:_SAMPLE])
     odds: Counter[str] = Counter()
     for item in sample:
-        odds.update(dict(desk.classifier.alternatives(item.id)))  # type: ignore[arg-type]
+        odds.update(dict(desk.classifier.alternatives(item.id)))
     present = sample[0].type if len(ids) == 1 else None
     ranked = sorted(types(desk), key=lambda each: (each.value == present, -odds[each.value]))
     return [

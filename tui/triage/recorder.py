@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -21,6 +23,8 @@ FEW = 20
 ASK_ABOVE = 100
 LEARN_AFTER_S = 0.05
 """A held key repeats faster than this, and so is never slowed by learning."""
+LULL_S = 0.8
+"""Only a correction is learned from at once. The rest wait for a lull, as they change little."""
 _BULK = "Deciding"
 
 
@@ -49,6 +53,7 @@ class Targets:
 class Recorder:
     def __init__(self, screen: ListScreen) -> None:
         self._screen, self._desk, self._app = screen, screen.desk, screen.app
+        self._corrected = threading.Event()
 
     @property
     def busy(self) -> bool:
@@ -111,11 +116,18 @@ class Recorder:
             screen.complain(f"{done} {problems[0]}{more}".lstrip())
         else:
             screen.say(done)
+        if outcome.kind == "correct":
+            self._corrected.set()
         if outcome.items:
             self._app.jobs.start("learning", Job(self._learn, self._learned))
 
     def _learn(self) -> int:
-        self._screen.wait_for_pause(LEARN_AFTER_S)
+        screen = self._screen
+        screen.wait_for_pause(LEARN_AFTER_S)
+        while not self._corrected.wait(LEARN_AFTER_S):
+            if time.monotonic() > screen.touched + LULL_S:
+                break
+        self._corrected.clear()
         return self._desk.classifier.refresh()
 
     def _learned(self, changed: int) -> None:
