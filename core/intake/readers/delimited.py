@@ -18,6 +18,8 @@ csv.field_size_limit(limits.TEXT.most)
 
 def read(file: Input) -> Iterator[Record]:
     separator, header = _shape(file)
+    if len(header.names) == 1:
+        separator = "\x1f"  # in a list of one column, a comma is part of the text
     with file.text() as text:
         rows = islice(_rows(lines(text), separator), header.place + 1, None)
         yield from table.records(header.names, rows, file.columns)

@@ -60,6 +60,9 @@ def read(file: Input) -> Iterator[Record]:
 
 def _format_of(file: Input) -> str:
     suffix = PurePath(file.name).suffix.lower()
+    # Jira's "Export to Excel", and many a web application's, is HTML or text under that name.
+    if suffix == ".xls" and file.rewound().read(2) not in (b"\xd0\xcf", b"PK"):
+        return "html" if "<table" in file.head(500_000).lower() else "delimited"
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix != ".txt":

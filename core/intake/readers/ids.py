@@ -60,7 +60,8 @@ def _url_id(url: str) -> str:
     # A ticket's API address and its page are the same ticket.
     path = path.removeprefix("repos/" if host == "api.github.com" else "")
     path = re.sub(r"^(?:api/v2|agent)/tickets/", "tickets/", path)
-    return f"url:{host.lower().removeprefix('api.')}/{path}"
+    host = host.lower().removeprefix("api.")
+    return f"url:{host}/{path.lower() if host == 'github.com' else path}"
 
 
 def mail_id(message_id: str) -> str:

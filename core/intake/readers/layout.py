@@ -49,7 +49,7 @@ class Layout:
         self._picked = [(name, self._places.get(folded(name), ())) for name in columns.pick]
         mapped = {key for role, key in self._roles.items() if role != "source"}
         self._fields = [
-            (self._names[places[0]], places)
+            (_field_name(self._names[places[0]]), places)
             for key, places in self._places.items()
             if key not in mapped
         ]
@@ -100,6 +100,13 @@ class Layout:
             record.picked = {name: _cell(row, places) for name, places in self._picked}
         identify(record, _cell(row, self._id), self._roles.get("id", ""))
         return record
+
+
+def _field_name(name: str) -> str:
+    """Jira's API says `fields.priority.name` for the column that its CSV calls Priority."""
+    if name.startswith("fields."):
+        return name.removeprefix("fields.").removesuffix(".name")
+    return name
 
 
 def _cell(row: Row, places: Places) -> str:

@@ -109,7 +109,9 @@ def _within(value: Any, texts: frozenset[str]) -> list[Any]:
     # A webhook sends the ticket beside its repository and sender, which have descriptions too.
     for key in ("issue", "ticket", "incident", "pull_request"):
         if inner := _within(value.get(key), texts):
-            return inner
+            news = value.get("comment")
+            said = {"new comment": news.get("body")} if isinstance(news, dict) else {}
+            return [each | said if isinstance(each, dict) else each for each in inner]
     if "id" in value:
         return []
     keys = sorted(value.keys() & _WRAPPERS) or value

@@ -83,4 +83,4 @@ def _data(header: list[str], rows: Iterable[list[str]]) -> Iterator[Row]:
 
 def _is_totals(row: Row) -> bool:
     words = [cell for cell in row if any(map(str.isalpha, cell))]
-    return words == [next(filter(str.strip, row))] and folded(words[0]) in _TOTALS
+    return len(row) > 1 and words == [next(filter(str.strip, row))] and folded(words[0]) in _TOTALS

@@ -185,3 +185,19 @@ def test_two_hundred_firings_are_one_item_with_a_count(desk, write):
     firings = [ALERT | {"startsAt": 1_710_000_000 + 60 * number} for number in range(200)]
     desk.intake.add([write(f"{n}.json", json.dumps(each)) for n, each in enumerate(firings)])
     assert [item.repeats for item in desk.items.list("is:any")] == [200]
+
+
+def test_a_webhook_keeps_the_comment_that_it_brings(read):
+    hook = {"issue": {"number": 7, "title": "Crash"}, "comment": {"id": 1, "body": "Still there"}}
+    assert read("a.json", hook)[0].fields == {"new comment": "Still there"}
+
+
+def test_jira_fields_have_the_names_of_its_columns(read):
+    issue = {"key": "AB-1", "fields": {"summary": "Crash", "priority": {"name": "High"}}}
+    assert read("a.json", {"issues": [issue]})[0].fields == {"priority": "High"}
+
+
+def test_the_case_of_a_github_repository_does_not_count(read):
+    urls = [f"https://github.com/{name}/issues/7" for name in ("example/shop", "Example/Shop")]
+    first, second = read("a.json", [{"title": "Crash", "url": url} for url in urls])
+    assert first.global_id == second.global_id

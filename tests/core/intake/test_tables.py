@@ -235,3 +235,24 @@ def test_sheets_with_no_title_column_are_kept_as_a_document(read):
     assert read("a.xlsx", formats.xlsx(Figures=figures), title="Region")[0].title == "north"
     ticket, rest = read("a.xlsx", formats.xlsx(Bugs=[["Title"], ["A"]], Figures=figures))
     assert (ticket.title, rest.title) == ("A", "a.xlsx: Figures")
+
+
+def test_a_list_of_one_column_keeps_its_commas_and_its_last_row(read):
+    found = read("a.csv", 'Title\nCrash, then hang\n"Slow, too"\nSum\n')
+    assert [record.title for record in found] == ["Crash, then hang", "Slow, too", "Sum"]
+
+
+@pytest.mark.parametrize("name", ["jira.xls", "jira.html"])
+def test_an_export_that_is_an_html_table_gives_its_rows(read, name):
+    page = """<html><body><table><tr><td>Displaying 2 issues</td></tr></table>
+        <table id="issuetable"><thead><tr><th>Key</th><th>Summary</th><th>Description</th></tr>
+        </thead><tbody><!-- rows -->
+        <tr><td><a href="#">AB-1</a></td><td><p>Crash</p></td><td>One<br>Two</td></tr>
+        <tr><td>AB-2</td><td>Slow</td><td><table><tr><td>Cell</td></tr></table></td></tr>
+        </tbody></table></body></html>"""
+    found = [(record.global_id, record.title, record.body) for record in read(name, page)]
+    assert found == [("jira:AB-1", "Crash", "One\nTwo"), ("jira:AB-2", "Slow", "Cell")]
+
+
+def test_text_that_is_named_xls_is_read_as_a_table(read):
+    assert read("a.xls", "Id\tTitle\n1\tCrash\n")[0].title == "Crash"
