@@ -11,7 +11,7 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from triagedesk.core.intake.records import Record
-from triagedesk.storage import clock, identities, items, texts
+from triagedesk.storage import clock, identities, items, purges, texts
 from triagedesk.storage import files as stored_files
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
@@ -24,6 +24,7 @@ Pair = tuple[Item, Record]
 ALIKE = 60
 """rapidfuzz's ratio from which one text counts as an edit of another. Strangers score about 40."""
 
+_MINUTE = len("2024-05-31T12:00")  # a CSV export has no seconds
 _VERSION_MARKS = re.compile(
     r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[T_ -]?\d\d(?:[-_.:]?\d\d){1,2}Z?(?:[+-]\d{4})?)?"
     r"| \(\d+\)$|[-_ ]+(?:copy|new|old|final|latest|updated)$",
@@ -103,13 +104,14 @@ def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> 
     for item in items.with_external_ids(store, bare) if bare else ():
         if item.external_id in bare:
             pairs.setdefault(item.source, []).append((item, bare[item.external_id]))
-    candidates = [name, f"{path.parent.name}/{name}", *(f"{name} ({n})" for n in range(2, 1000))]
+    candidates = [name, str(Path(path.parent.name, name))]
+    candidates += (f"{name} ({n})" for n in range(2, len(pairs) + 3))
     for source, known in sorted(pairs.items(), key=lambda pair: pair[0] != name):
-        if _continues(store, known, namesake=source in candidates):
+        if _continues(store, known, namesake=re.sub(r" \(\d+\)$", "", source) in candidates):
             return source
     if name in pairs and len(pairs[name]) < 3 and _is_edit(store, pairs[name], path):
         return name
-    return next((each for each in candidates if each not in pairs), str(path))
+    return next(each for each in candidates if each not in pairs)
 
 
 def _continues(store: Store, known: list[Pair], namesake: bool) -> bool:
@@ -155,20 +157,45 @@ def _created_apart(item: Item, record: Record) -> bool:
     return abs(record.created_at - clock.moment(item.created_at)) > timedelta(days=1)
 
 
+def set_apart(store: Store, arrivals: Iterable[Arrival], known: dict[str, Identity]) -> bool:
+    """Gives its own key to each record that has only its number in common with an item.
+
+    A source is guessed from a file's first records, and the numbers may only meet further down.
+    """
+    contested = [
+        (each, known[each.key].item_id)
+        for each in arrivals
+        if each.guessed and each.key in known and each.digest != known[each.key].digest
+    ]
+    if not contested:
+        return False
+    stored = {item.id: item for item in items.get_many(store, {n for _, n in contested})}
+    apart = [
+        (each, each.record.created_at)
+        for each, number in contested
+        if stored[number].gate != purges.GATE
+        if each.record.title != stored[number].title and each.replaces != each.key
+        if each.record.created_at and _created_apart(stored[number], each.record)
+    ]
+    for each, created in apart:
+        each.key += f"~{created.date()}"
+    return bool(apart)
+
+
 def twins(store: Store, strangers: Iterable[Arrival]) -> dict[str, Identity]:
     """By key, the tickets that are already here under another: same id, title and creation time.
 
     That happens where a source was guessed from a file's name, or an export has gained its URLs.
     """
     wanted = {
-        (record.external_id, record.created_at, record.title): each
+        (record.external_id, clock.stamp(record.created_at)[:_MINUTE], record.title): each
         for each in strangers
         if (record := each.record).external_id and record.created_at and record.kind == "ticket"
         if each.guessed or record.global_id
     }
     found = {}
     for item in items.with_external_ids(store, {name for name, _, _ in wanted}) if wanted else ():
-        arrival = wanted.get((item.external_id or "", clock.moment(item.created_at), item.title))
+        arrival = wanted.get((item.external_id or "", item.created_at[:_MINUTE], item.title))
         if arrival and (names := identities.of_item(store, item.id)):
             was_bare = all(each.key.startswith("id:") for each in names)
             if arrival.guessed or was_bare:

@@ -1,11 +1,12 @@
 """Works out what a batch of arrivals means: new items, revisions, replies and repeated alerts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from triagedesk.core.errors import Refused
-from triagedesk.core.intake.identity import Arrival, twins
+from triagedesk.core.intake.identity import Arrival, set_apart, twins
 from triagedesk.core.intake.records import Attachment, Record
 from triagedesk.core.text import storable
 from triagedesk.storage import clock, identities, purges, texts
@@ -14,6 +15,7 @@ from triagedesk.storage.identities import Identity
 from triagedesk.storage.texts import Text
 
 TITLE_LENGTH = 300
+_BEFORE_REPLY = re.compile(r"\n\n(?=--- .*, \d{4}-\S+ ---(?:\n|$))")
 
 
 @dataclass(slots=True, eq=False)
@@ -50,11 +52,12 @@ class Plan:
     def __init__(self, store: Store, arrivals: Sequence[Arrival]) -> None:
         self._store = store
         self._purges = purges.begun(store)
+        self._look_up(arrivals)
+        if set_apart(store, arrivals, self._known):
+            self._look_up(arrivals)
         self._barred = purges.barring(store, ((each.key, each.digest) for each in arrivals))
         self.purged = [each for each in arrivals if (each.key, each.digest) in self._barred]
         arrivals = [each for each in arrivals if (each.key, each.digest) not in self._barred]
-        self._asked = [key for arrival in arrivals for key in _keys(arrival)]
-        self._known = identities.lookup(store, self._asked)
         self._names = {
             key: _Name(known.item_id, known.digest, known.updated_at)
             for key, known in self._known.items()
@@ -64,6 +67,7 @@ class Plan:
         for key, twin in twins(store, strangers).items():
             self._names[key] = _Name(twin.item_id, twin.digest, twin.updated_at)
             self._renamed.add(key)
+        self._taken: set[str] = set()
         self._existing: dict[int, Draft] = {}
         self._now = clock.now()
         self.new: list[Draft] = []
@@ -100,12 +104,19 @@ class Plan:
             raise Refused(f"this was purged as item {purged}, and is not taken in again")
         return id_of(self._names[arrival.key].item)
 
+    def _look_up(self, arrivals: Sequence[Arrival]) -> None:
+        self._asked = [key for arrival in arrivals for key in _keys(arrival)]
+        self._known = identities.lookup(self._store, self._asked)
+
     def _take(self, arrival: Arrival) -> None:
         record, name = arrival.record, self._names.get(arrival.key)
-        if name is None and arrival.replaces in self._names:
+        # An id that was cut short can be that of an earlier row, which keeps its item.
+        if name is None and arrival.replaces in self._names and arrival.replaces not in self._taken:
             name = self._names[arrival.key] = self._names.pop(arrival.replaces)
+            name.digest = arrival.replaces  # it has changed, if only in its id
             self._renamed = self._renamed - {arrival.replaces} | {arrival.key}
             self.dropped.append(arrival.replaces)
+        self._taken.add(arrival.key)
         thread = (self._names[key] for key in record.replies_to if key in self._names)
         if name and name.digest:
             if record.kind == "alert":
@@ -132,8 +143,15 @@ class Plan:
             self.unchanged += 1
             return
         draft = self._draft(name, arrival, "revised")
-        draft.superseded.append(draft.text)
-        self._rewrite(draft, arrival)
+        old = draft.text
+        draft.superseded.append(old)
+        if old.kind == "mail" and _BEFORE_REPLY.search(old.body):
+            self._complete(draft, arrival)
+        else:
+            self._rewrite(draft, arrival)
+        # A log or a script's report that now tells of something else must not stay closed.
+        if arrival.replaces and arrival.whole_file and not arrival.record.external_id:
+            draft.replied |= draft.text.title != old.title
         self._name(arrival, draft)
 
     def _fire(self, arrival: Arrival, name: _Name) -> None:
@@ -160,16 +178,37 @@ class Plan:
     def _join(self, arrival: Arrival, relative: _Name, opens_thread: bool) -> None:
         draft, message = self._draft(relative, arrival, "reply"), self._text(arrival)
         first, second = (message, draft.text) if opens_thread else (draft.text, message)
-        heading = f"--- {second.author or 'reply'}, {second.created_at} ---"
         draft.text = replace(
             first,
-            body=f"{first.body}\n\n{heading}\n{second.body}".strip(),
+            body=f"{first.body}\n\n{_heading(second)}\n{second.body}".strip(),
             quoted=_joined(first.quoted, "" if second.quoted in first.quoted else second.quoted),
             attached=_joined(first.attached, second.attached),
         )
         draft.attachments += arrival.record.attachments
         draft.replied = not opens_thread
         self._name(arrival, draft)
+
+    def _complete(self, draft: Draft, arrival: Arrival) -> None:
+        """Puts a whole message in the place of its beginning, and leaves the rest of its thread."""
+        thread, message = draft.text, self._text(arrival)
+        parts, heading = _BEFORE_REPLY.split(thread.body), _heading(message)
+        whole = f"{heading}\n{message.body}"
+        own = [n for n, part in enumerate(parts) if n and whole.startswith(part[:-1].rstrip())]
+        if thread.external_id == message.external_id:
+            parts[0] = message.body
+        elif own:
+            parts[own[-1]] = whole
+        else:
+            parts.append(whole)
+        draft.text = replace(
+            thread,
+            body="\n\n".join(parts).strip(),
+            quoted=_joined(
+                thread.quoted, "" if message.quoted in thread.quoted else message.quoted
+            ),
+            attached=_joined(thread.attached, message.attached),
+        )
+        draft.attachments += arrival.record.attachments
 
     def _rewrite(self, draft: Draft, arrival: Arrival) -> None:
         old, new = draft.text, self._text(arrival)
@@ -250,6 +289,10 @@ def _dated(record: Record) -> str | None:
     """What orders the versions of a record: an alert's start, or anything else's last update."""
     when = (record.fired_at or record.created_at) if record.kind == "alert" else record.updated_at
     return clock.stamp(when) if when else None
+
+
+def _heading(message: Text) -> str:
+    return f"--- {message.author or 'reply'}, {message.created_at} ---"
 
 
 def _joined(first: str, second: str) -> str:

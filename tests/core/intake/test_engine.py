@@ -194,3 +194,48 @@ def test_an_older_export_loses_even_to_one_that_only_changed_the_date(desk, writ
         row = f"AB-1,Crash,{body},2024-03-0{day}\n"
         desk.intake.add([write(f"{day}.csv", f"key,summary,description,updated\n{row}")])
     assert desk.items.detail(1).body == "It throws."
+
+
+def test_a_ticket_from_the_api_and_from_a_csv_without_seconds_is_one_item(desk, write):
+    desk.intake.add([write("api.json", export([7], "2024-03-01T10:00:29Z", url="org/shop"))])
+    rows = "Id,Subject,Created at\n7,Bump library 7,2024-03-01 10:00\n"
+    assert desk.intake.add([write("export.csv", rows)]).added == 0
+
+
+@pytest.mark.parametrize("slow", [1, 2, 3])
+def test_a_message_read_while_growing_leaves_the_rest_of_its_thread(desk, write, slow):
+    bodies = {1: "It jams at page two.", 2: "Which tray is it?", 3: "The lower tray."}
+    mails = {n: mail(n, body, replying=1 if n > 1 else None) for n, body in bodies.items()}
+    for number, text in mails.items():
+        desk.intake.add([write(f"{number}.eml", text[:-8] if number == slow else text)])
+    desk.intake.add([write(f"{slow}.eml", mails[slow])])
+    lines = desk.items.detail(1).body.splitlines()
+    assert [line for line in lines if line and not line.startswith("---")] == [*bodies.values()]
+    assert [item.external_id for item in desk.items.list()] == ["1@example.com"]
+
+
+@pytest.mark.parametrize("first", ["AB-1", "AB-7"])
+def test_a_file_cut_inside_its_last_id_ends_as_the_whole(desk, write, first):
+    whole = f"summary,key\nCrash,{first}\nSlow search,AB-12\n"
+    for text in (whole[:-2], whole):
+        desk.intake.add([write("a.csv", text)])
+    found = [(item.external_id, item.title) for item in desk.items.list("sort:id")]
+    assert found == [(first, "Crash"), ("AB-12", "Slow search")]
+
+
+def test_a_done_log_reopens_when_it_tells_of_something_else(desk, write):
+    log = "ERROR disk full\n"
+    desk.intake.add([write("app.log", log)])
+    desk.decisions.done([1], "Freed some space")
+    for line, status in [("INFO started\n", "done"), ("FATAL cannot write\n", "inbox")]:
+        desk.intake.add([write("app.log", log := log + line)])
+        assert desk.items.get(1).status == status
+
+
+def test_numbers_that_meet_only_far_down_a_file_overwrite_nothing(desk, write):
+    desk.intake.add([write("issues.json", export([2, 1]))])
+    other = export(range(203, 0, -1), "2024-06-01T10:00:00Z").replace("Bump", "Drop")
+    assert counts(desk.intake.add([write("issues.json", other)])) == (203, 0, 0, 0)
+    newer = other.replace('library 1"', 'library one"')
+    assert counts(desk.intake.add([write("issues.json", newer)])) == (0, 1, 202, 0)
+    assert desk.items.get(1).title == "Bump library 2"
