@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from contextlib import AsyncExitStack
+from difflib import unified_diff
 from pathlib import Path
 
 from textual import events
@@ -115,7 +116,9 @@ class Operator:
         path = SNAPSHOTS / f"{name}-{width}x{height}.txt"
         if os.environ.get("UPDATE_SNAPSHOTS"):
             path.write_text(shown, encoding="utf-8")
-        assert shown == path.read_text(encoding="utf-8")
+        stored = path.read_text(encoding="utf-8")
+        differences = unified_diff(stored.splitlines(), shown.splitlines(), path.name, lineterm="")
+        assert shown == stored, "\n".join(differences)
 
     def close(self):
         self._runner.run(self._stack.aclose())

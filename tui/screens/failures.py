@@ -47,6 +47,7 @@ class FailuresScreen(DeskScreen):
         ids = [each.id for each in failures]
         self._rows.show(failures, ids.index(current.id) if current and current.id in ids else None)
         self.subject = counted(len(failures), "failure") if failures else ""
+        self._pane.display = bool(failures)
         self._explain()
 
     def changed(self) -> None:
