@@ -79,6 +79,8 @@ class Batch:
         identities.put(store, plan.identities())
         events.append(store, desk.actor, self._log)
         for file in self.finished:
+            if file.id is None:
+                files.insert(store, file)
             files.finish(store, file)
 
     def _item(self, draft: Draft, completeness: float) -> tuple[Item, list[events.Entry]]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import errno
 import hashlib
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -128,6 +130,9 @@ class Run:
         if file.path.startswith("/") and versions and versions[0].digest != file.digest:
             return True
         self.tally.unchanged += copies[0].records
+        if file.path.startswith("/") and not versions and not os.path.lexists(copies[0].path):
+            # It was renamed, and whatever is written to it next continues it.
+            self._feed.finish(replace(copies[0], id=None, path=file.path))
         return False
 
     def _register(self, file: File) -> None:

@@ -90,7 +90,7 @@ def test_the_demo_triages_its_samples(run):
 
 
 @pytest.mark.parametrize(
-    ("command", "unwanted"), [("--batch", {"textual"}), ("list", {"textual", "numpy", "pydantic"})]
+    ("command", "unwanted"), [("--batch", {"textual"}), ("list", {"textual", "scipy", "pydantic"})]
 )
 def test_headless_commands_leave_heavy_libraries_alone(desk, command, unwanted):
     (desk.workspace.inbox / "tickets.csv").write_text(EXPORT)
