@@ -54,7 +54,7 @@ class Commit:
                     walk.reject("commit", one_line(str(error)))
         ended = runs.get(self._store, self._run.id)
         if ended and ended.status == "completed":
-            results.save_outcome(self._desk, ended, self._delivered)
+            results.save(self._desk, ended, self._delivered)
         elif repository and self._run.branch and self._run.commit_id:
             with suppress(DeskError):
                 repository.delete_branch(self._run.branch, self._run.commit_id)

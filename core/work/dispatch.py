@@ -157,10 +157,7 @@ class Work:
 
     def result(self, item_id: int) -> str | None:
         """What the roles delivered, if its latest run was completed."""
-        run = runs.latest(self._store, item_id)
-        if not run or run.status != "completed":
-            return None
-        return results.text(results.delivered(decoded(run.plan), self.evidence(item_id)))
+        return results.of_run(runs.latest(self._store, item_id), self.evidence(item_id))
 
     def output(self, task_id: int, after: int = 0) -> tuple[bytes, int]:
         """What a task has printed after a position, and the position to ask from next."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +16,7 @@ from triagedesk.core.settings import Settings, read_toml, validate
 from triagedesk.core.spelling import advice
 from triagedesk.core.work.plan import Plan, Step
 from triagedesk.core.work.settings import GraphSettings, WorkProfile
+from triagedesk.storage.evidence import digest
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -56,6 +57,16 @@ class Graphs:
         graph = self.declared.get(plan.graph or "")
         return (graph.repository if graph else None) or self._work.repository
 
+    def covers(self, graph: str | None) -> bool:
+        """Whether work by this graph, or by a chain, is checked against its deliverables."""
+        own = self.declared[graph].coverage if graph else None
+        return self._work.coverage if own is None else own
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """A hash of the profile's terms for deliverables."""
+        return digest(self._desk.profile.brief.model_dump_json().encode())
+
     def chosen(self, sources: Mapping[int, str]) -> dict[int, str]:
         """The graph of each item that has one, given the sources of those that are requests."""
         asked = {item_id: source.partition(":")[2] for item_id, source in sources.items()}
@@ -95,7 +106,7 @@ class Graphs:
                 why = f'Check the work as {role}: the item mentions "{cue}".'
                 if role not in judges:
                     added.append(Step(f"{role} check", "check", (role,), why, on_fail=back))
-        if options.coverage and has_deliverables and back:
+        if self.covers(graph) and has_deliverables and back:
             added.append(Step(COVERAGE, "coverage", (COVERAGE,), on_fail=back))
         added = [replace(s, name=_unused(s.name, list(plan.steps), 2)) for s in added]
         return replace(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from triagedesk.storage.evidence import digest
 if TYPE_CHECKING:
     from triagedesk.core.brief.model import Brief
     from triagedesk.core.desk import Desk
+    from triagedesk.core.intake.records import Record
     from triagedesk.storage.items import Item
     from triagedesk.storage.texts import Text
 
@@ -38,35 +40,35 @@ def key(desk: Desk, item: Item, text: Text, brief: Brief | None, plan: Plan) -> 
     """Equal only for requests that say the same and would be worked in the same way.
 
     Equal wording has a similarity of 1, so looking the key up replaces a search for similar items.
+    Deliverables are compared by what they follow from: the words, the type, the vocabulary and
+    people's amendments. The list in the brief would not do, as a comma or a "please" can sway it.
     """
     if item.kind != "request" or item.source.partition(":")[0] != SOURCE:
         return None
-    wanted = brief and sorted((each.name, each.priority) for each in brief.deliverables)
-    version = briefs.latest(desk.store, item.id)
+    version = brief and briefs.latest(desk.store, item.id)
     amended = brief and version and [version.edits, [each.answer for each in brief.answers]]
-    roles = desk.work.roles.fingerprint(plan.roles)
-    facts = [item.type, wanted, amended, plan.encoded(), roles]
-    return _stem(text) + digest(json.dumps(facts).encode())
+    # Whether there is a coverage step depends on that list too, so its setting stands in for it.
+    graphs = desk.work.graphs
+    steps = [
+        [vars(step), step.name in plan.start]
+        for step in plan.steps.values()
+        if step.kind != "coverage"
+    ]
+    worked = [plan.graph, steps, plan.rounds, str(plan.threshold), graphs.covers(plan.graph)]
+    facts = [item.type, graphs.vocabulary, amended, worked, desk.work.roles.fingerprint(plan.roles)]
+    return _stem(text.body, text.fields) + digest(json.dumps(facts).encode())
 
 
-def earlier_type(desk: Desk, item: Item) -> str | None:
-    """The type that the same words had before. Filler, or later learning, can sway a suggestion.
-
-    It is not given where it would spare the item an approval.
-    """
-    text = texts.get_many(desk.store, [item.id])[item.id]
-    for signed in receipts.recallable(desk.store, _stem(text), limit=1):
-        name = desk.items.get(signed.item_id).type
-        route = desk.classifier.types().get(name)
-        if route and route.requires_approval >= item.requires_approval:
-            return name
-    return None
+def earlier_item(desk: Desk, request: Record) -> Item | None:
+    """The latest request in the same words that left a reusable result."""
+    found = receipts.recallable(desk.store, _stem(request.body, request.fields), limit=1)
+    return desk.items.get(found[0].item_id) if found else None
 
 
-def _stem(text: Text) -> str:
+def _stem(words: str, fields: Mapping[str, str]) -> str:
     """The start of a key: the request's words, its domain, constraints and requirements."""
-    extras = {name: sorted(map(essence, value.splitlines())) for name, value in text.fields.items()}
-    return digest(json.dumps([_wording(text), extras], sort_keys=True).encode())
+    extras = {name: sorted(map(essence, value.splitlines())) for name, value in fields.items()}
+    return digest(json.dumps([essence(words), extras], sort_keys=True).encode())
 
 
 def find(desk: Desk, recall_key: str, plan: Plan) -> Receipt | None:

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
-from triagedesk.core.work.plan import Plan
+from triagedesk.core.work.plan import Plan, decoded
 from triagedesk.storage import receipts
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.runs import Run
@@ -41,14 +41,18 @@ def text(work: Sequence[Evidence]) -> str:
     return "\n\n".join(f"## {each.step}\n\n{each.result or each.summary}" for each in work)
 
 
-def save_brief(desk: Desk, run: Run) -> None:
-    _save(desk, run, {"brief.json": run.brief or "null"})
+def of_run(run: Run | None, left: Sequence[Evidence]) -> str | None:
+    """What the roles delivered, if the run was completed."""
+    return text(delivered(decoded(run.plan), left)) if run and run.status == "completed" else None
 
 
-def save_outcome(desk: Desk, run: Run, work: Sequence[Evidence]) -> None:
-    if signed := receipts.latest(desk.store, run.item_id):
+def save(desk: Desk, run: Run, work: Sequence[Evidence]) -> None:
+    """The brief and, once the run is completed, what it delivered and its receipt."""
+    files = {"brief.json": run.brief or "null"}
+    if run.status == "completed" and (signed := receipts.latest(desk.store, run.item_id)):
         receipt = json.dumps({"body": signed.body, "signature": signed.signature})
-        _save(desk, run, {"result.md": text(work), "receipt.json": receipt})
+        files |= {"result.md": text(work), "receipt.json": receipt}
+    _write(desk, run, files)
 
 
 def forget(desk: Desk, item_id: int) -> None:
@@ -57,7 +61,7 @@ def forget(desk: Desk, item_id: int) -> None:
         shutil.rmtree(str(item_id), dir_fd=folder)
 
 
-def _save(desk: Desk, run: Run, files: Mapping[str, str]) -> None:
+def _write(desk: Desk, run: Run, files: Mapping[str, str]) -> None:
     """Follows no link, since a colleague could plant one that leads to this user's own files."""
     try:
         with ExitStack() as stack:

@@ -86,10 +86,10 @@ class Roles:
     def fingerprint(self, names: Iterable[str]) -> list[object]:
         """Changes when any of these roles' settings or scripts do."""
         found: list[object] = []
-        for name in names:
-            role = self.named(name)
+        for key in dict.fromkeys(map(self._key, names)):
+            role = self.named(key)
             scripts = scripts_of(self._desk.trust.located(role.command))
-            found += [role.model_dump_json(), *map(_content, scripts)]
+            found += [key, role.model_dump_json(), *map(_content, scripts)]
         return found
 
     def _key(self, name: str) -> str:

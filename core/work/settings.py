@@ -129,8 +129,8 @@ class GraphSettings(Settings):
     """Overrides `rounds` of [work] for this graph."""
     flags: bool = True
     """Whether risk flags add their checks."""
-    coverage: bool = True
-    """Whether the result must address each of the brief's must-have deliverables."""
+    coverage: bool | None = None
+    """In place of `[work] coverage`."""
     start: tuple[Name, ...] = ()
     """The steps that begin, side by side. Left out, it is the first."""
     steps: dict[Name, StepSettings] = Field(default_factory=dict, max_length=50)
@@ -171,6 +171,8 @@ class WorkSettings(Settings):
     """The most items that start unattended in any hour. The rest wait, most urgent first."""
     rounds: int = Field(default=3, ge=1, le=20)
     """How many times work is tried against its checks before the item is rejected."""
+    coverage: bool = True
+    """Whether a result must address each of the brief's must-have deliverables."""
     votes: dict[Risk, Annotated[Fraction, Field(gt=0, le=1)]] = VOTES
     """The share of reviewers who must say yes at each risk, such as "2/3"."""
     repository: Argument | None = None

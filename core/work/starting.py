@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import time
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
@@ -12,12 +13,14 @@ from triagedesk.core.work.receipts import Receipt
 from triagedesk.core.work.roles import HOUR
 from triagedesk.core.work.walk import Walk
 from triagedesk.storage import evidence, runs, texts
-from triagedesk.storage.evidence import digest
+from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.items import Item
 from triagedesk.storage.runs import Run
 
 if TYPE_CHECKING:
+    from triagedesk.core.brief.model import Brief
     from triagedesk.core.desk import Desk
+    from triagedesk.core.work.plan import Plan
 
 
 def obstacle(desk: Desk, item: Item) -> str | None:
@@ -57,25 +60,45 @@ def waiting(desk: Desk) -> list[int]:
     ]
 
 
-def start(desk: Desk, item: Item, graph: str | None = None, *, attended: bool) -> Run:
+@dataclass(frozen=True, slots=True)
+class Prospect:
+    """How an item would be worked, and the earlier result that would spare the work."""
+
+    brief: Brief | None
+    plan: Plan
+    recall_key: str | None
+    earlier: Receipt | None
+
+
+def prospect(desk: Desk, item: Item, graph: str | None = None) -> Prospect:
+    brief, text = desk.briefs.of(item.id), texts.get_many(desk.store, [item.id])[item.id]
+    plan = desk.work.graphs.plan(item, text, graph, bool(brief and brief.must_haves))
+    key = recall.key(desk, item, text, brief, plan)
+    return Prospect(brief, plan, key, recall.find(desk, key, plan) if key else None)
+
+
+def start(desk: Desk, item: Item, graph: str | None = None, *, attended: bool) -> None:
     if why := obstacle(desk, item):
         raise Refused(why)
-    store, brief = desk.store, desk.briefs.of(item.id)
-    text = texts.get_many(store, [item.id])[item.id]
-    plan = desk.work.graphs.plan(item, text, graph, bool(brief and brief.must_haves))
+    begin(desk, item, prospect(desk, item, graph), attended=attended)
+
+
+def begin(desk: Desk, item: Item, ahead: Prospect, *, attended: bool) -> None:
+    """For an item that has no obstacle."""
+    store, earlier = desk.store, ahead.earlier
     run = Run(
         id=0,
         item_id=item.id,
         token=secrets.token_hex(16),
-        plan=plan.encoded(),
-        brief=brief.model_dump_json() if brief else None,
+        plan=ahead.plan.encoded(),
+        brief=ahead.brief.model_dump_json() if ahead.brief else None,
         actor=desk.actor,
         started_at=time.time(),
         decision=item.last_decision,
         attended=attended,
-        recall_key=recall.key(desk, item, text, brief, plan),
+        recall_key=ahead.recall_key,
     )
-    earlier = run.recall_key and recall.find(desk, run.recall_key, plan)
+    cited = evidence.get_many(store, (each["id"] for each in earlier.evidence)) if earlier else []
     with store.write():
         # Any change since, even a whole run by another process, leaves the row different.
         if desk.items.get(item.id) != item:
@@ -85,20 +108,16 @@ def start(desk: Desk, item: Item, graph: str | None = None, *, attended: bool) -
         runs.add(store, run)
         desk.pipeline.move([item], "memory_check", cache_hit=bool(earlier))
         if earlier:
-            _reuse(desk, item, run, earlier)
+            _reuse(desk, item, run, earlier, cited)
         else:
             Walk(desk, run).begin()
-    results.save_brief(desk, run)
-    if earlier:
-        results.save_outcome(desk, run, results.delivered(plan, desk.work.evidence(item.id)))
-    return run
+    results.save(desk, run, results.delivered(ahead.plan, cited))
 
 
-def _reuse(desk: Desk, item: Item, run: Run, earlier: Receipt) -> None:
+def _reuse(desk: Desk, item: Item, run: Run, earlier: Receipt, cited: list[Evidence]) -> None:
     """The new receipt cites the earlier evidence, and is not itself reusable: expiry must hold."""
     run.status, run.recalled_from, run.saved_ms = "completed", earlier.item, earlier.duration_ms
     runs.save(desk.store, run)
-    cited = evidence.get_many(desk.store, (each["id"] for each in earlier.evidence))
     receipt = desk.completion.draft(item, cited)
     receipt.run, receipt.brief = run.id, run.brief and digest(run.brief.encode())
     receipt.graph, receipt.votes, receipt.recalled_from = earlier.graph, earlier.votes, earlier.item

@@ -10,11 +10,15 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from triagedesk.core.brief.quoting import clipped
+from triagedesk.core.classify.suggestion import Suggestion
 from triagedesk.core.errors import Refused, UsageError
+from triagedesk.core.intake import identity
+from triagedesk.core.intake.analysis import Analysis
+from triagedesk.core.intake.batch import Batch
 from triagedesk.core.intake.records import Record
 from triagedesk.core.text import one_line, storable
-from triagedesk.core.work import recall, starting
-from triagedesk.storage import items, runs, texts
+from triagedesk.core.work import recall, results, starting
+from triagedesk.storage import runs
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.items import Item, State
 
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
 
 LONGEST = 1_000_000
 LONGEST_TITLE = 120
+AS_BEFORE = "The type that the same request had before."
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,29 +91,30 @@ def submit(
         desk.work.graphs.named(graph)
     source = f"{recall.SOURCE}:{graph}" if graph else recall.SOURCE
     request = record(text, f"r-{secrets.token_hex(5)}", fields)
-    (item_id,) = desk.intake.take([request], source, settle=False)
-    _keep_earlier_type(desk, desk.items.get(item_id))
-    briefed = desk.briefs.for_submit(item_id)
+    item, hit = _take(desk, request, source)
+    briefed = hit.brief if hit else desk.briefs.for_submit(item.id)
+    item = item if hit else desk.items.get(item.id)
     questions: list[str] = []
-    if not (score := desk.readiness.of(desk.items.get(item_id))).informed:
-        asked = [each.text for each in desk.briefs.questions(item_id)] if briefed else []
-        questions = asked or score.questions
-        _send_back(desk, item_id, questions)
+    if desk.readiness.enough(item.completeness, item.risk):
+        _work_on(desk, item, approve, hit)
     else:
-        _work_on(desk, item_id, approve)
-    item, run = desk.items.get(item_id), runs.latest(desk.store, item_id)
+        asked = [each.text for each in desk.briefs.questions(item.id)] if briefed else []
+        questions = asked or desk.readiness.of(item).questions
+        _send_back(desk, item.id, questions)
+    item, run = desk.items.get(item.id), runs.latest(desk.store, item.id)
     earlier = run.recalled_from if run else None
     if earlier is None:
         desk.intake.settle()  # after a hit this can wait for the next intake
+    evidence = desk.work.evidence(item.id)
     return Submitted(
         item=item,
         cache_hit=earlier is not None,
-        result=desk.work.result(item_id),
-        evidence=desk.work.evidence(item_id),
+        result=results.of_run(run, evidence),
+        evidence=evidence,
         recalled_from=earlier,
         suggestions=[] if earlier else recall.suggestions(desk, item),
         questions=questions,
-        waiting=[] if item.closed else desk.work.report(item_id).waiting,
+        waiting=[] if item.closed else desk.work.report(item.id).waiting,
         duration_ms=round((time.perf_counter() - began) * 1000, 1),
     )
 
@@ -119,15 +125,29 @@ def _lines(value: str | Sequence[str]) -> str:
     )
 
 
-def _keep_earlier_type(desk: Desk, item: Item) -> None:
-    if (name := recall.earlier_type(desk, item)) and name != item.type:
-        with desk.store.write():
-            item = desk.items.get(item.id)
-            text = texts.get_many(desk.store, [item.id])[item.id]
-            item.completeness, item.type_by = desk.readiness.completeness(text, name), "auto"
-            desk.routing.apply(item, name)
-            item.unsure, item.rationale = False, "The type that the same request had before."
-            items.save(desk.store, [item])
+def _take(desk: Desk, request: Record, source: str) -> tuple[Item, starting.Prospect | None]:
+    """Makes the item, and finds a hit if there is one.
+
+    A repeat keeps the type that its words had before, since filler or later learning can sway the
+    classifier. That also saves a hit a third of its time.
+    """
+    before = recall.earlier_item(desk, request)
+    if not before or not (route := desk.classifier.types().get(before.type)):
+        return desk.items.get(desk.intake.take([request], source, settle=False)[0]), None
+    arrivals = list(identity.keyed([request], source, None, None))
+    batch = Batch(desk, arrivals, ())
+    kept = Suggestion(before.type, route.owner, before.confidence, False, AS_BEFORE)
+    completeness = [desk.readiness.completeness(text, before.type) for text in batch.texts]
+    vectors = desk.embedder.embed(batch.texts)
+    batch.commit(Analysis(vectors, [kept], completeness))  # its id is new, so nothing can clash
+    item = desk.items.get(batch.plan.item_id(arrivals[0]))
+    if (ahead := starting.prospect(desk, item)).earlier:
+        return item, ahead
+    # Roles will run after all, so the earlier type must not spare them an approval.
+    (fresh,) = desk.classifier.classify(batch.texts, vectors)
+    if desk.classifier.types()[fresh.type].requires_approval > route.requires_approval:
+        desk.decisions.by("auto").correct([item.id], fresh.type, reason=fresh.rationale)
+    return desk.items.get(item.id), None
 
 
 def _send_back(desk: Desk, item_id: int, questions: list[str]) -> None:
@@ -137,15 +157,16 @@ def _send_back(desk: Desk, item_id: int, questions: list[str]) -> None:
             desk.pipeline.move([item], "rejected", gate="readiness", reason=reason)
 
 
-def _work_on(desk: Desk, item_id: int, approve: bool) -> None:
-    desk.decisions.by("auto").accept([item_id], reason="submitted")
-    if approve and desk.items.get(item_id).awaits_approval:
-        desk.decisions.approve([item_id])
-    item = desk.items.get(item_id)
-    plan = desk.work.graphs.plan(item, texts.Text(""), None, has_deliverables=False)
-    if desk.work.roles.any_bound(plan.roles):
-        # A gate holds it, which the report will say, or a watcher has started it already.
-        with suppress(Refused):
-            starting.start(desk, item, attended=True)
-        if desk.items.get(item_id).state not in ("validated", "completed"):
-            desk.work.run(item_id=item_id)
+def _work_on(desk: Desk, item: Item, approve: bool, hit: starting.Prospect | None) -> None:
+    desk.decisions.by("auto").accept([item], reason="submitted")
+    if approve and item.awaits_approval:
+        desk.decisions.approve([item.id])
+    item = desk.items.get(item.id)
+    # A gate may hold it, which the report will say, or a watcher may have started it already.
+    if not starting.obstacle(desk, item):
+        ahead = hit or starting.prospect(desk, item)
+        if desk.work.roles.any_bound(ahead.plan.roles):
+            with suppress(Refused):
+                starting.begin(desk, item, ahead, attended=True)
+    if desk.items.get(item.id).state not in ("validated", "completed"):
+        desk.work.run(item_id=item.id)

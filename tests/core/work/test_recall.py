@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.workshop import sh
+from triagedesk.core.brief.amending import Edit
 from triagedesk.core.errors import UsageError
 from triagedesk.core.work.wording import essence
 
@@ -82,11 +83,37 @@ def test_the_same_request_keeps_its_type(asked, before, kept):
     assert (again(asked, f"Could you please {REQUEST}").item.type == before) == kept
 
 
-def test_an_earlier_type_never_spares_an_approval(shop):
+def test_an_earlier_type_never_spares_a_run_its_approval(shop):
     desk = shop.configure({"*": sh("true")}, ONE)
     assert desk.submit(ATTACK, approve=True).state == "completed"
     desk.store.execute("update items set type = 'research'")
-    assert desk.submit(ATTACK).item.waiting_on == "approval"
+    done = desk.submit(ATTACK)
+    assert (done.item.type, done.item.waiting_on) == ("security", "approval")
+
+
+def test_filler_that_sways_the_briefs_deliverables_still_hits(shop):
+    desk = shop.configure({"*": sh("true")}, ONE)
+    text = (
+        "Summarise in 200 words what is known about this report: the export crashes with an error"
+    )
+    first, second = desk.submit(text), desk.submit(f"Hi, could you please {text}. Thanks!")
+    assert desk.briefs.of(first.id).deliverables != desk.briefs.of(second.id).deliverables
+    assert second.recalled_from == first.id
+
+
+def test_a_result_is_not_reused_once_coverage_is_asked_for(shop):
+    assert again(shop.configure({"make": sh("true")}, ONE)).state == "completed"
+    assert not again(shop.configure({"make": sh("true")}, ONE, {"coverage": True})).cache_hit
+
+
+def test_a_result_is_not_reused_once_its_deliverables_are_edited(shop):
+    desk = shop.configure({"*": sh("true")}, ONE)
+    desk.submit(ATTACK, approve=True)
+    waiting = desk.submit(ATTACK).id
+    desk.briefs.edit(waiting, [Edit("must_have", "", "a patch")])
+    desk.decisions.approve([waiting])
+    desk.work.run()
+    assert (shop.item(waiting).state, shop.statuses(waiting)) == ("completed", [("make", "passed")])
 
 
 def test_a_hit_does_not_extend_the_life_of_a_result(asked):
@@ -157,6 +184,9 @@ def test_an_empty_or_huge_request_is_refused(desk, text):
         ("no, delete it", "no delete it"),
         ("казнить, нельзя помиловать", "казнить нельзя, помиловать"),
         ('translate "please wait"', 'translate "wait"'),
+        ("translate into French: thank you", "translate into French: cheers"),
+        ("sign the letter with thanks", "sign the letter with cheers"),
+        ("no please, delete it", "no delete it"),
         ("use plan A", "use plan"),
         ("delete just logs", "delete logs"),
     ],
@@ -171,7 +201,7 @@ words = st.lists(st.sampled_from(["delete", "keep", "Staging", "42", "цены",
 @given(
     words,
     st.sampled_from(["", "Hi, ", "could you please "]),
-    st.sampled_from(["", "?", ". Thanks!"]),
+    st.sampled_from(["", "?", ". Thanks!", " thanks", ", thank you so much"]),
 )
 def test_case_punctuation_and_filler_are_dropped_and_order_is_kept(said, opening, closing):
     assert essence(opening + ",  ".join(said).upper() + closing) == [w.lower() for w in said]
