@@ -89,6 +89,14 @@ def reusing(store: Store, item_id: int) -> list[int]:
     return store.column("select item_id from runs where recalled_from = ?", [item_id])
 
 
+def alike(store: Store, item_id: int) -> list[int]:
+    """The requests that were looked up by the same key as this one, and so share its words."""
+    sql = """
+        select item_id from runs
+        where recall_key in (select recall_key from runs where item_id = ?)"""
+    return store.column(sql, [item_id])
+
+
 def unattended_since(store: Store, moment: float) -> int:
     sql = "select count(*) from runs where started_at > ? and not attended"
     return int(store.value(sql, [moment]))
@@ -103,6 +111,17 @@ def waiting(store: Store) -> list[tuple[int, str, str]]:
             and (approved_by is not null or (type_by is not null and not requires_approval))
             and not exists (
                 select 1 from runs where item_id = items.id and held and decision = last_decision)
+        order by urgency, due_at, repeats desc, id"""
+    return store.rows(sql, [clock.now()])
+
+
+def held_back(store: Store) -> list[tuple[int, str, str]]:
+    """As `waiting`, but those that approval, readiness or a stopped run keeps from starting."""
+    sql = """
+        select id, type, iif(kind = 'request', source, '') from items
+        where standing = 'active' and state = 'validated' and coalesce(snoozed_until, '') <= ?
+            and (waiting_on = 'approval' or needs_info or exists (
+                select 1 from runs where item_id = items.id and held and decision = last_decision))
         order by urgency, due_at, repeats desc, id"""
     return store.rows(sql, [clock.now()])
 

@@ -38,6 +38,8 @@ class Purged:
     branches: list[str] = field(default_factory=list)
     duplicates: list[int] = field(default_factory=list)
     """Items that were merged into these."""
+    repeats: list[int] = field(default_factory=list)
+    """Requests in the same words, which recall has tied to these."""
 
 
 class Purges:
@@ -98,6 +100,7 @@ class Purges:
                 run.branch for each in ids for run in runs.of_item(store, each) if run.branch
             ],
             duplicates=sorted(merged.difference(ids)),
+            repeats=sorted({n for each in ids for n in runs.alike(store, each)}.difference(ids)),
         )
 
     def _erase(self, item: Item, reason: str | None) -> None:

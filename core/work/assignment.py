@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from triagedesk.core.work import replies
 from triagedesk.core.work.plan import decoded
 from triagedesk.storage import evidence
-from triagedesk.storage.evidence import GOOD, Evidence
+from triagedesk.storage.evidence import Evidence
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -25,11 +25,6 @@ _TOLD = (
 def write(desk: Desk, bench: Bench) -> dict[str, Any]:
     task, run, detail = bench.task, bench.run, desk.items.detail(bench.task.item_id)
     earlier = evidence.of_run(desk.store, run.id)
-    objections = [
-        each
-        for each in earlier
-        if each.round == task.round - 1 and each.verdict not in (*GOOD, "error")
-    ]
     instructions = (desk.work.roles.of(task).instructions, bench.step.instructions)
     return {
         "task": {
@@ -49,7 +44,7 @@ def write(desk: Desk, bench: Bench) -> dict[str, Any]:
             for each in desk.observations.for_item(task.item_id)
         ],
         "evidence": [_told(each) for each in earlier],
-        "feedback": [_told(each) for each in objections],
+        "feedback": [_told(each) for each in bench.objections()],
         "diff": diff_so_far(desk, bench)[:LONGEST_DIFF],
         "repository": {"base": run.base, "head": task.base} if bench.repository else None,
     }

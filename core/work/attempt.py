@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import threading
 import time
 from concurrent.futures import Future, wait
@@ -30,6 +31,9 @@ LOOK_S = 0.3
 PIECE = 500_000
 NOT_RUN = (126, 127)
 """A shell's exit statuses for a command that it could not run, which is no verdict on the work."""
+
+_DENIED = re.compile(rb"Permission denied|EACCES")
+_CONFINED = "; a role may write only in its own folder, unless its `write` names more"
 
 _PREAMBLE = (
     "You are the {role} of a team. The message is your task, as JSON. Follow "
@@ -113,6 +117,8 @@ class Attempt:
             found.result = bytes(self._printed)[-replies.LONGEST :].decode(errors="replace")
             if judged and not done.stderr.strip() and said.strip():
                 found.summary += f": {replies.summary(replies.Reply(result=found.result), 'check')}"
+            if found.verdict == "error" and done.status and roles.confined(role):
+                found.summary += _CONFINED * bool(_DENIED.search(done.stderr[-2000:]))
         bench.gather(found)
 
     def _variables(self) -> dict[str, str]:
@@ -121,6 +127,7 @@ class Attempt:
             "TMPDIR": str(folder.scratch),
             "XDG_CACHE_HOME": str(folder.scratch / "cache"),
             "GIT_OPTIONAL_LOCKS": "0",
+            "PYTHONDONTWRITEBYTECODE": "1",  # or bytecode would count as a change, and be committed
             "TRIAGEDESK_ITEM": str(task.item_id),
             "TRIAGEDESK_ROLE": task.role,
             "TRIAGEDESK_STEP": task.step,
@@ -186,7 +193,9 @@ class Attempt:
         covered = coverage.check(brief, result, self._desk.profile.brief)
         named = ", ".join(each.name for each in covered.missing or covered.addressed)
         found.verdict = "pass" if covered.passed else "fail"
-        found.summary = f"{'addressed' if covered.passed else 'missing'}: {named}"
+        found.summary = (
+            f"addressed: {named}" if covered.passed else f"the result is missing {named}"
+        )
         found.result = "\n".join(f"{each.name}: {each.raw_phrase}" for each in covered.missing)
 
     def _should_stop(self) -> bool:

@@ -19,7 +19,7 @@ from triagedesk.core.work.git import GitError, Repository
 from triagedesk.core.work.plan import decoded
 from triagedesk.core.work.walk import Walk
 from triagedesk.storage import clock, evidence, runs, tasks
-from triagedesk.storage.evidence import Change, Evidence, digest
+from triagedesk.storage.evidence import GOOD, Change, Evidence, digest
 from triagedesk.storage.runs import Run
 from triagedesk.storage.tasks import Task
 
@@ -104,7 +104,7 @@ class Bench:
         """Signs the evidence and moves the run on. False if the task was taken away meanwhile."""
         keys = self._desk.completion.keys
         if self.step.must_change and found.verdict == "pass" and not found.files:
-            found.verdict, found.summary = "fail", "no file was changed"
+            found.verdict, found.summary = "fail", self._unchanged()
         found.base, found.signer, found.key = self.task.base, keys.user, keys.public
         while True:
             onto = self._run_now().head
@@ -117,6 +117,18 @@ class Bench:
                 if not found.head or held[0].run.head == onto:
                     held[0].finish(held[1], found, attempts)
                     return True
+
+    def objections(self) -> list[Evidence]:
+        """What sent the work back for this round."""
+        return [
+            each
+            for each in evidence.of_run(self._store, self.run.id)
+            if each.round == self.task.round - 1 and each.verdict not in (*GOOD, "error")
+        ]
+
+    def _unchanged(self) -> str:
+        standing = [f" in answer to {each.role}: {each.summary}" for each in self.objections()]
+        return "no file was changed" + "".join(standing[:1])
 
     def _pass_on(self, found: Evidence, onto: str | None) -> None:
         """Adds a work step's changes to the run's commit, after any that parallel steps made."""

@@ -112,6 +112,8 @@ class Work:
         desk = self._desk
         with self._store.write():
             item = desk.items.get(name)
+            if item.gate == purges.GATE:
+                raise Refused(f"item {item.id} was purged; nothing is left to work on")
             if not (run := runs.latest(self._store, item.id)):
                 raise Refused(f"item {item.id} has had no work to retry")
             if run.status == "open":
@@ -121,8 +123,7 @@ class Work:
                     raise Refused(f"item {item.id}: its work is under way, and nothing is stuck")
                 walk.retry(stuck)
                 return
-            by_a_gate = item.state == "rejected" and item.gate not in ("triage", purges.GATE)
-            if by_a_gate and run.status == "rejected":
+            if item.state == run.status == "rejected" and item.gate != "triage":
                 desk.pipeline.move([item], "validated", waiting_on=next_wait(item), reason="retry")
         graph = decoded(run.plan).graph
         self.start(item.id, graph if graph in self.graphs.declared else None)
@@ -203,6 +204,12 @@ class Work:
         from triagedesk.core.work.report import gather
 
         return gather(self._desk, self._desk.items.get(item))
+
+    def held_up(self) -> list[str]:
+        """Why accepted work with a bound role is not moving, for the most urgent items."""
+        from triagedesk.core.work.status import held_up
+
+        return held_up(self._desk)
 
     def status(self) -> Status:
         from triagedesk.core.work.status import of

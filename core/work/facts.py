@@ -5,6 +5,7 @@ from triagedesk.core.text import counted
 from triagedesk.core.work.plan import Plan
 from triagedesk.core.work.receipts import Checked
 from triagedesk.core.work.report import Report
+from triagedesk.storage import purges
 from triagedesk.storage.evidence import Evidence
 
 Facts = list[tuple[str, str]]
@@ -42,13 +43,16 @@ def of_evidence(each: Evidence) -> Facts:
 
 def of_run(report: Report) -> Facts:
     item, run = report.item, report.run
+    if item.gate == purges.GATE:
+        return [("purged", "its content is erased, and only the hashes are left")]
     if not run:
         return _stated(("rejected", item.reason or "")) if item.state == "rejected" else []
     votes = {task.step: task for task in report.tasks if task.kind == "vote" and task.current}
     saved = f"the result of #{run.recalled_from}, saving {took(run.saved_ms / 1000)}"
     done = run.status == "completed"
+    why = f"at the {item.gate} gate" + f": {item.reason}" * bool(item.reason)
     return _stated(
-        ("rejected", f"at the {item.gate} gate: {item.reason}" * (item.state == "rejected")),
+        ("rejected", why * (item.state == "rejected")),
         ("recalled", saved * bool(run.recalled_from)),
         ("graph", report.plan.graph or f"the chain of {item.type}"),
         ("round", f"{run.round} of {report.plan.rounds}" * (not run.recalled_from)),

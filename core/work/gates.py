@@ -54,7 +54,10 @@ def failure(plan: Plan, step: Step, given: Sequence[Evidence]) -> Failure | None
         votes = tally(plan, step, given)
         if votes.yes >= votes.needed:
             return None
-        return Failure("vote", f"{step.name}: {votes}", step.on_fail)
+        if votes.no or not (errors := [each for each in given if each.verdict == "error"]):
+            return Failure("vote", f"{step.name}: {votes}", step.on_fail)
+        # Nobody objected, so another round would have nothing to answer.
+        return Failure("vote", f"{step.name}: {votes}; {errors[0].role}: {errors[0].summary}", None)
     if sorted(each.seat for each in given) != list(range(len(step.roles))):
         return Failure("evidence", f"{step.name}: its evidence is missing", None)
     for each in sorted(given, key=lambda each: each.verdict != "error"):

@@ -1,5 +1,6 @@
 """The one bounded runner of commands, for roles, sources and hooks. No shell is involved."""
 
+import errno
 import json
 import os
 import selectors
@@ -22,6 +23,11 @@ ALLOWED = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "LC_ALL", "LC_
 TICK_S = 0.1
 GRACE_S = 5
 LONGEST_TAIL = 64_000
+_ADVICE = {
+    os.strerror(errno.ENOENT): "; check its path, and for a script its #! line",
+    os.strerror(errno.EACCES): "; make it executable with `chmod +x`",
+    os.strerror(errno.ENOEXEC): "; begin a script with a line such as #!/bin/sh",
+}
 
 
 class Capped:
@@ -119,7 +125,7 @@ def run(
                 failure = "was stopped"
     status = running.news.get("status")
     if cause := running.news.get("failure"):
-        failure = f"{command[0]} could not be started: {cause}"
+        failure = f"{command[0]} could not be started: {cause}{_ADVICE.get(cause, '')}"
     elif not failure and (status is None or status < 0):
         failure = f"was killed by signal {-status}" if status else "was killed"
     duration = time.monotonic() - started

@@ -1,6 +1,7 @@
 """What a role said, and the verdict that this amounts to."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -16,6 +17,8 @@ LONGEST_SUMMARY = 300
 
 Words = Annotated[str, AfterValidator(lambda text: storable(text[:LONGEST]))]
 
+_ALONE = re.compile(r"\**(?:(?:verdict|vote)\**:[* ]*)?([a-z]+)[*.!]*")
+"""A verdict on a line of its own, as people and models tend to write one."""
 _YES = ("pass", "passed", "ok", "yes", "approve", "approved")
 _NO = ("fail", "failed", "no", "reject", "rejected")
 _PLAIN: dict[str, Verdict] = {**dict.fromkeys(_YES, "pass"), **dict.fromkeys(_NO, "fail")}
@@ -86,8 +89,9 @@ def parse(output: str, kind: Kind) -> Reply:
             return reply.model_copy(
                 update={"result": reply.result or _cut(text if rest else prose)}
             )
-    if kind != "work" and last.strip().casefold() in _VERDICTS[kind]:
-        return Reply(result=before, verdict=last, reproduction=before * (kind == "adversary"))
+    alone = _ALONE.fullmatch(last.strip().casefold())
+    if kind != "work" and alone and alone[1] in _VERDICTS[kind]:
+        return Reply(result=before, verdict=alone[1], reproduction=before * (kind == "adversary"))
     return Reply(result=text)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from triagedesk.core.work.receipts import Receipt
 from triagedesk.core.work.roles import HOUR
 from triagedesk.core.work.walk import Walk
 from triagedesk.storage import evidence, runs, texts
+from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.items import Item
 from triagedesk.storage.runs import Run
@@ -46,10 +48,19 @@ def room(desk: Desk) -> int:
 
 def waiting(desk: Desk) -> list[int]:
     """Accepted items with at least one bound role to work on them, most urgent first."""
+    return _with_bound_roles(desk, runs.waiting)
+
+
+def held_back(desk: Desk) -> list[int]:
+    """Those that would be waiting, but that need something from a person first."""
+    return _with_bound_roles(desk, runs.held_back)
+
+
+def _with_bound_roles(desk: Desk, find: Callable[[Store], list[tuple[int, str, str]]]) -> list[int]:
     graphs, roles = desk.work.graphs, desk.work.roles
     if not roles.any_bound(desk.config.roles):
         return []
-    rows = runs.waiting(desk.store)
+    rows = find(desk.store)
     chosen = graphs.chosen({item_id: source for item_id, _, source in rows})
     by_graph = {name: roles.any_bound(graphs.named(name).roles) for name in {*chosen.values()}}
     by_type = {name: roles.any_bound(graphs.chain(name).roles) for name in {row[1] for row in rows}}

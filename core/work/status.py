@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
@@ -16,6 +17,8 @@ from triagedesk.storage import clock, runs, tasks
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
+
+MOST_TOLD = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,7 @@ class Status:
     workers: list[Worker]
     queued: int
     """Accepted items that have yet to start."""
+    held_up: list[str]
     runs_last_hour: int
     runs_per_hour: int
     recall: RecallFigures
@@ -86,11 +90,24 @@ def of(desk: Desk) -> Status:
         triggers=_triggers(desk),
         workers=_workers(desk),
         queued=len(starting.waiting(desk)),
+        held_up=held_up(desk),
         runs_last_hour=runs.unattended_since(desk.store, time.time() - HOUR),
         runs_per_hour=desk.config.work.runs_per_hour,
         recall=RecallFigures(asked, hits, round(hits / asked, 3) if asked else None, saved),
         confinement=unconfined or "Landlock",
     )
+
+
+def held_up(desk: Desk) -> list[str]:
+    """A line for each of the first items whose work waits for a person, and a count of the rest."""
+    ids = dict.fromkeys(task.item_id for task in desk.work.claims.open())
+    ids |= dict.fromkeys(starting.held_back(desk))
+    lines = [
+        why if why.startswith(f"item {each} ") else f"item {each}: {why}"
+        for each in islice(ids, MOST_TOLD)
+        for why in desk.work.report(each).waiting[:1]
+    ]
+    return lines + [f"and {len(ids) - MOST_TOLD:,} more"] * (len(ids) > MOST_TOLD)
 
 
 def roles(desk: Desk) -> list[RoleStatus]:

@@ -194,6 +194,7 @@ def _account(purged: "Purged") -> Iterator[str]:
     yield from (f"  {path}" for path in purged.files)
     yield from (f"  the git branch {name}" for name in purged.branches)
     yield from (f"  #{each}, a duplicate; purge or reopen it" for each in purged.duplicates)
+    yield from (f"  #{each}, a request in the same words; purge it too" for each in purged.repeats)
     yield "  earlier backups and exports"
 
 

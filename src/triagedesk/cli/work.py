@@ -66,7 +66,9 @@ def _outcome(done: "Submitted") -> Iterator[str]:
         yield "It says too little to work from. Submit it again with answers to these:"
         yield from (f"  - {question}" for question in done.questions)
     elif item.state == "rejected":
-        yield f"The {item.gate} gate refused it: {item.reason}"
+        reason = (item.reason or "").removeprefix(f"{item.gate}: ")
+        yield f"The {item.gate} gate refused it: {reason}"
+        yield f"`triagedesk evidence {item.id}` shows what each role did."
     yield from (f"Waiting: {why}" for why in done.waiting)
     for each in done.suggestions:
         yield f"See also item {each.item} ({each.similarity:.0%} alike); not reused: {each.why_not}"
@@ -200,6 +202,7 @@ def status_sections(status: "Status") -> dict[str, list[str]]:
     return {
         "Triggers": table((), triggers),
         "Runs": runs if status.roles else [],
+        "Waiting": status.held_up,
         "Workers": table((), workers),
         "Roles": _role_table(status.roles),
         "Recall": [f"{hits}, saving {took(recall.saved_ms / 1000)}"] if recall.asked else [],

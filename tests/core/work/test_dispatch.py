@@ -307,5 +307,23 @@ def test_a_cron_slot_fires_once_and_missed_ones_do_not_pile_up(shop, reopen):
 def test_a_purged_item_is_not_brought_back_by_a_retry(shop, run):
     desk = shop.configure({"make": sh("exit 1", retries=0)}, ONE)
     assert run("purge", shop.run().id, "--yes").code == 0
-    with pytest.raises(Refused, match="closed"):
+    with pytest.raises(Refused, match="purged"):
         desk.work.retry(1)
+
+
+@needs_landlock
+def test_a_role_that_fails_on_its_bounds_is_told_of_them(shop):
+    shop.configure({"make": sh(f"touch {shop.outside}/note", retries=0)}, {"make": {}})
+    assert "unless its `write` names more" in shop.run().reason
+
+
+def test_status_says_which_work_is_waiting_for_a_person(shop):
+    desk = shop.configure({"engineer": sh("true"), "security": sh("true")})
+    shop.accept()
+    shop.accept("Broken", "")
+    shop.accept(type="security")
+    desk.work.run()
+    for_person, unapproved, terse = desk.work.status().held_up
+    assert for_person.startswith("item 1: ") and "is for a person" in for_person
+    assert unapproved.startswith("item 3 needs approval")
+    assert terse.startswith("item 2 says too little")

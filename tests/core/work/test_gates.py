@@ -174,7 +174,10 @@ def test_a_step_that_must_change_a_file_fails_without(shop):
 @pytest.mark.parametrize(
     ("said", "reason"),
     [
-        ("Fixed the paging cursor.", "coverage: missing: documentation (round 1 of 1)"),
+        (
+            "Fixed the paging cursor.",
+            "coverage: the result is missing documentation (round 1 of 1)",
+        ),
         ("Fixed the paging cursor. The README now explains page sizes and limits.", None),
     ],
 )
@@ -228,3 +231,36 @@ def test_no_reply_is_a_yes_without_saying_so(output):
         verdict = "error"
     said = any(word in output.casefold() for word in ("yes", "ok", "pass", "approve"))
     assert verdict != "yes" or said
+
+
+LOOP = {
+    "make": {"must_change": True, "on_pass": "review"},
+    "review": {"kind": "vote", "on_fail": "make"},
+}
+
+
+def test_a_vote_that_is_lost_to_errors_alone_does_not_send_the_work_back(shop):
+    shop.configure({"make": sh("echo 1 > file"), "review": sh("echo Fine", retries=0)}, LOOP)
+    item = shop.run()
+    assert shop.verdicts(item.id) == [("make", "pass"), ("review", "error")]
+    assert (item.gate, "no verdict was given" in item.reason) == ("vote", True)
+
+
+def test_an_objection_that_goes_unanswered_is_the_reason(shop):
+    shop.configure({"make": sh("echo 1 > file"), "review": sh("echo Too slow; echo no")}, LOOP)
+    assert shop.run().reason == "make: no file was changed in answer to review: Too slow"
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("Yes.", "yes"),
+        ("Verdict: no", "no"),
+        ("**Verdict:** approve", "approve"),
+        ("yes?", None),
+        ("yes, but", None),
+        ("not ok", None),
+    ],
+)
+def test_a_verdict_may_be_dressed_but_not_hedged(line, verdict):
+    assert replies.parse(f"I read it.\n{line}", "vote").verdict == verdict

@@ -1,4 +1,5 @@
 import signal
+import sys
 
 import pytest
 
@@ -153,3 +154,10 @@ def test_a_wrong_repository_is_named(shop, app, work, complaint):
         (app / ".git").rename(app.with_name(".git"))
     shop.configure({"make": EDIT}, {"make": {}}, **work)
     assert complaint in shop.run().reason
+
+
+def test_running_python_leaves_no_bytecode_in_the_commit(shop, app):
+    script = f"echo 'x = 1' > fix.py; {sys.executable} -c 'import fix'"
+    shop.configure({"make": sh(script)}, {"make": {}})
+    (made,) = shop.desk.work.evidence(shop.run().id)
+    assert [change.path for change in made.files] == ["fix.py"]

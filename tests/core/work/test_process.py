@@ -32,7 +32,14 @@ def test_a_command_that_never_reads_its_input_does_not_block(sh):
 def test_a_missing_program_has_no_exit_status(tmp_path):
     done = process.run(["./absent"], cwd=tmp_path)
     assert done.status is None
-    assert done.problem == "./absent could not be started: No such file or directory"
+    assert done.problem.startswith("./absent could not be started: No such file or directory")
+
+
+@pytest.mark.parametrize(("mode", "advice"), [(0o600, "chmod +x"), (0o700, "#!/bin/sh")])
+def test_a_script_that_cannot_start_is_told_how_to(tmp_path, mode, advice):
+    (script := tmp_path / "fix.sh").write_text("echo done")
+    script.chmod(mode)
+    assert advice in process.run(["./fix.sh"], cwd=tmp_path).problem
 
 
 def test_a_crash_has_no_exit_status(sh):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tests.workshop import sh
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.errors import UsageError
+from triagedesk.core.work import facts
 from triagedesk.core.work.wording import essence
 
 REQUEST = "Delete the 30 oldest staging snapshots in Frankfurt and keep the production snapshots"
@@ -205,3 +206,9 @@ words = st.lists(st.sampled_from(["delete", "keep", "Staging", "42", "цены",
 )
 def test_case_punctuation_and_filler_are_dropped_and_order_is_kept(said, opening, closing):
     assert essence(opening + ",  ".join(said).upper() + closing) == [w.lower() for w in said]
+
+
+def test_a_purge_names_the_requests_that_repeat_the_words(asked):
+    again(asked), again(asked, REQUEST.replace("30", "3"))
+    assert asked.purges.purge([1]).repeats == [2]
+    assert facts.of_run(asked.work.report(1))[0][0] == "purged"
