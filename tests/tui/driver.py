@@ -30,9 +30,15 @@ class Operator:
         while quiet < 2 and self.app.is_running and self.app.return_code is None:
             await self.pilot.pause(0.002 if self.app.jobs.busy else 0)
             self.app.notice_changes()
-            quiet = 0 if self.app.jobs.busy else quiet + 1
+            quiet = 0 if self._busy() else quiet + 1
         if self.app.return_code:
             await self._stack.aclose()
+
+    def _busy(self):
+        stack = self.app.screen_stack
+        widgets = stack[-1].walk_children(with_self=True) if stack else []
+        laying_out = bool(stack) and stack[-1]._layout_required
+        return self.app.jobs.busy or laying_out or any(each.message_queue_size for each in widgets)
 
     def do(self, step=lambda: None):
         """Runs a function or coroutine function inside the app, then waits for idle."""

@@ -104,7 +104,7 @@ class OverviewScreen(DeskScreen):
                 self._take(figures)
 
         count = partial(self.desk.overview.figures, _RANGES[name])
-        self.background(count, take, lane=name, paced=paced)
+        self.background(count, take, lane=name, paced=paced, hold=self._figures is None)
 
     def changed(self) -> None:
         self.load(paced=True)
