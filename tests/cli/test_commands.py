@@ -5,6 +5,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from triagedesk.cli.main import cli
 
 ROOT = Path(__file__).parents[2]
 EXPORT = "id,title,body\nSHOP-7,Export crashes,The button throws an error.\n"
@@ -124,3 +127,10 @@ def test_every_package_goes_into_the_wheel():
         for path in folder.rglob("__init__.py")
     }
     assert set(listed) == found | {"triagedesk", "triagedesk.cli"}
+
+
+def test_a_latin_1_locale_gets_whole_json_and_no_traceback(desk, add):
+    add("Café 故障")
+    runner, arguments = CliRunner(charset="latin-1"), ["-w", str(desk.workspace.root), "list"]
+    assert "Café ??" in runner.invoke(cli, arguments).stdout
+    assert json.loads(runner.invoke(cli, [*arguments, "--json"]).stdout)[0]["title"] == "Café 故障"

@@ -57,7 +57,8 @@ def on_terminal() -> bool:
 
 
 def as_document(data: object, indent: int | None = None) -> str:
-    document = json.dumps(data, ensure_ascii=False, indent=indent, default=_plain)
+    escaped = "utf" not in sys.stdout.encoding.lower()
+    document = json.dumps(data, ensure_ascii=escaped, indent=indent, default=_plain)
     return _UNESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", document)
 
 
@@ -76,7 +77,13 @@ def emit(as_json: bool, data: object, lines: Callable[[], Iterable[str]]) -> Non
     if as_json:
         click.echo(as_document(data, indent=2 if sys.stdout.isatty() else None))
     elif text := "\n".join(lines()):
-        click.echo(printable(text))
+        echo(printable(text))
+
+
+def echo(text: str) -> None:
+    """Prints a question mark for what the locale's encoding lacks."""
+    encoding = sys.stdout.encoding
+    click.echo(text.encode(encoding, "replace").decode(encoding))
 
 
 def say(message: str) -> None:

@@ -10,6 +10,7 @@ import click
 
 from triagedesk.cli.common import (
     as_document,
+    echo,
     emit,
     fail_if,
     json_option,
@@ -104,7 +105,7 @@ def watch(desk: Desk, as_json: bool) -> None:
             for event in feed:
                 item = f"#{event.item_id} " if event.item_id else ""
                 line = f"{event.at} {event.actor} {item}{describe(event)}"
-                click.echo(as_document(event) if as_json else one_line(line))
+                echo(as_document(event) if as_json else one_line(line))
     except (KeyboardInterrupt, SystemExit):
         say("Stopped.")
 
