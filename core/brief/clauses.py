@@ -102,12 +102,19 @@ def asserts(clause: Clause, label: str) -> bool:
 
 
 def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
-    terms = lexicon.deliverables.find(sentence.words)
+    marked = marks().find(sentence.words)
+    # In "time permitting" nobody asks about permits.
+    hedged = {at for mark in marked if mark.label == "optional" for at in range(*mark[:2])}
+    terms = [
+        term
+        for term in lexicon.deliverables.find(sentence.words)
+        if not hedged.issuperset(range(term.start, term.end))
+    ]
     halves = lexicon.halves.find(sentence.words)
     named = {place for term in terms for place in range(term.start, term.end)}
     found = [
         mark
-        for mark in marks().find(sentence.words)
+        for mark in marked
         if mark.label in (*_VERBS, "want", "wh")
         or not named.issuperset(range(mark.start, mark.end))
     ]
@@ -146,9 +153,10 @@ def _with_provisos(found: list[Match], forms: list[str], named: set[int]) -> lis
 
 def _unclaimed(pairs: list[Match], clause: Clause) -> list[Match]:
     """A pair is a guess, so it may not borrow a word from a phrase that was matched outright."""
-    taken = {
-        at for term in clause.terms if not term.label.endswith(LOOSE) for at in range(*term[:2])
-    }
+    firm = [
+        term for term in clause.terms if not term.label.endswith(LOOSE) or term.end > term.start + 2
+    ]
+    taken = {at for term in firm for at in range(term.start, term.end)}
     return [pair for pair in pairs if taken.isdisjoint((pair.start, pair.end - 1))]
 
 

@@ -125,17 +125,15 @@ def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage
             words = _words(sentence[:LONGEST_SENTENCE])
             if not words:
                 continue
-            new = _named(words) - known - stem_set("framing")
+            new = _named(words) - known - stem_set("framing") - stem_set("acknowledging")
             novelty = len(new) + any(stem[0].isdigit() and stem != words.stems[0] for stem in new)
             repeated = sum(pair in pairs for pair in pairwise(words.stems))
             echo = repeated >= 4 and novelty <= NEW_WORDS and repeated > len(words) / 2
-            # A script that did its work elsewhere may say no more than "ok".
-            terse = words.stems[0] not in known and sentence.rstrip(".!").isalpha()
             found = (*compiled.deliverables.find(words), *compiled.signs.find(words))
             yield _Passage(
                 stems=frozenset(words.stems),
                 names=frozenset(match.label.removesuffix(LOOSE) for match in found),
-                novelty=0 if echo else novelty or int(terse),
+                novelty=0 if echo else novelty,
                 heading=not echo and _is_heading(sentence, words),
                 evades=any(mark.label == "evasion" for mark in marks().find(words)),
             )

@@ -127,11 +127,9 @@ def _leads(clause: Clause, mark: Match) -> bool:
 
 def _refuses(clause: Clause, refusal: Match) -> bool:
     """A bare `no` or `don't` declines only when it opens the clause or stands before an order."""
-    if (
-        clause.verb
-        and clause.verb.start == refusal.end
-        and not clause.words.forms[refusal.start].isascii()
-    ):
+    ordered = any(m.start == refusal.end and m.label in ("make", "act") for m in clause.marks)
+    guessed = clause.verb is not None and clause.verb.start == refusal.end
+    if (ordered or guessed) and not clause.words.forms[refusal.start].isascii():
         return True
     lead = clause.words.forms[clause.start : refusal.start]
     return word_set("filler").issuperset(lead) and bool(clause.terms or clause.verb)

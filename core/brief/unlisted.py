@@ -9,6 +9,8 @@ from triagedesk.core.brief.clauses import Clause
 from triagedesk.core.brief.words import stem_set, word_set
 
 NAME_WORDS = 4
+REACH = 4
+"""For how many clauses a sentence may go on about a thing that it named."""
 
 
 def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
@@ -22,7 +24,9 @@ def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
         outright = clause.mark("decline", "no") or clause.sentence.line.section == "declined"
         return not clause.mark("without") and bool(outright or before or clause.opens_entry)
     following = next(iter(clauses[index + 1 : index + 2]), None)
-    return _is_asked(clause, before) and not _is_fragment(clause, before, following)
+    if not _is_asked(clause, before) or _is_fragment(clause, following):
+        return False
+    return not _elaborates(clause, clauses[max(0, index - REACH) : index])
 
 
 def name_of(clause: Clause) -> str:
@@ -84,6 +88,8 @@ def _is_asked(clause: Clause, before: Clause | None) -> bool:
     lead = clause.words.forms[clause.start : clause.content[0]]
     if not (word_set("others") | word_set("condition")).isdisjoint(lead):
         return False
+    if clause.link == "reason" and not clause.mark("want"):
+        return False
     if clause.verb and clause.verb.start < clause.content[0]:
         # "Make it short" says how, not what, and "find out why" has no subject of its own.
         target = clause.words.forms[clause.verb.end]
@@ -96,24 +102,34 @@ def _is_asked(clause: Clause, before: Clause | None) -> bool:
     return names_artefact(clause) or (before is not None and _continues_list(clause, before))
 
 
-def _is_fragment(clause: Clause, before: Clause | None, following: Clause | None) -> bool:
-    """Whether it is only a part of a neighbour that the vocabulary knows."""
-    if following and following.link == "and" and following.terms and not following.verb:
-        # As in "a list of direct and indirect competitors".
-        modified = (
-            following.content[:1] == [following.start]
-            and following.terms[0].start == following.start + 1
-        )
-        if modified and following.words.forms[following.start] not in word_set("number"):
-            return True
-    # As in "draw the journey and mark pains".
-    trails = before is not None and bool(before.terms) and clause.link in ("and", "comma")
+def _is_fragment(clause: Clause, following: Clause | None) -> bool:
+    """Whether it leads up to a known thing, as in "a list of direct and indirect rivals"."""
+    if following and following.link == "colon" and following.terms:
+        return True
+    if not following or following.link != "and" or not following.terms or following.verb:
+        return False
     return (
-        trails
-        and len(clause.content) < 2
-        and not names_artefact(clause)
-        and not _has_article(clause)
+        following.content[:1] == [following.start]
+        and following.terms[0].start == following.start + 1
+        and following.words.forms[following.start] not in word_set("number")
     )
+
+
+def _elaborates(clause: Clause, earlier: list[Clause]) -> bool:
+    """Whether it goes on about a known thing, as in "draw the journey and mark its pains"."""
+    if clause.link not in ("and", "comma") or not any(
+        each.terms and each.sentence is clause.sentence and each.stance in (clause.stance, None)
+        for each in earlier
+    ):
+        return False
+    lead = clause.words.forms[clause.start : clause.content[0] + 1]
+    if not word_set("referring").isdisjoint(lead):
+        return True
+    if names_artefact(clause) or _has_article(clause):
+        return False
+    ordered = clause.mark("make", "act", "want")
+    trailing = clause.verb is not None or clause.sentence.line.listed
+    return len(clause.content) < 2 or (trailing and not ordered)
 
 
 def _has_article(clause: Clause) -> bool:
@@ -137,7 +153,7 @@ def _starts_with_thing(clause: Clause) -> bool:
 
 def _continues_list(clause: Clause, before: Clause) -> bool:
     """In "add paging and sorting" the last word is a thing; in "for cats and dogs" it is not."""
-    if clause.link not in ("and", "comma") or len(clause.content) > NAME_WORDS:
+    if clause.link not in ("and", "comma") or len(clause.content) > NAME_WORDS or before.mark("wh"):
         return False
     acted_on = before.verb is not None and before.verb.label == "act"
     if clause.words.forms[clause.start] in ("a", "an"):

@@ -65,6 +65,8 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
         return False
     if not term.label.endswith(LOOSE):
         return True
+    if _is_setting(term, clause):
+        return False
     lead = [place for place in clause.content if place < term.start]
     if (
         lead
@@ -85,6 +87,17 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
         or clause.opens_entry
         or unlisted.names_artefact(clause)
     )
+
+
+def _is_setting(term: Match, clause: Clause) -> bool:
+    """Whether a topic only says what another thing is about, as in "who sells to law firms"."""
+    earlier = [each for each in clause.terms if each.end <= term.start and each.label != term.label]
+    if not earlier:
+        return False
+    between = clause.words.forms[earlier[-1].end : term.start]
+    named = {at for each in clause.terms for at in range(each.start, each.end)}
+    qualifies = term.end - term.start == 1 and term.end in set(clause.content) - named
+    return qualifies or not word_set("purpose").isdisjoint(between)
 
 
 def _is_described(term: Match, clause: Clause) -> bool:

@@ -4,8 +4,12 @@
 
 The requests in requests/ are model-written and model-labelled. A label such as `~swot` stands for
 a deliverable outside the vocabulary whose phrase contains that text. With DATA, the briefs of
-github_issues.csv are timed too. Whoever tunes on the held-out set moves it to tuning.toml and
-writes a new one.
+github_issues.csv are timed too.
+
+    tuned       The rules were changed to fit these.
+    held-out    Written like `tuned`, without sight of the rules. Its misses are never looked at.
+    later       Written after the rules, with sight of them. Never tuned on either.
+    regression  What the rules grew up on. It guards them in the tests, and is no measure of them.
 """
 
 import argparse
@@ -22,6 +26,7 @@ from triagedesk.core.brief import completeness, writer
 from triagedesk.storage.texts import Text
 
 REQUESTS = Path(__file__).with_name("requests")
+TUNED, UNSEEN = ("tuned", "regression"), ("held-out", "later")
 
 
 @cache
@@ -74,9 +79,9 @@ def microseconds(work, inputs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path)
-    parser.add_argument("--misses", metavar="SET", help="score one set and list its faults")
+    parser.add_argument("--misses", choices=TUNED, help="score one set and list its faults")
     options = parser.parse_args()
-    for name in [options.misses] if options.misses else sorted(p.stem for p in REQUESTS.iterdir()):
+    for name in [options.misses] if options.misses else ("tuned", *UNSEEN):
         chosen = requests(name)
         russian = [each for each in chosen if "о" in each["text"]]
         english = [each for each in chosen if each not in russian]
@@ -86,7 +91,7 @@ def main():
     for request in requests(options.misses) if options.misses else ():
         if faults := judge(request)[1]:
             print(f"\n{request['text']}\n  " + "\n  ".join(faults))
-    texts = [Text("", each["text"], kind="request") for each in requests("tuning")]
+    texts = [Text("", each["text"], kind="request") for each in requests("regression")]
     words = vocabulary("research")
     print("brief of a request:", microseconds(lambda text: writer.write(text, words), texts))
     if options.data:

@@ -50,7 +50,7 @@ def test_repeating_the_request_or_putting_it_off_addresses_nothing(missing, resu
 
 
 def test_no_request_is_addressed_by_itself_or_by_its_own_brief(ask):
-    for request in requests("tuning")[::4]:
+    for request in requests("regression")[::4]:
         name = request.get("profile", "research")
         brief = ask(request["text"], name)
         for echo in (request["text"], brief.model_dump_json(), brief.model_dump_json(indent=2)):
@@ -60,8 +60,14 @@ def test_no_request_is_addressed_by_itself_or_by_its_own_brief(ask):
 def test_a_single_open_ended_request_is_addressed_by_any_answer_but_not_by_an_echo(missing):
     request = "Compare our plans with the market"
     assert missing("Ours cost a fifth less.", request, "rnd") == []
-    assert missing("ok", request, "rnd") == []
     assert missing(f"Task: {request}", request, "rnd") == ["compare_plans_market"]
+
+
+@pytest.mark.parametrize(
+    "result", ["ok", "Done.", "Task completed successfully!", "Sure, all good", "Готово"]
+)
+def test_an_acknowledgement_addresses_nothing(missing, result):
+    assert missing(result, "Compare our plans with the market", "rnd") == ["compare_plans_market"]
 
 
 def test_a_diff_shows_a_fix_and_its_tests(missing):

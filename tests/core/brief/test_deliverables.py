@@ -169,8 +169,42 @@ def test_a_mistake_in_a_vocabulary_is_named(write, table, complaint):
         profile.load(str(path), path.parent)
 
 
+@pytest.mark.parametrize(
+    ("request_", "names"),
+    [
+        ("Who else sells dictation software to law firms?", ["competitor_landscape"]),
+        ("Дайте оценку рынка юридических услуг.", ["market_sizing"]),
+        ("Кто ещё продаёт такие кассы?", ["competitor_landscape"]),
+        ("They loved the unit economics. Now I need a CJM.", ["customer_journey_map"]),
+        ("Воронка настроена. Нужна финмодель.", ["financial_model"]),
+        ("Work out the ROI and explain your method.", ["roi_analysis"]),
+        ("Нужно:\n1. Конкуренты и их слабые места", ["competitor_landscape"]),
+        ("Scope of work\n- TAM\nNot included: funnels", ["market_sizing"]),
+        ("Work out the ROI and write a hiring plan.", ["roi_analysis", "hiring_plan"]),
+        (
+            "Write call scripts and, time permitting, a CJM.",
+            ["sales_scripts", "customer_journey_map"],
+        ),
+        ("Нужны аватары. Окупаемость пока не считай.", ["audience_avatars"]),
+        ("Нужен расчёт: денежный поток по месяцам.", ["financial_model"]),
+    ],
+)
+def test_a_setting_a_remark_or_a_detail_is_no_deliverable(ask, request_, names):
+    assert list(wanted(ask(request_))) == names
+
+
 def test_the_requests_that_the_rules_were_tuned_on_stay_right():
-    assert min(benchmark.score(benchmark.requests("tuning"))) >= 0.98
+    known = [each for name in benchmark.TUNED for each in benchmark.requests(name)]
+    assert min(benchmark.score(known)) >= 0.98
+
+
+def test_the_benchmark_holds_out_at_least_as_many_requests_as_it_tunes_on():
+    texts = {
+        name: {each["text"] for each in benchmark.requests(name)}
+        for name in (*benchmark.TUNED, *benchmark.UNSEEN)
+    }
+    assert len(texts["held-out"]) >= len(texts["tuned"]) >= 30
+    assert len(set().union(*texts.values())) == sum(map(len, texts.values()))
 
 
 PIECES = """no need for not don't and but if time TAM funnel fix the crash make it please без не
