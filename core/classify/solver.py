@@ -106,7 +106,8 @@ def _step(scores: Floats, shares: Floats, wanted: Floats, moves: Floats, drag: F
     step, short, long = 0.0, 0.0, np.inf
     for _ in range(PROBES if first < 0 else 0):
         step -= slope / max(_curvature(shares, moves) + stiffness, 1e-12)
-        if not short < step < long:
+        # Where the curvature is zero, Newton's method leads right back to the bracket's start.
+        if not short + (0 if long == np.inf else (long - short) / 100) < step < long:
             step = (short + min(long, 4 * short)) / 2 if short else long / 4
         shares = sparsemax(scores + step * moves)
         slope = float(np.vdot(shares, moves)) - pull + step * stiffness
