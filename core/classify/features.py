@@ -25,12 +25,14 @@ class Block:
     """Unrelated items share it, so it counts only once there are enough decisions."""
     counted: bool = True
     """Its features are present or absent, rather than measured for every item."""
+    crowded: float = 1.0
+    """Its scale when there are very many types."""
 
 
 # Widest first, so that each block starts at a multiple of its own width.
 BLOCKS = {
     "pairs": Block(19, 0.9),
-    "letters": Block(18, 0.9),
+    "letters": Block(18, 0.9, crowded=2.0),
     "title": Block(17, 0.9),
     "words": Block(17, 0.9),
     "lines": Block(17, 0.9, broad=True),

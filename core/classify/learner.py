@@ -24,7 +24,7 @@ from triagedesk.storage import learning
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-METHOD = 3
+METHOD = 4
 """Raised whenever the features or the fitting change, so that stored models are made again."""
 USUAL_OWNERS = "usual_owners"
 

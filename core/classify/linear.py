@@ -19,12 +19,14 @@ BROAD_AFTER = 20
 SOURCE_LESSONS = 30
 """A source with this many lessons gets weights of its own, on top of the shared ones."""
 TELLING_LESSONS = 5
+FEW_TYPES = 10
 MOST_AGREEMENT = 4
 UNSETTLED = 0.97
 """A feature with this much freedom was hardly seen in earlier lessons."""
 MOST_WEIGHTS = 4_000_000
 
 _BROAD = np.array([block.broad for block in BLOCKS.values()])
+_CROWDED = np.array([block.crowded for block in BLOCKS.values()], np.float32)
 _COUNTED = np.array([block.counted for block in BLOCKS.values()])
 
 
@@ -59,12 +61,15 @@ def fit(sheet: Sheet, labels: Indexes, prior: Floats) -> Weights:
     wide = _widened(sheet, sources)
     columns = _commonest(wide, MOST_WEIGHTS // prior.shape[1])
     narrow = _among(wide, _lookup(columns))
-    scales = _telling(narrow, labels, columns) * _breadth(columns, len(sheet))
+    kinds = float(1 / ((np.bincount(labels) / len(labels)) ** 2).sum())
+    # Many types have few lessons each: too few to show which features tell, and to be fitted
+    # loosely. Runs of letters, which carry over to other forms and spellings, then serve best.
+    crowding = max(0.0, 1 - FEW_TYPES / kinds)
+    penalty = PENALTY * min(1, (3 / kinds) ** 0.5)
+    scales = _telling(narrow, labels, columns) ** (1 - crowding) * _breadth(columns, len(sheet))
+    scales[:-1] *= _CROWDED[_blocks(columns)] ** crowding
     if len(sources):
         scales *= 0.8
-    # Many types have few lessons each, and need a closer fit.
-    kinds = 1 / ((np.bincount(labels) / len(labels)) ** 2).sum()
-    penalty = PENALTY * min(1, float(3 / kinds) ** 0.5)
     mass = np.bincount(narrow.indices, narrow.data**2, len(scales))
     freedom = 1 / (1 + mass * scales**2 / PENALTY)
     freedom[-1] = 1

@@ -1,7 +1,12 @@
 import random
 from itertools import product
+from operator import eq
+from statistics import fmean
 
 import pytest
+
+from tests.benchmarks import short_queries
+from triagedesk.storage.texts import Text
 
 
 def test_teach_closes_history_and_reports_cross_validation(desk, run, export, tickets):
@@ -111,3 +116,11 @@ def test_a_taxonomy_of_many_types_is_learned(taught):
     result = taught(rows, add_types=True)
     assert len(result.new_types) == 108
     assert result.cross_validation.accuracy > 0.85
+
+
+def test_many_types_are_told_apart_through_typos(desk, taught):
+    queries = short_queries.generate(each=30)
+    taught(queries[:1700], add_types=True)
+    texts, labels = zip(*((Text(query), label) for query, label in queries[1700:]), strict=True)
+    guesses = [each.type for each in desk.classifier.classify(texts)]
+    assert fmean(map(eq, guesses, labels)) > 0.74
