@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from triagedesk.core.classify import calibration, linear
 from triagedesk.core.classify.cues import softmax
@@ -69,7 +70,7 @@ class Model:
         types = taxonomy.types.values()
         self._guarded = np.array([each.requires_approval for each in types])
         self.wariness = np.where(taxonomy.risky, _wariness(fitted.types.counts), 1)
-        self._surest = SUREST if len(fitted.trials.labels) >= FEWEST_TRIALS else SUREST_UNTRIED
+        self._surest = _surest(fitted.trials, len(types))
         self.bars = np.full(len(types), np.inf, np.float32)
         if settings.auto_accept:
             self.bars = calibration.bars(fitted.trials, settings.auto_accept, ~self._guarded)
@@ -102,7 +103,7 @@ class Model:
         odds = softmax(scores.types * self.fitted.sharpness)
         labels = (odds * self.wariness).argmax(axis=1)
         chances = odds[np.arange(len(labels)), labels]
-        confidences = chances.astype(float).clip(max=self._surest).round(2)
+        confidences = chances.astype(float).clip(max=self._surest[labels]).round(2)
         unsure = (confidences < self._unsure_below) | (labels != odds.argmax(axis=1))
         suspect = odds[:, self._guarded].sum(axis=1) >= SUSPICION
         leanings = self._padded(self.fitted.owners.habits)[labels] + scores.owners
@@ -140,6 +141,12 @@ class Model:
 
     def _padded(self, owners: Floats) -> Floats:
         return np.pad(owners, ((0, 0), (0, len(self._owners) - owners.shape[1])))
+
+
+def _surest(trials: calibration.Trials, types: int) -> NDArray[np.float64]:
+    """Trials of other types say nothing of how often a guess of this one is right."""
+    tried = np.bincount(trials.guesses, minlength=types) >= calibration.TYPE_TRIALS
+    return np.where(tried & (len(trials.labels) >= FEWEST_TRIALS), SUREST, SUREST_UNTRIED)
 
 
 def _wariness(counts: Indexes) -> Floats:

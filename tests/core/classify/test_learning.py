@@ -186,6 +186,12 @@ def test_confidence_follows_how_well_the_lessons_can_be_predicted(add, taught, t
 AUTO = "[classifier]\nauto_accept = 0.95"
 
 
+def test_a_type_that_was_never_tried_does_not_borrow_the_others_confidence(add, taught, tickets):
+    taught(tickets)
+    item = add("Outage: SEV1, site down")
+    assert (item.type, item.confidence) == ("incident", 0.89)
+
+
 def test_auto_accept_is_off_until_it_is_asked_for(add, taught, tickets):
     taught(tickets)
     assert add("The inbox crashes on mobile").status == "inbox"
