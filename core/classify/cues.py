@@ -23,6 +23,7 @@ KIND = 7.0
 EXAMPLES = 9.0
 TOPIC = 2.0
 """A type's cues, taken together, count as this many examples."""
+IDLE = frozenset([*words.LANGUAGE["common"], *words.LANGUAGE["idle"]])
 FADE = 150
 """This many words into the body, a cue counts half: people state their business first."""
 
@@ -72,6 +73,10 @@ class Cues:
             self._book.numbers.tolist(), listed, strict=True
         ):
             self.weights[number, column], self.phrases[number, column] = weight, phrase
+        self.citable = self.weights >= 1
+        """Phrases by types: whether naming the cue would explain anything."""
+        for cell, phrase in self.phrases.items():
+            self.citable[cell] |= not IDLE.issuperset(phrase.split())
         cued = int(self.weights.any(axis=0).sum())
         # So that a cue is as convincing among twelve types as among four.
         emphases = np.array([each.emphasis for each in self.types], np.float32)

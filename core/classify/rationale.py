@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from triagedesk.core.classify import features, words
-from triagedesk.core.classify.cues import Cues, Evidence
+from triagedesk.core.classify.cues import IDLE, Cues, Evidence
 from triagedesk.core.classify.model import Model, Verdicts
 from triagedesk.core.classify.precedents import ALIKE
 from triagedesk.core.classify.reading import Reading
@@ -13,7 +13,7 @@ from triagedesk.core.classify.words import Floats, Indexes
 from triagedesk.core.text import counted
 
 NAMED = 3
-_COMMON = frozenset(words.LANGUAGE["common"])
+_IDLE = words.stems_of([*IDLE, ".", words.START])
 NOTABLE = 0.02
 LIKE_EXAMPLES = 0.12
 
@@ -70,14 +70,14 @@ def _strongest(rows: Indexes, strengths: Floats, most: int) -> list[int]:
 
 def _cue_words(cues: Cues, evidence: Evidence, labels: Indexes) -> dict[int, list[str]]:
     found, named = evidence.found, defaultdict(list)
-    weights = cues.weights[found.phrases, labels[found.rows]]
-    # Weak cues such as "still" explain little, and are named only when there is nothing better.
+    cells = (found.phrases, labels[found.rows])
+    weights = cues.weights[cells] * cues.citable[cells]
+    # Weak cues such as "error" explain little, and are named only when there is nothing better.
     has_better = np.bincount(found.rows, weights >= 1, len(labels))[found.rows] > 0
     strengths = found.strengths * weights * ((weights >= 1) | ~has_better)
     rows = found.rows.tolist()
     for entry in _strongest(found.rows, strengths, NAMED):
-        if (phrase := found.quote(entry)) not in _COMMON:
-            named[rows[entry]].append(phrase)
+        named[rows[entry]].append(found.quote(entry))
     return named
 
 
@@ -85,7 +85,7 @@ def _learned_words(model: Model, reading: Reading, labels: Indexes) -> dict[int,
     named: dict[int, list[str]] = defaultdict(list)
     for block, text in (("title", reading.title), ("words", reading.prose)):
         _, places = np.unique(words.joined(text.stems, text.rows.astype(np.uint64)), True)
-        places = places[~np.isin(text.stems[places], words.COMMON)]
+        places = places[~np.isin(text.stems[places], _IDLE)]
         rows, columns = text.rows[places], features.columns(block, text.stems[places])
         strengths = np.zeros(len(places), np.float32)
         for weights in model.type_weights:

@@ -64,6 +64,11 @@ research | experiment | Ablation of the attention layers over five seeds
 research | synthesis | Literature review on sleep and memory
 research | report | Progress report for the funder
 research | ops | The GPU server needs more disk space
+operations | incident | VPN not working for the whole office
+operations | incident | Почта не ходит у всего отдела
+rnd | requirement | Reduce locking in the secret manager
+rnd | bug | The nightly test is timing out
+rnd | bug | Release button is greyed out
 maintainer | bug | Segfault when the config file is empty
 maintainer | feature | Option to sort results by date
 maintainer | question | How do I run this behind a proxy?
@@ -108,6 +113,16 @@ def test_words_that_only_look_like_cues_do_not_outweigh_a_weak_real_one(suggest,
 def test_the_same_words_count_when_the_author_means_them(suggest):
     body = "This is a security vulnerability, and there is an exploit."
     assert suggest("Sorting shows an error", body).type == "security"
+
+
+def test_an_upgrade_for_a_vulnerability_is_a_security_matter(suggest):
+    body = "The scanner reports CVE-2022-40152, so we should move to 6.4."
+    assert suggest("Upgrade the XML library", body).type == "security"
+
+
+def test_the_rationale_names_no_function_words(suggest):
+    suggestion = suggest("Sorting", "It sorts, but it still sometimes shows an error when I click.")
+    assert suggestion.rationale.startswith('Cues: "error".')
 
 
 def test_a_negator_inside_a_cue_does_not_cancel_the_next(suggest):
