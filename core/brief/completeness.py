@@ -15,7 +15,9 @@ from triagedesk.storage.texts import Text
 SUBSTANCE = (0.0, 0.3, 0.65, 0.8, 0.86, 0.9, 0.94, 0.97, 1.0)
 CLEAR = 0.5
 """With less substance than this, a text does not say what it is about."""
-NEED_WEIGHT = 0.08
+# By the number of things that a report lacks. One is a small gap, but with no steps, expected
+# behaviour or version, a bug report of four words gives nothing to start from.
+LACKING = (1.0, 0.92, 0.84, 0.68)
 
 _GLANCE, _READ = 160, 4000
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\w+")
@@ -54,7 +56,7 @@ def unmet(text: Text, needs: Sequence[str]) -> list[str]:
 
 
 def degree(substance: float, unmet: int) -> float:
-    return round(substance * (1 - NEED_WEIGHT * unmet), 3)
+    return round(substance * LACKING[min(unmet, len(LACKING) - 1)], 3)
 
 
 def _filled_in(form: str) -> str:

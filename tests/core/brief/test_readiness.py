@@ -24,6 +24,8 @@ def test_a_request_that_names_nothing_fails_at_any_risk(desk):
         "fix it",
         "It's broken again, please help ASAP!",
         "почини это срочно",
+        "Hi team, a customer says the app is acting funny since this morning, please advise",
+        "Клиенты жалуются, приложение постоянно глючит, разберитесь",
         "?",
         "asdf",
     ):
@@ -38,7 +40,13 @@ def test_an_unfilled_form_counts_for_nothing(desk):
     assert degree(desk, "Help", form, "bug") == 0
     filled = "Steps to reproduce:\n1. Export\n\nExpected: a file\nVersion: 2"
     title = "Export of large sheets crashes the desktop app within seconds on battery power"
-    assert (degree(desk, title, form, "bug"), degree(desk, title, filled, "bug")) == (0.76, 1)
+    assert (degree(desk, title, form, "bug"), degree(desk, title, filled, "bug")) == (0.68, 1)
+
+
+def test_a_bug_report_of_a_few_words_needs_more_until_it_gives_a_lead(desk):
+    title = "Export crashes on large files"
+    assert not desk.readiness.enough(degree(desk, title, type="bug"), "medium")
+    assert desk.readiness.enough(degree(desk, title, "Since version 2.1", "bug"), "medium")
 
 
 def test_an_alert_is_not_asked_for_what_only_a_person_could_say(desk):
