@@ -182,7 +182,19 @@ def _unfold(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
     for name, table in types.items() if isinstance(types, dict) else ():
         if isinstance(table, dict):
             own["types"][name] = _with_cue_sets(table, f"{path}: types.{name}")
-    return _overlay(merged, own)
+    merged = _overlay(merged, own)
+    _check_needs(own, merged, path)
+    return merged
+
+
+def _check_needs(own: dict[str, Any], merged: dict[str, Any], path: Path) -> None:
+    """Only a file's own keys: inherited ones may be for types that it dropped or never had."""
+    brief, types = own.get("brief"), merged.get("types")
+    needs = brief.get("needs") if isinstance(brief, dict) else None
+    for name in needs if isinstance(needs, dict) and isinstance(types, dict) else ():
+        if name not in merged["types"]:
+            known = ", ".join(merged["types"])
+            raise UsageError(f"{path}: brief.needs.{name}: no such type; use one of {known}")
 
 
 def _with_cue_sets(table: dict[str, Any], origin: str) -> dict[str, Any]:

@@ -87,6 +87,7 @@ def test_a_type_borrows_a_built_in_cue_set(load):
         ('extends = "own.toml"', "cannot extend itself"),
         ('extends = "rnd"\ndrop = ["nope"]', 'drop: "nope"'),
         ('extends = "rnd"\ntypes = 3', "types"),
+        ('extends = "rnd"\n[brief.needs]\nbgu = ["steps"]', "brief.needs.bgu: no such type"),
         ("", "types"),
     ],
 )
