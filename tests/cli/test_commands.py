@@ -134,3 +134,10 @@ def test_a_latin_1_locale_gets_whole_json_and_no_traceback(desk, add):
     runner, arguments = CliRunner(charset="latin-1"), ["-w", str(desk.workspace.root), "list"]
     assert "Café ??" in runner.invoke(cli, arguments).stdout
     assert json.loads(runner.invoke(cli, [*arguments, "--json"]).stdout)[0]["title"] == "Café 故障"
+
+
+def test_a_batch_says_why_accepted_work_waits(reopen, add, run):
+    desk = reopen('[roles."*"]\ncommand = ["true"]\n')
+    desk.decisions.correct([add("Leaked key", into=desk).id], "security")
+    assert "approv" in " ".join(run("--batch", "--json").json["waiting"])
+    assert "Waiting: " in run("--batch").out

@@ -81,10 +81,12 @@ def batch(desk: Desk, as_json: bool) -> None:
     completed = len(closed) - len(rejected)
     tally.failures += desk.service.notify()
     work = [f"Work: {completed:,} completed, {len(rejected):,} rejected"] if closed else []
-    counts = {"completed": completed, "rejected": len(rejected)}
+    waiting = desk.work.held_up()
+    work += [f"Waiting: {each}" for each in waiting]
+    counts = {"completed": completed, "rejected": len(rejected), "waiting": waiting}
     emit(as_json, tally.to_json() | counts, lambda: [str(tally), *work])
     fail_if(
-        [*tally.failures, *(f"item {each.id}: {each.gate}: {each.reason}" for each in rejected)]
+        [*tally.failures, *(f"item {each.id} was rejected: {each.reason}" for each in rejected)]
     )
 
 
