@@ -9,8 +9,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
+from tests.benchmarks.timing import latency, row
 from tests.tui.terminal import COMMAND, Terminal
 
 SIZE = (200, 50)
@@ -84,28 +85,14 @@ def rest(terminal):
         terminal.drain(1)
 
 
-def report(what, seconds, target=""):
-    p95 = quantiles(seconds * 2, n=20, method="inclusive")[-1]
-    print(
-        f"{what:36} median {median(seconds) * 1000:6.1f} ms   p95 {p95 * 1000:6.1f} ms   {target}"
-    )
-
-
 def keys(terminal):
     written = len(terminal.output)
-    report("cursor key, held", repeatedly(terminal, "j", "▌", 0.033, 200), "target p95 16")
-    print(f"{'':36} {(len(terminal.output) - written) // 200:,} bytes a key")
-    report(
-        "cursor key, reading each item", repeatedly(terminal, "j", "▌", 0.4, 40), "target p95 16"
-    )
-    report(
-        "decision key, held", repeatedly(terminal, "a", "Accepted #", 0.033, 100), "target p95 30"
-    )
-    report(
-        "decision key, reading each item",
-        repeatedly(terminal, "a", "Accepted #", 0.4, 40),
-        "target p95 30",
-    )
+    latency("Cursor key to frame, held", repeatedly(terminal, "j", "▌", 0.033, 200), 16)
+    row("Written for a cursor key", (len(terminal.output) - written) / 200, " bytes")
+    latency("Cursor key to frame, reading each item", repeatedly(terminal, "j", "▌", 0.4, 40), 16)
+    for pace, gap, times in (("held", 0.033, 100), ("reading each item", 0.4, 40)):
+        taken = repeatedly(terminal, "a", "Accepted #", gap, times)
+        latency(f"Decision key to frame, {pace}", taken, 30)
 
 
 def screens(terminal):
@@ -116,17 +103,17 @@ def screens(terminal):
             rest(terminal)
             terminal.send("\x1b")
             terminal.drain(0.5)
-        print(f"{'opening ' + name:36} first  {taken[0]:6.1f} ms again {taken[1]:6.1f} ms")
+        row(f"Opening the {name} screen", taken[0], " ms", note=f"{taken[1]:.0f} ms again")
 
 
-def main(workspace):
+def measure(workspace):
     command = [COMMAND, "-w", str(workspace)]
     pairs = [
         (first_paint(command, "▌"), first_paint([sys.executable, "-c", EMPTY_APP], "painted"))
         for _ in range(5)
     ]
     ours, empty = (median(each) for each in zip(*pairs, strict=True))
-    print(f"{'first paint':36} {ours:.2f} s, {ours / empty:.2f}x an empty app   target 2.5x")
+    row("First paint, over an empty app", ours / empty, "x", 2.5, f"{ours:.2f} s")
     with Terminal(command, SIZE) as terminal:
         terminal.expect("▌")
         terminal.mark_frames()
@@ -134,18 +121,17 @@ def main(workspace):
         used, written, started = cpu_seconds(terminal), len(terminal.output), time.perf_counter()
         terminal.drain(10)
         share = (cpu_seconds(terminal) - used) / (time.perf_counter() - started)
-        print(
-            f"{'idle':36} {share:.1%} of a core, {len(terminal.output) - written:,} bytes written"
-        )
+        note = f"{len(terminal.output) - written:,} bytes written"
+        row("The console when idle", 100 * share, "% of a core", note=note)
         keys(terminal)
         screens(terminal)
         terminal.send("/sort:activity\r")
         rest(terminal)
         arrivals = [file_to_row(terminal, workspace / "inbox", number) for number in range(10)]
-        report("renamed file to visible row", arrivals, "target 200")
+        latency("Renamed file to visible row", arrivals, 200)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_STATE_HOME"] = folder
-        main(Path(shutil.copytree(sys.argv[1], Path(folder, "workspace"))))
+        measure(Path(shutil.copytree(sys.argv[1], Path(folder, "workspace"))))

@@ -13,7 +13,8 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks import console, corpus, formats, recall, search
-from tests.benchmarks.timing import COMMAND, heading, latency, process, row, seconds
+from tests.benchmarks.timing import heading, latency, process, row, seconds
+from tests.tui.terminal import COMMAND
 from triagedesk import Desk
 
 FLOOR_TARGETS = {10_000: 3, 100_000: 4}

@@ -4,10 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import quantiles
-
-COMMAND = str(Path(sys.executable).with_name("triagedesk"))
 
 
 def seconds(work, *arguments):
