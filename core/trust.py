@@ -141,9 +141,10 @@ class Trust:
 
     def _check(self, terms: Terms) -> None:
         if not self._holds(terms):
+            file = next(iter(terms.scripts), self._desk.workspace.config_path)
             raise Refused(
-                f"{terms.what} comes from a file that others can write, and you have not trusted "
-                "it as it now reads; review it with `triagedesk trust`"
+                f"{terms.what} comes from a file that others can write ({file}), and you have not "
+                "trusted it as it now reads; review it with `triagedesk trust`"
             )
 
 

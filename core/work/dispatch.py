@@ -120,7 +120,10 @@ class Work:
                 walk = Walk(desk, run)
                 gone = [t for t in walk.current if t.status == "running" and abandoned(t)]
                 if not (stuck := gone + [t for t in walk.current if t.status == "interrupted"]):
-                    raise Refused(f"item {item.id}: its work is under way, and nothing is stuck")
+                    raise Refused(
+                        f"item {item.id}: its work is under way, and nothing is stuck; "
+                        f"`triagedesk evidence {item.id}` says what it waits for"
+                    )
                 walk.retry(stuck)
                 return
             if item.state == run.status == "rejected" and item.gate != "triage":

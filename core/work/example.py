@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import sys
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import UsageError
 from triagedesk.core.work import confinement
 from triagedesk.core.work.git import Repository
+from triagedesk.core.work.roles import HOUR
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
@@ -30,6 +33,8 @@ def install(desk: Desk, *, confine: bool = True) -> None:
         copy.parent.mkdir(mode=0o700, exist_ok=True)
         copy.touch(mode=0o600)
         shutil.copyfile(sample, copy)
+    # The issue is written whole, so intake need not wait to see whether it is still growing.
+    os.utime(root / ISSUE, (earlier := time.time() - HOUR, earlier))
     (root / "app/.gitignore").write_text("__pycache__/\n")
     Repository(root / "app").create("Parse durations")
     tables = (SAMPLES / "work.toml").read_text().replace('"python3"', json.dumps(sys.executable))

@@ -63,7 +63,7 @@ def serve(desk: Desk) -> None:
     """Let an editor's agent read items, claim tasks and add evidence, over standard input."""
     if not find_spec("mcp"):
         raise UsageError(
-            "this needs the mcp extra; install it with `pip install 'triagedesk[mcp]'`"
+            "this needs the mcp extra; in the clone, run `pip install '.[mcp]'`"
         )
     server(desk).run("stdio")
 
