@@ -70,6 +70,11 @@ class Clause:
         return entry and self.link == "start" and self.sentence.opens_line
 
     @property
+    def pleads(self) -> bool:
+        """Whether its sentence opens with "please", anywhere but in the steps of a report."""
+        return self.words.forms[0] in word_set("plea") and self.sentence.line.section != "steps"
+
+    @property
     def has_subject(self) -> bool:
         lead = self.words.forms[self.start : self.content[0] if self.content else self.end]
         return not word_set("subject").isdisjoint(lead)

@@ -35,7 +35,7 @@ def settle(clauses: list[Clause]) -> None:
     for _, group in groupby(clauses, key=lambda clause: id(clause.sentence)):
         sentence = list(group)
         line = sentence[0].sentence.line
-        if line.section in DESCRIPTIVE:
+        if line.section in DESCRIPTIVE and not sentence[0].pleads:
             for clause in sentence:
                 clause.stance = "told"
             continue

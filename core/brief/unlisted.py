@@ -93,7 +93,7 @@ def _is_asked(clause: Clause, before: Clause | None) -> bool:
     if clause.verb and clause.verb.start < clause.content[0]:
         # "Make it short" says how, not what, and "find out why" has no subject of its own.
         target = clause.words.forms[clause.verb.end]
-        manner = clause.verb.label == "make" and target in word_set("anaphor")
+        manner = clause.verb.label == "make" and target in word_set("anaphor") | word_set("manner")
         return not manner and not (clause.mark("wh") and len(clause.content) < 2)
     if clause.verb or clause.mark("want", "optional", "hope") or clause.opens_entry:
         return _starts_with_thing(clause)

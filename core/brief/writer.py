@@ -133,7 +133,7 @@ def _is_outright(wish: Wish, read: Reading) -> bool:
         return clause.stance is not None or wish.listed
     if wish.stance == "declined":
         return wish.listed and clause.mark("decline", "no") is not None
-    if clause.sentence.line.section in ("title", "expected"):
+    if clause.sentence.line.section in ("title", "expected") and not clause.pleads:
         return wish.listed and clause.verb is not None and clause.link == "start"
     return wish.listed and clause.stance is not None and (bool(clause.verb) or clause.link == "and")
 

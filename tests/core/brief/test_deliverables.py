@@ -180,6 +180,9 @@ def test_a_mistake_in_a_vocabulary_is_named(write, table, complaint):
         ("Work out the ROI and explain your method.", ["roi_analysis"]),
         ("Нужно:\n1. Конкуренты и их слабые места", ["competitor_landscape"]),
         ("Scope of work\n- TAM\nNot included: funnels", ["market_sizing"]),
+        ("Оцените риски. Учтите сезонность.", ["risk_analysis"]),
+        ("Посчитай ROI, оформи в гугл-таблице и скинь ссылку.", ["roi_analysis"]),
+        ("I need personas. Focus on mothers of toddlers.", ["audience_avatars"]),
         ("Work out the ROI and write a hiring plan.", ["roi_analysis", "hiring_plan"]),
         (
             "Write call scripts and, time permitting, a CJM.",
@@ -191,6 +194,12 @@ def test_a_mistake_in_a_vocabulary_is_named(write, table, complaint):
 )
 def test_a_setting_a_remark_or_a_detail_is_no_deliverable(ask, request_, names):
     assert list(wanted(ask(request_))) == names
+
+
+@pytest.mark.parametrize("label", ["Expected: all 500 rows.", "Actual: 100 rows."])
+def test_a_plea_after_a_reports_last_label_is_still_a_request(ticket, label):
+    body = f"Steps: export 500 rows.\n{label}\nPlease fix it and update the documentation."
+    assert list(wanted(ticket("Export crashes", body))) == ["bug_fix", "documentation"]
 
 
 def test_the_requests_that_the_rules_were_tuned_on_stay_right():
