@@ -10,16 +10,13 @@ from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING
 
 from triagedesk.core import providers
-from triagedesk.core.brief import coverage
-from triagedesk.core.brief.model import Brief
 from triagedesk.core.errors import DeskError
 from triagedesk.core.text import one_line, storable
-from triagedesk.core.work import assignment, process, replies
+from triagedesk.core.work import assignment, covering, process, replies
 from triagedesk.core.work.bench import Bench
-from triagedesk.core.work.plan import decoded
 from triagedesk.core.work.process import Capped
 from triagedesk.core.work.walk import Walk
-from triagedesk.storage import evidence, tasks
+from triagedesk.storage import tasks
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.tasks import Task
 
@@ -68,7 +65,7 @@ class Attempt:
         found = bench.draft("triagedesk" if built_in else self._role.binding)
         try:
             if built_in:
-                self._check_coverage(found)
+                covering.check(self._desk, bench, found)
             elif self._role.command:
                 self._run_command(found)
             else:
@@ -110,7 +107,7 @@ class Attempt:
         said = done.stdout.decode(errors="replace")
         if not done.problem:
             self._read(found, said, implied=task.kind in ("work", "check"))
-            found.summary = found.summary or "exited with status 0"
+            found.summary = found.summary or covering.SUCCEEDED
         else:
             judged = task.kind == "check" and done.status not in (None, *NOT_RUN)
             found.verdict, found.summary = "fail" if judged else "error", done.problem
@@ -176,27 +173,6 @@ class Attempt:
         found.lessons = [lesson.model_dump() for lesson in reply.observations]
         found.verdict = replies.verdict(reply, kind, implied)
         found.summary = replies.summary(reply, kind) or (found.verdict if reply.verdict else "")
-
-    def _check_coverage(self, found: Evidence) -> None:
-        bench = self._bench
-        if bench.repository:
-            bench.pin()
-        steps = decoded(bench.run.plan).steps
-        said = [
-            words
-            for each in evidence.of_run(self._store, bench.run.id)
-            if (each.kind, each.verdict) == ("work", "pass") and steps[each.step or ""].delivers
-            for words in (each.summary, each.result)
-        ]
-        result = "\n".join([*said, assignment.diff_so_far(self._desk, bench)])
-        brief = Brief.model_validate_json(bench.run.brief or "")
-        covered = coverage.check(brief, result, self._desk.profile.brief)
-        named = ", ".join(each.name for each in covered.missing or covered.addressed)
-        found.verdict = "pass" if covered.passed else "fail"
-        found.summary = (
-            f"addressed: {named}" if covered.passed else f"the result is missing {named}"
-        )
-        found.result = "\n".join(f"{each.name}: {each.raw_phrase}" for each in covered.missing)
 
     def _should_stop(self) -> bool:
         if time.monotonic() >= self._look_at:

@@ -11,6 +11,7 @@ from triagedesk.storage.evidence import Evidence
 Facts = list[tuple[str, str]]
 
 MOST_LISTED = 50
+UNCOVERED = "have the role report on each deliverable, or set `coverage = false` under [work]"
 
 
 def took(seconds: float | None) -> str:
@@ -53,6 +54,7 @@ def of_run(report: Report) -> Facts:
     why = f"at the {item.gate} gate" + f": {item.reason}" * bool(item.reason)
     return _stated(
         ("rejected", why * (item.state == "rejected")),
+        ("next", UNCOVERED * (item.gate == "coverage")),
         ("recalled", saved * bool(run.recalled_from)),
         ("graph", report.plan.graph or f"the chain of {item.type}"),
         ("round", f"{run.round} of {report.plan.rounds}" * (not run.recalled_from)),

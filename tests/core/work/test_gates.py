@@ -264,3 +264,23 @@ def test_an_objection_that_goes_unanswered_is_the_reason(shop):
 )
 def test_a_verdict_may_be_dressed_but_not_hedged(line, verdict):
     assert replies.parse(f"I read it.\n{line}", "vote").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("request_", "said", "state"),
+    [
+        ("Compare our plans with the market", "ok", "completed"),
+        ("Compare our plans with the market", "Handled: Compare our plans with it", "completed"),
+        ("Compare our plans with the market", "TODO", "rejected"),
+        ("Build a landing page for the shop and write the copy", "ok", "rejected"),
+    ],
+)
+def test_a_commands_exit_status_answers_for_one_deliverable_only(shop, request_, said, state):
+    desk = shop.configure({"make": sh(f"echo {said}")}, {"make": {}}, {"coverage": True}, rounds=1)
+    item = desk.submit(request_).item
+    assert (item.state, item.gate) == (state, "coverage" if state == "rejected" else None)
+
+
+def test_coverage_can_be_turned_off_for_chains(shop):
+    desk = shop.configure({"*": sh("echo ok")}, coverage=False)
+    assert desk.submit("Build a landing page for the shop and write the copy").state == "completed"

@@ -1,0 +1,49 @@
+"""The built-in coverage check: whether the work so far addresses each must-have deliverable."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from triagedesk.core.brief import coverage
+from triagedesk.core.brief.clauses import marks
+from triagedesk.core.brief.model import Brief
+from triagedesk.core.brief.outline import MOST_TEXT
+from triagedesk.core.brief.words import Words
+from triagedesk.core.work import assignment
+from triagedesk.core.work.plan import decoded
+from triagedesk.storage import evidence
+from triagedesk.storage.evidence import Evidence
+
+if TYPE_CHECKING:
+    from triagedesk.core.desk import Desk
+    from triagedesk.core.work.bench import Bench
+
+SUCCEEDED = "exited with status 0"
+
+
+def check(desk: Desk, bench: Bench, found: Evidence) -> None:
+    if bench.repository:
+        bench.pin()
+    steps = decoded(bench.run.plan).steps
+    work = [
+        each
+        for each in evidence.of_run(desk.store, bench.run.id)
+        if (each.kind, each.verdict) == ("work", "pass") and steps[each.step or ""].delivers
+    ]
+    brief = Brief.model_validate_json(bench.run.brief or "")
+    said = [SUCCEEDED] if len(brief.must_haves) == 1 and _vouched_for(work) else []
+    said += [words for each in work for words in (each.summary, each.result)]
+    result = "\n".join([*said, assignment.diff_so_far(desk, bench)])
+    covered = coverage.check(brief, result, desk.profile.brief)
+    named = ", ".join(each.name for each in covered.missing or covered.addressed)
+    found.verdict = "pass" if covered.passed else "fail"
+    found.summary = f"addressed: {named}" if covered.passed else f"the result is missing {named}"
+    found.result = "\n".join(f"{each.name}: {each.raw_phrase}" for each in covered.missing)
+
+
+def _vouched_for(work: Sequence[Evidence]) -> bool:
+    """A script may do its work elsewhere and print only "ok", so its exit status speaks for it."""
+    said = (Words(f"{each.summary}\n{each.result}"[:MOST_TEXT]) for each in work)
+    put_off = (mark.label == "evasion" for words in said for mark in marks().find(words))
+    return any(each.exit_status == 0 for each in work) and not any(put_off)
