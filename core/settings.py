@@ -45,4 +45,5 @@ def validate(model: type[S], data: dict[str, Any], origin: Path | str) -> S:
 def _problem(origin: Path | str, location: tuple[int | str, ...], message: str) -> str:
     message = message.removeprefix("Value error, ")
     message = message.replace("Extra inputs are not permitted", "no such setting")
+    message = message.replace("valid tuple", "list").replace("valid dictionary", "table")
     return ": ".join(filter(None, [str(origin), ".".join(map(str, location)), message]))

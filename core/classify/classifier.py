@@ -152,7 +152,7 @@ class Classifier:
         store, limit = self._desk.store, self._desk.config.classifier.refresh_limit
         shown = learning.undecided(store, limit)
         if limit and len(shown) == limit and (latest := learning.last_taught(store)):
-            hits = self._desk.memory.related(latest, NEIGHBOURS, kinds=("item",))
-            further = {hit.id for hit in hits}.difference(each.item_id for each in shown)
+            further = self._desk.memory.around(latest, NEIGHBOURS)
+            further.difference_update(each.item_id for each in shown)
             shown += learning.undecided_among(store, further)
         return shown

@@ -59,6 +59,11 @@ class Memory:
         kept = (s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING)
         return hits.describe(self._store, _best_first(kept), limit)
 
+    def around(self, item_id: int, limit: int) -> set[int]:
+        """The items among which `related` would look, unranked and so much cheaper."""
+        probe = candidates.like(self._item(item_id), self._rarity)
+        return candidates.gather(self._store, probe, ["item"], limit).keys() - {item_id}
+
     def text(self, kind: Kind, row_id: int) -> Text | None:
         """What a hit stands for, unless it has gone since."""
         key = keys.key(kind, row_id)

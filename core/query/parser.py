@@ -105,7 +105,7 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
         return Term("flag", tuple(flags))
     if name == "risk":
         ranks = tuple(RISKS.index(_choice(name, value)) for value in [first, *values[1:]])
-        return Term("column", ranks, "urgency", _FLIPPED[comparison])
+        return Term("column", ranks, "urgency / 2", _FLIPPED[comparison])
     if name in COLUMNS:
         if name in CHOICES:
             values = [_choice(name, value) for value in values]

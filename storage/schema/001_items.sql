@@ -85,14 +85,16 @@ create table items (
         when state = 'completed' then 'done'
         when waiting_on in ('triage', 'clarification') then 'inbox'
         else 'active' end) stored,
-    urgency integer generated always as (case risk
-        when 'critical' then 0 when 'high' then 1 when 'medium' then 2 else 3 end) stored
+    -- Twice the rank of its risk, and one more where that risk is only an unsure guess.
+    urgency integer generated always as (unsure + case risk
+        when 'critical' then 0 when 'high' then 2 when 'medium' then 4 else 6 end) stored
 );
 -- Both cover the default order and the built-in views, so neither touches the rows.
 create index items_open on items (
     urgency, due_at, repeats desc, id, standing, snoozed_until, unsure, waiting_on, assignee, type, owner
 ) where standing in ('inbox', 'active');
 create index items_order on items (urgency, due_at, repeats desc, id, standing);
+create index items_rejected on items (gate) where standing = 'rejected';
 create index items_external_id on items (external_id collate nocase) where external_id is not null;
 create index items_duplicate_of on items (duplicate_of) where duplicate_of is not null;
 
