@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core import private
 from triagedesk.core.errors import Refused
-from triagedesk.core.trust import Permit, scripts_of
+from triagedesk.core.trust import DATA, Permit, scripts_of
 from triagedesk.core.work import confinement
 from triagedesk.core.work.confinement import Policy
 from triagedesk.core.work.settings import RoleSettings
@@ -88,9 +88,17 @@ class Roles:
         found: list[object] = []
         for key in dict.fromkeys(map(self._key, names)):
             role = self.named(key)
-            scripts = scripts_of(self._desk.trust.located(role.command))
-            found += [key, role.model_dump_json(), *map(_content, scripts)]
+            found += [key, role.model_dump_json(), *map(_content, self._made_of(role))]
         return found
+
+    def _made_of(self, role: RoleSettings) -> list[Path]:
+        """Its scripts, and the other files that it names and can only read, such as a prompt."""
+        trust = self._desk.trust
+        located = [*trust.located(role.launcher), *trust.located(role.command)]
+        data = [Path(each) for each in located if each.startswith("/") and each.endswith(DATA)]
+        writable = [trust.path(each) for each in role.write] if self.confined(role) else [Path("/")]
+        read = [path for path in data if not any(map(path.is_relative_to, writable))]
+        return [*scripts_of(located), *read]
 
     def _key(self, name: str) -> str:
         return name if name in self._desk.config.roles else EVERY_OTHER

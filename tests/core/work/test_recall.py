@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.workshop import sh
+from tests.workshop import needs_landlock, sh
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.errors import UsageError
 from triagedesk.core.work import facts
@@ -133,6 +133,18 @@ def test_a_result_is_not_reused_once_a_roles_script_has_changed(shop):
     desk = shop.configure({"make": {"command": ["sh", "make.sh"], "side_effects": False}}, ONE)
     assert [again(desk).cache_hit for _ in range(2)] == [False, True]
     script.write_text("echo two")
+    assert again(desk).result == "two"
+
+
+@needs_landlock
+def test_a_changed_prompt_spoils_a_hit_but_the_roles_own_log_does_not(shop):
+    (prompt := shop.desk.workspace.root / "prompt.md").write_text("one")
+    (log := shop.outside / "runs.log").touch()
+    command = ["sh", "-c", 'cat "$0" | tee -a "$1"', "prompt.md", str(log)]
+    role = {"command": command, "side_effects": False, "write": [str(shop.outside)]}
+    desk = shop.configure({"make": role}, ONE)
+    assert [again(desk).cache_hit for _ in range(2)] == [False, True]
+    prompt.write_text("two")
     assert again(desk).result == "two"
 
 
