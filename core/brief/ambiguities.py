@@ -17,7 +17,7 @@ def contradictions(
     ask = reading.speech.ask
     for first, second in wishes.contradictions(found):
         yield ask("wanted_and_declined", first.name, first=first.phrase, second=second.phrase)
-    revised = any(wishes.retracts(clause) for clause in reading.clauses[:200])
+    revised = any(clause.retracts for clause in reading.clauses[:200])
     for fact in ("budget_constraints", "timeline"):
         values = facts[fact]
         # Two deliverables may each have a date of their own.

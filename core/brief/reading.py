@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from triagedesk.core.brief import clauses, language, outline, stances, wishes
+from triagedesk.core.brief import cutting, language, outline, stances, wishes
 from triagedesk.core.brief.clauses import Clause
 from triagedesk.core.brief.language import Language
 from triagedesk.core.brief.lexicon import LOOSE, Lexicon
@@ -46,7 +46,7 @@ class Reading:
 def read(title: str, body: str, lexicon: Lexicon, known: KnownType | None = None) -> Reading:
     laid_out = outline.read(title, body)
     found = [
-        clause for sentence in laid_out.sentences for clause in clauses.split(sentence, lexicon)
+        clause for sentence in laid_out.sentences for clause in cutting.split(sentence, lexicon)
     ]
     stances.settle(found)
     scores, worded = _intent_scores(laid_out, found, lexicon, known)

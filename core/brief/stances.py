@@ -6,6 +6,7 @@ the rest, and in "scripts and funnels are optional" the last does.
 
 from itertools import groupby
 
+from triagedesk.core.brief import grammar
 from triagedesk.core.brief.clauses import Clause, Stance
 from triagedesk.core.brief.words import Match, word_set
 
@@ -23,9 +24,12 @@ _BY_SECTION: dict[str, Stance] = {
     "wanted": "asked",
     "optional": "optional",
     "declined": "declined",
+    "given": "given",
 }
 # What is said in these describes the problem. "Open the editor" there is not a request.
 DESCRIPTIVE = frozenset({"steps", "actual", "alternatives", "acceptance", "constraints"})
+REACH = 5
+"""How many clauses back an "it" may point."""
 
 
 def settle(clauses: list[Clause]) -> None:
@@ -46,6 +50,7 @@ def settle(clauses: list[Clause]) -> None:
         if sentence[0].sentence.text.endswith(":") and not line.listed:
             introduced = sentence[-1].stance
         before = sentence
+    _refer_back(clauses)
     _firm_up(clauses)
 
 
@@ -63,10 +68,15 @@ def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]
         clause.stance = own
         if not clause.content and mark and own != "asked" and _looks_back(sentence, index):
             _restate(sentence[:index] or before, own)
+        elif mark and mark.label == "is" and not _closes(clause, mark):
+            governing = resumed = opening
         elif mark and clause.content and (mark.start > clause.content[-1] or _closes(clause, mark)):
             _reach_back(sentence[: index + 1], spoken, own)
             if own == "asked":
                 governing = resumed = own
+        elif mark and mark.label == "no" and clause.terms and clause.retracts and mark.start:
+            # "Sorry, not a funnel, scripts."
+            governing, resumed = own, None
         elif mark and mark.label in ("without", "using"):
             governing = own
         else:
@@ -96,8 +106,8 @@ def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
             ):
                 continue
             return stance, mark
-    if not clause.verb and (copula := present.get("is")) and _is_remark(clause, copula):
-        return "given", copula
+    if not clause.verb and (predicate := _remark(clause)):
+        return "given", predicate
     return ("asked" if clause.verb else None), None
 
 
@@ -105,15 +115,19 @@ def _closes(clause: Clause, mark: Match) -> bool:
     return bool(clause.terms) and all(term.end <= mark.start for term in clause.terms)
 
 
-def _is_remark(clause: Clause, copula: Match) -> bool:
+def _remark(clause: Clause) -> Match | None:
     """As in "the model was fine", but not "the goal is a model" or "who the rivals are"."""
-    inquired = clause.mark("wh") or clause.sentence.text.endswith("?")
-    return not inquired and _closes(clause, copula)
+    if not clause.terms or clause.inquires or not (predicate := grammar.predicate(clause)):
+        return None
+    if _closes(clause, predicate):
+        return predicate
+    bare = clause.opens_entry or clause.has("goal") or predicate.start in clause.named
+    return None if bare else predicate
 
 
 def _drops(clause: Clause, dropped: Match) -> bool:
     ordered = clause.verb is not None and clause.verb.start == dropped.start
-    named = {at for term in clause.terms for at in range(term.start, term.end)}
+    named = clause.named
     return (
         ordered
         and clause.sentence.line.section != "title"
@@ -190,6 +204,51 @@ def _reach_back(
         ):
             return
         sentence[index - 1].stance = stance
+
+
+def _refer_back(clauses: list[Clause]) -> None:
+    """Lets "redo it" or "no, we have that" speak for the last thing named."""
+    last: Clause | None = None
+    since = 0
+    ends = {id(clause.sentence): clause for clause in clauses if clause.terms}
+    for clause in clauses:
+        since += 1
+        if clause.terms:
+            last, since = clause, 0
+        elif last and since <= REACH and clause.stance != "told":
+            goes_on = ends.get(id(clause.sentence), last) is not last and not _points_back(clause)
+            if last.stance in ("given", None) and not goes_on and _revives(clause):
+                last.stance, clause.stance = "asked", "told"
+            elif last.stance in ("asked", None) and _withdraws(clause):
+                last.stance, clause.stance = clause.stance, "told"
+
+
+def _points_back(clause: Clause) -> bool:
+    forms = clause.words.forms
+    return any(
+        forms[at] in word_set("anaphor")
+        and forms[at - 1] not in word_set("preposition")
+        and (at + 1 not in clause.content or not forms[at].isascii())
+        for at in range(clause.start, clause.end)
+    )
+
+
+def _revives(clause: Clause) -> bool:
+    if clause.stance != "asked":
+        return False
+    if clause.has("reworking"):
+        return _points_back(clause) or len(clause.content) <= (clause.verb is None)
+    return not clause.content and clause.mark("make", "want") is not None and _points_back(clause)
+
+
+def _withdraws(clause: Clause) -> bool:
+    if clause.stance == "declined":
+        return _points_back(clause) and len(clause.content) < 2
+    return (
+        clause.stance == "given"
+        and clause.retracts
+        and (_points_back(clause) or not clause.content)
+    )
 
 
 def _firm_up(clauses: list[Clause]) -> None:

@@ -19,7 +19,7 @@ def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
     if clause.stance in ("told", "given") or not _names_something(clause):
         return False
     if clause.stance is None:
-        return before is not None and _is_further_entry(clause, before)
+        return _is_further_entry(clause, before) if before else _is_bare_order(clause)
     if clause.stance == "declined":
         outright = clause.mark("decline", "no") or clause.sentence.line.section == "declined"
         return not clause.mark("without") and bool(outright or before or clause.opens_entry)
@@ -27,6 +27,22 @@ def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
     if not _is_asked(clause, before) or _is_fragment(clause, following):
         return False
     return not _elaborates(clause, clauses[max(0, index - REACH) : index])
+
+
+def stands_out(clause: Clause) -> bool:
+    """Whether it is a thing beside known ones, where most loose talk only leads up to those."""
+    if clause.opens_entry or clause.sentence.line.section == "title":
+        return True
+    forms = clause.words.forms
+    if forms[_head(clause)[0]] in word_set("vague"):
+        return False
+    if names_artefact(clause):
+        return True
+    if clause.verb:
+        return clause.verb in clause.marks and len(clause.content) > 1 and not clause.has("anaphor")
+    if clause.inquires and not clause.mark("want"):
+        return False
+    return not clause.mark("want") or len(clause.content) > 1 or _has_article(clause)
 
 
 def name_of(clause: Clause) -> str:
@@ -140,6 +156,12 @@ def _is_further_entry(clause: Clause, before: Clause) -> bool:
     """In a bare list such as "TAM, CJM and a hiring plan", the known things vouch for the rest."""
     together = clause.sentence is before.sentence or clause.sentence.line.listed
     return together and before.stance is None and not clause.mark("is") and names_artefact(clause)
+
+
+def _is_bare_order(clause: Clause) -> bool:
+    """As in "a SWOT for Lisbon, please"."""
+    pleaded = clause.words.forms[-1] in word_set("plea")
+    return pleaded and clause.link == "start" and not clause.mark("is") and names_artefact(clause)
 
 
 def _starts_with_thing(clause: Clause) -> bool:

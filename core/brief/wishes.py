@@ -39,6 +39,10 @@ def find(clauses: list[Clause]) -> list[Wish]:
         elif last and clause.link == "and" and clause.stance == last.stance and not clause.verb:
             # "Compare Postgres and MySQL" is one wish.
             last.phrase = clause.quote(last.clause.start)
+    if any(wish.listed and wish.stance == "asked" for wish in wishes):
+        return [
+            w for w in wishes if w.listed or w.stance == "declined" or unlisted.stands_out(w.clause)
+        ]
     return wishes
 
 
@@ -62,6 +66,8 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
     words = clause.words
     inquired = words.text.endswith("?") or clause.mark("wh") is not None
     if clause.stance is None and not inquired and _is_described(term, clause):
+        return False
+    if _is_source(term, clause):
         return False
     if not term.label.endswith(LOOSE):
         return True
@@ -95,13 +101,30 @@ def _is_setting(term: Match, clause: Clause) -> bool:
     if not earlier:
         return False
     between = clause.words.forms[earlier[-1].end : term.start]
-    named = {at for each in clause.terms for at in range(each.start, each.end)}
-    qualifies = term.end - term.start == 1 and term.end in set(clause.content) - named
+    qualifies = term.end - term.start == 1 and term.end in set(clause.content) - clause.named
     return qualifies or not word_set("purpose").isdisjoint(between)
 
 
+def _is_source(term: Match, clause: Clause) -> bool:
+    """Whether it only serves another thing, as in "the risks of changing our stack"."""
+    earlier = [each for each in clause.terms if each.end < term.start and each.label != term.label]
+    if not earlier:
+        return False
+    between = clause.words.forms[earlier[-1].end : term.start]
+    lead = between[-3:]
+    known = not word_set("possessive").isdisjoint(lead) or not word_set("number").isdisjoint(lead)
+    return (
+        known
+        and not word_set("preposition").isdisjoint(between)
+        and word_set("including").isdisjoint(between)
+    )
+
+
 def _is_described(term: Match, clause: Clause) -> bool:
-    """As in "our funnel leaks"."""
+    """As in "our funnel leaks" or "LTV about 300"."""
+    following = clause.words.forms[term.end : clause.end][:2]
+    if following and following[0] in word_set("amounting") and following[-1][0].isdigit():
+        return True
     lead = clause.words.forms[max(clause.start, term.start - 2) : term.start]
     return not word_set("possessive").isdisjoint(lead)
 
@@ -112,10 +135,6 @@ def contradictions(wishes: list[Wish]) -> Iterator[tuple[Wish, Wish]]:
     for wish in wishes:
         earlier = last.get(wish.name)
         stances = {wish.stance, earlier.stance} if earlier else set()
-        if earlier and stances == {"asked", "declined"} and not retracts(wish.clause):
+        if earlier and stances == {"asked", "declined"} and not wish.clause.retracts:
             yield earlier, wish
         last[wish.name] = wish
-
-
-def retracts(clause: Clause) -> bool:
-    return not word_set("retraction").isdisjoint(clause.words.forms[: clause.end])

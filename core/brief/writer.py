@@ -199,9 +199,9 @@ def _verdicts(found: list[Wish]) -> tuple[list[Wish], list[Wish]]:
 
 def _overrules(later: Wish, earlier: Wish) -> bool:
     if later.stance == "given":
-        return False
+        return later.clause.retracts and later.clause.mark("have") is not None
     if earlier.stance == "declined":
-        return wishes.retracts(later.clause)
+        return later.clause.retracts
     return earlier.stance == "given" or later.stance in ("declined", "optional")
 
 
