@@ -108,3 +108,9 @@ def test_the_main_screens_look_as_they_did(console, settled, size):
     for name, keys in screens.items():
         ui.type(keys).matches_snapshot(name, varies)
         ui.press("escape")
+
+
+def test_help_cuts_no_key_short(console, tickets):
+    shown = console(size=(200, 100)).type("?").text
+    assert "v 1-9" in shown
+    assert "…" not in shown

@@ -1,5 +1,6 @@
 """Every key of the screen that it was opened from."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from textual.app import ComposeResult
@@ -10,13 +11,21 @@ from triagedesk.tui.widgets.pane import Pane, beside
 from triagedesk.tui.widgets.text import Block, Part, cell, fields, heading, text
 
 
-def _entry(bound: Bound) -> tuple[Part, Part]:
-    keys = cell(" ".join(map(shown, bound.keys)), 11, "bold $accent")
-    reason = bound.why_not()
-    return (
-        text(keys, " ", bound.action.label),
-        text((bound.action.help, "$muted"), (f" Not now: {reason}." if reason else "", "italic")),
-    )
+def _keys(bound: Bound) -> str:
+    if bound.keys[1:] == tuple("123456789"):
+        return f"{bound.key} 1-9"
+    return " ".join(map(shown, bound.keys))
+
+
+def _entries(group: list[Bound]) -> Iterator[tuple[Part, Part]]:
+    widest = max(len(_keys(bound)) for bound in group)
+    for bound in group:
+        reason = bound.why_not()
+        unless = f" Not now: {reason}." if reason else ""
+        yield (
+            text(cell(_keys(bound), widest, "bold $accent"), "  ", bound.action.label),
+            text((bound.action.help, "$muted"), (unless, "italic")),
+        )
 
 
 class HelpScreen(DeskScreen):
@@ -36,7 +45,7 @@ class HelpScreen(DeskScreen):
         sections: list[list[Block]] = []
         for owner, group in groupby(self._about.keymap.actions, lambda bound: bound.owner):
             title = getattr(owner, "caption", "Everywhere")
-            sections.append([heading(title), fields(map(_entry, group), 28), ""])
+            sections.append([heading(title), fields(_entries(list(group))), ""])
         if legend := self._about.legend:
             signs = fields((text((sign, "bold")), (meaning, "$muted")) for sign, meaning in legend)
             sections.append([heading("Signs"), signs, ""])
