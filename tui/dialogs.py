@@ -170,9 +170,7 @@ class Picker(Dialog, Generic[T]):
         names = min(longest, width * 2 // 3 if any(each.detail for each in visible) else width)
         rows = [
             spread(
-                text(
-                    cell(choice.label, names), "  ", cell(choice.detail, width, "$muted").rstrip()
-                ),
+                text(cell(choice.label, names), "  ", cell(choice.detail, width, "$muted")),
                 text(choice.note),
                 width,
             )

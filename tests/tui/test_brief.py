@@ -81,3 +81,10 @@ def test_a_draft_is_not_discarded_without_asking(console, bug):
     assert "Discard" in ui.text
     ui.press("escape")
     assert "quit the job queue!" in ui.text
+
+
+def test_a_section_that_only_repeats_what_is_above_is_left_out(console, add):
+    item = add("Wanted", "We need a landing page.")
+    shown = console(lambda: BriefScreen(item.id)).text
+    assert "landing page" in shown.partition("Deliverables")[2]
+    assert "In scope" not in shown

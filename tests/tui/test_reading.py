@@ -89,3 +89,41 @@ def test_a_related_document_opens(console, desk, add):
 def test_closing_a_screen_while_it_is_still_loading_is_harmless(console, tickets):
     ui = console().press(*["l", "3", "enter", "escape"] * 5, "j")
     assert ui.status.endswith("2 of 4")
+
+
+@pytest.mark.parametrize("keys", ["", "\n"])
+def test_a_click_opens_a_related_item(console, tickets, keys):
+    ui = console(size=(200, 50)).type(keys).click("#4 ")
+    assert "Item  #4" in ui.lines[0]
+    assert "1 of 4" in ui.press("escape").status
+
+
+def test_a_click_on_a_related_item_leaves_an_open_prompt_alone(console, tickets):
+    assert "half a note" in console(size=(200, 50)).type("nhalf a note").click("#4 ").text
+
+
+def test_readiness_is_said_in_words(console, add):
+    add("Crash")
+    ui = console(size=(200, 50))
+    for shown in (ui.text, ui.type("b").text):
+        assert "Needs information (" in shown
+        assert "threshold" not in shown
+
+
+def test_columns_leave_the_title_all_the_room_they_do_not_need(console, add):
+    title = "The export crashes with an exception on its second big page"
+    add(title, "A regression with a stack trace.", external_id="SHOP-7", author="support")
+    ui = console().type("p")
+    assert title in ui.lines[1]
+    assert "SHOP-7  support" in ui.resize(200, 50).lines[1]
+
+
+def test_only_a_choice_that_was_cut_short_ends_in_an_ellipsis(console, add, tickets):
+    add("Checkout crashes with a null pointer " + "again and " * 20, "The cart page crashes.")
+    choices = [line for line in console().type("jl").lines if "│" in line]
+    assert sum("…" in line for line in choices) == 1
+
+
+def test_a_mail_shows_its_age_and_sender_instead_of_its_message_id(console, add):
+    add("Hello", external_id="4F79B73C.9030506@example.com", kind="mail", author="support")
+    assert "#1 · tests · just now · support" in console().text

@@ -6,10 +6,13 @@ from triagedesk.core.brief import sheet
 from triagedesk.core.brief.model import Brief
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.readiness import Score
+from triagedesk.tui.triage.page import readiness
 from triagedesk.tui.widgets.pane import beside
 from triagedesk.tui.widgets.text import Block, Part, fields, heading, text
 
 _SPEC = ("requirements", "constraints", "in_scope", "out_of_scope", "acceptance")
+_ECHOES = ("requirements", "in_scope")
+"""Left out when they only repeat what stands above them."""
 
 
 def blocks(brief: Brief, questions: list[Question], score: Score | None = None) -> list[Block]:
@@ -24,9 +27,7 @@ def blocks(brief: Brief, questions: list[Question], score: Score | None = None) 
         if values and name not in sheet.LISTS
     ]
     if score:
-        facts.insert(
-            1, ("Readiness", (score.describe(), "$success" if score.ready else "$warning"))
-        )
+        facts.insert(1, ("Readiness", readiness(score)))
     asked = [
         fields(facts),
         *_section("Deliverables", _deliverables(brief)),
@@ -36,10 +37,18 @@ def blocks(brief: Brief, questions: list[Question], score: Score | None = None) 
         ),
     ]
     spec = _section("Steps", ((f"{n}.", step) for n, step in enumerate(entries["steps"], 1)))
+    said = "\n".join(_gist(each.raw_phrase) for each in brief.deliverables)
     for name in _SPEC:
+        if name in _ECHOES and all(_gist(entry) in said for entry in entries[name]):
+            continue
+        said += "".join(f"\n{_gist(entry)}" for entry in entries[name])
         bullet = "☐" if name == "acceptance" else "•"
         spec += _section(sheet.LABELS[name], ((bullet, entry) for entry in entries[name]))
     return [beside(asked, spec[1:], narrowest=56)] if spec else asked
+
+
+def _gist(phrase: str) -> str:
+    return phrase.casefold().rstrip(".")
 
 
 def _section(title: str, rows: Iterable[tuple[Part, Part]]) -> list[Block]:
@@ -55,6 +64,6 @@ def _deliverables(brief: Brief) -> Iterable[tuple[Part, Part]]:
 
 def _questions(questions: list[Question]) -> Iterable[tuple[Part, Part]]:
     for each in questions:
-        gain = f"  readiness +{each.gain:.2f}" if each.gain else ""
+        gain = f"  readiness +{each.gain:.0%}" if each.gain else ""
         default = f"\nDefault: {each.default}" if each.has_usable_default else ""
         yield ("?", "bold $warning"), text(each.text, (gain, "$success"), (default, "$muted"))

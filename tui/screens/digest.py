@@ -25,14 +25,14 @@ def _draw(entry: Entry, width: int) -> Content:
 
 
 def _entries(digest: Digest) -> list[Entry]:
-    digits = max((len(str(item.id)) for each in digest.sections for item in each.items), default=1)
+    widths = row.Widths().holding([item for each in digest.sections for item in each.items])
     entries: list[Entry] = []
 
     def section(title: str, count: int, listed: list[Entry]) -> None:
         entries.extend([Entry(""), Entry(heading(title, f"{count:,}")), *listed])
 
     def of_item(item: Item) -> Entry:
-        return Entry(lambda width: row.draw(item, width, digits=digits), item)
+        return Entry(lambda width: row.draw(item, width, widths), item)
 
     def plain(*parts: Part) -> Entry:
         return Entry(text("    ", *parts))

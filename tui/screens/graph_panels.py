@@ -34,7 +34,7 @@ def entry_row(entry: Entry, width: int) -> Content:
         )
     label = (name.ljust(7), "$muted" if isinstance(entry, Item) else "$secondary")
     left = text(label, " ", cell(title, width))
-    return spread(left.rstrip(), cell(note, width // 3, "$muted").rstrip(), width)
+    return spread(left, cell(note, width // 3, "$muted").rstrip(), width)
 
 
 def brief_facts(facts: Facts) -> list[Block]:
@@ -44,6 +44,8 @@ def brief_facts(facts: Facts) -> list[Block]:
         series = over_time(facts.days, max(1, width - 44))
         if not series.periods:
             return text(("No items yet.", "$muted"))
+        if len(facts.days) == 1:
+            return text()
         peak = f" {max(facts.days)}, at most {series.peak:,} a {series.unit}"
         return text((f"{min(facts.days)} ", "$muted"), plots.spark(series.counts), (peak, "$muted"))
 
@@ -59,7 +61,8 @@ def full_facts(facts: Facts, plot_height: int) -> list[Block]:
         return text((f"Items a {series.unit}\n", "$muted"), plot(width))
 
     details = fields([("Also written", one_line(", ".join(facts.aliases)))])
-    return [_heading(facts), one_line(facts.summary), details, "", activity if facts.days else ""]
+    trend = activity if len(facts.days) > 1 else ""
+    return [_heading(facts), one_line(facts.summary), details, "", trend]
 
 
 def _heading(facts: Facts) -> Block:

@@ -48,8 +48,8 @@ def _draw(rule: Previewed, width: int) -> Content:
 
 
 def _matches(items: list[Item]) -> Block:
-    digits = len(str(max((item.id for item in items), default=0)))
-    return lambda width: lines(row.draw(item, width, digits=digits) for item in items)
+    widths = row.Widths().holding(items)
+    return lambda width: lines(row.draw(item, width, widths) for item in items)
 
 
 class RulesScreen(DeskScreen):

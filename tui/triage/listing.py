@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -35,6 +35,8 @@ class Listing:
     items: dict[int, Item] = field(default_factory=dict)
     lingering: int | None = None
     """An item that no longer matches, kept in the list while the cursor is on it."""
+    paged: Callable[[Collection[Item]], None] = lambda items: None
+    """Told of the items that scrolling brings in."""
 
     @classmethod
     def read(cls, desk: Desk, scope: Scope, cursor: int = 0, reach: int | None = None) -> Listing:
@@ -116,4 +118,6 @@ class Listing:
 
     def _page(self, index: int) -> None:
         near = self.ids[max(0, index - PAGE // 2) : index + PAGE]
-        self.update(self.desk.items.get_many(each for each in near if each not in self.items))
+        found = self.desk.items.get_many(each for each in near if each not in self.items)
+        self.update(found)
+        self.paged(found)

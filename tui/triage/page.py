@@ -24,6 +24,7 @@ from triagedesk.tui.widgets.text import (
     fields,
     heading,
     lines,
+    link,
     spread,
     text,
     when,
@@ -85,7 +86,9 @@ class Page:
 
     def _head(self) -> list[Block]:
         item = self.facts.detail.item
-        origin = (f"#{item.id}", item.external_id, item.source, item.author, when(item.created_at))
+        # A mail's Message-ID means nothing to a reader, and would crowd out the rest.
+        known_as = None if item.kind == "mail" else item.external_id
+        origin = (f"#{item.id}", known_as, item.source, when(item.created_at), item.author)
         return [
             (one_line(item.title[:_LONGEST_VALUE]), "bold"),
             lambda width: cell(" · ".join(each[:40] for each in origin if each), width, "$muted"),
@@ -137,11 +140,8 @@ class Page:
         if likely and not detail.item.closed:
             merge, compare = self.key_for("main.duplicate"), self.key_for("main.compare")
             keys = f"  {merge} merges, {compare} compares"
-            return text(
-                (f"likely of #{likely.id} ", "$warning"),
-                one_line(likely.title[:120]),
-                (keys, "$muted"),
-            )
+            named = text((f"likely of #{likely.id} ", "$warning"), one_line(likely.title[:120]))
+            return text(link(named, "item", likely.id), (keys, "$muted"))
         merged = ", ".join(f"#{each.id}" for each in detail.duplicates[:20])
         return text(merged and f"{merged} merged into this")
 
@@ -189,7 +189,10 @@ class Page:
             for event in reversed(detail.history[-_EVENTS:])
         ]
         lessons = [
-            (f"#{each.item_id}" if each.item_id else each.category, each.summary)
+            (
+                f"#{each.item_id}" if each.item_id else each.category,
+                link(text(each.summary), "observation", each.id),
+            )
             for each in self.context.lessons
         ]
         taught = {("observation", each.id) for each in self.context.lessons}
@@ -200,7 +203,7 @@ class Page:
             ("Lessons", "", [fields(lessons)] if lessons else []),
             (
                 "Related",
-                f"{key_for('main.related')} opens",
+                f"{key_for('main.related')} or a click opens",
                 [partial(_hit, hit) for hit in related],
             ),
             ("Entities", f"{key_for('main.graph')} browses", [_dotted(names)] if names else []),
@@ -218,9 +221,8 @@ class Page:
 
     def _readiness(self) -> list[Block]:
         score = self.facts.readiness
-        style = "$success" if score.ready else "$warning"
-        gaps = [(f"+{gap.gain:.2f}", gap.question) for gap in score.gaps[:3]]
-        return [fields([(meter(score.value, _LABELS, style), score.describe()), *gaps])]
+        gaps = [(f"+{gap.gain:.0%}", gap.question) for gap in score.gaps[:3]]
+        return [readiness(score), fields(gaps)]
 
     def _details(self) -> Block:
         detail = self.facts.detail
@@ -239,6 +241,15 @@ class Page:
         )
 
 
+def readiness(score: Score) -> Content:
+    """The readiness gate's verdict in words. `triagedesk brief` gives its arithmetic."""
+    if not score.informed:
+        said = score.completeness**score.strictness
+        enough = f" ({said:.0%} complete; work starts at {score.threshold:.0%})"
+        return text(("Needs information", "$warning"), (enough, "$muted"))
+    return text(("Ready", "$success") if score.ready else ("Ready once approved", "$warning"))
+
+
 def _dotted(parts: Sequence[Part]) -> Content:
     return text((" · ", "$muted")).join([text(part) for part in parts])
 
@@ -249,4 +260,4 @@ def _hit(hit: Hit, width: int) -> Content:
         (f"{hit.name:<6} ", "$muted"),
         (one_line(hit.title[:300]), "$muted" * (hit.score < _FAINT_BELOW)),
     )
-    return spread(title, text((note, "$muted")), width)
+    return link(spread(title, text((note, "$muted")), width), hit.kind, hit.id)

@@ -6,12 +6,17 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
+from textual import events
+
 from triagedesk.core.detail import describe
 from triagedesk.storage.items import Item
 from triagedesk.tui.triage.page import Context, Facts, Page
+from triagedesk.tui.widgets.bar import Clicked
 from triagedesk.tui.widgets.pane import Pane
+from triagedesk.tui.widgets.text import LINK
 
 if TYPE_CHECKING:
+    from triagedesk.storage.keys import Kind
     from triagedesk.tui.triage.screen import ListScreen
 
 # Longer than the gap between repeats of a held key, so that rows flown over are never read.
@@ -107,6 +112,19 @@ class Preview(Pane):
             self.show(*page.whole(self.line_width), keep_place=keep_place)
         else:
             self.show(*page.preview(self.size.height), keep_place=keep_place)
+
+    def on_click(self, event: events.Click) -> None:
+        named = event.style.meta.get(LINK)
+        if named and event.chain == 1 and not self._owner.dialog:
+            self.post_message(Clicked(partial(self._open, *named)))
+
+    def _open(self, kind: Kind, id: int) -> None:
+        from triagedesk.tui.screens.search_reading import ReadingScreen
+
+        if kind == "item":
+            self._owner.app.show_item(id)
+        else:
+            self._owner.app.open(ReadingScreen(kind, id))
 
     def on_resize(self) -> None:
         self.draw()

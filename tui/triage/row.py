@@ -1,7 +1,11 @@
 """One item as one line of the list. Columns are added as the width allows."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
 from textual.content import Content
 
 from triagedesk.core.text import one_line
@@ -11,6 +15,10 @@ from triagedesk.tui.widgets.text import Part, age, cell, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
 _RISK_SIGNS = {"critical": "!!", "high": " !", "medium": " ·"}
+_EXTRAS = ("owner", "source", "external_id", "author")
+"""The columns of a wide list, the most useful first."""
+_WIDEST_COLUMN = 20
+_KEPT_FOR_TITLE_AND_AGE = 80
 LEGEND = (
     ("!!  !  ·", "Critical, high and medium risk."),
     ("bug?  bug ✓", "A type that the classifier is unsure of, and one that a person confirmed."),
@@ -41,21 +49,46 @@ def standing(item: Item) -> str:
     )
 
 
+@dataclass(frozen=True)
+class Widths:
+    """The room that each column needs. What they leave is the title's."""
+
+    id: int = 1
+    type: int = 0
+    extras: tuple[int, ...] = (0,) * len(_EXTRAS)
+
+    def holding(self, items: Collection[Item]) -> Widths:
+        """Wide enough for these too. Columns never shrink, so that they do not dance."""
+        return Widths(
+            max(self.id, len(str(max((item.id for item in items), default=0)))),
+            max(self.type, _widest({f"{item.type} ✓" for item in items})),
+            tuple(
+                max(known, _widest({getattr(item, name) or "" for item in items}))
+                for name, known in zip(_EXTRAS, self.extras, strict=True)
+            ),
+        )
+
+
+def _widest(values: Iterable[str]) -> int:
+    return min(_WIDEST_COLUMN, max(map(cell_len, values), default=0))
+
+
 def draw(
-    item: Item, width: int, *, digits: int, selected: bool = False, watchers: Sequence[str] = ()
+    item: Item, width: int, widths: Widths, *, selected: bool = False, watchers: Sequence[str] = ()
 ) -> Content:
     left = text(
         ("●", "bold $accent") if selected else " ",
         (_RISK_SIGNS.get(item.risk, "  "), RISK_STYLES.get(item.risk, "")),
-        (f" {item.id:>{digits}} ", "$muted"),
+        (f" {item.id:>{widths.id}} ", "$muted"),
     )
     columns: list[Part] = []
     if width >= 50:
-        columns += [" ", _type(item, 18 if width >= 86 else 14)]
-    if width >= 112:
-        columns += [" ", cell(item.owner, 16, "$muted")]
-    if width >= 150:
-        columns += [" ", cell(item.source, 18, "$muted")]
+        columns += [" ", _type(item, min(widths.type, width // 5))]
+    spare = width - left.cell_length - widths.type - _KEPT_FOR_TITLE_AND_AGE
+    for name, needed in zip(_EXTRAS, widths.extras, strict=True):
+        if 0 < needed < spare:
+            columns += ["  ", cell(getattr(item, name) or "", needed, "$muted")]
+            spare -= needed + 2
     late = overdue(item)
     columns.append(
         (f" {age(item.created_at):>4}{'!' if late else ' '}", "$warning" if late else "$muted")

@@ -42,7 +42,7 @@ class ListScreen(DeskScreen):
         self.colleagues: list[Colleague] = []
         self._seen: Item | None = None
         self._drawn: dict[int, tuple[object, Content]] = {}
-        self._digits = 1
+        self._widths = row.Widths()
 
     def body(self) -> ComposeResult:
         yield Container(self.rows, self.preview, id="panes")
@@ -75,7 +75,7 @@ class ListScreen(DeskScreen):
 
     def load(self) -> None:
         if not hasattr(self, "listing"):
-            self._show(Listing.read(self.desk, self.scope), 0)
+            self._show_new(Listing.read(self.desk, self.scope), 0)
             self.set_interval(CLOCK_S, self._tick)
             self.set_interval(PRESENCE_S, self.notice_colleagues)
         else:
@@ -93,7 +93,7 @@ class ListScreen(DeskScreen):
         def show(listing: Listing) -> None:
             if listing.scope is self.scope:
                 self._seen = None
-                self._show(listing, listing.index(item_id, cursor))
+                self._show_new(listing, listing.index(item_id, cursor))
 
         self.touch()
         self.background(
@@ -134,15 +134,25 @@ class ListScreen(DeskScreen):
         cursor = self.rows.cursor
         if self._seen and self._seen.id not in self.scope.hidden:
             cursor = listing.hold(self._seen, cursor)
-        self._show(listing, cursor, steady=True)
+        self._show_new(listing, cursor, steady=True)
         self.refreshed()
 
     def refreshed(self) -> None:
         """The list has been read again, and the keyboard is quiet."""
 
+    def _show_new(self, listing: Listing, cursor: int, *, steady: bool = False) -> None:
+        listing.paged = self._make_room
+        self._widths = self._widths.holding(listing.items.values())
+        self._show(listing, cursor, steady=steady)
+
+    def _make_room(self, items: Collection[Item]) -> None:
+        widths = self._widths.holding(items)
+        if widths != self._widths:
+            self._widths = widths
+            self.call_later(self.rows.refresh)
+
     def _show(self, listing: Listing, cursor: int, *, steady: bool = False) -> None:
         self.listing = listing
-        self._digits = max(self._digits, len(str(max(listing.items, default=0))))
         self.rows.empty = "" if listing.total else self.advice()
         self.rows.show(listing, cursor, steady=steady)
         self.set_class(not listing.total, "empty")
@@ -186,10 +196,10 @@ class ListScreen(DeskScreen):
         if item is None:
             return Content()
         selected, watchers = item.id in self.selection, self.watchers(item.id)
-        looks = (item, width, self._digits, selected, watchers)
+        looks = (item, width, self._widths, selected, watchers)
         known = self._drawn.get(item.id)
         if known is None or known[0] != looks:
-            line = row.draw(item, width, digits=self._digits, selected=selected, watchers=watchers)
+            line = row.draw(item, width, self._widths, selected=selected, watchers=watchers)
             known = self._drawn[item.id] = (looks, line)
         return known[1]
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from textual.content import Content
+from textual.style import Style
 
 from triagedesk.core import times
 from triagedesk.core.text import one_line, printable
@@ -20,6 +21,7 @@ Block = Part | Callable[[int], Content]
 # Terminals disagree on how wide a joined or modified emoji is, but agree on its pieces.
 _JOINERS = re.compile("[\u200d\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
 _LONGEST_CELL = 1000
+LINK = "opens"
 
 
 def text(*parts: Part) -> Content:
@@ -47,7 +49,8 @@ def fit(content: Content, width: int) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """One line with something at each end. The left gives way."""
+    """One line with something at each end. The left gives way, its padding first."""
+    left = left.rstrip()
     if not right:
         return fit(left, width)
     return fit(fit(left, width - right.cell_length - 1) + " " + right, width)
@@ -59,6 +62,11 @@ def lines(parts: Iterable[Part]) -> Content:
 
 def wrap(content: Content, width: int) -> list[Content]:
     return [content] if content.cell_length <= width else content.wrap(max(2, width))
+
+
+def link(content: Content, kind: str, id: int) -> Content:
+    """Marks words as naming an item, a passage or an observation, for a click to open."""
+    return content.stylize(Style.from_meta({LINK: (kind, id)}))
 
 
 def heading(title: str, note: str = "") -> Block:
