@@ -23,6 +23,8 @@ class Clause:
     marks: list[Match] = field(default_factory=list)
     terms: list[Match] = field(default_factory=list)
     """Phrases of the profile's vocabulary."""
+    hint: Match | None = None
+    """The first of the vocabulary's hints, if it has no terms."""
     content: list[int] = field(default_factory=list)
     """The places of the words that name something."""
     verb: Match | None = None

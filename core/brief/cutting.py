@@ -35,6 +35,7 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
         if not hedged.issuperset(range(term.start, term.end))
     ]
     halves = lexicon.halves.find(sentence.words)
+    hints = lexicon.hints.find(sentence.words)
     named = {place for term in terms for place in range(term.start, term.end)}
     found = [
         mark
@@ -51,6 +52,8 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
             clause.terms += _unclaimed(
                 lexicon.paired([h for h in halves if start <= h.start < end]), clause
             )
+        if not clause.terms:
+            clause.hint = next((hint for hint in hints if start <= hint.start < end), None)
         # The "already" of "who is already there" does not say that the work has been done.
         clause.marks = [
             mark

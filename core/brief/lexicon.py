@@ -17,6 +17,7 @@ class Lexicon:
     deliverables: Phrases
     intents: Phrases
     signs: Phrases
+    hints: Phrases
     halves: Phrases
     """Each half of each pair, labelled `name~ number side`."""
 
@@ -40,11 +41,12 @@ def of(vocabulary: BriefVocabulary) -> Lexicon:
     for lexicon in _compiled:
         if lexicon.vocabulary is vocabulary:
             return lexicon
-    deliverables, intents, signs, halves = {}, {}, {}, {}
+    deliverables, intents, signs, hints, halves = {}, {}, {}, {}, {}
     for name, terms in vocabulary.deliverables.items():
         deliverables[name] = _spelled(terms.phrases)
         deliverables[name + LOOSE] = _spelled(terms.topics)
         signs[name] = _spelled(terms.signs)
+        hints[name] = _spelled(terms.hints)
         for number, pair in enumerate(terms.pairs):
             for side, half in enumerate(pair):
                 halves[f"{name}{LOOSE} {number} {side}"] = expand(half)
@@ -56,6 +58,7 @@ def of(vocabulary: BriefVocabulary) -> Lexicon:
         Phrases(deliverables),
         Phrases(intents),
         Phrases(signs),
+        Phrases(hints),
         Phrases(halves, nested=True),
     )
     _compiled[:] = [lexicon, *_compiled[:7]]

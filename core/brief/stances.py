@@ -69,7 +69,7 @@ def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]
         if not clause.content and mark and own != "asked" and _looks_back(sentence, index):
             _restate(sentence[:index] or before, own)
         elif mark and mark.label == "is" and not _closes(clause, mark):
-            governing = resumed = opening
+            governing, resumed = own, opening
         elif mark and clause.content and (mark.start > clause.content[-1] or _closes(clause, mark)):
             _reach_back(sentence[: index + 1], spoken, own)
             if own == "asked":
@@ -217,7 +217,7 @@ def _refer_back(clauses: list[Clause]) -> None:
             last, since = clause, 0
         elif last and since <= REACH and clause.stance != "told":
             goes_on = ends.get(id(clause.sentence), last) is not last and not _points_back(clause)
-            if last.stance in ("given", None) and not goes_on and _revives(clause):
+            if last.stance in ("given", "told", None) and not goes_on and _revives(clause):
                 last.stance, clause.stance = "asked", "told"
             elif last.stance in ("asked", None) and _withdraws(clause):
                 last.stance, clause.stance = clause.stance, "told"
@@ -237,7 +237,10 @@ def _revives(clause: Clause) -> bool:
     if clause.stance != "asked":
         return False
     if clause.has("reworking"):
-        return _points_back(clause) or len(clause.content) <= (clause.verb is None)
+        forms = clause.words.forms
+        return _points_back(clause) or word_set("reworking").issuperset(
+            forms[at] for at in clause.content
+        )
     return not clause.content and clause.mark("make", "want") is not None and _points_back(clause)
 
 

@@ -26,23 +26,28 @@ def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
     following = next(iter(clauses[index + 1 : index + 2]), None)
     if not _is_asked(clause, before) or _is_fragment(clause, following):
         return False
-    return not _elaborates(clause, clauses[max(0, index - REACH) : index])
+    return not elaborates(clause, clauses[max(0, index - REACH) : index])
 
 
 def stands_out(clause: Clause) -> bool:
     """Whether it is a thing beside known ones, where most loose talk only leads up to those."""
     if clause.opens_entry or clause.sentence.line.section == "title":
         return True
-    forms = clause.words.forms
-    if forms[_head(clause)[0]] in word_set("vague"):
+    forms, head = clause.words.forms, _head(clause)
+    if forms[head[0]] in word_set("vague") or forms[clause.start - 1] == "(":
+        return False
+    if clause.link == "comma" and forms[clause.start].endswith("ed"):
         return False
     if names_artefact(clause):
-        return True
+        return not stem_set("umbrella").issuperset(clause.words.stems[at] for at in head[:1])
     if clause.verb:
-        return clause.verb in clause.marks and len(clause.content) > 1 and not clause.has("anaphor")
-    if clause.inquires and not clause.mark("want"):
-        return False
-    return not clause.mark("want") or len(clause.content) > 1 or _has_article(clause)
+        referring = clause.has("anaphor") or clause.has("referring")
+        return clause.verb in clause.marks and len(clause.content) > 1 and not referring
+    if clause.mark("want"):
+        return forms[clause.content[0] - 1] in ("a", "an") or (
+            not forms[head[0]].isascii() and len(clause.content) > 1
+        )
+    return not clause.inquires and (clause.link == "and" or _has_article(clause))
 
 
 def name_of(clause: Clause) -> str:
@@ -92,6 +97,8 @@ def _names_something(clause: Clause) -> bool:
     named = [clause.words.forms[at] for at in clause.content]
     if word_set("vague").issuperset(named) or not word_set("announcing").isdisjoint(named):
         return False
+    if not word_set("reply").isdisjoint(named[:2]):
+        return False
     if clause.sentence.text.endswith(":") and clause.end >= len(clause.words) - 1:
         # It leads up to a list, and is a thing itself only as in "write a report on:".
         return clause.verb is not None and names_artefact(clause)
@@ -120,7 +127,9 @@ def _is_asked(clause: Clause, before: Clause | None) -> bool:
 
 def _is_fragment(clause: Clause, following: Clause | None) -> bool:
     """Whether it leads up to a known thing, as in "a list of direct and indirect rivals"."""
-    if following and following.link == "colon" and following.terms:
+    if following and following.link == "colon" and (following.terms or following.hint):
+        return True
+    if following and clause.words.forms[clause.end - 1] in word_set("antecedent"):
         return True
     if not following or following.link != "and" or not following.terms or following.verb:
         return False
@@ -131,7 +140,7 @@ def _is_fragment(clause: Clause, following: Clause | None) -> bool:
     )
 
 
-def _elaborates(clause: Clause, earlier: list[Clause]) -> bool:
+def elaborates(clause: Clause, earlier: list[Clause]) -> bool:
     """Whether it goes on about a known thing, as in "draw the journey and mark its pains"."""
     if clause.link not in ("and", "comma") or not any(
         each.terms and each.sentence is clause.sentence and each.stance in (clause.stance, None)
@@ -159,9 +168,12 @@ def _is_further_entry(clause: Clause, before: Clause) -> bool:
 
 
 def _is_bare_order(clause: Clause) -> bool:
-    """As in "a SWOT for Lisbon, please"."""
-    pleaded = clause.words.forms[-1] in word_set("plea")
-    return pleaded and clause.link == "start" and not clause.mark("is") and names_artefact(clause)
+    """As in "a SWOT for Lisbon, please" or "shortlist of carriers by Friday"."""
+    if clause.link != "start" or clause.has_subject or clause.inquires or clause.mark("is"):
+        return False
+    forms = clause.words.forms
+    pleaded = forms[-1] in word_set("plea") or forms[clause.content[0] + 1 :][:1] == ["of"]
+    return pleaded and names_artefact(clause)
 
 
 def _starts_with_thing(clause: Clause) -> bool:

@@ -37,6 +37,8 @@ class DeliverableTerms(Settings):
     """Looser words, which count only as the object of a request or in a question."""
     pairs: tuple[tuple[Phrase, Phrase], ...] = ()
     """Two phrases that make a topic when they share a clause, in either order."""
+    hints: tuple[Phrase, ...] = ()
+    """The loosest words, which count only in an order or question that names nothing else."""
     signs: tuple[Phrase, ...] = ()
     """Further words that show it in a result. With none, it is judged by the request's words."""
     by_change: bool = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from triagedesk.core.brief import unlisted
 from triagedesk.core.brief.clauses import Clause, Stance
 from triagedesk.core.brief.lexicon import LOOSE
-from triagedesk.core.brief.words import Match, word_set
+from triagedesk.core.brief.words import Match, stem_set, word_set
 
 
 @dataclass(slots=True)
@@ -32,6 +32,8 @@ def find(clauses: list[Clause]) -> list[Wish]:
         ]
         if known:
             wishes += known
+        elif clause.hint and _is_hinted(clause.hint, clauses, index):
+            wishes.append(Wish(clause.hint.label, clause.quote(), stance, clause))
         elif unlisted.is_wish(clauses, index, last.clause if last else None):
             wishes.append(
                 Wish(unlisted.name_of(clause), clause.quote(), stance, clause, listed=False)
@@ -39,11 +41,50 @@ def find(clauses: list[Clause]) -> list[Wish]:
         elif last and clause.link == "and" and clause.stance == last.stance and not clause.verb:
             # "Compare Postgres and MySQL" is one wish.
             last.phrase = clause.quote(last.clause.start)
-    if any(wish.listed and wish.stance == "asked" for wish in wishes):
-        return [
-            w for w in wishes if w.listed or w.stance == "declined" or unlisted.stands_out(w.clause)
-        ]
-    return wishes
+    firm = [w for w in wishes if w.listed and w.stance == "asked" and not _is_incidental(w.clause)]
+    return [wish for wish in wishes if not firm or _holds_beside_others(wish)]
+
+
+def _holds_beside_others(wish: Wish) -> bool:
+    """Once a request asks for a known thing outright, its looser talk is background."""
+    if wish.stance == "declined":
+        return True
+    return not _is_incidental(wish.clause) if wish.listed else unlisted.stands_out(wish.clause)
+
+
+def _is_incidental(clause: Clause) -> bool:
+    """Whether nothing asks, and the thing is not its head, as in "sales owns the scripts"."""
+    if clause.verb or (clause.marks and clause.stance) or clause.inquires or clause.opens_entry:
+        return False
+    if not clause.terms:
+        return False
+    if clause.has("goal") or clause.has("inquiring") or clause.has("including"):
+        return False
+    if clause.link in ("and", "colon") or unlisted.names_artefact(clause):
+        return False
+    start = min(term.start for term in clause.terms)
+    lead = clause.words.forms[min(clause.content[0], start) : start] if clause.content else []
+    if clause.stance:
+        return clause.link == "comma" and bool(lead) and lead[-1] in word_set("manner")
+    return not (word_set("preposition") | word_set("article")).isdisjoint(lead)
+
+
+def _is_hinted(hint: Match, clauses: list[Clause], index: int) -> bool:
+    clause = clauses[index]
+    if clause.stance in ("told", "given", "declined") or clause.mark("aim", "limit", "chat"):
+        return False
+    if not clause.content or clause.words.is_hyphenated(hint.start):
+        return False
+    if unlisted.elaborates(clause, clauses[max(0, index - unlisted.REACH) : index]):
+        return False
+    lead = [clause.words.stems[at] for at in clause.content if at < hint.start]
+    if unlisted.names_artefact(clause) and hint.end - hint.start == 1:
+        return bool(lead) and stem_set("generic").issuperset(lead)
+    if clause.inquires:
+        return len(lead) <= 3 or hint.end - hint.start > 1
+    asks = clause.verb or clause.mark("want", "optional", "hope") or clause.opens_entry
+    follows = clause.stance and clause.words.forms[clause.start] not in word_set("preposition")
+    return bool(asks or follows) and not clause.mark("is") and len(lead) <= 1
 
 
 def _is_in_list(clauses: list[Clause], index: int) -> bool:
@@ -67,7 +108,7 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
     inquired = words.text.endswith("?") or clause.mark("wh") is not None
     if clause.stance is None and not inquired and _is_described(term, clause):
         return False
-    if _is_source(term, clause):
+    if _is_source(term, clause) or _is_occasion(term, clause):
         return False
     if not term.label.endswith(LOOSE):
         return True
@@ -118,6 +159,15 @@ def _is_source(term: Match, clause: Clause) -> bool:
         and not word_set("preposition").isdisjoint(between)
         and word_set("including").isdisjoint(between)
     )
+
+
+def _is_occasion(term: Match, clause: Clause) -> bool:
+    """As in "the market sizing call" or "встреча по финмодели"."""
+    forms, occasions = clause.words.forms, word_set("occasion")
+    if term.end < clause.end and forms[term.end].isascii() and forms[term.end] in occasions:
+        return term.end not in clause.named
+    lead = forms[max(clause.start, term.start - 2) : term.start]
+    return len(lead) == 2 and lead[0] in occasions and lead[1] in word_set("about")
 
 
 def _is_described(term: Match, clause: Clause) -> bool:

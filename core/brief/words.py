@@ -162,6 +162,9 @@ def _stem(form: str) -> str:
     if form.isascii():
         singular = form.removesuffix("s")
         return singular if singular in word_set("unstemmed") else str(_ENGLISH.stemWord(form))
+    for root in word_set("unstemmed"):
+        if form.startswith(root):
+            return root
     # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
     while (shorter := _RUSSIAN.stemWord(form)) != form:
         form = shorter
