@@ -195,6 +195,9 @@ def run(desk: Desk) -> None:
     # A full collection takes two frames' time, so it is made small and rare.
     gc.freeze()
     gc.set_threshold(50_000)
+    # Textual draws on stderr, so `triagedesk 2>log` would show a blank screen.
+    if not sys.stderr.isatty():
+        sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
     app = Console(desk)
     with Shift(app):
         app.run()

@@ -96,4 +96,6 @@ class Shift:
                 self._loop.call_soon_threadsafe(partial(self._app.call_later, self._show, message))
 
     def _show(self, message: str) -> None:
-        self._app.top.add_news(message.replace("\n", ". "))
+        # The status line has no room for the start that all of the workspace's paths share.
+        short = message.replace(f"{self._desk.workspace.root}/", "")
+        self._app.top.add_news(short.replace("\n", ". "))

@@ -37,3 +37,20 @@ def test_the_installed_command_is_triaged_in_a_real_terminal(desk, tickets, writ
     assert status_of()[:3] == ["active", "active", "inbox"]
     notes = [note.text for number in (3, 4) for note in desk.items.detail(number).notes]
     assert notes == ["first this and then\nsome more"]
+
+
+def test_the_console_is_drawn_when_stderr_goes_to_a_file(desk, tickets, tmp_path):
+    script = 'exec "$0" -w "$1" 2>"$2"'
+    log = tmp_path / "log"
+    with Terminal(["sh", "-c", script, COMMAND, desk.workspace.root, log]) as terminal:
+        terminal.expect("Checkout crashes")
+        terminal.send("q")
+        assert terminal.finish() == 0
+    assert "\x1b" not in log.read_text()
+
+
+def test_a_failed_file_is_named_from_the_workspace(desk, write):
+    with Terminal([COMMAND, "-w", str(desk.workspace.root)], size=(160, 24)) as terminal:
+        terminal.expect("The inbox is clear")
+        write("bad.json", '{"title":').rename(desk.workspace.inbox / "bad.json")
+        terminal.expect("1 failed. inbox/bad.json")
