@@ -51,3 +51,8 @@ def test_the_mouse_moves_opens_and_decides(console, tickets, status_of):
     ui.type("s").click("tomorrow")
     assert status_of()[3] == "snoozed"
     assert ui.click("Export gives", times=2).screen.reading
+
+
+def test_a_view_keeps_its_count_when_it_is_left_right_after_saving(console, tickets):
+    ui = console(size=(160, 24)).type("/crashes\n").type("+crashing\n").type("1")
+    assert "crashing 2" in ui.lines[0]

@@ -54,6 +54,7 @@ def test_a_rule_is_previewed_before_it_is_applied(console, reopen, tickets):
     desk = reopen(RULE)
     ui = console(on=desk).type("L")
     assert "2 items in the inbox" in ui.text and "Sorting by date" in ui.text
+    assert "When  crashes" in ui.lines[3]
     assert desk.items.count("owner:sre") == 0
     assert "1 of 2" in ui.type("\n").status
     ui.type("Lay")

@@ -85,6 +85,7 @@ class RulesScreen(DeskScreen):
     def _show(self, rules: list[Previewed]) -> None:
         self._rows.empty = _NONE_YET
         self._rows.show(rules)
+        self._rows.styles.max_height = len(rules) or None
         self._pane.display = bool(rules)
         self._preview()
 

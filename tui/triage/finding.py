@@ -148,6 +148,7 @@ class Finding(Group):
             self.desk.views.save(name, query)
             self.views = self.desk.views.all()
             self.show_view(name)
+            self.screen.changed()
 
         self.screen.ask(f"Name for the view {query}", save, required=True)
 
