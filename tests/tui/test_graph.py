@@ -138,3 +138,10 @@ def test_nothing_in_a_drawing_overlaps_or_leaves_the_canvas(names, width, height
     spans += [(y, x, x + c.cell_length) for y, row in drawing.strokes.items() for x, c in row]
     assert all(0 <= y < height and start >= 0 and end <= width for y, start, end in spans)
     assert all(a[0] != b[0] or a[2] <= b[1] for a, b in pairwise(sorted(spans)))
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+def test_a_single_day_of_activity_is_not_plotted(console, incidents, size):
+    shown = console(GraphScreen, size=size).type("/db-02\n").text
+    assert "Seen on 2024-06-01" in shown
+    assert shown.count("2024-06-01") == 1

@@ -2,6 +2,7 @@ import pytest
 from rich.cells import cell_len
 
 from triagedesk.core.intake.records import Attachment
+from triagedesk.tui.triage import listing
 
 HOSTILE = (
     "[/etc/hosts] [bold]x[/] \x1b[2J\x1b]52;c;aGk=\x07 \x9b31m \u202eevil {} $accent [@click=quit]"
@@ -127,3 +128,11 @@ def test_only_a_choice_that_was_cut_short_ends_in_an_ellipsis(console, add, tick
 def test_a_mail_shows_its_age_and_sender_instead_of_its_message_id(console, add):
     add("Hello", external_id="4F79B73C.9030506@example.com", kind="mail", author="support")
     assert "#1 · tests · just now · support" in console().text
+
+
+def test_columns_widen_for_the_rows_that_scrolling_brings_in(console, desk, add, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE", 4)
+    for number in range(1, 13):
+        add(f"Ticket {number}")
+    desk.store.execute("update items set type = iif(id = 12, 'architecture', 'bug')")
+    assert "architecture" in console().type("p/sort:id\nG").lines[13]

@@ -14,6 +14,8 @@ from triagedesk.core.entities import export
 from triagedesk.core.entities.page import Connected, Facts
 from triagedesk.storage.entities import Entity
 from triagedesk.storage.items import Item
+from triagedesk.storage.keys import Kind
+from triagedesk.storage.knowledge import Passage
 from triagedesk.tui import actions
 from triagedesk.tui.actions import Bound, action
 from triagedesk.tui.dialogs import Choice, Picker
@@ -28,7 +30,8 @@ from triagedesk.tui.screens.graph_layout import (
     TWO_RINGS_FROM,
     Neighbourhood,
 )
-from triagedesk.tui.screens.graph_panels import Entry, EntryScreen
+from triagedesk.tui.screens.graph_panels import Entry
+from triagedesk.tui.screens.search_reading import ReadingScreen
 from triagedesk.tui.widgets.bar import Bar, Piece
 from triagedesk.tui.widgets.pane import Pane
 from triagedesk.tui.widgets.rows import Rows
@@ -230,7 +233,8 @@ class GraphScreen(DeskScreen):
         elif isinstance(entry, Item):
             self.app.show_item(entry.id)
         elif entry:
-            self.app.open(EntryScreen(entry))
+            kind: Kind = "knowledge" if isinstance(entry, Passage) else "observation"
+            self.app.open(ReadingScreen(kind, entry.id))
 
     @action("Retrace", "escape", "backspace", footer=True)
     def action_retrace(self) -> None:

@@ -1,6 +1,5 @@
-"""What the graph screen says of the chosen node, and a reader for a passage or an observation."""
+"""What the graph screen says of the chosen node."""
 
-from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.entities.activity import over_time
@@ -9,10 +8,8 @@ from triagedesk.core.text import one_line
 from triagedesk.storage.items import Item
 from triagedesk.storage.knowledge import Passage
 from triagedesk.storage.observations import Observation
-from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.widgets import plots
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.text import Block, age, cell, fields, fit, heading, spread, text, when
+from triagedesk.tui.widgets.text import Block, age, cell, fields, fit, heading, spread, text
 
 Entry = Item | Passage | Observation
 
@@ -71,29 +68,3 @@ def _heading(facts: Facts) -> Block:
     ruled = heading(name, f"{entity.type}{', hidden' * entity.hidden} · {facts.tally}")
     assert callable(ruled)
     return lambda width: fit(ruled(width), width)
-
-
-class EntryScreen(DeskScreen):
-    SCOPE = "entry"
-
-    def __init__(self, entry: Passage | Observation) -> None:
-        super().__init__()
-        self.caption = "Document" if isinstance(entry, Passage) else "Observation"
-        self.subject = entry.path if isinstance(entry, Passage) else entry.category
-        self._entry = entry
-        self._pane = Pane()
-
-    def body(self) -> ComposeResult:
-        yield self._pane
-
-    def load(self) -> None:
-        entry = self._entry
-        if isinstance(entry, Passage):
-            self._pane.show(heading(one_line(entry.title)), entry.text)
-            return
-        about = [
-            ("From", f"{entry.role}, {when(entry.created_at)}"),
-            ("Item", f"#{entry.item_id}" if entry.item_id else ""),
-            ("Tags", ", ".join(entry.tags)),
-        ]
-        self._pane.show((entry.summary, "bold"), fields(about), "", entry.content)
