@@ -59,7 +59,9 @@ def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]
     governing = resumed = opening
     for index, (clause, (own, mark)) in enumerate(zip(sentence, spoken, strict=True)):
         if clause.link in ("turn", "reason"):
-            governing = resumed = _after_turn(clause, governing, opening)
+            # In "хочу, чтобы…" the purpose is the wish itself.
+            wished = index and sentence[index - 1].mark("want") and not sentence[index - 1].content
+            governing = resumed = "asked" if wished else _after_turn(clause, governing, opening)
         elif clause.link != "and":
             governing = resumed
         if own is None or (mark is None and _outranks(governing, clause, opening)):
@@ -85,6 +87,8 @@ def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]
 
 def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
     """The stance that the clause states, with the words that state it. An order has none."""
+    if clause.terms and _is_indispensable(clause):
+        return "asked", None
     refusal = clause.mark("no")
     if refusal and _refuses(clause, refusal):
         return "declined", refusal
@@ -145,8 +149,31 @@ def _refuses(clause: Clause, refusal: Match) -> bool:
     guessed = clause.verb is not None and clause.verb.start == refusal.end
     if (ordered or guessed) and not clause.words.forms[refusal.start].isascii():
         return True
+    if _denies_term(clause, refusal):
+        return True
     lead = clause.words.forms[clause.start : refusal.start]
     return word_set("filler").issuperset(lead) and bool(clause.terms or clause.verb)
+
+
+def _denies_term(clause: Clause, refusal: Match) -> bool:
+    """As in "нужен не обзор конкурентов, а TAM"."""
+    forms = clause.words.forms
+    return forms[refusal.start] in ("not", "не") and any(
+        term.start >= refusal.end
+        and word_set("article").issuperset(forms[refusal.end : term.start])
+        for term in clause.terms
+    )
+
+
+def _is_indispensable(clause: Clause) -> bool:
+    """As in "we can't start without a plan" or "без плана не начнём"."""
+    forms, without = clause.words.forms, clause.mark("without")
+    if not without or forms[without.start] not in ("without", "без") or clause.mark("decline"):
+        return False
+    before = forms[max(0, clause.start - 5) : clause.start] if clause.link == "aside" else []
+    return clause.has("unable") or not word_set("unable").isdisjoint(
+        each for each in before if each != "не"
+    )
 
 
 def _after_turn(clause: Clause, governing: Stance | None, opening: Stance | None) -> Stance | None:
@@ -163,6 +190,9 @@ def _outranks(governing: Stance | None, clause: Clause, opening: Stance | None) 
     """Whether an order falls under what came before it, as in "if there is time, write a post"."""
     if governing == "declined":
         return opening == "declined" or clause.words.forms[clause.start - 1] in ("or", "или")
+    if governing == "told" and clause.verb:
+        infinitive = clause.words.forms[clause.verb.start].endswith("ть")
+        return clause.link == "reason" or (clause.link == "and" and infinitive)
     return governing in ("optional", "hoped")
 
 
@@ -217,7 +247,8 @@ def _refer_back(clauses: list[Clause]) -> None:
             last, since = clause, 0
         elif last and since <= REACH and clause.stance != "told":
             goes_on = ends.get(id(clause.sentence), last) is not last and not _points_back(clause)
-            if last.stance in ("given", "told", None) and not goes_on and _revives(clause):
+            idle = last.stance in ("given", "told", None) or last.mark("without")
+            if idle and not goes_on and _revives(clause):
                 last.stance, clause.stance = "asked", "told"
             elif last.stance in ("asked", None) and _withdraws(clause):
                 last.stance, clause.stance = clause.stance, "told"

@@ -18,19 +18,23 @@ def is_wish(clauses: list[Clause], index: int, before: Clause | None) -> bool:
     clause = clauses[index]
     if clause.stance in ("told", "given") or not _names_something(clause):
         return False
+    following = next(iter(clauses[index + 1 : index + 2]), None)
     if clause.stance is None:
+        if following and following.terms and following.link == "and" and not before:
+            return len(clause.content) == 1 and _is_further_entry(clause, following)
         return _is_further_entry(clause, before) if before else _is_bare_order(clause)
     if clause.stance == "declined":
         outright = clause.mark("decline", "no") or clause.sentence.line.section == "declined"
         return not clause.mark("without") and bool(outright or before or clause.opens_entry)
-    following = next(iter(clauses[index + 1 : index + 2]), None)
     if not _is_asked(clause, before) or _is_fragment(clause, following):
         return False
-    return not elaborates(clause, clauses[max(0, index - REACH) : index])
+    return not elaborates(clauses, index)
 
 
 def stands_out(clause: Clause) -> bool:
     """Whether it is a thing beside known ones, where most loose talk only leads up to those."""
+    if clause.sentence.line.section == "objective":
+        return False
     if clause.opens_entry or clause.sentence.line.section == "title":
         return True
     forms, head = clause.words.forms, _head(clause)
@@ -39,15 +43,20 @@ def stands_out(clause: Clause) -> bool:
     if clause.link == "comma" and forms[clause.start].endswith("ed"):
         return False
     if names_artefact(clause):
-        return not stem_set("umbrella").issuperset(clause.words.stems[at] for at in head[:1])
+        # "A list with links" says only what form the answer should take.
+        stem, after = clause.words.stems[head[0]], forms[head[0] + 1 : clause.end][:1]
+        form = stem in stem_set("generic") and word_set("including").issuperset(after)
+        return not form and stem not in stem_set("umbrella")
+    if forms[clause.content[0] - 1] in ("a", "an"):
+        return True
+    if len(clause.content) < 2 or clause.has("anaphor") or clause.has("referring"):
+        return False
     if clause.verb:
-        referring = clause.has("anaphor") or clause.has("referring")
-        return clause.verb in clause.marks and len(clause.content) > 1 and not referring
+        leads = clause.verb in clause.marks and clause.verb.start < clause.content[0]
+        return leads and clause.link in ("start", "turn")
     if clause.mark("want"):
-        return forms[clause.content[0] - 1] in ("a", "an") or (
-            not forms[head[0]].isascii() and len(clause.content) > 1
-        )
-    return not clause.inquires and (clause.link == "and" or _has_article(clause))
+        return not forms[head[0]].isascii() and not forms[head[0]].endswith(("ть", "ти", "ться"))
+    return not clause.inquires and clause.link == "and"
 
 
 def name_of(clause: Clause) -> str:
@@ -140,8 +149,11 @@ def _is_fragment(clause: Clause, following: Clause | None) -> bool:
     )
 
 
-def elaborates(clause: Clause, earlier: list[Clause]) -> bool:
+def elaborates(clauses: list[Clause], index: int) -> bool:
     """Whether it goes on about a known thing, as in "draw the journey and mark its pains"."""
+    clause, earlier = clauses[index], clauses[max(0, index - REACH) : index]
+    if clause.link == "colon" and clause.verb and earlier and earlier[-1].terms:
+        return earlier[-1].verb is not None
     if clause.link not in ("and", "comma") or not any(
         each.terms and each.sentence is clause.sentence and each.stance in (clause.stance, None)
         for each in earlier

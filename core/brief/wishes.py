@@ -75,7 +75,13 @@ def _is_hinted(hint: Match, clauses: list[Clause], index: int) -> bool:
         return False
     if not clause.content or clause.words.is_hyphenated(hint.start):
         return False
-    if unlisted.elaborates(clause, clauses[max(0, index - unlisted.REACH) : index]):
+    if (
+        clause.content == [hint.start]
+        and clause.start == hint.start
+        and _is_in_list(clauses, index)
+    ):
+        return True
+    if unlisted.elaborates(clauses, index):
         return False
     lead = [clause.words.stems[at] for at in clause.content if at < hint.start]
     if unlisted.names_artefact(clause) and hint.end - hint.start == 1:
@@ -109,6 +115,8 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
     if clause.stance is None and not inquired and _is_described(term, clause):
         return False
     if _is_source(term, clause) or _is_occasion(term, clause):
+        return False
+    if _is_open_question(term, clause):
         return False
     if not term.label.endswith(LOOSE):
         return True
@@ -152,6 +160,8 @@ def _is_source(term: Match, clause: Clause) -> bool:
     if not earlier:
         return False
     between = clause.words.forms[earlier[-1].end : term.start]
+    if between[0] in word_set("relative"):
+        return True
     lead = between[-3:]
     known = not word_set("possessive").isdisjoint(lead) or not word_set("number").isdisjoint(lead)
     return (
@@ -159,6 +169,12 @@ def _is_source(term: Match, clause: Clause) -> bool:
         and not word_set("preposition").isdisjoint(between)
         and word_set("including").isdisjoint(between)
     )
+
+
+def _is_open_question(term: Match, clause: Clause) -> bool:
+    """Unlike "should we launch", "how should we launch" asks for no verdict."""
+    forms, wh = clause.words.forms, clause.mark("wh")
+    return forms[term.start] == "should" and wh is not None and wh.start < term.start
 
 
 def _is_occasion(term: Match, clause: Clause) -> bool:
