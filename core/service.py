@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import DeskError
 from triagedesk.core.intake.tally import Failure, Tally
+from triagedesk.core.progress import Progress
 from triagedesk.storage import events, figures
 from triagedesk.storage.items import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-Progress = Callable[[int, int], None]
 
 POLL_S = 0.25
 """How often the file is asked whether anyone has written to it."""

@@ -6,13 +6,14 @@ Naming the types costs little. The numerical modules are imported only once an i
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from triagedesk.core.classify.suggestion import Suggestion
 from triagedesk.core.classify.taxonomy import Taxonomy
 from triagedesk.core.profile import ItemType
+from triagedesk.core.progress import Progress
 from triagedesk.storage import learning
 from triagedesk.storage.learning import CueChange, Suggested
 from triagedesk.storage.texts import Text
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from triagedesk.core.classify.words import Floats
     from triagedesk.core.desk import Desk
 
-Progress = Callable[[int, int], None]
 
 SUGGESTED_BY, SUGGESTED_AT = "suggested_by", "suggested_at"
 """Facts: the taxonomy, and the edition of the lessons, that the inbox's suggestions are from."""

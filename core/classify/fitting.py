@@ -1,7 +1,7 @@
 """The costly part of the model: fitted to the settled lessons, cross-validated and stored."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Self
 
@@ -16,14 +16,13 @@ from triagedesk.core.classify.precedents import Precedents
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.syllabus import UNKNOWN, Lessons, latest_of_each
 from triagedesk.core.classify.words import Flags, Floats, Indexes
+from triagedesk.core.progress import Progress
 
 FOLDS = 5
 FEWEST_TO_TRY = 10
 ENOUGH_TRIALS = 1800
 """Once this many lessons have been held out, further folds would add time and little else."""
 MOST_PRECEDENTS = 1000
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,12 +13,13 @@ import numpy as np
 
 from triagedesk.core.classify import syllabus
 from triagedesk.core.classify.binder import Binder
-from triagedesk.core.classify.fitting import Fitted, Progress
+from triagedesk.core.classify.fitting import Fitted
 from triagedesk.core.classify.model import Model
 from triagedesk.core.classify.reader import Reader
 from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.syllabus import Lessons
 from triagedesk.core.classify.taxonomy import Taxonomy
+from triagedesk.core.progress import Progress
 from triagedesk.storage import learning
 
 if TYPE_CHECKING:

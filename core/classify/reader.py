@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.classify import rationale
 from triagedesk.core.classify.cues import Cues, Evidence
-from triagedesk.core.classify.fitting import Progress
 from triagedesk.core.classify.meanings import Meanings
 from triagedesk.core.classify.model import Model, Verdicts
 from triagedesk.core.classify.reading import Reading
@@ -16,6 +15,7 @@ from triagedesk.core.classify.sheet import Sheet
 from triagedesk.core.classify.suggestion import Suggestion
 from triagedesk.core.classify.taxonomy import Taxonomy
 from triagedesk.core.classify.words import Floats
+from triagedesk.core.progress import Progress, batches
 from triagedesk.storage import texts as stored_texts
 from triagedesk.storage.texts import Text
 
@@ -56,8 +56,8 @@ class Reader:
 
     def lesson_sheet(self, ids: Sequence[int], progress: Progress | None = None) -> Sheet:
         """Read without their trackers' labels, which may be the very answer that is taught."""
-        batches = self._batches(ids, progress)
-        bare = ([replace(text, labels=()) for text in texts] for texts in batches)
+        labelled = self._batches(ids, progress)
+        bare = ([replace(text, labels=()) for text in texts] for texts in labelled)
         return Sheet.stacked([self._sheet(*self.read(texts)) for texts in bare])
 
     def types_of(self, model: Model, ids: Sequence[int]) -> list[str]:
@@ -70,10 +70,7 @@ class Reader:
     def _batches(
         self, ids: Sequence[int], progress: Progress | None = None
     ) -> Iterator[list[Text]]:
-        for start in range(0, len(ids), BATCH):
-            yield self.texts(ids[start : start + BATCH])
-            if progress:
-                progress(min(start + BATCH, len(ids)), len(ids))
+        return map(self.texts, batches(ids, BATCH, progress))
 
     def judge(self, model: Model, reading: Reading, evidence: Evidence) -> Verdicts:
         if model.has_learned:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from triagedesk.core.classify.fitting import Progress
 from triagedesk.core.classify.learner import Learner
 from triagedesk.core.classify.model import Model
+from triagedesk.core.progress import Progress, batches
 from triagedesk.storage import events, items, learning
 from triagedesk.storage.learning import Suggested
 
@@ -53,20 +53,15 @@ class Revision:
                 elif old.confidence != confidence:
                     confidences[old.item_id] = confidence
         self.rewrite(rerouted + reasoned)
-        numbers = list(confidences.items())
-        for start in range(0, len(numbers), NUMBERS_A_WRITE):
+        for batch in batches(list(confidences.items()), NUMBERS_A_WRITE):
             with self._desk.store.write():
                 self._require_current()
-                learning.set_confidences(
-                    self._desk.store, dict(numbers[start : start + NUMBERS_A_WRITE])
-                )
+                learning.set_confidences(self._desk.store, dict(batch))
 
     def rewrite(self, shown: Sequence[Suggested], progress: Progress | None = None) -> None:
         """Classifies and routes each of these afresh."""
-        for start in range(0, len(shown), ROWS_A_WRITE):
-            self._rewrite(shown[start : start + ROWS_A_WRITE])
-            if progress:
-                progress(min(start + ROWS_A_WRITE, len(shown)), len(shown))
+        for batch in batches(shown, ROWS_A_WRITE, progress):
+            self._rewrite(batch)
 
     def _rewrite(self, shown: Sequence[Suggested]) -> None:
         desk, reader, types = self._desk, self._learner.reader, self._model.taxonomy.types

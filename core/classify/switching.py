@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 import tomlkit
 
 from triagedesk.core import access, creation, profile
+from triagedesk.core.progress import Progress
 from triagedesk.core.workspace import Workspace
 from triagedesk.storage import events, learning
 
@@ -28,9 +28,7 @@ class Switched:
     """Lessons of types that the new profile lacks. They teach again if the type comes back."""
 
 
-def switch(
-    desk: Desk, name_or_path: str, progress: Callable[[int, int], None] | None = None
-) -> Switched:
+def switch(desk: Desk, name_or_path: str, progress: Progress | None = None) -> Switched:
     chosen = profile.load(name_or_path, Path.cwd())
     _set_profile(desk.workspace, creation.adopt_profile(desk.workspace, name_or_path))
     desk.reload()

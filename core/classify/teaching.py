@@ -14,6 +14,7 @@ from triagedesk.core.errors import InputError, UsageError
 from triagedesk.core.intake import limits, readers
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.intake.tally import Failure, Tally
+from triagedesk.core.progress import Progress
 from triagedesk.core.text import counted
 from triagedesk.storage import events, learning
 
@@ -57,7 +58,7 @@ def teach(
     add_types: bool = False,
     columns: Columns | None = None,
     source: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Taught:
     """`label` and `owner` name columns. Nothing is taken in unless some label can be used."""
     columns = replace(columns or Columns(), pick=tuple(filter(None, (label, owner))))

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core import times
 from triagedesk.core.decisions import ledger, undo
-from triagedesk.core.decisions.ledger import Change, Outcome, Progress, Target
+from triagedesk.core.decisions.ledger import Change, Outcome, Target
 from triagedesk.core.errors import Refused, UsageError
+from triagedesk.core.progress import Progress
 from triagedesk.core.routing import first_wait, next_wait
 from triagedesk.core.spelling import advice
 from triagedesk.core.text import storable

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from triagedesk.core import times
 from triagedesk.core.errors import Refused
+from triagedesk.core.progress import Progress, batches
 from triagedesk.storage import clock, decisions, events, items, purges
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.items import Item, Via
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 
 Target = Item | int | str
 """An item by name, or as it was shown: then a colleague's decision since is not overwritten."""
-Progress = Callable[[int, int], None]
-T = TypeVar("T")
 
 CHUNK = 100
 """Items a transaction, so that a bulk action never keeps another writer waiting."""
@@ -52,13 +51,6 @@ class Change:
     """It was already so, and nothing is recorded."""
 
 
-def chunks(everything: Sequence[T], progress: Progress | None) -> Iterator[Sequence[T]]:
-    for start in range(0, len(everything), CHUNK):
-        yield everything[start : start + CHUNK]
-        if progress:
-            progress(min(start + CHUNK, len(everything)), len(everything))
-
-
 def record(
     desk: Desk,
     kind: str,
@@ -71,7 +63,7 @@ def record(
     """Calls `decide` on a fresh copy of each item. It changes the copy, or raises Refused."""
     outcome, store, batch = Outcome(kind=kind), desk.store, 0
     wanted = _named(desk, targets, outcome)
-    for chunk in chunks(list(wanted), progress):
+    for chunk in batches(list(wanted), CHUNK, progress):
         with store.write():
             number = decisions.next_id(store)
             batch = batch or number

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from triagedesk.core.decisions.ledger import Outcome, Progress, chunks
+from triagedesk.core.decisions.ledger import CHUNK, Outcome
 from triagedesk.core.errors import Refused
+from triagedesk.core.progress import Progress, batches
 from triagedesk.core.routing import next_wait
 from triagedesk.storage import decisions, events, items
 from triagedesk.storage.decisions import Decision
@@ -22,7 +23,7 @@ def last(desk: Desk, progress: Progress | None = None) -> Outcome:
     batch = decisions.last_batch(store, desk.actor)
     if not batch:
         raise Refused("you have no decision to undo")
-    for chunk in chunks(batch, progress):
+    for chunk in batches(batch, CHUNK, progress):
         with store.write():
             made = [
                 each for each in decisions.get_many(store, chunk).values() if each.fate == "made"

@@ -14,6 +14,7 @@ from triagedesk.core.entities.edits import Edits
 from triagedesk.core.entities.page import Connected, Facts, Page
 from triagedesk.core.entities.settling import Settler
 from triagedesk.core.errors import DeskError
+from triagedesk.core.progress import Progress
 from triagedesk.core.text import counted, one_line
 from triagedesk.storage import entities, entities_mentions, index, keys, observations
 from triagedesk.storage.entities import Entity, key_of
@@ -31,7 +32,7 @@ class Entities:
         self._followed = False
         self.edits = Edits(desk)
 
-    def catch_up(self, progress: linking.Progress | None = None, at_most: int | None = None) -> int:
+    def catch_up(self, progress: Progress | None = None, at_most: int | None = None) -> int:
         """Links the items, passages and observations that are new or changed; returns how many.
 
         With `at_most`, a longer backlog is left for a caller that can wait for it.
@@ -144,7 +145,7 @@ class Entities:
             problems += [f"the mentions of {name} are miscounted" for name in off[:5]]
         return problems
 
-    def rebuild(self, progress: linking.Progress | None = None) -> None:
+    def rebuild(self, progress: Progress | None = None) -> None:
         """Reads everything again. What operators did is kept."""
         store = self._store
         with store.write():

@@ -1,17 +1,16 @@
 """Works through the entries that are new or changed. It can be killed and resumed anywhere."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from triagedesk.core.entities.extraction import Extractor
 from triagedesk.core.entities.settings import EntitySettings
 from triagedesk.core.entities.settling import Settler, sightings
 from triagedesk.core.entities.shapes import Name
+from triagedesk.core.progress import Progress, batches
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities_mentions import Mentions
-
-Progress = Callable[[int, int], None]
 
 _MOST_SEARCHES = 200
 """With more new names than this, reading everything again is quicker than looking for each."""
@@ -105,7 +104,6 @@ def look_for(store: Store, names: Sequence[str]) -> None:
 
 
 def requeue(store: Store, entries: Iterable[int]) -> None:
-    waiting = sorted(entries)
-    for start in range(0, len(waiting), 10 * _ENTRIES_A_WRITE):
+    for batch in batches(sorted(entries), 10 * _ENTRIES_A_WRITE):
         with store.write():
-            entities_mentions.enqueue(store, waiting[start : start + 10 * _ENTRIES_A_WRITE])
+            entities_mentions.enqueue(store, batch)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from triagedesk.core.entities import variants
 from triagedesk.core.entities.shapes import Name
+from triagedesk.core.progress import batches
 from triagedesk.storage import entities, entities_mentions
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import TYPES, Alias, EntityType, key_of
@@ -218,9 +219,9 @@ class Settler:
         entities.put_aliases(self._store, *aliases.values())
 
     def _write(self, rows: list[T], write: Callable[[list[T]], None]) -> None:
-        for start in range(0, len(rows), _ROWS_A_WRITE):
+        for batch in batches(rows, _ROWS_A_WRITE):
             with self._store.write():
-                write(rows[start : start + _ROWS_A_WRITE])
+                write(list(batch))
 
 
 def _may_vary(key: str, seen: Sighting | None) -> bool:

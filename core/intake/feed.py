@@ -11,6 +11,7 @@ from triagedesk.core.intake.analysis import Analysis, Analyst
 from triagedesk.core.intake.batch import Batch
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.tally import Tally
+from triagedesk.core.progress import Progress
 from triagedesk.storage.files import File
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ LARGE = 3_000_000
 
 
 class Feed:
-    def __init__(self, desk: Desk, progress: Callable[[int, int], None] | None = None) -> None:
+    def __init__(self, desk: Desk, progress: Progress | None = None) -> None:
         self.tally = Tally()
         self._desk, self._progress = desk, progress
         self._analyst = Analyst(desk)

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from itertools import count
@@ -20,13 +20,13 @@ from triagedesk.core.intake import folders
 from triagedesk.core.intake.settings import ReadingSettings
 from triagedesk.core.intake.settling import Settling, signature
 from triagedesk.core.intake.tally import Tally
+from triagedesk.core.progress import Progress
 from triagedesk.core.text import storable
 from triagedesk.storage import sightings
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-Progress = Callable[[int, int], None]
 
 PATIENCE_S = 5
 """How long, beyond `settle`, a single pass waits for files that are still being written."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -14,14 +14,13 @@ from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.intake.run import Labeller, Run
 from triagedesk.core.intake.tally import Tally
+from triagedesk.core.progress import Progress
 from triagedesk.storage import files, purges
 from triagedesk.storage.files import File
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-Progress = Callable[[int, int], None]
-"""Told how many records are done, and the total or 0 where that is not known."""
 
 LINKED_AT_ONCE = 5000
 """After a larger import, entities are linked by the first to ask for them, or by a watcher."""

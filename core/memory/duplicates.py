@@ -16,8 +16,9 @@ import numpy as np
 from triagedesk.core.memory import candidates, likeness
 from triagedesk.core.memory.likeness import Subject
 from triagedesk.core.memory.rarity import Rarity
-from triagedesk.core.memory.vectors import Progress, VectorIndex, unpack
+from triagedesk.core.memory.vectors import VectorIndex, unpack
 from triagedesk.core.memory.words import FILLER, INTERCHANGEABLE, NEGATIONS
+from triagedesk.core.progress import Progress
 from triagedesk.storage import marks, terms, vectors
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from triagedesk.core.memory import corpus
+from triagedesk.core.progress import batches
 from triagedesk.core.text import one_line
 from triagedesk.storage import items, keys, observations, terms
 from triagedesk.storage.driver import Store
@@ -61,8 +62,7 @@ def describe(store: Store, ranking: Sequence[Scored], limit: int) -> list[Hit]:
     """The best of a ranking, with one passage for each document."""
     found: list[Hit] = []
     documents: set[str] = set()
-    for start in range(0, len(ranking), limit):
-        page = ranking[start : start + limit]
+    for page in batches(ranking, limit):
         texts = corpus.read(store, [scored.key for scored in page])
         details = _details(store, list(texts))
         for scored in page:

@@ -11,7 +11,8 @@ from triagedesk.core.memory.duplicates import Marker
 from triagedesk.core.memory.embedding import Vectors
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.rarity import Rarity
-from triagedesk.core.memory.vectors import BATCH, Progress, VectorIndex
+from triagedesk.core.memory.vectors import BATCH, VectorIndex
+from triagedesk.core.progress import Progress, batches
 from triagedesk.core.text import counted
 from triagedesk.storage import events, index, items, knowledge, lexicon, marks, terms, vectors
 from triagedesk.storage.texts import Text
@@ -132,11 +133,8 @@ class Index:
             self.remove(index.strays(store))
         self._speller = terms.Speller()
         self.refresh()
-        everything = index.everything(store)
-        for start in range(0, len(everything), BATCH):
-            self._reindex(everything[start : start + BATCH])
-            if progress:
-                progress(min(start + BATCH, len(everything)), len(everything))
+        for batch in batches(index.everything(store), BATCH, progress):
+            self._reindex(list(batch))
         self.rarity.recount()
         self.catch_up()
 

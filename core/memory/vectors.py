@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from triagedesk.core.memory import corpus
 from triagedesk.core.memory.embedding import SAMPLE, Vectors
+from triagedesk.core.progress import Progress
 from triagedesk.storage import marks, vectors
 from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
@@ -17,7 +18,6 @@ from triagedesk.storage.vectors import Packed
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-Progress = Callable[[int, int], None]
 
 BATCH = 400
 BACKGROUND = (

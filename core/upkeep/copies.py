@@ -5,13 +5,14 @@ that could have done so are read again.
 """
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from triagedesk.core.errors import InputError
 from triagedesk.core.intake import identity, originals, readers
 from triagedesk.core.intake.originals import Options
+from triagedesk.core.progress import Progress
 from triagedesk.storage import files, identities, purges
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
@@ -37,7 +38,7 @@ def bar(store: Store, item: Item) -> list[Path]:
     return [Path(file.path) for file in known]
 
 
-def search(store: Store, progress: Callable[[int, int], None] | None) -> list[Path]:
+def search(store: Store, progress: Progress | None) -> list[Path]:
     """Taints every stored file that holds a barred record, and bars each version that it finds."""
     stored, found = purges.stored_files(store), []
     tainted = purges.tainted(store)

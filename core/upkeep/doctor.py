@@ -9,13 +9,13 @@ from typing import Literal, Protocol
 from triagedesk.core import access
 from triagedesk.core.desk import Desk
 from triagedesk.core.errors import DeskError, StorageError, UsageError
+from triagedesk.core.progress import Progress
 from triagedesk.core.text import counted
 from triagedesk.core.upkeep import permissions
 from triagedesk.core.work import confinement
 from triagedesk.core.workspace import Workspace
 from triagedesk.storage import files, purges, upkeep, vectors
 
-Progress = Callable[[int, int], None]
 Status = Literal["ok", "warning", "problem", "repaired"]
 
 SAFE_SQLITE = (3, 51, 3)

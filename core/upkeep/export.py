@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from triagedesk.core.progress import Progress, batches
 from triagedesk.core.text import printable
 from triagedesk.storage import clock, dump, items, migrations, texts, upkeep
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-Progress = Callable[[int, int], None]
 
 COLUMNS = (
     *("id", "external_id", "source", "title", "status", "type", "confidence", "owner"),
@@ -63,14 +63,11 @@ class Exports:
 
     def _items(self, ids: list[int] | None, progress: Progress | None) -> Iterator[dict[str, Any]]:
         ids = dump.item_ids(self._store) if ids is None else ids
-        for start in range(0, len(ids), _PAGE):
-            page = ids[start : start + _PAGE]
+        for page in batches(ids, _PAGE, progress):
             words = texts.get_many(self._store, page)
             for item in items.get_many(self._store, page):
                 parts = ("body", "quoted", "attached", "fields")
                 yield item.to_json() | {name: getattr(words[item.id], name) for name in parts}
-            if progress:
-                progress(start + len(page), len(ids))
 
 
 def cell(value: object) -> str:

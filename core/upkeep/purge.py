@@ -6,12 +6,13 @@ the database until it is done, so that any later run finishes a purge that was c
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
+from triagedesk.core.progress import Progress
 from triagedesk.core.text import storable
 from triagedesk.core.upkeep import backup, copies
 from triagedesk.storage import deliveries, events, items, marks, purges, runs, texts, upkeep
@@ -22,8 +23,6 @@ from triagedesk.storage.texts import Text
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
     from triagedesk.core.items import Name
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(slots=True)

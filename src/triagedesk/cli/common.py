@@ -16,6 +16,7 @@ import click
 
 from triagedesk.core import times
 from triagedesk.core.desk import Desk
+from triagedesk.core.progress import Progress
 from triagedesk.core.text import one_line, printable
 from triagedesk.storage.items import Item
 
@@ -105,16 +106,17 @@ class Messages(logging.Handler):
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress(label: str) -> Iterator[Progress | None]:
     """A callback that draws a bar on a terminal, given what is done and the total or 0."""
     if not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+    from rich.progress import BarColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bars
 
     columns = label, BarColumn(), "{task.completed:,.0f}", TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    with Bars(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
