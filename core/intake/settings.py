@@ -1,9 +1,7 @@
 """The [inbox] and [sources.NAME] tables of triagedesk.toml."""
 
 import codecs
-from datetime import datetime
 
-from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator
 
 from triagedesk.core.intake.records import Columns
@@ -69,9 +67,9 @@ class SourceSettings(ReadingSettings):
 
     @field_validator("cron")
     @classmethod
-    def _is_cron(cls, cron: str) -> str:
-        try:
-            CronSim(cron, datetime.now())
-        except CronSimError as error:
-            raise ValueError(f'{error}; write five cron fields, such as "0 * * * *"') from error
-        return cron
+    def _is_cron(cls, expression: str) -> str:
+        from triagedesk.core import cron
+
+        if problem := cron.problem(expression):
+            raise ValueError(problem)
+        return expression

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from cronsim import CronSim
-
+from triagedesk.core import cron
 from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.intake import limits
 from triagedesk.core.intake.settings import SourceSettings
@@ -67,12 +66,12 @@ class Sources:
         return self._attempt(name, None, forced=True)
 
     def _status(self, name: str) -> Source:
-        cron, run = self._desk.config.sources[name].cron, sources.get(self._store, name)
+        schedule, run = self._desk.config.sources[name].cron, sources.get(self._store, name)
         return Source(
             name,
-            cron,
+            schedule,
             run.ran_at,
-            _slot_after(cron, run.ran_at) if run.ran_at else clock.now(),
+            cron.slot_after(schedule, clock.moment(run.ran_at)) if run.ran_at else clock.now(),
             (run.held_until or "") > clock.now(),
             run.outcome,
             run.error,
@@ -148,12 +147,6 @@ class Sources:
             run = sources.get(self._store, name)
             yield run
             sources.save(self._store, run)
-
-
-def _slot_after(cron: str, stamp: str) -> str:
-    local = clock.moment(stamp).astimezone().replace(tzinfo=None)
-    slot = next(CronSim(cron, local), None)
-    return clock.stamp(slot.astimezone()) if slot else clock.NEVER
 
 
 def _failure(name: str, error: str) -> Tally:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,6 +16,7 @@ from triagedesk.core.settings import Settings, read_toml, validate
 from triagedesk.core.spelling import advice
 from triagedesk.core.work.plan import Plan, Step
 from triagedesk.core.work.settings import GraphSettings, WorkProfile
+from triagedesk.storage import clock
 from triagedesk.storage.evidence import digest
 
 if TYPE_CHECKING:
@@ -218,14 +219,12 @@ def _check_paths(key: str, plan: Plan) -> None:
             raise ValueError(f"{where}.must_change: only work changes files; remove it")
 
 
-def _check_cron(key: str, cron: str, request: str) -> None:
-    from cronsim import CronSim, CronSimError
+def _check_cron(key: str, expression: str, request: str) -> None:
+    from triagedesk.core import cron
 
-    try:
-        next(CronSim(cron, datetime.now()))
-    except (CronSimError, StopIteration) as error:
-        raise ValueError(
-            f'{key}.cron: {error or "it never fires"}; write it as "0 3 * * *"'
-        ) from error
+    if problem := cron.problem(expression):
+        raise ValueError(f"{key}.cron: {problem}")
+    if cron.slot_after(expression, datetime.now(UTC)) == clock.NEVER:
+        raise ValueError(f"{key}.cron: it never fires; name a day that occurs")
     if not request.strip():
         raise ValueError(f"{key}: a cron slot makes an item; give its text as `request`")

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from triagedesk.core import cron
 from triagedesk.core.work.submission import record
 from triagedesk.storage import clock, runs
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
-
-
-def next_slot(cron: str, after: datetime, reverse: bool = False) -> datetime:
-    from cronsim import CronSim
-    from dateutil.tz import tzlocal
-
-    found: datetime = next(CronSim(cron, after.astimezone(tzlocal()), reverse=reverse))
-    return found
 
 
 def fire(desk: Desk, now: datetime | None = None) -> None:
@@ -26,7 +19,7 @@ def fire(desk: Desk, now: datetime | None = None) -> None:
     for name, graph in desk.work.graphs.declared.items():
         if not graph.cron:
             continue
-        slot = clock.stamp(next_slot(graph.cron, now + timedelta(seconds=1), reverse=True))
+        slot = cron.latest_slot(graph.cron, now)
         last = runs.slot(store, name)
         if last and last >= slot:
             continue

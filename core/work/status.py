@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from triagedesk.core import cron
 from triagedesk.core.errors import Refused
-from triagedesk.core.work import confinement, leases, slots, starting
+from triagedesk.core.work import confinement, leases, starting
 from triagedesk.core.work.roles import EVERY_OTHER, HOUR
 from triagedesk.storage import clock, runs, tasks
 
@@ -164,9 +165,7 @@ def _obstacle(desk: Desk, name: str) -> str | None:
 def _triggers(desk: Desk) -> list[Trigger]:
     now = datetime.now(UTC)
     return [
-        Trigger(
-            name, each.query, each.cron, each.cron and clock.stamp(slots.next_slot(each.cron, now))
-        )
+        Trigger(name, each.query, each.cron, each.cron and cron.slot_after(each.cron, now))
         for name, each in desk.work.graphs.declared.items()
         if each.cron or each.query is not None
     ]
