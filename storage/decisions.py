@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from operator import attrgetter
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.items import Via
+from triagedesk.storage.tables import Table
 
 Fate = Literal["made", "undone", "kept"]
 
@@ -36,9 +36,8 @@ class Decision:
     fate: Fate = "made"
 
 
-_FIELDS = tuple(field.name for field in fields(Decision))
-_SNAPSHOTS = slice(_FIELDS.index("before"), _FIELDS.index("after") + 1)
-_values = attrgetter(*_FIELDS)
+_TABLE = Table("decisions", Decision)
+_SNAPSHOTS = slice(_TABLE.fields.index("before"), _TABLE.fields.index("after") + 1)
 
 
 def next_id(store: Store) -> int:
@@ -46,14 +45,14 @@ def next_id(store: Store) -> int:
 
 
 def insert(store: Store, decisions: Iterable[Decision]) -> None:
-    rows = [list(_values(decision)) for decision in decisions]
+    rows = [list(_TABLE.values(decision)) for decision in decisions]
     for row in rows:
         row[_SNAPSHOTS] = map(json.dumps, row[_SNAPSHOTS])
-    store.executemany(f"insert into decisions values ({', '.join('?' * len(_FIELDS))})", rows)
+    store.executemany(_TABLE.insert, rows)
 
 
 def _select(store: Store, where: str, params: list[object]) -> list[Decision]:
-    rows = [list(row) for row in store.rows(f"select * from decisions where {where}", params)]
+    rows = [list(row) for row in store.rows(f"{_TABLE.select} where {where}", params)]
     for row in rows:
         row[_SNAPSHOTS] = map(json.loads, row[_SNAPSHOTS])
     return [Decision(*row) for row in rows]

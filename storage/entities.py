@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.tables import Table
+from triagedesk.storage.terms import LAST_LETTER
 
 EntityType = Literal[
     "cve", "person", "customer", "host", "error", "service", "path", "setting", "component", "name"
@@ -16,8 +18,6 @@ TYPES: tuple[EntityType, ...] = get_args(EntityType)
 
 Origin = Literal["found", "declared", "added"]
 
-AFTER = "\U0010ffff"
-"""Sorts after any character, to close the range of a prefix."""
 
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[\W_]+(?=\d)")
 _SEPARATORS = re.compile(r"[^\w@+#\0]|_")
@@ -66,11 +66,11 @@ class Alias:
     given: Origin | None = None
 
 
-_FIELDS = tuple(field.name for field in fields(Entity))
+_TABLE = Table("entities", Entity)
 
 
 def _select(store: Store, where: str, params: list[object]) -> list[Entity]:
-    rows = store.rows(f"select {', '.join(_FIELDS)} from entities where {where}", params)
+    rows = store.rows(f"{_TABLE.select} where {where}", params)
     return [_entity(*row) for row in rows]
 
 
@@ -114,7 +114,7 @@ def create(store: Store, name: str, type: str, origin: Origin = "found") -> Enti
 
 
 def update(store: Store, entity_id: int, **changes: object) -> None:
-    assert set(changes) <= set(_FIELDS)
+    assert set(changes) <= set(_TABLE.fields)
     assignments = ", ".join(f"{name} = ?" for name in changes)
     store.execute(f"update entities set {assignments} where id = ?", [*changes.values(), entity_id])
 
@@ -165,7 +165,7 @@ def aliases_of(store: Store, entity_ids: Iterable[int]) -> dict[int, list[Alias]
 def aliases_starting(store: Store, prefixes: Iterable[str]) -> list[Alias]:
     rest = """json_each(?) cross join entity_names
         on entity_names.key between value and value || ?"""
-    return _aliases(store, rest, [listed(prefixes), AFTER])
+    return _aliases(store, rest, [listed(prefixes), LAST_LETTER])
 
 
 def given_aliases(store: Store) -> list[Alias]:

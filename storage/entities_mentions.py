@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from triagedesk.storage import index, knowledge, observations, texts
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.entities import AFTER, key_of
+from triagedesk.storage.entities import key_of
 from triagedesk.storage.keys import id_of, kind_of
+from triagedesk.storage.terms import LAST_LETTER
 from triagedesk.storage.texts import Text
 
 _GENERATION = "entities_generation"
@@ -101,7 +102,7 @@ def count(store: Store, query: str) -> int:
 def keys_starting(store: Store, prefixes: Iterable[str]) -> list[str]:
     sql = """select distinct term from json_each(?) cross join mention_counts
         on term between value and value || ?"""
-    return store.column(sql, [listed(prefixes), AFTER])
+    return store.column(sql, [listed(prefixes), LAST_LETTER])
 
 
 def enqueue(store: Store, entries: Iterable[int]) -> None:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from triagedesk.storage.driver import Store
+from triagedesk.storage.items import OPEN
 
 Grouping = Literal["type", "owner", "risk", "source"]
 
@@ -27,7 +28,7 @@ def flow(store: Store, start: str, seconds: int) -> list[tuple[int, int, int]]:
 
 def open_by(store: Store, grouping: Grouping) -> list[tuple[str, int]]:
     return store.rows(
-        f"""select {grouping}, count(*) from items where standing in ('inbox', 'active')
+        f"""select {grouping}, count(*) from items where {OPEN}
         group by 1 order by 2 desc, 1"""
     )
 
@@ -56,10 +57,9 @@ def decided_since(store: Store, at: str) -> list[tuple[str, str, int]]:
 
 def changed_since(store: Store, at: str, now: str) -> dict[str, list[int]]:
     """The items that the clock or a closing has moved since then."""
-    still_open = "standing in ('inbox', 'active')"
     conditions = {
-        "overdue": f"{still_open} and due_at >= ?1 and due_at < ?2",
-        "woken": f"{still_open} and snoozed_until >= ?1 and snoozed_until <= ?2",
+        "overdue": f"{OPEN} and due_at >= ?1 and due_at < ?2",
+        "woken": f"{OPEN} and snoozed_until >= ?1 and snoozed_until <= ?2",
         "closed": "closed_at >= ?1 and closed_at <= ?2 and gate is not 'history'",
     }
     return {

@@ -6,20 +6,20 @@ from typing import Literal
 
 from triagedesk.storage import clock, entities, index
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.items import OPEN
 
 Comparison = Literal["=", "<", "<=", ">", ">="]
 Condition = tuple[str, list[object]]
 
-_OPEN = "standing in ('inbox', 'active')"
 _AWAKE = "coalesce(snoozed_until, '') <= ?"
 
 SCOPES = {
     "any": "1",
-    "open": _OPEN,
+    "open": OPEN,
     "closed": "standing in ('done', 'duplicate', 'rejected')",
-    "inbox": f"{_OPEN} and standing = 'inbox' and {_AWAKE}",
-    "active": f"{_OPEN} and standing = 'active' and {_AWAKE}",
-    "snoozed": f"{_OPEN} and snoozed_until > ?",
+    "inbox": f"{OPEN} and standing = 'inbox' and {_AWAKE}",
+    "active": f"{OPEN} and standing = 'active' and {_AWAKE}",
+    "snoozed": f"{OPEN} and snoozed_until > ?",
     "done": "standing = 'done'",
     "duplicate": "standing = 'duplicate'",
     "rejected": "standing = 'rejected'",
@@ -29,7 +29,7 @@ SCOPES = {
 
 FLAGS = SCOPES | {
     "unsure": "unsure",
-    "overdue": f"{_OPEN} and due_at < ?",
+    "overdue": f"{OPEN} and due_at < ?",
     "needs-approval": "waiting_on = 'approval'",
     "needs-info": "needs_info",
     "likely-duplicate": "likely_duplicate is not null",
@@ -141,7 +141,7 @@ _TESTS: dict[str, Callable[..., Condition]] = {
 
 
 def _where(query: Query, among: Sequence[int] | None) -> Condition:
-    clauses: list[str] = [] if query.scoped else [_OPEN, _AWAKE]
+    clauses: list[str] = [] if query.scoped else [OPEN, _AWAKE]
     params: list[object] = [] if query.scoped else [clock.now()]
     if among is not None:
         clauses.append(f"items.id {IN}")

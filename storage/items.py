@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, Literal
 
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.tables import Table
 from triagedesk.storage.texts import Kind
 
 State = Literal[
@@ -27,6 +27,8 @@ Via = Literal["person", "history", "auto", "rule", "agent"]
 """Who made a choice. Only a person's, and a tracker's history, teach the classifier."""
 
 RISKS = ("critical", "high", "medium", "low")
+OPEN = "standing in ('inbox', 'active')"
+"""The SQL condition for an open item, spelt as the partial indexes spell it."""
 
 
 @dataclass(slots=True)
@@ -115,12 +117,11 @@ class Item:
         return {name: getattr(self, name) for name in _PUBLIC}
 
 
-FIELDS = tuple(field.name for field in fields(Item))
+_TABLE = Table("items", Item)
+FIELDS = _TABLE.fields
 _PUBLIC = (*(name for name in FIELDS if name not in ("entered_at", "last_decision")), "status")
-_COLUMNS = ", ".join(FIELDS)
 _LISTS = tuple(FIELDS.index(name) for name in ("labels", "chain"))
 _FLAGS = tuple(index for index, field in enumerate(fields(Item)) if field.type is bool)
-_values = attrgetter(*FIELDS)
 
 
 @lru_cache(maxsize=1024)
@@ -134,7 +135,7 @@ def decoded(names: str) -> tuple[str, ...]:
 
 
 def _row(item: Item) -> list[Any]:
-    row = list(_values(item))
+    row = list(_TABLE.values(item))
     for index in _LISTS:
         row[index] = _encoded(tuple(row[index]))
     return row
@@ -154,14 +155,12 @@ def next_id(store: Store) -> int:
 
 
 def insert(store: Store, items: Iterable[Item]) -> None:
-    marks = ", ".join("?" * len(FIELDS))
-    store.executemany(f"insert into items ({_COLUMNS}) values ({marks})", map(_row, items))
+    store.executemany(_TABLE.insert, map(_row, items))
 
 
 def save(store: Store, items: Iterable[Item]) -> None:
     """Writes whole rows, so the items must have been read inside this transaction."""
-    changes = ", ".join(f"{name} = ?{number}" for number, name in enumerate(FIELDS[1:], 2))
-    store.executemany(f"update items set {changes} where id = ?1", map(_row, items))
+    store.executemany(_TABLE.update, map(_row, items))
 
 
 def update(store: Store, item_id: int, **changes: object) -> None:
@@ -175,7 +174,7 @@ def update(store: Store, item_id: int, **changes: object) -> None:
 def get_many(store: Store, ids: Iterable[int]) -> list[Item]:
     """In the order asked for, without those that do not exist."""
     wanted = list(ids)
-    rows = store.rows(f"select {_COLUMNS} from items where id {IN}", [listed(wanted)])
+    rows = store.rows(f"{_TABLE.select} where id {IN}", [listed(wanted)])
     found = {row[0]: row for row in rows}
     return [_item(found[item_id]) for item_id in wanted if item_id in found]
 
@@ -185,7 +184,7 @@ def get(store: Store, item_id: int) -> Item | None:
 
 
 def with_external_ids(store: Store, external_ids: Iterable[str]) -> list[Item]:
-    sql = f"select {_COLUMNS} from items where external_id collate nocase {IN}"
+    sql = f"{_TABLE.select} where external_id collate nocase {IN}"
     return [_item(row) for row in store.rows(sql, [listed(external_ids)])]
 
 

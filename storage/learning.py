@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.items import OPEN
 
 PART_BYTES = 500_000
-_UNDECIDED = "standing in ('inbox', 'active') and standing = 'inbox' and type_by is null"
+_UNDECIDED = f"{OPEN} and standing = 'inbox' and type_by is null"
 _SUGGESTED = "select id, revision, type, owner, owner_by is not null, confidence, unsure from items"
 
 

@@ -8,7 +8,6 @@ from typing import Literal
 from triagedesk.storage import events
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.files import File
-from triagedesk.storage.identities import Identity
 
 Bar = tuple[Literal["key", "record"], str]
 """An identity, which bars every version of a record, or the digest of one version."""
@@ -59,11 +58,6 @@ def unfinished(store: Store) -> bool:
 
 def finish(store: Store, number: int) -> None:
     store.set_fact(_FINISHED, str(number))
-
-
-def identities_of(store: Store, item_id: int) -> list[Identity]:
-    rows = store.rows("select * from identities where item_id = ?", [item_id])
-    return list(map(Identity._make, rows))
 
 
 def files_of(store: Store, item_id: int) -> list[File]:

@@ -1,13 +1,14 @@
 """Runs: one for each time that an item has set out through a task graph."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from hashlib import sha256
-from operator import attrgetter
 from typing import Literal
 
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.items import OPEN
+from triagedesk.storage.tables import Table
 
 
 @dataclass(slots=True)
@@ -43,24 +44,19 @@ class Run:
         return sha256(f"{self.token}|{self.item_id}|{self.plan}|{self.brief}".encode()).hexdigest()
 
 
-_FIELDS = tuple(field.name for field in fields(Run))
-_COLUMNS = ", ".join(_FIELDS)
-_values = attrgetter(*_FIELDS)
+_TABLE = Table("runs", Run)
 
 
 def _select(store: Store, where: str, params: list[object]) -> list[Run]:
-    return [Run(*row) for row in store.rows(f"select {_COLUMNS} from runs where {where}", params)]
+    return [Run(*row) for row in store.rows(f"{_TABLE.select} where {where}", params)]
 
 
 def add(store: Store, run: Run) -> None:
-    marks = ", ".join("?" * (len(_FIELDS) - 1))
-    sql = f"insert into runs ({_COLUMNS}) values (null, {marks})"
-    run.id = store.execute(sql, _values(run)[1:]).lastrowid
+    run.id = store.execute(_TABLE.insert, _TABLE.unnumbered(run)).lastrowid
 
 
 def save(store: Store, run: Run) -> None:
-    changes = ", ".join(f"{name} = ?{number}" for number, name in enumerate(_FIELDS[1:], 2))
-    store.execute(f"update runs set {changes} where id = ?1", _values(run))
+    store.execute(_TABLE.update, _TABLE.values(run))
 
 
 def get(store: Store, run_id: int) -> Run | None:
@@ -104,9 +100,9 @@ def unattended_since(store: Store, moment: float) -> int:
 
 def waiting(store: Store) -> list[tuple[int, str, str]]:
     """The id, type and source of accepted items that are free to start, most urgent first."""
-    sql = """
+    sql = f"""
         select id, type, iif(kind = 'request', source, '') from items
-        where standing in ('inbox', 'active') and waiting_on = 'owner' and state = 'validated'
+        where {OPEN} and waiting_on = 'owner' and state = 'validated'
             and coalesce(snoozed_until, '') <= ? and not needs_info
             and (approved_by is not null or (type_by is not null and not requires_approval))
             and not exists (

@@ -1,13 +1,13 @@
 """Tasks: each row is one attempt by one role at one step of a run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from operator import attrgetter
 from typing import Any, Literal
 
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.tables import Table
 
 Kind = Literal["work", "check", "vote", "adversary", "coverage"]
 Status = Literal[
@@ -53,19 +53,17 @@ class Task:
     """The commit that it was given, where there is a repository."""
 
     def to_json(self) -> dict[str, Any]:
-        plain = dict(zip(_FIELDS, _values(self), strict=True))
+        plain = dict(zip(_TABLE.fields, _TABLE.values(self), strict=True))
         for name in ("lease_until", "started_at", "ended_at"):
             plain[name] = plain[name] and clock.stamp(datetime.fromtimestamp(plain[name], UTC))
         return plain
 
 
-_FIELDS = tuple(field.name for field in fields(Task))
-_COLUMNS = ", ".join(_FIELDS)
-_values = attrgetter(*_FIELDS)
+_TABLE = Table("tasks", Task)
 
 
 def _select(store: Store, where: str, params: list[object]) -> list[Task]:
-    rows = store.rows(f"select {_COLUMNS} from tasks where {where} order by id", params)
+    rows = store.rows(f"{_TABLE.select} where {where} order by id", params)
     found = [Task(*row) for row in rows]
     for task in found:
         task.current, task.side_effects = bool(task.current), bool(task.side_effects)
@@ -73,15 +71,12 @@ def _select(store: Store, where: str, params: list[object]) -> list[Task]:
 
 
 def add(store: Store, task: Task) -> None:
-    marks = ", ".join("?" * (len(_FIELDS) - 1))
-    sql = f"insert into tasks ({_COLUMNS}) values (null, {marks})"
-    task.id = store.execute(sql, _values(task)[1:]).lastrowid
+    task.id = store.execute(_TABLE.insert, _TABLE.unnumbered(task)).lastrowid
 
 
 def save(store: Store, changed: Iterable[Task]) -> None:
     """Writes whole rows, so the tasks must have been read inside this transaction."""
-    changes = ", ".join(f"{name} = ?{number}" for number, name in enumerate(_FIELDS[1:], 2))
-    store.executemany(f"update tasks set {changes} where id = ?1", map(_values, changed))
+    store.executemany(_TABLE.update, map(_TABLE.values, changed))
 
 
 def get(store: Store, task_id: int) -> Task | None:

@@ -27,7 +27,7 @@ _MOST_LINES = 50
 
 def bar(store: Store, item: Item) -> list[Path]:
     """Inside a transaction: bars the item's records, and gives the files known to hold them."""
-    arrived = [each for each in purges.identities_of(store, item.id) if each.digest]
+    arrived = [each for each in identities.of_item(store, item.id) if each.digest]
     known = purges.files_of(store, item.id)
     bars: list[Bar] = [("record", each.digest) for each in arrived]
     if item.kind != "alert":  # which must still be heard when it fires anew
