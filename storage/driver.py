@@ -99,10 +99,15 @@ class Store:
         rows = self.rows(sql, params)
         return rows[0][0] if rows else None
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether this thread has one open."""
+        return bool(self.db.conn.in_transaction)
+
     @contextmanager
     def write(self) -> Iterator[None]:
         """A transaction that holds the write lock from its start. An inner one is a savepoint."""
-        if self.db.conn.in_transaction:
+        if self.in_transaction:
             with self.db.atomic():
                 yield
             return

@@ -40,6 +40,13 @@ FLAGS = SCOPES | {
     "auto": "type_by in ('auto', 'rule', 'agent')",
 }
 
+DERIVED = {
+    "risk_rank": "urgency / 2",
+    "created_on": "date(created_at, 'localtime')",
+    "due_on": "date(due_at, 'localtime')",
+}
+"""Tested like columns. A risk's rank is its place in `items.RISKS`."""
+
 ORDERS = {
     "priority": ("urgency", "due_at", "repeats desc", "id"),
     "newest": ("created_at desc", "id desc"),
@@ -66,7 +73,7 @@ class Term:
     test: Literal["flag", "column", "label", "field", "entity", "text", "id"]
     values: tuple[str | float, ...]
     column: str = ""
-    """A column of `items` for the test `column`, and a field's slug for `field`."""
+    """For the test `column`, one of `items` or of DERIVED. For `field`, a field's slug."""
     comparison: Comparison = "="
     negated: bool = False
 
@@ -97,9 +104,10 @@ def _flag(term: Term, name: str) -> Condition:
 
 
 def _column(term: Term, value: str | float) -> Condition:
+    column = DERIVED.get(term.column, term.column)
     if term.comparison == "=" and isinstance(value, str):
-        return f"{term.column} glob ?", [_pattern(value)]
-    return f"{term.column} {term.comparison} ?", [value]
+        return f"{column} glob ?", [_pattern(value)]
+    return f"{column} {term.comparison} ?", [value]
 
 
 def _label(term: Term, value: str) -> Condition:

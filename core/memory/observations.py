@@ -119,7 +119,7 @@ class Observations:
     def _keep(self, lesson: Observation) -> Observation:
         texts = [corpus.of_observation(lesson)]
         # Loading the model takes too long to do while the caller holds the write lock.
-        wait = self._store.db.conn.in_transaction and not self._desk.embedder.loaded
+        wait = self._store.in_transaction and not self._desk.embedder.loaded
         prepared = self._desk.index.prepare(
             texts, None if wait else self._desk.embedder.embed(texts)
         )

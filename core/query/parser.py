@@ -105,7 +105,7 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
         return Term("flag", tuple(flags))
     if name == "risk":
         ranks = tuple(RISKS.index(_choice(name, value)) for value in [first, *values[1:]])
-        return Term("column", ranks, "urgency / 2", _FLIPPED[comparison])
+        return Term("column", ranks, "risk_rank", _FLIPPED[comparison])
     if name in COLUMNS:
         if name in CHOICES:
             values = [_choice(name, value) for value in values]
@@ -148,7 +148,7 @@ def _when(name: str, comparison: Comparison, value: str) -> Term:
         raise UsageError(f'{name}: "{value}" is not a time; try age:>2d or created:>=2024-05-31')
     if comparison == "=":
         day = clock.moment(moment).astimezone().date()
-        return Term("column", (str(day),), f"date({column}, 'localtime')")
+        return Term("column", (str(day),), column.replace("_at", "_on"))
     if len(value) <= len("2024-05-31") and comparison in (">", "<=") and moment < "9999":
         moment = clock.stamp(clock.moment(moment) + timedelta(days=1, seconds=-1))
     return Term("column", (moment,), column, comparison)
