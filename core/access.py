@@ -46,7 +46,7 @@ def check(workspace: Workspace) -> None:
 
 
 def refuse_network(path: Path) -> None:
-    if (kind := file_system(path)) in NETWORK_FILE_SYSTEMS:
+    if (kind := file_system(path.stat().st_dev)) in NETWORK_FILE_SYSTEMS:
         raise UsageError(
             f"{path} is on a network file system ({kind}), where SQLite's locks and shared memory "
             "do not work and the database would be corrupted; keep the workspace on a local disk, "
@@ -54,9 +54,8 @@ def refuse_network(path: Path) -> None:
         )
 
 
-def file_system(path: Path) -> str | None:
-    """Its type, where the system has a mount table to tell it."""
-    device = path.stat().st_dev
+def file_system(device: int) -> str | None:
+    """Its type on this device, where the system has a mount table to tell it."""
     wanted = f"{os.major(device)}:{os.minor(device)}"
     with suppress(OSError):
         for fields in map(str.split, MOUNTS.read_text(errors="replace").split("\n")):

@@ -2,13 +2,12 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
     Field,
     PositiveFloat,
-    StringConstraints,
     field_validator,
     model_validator,
 )
@@ -16,12 +15,10 @@ from pydantic import (
 from triagedesk import profiles
 from triagedesk.core.brief.vocabulary import BriefVocabulary
 from triagedesk.core.errors import UsageError
-from triagedesk.core.settings import Settings, read_toml, validate
+from triagedesk.core.settings import Name, Risk, Settings, read_toml, validate
 from triagedesk.core.work.settings import WorkProfile
 from triagedesk.storage.texts import Kind
 
-Risk = Literal["low", "medium", "high", "critical"]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Phrases = tuple[Name, ...]
 OneOrMore = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib.util import find_spec
 from threading import Thread
+from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -15,6 +16,7 @@ from triagedesk.core.errors import DeskError
 from triagedesk.core.text import one_line
 
 MOST_OUTPUT_TOKENS = 8192
+T = TypeVar("T")
 
 
 class ProviderError(DeskError):
@@ -75,7 +77,8 @@ def ask(
     send = _SENDERS[endpoint.provider](call)
     started = time.perf_counter()
     try:
-        outcome = _in_background(send).result(endpoint.timeout)
+        # An SDK's timeout is per read, so a server that trickles bytes would never trip it.
+        outcome = in_background(send).result(endpoint.timeout)
         cost = _cost(endpoint.price, outcome.tokens)
     except TimeoutError as error:
         raise ProviderError(f"{name}: no reply within {endpoint.timeout:g} s") from error
@@ -86,6 +89,20 @@ def ask(
     if outcome.stopped or not outcome.text.strip():
         raise ProviderError(f"{name}: no complete reply ({outcome.stopped or 'empty'})", cost)
     return Reply(outcome.text, outcome.model, time.perf_counter() - started, cost)
+
+
+def in_background(call: Callable[[], T]) -> Future[T]:
+    """Unlike an executor's thread, this one can be abandoned: it does not hold up the exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
 
 
 def _key(endpoint: Endpoint) -> str:
@@ -101,20 +118,6 @@ def _cost(price: tuple[float, float] | None, tokens: tuple[int, int] | None) -> 
     if price is None or tokens is None:
         return None
     return round((price[0] * tokens[0] + price[1] * tokens[1]) / 1e6, 8)
-
-
-def _in_background(send: Callable[[], _Outcome]) -> Future[_Outcome]:
-    """An SDK's timeout is per read, so a server that trickles bytes would never trip it."""
-    future: Future[_Outcome] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(send())
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return future
 
 
 def _anthropic(call: _Call) -> Callable[[], _Outcome]:

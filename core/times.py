@@ -6,15 +6,8 @@ from datetime import UTC, datetime, time, timedelta
 from triagedesk.core.errors import UsageError
 from triagedesk.storage import clock
 
-_SECONDS = {
-    "y": 365 * 86400,
-    "mo": 30 * 86400,
-    "w": 7 * 86400,
-    "d": 86400,
-    "h": 3600,
-    "m": 60,
-    "s": 1,
-}
+HOUR, DAY = 3600, 86400
+_SECONDS = {"y": 365 * DAY, "mo": 30 * DAY, "w": 7 * DAY, "d": DAY, "h": HOUR, "m": 60, "s": 1}
 _SPAN = re.compile(
     r"(\d{1,5}(?:\.\d+)?) ?(mo|[ywdhms])(?:onth|ear|eek|ay|our|r|in|inute|ec|econd)?s?"
 )
@@ -45,7 +38,7 @@ def until(text: str) -> str:
     if word in ("", "activity"):
         return clock.NEVER
     if length := span(word):
-        return clock.stamp(datetime.now(UTC) + length)
+        return clock.after(length)
     days = [
         (number - now.weekday() - 1) % 7 + 1
         for number, name in enumerate(_WEEKDAYS)
@@ -66,7 +59,7 @@ def until(text: str) -> str:
 def since(text: str) -> str:
     """A moment in the past, from how long ago it was or from its date."""
     length = span(text)
-    if moment := clock.stamp(datetime.now(UTC) - length) if length else date(text):
+    if moment := clock.after(-length) if length else date(text):
         return moment
     raise UsageError(f'"{text}" is not a time; try 4h, 2d or 2024-05-31')
 

@@ -1,6 +1,6 @@
 """Times are stored as UTC text to the second, which sorts in time order."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 NEVER = "9999-12-31T23:59:59Z"
 
@@ -14,6 +14,11 @@ def stamp(moment: datetime) -> str:
 
 def now() -> str:
     return stamp(datetime.now(UTC))
+
+
+def after(span: timedelta) -> str:
+    """The stored form of the moment that lies this far from now."""
+    return stamp(datetime.now(UTC) + span)
 
 
 def moment(stamped: str) -> datetime:

@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from triagedesk.core.classify import words
-from triagedesk.core.classify.meanings import Meanings, unit
+from triagedesk.core.classify.meanings import Meanings
 from triagedesk.core.classify.phrases import Phrasebook
 from triagedesk.core.classify.reading import Reading
 from triagedesk.core.classify.solver import one_hot
 from triagedesk.core.classify.words import Floats, Indexes, Words
+from triagedesk.core.memory.embedding import unit
 from triagedesk.core.profile import ItemType
 from triagedesk.storage.texts import Text
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from triagedesk.core.classify.words import LANGUAGE, Floats
-from triagedesk.core.memory.embedding import Embedder, gist
+from triagedesk.core.memory.embedding import Embedder, gist, unit
 from triagedesk.storage.texts import Text
 
 
@@ -27,8 +27,3 @@ class Meanings:
             if not text.title.isascii() and not self._embedder.understands(gist(text)[:400]):
                 meanings[row] = 0
         return meanings
-
-
-def unit(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)
-    return scaled

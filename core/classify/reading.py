@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from triagedesk.core.classify import words, zones
-from triagedesk.core.classify.meanings import unit
 from triagedesk.core.classify.words import Floats, Keys, Words
+from triagedesk.core.memory.embedding import unit
 from triagedesk.storage.texts import Text
 
 BUCKETS = 512

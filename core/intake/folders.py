@@ -23,6 +23,16 @@ def is_temporary(name: str) -> bool:
     return bool(_TEMPORARY.search(name))
 
 
+def signature(status: os.stat_result) -> str:
+    """Differs after a write, a replacement or a change of permissions."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def files(folder: Path) -> Iterator[Path]:
+    """The files to read at any depth: no temporaries, sidecars or links that lead outside."""
+    return map(Path, entries(folder))
+
+
 def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
     """The regular files at any depth, by name. No link is followed out of the folder."""
     root, pending = folder.resolve(), [str(folder)]

@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import UsageError
 from triagedesk.core.intake import folders
+from triagedesk.core.intake.folders import signature
 from triagedesk.core.intake.settings import ReadingSettings
-from triagedesk.core.intake.settling import Settling, signature
+from triagedesk.core.intake.settling import Settling
 from triagedesk.core.intake.tally import Tally
 from triagedesk.core.progress import Progress
 from triagedesk.core.text import storable
@@ -33,11 +34,6 @@ PATIENCE_S = 5
 _USUAL = ReadingSettings()
 
 log = logging.getLogger(__name__)
-
-
-def files(folder: Path) -> Iterator[Path]:
-    """The files to read at any depth: no temporaries, sidecars or links that lead outside."""
-    return map(Path, folders.entries(folder))
 
 
 @dataclass(frozen=True, slots=True)

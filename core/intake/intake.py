@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from triagedesk.core.intake import batch, identity, inbox
+from triagedesk.core.intake import batch, folders, identity
 from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.records import Columns, Record
@@ -130,4 +130,4 @@ def _files(paths: Iterable[Path | str]) -> Iterator[Path]:
     for each in paths:
         path = Path(each).expanduser().absolute()
         path = path.parent.resolve() / path.name
-        yield from inbox.files(path.resolve()) if path.is_dir() else [path]
+        yield from folders.files(path.resolve()) if path.is_dir() else [path]

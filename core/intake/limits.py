@@ -45,10 +45,6 @@ def check_size(path: Path) -> None:
     FILE.check(path.stat().st_size)
 
 
-def check_bytes(count: int) -> None:
-    FILE.check(count)
-
-
 def check_expansion(packed: int, unpacked: int) -> None:
     FILE.check(unpacked)
     # A small, repetitive file can pack very well and still be harmless.

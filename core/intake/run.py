@@ -49,7 +49,7 @@ class Run:
             try:
                 if path.exists() and not path.is_file():
                     raise InputError("it is not a regular file")
-                limits.FILE.check(path.stat().st_size)
+                limits.check_size(path)
                 with path.open("rb") as stream:
                     start = stream.read(originals.PART // 16)
                     if more := stream.read(1):

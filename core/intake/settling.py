@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import re
 import signal
 import sys
 import time
@@ -11,13 +10,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from triagedesk.core import access
+from triagedesk.core.intake.folders import signature
+
 # A logger never closes its file, so one that is open but has been quiet this long is read anyway.
 _HELD_OPEN_S = 60
-
-
-def signature(status: os.stat_result) -> str:
-    """Differs after a write, a replacement or a change of permissions."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 class Settling:
@@ -57,7 +54,4 @@ def _is_open_for_writing(path: Path, device: int) -> bool:
 @cache
 def _is_remote(device: int) -> bool:
     """A network mount refuses leases for reasons of its own."""
-    mount = rf"(?m)^\d+ \d+ {os.major(device)}:{os.minor(device)} .* - (nfs|cifs|smb|ceph)"
-    with suppress(OSError):
-        return bool(re.search(mount, Path("/proc/self/mountinfo").read_text(errors="replace")))
-    return False
+    return (access.file_system(device) or "").startswith(("nfs", "cifs", "smb", "ceph"))

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from triagedesk.core import cron
@@ -94,7 +94,7 @@ class Sources:
             if self._status(name).running:
                 return _failure(name, "it is already running; try again later")
             hold = timedelta(seconds=settings.timeout + _HOLD_BEYOND_TIMEOUT_S)
-            run.held_until = clock.stamp(datetime.now(UTC) + hold)
+            run.held_until = clock.after(hold)
         started = clock.now()
         try:
             tally, error = self._poll(name, settings, permit, stop)

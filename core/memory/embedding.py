@@ -47,6 +47,12 @@ def load(name: str = DEFAULT_MODEL) -> StaticModel | None:
         return None
 
 
+def unit(rows: Vectors) -> Vectors:
+    """Each row scaled to a length of one. A row of zeros stays so."""
+    scaled: Vectors = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-6)[:, None]
+    return scaled
+
+
 def gist(text: Text) -> str:
     """What is embedded for a text. The title goes in twice, because it says the most."""
     title = text.title[:OPENING]

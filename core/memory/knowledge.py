@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import InputError
-from triagedesk.core.intake import inbox, readers
+from triagedesk.core.intake import folders, readers
 from triagedesk.core.intake.records import Columns, Record
 from triagedesk.core.memory import corpus, passages
 from triagedesk.core.text import one_line, storable
@@ -50,11 +50,9 @@ class Knowledge:
 
     def _on_disk(self) -> dict[str, tuple[Path, str]]:
         folder, found = self._desk.workspace.knowledge, {}
-        for path in inbox.files(folder):
+        for path in folders.files(folder):
             with suppress(FileNotFoundError):
-                stat = path.stat()
-                # The change time also moves when an unreadable file has its mode mended.
-                signature = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+                signature = folders.signature(path.stat())
                 found[storable(path.relative_to(folder).as_posix())] = path, signature
         return found
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from triagedesk.core.memory.embedding import Vectors
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.vectors import VectorIndex
+from triagedesk.core.times import DAY
 from triagedesk.storage import clock, index, marks
 from triagedesk.storage.driver import Store
 
@@ -106,4 +107,4 @@ def _cosine(one: Weighted, other: Weighted) -> float:
 def _days_apart(one: str | None, other: str | None) -> float | None:
     if not one or not other:
         return None
-    return abs((clock.moment(one) - clock.moment(other)).total_seconds()) / 86_400
+    return abs((clock.moment(one) - clock.moment(other)).total_seconds()) / DAY

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from triagedesk.core.memory import corpus
-from triagedesk.core.memory.embedding import SAMPLE, Vectors
+from triagedesk.core.memory.embedding import SAMPLE, Vectors, unit
 from triagedesk.core.progress import Progress
 from triagedesk.storage import marks, vectors
 from triagedesk.storage.texts import Text
@@ -45,12 +45,7 @@ def unpack(stored: Sequence[tuple[int, bytes]]) -> tuple[list[int], Vectors]:
         return [], np.zeros((0, 0), np.float32)
     flat = np.frombuffer(b"".join(vector for _, vector in stored), np.int8)
     rows = flat.reshape(len(stored), -1).astype(np.float32)
-    return [key for key, _ in stored], _unit(rows)
-
-
-def _unit(rows: Vectors) -> Vectors:
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-9)[:, None]
-    return rows
+    return [key for key, _ in stored], unit(rows)
 
 
 class VectorIndex:
@@ -115,7 +110,7 @@ class VectorIndex:
         return np.linalg.qr(rows.T).Q
 
     def _distinctive(self, rows: Vectors) -> Vectors:
-        return _unit(rows - rows @ self._background @ self._background.T)
+        return unit(rows - rows @ self._background @ self._background.T)
 
     def _change_to(self, model: str, progress: Progress | None) -> None:
         store = self._store

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import cast, get_args
 
 from triagedesk.core import times
@@ -143,7 +143,7 @@ def _when(name: str, comparison: Comparison, value: str) -> Term:
         comparison = "<" if comparison == "=" else comparison
         if name != "due":
             length, comparison = -length, _FLIPPED[comparison]
-        return Term("column", (clock.stamp(datetime.now(UTC) + length),), column, comparison)
+        return Term("column", (clock.after(length),), column, comparison)
     if name == "age" or (moment := times.date(value)) is None:
         raise UsageError(f'{name}: "{value}" is not a time; try age:>2d or created:>=2024-05-31')
     if comparison == "=":

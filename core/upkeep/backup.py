@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core import access, creation
 from triagedesk.core.errors import InputError, Refused, StorageError, UsageError
-from triagedesk.core.intake import inbox, limits
+from triagedesk.core.intake import folders, limits
 from triagedesk.core.upkeep import drafts
 from triagedesk.core.workspace import CONFIG_NAME, Workspace
 from triagedesk.storage import clock, upkeep
@@ -52,11 +52,11 @@ class Backups:
         workspace = self._desk.workspace
         knowledge = workspace.knowledge.resolve()
         names = [path.name for path in creation.settings_files(workspace)]
-        names += [f"knowledge/{path.relative_to(knowledge)}" for path in inbox.files(knowledge)]
+        names += [f"knowledge/{path.relative_to(knowledge)}" for path in folders.files(knowledge)]
         for name in names:
             path = workspace.root / name
             try:
-                limits.FILE.check(path.stat().st_size)
+                limits.check_size(path)
                 yield name.encode().decode(), path.read_bytes()
             except (OSError, InputError, UnicodeError) as error:
                 log.warning("%s is left out of the backup: %s", path, error)

@@ -6,7 +6,7 @@ import json
 import re
 import threading
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import TYPE_CHECKING
 
 from triagedesk.core import providers
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 LOOK_S = 0.3
 """How often output is stored, and the task is looked at to see whether it was cancelled."""
 PIECE = 500_000
+MOST_TAKEOVERS = 5
+"""A task that kills every worker that takes it up must not go round for ever."""
 NOT_RUN = (126, 127)
 """A shell's exit statuses for a command that it could not run, which is no verdict on the work."""
 
@@ -146,17 +148,9 @@ class Attempt:
         form = _WORK if kind == "work" else _JUDGE.format(*replies.CHOICES[kind])
         system = f"{_PREAMBLE.format(role=bench.task.role)} {form}"
         prompt = json.dumps(assignment.write(self._desk, bench), ensure_ascii=False)
-        asked: Future[providers.Reply] = Future()
-
-        def ask() -> None:
-            try:
-                shape = None if kind == "work" else replies.Judgement
-                asked.set_result(providers.ask(endpoint, system, prompt, shape))
-            except Exception as error:
-                asked.set_exception(error)
-
+        shape = None if kind == "work" else replies.Judgement
         # A call cannot be cut short, so a cancelled one is left to end by itself.
-        threading.Thread(target=ask, daemon=True).start()
+        asked = providers.in_background(lambda: providers.ask(endpoint, system, prompt, shape))
         while not wait([asked], process.TICK_S).done:
             if self._should_stop():
                 raise _Halted
@@ -187,10 +181,6 @@ class Attempt:
             with self._store.write():
                 tasks.add_output(self._store, self._bench.task.id, piece)
             self._stored += len(piece)
-
-
-MOST_TAKEOVERS = 5
-"""A task that kills every worker that takes it up must not go round for ever."""
 
 
 def give_up(desk: Desk, task: Task, why: str) -> None:

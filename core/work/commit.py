@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from anyascii import anyascii
@@ -141,7 +141,7 @@ class Commit:
         if run.recall_key and not run.base and not any(e.side_effects for e in self._left):
             lasts = timedelta(days=self._desk.config.work.recall_days)
             receipt.recall_key = run.recall_key
-            receipt.expires_at = clock.stamp(datetime.now(UTC) + lasts)
+            receipt.expires_at = clock.after(lasts)
         return receipt
 
     def _remember(self) -> int:

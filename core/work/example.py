@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import UsageError
+from triagedesk.core.times import HOUR
 from triagedesk.core.work import confinement
 from triagedesk.core.work.git import Repository
-from triagedesk.core.work.roles import HOUR
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk

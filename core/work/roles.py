@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core import private
 from triagedesk.core.errors import Refused
+from triagedesk.core.times import HOUR
 from triagedesk.core.trust import DATA, Permit, scripts_of
 from triagedesk.core.work import confinement
 from triagedesk.core.work.confinement import Policy
@@ -20,7 +21,6 @@ from triagedesk.storage.tasks import Task
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-HOUR = 3600
 EVERY_OTHER = "*"
 _PERSON = RoleSettings()
 _BUILT_IN = RoleSettings(side_effects=False)

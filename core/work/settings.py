@@ -6,10 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from triagedesk.core.brief.settings import Provider
-from triagedesk.core.settings import Settings
+from triagedesk.core.settings import Name, Risk, Settings
 
-Risk = Literal["low", "medium", "high", "critical"]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Argument = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
 
 VOTES: dict[Risk, Fraction] = {

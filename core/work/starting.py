@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
+from triagedesk.core.times import HOUR
 from triagedesk.core.work import recall, results
 from triagedesk.core.work.receipts import Receipt
-from triagedesk.core.work.roles import HOUR
 from triagedesk.core.work.walk import Walk
 from triagedesk.storage import evidence, runs, texts
 from triagedesk.storage.driver import Store

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core import cron
 from triagedesk.core.errors import Refused
+from triagedesk.core.times import HOUR
 from triagedesk.core.work import confinement, leases, starting
-from triagedesk.core.work.roles import EVERY_OTHER, HOUR
+from triagedesk.core.work.roles import EVERY_OTHER
 from triagedesk.storage import clock, runs, tasks
 
 if TYPE_CHECKING:

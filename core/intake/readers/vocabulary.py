@@ -1,12 +1,13 @@
 """The readers' word lists, and the form in which names are compared."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
-from importlib.resources import files
+from pathlib import Path
 
-WORDS = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+from triagedesk.core.settings import read_toml
+
+WORDS = read_toml(Path(__file__).with_suffix(".toml"))
 
 
 def folded(name: str) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 from tests import formats
 from triagedesk.core.errors import UsageError
-from triagedesk.core.intake import inbox
+from triagedesk.core.intake import folders
 
 AT_ONCE = "[inbox]\nsettle = 0\n"
 NEVER = "[inbox]\nsettle = 3600\n"
@@ -60,7 +60,7 @@ def test_temporaries_sidecars_and_pipes_are_passed_over(write):
         write(name, "text")
     wanted = [write("a.csv", "text"), write("team/deep/b.txt", "text")]
     os.mkfifo(wanted[0].with_name("pipe"))
-    assert list(inbox.files(wanted[0].parent)) == wanted
+    assert list(folders.files(wanted[0].parent)) == wanted
 
 
 def test_links_are_not_followed_out_of_the_folder(write, caplog):
@@ -69,7 +69,7 @@ def test_links_are_not_followed_out_of_the_folder(write, caplog):
     inside.with_name("folder").symlink_to(outside.parent)
     inside.with_name("loop").symlink_to("loop")
     inside.with_name("same.txt").symlink_to("a.txt")
-    assert [path.name for path in inbox.files(inside.parent)] == ["a.txt", "same.txt"]
+    assert [path.name for path in folders.files(inside.parent)] == ["a.txt", "same.txt"]
     assert "the link leads out" in caplog.text
 
 
@@ -167,9 +167,9 @@ def test_archiving_moves_only_what_was_read_and_overwrites_nothing(reopen):
     for text in ("Login fails", "Add an export to CSV"):
         drop(desk, "team/a.txt", text)
         desk.inbox.scan()
-    archived = [path.name for path in inbox.files(desk.workspace.root / "done" / "team")]
+    archived = [path.name for path in folders.files(desk.workspace.root / "done" / "team")]
     assert archived == ["a (2).txt", "a.txt"]
-    assert [path.name for path in inbox.files(desk.workspace.inbox)] == ["broken.json"]
+    assert [path.name for path in folders.files(desk.workspace.inbox)] == ["broken.json"]
 
 
 def test_an_archive_inside_the_inbox_is_refused(reopen):
