@@ -155,11 +155,13 @@ class Desk:
         constraints: Sequence[str] = (),
         requirements: Sequence[str] = (),
         approve: bool = False,
+        graph: str | None = None,
     ) -> Submitted:
         """Runs one request through the pipeline."""
-        return self.work.submit(
-            text, domain=domain, constraints=constraints, requirements=requirements, approve=approve
-        )
+        from triagedesk.core.work import submission
+
+        extras = {"domain": domain or "", "constraints": constraints, "requirements": requirements}
+        return submission.submit(self, text, extras, approve=approve, graph=graph)
 
     @property
     def outdated(self) -> bool:

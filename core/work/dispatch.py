@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from triagedesk.core.work.report import Report
     from triagedesk.core.work.roles import Roles
     from triagedesk.core.work.status import Status
-    from triagedesk.core.work.submission import Submitted
     from triagedesk.storage.evidence import Evidence
     from triagedesk.storage.items import Item
     from triagedesk.storage.tasks import Task
@@ -76,28 +75,6 @@ class Work:
     def finish(self, item_id: int) -> None:
         """Does only what needs no role: checking coverage, committing and signing."""
         self._schedule(None, item_id, with_roles=False)
-
-    def submit(
-        self,
-        text: str,
-        *,
-        domain: str | None = None,
-        constraints: Sequence[str] = (),
-        requirements: Sequence[str] = (),
-        approve: bool = False,
-        graph: str | None = None,
-    ) -> Submitted:
-        from triagedesk.core.work.submission import submit
-
-        return submit(
-            self._desk,
-            text,
-            domain=domain,
-            constraints=constraints,
-            requirements=requirements,
-            approve=approve,
-            graph=graph,
-        )
 
     def start(self, item: Name, graph: str | None = None) -> None:
         """Makes an accepted item's tasks, whether or not any of their roles is bound."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
@@ -73,15 +73,13 @@ def record(text: str, external_id: str, fields: dict[str, str] | None = None) ->
 def submit(
     desk: Desk,
     text: str,
+    extras: Mapping[str, str | Sequence[str]],
     *,
-    domain: str | None,
-    constraints: Sequence[str],
-    requirements: Sequence[str],
     approve: bool,
     graph: str | None,
 ) -> Submitted:
+    """Those of `extras` that say anything become the item's fields."""
     began = time.perf_counter()
-    extras = {"domain": domain or "", "constraints": constraints, "requirements": requirements}
     fields = {name: storable(_lines(value)) for name, value in extras.items() if _lines(value)}
     if not one_line(text[:LONGEST]):
         raise UsageError("the request is empty; say what is wanted")

@@ -41,7 +41,7 @@ def submit(
     as_json: bool,
 ) -> None:
     """Run one request through the pipeline and print its result. With -, it is read from stdin."""
-    done = desk.work.submit(
+    done = desk.submit(
         sys.stdin.buffer.read().decode(errors="replace") if text == "-" else text,
         domain=domain,
         constraints=constraints,
