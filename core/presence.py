@@ -66,14 +66,6 @@ class Presence:
         others = [each for each in found if each and each.actor != self._desk.actor]
         return sorted(others, key=lambda each: (each.actor, each.item_id or 0))
 
-    def by_item(self) -> dict[int, list[str]]:
-        """The names of the others on each item that has any."""
-        names: dict[int, list[str]] = {}
-        for each in self.others():
-            if each.item_id:
-                names.setdefault(each.item_id, []).append(each.actor)
-        return names
-
     def _sit(self) -> int:
         access.make_folder(self._desk.workspace, self._folder)
         seat = access.make_file(self._desk.workspace, self._path)

@@ -8,7 +8,6 @@ import re
 import threading
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,14 +36,6 @@ WARNED = "embedding_warned"
 _WORD = re.compile(r"\b[^\W\d_]+\b(?![-.]\d)")
 
 log = logging.getLogger(__name__)
-
-
-def load(name: str = DEFAULT_MODEL) -> StaticModel | None:
-    """A model by name, without a workspace."""
-    try:
-        return None if name == NO_MODEL else models.find(name, Path())
-    except models.Unavailable:
-        return None
 
 
 def unit(rows: Vectors) -> Vectors:

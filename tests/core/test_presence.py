@@ -13,12 +13,9 @@ def test_colleagues_see_each_other_move_and_leave_but_not_themselves(desk, reope
     other.presence.at(1234)
     other.presence.at(7)
     assert desk.presence.others() == [Colleague("night-shift", 7)]
-    assert other.presence.by_item() == {3: [desk.actor]}
+    assert other.presence.others() == [Colleague(desk.actor, 3)]
     other.presence.at(None)
-    assert (desk.presence.others(), desk.presence.by_item()) == (
-        [Colleague("night-shift", None)],
-        {},
-    )
+    assert desk.presence.others() == [Colleague("night-shift", None)]
     other.presence.leave()
     assert desk.presence.others() == []
 
@@ -28,7 +25,7 @@ def test_moving_neither_waits_for_a_writer_nor_looks_like_a_change(desk, reopen)
     version = desk.store.data_version()
     with desk.store.write():
         other.presence.at(7)
-    assert desk.presence.by_item() == {7: ["night-shift"]}
+    assert desk.presence.others() == [Colleague("night-shift", 7)]
     assert desk.store.data_version() == version
 
 
@@ -43,7 +40,7 @@ def test_a_killed_console_is_gone_at_once(desk, reopen):
         env=os.environ,
     ) as console:
         console.stdout.readline()
-        assert other.presence.by_item() == {5: [desk.actor]}
+        assert other.presence.others() == [Colleague(desk.actor, 5)]
         console.kill()
     assert other.presence.others() == []
 

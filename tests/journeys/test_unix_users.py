@@ -17,6 +17,7 @@ import triagedesk
 from tests.conftest import Ran
 from tests.journeys import stage
 from triagedesk import Desk
+from triagedesk.core.presence import Colleague
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become other users")
 
@@ -123,7 +124,7 @@ def test_two_users_work_together_and_a_third_can_read_nothing(box, write, umask)
 
     def look():
         with Desk.open(box.root) as desk:
-            assert desk.presence.by_item() == {1: [f"uid-{SECOND}"]}
+            assert desk.presence.others() == [Colleague(f"uid-{SECOND}", 1)]
 
     console = box.start(SECOND, sit, umask)  # so the -wal and -shm files are the second user's
     try:

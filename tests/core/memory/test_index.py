@@ -1,10 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from model2vec import StaticModel
 
 from triagedesk.core.errors import UsageError
-from triagedesk.core.memory import embedding
+from triagedesk.core.memory import models
 from triagedesk.core.memory import vectors as vector_index
+from triagedesk.core.memory.settings import DEFAULT_MODEL
 from triagedesk.storage import index, vectors
 
 SMALL = '[memory]\nmodel = "small"'
@@ -19,7 +22,7 @@ def small_model(desk):
     """Saves a real model of so many dimensions in the workspace, as `small`."""
 
     def save(size=32):
-        full = embedding.load()
+        full = models.find(DEFAULT_MODEL, Path())
         table = np.ascontiguousarray(full.embedding[:, :size])
         StaticModel(table, full.tokenizer).save_pretrained(desk.workspace.root / "small")
 

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
 from safetensors.numpy import save
 
-from triagedesk.core.memory import embedding, models
+from triagedesk.core.memory import models
+from triagedesk.core.memory.settings import DEFAULT_MODEL
 from triagedesk.storage import vectors
 
 
@@ -36,7 +38,7 @@ class Hub(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub():
-    model = embedding.load()
+    model = models.find(DEFAULT_MODEL, Path())
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.requests = []
         server.files = {
