@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, json_option, open_desk, pass_desk, say, table
+from triagedesk.cli.common import emit, json_option, open_desk, pass_desk, say, table, text_or_stdin
 from triagedesk.core import workspace
 from triagedesk.core.errors import UsageError
 
@@ -93,7 +92,7 @@ def brief(
             raise click.UsageError(
                 "only an item's brief has answers, edits and versions; give its ID"
             )
-        written = _of_text(ctx, _stdin() if text == "-" else text, profile, by_model)
+        written = _of_text(ctx, text_or_stdin(text), profile, by_model)
         _show(written, None, reply, as_json)
     else:
         if profile:
@@ -114,10 +113,6 @@ def brief(
             _show(written, score, reply, as_json)
     if by_model and written.failure:
         say(f"warning: {written.failure}")
-
-
-def _stdin() -> str:
-    return sys.stdin.buffer.read().decode(errors="replace")
 
 
 def _of_text(ctx: click.Context, text: str, profile: str | None, by_model: bool) -> Brief:

@@ -100,6 +100,16 @@ def fail_if(problems: Iterable[object]) -> None:
         click.get_current_context().exit(1)
 
 
+def run_hooks(desk: Desk) -> None:
+    """A hook that fails is only a warning, since what it was to tell of has been done."""
+    for failure in desk.hooks.run():
+        say(f"warning: {failure}")
+
+
+def text_or_stdin(text: str) -> str:
+    return sys.stdin.buffer.read().decode(errors="replace") if text == "-" else text
+
+
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())

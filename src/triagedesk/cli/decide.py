@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, item_table, json_option, pass_desk, say
+from triagedesk.cli.common import emit, fail_if, item_table, json_option, pass_desk, run_hooks, say
 from triagedesk.core.desk import Desk
 from triagedesk.core.errors import Refused
 from triagedesk.core.text import counted
@@ -49,8 +49,7 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
     teaches = outcome.items and outcome.kind in ("accept", "correct", "assign")
     if teaches and (changed := desk.classifier.refresh()):
         say(f"{counted(changed, 'similar item')} re-suggested.")
-    for failure in desk.hooks.run():
-        say(f"warning: {failure}")
+    run_hooks(desk)
     fail_if(outcome.refused)
 
 

@@ -16,11 +16,16 @@ from triagedesk.cli.common import (
     json_option,
     pass_desk,
     progress,
+    run_hooks,
     say,
 )
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.records import Columns
 from triagedesk.core.intake.tally import Tally
+
+source_option = click.option(
+    "--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12."
+)
 
 
 def column_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -55,7 +60,7 @@ def report(tally: Tally, as_json: bool, **more: object) -> None:
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
 )
 @column_options
-@click.option("--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12.")
+@source_option
 @json_option
 @pass_desk
 def add(
@@ -67,8 +72,7 @@ def add(
         tally = desk.intake.add([path for path in paths if path != "-"], columns, source, shown)
         if "-" in paths:
             tally += desk.intake.add_stream(sys.stdin.buffer, "stdin", columns, source, shown)
-    for failure in desk.hooks.run():
-        say(f"warning: {failure}")
+    run_hooks(desk)
     report(tally, as_json)
 
 

@@ -15,7 +15,7 @@ from triagedesk.cli.common import (
     progress,
     table,
 )
-from triagedesk.cli.intake import column_options
+from triagedesk.cli.intake import column_options, source_option
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.records import Columns
 from triagedesk.core.text import counted
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--owner", metavar="COLUMN", help="The column that holds the owner.")
 @click.option("--add-types", is_flag=True, help="Make a type of each label that is not one yet.")
 @column_options
-@click.option("--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12.")
+@source_option
 @json_option
 @pass_desk
 def teach(

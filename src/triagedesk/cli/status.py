@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import get_args
 
 import click
 
@@ -10,8 +11,7 @@ from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.work import status_sections
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.records import Columns
-
-STATUSES = ("inbox", "snoozed", "active", "done", "duplicate", "rejected")
+from triagedesk.storage.items import Status
 
 
 @click.command()
@@ -19,7 +19,7 @@ STATUSES = ("inbox", "snoozed", "active", "done", "duplicate", "rejected")
 @pass_desk
 def status(desk: Desk, as_json: bool) -> None:
     """Show item counts, failures, sources, triggers, workers and roles' recent activity."""
-    counts = {name: desk.items.count(f"is:{name}") for name in STATUSES}
+    counts = {name: desk.items.count(f"is:{name}") for name in get_args(Status)}
     failures, sources, work = desk.failures.all(), desk.sources.status(), desk.work.status()
     head = {"workspace": desk.workspace.root, "profile": desk.profile.name, "items": counts}
     present = desk.presence.others()

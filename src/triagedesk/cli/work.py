@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, json_option, on_terminal, pass_desk, say, table
+from triagedesk.cli.common import (
+    emit,
+    fail_if,
+    json_option,
+    on_terminal,
+    pass_desk,
+    run_hooks,
+    say,
+    table,
+    text_or_stdin,
+)
 from triagedesk.core import times
 from triagedesk.core.desk import Desk
 from triagedesk.core.errors import Refused
@@ -42,7 +52,7 @@ def submit(
 ) -> None:
     """Run one request through the pipeline and print its result. With -, it is read from stdin."""
     done = desk.submit(
-        sys.stdin.buffer.read().decode(errors="replace") if text == "-" else text,
+        text_or_stdin(text),
         domain=domain,
         constraints=constraints,
         requirements=requirements,
@@ -52,8 +62,7 @@ def submit(
     emit(as_json, done, lambda: filter(None, [done.result]))
     for line in _outcome(done):
         say(line)
-    for failure in desk.hooks.run():
-        say(f"warning: {failure}")
+    run_hooks(desk)
     if done.state == "rejected":
         click.get_current_context().exit(1)
 
