@@ -1,10 +1,11 @@
-"""The command that shows the product on sample files."""
+"""Commands that show the product on sample files."""
 
 from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import emit, item_table, json_option, on_terminal
+from triagedesk.cli.common import emit, item_table, json_option, on_terminal, say
+from triagedesk.core.desk import Desk
 
 
 @click.command()
@@ -25,4 +26,15 @@ def demo(as_json: bool) -> None:
             emit(as_json, found, lambda: item_table(found))
 
 
-COMMANDS = [demo]
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def example(folder: Path) -> None:
+    """Make a workspace with the gated loop's example: a repository, roles and an issue."""
+    from triagedesk.core.work.example import install
+
+    with Desk.create(folder) as desk:
+        install(desk)
+    say(f"Made {folder}. Next:\n  cd {folder}\n  triagedesk --batch\n  triagedesk evidence 1")
+
+
+COMMANDS = [demo, example]

@@ -20,7 +20,7 @@ SECTIONS = {
     "Take in": ("intake", "sources", "rules"),
     "Remember": ("memory", "entities"),
     "Learn": ("learn", "profiles"),
-    "Work": ("brief", "work", "tasks"),
+    "Work": ("brief", "work", "tasks", "roles"),
     "Watch over": ("status", "audit", "upkeep"),
     "Set up": ("setup", "demo", "completion", "mcp"),
 }

@@ -8,7 +8,7 @@ import click
 
 from triagedesk.cli.common import emit, json_option, pass_desk, say, table, titled
 from triagedesk.cli.intake import column_options, report
-from triagedesk.cli.work import status_sections
+from triagedesk.cli.roles import status_sections
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.records import Columns
 from triagedesk.storage.items import Status
