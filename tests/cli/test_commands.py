@@ -141,3 +141,9 @@ def test_a_batch_says_why_accepted_work_waits(reopen, add, run):
     desk.decisions.correct([add("Leaked key", into=desk).id], "security")
     assert "approv" in " ".join(run("--batch", "--json").json["waiting"])
     assert "Waiting: " in run("--batch").out
+
+
+@pytest.mark.parametrize("group", [[], ["entities"], ["feedback"], ["profile"], ["task"]])
+def test_help_cuts_no_summary_short_on_a_narrow_terminal(group):
+    listed = CliRunner().invoke(cli, [*group, "--help"], terminal_width=78).output
+    assert [line for line in listed.splitlines()[1:] if line.endswith("...")] == []

@@ -25,7 +25,7 @@ from triagedesk.core.text import counted
 def trace(
     desk: Desk, item: str | None, since: str | None, folder: Path | None, limit: int, as_json: bool
 ) -> None:
-    """Show the latest transitions of the pipeline, or those of one item."""
+    """Show the latest transitions, or those of one item."""
     from triagedesk.core import audit, times
 
     if folder:
@@ -53,7 +53,7 @@ def trace(
 @json_option
 @pass_desk
 def verify(desk: Desk, as_json: bool) -> None:
-    """Check the event chain and every receipt, and name what was altered."""
+    """Check the event chain and every receipt. Whatever was altered is named."""
     from triagedesk.storage import events
 
     problems = desk.audit.verify()

@@ -84,7 +84,7 @@ def brief(
     compare: int | None,
     as_json: bool,
 ) -> None:
-    """Show an item, or any text, as a brief: deliverables, scope and open questions."""
+    """Show an item, or any text, as a brief. It lists deliverables, scope and open questions."""
     if (item is None) == (text is None):
         raise click.UsageError("give either an item's ID or --text")
     if text is not None:
@@ -221,7 +221,7 @@ def _compare(old: Brief, new: Brief, as_json: bool) -> None:
 @json_option
 @pass_desk
 def templates(desk: Desk, name: str | None, as_json: bool) -> None:
-    """List the profile's templates for a new request, or print the one called NAME."""
+    """List the templates for a request, or print one."""
     known = desk.profile.brief.templates
     if name is None:
         rows = [{"name": key, **each.model_dump()} for key, each in known.items()]

@@ -142,7 +142,7 @@ _SHELLS: dict[str, type[ShellComplete]] = {"bash": Bash, "zsh": ZshComplete, "fi
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
-    """Print the script that makes a shell complete commands, items, types and queries."""
+    """Print a shell's completion script. It completes commands, items, types and queries."""
     click.echo(_SHELLS[shell](ctx.find_root().command, {}, "triagedesk", VARIABLE).source())
 
 

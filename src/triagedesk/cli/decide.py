@@ -91,7 +91,7 @@ def assign(
 )
 @reason_option
 def snooze(desk: Desk, ids: Ids, until: str, reason: str | None) -> "Outcome":
-    """Hide until a time or until new activity, whichever comes first."""
+    """Hide until a time. New activity brings it back sooner."""
     return desk.decisions.snooze(ids, until, reason)
 
 
@@ -143,7 +143,7 @@ def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
 @json_option
 @pass_desk
 def undo(desk: Desk, as_json: bool) -> None:
-    """Take back your latest decision, on all the items that it touched."""
+    """Take back your latest decision. This covers all the items that it touched."""
 
     def take_back() -> "Outcome":
         outcome = desk.decisions.undo()

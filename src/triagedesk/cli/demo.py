@@ -29,7 +29,7 @@ def demo(as_json: bool) -> None:
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def example(folder: Path) -> None:
-    """Make a workspace with the gated loop's example: a repository, roles and an issue."""
+    """Make a workspace with the gated loop's example. It has a repository, roles and an issue."""
     from triagedesk.core.work.example import install
 
     with Desk.create(folder) as desk:

@@ -79,7 +79,7 @@ def _page(page: Page) -> Iterator[str]:
 @json_option
 @pass_desk
 def show(desk: Desk, name: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """What is known about NAME: its items, documents, observations and neighbours."""
+    """Show what is known about NAME. That is its items, documents, lessons and neighbours."""
     page = _current(desk).page(desk.entities.named(" ".join(name)), limit)
     emit(as_json, page, lambda: _page(page))
 
@@ -94,7 +94,7 @@ def show(desk: Desk, name: tuple[str, ...], limit: int, as_json: bool) -> None:
 def entities(
     ctx: click.Context, find: str, type: str | None, hidden: bool, limit: int, as_json: bool
 ) -> None:
-    """Lists entities, the most prominent first. Its commands edit them, and the edits last."""
+    """List entities, the most prominent first. Its commands edit them, and the edits last."""
     if not ctx.invoked_subcommand:
         desk = common.open_desk(ctx)
         listed = _current(desk).top(find, type, hidden, limit)
@@ -113,7 +113,7 @@ def entities(
 def add(
     desk: Desk, name: str, type: str | None, summary: str, aliases: tuple[str, ...], as_json: bool
 ) -> None:
-    """Adds NAME and links the texts that name it. If it exists, sets what is given."""
+    """Add NAME and link the texts that name it. If it exists, set what is given."""
     _edited(desk, _current(desk).edits.add(name, type, summary, aliases), as_json)
 
 
@@ -123,7 +123,7 @@ def add(
 @json_option
 @pass_desk
 def rename(desk: Desk, name: str, new_name: str, as_json: bool) -> None:
-    """Renames an entity. Its old name stays as an alias."""
+    """Rename an entity. Its old name stays as an alias."""
     _edited(desk, _current(desk).edits.rename(desk.entities.named(name), new_name), as_json)
 
 
@@ -133,7 +133,7 @@ def rename(desk: Desk, name: str, new_name: str, as_json: bool) -> None:
 @json_option
 @pass_desk
 def merge(desk: Desk, name: str, into: str, as_json: bool) -> None:
-    """Makes NAME an alias of INTO. `split` undoes it."""
+    """Make NAME an alias of INTO. `split` undoes it."""
     known = _current(desk)
     _edited(desk, known.edits.merge(known.named(name), known.named(into)), as_json)
 
@@ -143,7 +143,7 @@ def merge(desk: Desk, name: str, into: str, as_json: bool) -> None:
 @json_option
 @pass_desk
 def split(desk: Desk, alias: str, as_json: bool) -> None:
-    """Makes ALIAS an entity of its own, undoing a merge or a wrongly joined spelling."""
+    """Make ALIAS an entity of its own. This undoes a merge or a wrongly joined spelling."""
     _edited(desk, _current(desk).edits.split(desk.entities.named(alias), alias), as_json)
 
 
@@ -152,7 +152,7 @@ def split(desk: Desk, alias: str, as_json: bool) -> None:
 @json_option
 @pass_desk
 def hide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
-    """Keeps entities out of lists and of the graph."""
+    """Keep entities out of lists and of the graph."""
     known = _current(desk)
     _list(desk, [known.edits.hide(each) for each in list(map(known.named, names))], as_json)
 
@@ -162,7 +162,7 @@ def hide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
 @json_option
 @pass_desk
 def unhide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
-    """Brings hidden entities back."""
+    """Bring hidden entities back."""
     known = _current(desk)
     _list(desk, [known.edits.hide(each, False) for each in list(map(known.named, names))], as_json)
 
@@ -187,7 +187,7 @@ def unhide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
 def graph(
     desk: Desk, name: tuple[str, ...], format: str, depth: int, limit: int | None, as_json: bool
 ) -> None:
-    """Prints the graph around NAME, or among the most prominent entities, as DOT or Mermaid."""
+    """Print the graph around NAME as DOT or Mermaid. With no NAME, take the most prominent."""
     from triagedesk.core.entities import export
 
     known = _current(desk)

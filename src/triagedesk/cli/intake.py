@@ -98,7 +98,7 @@ def batch(desk: Desk, as_json: bool) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
 @pass_desk
 def watch(desk: Desk, as_json: bool) -> None:
-    """Do what --batch does until stopped, printing one event a line."""
+    """Do what --batch does until stopped. Each event is printed as a line."""
     from triagedesk.core.detail import describe
     from triagedesk.core.text import one_line
 

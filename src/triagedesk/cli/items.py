@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 def list_items(
     desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool
 ) -> None:
-    """List open items, or those that match QUERY, such as `type:bug age:>2d` or `is:any`."""
+    """List open items, or those that match QUERY. Try `type:bug age:>2d` or `is:any`."""
     if unknown := [word for word in query if re.fullmatch(r"--.*|-[hn]\d*", word)]:
         raise click.NoSuchOption(unknown[0])
     words = " ".join([desk.views.get(view).query, *query] if view else query)

@@ -44,7 +44,7 @@ def teach(
     source: str | None,
     as_json: bool,
 ) -> None:
-    """Import a tracker's labelled history as closed items, and learn from it."""
+    """Learn from a tracker's labelled history. It is taken in as closed items."""
     from triagedesk.core.classify import teaching
 
     with progress("Learning") as shown:
@@ -85,7 +85,7 @@ def _resuggested(count: int) -> str:
 
 @click.group()
 def feedback() -> None:
-    """What the classifier has been taught, and how well it is doing."""
+    """Review the classifier's lessons, accuracy and cues."""
 
 
 @feedback.command()
@@ -118,7 +118,7 @@ def _became(before: str, after: str) -> str:
 @json_option
 @pass_desk
 def accuracy(desk: Desk, as_json: bool) -> None:
-    """Show how often reviewed suggestions were right, and which cues to change."""
+    """Show how often suggestions were right, and which cues to change."""
     report = desk.feedback.accuracy()
     emit(as_json, report, lambda: _report_lines(report))
 
@@ -205,7 +205,7 @@ def revert(desk: Desk, type: str, phrase: str, as_json: bool) -> None:
 @json_option
 @pass_desk
 def relearn(desk: Desk, as_json: bool) -> None:
-    """Fit the model again from the decisions, and re-suggest the whole inbox."""
+    """Fit the model again, and re-suggest the whole inbox."""
     with progress("Learning") as shown:
         count = desk.classifier.relearn(shown)
     emit(as_json, {"resuggested": count}, lambda: [_resuggested(count)])

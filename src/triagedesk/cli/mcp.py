@@ -60,11 +60,9 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
 @click.command("mcp")
 @pass_desk
 def serve(desk: Desk) -> None:
-    """Let an editor's agent read items, claim tasks and add evidence, over standard input."""
+    """Serve an editor's agent over standard input. It can read items and do their tasks."""
     if not find_spec("mcp"):
-        raise UsageError(
-            "this needs the mcp extra; in the clone, run `pip install '.[mcp]'`"
-        )
+        raise UsageError("this needs the mcp extra; in the clone, run `pip install '.[mcp]'`")
     server(desk).run("stdio")
 
 

@@ -37,10 +37,10 @@ kind_option = click.option(
 def search(
     desk: Desk, text: tuple[str, ...], limit: int, kinds: tuple[Kind, ...], as_json: bool
 ) -> None:
-    """Search items, knowledge and observations, by words and by meaning.
+    """Search items, knowledge and observations.
 
-    TEXT has no syntax: type a few words, an id or an identifier, or pass - and pipe in a whole
-    report. Closed items are searched too.
+    It goes by words and by meaning. TEXT has no syntax: type a few words, an id or an identifier,
+    or pass - and pipe in a whole report. Closed items are searched too.
     """
     _refresh(desk)
     _print(desk.memory.search(_given(" ".join(text)), limit, kinds), as_json)
@@ -53,7 +53,7 @@ def search(
 @json_option
 @pass_desk
 def related(desk: Desk, item: str, limit: int, kinds: tuple[Kind, ...], as_json: bool) -> None:
-    """Show the items, documents and observations closest to an item, best first."""
+    """Show what is closest to an item. Items, documents and observations come best first."""
     item_id = desk.items.get(item).id
     _refresh(desk)
     _print(desk.memory.related(item_id, limit, kinds), as_json)
@@ -110,7 +110,7 @@ def observations(
     limit: int,
     as_json: bool,
 ) -> None:
-    """List observations, newest first, or delete one that no longer holds."""
+    """List observations, newest first, or delete one."""
     if sum(map(bool, (item, remove, category or tag))) > 1:
         raise click.UsageError("--item and --remove each go alone, without --category or --tag")
     if remove:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.group("profile")
 def group() -> None:
-    """The taxonomy: types, cues, owners and chains."""
+    """Show or change the types, cues, owners and chains."""
 
 
 @group.command("list")

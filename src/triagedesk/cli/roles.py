@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @json_option
 @pass_desk
 def roles(desk: Desk, as_json: bool) -> None:
-    """List the roles, what each is bound to, and how busy it has been."""
+    """List the roles, their bindings and their activity."""
     from triagedesk.core.work import status
 
     found = status.roles(desk)
@@ -86,7 +86,7 @@ def status_sections(status: "Status") -> dict[str, list[str]]:
 @json_option
 @pass_desk
 def trust(desk: Desk, names: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Review the commands that others could have written, and let them run as you.
+    """Review commands that others could have written. Those you trust then run as you.
 
     WHAT, such as roles.engineer, narrows it down. Any later edit needs your trust again.
     """

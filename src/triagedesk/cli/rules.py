@@ -13,7 +13,7 @@ from triagedesk.core.text import counted
 @json_option
 @pass_desk
 def rules(desk: Desk, name: str | None, apply: bool, as_json: bool) -> None:
-    """List the rules with how many inbox items each would act on, or preview the rule NAME."""
+    """List the rules, or preview the rule NAME. The list counts what each would act on."""
     from triagedesk.core.automation.rules import describe
 
     if name:

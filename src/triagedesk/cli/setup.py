@@ -41,7 +41,7 @@ def init(folder: Path, profile: str, shared: str | None, as_json: bool) -> None:
 @json_option
 @pass_desk
 def share(desk: Desk, group: str | None, private: bool, as_json: bool) -> None:
-    """Open an existing workspace to a Unix group, and to nobody else."""
+    """Open a workspace to a Unix group, and to nobody else."""
     from triagedesk.core.upkeep import permissions
 
     if bool(group) == private:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @json_option
 @pass_desk
 def sources(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
-    """List the scheduled sources, with their last result and next slot."""
+    """List the scheduled sources, or run one now. Each has its last result and next slot."""
     if names:
         report(sum(map(desk.sources.run, names), Tally()), as_json)
         return

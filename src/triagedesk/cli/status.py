@@ -18,7 +18,7 @@ from triagedesk.storage.items import Status
 @json_option
 @pass_desk
 def status(desk: Desk, as_json: bool) -> None:
-    """Show item counts, failures, sources, triggers, workers and roles' recent activity."""
+    """Show how the desk stands. It has counts, failures, sources, triggers, workers and roles."""
     counts = {name: desk.items.count(f"is:{name}") for name in get_args(Status)}
     failures, sources, work = desk.failures.all(), desk.sources.status(), desk.work.status()
     head = {"workspace": desk.workspace.root, "profile": desk.profile.name, "items": counts}
@@ -50,7 +50,7 @@ def status(desk: Desk, as_json: bool) -> None:
 @json_option
 @pass_desk
 def retry(desk: Desk, ids: tuple[str, ...], dismiss: bool, columns: Columns, as_json: bool) -> None:
-    """Try failed files, sources and hooks again: those named as `status` lists them, or all."""
+    """Try failed files, sources and hooks again. Name them as `status` does, or none for all."""
     if dismiss:
         desk.failures.dismiss(ids or None)
         emit(as_json, desk.failures.all(), list)

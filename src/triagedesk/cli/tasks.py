@@ -14,7 +14,7 @@ step_option = click.option("--step", metavar="NAME", help="Which step or role, i
 
 @click.group()
 def task() -> None:
-    """Claim an item's tasks and attach evidence, or start, retry and cancel its work."""
+    """Claim and finish tasks, or steer an item's work."""
 
 
 @task.command("list")
@@ -36,7 +36,7 @@ def list_tasks(desk: Desk, as_json: bool) -> None:
 @json_option
 @pass_desk
 def start(desk: Desk, item: str, graph: str | None, as_json: bool) -> None:
-    """Start an accepted item's work now, and run as much of it as can run."""
+    """Start an accepted item's work now, and run what can run."""
     desk.work.start(item, graph)
     _run(desk, item, as_json)
 
@@ -85,7 +85,7 @@ def attach(
     step: str | None,
     as_json: bool,
 ) -> None:
-    """Finish your task with evidence: your words, and whatever changed in its folder."""
+    """Finish your task with evidence. That is your words, and whatever changed in its folder."""
     desk.work.claims.attach(
         item, summary, step=step, verdict=verdict, reproduction=reproduction, files=files
     )
@@ -108,7 +108,7 @@ def release(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
 @json_option
 @pass_desk
 def retry(desk: Desk, item: str, as_json: bool) -> None:
-    """Run again the tasks that were cut short, or all of an item's rejected or cancelled work."""
+    """Run again what was cut short. Rejected or cancelled work starts afresh."""
     desk.work.retry(item)
     _run(desk, item, as_json)
 
@@ -118,7 +118,7 @@ def retry(desk: Desk, item: str, as_json: bool) -> None:
 @json_option
 @pass_desk
 def cancel(desk: Desk, item: str, as_json: bool) -> None:
-    """Stop an item's work, whoever is running it, and hand the item back to its owner."""
+    """Stop an item's work, whoever is running it. The item goes back to its owner."""
     desk.work.cancel(item)
     show_report(desk, desk.work.report(item), as_json)
 

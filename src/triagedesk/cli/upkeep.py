@@ -36,7 +36,10 @@ _ANY_PATH = click.Path(path_type=Path, readable=False)
 @json_option
 @pass_desk
 def backup(desk: Desk, file: Path, as_json: bool) -> None:
-    """Copy the database, configuration and knowledge into one file, even while in use."""
+    """Copy the workspace into one file, even while in use.
+
+    The file holds the database, the configuration and the knowledge.
+    """
     with progress("Backing up"):
         path = desk.backups.write(file)
     size = path.stat().st_size
@@ -58,7 +61,7 @@ def restore(
     shared: str | None,
     as_json: bool,
 ) -> None:
-    """Bring a backup back, as a new workspace in DIR or into this one."""
+    """Bring a backup back, into DIR or this workspace."""
     from triagedesk.core.upkeep import backup
 
     folder = folder or ctx.find_root().params.get("workspace") or workspace.find().root
@@ -86,7 +89,7 @@ def restore(
 def export(
     desk: Desk, query: tuple[str, ...], form: str | None, output: Path | None, as_json: bool
 ) -> None:
-    """Export everything, or the items that match QUERY, as JSON Lines or CSV."""
+    """Export as JSON Lines or CSV. With a QUERY, only the items that match."""
     from triagedesk.core.upkeep import drafts
 
     for word in query:
@@ -139,7 +142,7 @@ def _write_json(records: Iterable[dict[str, Any]], stream: TextIO, as_array: boo
 @json_option
 @click.pass_context
 def doctor(ctx: click.Context, repair: bool, rebuild: bool, as_json: bool) -> None:
-    """Check the file, its indexes and permissions, SQLite, the model and confinement."""
+    """Check the workspace. This covers the file, indexes, permissions, model and confinement."""
     from triagedesk.core.upkeep.doctor import examine
 
     found = workspace.find(ctx.find_root().params.get("workspace"))
@@ -173,7 +176,7 @@ def purge(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Erase items' content for good, as for a leaked secret or a deletion request."""
+    """Erase items' content for good. Use it for a leaked secret or a deletion request."""
     doomed = [desk.items.get(name) for name in ids]
     if not yes and not on_terminal():
         raise UsageError("a purge cannot be undone; pass --yes to go ahead")

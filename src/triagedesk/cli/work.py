@@ -98,7 +98,7 @@ def _outcome(done: "Submitted") -> Iterator[str]:
 def evidence(
     desk: Desk, item: str, task: int | None, diff: bool, folder: Path | None, as_json: bool
 ) -> None:
-    """Show an item's tasks, what each left behind, and its receipt."""
+    """Show an item's tasks, their evidence and its receipt."""
     report = desk.work.report(item)
     if task:
         if not any(each.id == task for each in (*report.tasks, *desk.work.tasks(report.item.id))):
