@@ -8,7 +8,7 @@ from triagedesk.core.brief.settings import BriefSettings
 from triagedesk.core.classify.settings import ClassifierSettings
 from triagedesk.core.desk import Desk
 from triagedesk.core.entities.settings import EntitySettings
-from triagedesk.core.intake.settings import InboxSettings, SourceSettings
+from triagedesk.core.inbox.settings import InboxSettings, SourceSettings
 from triagedesk.core.memory.settings import MemorySettings
 from triagedesk.core.settings import Settings, read_toml, validate
 from triagedesk.core.work.settings import GraphSettings, RoleSettings, WorkSettings

@@ -31,9 +31,9 @@ if TYPE_CHECKING:
     from triagedesk.core.digest import Digests
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.failures import Failures
-    from triagedesk.core.intake.inbox import Inbox
+    from triagedesk.core.inbox.inbox import Inbox
+    from triagedesk.core.inbox.sources import Sources
     from triagedesk.core.intake.intake import Intake
-    from triagedesk.core.intake.sources import Sources
     from triagedesk.core.items import Items
     from triagedesk.core.memory.embedding import Embedder
     from triagedesk.core.memory.index import Index
@@ -89,8 +89,8 @@ class Desk:
     routing: Part[Routing] = Part("routing.Routing")
 
     intake: Part[Intake] = Part("intake.intake.Intake")
-    inbox: Part[Inbox] = Part("intake.inbox.Inbox")
-    sources: Part[Sources] = Part("intake.sources.Sources")
+    inbox: Part[Inbox] = Part("inbox.inbox.Inbox")
+    sources: Part[Sources] = Part("inbox.sources.Sources")
 
     classifier: Part[Classifier] = Part("classify.classifier.Classifier")
     feedback: Part[Feedback] = Part("classify.feedback.Feedback")

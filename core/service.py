@@ -37,7 +37,7 @@ class Service:
         desk.classifier.refresh()
         tally = desk.intake.resume() + desk.inbox.scan(progress) + desk.sources.run_due()
         desk.index.sync_knowledge()
-        desk.intake.settle(progress)
+        desk.intake.catch_up(progress)
         return tally
 
     def work(self) -> list[Item]:
@@ -84,7 +84,7 @@ class Service:
         def files() -> Iterator[None]:
             _survive(desk.intake.resume, say)
             _survive(take_in, say)
-            _survive(lambda: desk.intake.settle(progress), say)
+            _survive(lambda: desk.intake.catch_up(progress), say)
             _survive(desk.classifier.refresh, say)
             yield from desk.inbox.wakeups(stop)
 

@@ -22,7 +22,7 @@ def create(folder: Path) -> Desk:
     desk.intake.add([desk.workspace.inbox])
     desk.index.sync_knowledge()
     demonstrate(desk)
-    desk.intake.settle()
+    desk.intake.catch_up()
     return desk
 
 

@@ -1,1 +1,1 @@
-"""From files to items: readers, identity, batches and the inbox."""
+"""From files to items: readers, identity and batches."""

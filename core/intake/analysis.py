@@ -44,19 +44,19 @@ def analyse(desk: Desk, texts: Sequence[Text]) -> Analysis:
     return Analysis(vectors, suggestions, list(map(desk.readiness.completeness, texts, types)))
 
 
-class Analyst:
+class Analyser:
     """Gives the same answers whether or not its second process is running."""
 
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._process: subprocess.Popen[bytes] | None = None
-        self._may_hire = (os.cpu_count() or 1) > 1
+        self._may_start = (os.cpu_count() or 1) > 1
         self._ready = False
 
-    def hire(self) -> None:
+    def start(self) -> None:
         """Starts the second process. Until it is ready, the work is done here."""
-        if self._may_hire and not self._desk.outdated:
-            self._may_hire = False
+        if self._may_start and not self._desk.outdated:
+            self._may_start = False
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _SERVE, self._desk.workspace.root],
                 stdin=subprocess.PIPE,

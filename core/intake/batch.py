@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
-from triagedesk.core.intake import news
+from triagedesk.core.intake import updates
 from triagedesk.core.intake.analysis import Analysis, analyse
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.merging import Draft, Plan, id_of
@@ -123,7 +123,7 @@ class Batch:
             self._suggest(item, draft)
             item.completeness = desk.readiness.completeness(draft.text, item.type, item.id)
             self._route(item)
-        self._log += news.hear(desk, item, draft)
+        self._log += updates.apply(desk, item, draft)
         items.save(desk.store, [item])
 
     def _keep_history(self, draft: Draft) -> None:

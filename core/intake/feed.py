@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from triagedesk.core.intake import batch
-from triagedesk.core.intake.analysis import Analysis, Analyst
+from triagedesk.core.intake.analysis import Analyser, Analysis
 from triagedesk.core.intake.batch import Batch
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.tally import Tally
@@ -28,7 +28,7 @@ class Feed:
     def __init__(self, desk: Desk, progress: Progress | None = None) -> None:
         self.tally = Tally()
         self._desk, self._progress = desk, progress
-        self._analyst = Analyst(desk)
+        self._analyser = Analyser(desk)
         self._arrivals: list[Arrival] = []
         self._finished: list[File] = []
         self._characters = self._bytes = 0
@@ -41,7 +41,7 @@ class Feed:
         if len(self._arrivals) >= BATCH_RECORDS or self._characters >= BATCH_CHARACTERS:
             # Teaching rests the classifier, which another process would not know.
             if arrival.file and arrival.file.size + self._bytes > LARGE and not arrival.label:
-                self._analyst.hire()
+                self._analyser.start()
             self._advance()
 
     def finish(self, file: File) -> None:
@@ -58,7 +58,7 @@ class Feed:
             self._advance()
 
     def close(self) -> None:
-        self._analyst.close()
+        self._analyser.close()
 
     def _advance(self) -> None:
         waiting, self._ahead = self._ahead, None
@@ -67,7 +67,7 @@ class Feed:
         self._arrivals, self._finished, self._characters = [], [], 0
         answered = (waiting[0], waiting[1]()) if waiting else None
         if coming:
-            self._ahead = coming, self._analyst.ask(coming.texts)
+            self._ahead = coming, self._analyser.ask(coming.texts)
         if answered:
             self._write(*answered)
 

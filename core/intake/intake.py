@@ -62,13 +62,13 @@ class Intake:
         return run.tally
 
     def take(
-        self, records: Sequence[Record], source: str = "api", settle: bool = True
+        self, records: Sequence[Record], source: str = "api", catch_up: bool = True
     ) -> list[int]:
         """Takes in a few records that came in no file, and returns their items' ids."""
         arrivals = list(identity.keyed(records, source, None, None))
         plan = batch.take(self._desk, arrivals)
-        if settle:
-            self.settle()
+        if catch_up:
+            self.catch_up()
         return [plan.item_id(arrival) for arrival in arrivals]
 
     def retry(self, file_ids: Iterable[int], columns: Columns | None = None) -> Tally:
@@ -102,7 +102,7 @@ class Intake:
                 run.read(file)
         return run.tally
 
-    def settle(self, progress: Progress | None = None) -> None:
+    def catch_up(self, progress: Progress | None = None) -> None:
         """Derives what follows from new items. Each step resumes where any process left it."""
         self._desk.index.catch_up(progress)
         self._desk.entities.catch_up(at_most=LINKED_AT_ONCE)
@@ -123,7 +123,7 @@ class Intake:
         if purges.begun(self._desk.store):
             self._desk.purges.keep_out()
         if feed.tally.added or feed.tally.updated:
-            self.settle(progress)
+            self.catch_up(progress)
 
 
 def _files(paths: Iterable[Path | str]) -> Iterator[Path]:

@@ -102,7 +102,7 @@ def submit(
     item, run = desk.items.get(item.id), runs.latest(desk.store, item.id)
     earlier = run.recalled_from if run else None
     if earlier is None:
-        desk.intake.settle()  # after a hit this can wait for the next intake
+        desk.intake.catch_up()  # after a hit this can wait for the next intake
     evidence = desk.work.evidence(item.id)
     return Submitted(
         item=item,
@@ -131,7 +131,7 @@ def _take(desk: Desk, request: Record, source: str) -> tuple[Item, starting.Pros
     """
     before = recall.earlier_item(desk, request)
     if not before or not (route := desk.classifier.types().get(before.type)):
-        return desk.items.get(desk.intake.take([request], source, settle=False)[0]), None
+        return desk.items.get(desk.intake.take([request], source, catch_up=False)[0]), None
     arrivals = list(identity.keyed([request], source, None, None))
     batch = Batch(desk, arrivals, ())
     kept = Suggestion(before.type, route.owner, before.confidence, False, AS_BEFORE)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from triagedesk.core.intake import analysis
-from triagedesk.core.intake.analysis import Analyst, analyse
+from triagedesk.core.intake.analysis import Analyser, analyse
 from triagedesk.storage.texts import Text
 
 pytestmark = pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no second process")
@@ -15,8 +15,8 @@ TEXTS = [Text("Crash on save", "It throws an error."), Text("Утечка пар
 
 @pytest.fixture
 def analyst(desk):
-    analyst = Analyst(desk)
-    analyst.hire()
+    analyst = Analyser(desk)
+    analyst.start()
     while analyst._process and not analyst._ready:
         analyst.ask([])()
         time.sleep(0.05)

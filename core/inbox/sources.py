@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core import cron
 from triagedesk.core.errors import Refused, UsageError
+from triagedesk.core.inbox.settings import SourceSettings
 from triagedesk.core.intake import limits
-from triagedesk.core.intake.settings import SourceSettings
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.work import process
 from triagedesk.storage import clock, sources

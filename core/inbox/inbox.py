@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import UsageError
+from triagedesk.core.inbox.settings import ReadingSettings
+from triagedesk.core.inbox.settling import Settling
 from triagedesk.core.intake import folders
 from triagedesk.core.intake.folders import signature
-from triagedesk.core.intake.settings import ReadingSettings
-from triagedesk.core.intake.settling import Settling
 from triagedesk.core.intake.tally import Tally
 from triagedesk.core.progress import Progress
 from triagedesk.core.text import storable
@@ -65,7 +65,7 @@ class Inbox:
 
     def wakeups(self, stop: threading.Event) -> Iterator[None]:
         """Yields whenever the inbox or the knowledge folder may have changed."""
-        from triagedesk.core.intake import watch
+        from triagedesk.core.inbox import watch
 
         for renamed in watch.wakeups([self._folder, self._desk.workspace.knowledge], stop):
             self._renamed = renamed

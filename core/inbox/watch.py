@@ -13,7 +13,7 @@ from pathlib import Path
 
 from watchfiles import Change, watch
 
-from triagedesk.core.intake.renames import Renames
+from triagedesk.core.inbox.renames import Renames
 
 TICK_S = 0.5
 # Unprompted wake-ups are spaced out so that they take about a twentieth of the time.

@@ -16,16 +16,16 @@ if TYPE_CHECKING:
 EDITED = "the item was edited"
 
 
-def hear(desk: Desk, item: Item, draft: Draft) -> list[Entry]:
+def apply(desk: Desk, item: Item, draft: Draft) -> list[Entry]:
     """Inside a transaction. The caller saves the item and appends the events."""
     item.repeats += draft.repeats
     item.resolved = item.resolved if draft.resolved is None else draft.resolved
     if item.duplicate_of is None:
-        log = _stir(desk, item, draft)
+        log = _wake(desk, item, draft)
     else:
         original = items.original_of(desk.store, item)
         log = [("updated", original.id, {"what": f"{draft.news} on #{item.id}"})]
-        log += _stir(desk, original, draft)
+        log += _wake(desk, original, draft)
         items.save(desk.store, [original])
     old, new = draft.stored, draft.text
     if old and (old.title, old.body, old.attached) != (new.title, new.body, new.attached):
@@ -36,7 +36,7 @@ def hear(desk: Desk, item: Item, draft: Draft) -> list[Entry]:
     return log
 
 
-def _stir(desk: Desk, item: Item, draft: Draft) -> list[Entry]:
+def _wake(desk: Desk, item: Item, draft: Draft) -> list[Entry]:
     """News wakes a snoozed item. A reply or a recurrence reopens a done one."""
     item.active_at, item.snoozed_until = clock.now(), None
     if item.state != "completed" or not (draft.recurred or draft.replied):

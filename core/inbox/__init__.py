@@ -1,0 +1,1 @@
+"""What feeds intake unattended: the watched inbox folder, and scheduled sources."""
