@@ -7,8 +7,8 @@ import numpy as np
 
 from triagedesk.core.classify import words
 from triagedesk.core.classify.accuracy import REPEATED, Confusion
-from triagedesk.core.classify.reader import Reader
 from triagedesk.core.classify.reading import Reading
+from triagedesk.core.classify.suggester import Suggester
 from triagedesk.core.classify.suggestion import Advice
 from triagedesk.storage.learning import Review
 
@@ -21,13 +21,13 @@ STRONG_FROM = 3
 
 
 def advise(
-    reader: Reader, reviews: Sequence[Review], confusions: Sequence[Confusion]
+    suggester: Suggester, reviews: Sequence[Review], confusions: Sequence[Confusion]
 ) -> list[Advice]:
-    types = reader.taxonomy.types
+    types = suggester.taxonomy.types
     confusions = [each for each in confusions if each.decided in types and each.suggested in types]
     if not confusions:
         return []
-    latest = _Reviewed(reader, reviews[-MOST_READ:])
+    latest = _Reviewed(suggester, reviews[-MOST_READ:])
     found = (
         each for confusion in confusions[:MOST_CONFUSIONS] for each in latest.advise(confusion)
     )
@@ -38,9 +38,9 @@ def advise(
 
 
 class _Reviewed:
-    def __init__(self, reader: Reader, reviews: Sequence[Review]) -> None:
-        self._reviews, self._cues, self._names = reviews, reader.cues, reader.taxonomy.names
-        reading, evidence = reader.read(reader.texts([each.item_id for each in reviews]))
+    def __init__(self, suggester: Suggester, reviews: Sequence[Review]) -> None:
+        self._reviews, self._cues, self._names = reviews, suggester.cues, suggester.taxonomy.names
+        reading, evidence = suggester.read(suggester.texts([each.item_id for each in reviews]))
         self._favourites = evidence.shares.argmax(axis=1)
         self._with_phrase, self._spelling = _phrases(reading)
         self._with_cue: dict[int, set[int]] = defaultdict(set)

@@ -57,8 +57,8 @@ class Classifier:
             taxonomy, known = self.taxonomy(), self._learner
             if (
                 known is None
-                or known.reader.taxonomy is not taxonomy
-                or known.reader.embedder_name != self._desk.embedder.name
+                or known.suggester.taxonomy is not taxonomy
+                or known.suggester.embedder_name != self._desk.embedder.name
             ):
                 known = self._learner = Learner(self._desk, taxonomy)
                 if self._desk.store.fact(SUGGESTED_BY) is None:
@@ -69,7 +69,7 @@ class Classifier:
         if not texts:
             return []
         learner = self.learner()
-        return learner.reader.suggest(learner.model(learn=not self._resting), texts, vectors)
+        return learner.suggester.suggest(learner.model(learn=not self._resting), texts, vectors)
 
     @contextmanager
     def resting(self) -> Iterator[None]:
@@ -83,10 +83,10 @@ class Classifier:
     def alternatives(self, item_id: int) -> list[tuple[str, float]]:
         """Every type with its probability, the suggestion first. Never waits for a refresh."""
         learner = self.learner()
-        reader, model = learner.reader, learner.model(learn=not self._refreshing.locked())
-        odds = reader.judge(model, *reader.read(reader.texts([item_id]))).odds[0]
+        suggester, model = learner.suggester, learner.model(learn=not self._refreshing.locked())
+        odds = suggester.judge(model, *suggester.read(suggester.texts([item_id]))).odds[0]
         order = (-odds * model.wariness).argsort(kind="stable")
-        return [(reader.taxonomy.names[label], float(odds[label])) for label in order]
+        return [(suggester.taxonomy.names[label], float(odds[label])) for label in order]
 
     def refresh(self, progress: Progress | None = None, *, thorough: bool = False) -> int:
         """Learns what has been decided or undone, and counts the suggestions that this changed.

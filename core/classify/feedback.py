@@ -97,7 +97,7 @@ class Feedback:
         if confusions := accuracy.repeated(matrix):
             from triagedesk.core.classify.advice import advise
 
-            suggestions = advise(self._desk.classifier.learner().reader, reviews, confusions)
+            suggestions = advise(self._desk.classifier.learner().suggester, reviews, confusions)
         return Report(
             Rate.of(reviews),
             accuracy.by_type(reviews),
@@ -116,7 +116,7 @@ class Feedback:
         desk = self._desk
         learner = Learner(desk, desk.classifier.taxonomy(change), trial=True)
         shown = learning.undecided(desk.store)
-        types = learner.reader.types_of(learner.model(), [each.item_id for each in shown])
+        types = learner.suggester.types_of(learner.model(), [each.item_id for each in shown])
         moved = [(old, new) for old, new in zip(shown, types, strict=True) if old.type != new]
         titles = self._titles([old.item_id for old, _ in moved])
         return [Move(old.item_id, titles.get(old.item_id, ""), old.type, new) for old, new in moved]

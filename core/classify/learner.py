@@ -12,11 +12,11 @@ from zipfile import BadZipFile
 import numpy as np
 
 from triagedesk.core.classify import syllabus
-from triagedesk.core.classify.binder import Binder
 from triagedesk.core.classify.fitting import Fitted
 from triagedesk.core.classify.model import Model
-from triagedesk.core.classify.reader import Reader
 from triagedesk.core.classify.sheet import Sheet
+from triagedesk.core.classify.sheet_cache import SheetCache
+from triagedesk.core.classify.suggester import Suggester
 from triagedesk.core.classify.syllabus import Lessons
 from triagedesk.core.classify.taxonomy import Taxonomy
 from triagedesk.core.progress import Progress
@@ -34,9 +34,9 @@ class Learner:
     def __init__(self, desk: Desk, taxonomy: Taxonomy, *, trial: bool = False) -> None:
         """A trial learner, which answers "what if", stores nothing."""
         self._desk, self._trial = desk, trial
-        self.reader = Reader(desk, taxonomy)
-        self.backlog = Binder(self.reader.sheet)
-        self._lessons = Binder(self.reader.lesson_sheet)
+        self.suggester = Suggester(desk, taxonomy)
+        self.backlog = SheetCache(self.suggester.sheet)
+        self._lessons = SheetCache(self.suggester.lesson_sheet)
         self._usual = self._usual_owners()
         self._lock = threading.Lock()
         self._key = ""
@@ -54,7 +54,7 @@ class Learner:
         return self._model
 
     def _learn(self, progress: Progress | None) -> Model:
-        taxonomy = self.reader.taxonomy
+        taxonomy = self.suggester.taxonomy
         plan = syllabus.plan(learning.lessons(self._desk.store), taxonomy, self._usual)
         key = self._key_of(plan.settled)
         fitted = (
@@ -71,7 +71,7 @@ class Learner:
         if stored := learning.model(self._desk.store, key):
             with suppress(BadZipFile):  # damaged, and so made again
                 return Fitted.from_bytes(stored)
-        risky = np.array(self.reader.taxonomy.risky)
+        risky = np.array(self.suggester.taxonomy.risky)
         fitted = Fitted.fit(self._sheet(lessons, progress), lessons, risky, progress)
         if not self._trial:
             learning.keep_model(self._desk.store, key, fitted.to_bytes())
@@ -80,11 +80,11 @@ class Learner:
     def _sheet(self, lessons: Lessons, progress: Progress | None = None) -> Sheet:
         ids = lessons.ids.tolist()
         if len(ids) > syllabus.REFIT_ALWAYS:
-            return self.reader.lesson_sheet(ids, progress)
+            return self.suggester.lesson_sheet(ids, progress)
         return self._lessons.sheet(ids, learning.revisions(self._desk.store, ids))
 
     def _key_of(self, lessons: Lessons) -> str:
-        inputs = f"{METHOD} {self.reader.taxonomy.digest} {self.reader.embedder_name}"
+        inputs = f"{METHOD} {self.suggester.taxonomy.digest} {self.suggester.embedder_name}"
         arrays = (lessons.ids, lessons.labels, lessons.owners)
         return sha256(b"".join([inputs.encode(), *(each.tobytes() for each in arrays)])).hexdigest()
 
@@ -94,7 +94,7 @@ class Learner:
         known: dict[str, list[str]] = json.loads(store.fact(USUAL_OWNERS) or "{}")
         usual = known | {
             name: sorted({*known.get(name, ()), each.owner})
-            for name, each in self.reader.taxonomy.types.items()
+            for name, each in self.suggester.taxonomy.types.items()
         }
         if usual != known and not self._trial:
             store.set_fact(USUAL_OWNERS, json.dumps(usual))

@@ -64,9 +64,9 @@ class Revision:
             self._rewrite(batch)
 
     def _rewrite(self, shown: Sequence[Suggested]) -> None:
-        desk, reader, types = self._desk, self._learner.reader, self._model.taxonomy.types
-        texts = reader.texts([each.item_id for each in shown])
-        suggestions = reader.suggest(self._model, texts)
+        desk, suggester, types = self._desk, self._learner.suggester, self._model.taxonomy.types
+        texts = suggester.texts([each.item_id for each in shown])
+        suggestions = suggester.suggest(self._model, texts)
         fresh = {
             (old.item_id, old.revision): (new, desk.readiness.completeness(text, new.type))
             for old, text, new in zip(shown, texts, suggestions, strict=True)

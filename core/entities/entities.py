@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from triagedesk.core.entities import declared, graph, linking, page
 from triagedesk.core.entities.edits import Edits
 from triagedesk.core.entities.page import Connected, Facts, Page
-from triagedesk.core.entities.settling import Settler
+from triagedesk.core.entities.resolution import Resolver
 from triagedesk.core.errors import DeskError
 from triagedesk.core.progress import Progress
 from triagedesk.core.text import counted, one_line
@@ -129,7 +129,7 @@ class Entities:
         entries = [item_id, *lessons, *entities_mentions.waiting(store, before=0)]
         entities_mentions.put(store, dict.fromkeys(entries))
         entities_mentions.enqueue(store, entries)
-        Settler(store, self._settings.recur).erase(entities_mentions.unsettled(store))
+        Resolver(store, self._settings.recur).erase(entities_mentions.unsettled(store))
 
     def check(self) -> list[str]:
         store = self._store
@@ -140,7 +140,7 @@ class Entities:
         )
         if not (entities_mentions.queue_length(store) or entities_mentions.unsettled(store)):
             everyone = entities.top(store) + entities.top(store, hidden=True)
-            counts = Settler(store, self._settings.recur).counts(each.id for each in everyone)
+            counts = Resolver(store, self._settings.recur).counts(each.id for each in everyone)
             off = [each.name for each in everyone if counts.get(each.id) != each.mentions]
             problems += [f"the mentions of {name} are miscounted" for name in off[:5]]
         return problems

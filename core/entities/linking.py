@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from triagedesk.core.entities.extraction import Extractor
+from triagedesk.core.entities.resolution import Resolver, sightings
 from triagedesk.core.entities.settings import EntitySettings
-from triagedesk.core.entities.settling import Settler, sightings
 from triagedesk.core.entities.shapes import Name
 from triagedesk.core.progress import Progress, batches
 from triagedesk.storage import entities, entities_mentions, index
@@ -23,7 +23,7 @@ class Linker:
     def __init__(self, store: Store, settings: EntitySettings) -> None:
         self._store = store
         self._settings = settings
-        self._settler = Settler(store, settings.recur)
+        self._resolver = Resolver(store, settings.recur)
         self._cached: tuple[list[str], Extractor] | None = None
 
     def run(self, progress: Progress | None = None) -> int:
@@ -76,7 +76,7 @@ class Linker:
             entities_mentions.unsettled(store),
         )
         keys.update(unsettled)
-        self._settler.settle(keys, sightings(names))
+        self._resolver.settle(keys, sightings(names))
         with store.write():
             # Only now, so that a run that dies reads the round again and settles it then.
             entities_mentions.dequeue(store, last_turn)

@@ -12,7 +12,7 @@ from triagedesk.storage.evidence import Evidence
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
-    from triagedesk.core.work.bench import Bench
+    from triagedesk.core.work.workbench import Workbench
 
 RELATED = 5
 LONGEST_DIFF = 500_000
@@ -22,7 +22,7 @@ _TOLD = (
 )
 
 
-def write(desk: Desk, bench: Bench) -> dict[str, Any]:
+def write(desk: Desk, bench: Workbench) -> dict[str, Any]:
     task, run, detail = bench.task, bench.run, desk.items.detail(bench.task.item_id)
     earlier = evidence.of_run(desk.store, run.id)
     instructions = (desk.work.roles.of(task).instructions, bench.step.instructions)
@@ -50,7 +50,7 @@ def write(desk: Desk, bench: Bench) -> dict[str, Any]:
     }
 
 
-def diff_so_far(desk: Desk, bench: Bench) -> str:
+def diff_so_far(desk: Desk, bench: Workbench) -> str:
     if bench.repository and bench.run.base and bench.task.base:
         same = bench.run.base == bench.task.base
         diffs = [] if same else [bench.repository.diff(bench.run.base, bench.task.base)]

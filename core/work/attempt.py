@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from triagedesk.core import providers
 from triagedesk.core.errors import DeskError
 from triagedesk.core.text import one_line, storable
-from triagedesk.core.work import assignment, covering, process, replies
-from triagedesk.core.work.bench import Bench
+from triagedesk.core.work import assignment, coverage_check, process, replies
 from triagedesk.core.work.process import Capped
 from triagedesk.core.work.walk import Walk
+from triagedesk.core.work.workbench import Workbench
 from triagedesk.storage import tasks
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.tasks import Task
@@ -54,7 +54,7 @@ class Attempt:
     def __init__(self, desk: Desk, task: Task, halt: threading.Event) -> None:
         self._desk, self._store = desk, desk.store
         self._halt = halt
-        self._bench = Bench(desk, task)
+        self._bench = Workbench(desk, task)
         self._role = desk.work.roles.of(task)
         self._printed = Capped(self._role.max_output)
         self._stored = 0
@@ -67,7 +67,7 @@ class Attempt:
         found = bench.draft("triagedesk" if built_in else self._role.binding)
         try:
             if built_in:
-                covering.check(self._desk, bench, found)
+                coverage_check.check(self._desk, bench, found)
             elif self._role.command:
                 self._run_command(found)
             else:
@@ -109,7 +109,7 @@ class Attempt:
         said = done.stdout.decode(errors="replace")
         if not done.problem:
             self._read(found, said, implied=task.kind in ("work", "check"))
-            found.summary = found.summary or covering.SUCCEEDED
+            found.summary = found.summary or coverage_check.SUCCEEDED
         else:
             judged = task.kind == "check" and done.status not in (None, *NOT_RUN)
             found.verdict, found.summary = "fail" if judged else "error", done.problem

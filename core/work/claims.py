@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from triagedesk.core.errors import DeskError, Refused, UsageError
 from triagedesk.core.work import assignment, folders, replies
-from triagedesk.core.work.bench import MOST_KEPT, Bench
 from triagedesk.core.work.walk import Walk
+from triagedesk.core.work.workbench import MOST_KEPT, Workbench
 from triagedesk.storage import tasks
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.tasks import Task
@@ -117,9 +117,9 @@ class Claims:
         which = f'"{step}" is not waiting' if step else "no task is waiting"
         raise Refused(f"item {item.id}: {which} for a person; see `triagedesk evidence {item.id}`")
 
-    def _bench(self, item: Name, step: Which) -> Bench:
+    def _bench(self, item: Name, step: Which) -> Workbench:
         task = self._next(item, step)
-        bench = Bench(self._desk, task)
+        bench = Workbench(self._desk, task)
         if task.status == "ready":
             with self._store.write():
                 if not (held := Walk.holding(self._desk, task)):

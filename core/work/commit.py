@@ -13,10 +13,10 @@ from anyascii import anyascii
 from triagedesk.core.errors import DeskError, Refused
 from triagedesk.core.text import one_line
 from triagedesk.core.work import gates, results
-from triagedesk.core.work.bench import repository_of
 from triagedesk.core.work.git import PREFIX, Repository
 from triagedesk.core.work.receipts import Receipt, altered_parts
 from triagedesk.core.work.walk import Walk
+from triagedesk.core.work.workbench import repository_of
 from triagedesk.storage import clock, evidence, runs
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.runs import Run

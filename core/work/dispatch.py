@@ -149,7 +149,7 @@ class Work:
 
     def whole_diff(self, report: Report) -> bytes:
         """From start to finish where git can still say, and otherwise step by step."""
-        from triagedesk.core.work.bench import repository_of
+        from triagedesk.core.work.workbench import repository_of
 
         run = report.run
         with suppress(DeskError):
@@ -159,11 +159,11 @@ class Work:
 
     def save_files(self, report: Report, folder: Path) -> list[Path]:
         """Writes out the files that work with no repository has made."""
-        from triagedesk.core.work import bench, folders
+        from triagedesk.core.work import folders, workbench
         from triagedesk.core.work.report import origin
 
         run = report.run and origin(self._desk, report.run)
-        if not (made := bench.made_files(self._desk, run) if run else {}):
+        if not (made := workbench.made_files(self._desk, run) if run else {}):
             raise Refused(f"item {report.item.id}: its work made no files outside a repository")
         if folder.exists() and any(folder.iterdir()):
             raise Refused(f"{folder} is not empty; name a new folder")

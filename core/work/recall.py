@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from triagedesk.core.work import receipts as receipting
+from triagedesk.core.work.essence import essence
 from triagedesk.core.work.plan import Plan
 from triagedesk.core.work.receipts import Receipt
-from triagedesk.core.work.wording import essence
 from triagedesk.storage import briefs, clock, receipts, texts
 from triagedesk.storage.evidence import digest
 

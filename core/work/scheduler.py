@@ -10,12 +10,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused
-from triagedesk.core.work import leases, slots, starting
+from triagedesk.core.work import cron_graphs, leases, starting
 from triagedesk.core.work.attempt import Attempt, give_up
-from triagedesk.core.work.bench import repository_of
 from triagedesk.core.work.commit import Commit
 from triagedesk.core.work.leases import LEASE_S, RENEW_S
 from triagedesk.core.work.walk import Walk
+from triagedesk.core.work.workbench import repository_of
 from triagedesk.storage import runs, tasks
 from triagedesk.storage.tasks import Task
 
@@ -88,7 +88,7 @@ class Scheduler:
                 if (now := tasks.get(self._store, task.id)) and leases.abandoned(now):
                     give_up(self._desk, task, "its worker was killed or hung")
         if not self._item_id:
-            slots.fire(self._desk)
+            cron_graphs.fire(self._desk)
 
     def _of_interest(self, status: tasks.Status) -> list[Task]:
         found = tasks.live(self._store, status)

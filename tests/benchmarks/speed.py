@@ -23,7 +23,7 @@ FILES = 2000
 LESSONS = 10_000
 
 
-class Bench:
+class Workbench:
     def __init__(self, folder, options):
         self.folder, self.options = folder, options
         self.material = corpus.material(options.data)
@@ -179,7 +179,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
             os.environ[name] = str(Path(folder, "user"))
-        bench = Bench(Path(folder), options)
+        bench = Workbench(Path(folder), options)
         for size in options.sizes if {"intake", *SIZED} & set(wanted) else ():
             heading(f"{size:,} items")
             bench.intake(size)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from triagedesk.core.entities import graph, page
 from triagedesk.core.entities.activity import over_time
 from triagedesk.core.entities.entities import Entities
-from triagedesk.core.entities.settling import Settler
+from triagedesk.core.entities.resolution import Resolver
 from triagedesk.core.errors import DeskError, Refused, UsageError
 from triagedesk.core.intake.records import Record
 
@@ -196,7 +196,7 @@ def test_linking_that_was_interrupted_is_finished_by_the_next_run(desk, take, mo
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(Settler, "settle", die)
+        patched.setattr(Resolver, "settle", die)
         take(*thrice("LedgerWriter"))
     assert Entities(desk).catch_up() == 3
     assert counts(desk) == {"LedgerWriter": 3}
@@ -233,7 +233,7 @@ def test_a_long_backlog_can_be_left_and_an_item_still_knows_its_entities(desk, t
 
 
 def test_counts_stay_right_when_another_desk_links_in_between(desk, take, reopen):
-    other, count = reopen(), Settler._count
+    other, count = reopen(), Resolver._count
 
     def overtaken(*args):
         monkeypatch.undo()
@@ -241,6 +241,6 @@ def test_counts_stay_right_when_another_desk_links_in_between(desk, take, reopen
         return count(*args)
 
     with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(Settler, "_count", overtaken)
+        monkeypatch.setattr(Resolver, "_count", overtaken)
         take("web-01 is down")
     assert counts(desk) == {"web-01": 2}

@@ -11,7 +11,7 @@ from tests.workshop import BODY, alive, needs_landlock, sh, until
 from triagedesk.core import private
 from triagedesk.core.errors import Refused
 from triagedesk.core.intake.records import Record
-from triagedesk.core.work import confinement, folders, slots
+from triagedesk.core.work import confinement, cron_graphs, folders
 
 ONE = {"make": {}}
 
@@ -297,7 +297,7 @@ def test_a_cron_slot_fires_once_and_missed_ones_do_not_pile_up(shop, reopen):
     desk.work.run()
     assert desk.items.count("is:any") == 0
     for each in (desk, reopen()):
-        slots.fire(each, datetime.now(UTC) + timedelta(days=1000))
+        cron_graphs.fire(each, datetime.now(UTC) + timedelta(days=1000))
     desk.work.run()
     (item,) = desk.items.list("is:any")
     assert (item.title, item.state) == (request, "completed")

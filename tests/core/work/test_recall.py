@@ -6,7 +6,7 @@ from tests.workshop import needs_landlock, sh
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.errors import UsageError
 from triagedesk.core.work import facts
-from triagedesk.core.work.wording import essence
+from triagedesk.core.work.essence import essence
 
 REQUEST = "Delete the 30 oldest staging snapshots in Frankfurt and keep the production snapshots"
 ATTACK = "Assess the SQL injection vulnerability CVE-2024-1234, by which attackers read tables"

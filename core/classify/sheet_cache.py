@@ -27,7 +27,7 @@ class Page:
         return model.scores(self.sheet, self.settled[1])
 
 
-class Binder:
+class SheetCache:
     """Keeps the sheets of a set of items that changes little from one decision to the next."""
 
     def __init__(self, read: Callable[[Sequence[int]], Sheet]) -> None:

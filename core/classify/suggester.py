@@ -28,7 +28,7 @@ _latest_cues: dict[tuple[str, str | None], Cues] = {}
 """Compiling cues takes longer than classifying a page of items, and desks often share them."""
 
 
-class Reader:
+class Suggester:
     def __init__(self, desk: Desk, taxonomy: Taxonomy) -> None:
         self._desk = desk
         self.taxonomy = taxonomy

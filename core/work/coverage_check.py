@@ -17,12 +17,12 @@ from triagedesk.storage.evidence import Evidence
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
-    from triagedesk.core.work.bench import Bench
+    from triagedesk.core.work.workbench import Workbench
 
 SUCCEEDED = "exited with status 0"
 
 
-def check(desk: Desk, bench: Bench, found: Evidence) -> None:
+def check(desk: Desk, bench: Workbench, found: Evidence) -> None:
     if bench.repository:
         bench.pin()
     steps = decoded(bench.run.plan).steps

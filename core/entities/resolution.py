@@ -63,7 +63,7 @@ def _sighting(ways: list[Name], counts: Counter[Name]) -> Sighting:
     return Sighting(common, votes[common.spelling], type, telling[0].certain)
 
 
-class Settler:
+class Resolver:
     def __init__(self, store: Store, recur: int) -> None:
         self._store = store
         self._recur = recur

@@ -40,7 +40,7 @@ def repository_of(desk: Desk, run: Run) -> Repository | None:
     return None
 
 
-class Bench:
+class Workbench:
     def __init__(self, desk: Desk, task: Task) -> None:
         self._desk, self._store = desk, desk.store
         self.task = task
