@@ -11,10 +11,17 @@ _RUSSIAN_VERB = re.compile(r"[а-я]{3,}(?:[йьи]те|[уая]й|[аеияу]�
 _RUSSIAN_NOUN = re.compile(
     r"[а-я]*(?:ость|часть|память|печать|случай|китай|дубай|алтай|трамвай|урожай|сайте|кредите|защите|лимите)"
 )
+_IMPERATIVE = ("йте", "ите", "ьте", "ай", "яй", "уй", "ать", "ять", "ить")
+_CLOSING = re.compile(r"есть|[а-я]{4,}[еая]н[аоы]")
 _FINITE = re.compile(
     r"[a-z]{3,}[^e]ed"
     r"|[а-я]{2,}(?:(?:[аияе]л[аио]?|[аяуе]е[тм]|[аяуе]ют|ит|ят)(?:ся|сь)?|[еуюия]тся)"
 )
+
+
+def forbids(clause: Clause, refusal: Match) -> bool:
+    """Whether it ends in a negative imperative, as in "риски не затрагивайте"."""
+    return refusal.end == clause.end - 1 and clause.words.forms[refusal.end].endswith(_IMPERATIVE)
 
 
 def predicate(clause: Clause) -> Match | None:
@@ -24,6 +31,8 @@ def predicate(clause: Clause) -> Match | None:
     words, named = clause.words, clause.named
     for at in clause.content:
         form, before = words.forms[at], words.forms[max(clause.start, at - 1)]
+        if at == clause.end - 1 and at - 1 in named and _CLOSING.fullmatch(form):
+            return None if at in named else Match(at, at + 1, "is")
         if at in named or not _FINITE.fullmatch(form):
             continue
         if before in word_set("preposition") or words.stems[at] in stem_set("noun"):

@@ -6,7 +6,7 @@ the rest, and in "scripts and funnels are optional" the last does.
 
 from itertools import groupby
 
-from triagedesk.core.brief import grammar
+from triagedesk.core.brief import grammar, references
 from triagedesk.core.brief.clauses import Clause, Stance
 from triagedesk.core.brief.words import Match, word_set
 
@@ -28,8 +28,6 @@ _BY_SECTION: dict[str, Stance] = {
 }
 # What is said in these describes the problem. "Open the editor" there is not a request.
 DESCRIPTIVE = frozenset({"steps", "actual", "alternatives", "acceptance", "constraints"})
-REACH = 5
-"""How many clauses back an "it" may point."""
 
 
 def settle(clauses: list[Clause]) -> None:
@@ -50,7 +48,7 @@ def settle(clauses: list[Clause]) -> None:
         if sentence[0].sentence.text.endswith(":") and not line.listed:
             introduced = sentence[-1].stance
         before = sentence
-    _refer_back(clauses)
+    references.resolve(clauses)
     _firm_up(clauses)
 
 
@@ -68,7 +66,8 @@ def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]
             clause.stance = governing
             continue
         clause.stance = own
-        if not clause.content and mark and own != "asked" and _looks_back(sentence, index):
+        bare = not clause.content and mark and mark.label != "using"
+        if bare and own != "asked" and _looks_back(sentence, index):
             _restate(sentence[:index] or before, own)
         elif mark and mark.label == "is" and not _closes(clause, mark):
             governing, resumed = own, opening
@@ -125,7 +124,9 @@ def _remark(clause: Clause) -> Match | None:
         return None
     if _closes(clause, predicate):
         return predicate
-    bare = clause.opens_entry or clause.has("goal") or predicate.start in clause.named
+    forms = clause.words.forms
+    equates = forms[predicate.start] in ("is", "are") and forms[predicate.start - 1] != "there"
+    bare = equates or clause.opens_entry or clause.has("goal") or predicate.start in clause.named
     return None if bare else predicate
 
 
@@ -149,7 +150,7 @@ def _refuses(clause: Clause, refusal: Match) -> bool:
     guessed = clause.verb is not None and clause.verb.start == refusal.end
     if (ordered or guessed) and not clause.words.forms[refusal.start].isascii():
         return True
-    if _denies_term(clause, refusal):
+    if _denies_term(clause, refusal) or (clause.terms and grammar.forbids(clause, refusal)):
         return True
     lead = clause.words.forms[clause.start : refusal.start]
     return word_set("filler").issuperset(lead) and bool(clause.terms or clause.verb)
@@ -234,55 +235,6 @@ def _reach_back(
         ):
             return
         sentence[index - 1].stance = stance
-
-
-def _refer_back(clauses: list[Clause]) -> None:
-    """Lets "redo it" or "no, we have that" speak for the last thing named."""
-    last: Clause | None = None
-    since = 0
-    ends = {id(clause.sentence): clause for clause in clauses if clause.terms}
-    for clause in clauses:
-        since += 1
-        if clause.terms:
-            last, since = clause, 0
-        elif last and since <= REACH and clause.stance != "told":
-            goes_on = ends.get(id(clause.sentence), last) is not last and not _points_back(clause)
-            idle = last.stance in ("given", "told", None) or last.mark("without")
-            if idle and not goes_on and _revives(clause):
-                last.stance, clause.stance = "asked", "told"
-            elif last.stance in ("asked", None) and _withdraws(clause):
-                last.stance, clause.stance = clause.stance, "told"
-
-
-def _points_back(clause: Clause) -> bool:
-    forms = clause.words.forms
-    return any(
-        forms[at] in word_set("anaphor")
-        and forms[at - 1] not in word_set("preposition")
-        and (at + 1 not in clause.content or not forms[at].isascii())
-        for at in range(clause.start, clause.end)
-    )
-
-
-def _revives(clause: Clause) -> bool:
-    if clause.stance != "asked":
-        return False
-    if clause.has("reworking"):
-        forms = clause.words.forms
-        return _points_back(clause) or word_set("reworking").issuperset(
-            forms[at] for at in clause.content
-        )
-    return not clause.content and clause.mark("make", "want") is not None and _points_back(clause)
-
-
-def _withdraws(clause: Clause) -> bool:
-    if clause.stance == "declined":
-        return _points_back(clause) and len(clause.content) < 2
-    return (
-        clause.stance == "given"
-        and clause.retracts
-        and (_points_back(clause) or not clause.content)
-    )
 
 
 def _firm_up(clauses: list[Clause]) -> None:

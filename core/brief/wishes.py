@@ -111,8 +111,8 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
     if clause.stance == "told":
         return False
     words = clause.words
-    inquired = words.text.endswith("?") or clause.mark("wh") is not None
-    if clause.stance is None and not inquired and _is_described(term, clause):
+    inquired = clause.inquires
+    if not (clause.stance or inquired or clause.opens_entry) and _is_described(term, clause):
         return False
     if _is_source(term, clause) or _is_occasion(term, clause):
         return False
@@ -125,7 +125,7 @@ def counts(term: Match, clause: Clause, *, listed: bool = False) -> bool:
     lead = [place for place in clause.content if place < term.start]
     if (
         lead
-        and not clause.mark("wh")
+        and not (clause.mark("wh") or clause.has("inquiring"))
         and not word_set("purpose").isdisjoint(words.forms[lead[0] + 1 : term.start])
     ):
         return False
