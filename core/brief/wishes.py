@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from triagedesk.core.brief import unlisted
 from triagedesk.core.brief.clauses import Clause, Stance
@@ -41,15 +42,20 @@ def find(clauses: list[Clause]) -> list[Wish]:
         elif last and clause.link == "and" and clause.stance == last.stance and not clause.verb:
             # "Compare Postgres and MySQL" is one wish.
             last.phrase = clause.quote(last.clause.start)
-    firm = [w for w in wishes if w.listed and w.stance == "asked" and not _is_incidental(w.clause)]
-    return [wish for wish in wishes if not firm or _holds_beside_others(wish)]
+    return _without_background(wishes)
 
 
-def _holds_beside_others(wish: Wish) -> bool:
+def _without_background(wishes: list[Wish]) -> list[Wish]:
     """Once a request asks for a known thing outright, its looser talk is background."""
-    if wish.stance == "declined":
-        return True
-    return not _is_incidental(wish.clause) if wish.listed else unlisted.stands_out(wish.clause)
+    firm: list[Wish] = []
+    for _, group in groupby(wishes, key=lambda wish: id(wish.clause)):
+        first, *rest = group
+        holds = (
+            not _is_incidental(first.clause) if first.listed else unlisted.stands_out(first.clause)
+        )
+        if holds or first.stance == "declined":
+            firm += [first, *rest]
+    return firm if any(wish.listed and wish.stance == "asked" for wish in firm) else wishes
 
 
 def _is_incidental(clause: Clause) -> bool:

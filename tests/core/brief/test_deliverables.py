@@ -196,6 +196,26 @@ def test_a_setting_a_remark_or_a_detail_is_no_deliverable(ask, request_, names):
     assert list(wanted(ask(request_))) == names
 
 
+@pytest.mark.parametrize(
+    ("request_", "names"),
+    [
+        ("Our P&L is stale. Please refresh it.", ["financial_model"]),
+        ("У нас есть CJM для розницы. Нужна такая же для опта.", ["customer_journey_map"]),
+        ("Нужна финмодель, хотя нет, её уже посчитали. Давайте CJM.", ["customer_journey_map"]),
+        ("I need a P&L. We already have the data for it.", ["financial_model"]),
+        ("Design a funnel for each.", ["sales_funnels"]),
+    ],
+)
+def test_a_reference_speaks_for_the_last_thing_named(ask, request_, names):
+    assert list(wanted(ask(request_))) == names
+
+
+def test_a_hint_counts_only_where_it_is_what_is_asked_for(ask):
+    assert list(wanted(ask("Give the reps some rebuttals."))) == ["sales_scripts"]
+    assert list(wanted(ask("The reps have rebuttals."))) == []
+    assert list(wanted(ask("Write a hiring plan for the market."))) == ["hiring_plan"]
+
+
 @pytest.mark.parametrize("label", ["Expected: all 500 rows.", "Actual: 100 rows."])
 def test_a_plea_after_a_reports_last_label_is_still_a_request(ticket, label):
     body = f"Steps: export 500 rows.\n{label}\nPlease fix it and update the documentation."
@@ -218,7 +238,8 @@ def test_the_benchmark_holds_out_at_least_as_many_requests_as_it_tunes_on():
 
 PIECES = """no need for not don't and but if time TAM funnel fix the crash make it please без не
 нужен воронка для рынка budget $5k by Friday market of , : ; ( ) — - ? . ` " ** ## 1) 2) Steps:
-Expected: ``` skip only maybe who customers which backend"""
+Expected: ``` skip only maybe who customers which backend redo same рынок
+is так чтобы"""
 WORDS = st.sampled_from([*PIECES.split(), "\n", "\n\n"])
 
 
