@@ -8,7 +8,7 @@ import re
 import unicodedata
 from operator import add
 
-from Stemmer import Stemmer
+from triagedesk.storage import stems
 
 LONGEST_WORD = 80
 LAST_LETTER = "\U0010ffff"
@@ -25,7 +25,6 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HUMPS = re.compile(r"[A-Z][A-Z0-9]*(?![a-z])|[A-Z]?[a-z][a-z0-9]*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LANGUAGES = re.compile(r"\b([cf])(\+\+|#)", re.IGNORECASE)
-_ENGLISH, _RUSSIAN = Stemmer("english", 0), Stemmer("russian", 0)
 
 
 def chunks(text: str) -> list[str]:
@@ -60,9 +59,9 @@ def term(word: str) -> str:
     if unspaced(word):
         return word
     if "\u0400" <= word[0] <= "\u04ff":
-        return fold(_RUSSIAN.stemWord(word.lower()))  # before folding, since endings include й
+        return fold(stems.russian(word.lower()))  # before folding, since endings include й
     folded = fold(word)
-    return str(_ENGLISH.stemWord(folded)) if folded.isalpha() else folded
+    return stems.english(folded) if folded.isalpha() else folded
 
 
 def humps(word: str) -> list[str]:

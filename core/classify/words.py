@@ -1,7 +1,6 @@
 """Turns text into numbered word stems, so that a whole batch is matched with array operations."""
 
 import re
-import threading
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
 from triagedesk.core.settings import read_toml
+from triagedesk.storage.stems import english, russian
 
 Keys = NDArray[np.uint64]
 Indexes = NDArray[np.intp]
@@ -38,11 +37,6 @@ _REMEMBERED = 400_000
 class _Stems(dict[str, int]):
     """The number of each word's stem, which is the same in every process. Articles get 0."""
 
-    def __init__(self) -> None:
-        self._english = Stemmer.Stemmer("english", 0)
-        self._russian = Stemmer.Stemmer("russian", 0)
-        self._lock = threading.Lock()
-
     def __missing__(self, word: str) -> int:
         if len(self) > _REMEMBERED:
             self.clear()
@@ -60,12 +54,11 @@ class _Stems(dict[str, int]):
         for whole in (word, word.removesuffix("s")):
             if whole in _UNSTEMMED:
                 return f"{whole}="
-        with self._lock:
-            if not word.isascii():
-                # A noun's stem can look inflected itself: "монолита", "монолит", "монол".
-                stem: str = self._russian.stemWord(word)
-                return self._russian.stemWord(stem) if len(stem) > 5 else stem
-            stem = self._english.stemWord(word)
+        if not word.isascii():
+            # A noun's stem can look inflected itself: "монолита", "монолит", "монол".
+            stem = russian(word)
+            return russian(stem) if len(stem) > 5 else stem
+        stem = english(word)
         ending = _ENDING.search(word[-10:].replace("ities", "ity").replace("lies", "ly"))
         return f"{stem}-{ending[1]}" if ending else stem
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import Stemmer
-
 from triagedesk.core.settings import read_toml
+from triagedesk.storage import stems
 from triagedesk.storage.entities import EntityType
 
 
@@ -26,12 +25,7 @@ class Vocabulary:
 
     def is_ordinary(self, word: str) -> bool:
         word = word.lower()
-        return word in self.ordinary or _stemmer().stemWord(word) in self.ordinary
-
-
-def _stemmer() -> Stemmer.Stemmer:
-    # A stemmer must not be shared between threads, and one without a cache costs nothing to make.
-    return Stemmer.Stemmer("english", 0)
+        return word in self.ordinary or stems.english(word) in self.ordinary
 
 
 @cache
@@ -39,5 +33,5 @@ def load() -> Vocabulary:
     data = read_toml(Path(__file__).with_suffix(".toml"))
     fields = {name: type for type, names in data.pop("fields").items() for name in names.split()}
     lists = {name: frozenset(words.split()) for name, words in data.items()}
-    lists["ordinary"] |= lists["filler"] | set(_stemmer().stemWords(lists["ordinary"]))
+    lists["ordinary"] |= lists["filler"] | set(map(stems.english, lists["ordinary"]))
     return Vocabulary(fields=fields, **lists)

@@ -91,7 +91,7 @@ def assign(
 )
 @reason_option
 def snooze(desk: Desk, ids: Ids, until: str, reason: str | None) -> "Outcome":
-    """Hide until a time. New activity brings it back sooner."""
+    """Hide until a time or new activity, whichever is first."""
     return desk.decisions.snooze(ids, until, reason)
 
 
