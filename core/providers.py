@@ -72,7 +72,7 @@ def ask(
     """
     name = f"{endpoint.provider} model {endpoint.model}"
     if not find_spec(endpoint.provider):
-        raise ProviderError(f"{name}: its SDK is missing; install triagedesk[llm]")
+        raise ProviderError(f"{name}: its SDK is missing; in the clone, run `pip install '.[llm]'`")
     call = _Call(endpoint, _key(endpoint), system, prompt, schema)
     send = _SENDERS[endpoint.provider](call)
     started = time.perf_counter()

@@ -43,7 +43,9 @@ class Telemetry:
             # The exporter adds this user's OTEL_* credentials to whatever address it is given.
             self._desk.trust.require_address(endpoint)
             if not find_spec("opentelemetry"):
-                raise UsageError("[telemetry] needs the otel extra; install triagedesk[otel]")
+                raise UsageError(
+                    "[telemetry] needs the otel extra; in the clone, run `pip install '.[otel]'`"
+                )
             if not self._export(endpoint, page):
                 raise DeskError(f"{endpoint} did not take the spans; a later run sends them again")
             store.set_fact(_CURSOR, str(page[-1].id))
