@@ -6,6 +6,7 @@ import asyncio
 import gc
 import os
 import sys
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from textual.app import App, SuspendNotSupported
 
 from triagedesk.core.errors import DeskError, Refused
 from triagedesk.core.text import counted, printable
+from triagedesk.storage.events import latest_id
 from triagedesk.tui import editing, preferences, themes
 from triagedesk.tui.actions import key_of
 from triagedesk.tui.activity import Activity
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
 _POLL_SECONDS = 0.04
+_BOOKKEEPING_SECONDS = 0.3
 _TYPED = {"\r": "enter", "\n": "enter", "\t": "tab", " ": "space"}
 
 
@@ -48,6 +51,7 @@ class Console(App[None], inherit_bindings=False):
         self._first = first
         self._opening: Awaitable[object] | None = None
         self._seen_version = desk.store.data_version()
+        self._seen_event, self._current_at = latest_id(desk.store), time.monotonic()
         self._seen_activity = self.activity.state()
         self._theme_problem = ""
         try:
@@ -162,13 +166,17 @@ class Console(App[None], inherit_bindings=False):
     def _poll(self) -> None:
         # The loop's own timer costs a fraction of Textual's, and this one never stops.
         self._next_poll = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._poll)
-        self.notice_changes()
+        self.notice_changes(patience=_BOOKKEEPING_SECONDS)
 
-    def notice_changes(self) -> None:
+    def notice_changes(self, patience: float = 0) -> None:
+        """A write that logs no event can wait. Reading again for it would delay one that does."""
         if not self.screen_stack or not self.top.is_mounted or self._exit:
             return
-        if (version := self.desk.store.data_version()) != self._seen_version:
-            self._seen_version = version
+        store, now = self.desk.store, time.monotonic()
+        if (version := store.data_version()) == self._seen_version:
+            self._current_at = now
+        elif (event := latest_id(store)) != self._seen_event or now >= self._current_at + patience:
+            self._seen_version, self._seen_event, self._current_at = version, event, now
             self.top.attempt(self.top.changed)
         if (activity := self.activity.state()) != self._seen_activity:
             self._seen_activity = activity

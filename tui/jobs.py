@@ -19,7 +19,7 @@ class Job:
     then: Callable[[Any], None]
     hold: bool = False
     paced: bool = False
-    """It first lets its lane rest for a few times as long as the job before it took."""
+    """It first lets its lane rest for a few times as long as its recent jobs took."""
     after: Callable[[], None] = lambda: None
     """Called last, whether the work succeeded or not."""
 
@@ -88,7 +88,8 @@ class Jobs:
                 timed = partial(copy_context().run, _timed, job.work)
                 result, seconds = await loop.run_in_executor(self._threads, timed)
                 if job.paced:
-                    self._rested[lane] = loop.time() + min(_LONGEST_REST_S, seconds * _REST)
+                    since = max(self._rested.get(lane, 0), loop.time() - _LONGEST_REST_S)
+                    self._rested[lane] = since + min(_LONGEST_REST_S, seconds * _REST)
                 job.then(result)
             except Exception as error:
                 self._failed(error)

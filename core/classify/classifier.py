@@ -6,8 +6,7 @@ Naming the types costs little. The numerical modules are imported only once an i
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from triagedesk.core.classify.suggestion import Suggestion
@@ -34,7 +33,6 @@ class Classifier:
         self._desk = desk
         self._taxonomy: tuple[object, Taxonomy] | None = None
         self._learner: Learner | None = None
-        self._resting = False
         self._making, self._refreshing = threading.Lock(), threading.Lock()
 
     def types(self) -> dict[str, ItemType]:
@@ -65,20 +63,15 @@ class Classifier:
                     self._desk.store.set_fact(SUGGESTED_BY, self._basis())
             return known
 
-    def classify(self, texts: Sequence[Text], vectors: Floats | None = None) -> list[Suggestion]:
+    def classify(
+        self, texts: Sequence[Text], vectors: Floats | None = None, *, learn: bool = True
+    ) -> list[Suggestion]:
+        """Without `learn`, decisions made since the last model are not waited for."""
         if not texts:
             return []
         learner = self.learner()
-        return learner.suggester.suggest(learner.model(learn=not self._resting), texts, vectors)
-
-    @contextmanager
-    def resting(self) -> Iterator[None]:
-        """While history pours in, the model is not fitted again for every batch."""
-        self._resting = True
-        try:
-            yield
-        finally:
-            self._resting = False
+        model = learner.model(learn=learn or not learner.has_model)
+        return learner.suggester.suggest(model, texts, vectors)
 
     def alternatives(self, item_id: int) -> list[tuple[str, float]]:
         """Every type with its probability, the suggestion first. Never waits for a refresh."""

@@ -44,6 +44,10 @@ class Learner:
         self._model = Model(taxonomy, desk.config.classifier, self._blank)
         self._edition: int | None = None
 
+    @property
+    def has_model(self) -> bool:
+        return self._edition is not None
+
     def model(self, progress: Progress | None = None, *, learn: bool = True) -> Model:
         """Without `learn`, the last model that was made will do."""
         if learn:

@@ -14,8 +14,8 @@ from triagedesk.storage.learning import Suggested
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
-ROWS_A_WRITE = 200
-NUMBERS_A_WRITE = 2000
+ROWS_A_WRITE = 100
+NUMBERS_A_WRITE = 400
 NEW_REASONS = 0.1
 """When the confidence moves this far, the rationale is written again too."""
 

@@ -81,8 +81,7 @@ def teach(
         cell, chosen = cells_of(record)
         return (types[cell], chosen or None) if cell in types else None
 
-    with desk.classifier.resting():
-        tally = desk.intake.add([path], columns, source, progress, labeller)
+    tally = desk.intake.add([path], columns, source, progress, labeller)
     if unknown:
         tally.failures.append(Failure(str(path), _unknown(desk, unknown)))
     done = {"file": path.name, "added": tally.added, "new_types": new_types}

@@ -14,7 +14,7 @@ from triagedesk.storage.entities_mentions import Mentions
 
 _MOST_SEARCHES = 200
 """With more new names than this, reading everything again is quicker than looking for each."""
-_ENTRIES_A_WRITE = 1000
+_ENTRIES_A_WRITE = 250
 _ENTRIES_A_ROUND = 25_000
 """Settling costs by the key, not by the entry, so it is done once for many entries."""
 

@@ -35,23 +35,23 @@ class Analysis:
     """Of each text, as the type that is suggested for it."""
 
 
-def analyse(desk: Desk, texts: Sequence[Text]) -> Analysis:
+def analyse(desk: Desk, texts: Sequence[Text], learn: bool = True) -> Analysis:
     if not texts:
         return Analysis(None, [], [])
     vectors = desk.embedder.embed(texts)
-    suggestions = desk.classifier.classify(texts, vectors)
+    suggestions = desk.classifier.classify(texts, vectors, learn=learn)
     types = (suggestion.type for suggestion in suggestions)
     return Analysis(vectors, suggestions, list(map(desk.readiness.completeness, texts, types)))
 
 
 class Analyser:
-    """Gives the same answers whether or not its second process is running."""
+    """Learns from decisions once, at the start: refitting for each batch would stall an import."""
 
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._process: subprocess.Popen[bytes] | None = None
         self._may_start = (os.cpu_count() or 1) > 1
-        self._ready = False
+        self._ready = self._learned = False
 
     def start(self) -> None:
         """Starts the second process. Until it is ready, the work is done here."""
@@ -76,7 +76,7 @@ class Analyser:
                     return lambda: self._answer(texts)
             except _GONE:
                 self.close()
-        return lambda: analyse(self._desk, texts)
+        return lambda: self._here(texts)
 
     def close(self) -> None:
         if self._process:
@@ -90,8 +90,12 @@ class Analyser:
             answer: Analysis = pickle.load(self._process.stdout)
         except _GONE:
             self.close()
-            return analyse(self._desk, texts)
+            return self._here(texts)
         return answer
+
+    def _here(self, texts: Sequence[Text]) -> Analysis:
+        learn, self._learned = not self._learned, self._learned or bool(texts)
+        return analyse(self._desk, texts, learn)
 
 
 def serve() -> None:
@@ -100,7 +104,7 @@ def serve() -> None:
         analyse(desk, [Text("")])
         _send(desk.embedder.name, sys.stdout.buffer)
         while True:
-            _send(analyse(desk, pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            _send(analyse(desk, pickle.load(sys.stdin.buffer), learn=False), sys.stdout.buffer)
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:

@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.index import Prepared
 
 
-def take(desk: Desk, arrivals: Sequence[Arrival], finished: Sequence[File] = ()) -> Plan:
+def take(
+    desk: Desk, arrivals: Sequence[Arrival], finished: Sequence[File] = (), learn: bool = True
+) -> Plan:
     while True:
         batch = Batch(desk, arrivals, finished)
-        if batch.commit(analyse(desk, batch.texts)):
+        if batch.commit(analyse(desk, batch.texts, learn)):
             return batch.plan
 
 

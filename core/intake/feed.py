@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from itertools import chain
+from math import inf
 from typing import TYPE_CHECKING
 
 from triagedesk.core.intake import batch
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 BATCH_RECORDS = 200
 BATCH_CHARACTERS = 1_000_000
 """Together these keep a write, and so a colleague's wait, to a few tens of milliseconds."""
+CROWDED_RECORDS, CROWDED_S = 50, 3
+"""The batch, for so many seconds after anyone else has written."""
 LARGE = 3_000_000
 """Bytes of input from which a second process saves more than it costs to start."""
 
@@ -32,14 +36,16 @@ class Feed:
         self._arrivals: list[Arrival] = []
         self._finished: list[File] = []
         self._characters = self._bytes = 0
+        self._most, self._version = BATCH_RECORDS, desk.store.data_version()
+        self._crowded_at = -inf
         self._ahead: tuple[Batch, Callable[[], Analysis]] | None = None
 
     def queue(self, arrival: Arrival) -> None:
         record = arrival.record
         self._arrivals.append(arrival)
         self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
-        if len(self._arrivals) >= BATCH_RECORDS or self._characters >= BATCH_CHARACTERS:
-            # Teaching rests the classifier, which another process would not know.
+        if len(self._arrivals) >= self._most or self._characters >= BATCH_CHARACTERS:
+            # A second process would start by learning from half of the history being taught.
             if arrival.file and arrival.file.size + self._bytes > LARGE and not arrival.label:
                 self._analyser.start()
             self._advance()
@@ -74,7 +80,11 @@ class Feed:
     def _write(self, written: Batch, analysis: Analysis) -> None:
         plan = written.plan
         if not written.commit(analysis):
-            plan = batch.take(self._desk, written.arrivals, written.finished)
+            plan = batch.take(self._desk, written.arrivals, written.finished, learn=False)
         self.tally += Tally(len(plan.new), plan.updated, plan.unchanged, purged=len(plan.purged))
+        if (version := self._desk.store.data_version()) != self._version:
+            self._version, self._crowded_at = version, time.monotonic()
+        crowded = time.monotonic() < self._crowded_at + CROWDED_S
+        self._most = CROWDED_RECORDS if crowded else BATCH_RECORDS
         if self._progress:
             self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)
