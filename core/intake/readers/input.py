@@ -1,11 +1,11 @@
 """What a reader is given: named bytes, from a file, an attachment or an archive."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import IO
 
 import chardet
@@ -16,40 +16,18 @@ from triagedesk.core.intake.records import Columns
 
 # What today's systems save. Each rarer candidate would cost accuracy on short files.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp1250", "cp1251"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1250", "cp1251", "cp1252"),
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-_SAMPLE = 16 * 1024
-_BLOCK = 64 * 1024
-# Reading on would only risk a stray byte, which rules UTF-8 out for the whole file.
-_ENOUGH = 500
-# A byte order mark comes first, and a page declares its encoding near the top.
-_OPENING = re.compile(rb"(?is).{0,4000}?<meta [^>]{0,80}charset=[^>]{1,40}>|.{0,16}")
-# With less left around each word, Western accents start to pass for other alphabets.
-_PLAIN_STRETCH = re.compile(rb"([ -~]{12})[\0-\x7f]+([ -~]{12})")
-# Colour codes, progress bars and a stray control among words would make text look binary.
-_CONTROLS = re.compile(rb"[\a\b\x1b]|[\0-\x06\x0e-\x1f](?:(?<=[ -~\r\n]{6}.)|(?=[ -~\r\n]{6}))")
+_LINES, _LINE = 100, 4096
 
 
 def encoding_of(stream: IO[bytes]) -> str | None:
-    """None when the bytes are not text."""
-    found = chardet.detect(
-        _CONTROLS.sub(b" ", _sample(stream)),
-        max_bytes=_SAMPLE,
-        include_encodings=_ENCODINGS,
-        prefer_superset=True,
-    )
-    return found["encoding"]
-
-
-def _sample(stream: IO[bytes]) -> bytes:
-    """The file without its stretches of ASCII, which would outvote the few words that tell."""
-    block = stream.read(_BLOCK)
-    opening = match[0] if (match := _OPENING.match(block)) else b""
-    rest = _PLAIN_STRETCH.sub(rb"\1\2", block[len(opening) :])
-    while len(rest) < _ENOUGH and (block := stream.read(_BLOCK)):
-        rest = _PLAIN_STRETCH.sub(rb"\1\2", rest + (block[:64] if block.isascii() else block))
-    return opening + rest
+    """None when the bytes are not text. Lines of plain ASCII would only outvote those that tell."""
+    lines = iter(lambda: stream.readline(_LINE), b"")
+    telling = islice((line for line in lines if not line.isascii() or line.count(0) > 1), _LINES)
+    sample = b"".join(telling).replace(b"\x1b[", b" [")  # a log's colours are no sign of binary
+    return chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
 
 
 @dataclass
@@ -82,7 +60,10 @@ class Input:
     def text(self) -> Iterator[IO[str]]:
         """The text from its start, with every kind of line end as a newline."""
         if not (encoding := self.encoding):
-            raise InputError("is not text, nor a format that can be read; export it as text or CSV")
+            raise InputError(
+                "is not text, nor a format that can be read; export it as text or CSV, "
+                "or if it is text, name its --encoding"
+            )
         try:
             text = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
         except LookupError as error:
