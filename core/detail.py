@@ -80,6 +80,8 @@ def describe(event: Event) -> str:
     data = event.data
     if event.kind == "transition" and data:
         what = f"{data['from']} → {data['to']}"
+    elif event.kind == "resuggest" and data:
+        what = f"taught the classifier, which now suggests {data['type']} ({data['owner']})"
     else:
         changes = data.get("changes", {})
         shown = ("type", "owner", "assignee", "duplicate_of", "snoozed_until")

@@ -10,12 +10,11 @@ from math import ceil
 from statistics import median, quantiles
 from typing import TYPE_CHECKING
 
+from triagedesk.core.times import DAY, HOUR
 from triagedesk.storage import clock, figures
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
-
-HOUR, DAY = 3600, 86400
 
 
 @dataclass(frozen=True, slots=True)

@@ -163,14 +163,6 @@ def save(store: Store, items: Iterable[Item]) -> None:
     store.executemany(_TABLE.update, map(_row, items))
 
 
-def update(store: Store, item_id: int, **changes: object) -> None:
-    """Writes only the named fields."""
-    assert set(changes) <= set(FIELDS)
-    values = [_encoded(value) if isinstance(value, tuple) else value for value in changes.values()]
-    assignments = ", ".join(f"{name} = ?" for name in changes)
-    store.execute(f"update items set {assignments} where id = ?", [*values, item_id])
-
-
 def get_many(store: Store, ids: Iterable[int]) -> list[Item]:
     """In the order asked for, without those that do not exist."""
     wanted = list(ids)

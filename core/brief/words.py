@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from Stemmer import Stemmer
-
 from triagedesk.core.brief import language
+from triagedesk.storage.stems import english, russian
 
 GAP = "..."
 LONGEST_GAP = 3
@@ -19,7 +18,6 @@ _TOKEN = re.compile(
 )
 _FOLD = str.maketrans({"ё": "е", "'": None, "’": None, "–": "—", "-": "—"})
 _FLEETING_VOWEL = re.compile(r"(?<=[^аеиоуыэюя])[ое](?=[кц]$)")
-_ENGLISH, _RUSSIAN = Stemmer("english", 0), Stemmer("russian", 0)
 
 
 class Words:
@@ -161,11 +159,11 @@ def _form(word: str) -> str:
 def _stem(form: str) -> str:
     if form.isascii():
         singular = form.removesuffix("s")
-        return singular if singular in word_set("unstemmed") else str(_ENGLISH.stemWord(form))
+        return singular if singular in word_set("unstemmed") else english(form)
     for root in word_set("unstemmed"):
         if form.startswith(root):
             return root
     # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
-    while (shorter := _RUSSIAN.stemWord(form)) != form:
+    while (shorter := russian(form)) != form:
         form = shorter
     return _FLEETING_VOWEL.sub("", form)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 LINKED_AT_ONCE = 5000
-"""After a larger import, entities are linked by the first to ask for them, or by a watcher."""
+"""After a larger import, entities are linked by the first to ask for them."""
 
 
 class Intake:

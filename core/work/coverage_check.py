@@ -32,8 +32,9 @@ def check(desk: Desk, bench: Workbench, found: Evidence) -> None:
         if (each.kind, each.verdict) == ("work", "pass") and steps[each.step or ""].delivers
     ]
     brief = Brief.model_validate_json(bench.run.brief or "")
-    said = [SUCCEEDED] if len(brief.must_haves) == 1 and _vouched_for(work) else []
-    said += [words for each in work for words in (each.summary, each.result)]
+    own = [each for each in work if not _repeats(each.result, brief)]
+    said = [SUCCEEDED] if len(brief.must_haves) == 1 and _vouched_for(own) else []
+    said += [each.summary for each in own] + [each.result for each in work]
     result = "\n".join([*said, assignment.diff_so_far(desk, bench)])
     covered = coverage.check(brief, result, desk.profile.brief)
     named = ", ".join(each.name for each in covered.missing or covered.addressed)
@@ -47,3 +48,8 @@ def _vouched_for(work: Sequence[Evidence]) -> bool:
     said = (Words(f"{each.summary}\n{each.result}"[:MOST_TEXT]) for each in work)
     put_off = (mark.label == "evasion" for words in said for mark in marks().find(words))
     return any(each.exit_status == 0 for each in work) and not any(put_off)
+
+
+def _repeats(result: str, brief: Brief) -> bool:
+    """Whether it only gives back the request, or the JSON that the role was handed."""
+    return '"raw_query"' in result or result.split() == brief.raw_query.split()

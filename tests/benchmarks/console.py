@@ -89,8 +89,8 @@ def keys(terminal):
     written = len(terminal.output)
     latency("Cursor key to frame, held", repeatedly(terminal, "j", "▌", 0.033, 200), 16)
     row("Written for a cursor key", (len(terminal.output) - written) / 200, " bytes")
-    latency("Cursor key to frame, reading each item", repeatedly(terminal, "j", "▌", 0.4, 40), 16)
-    for pace, gap, times in (("held", 0.033, 100), ("reading each item", 0.4, 40)):
+    latency("Cursor key to frame, 0.4 s apart", repeatedly(terminal, "j", "▌", 0.4, 40), 16)
+    for pace, gap, times in (("held", 0.033, 100), ("0.4 s apart", 0.4, 40), ("1 s apart", 1, 20)):
         taken = repeatedly(terminal, "a", "Accepted #", gap, times)
         latency(f"Decision key to frame, {pace}", taken, 30)
 
@@ -127,7 +127,7 @@ def measure(workspace):
         screens(terminal)
         terminal.send("/sort:activity\r")
         rest(terminal)
-        arrivals = [file_to_row(terminal, workspace / "inbox", number) for number in range(10)]
+        arrivals = [file_to_row(terminal, workspace / "inbox", number) for number in range(20)]
         latency("Renamed file to visible row", arrivals, 200)
 
 

@@ -4,10 +4,13 @@ import asyncio
 import os
 import re
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
 
 from textual import events
+
+from triagedesk.storage import items
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 
@@ -130,3 +133,9 @@ class Operator:
         self._runner.run(self._stack.aclose())
         self.app.jobs.join()
         self._runner.close()
+
+
+def alter(store, item_id, **changes):
+    """Sets what a scene needs and no decision can give, such as a confidence."""
+    with store.write():
+        items.save(store, [replace(items.get(store, item_id), **changes)])

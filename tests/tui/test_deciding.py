@@ -2,8 +2,8 @@
 
 import threading
 
+from tests.tui.driver import alter
 from triagedesk.core.intake.records import Record
-from triagedesk.storage import items
 
 
 def test_each_decision_is_one_key_and_moves_on(console, desk, tickets, status_of):
@@ -71,7 +71,7 @@ def test_nothing_is_completed_without_a_note(console, tickets, status_of):
 
 
 def test_the_likely_duplicate_merges_with_one_key_and_any_other_by_number(console, desk, tickets):
-    items.update(desk.store, 1, likely_duplicate=3)
+    alter(desk.store, 1, likely_duplicate=3)
     ui = console()
     assert "likely of #3" in ui.text
     ui.type("DM4\n")

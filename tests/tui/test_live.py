@@ -1,7 +1,7 @@
 """What the console does while files arrive and colleagues decide."""
 
+from tests.tui.driver import alter
 from triagedesk.core.intake.records import Record
-from triagedesk.storage import items
 from triagedesk.tui.triage.listing import AHEAD
 
 
@@ -48,7 +48,7 @@ def test_an_item_that_a_colleague_closed_goes_once_the_cursor_leaves_it(console,
 def test_a_re_ranked_item_keeps_its_place_under_the_cursor(console, reopen, tickets):
     ui, other = console(), reopen()
     for confidence in (0.5, 0.6):
-        items.update(other.store, 1, risk="low", confidence=confidence)
+        alter(other.store, 1, risk="low", confidence=confidence)
         assert "Checkout" in ui.settle().lines[1]
     assert "Export" in cursor_line(ui.type("j"))
 

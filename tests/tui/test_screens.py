@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.tui.driver import alter
 from triagedesk.storage import clock, items
 
 RULE = '[rules.crashes]\nquery = "crashes"\nowner = "sre"\n'
@@ -97,7 +98,7 @@ def settled(desk, add):
             items.save(desk.store, [item])
         due = clock.stamp(now + timedelta(hours=item.id + 0.5))
         fixed = {"confidence": 0.9, "unsure": False, "rationale": "Its cues.", "due_at": due}
-        items.update(desk.store, item.id, **fixed | more)
+        alter(desk.store, item.id, **fixed | more)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])

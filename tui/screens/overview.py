@@ -6,7 +6,8 @@ from textual import events
 from textual.app import ComposeResult
 
 from triagedesk.core import times
-from triagedesk.core.overview import DAY, HOUR, Figures
+from triagedesk.core.overview import Figures
+from triagedesk.core.times import DAY, HOUR
 from triagedesk.storage import clock
 from triagedesk.tui.actions import action
 from triagedesk.tui.dialogs import Choice

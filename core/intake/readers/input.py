@@ -1,6 +1,7 @@
 """What a reader is given: named bytes, from a file, an attachment or an archive."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,12 +21,13 @@ _ENCODINGS = (
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 _LINES, _LINE = 100, 4096
+_NOT_PLAIN = re.compile(rb"[\x80-\xff]|\0.?[\0-\x08]")  # one stray NUL is still plain
 
 
 def encoding_of(stream: IO[bytes]) -> str | None:
     """None when the bytes are not text. Lines of plain ASCII would only outvote those that tell."""
     lines = iter(lambda: stream.readline(_LINE), b"")
-    telling = islice((line for line in lines if not line.isascii() or line.count(0) > 1), _LINES)
+    telling = islice(filter(_NOT_PLAIN.search, lines), _LINES)
     sample = b"".join(telling).replace(b"\x1b[", b" [")  # a log's colours are no sign of binary
     return chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
 

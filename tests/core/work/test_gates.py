@@ -272,6 +272,8 @@ def test_a_verdict_may_be_dressed_but_not_hedged(line, verdict):
         ("Compare our plans with the market", "ok", "completed"),
         ("Compare our plans with the market", "Handled: Compare our plans with it", "completed"),
         ("Compare our plans with the market", "TODO", "rejected"),
+        ("Compare our plans with the market", "Compare our plans with the market", "rejected"),
+        ("Compare our plans with the market", "; cat", "rejected"),
         ("Build a landing page for the shop and write the copy", "ok", "rejected"),
     ],
 )
