@@ -16,9 +16,9 @@ lint: $(VENV)/.develops
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make bench DATA=folder [SIZES="1000 10000"]: see docs/figures.md.
+# make bench [DATA=folder] [FLOOR=script] [SIZES="1000 10000"]: see docs/figures.md.
 bench: $(VENV)/.develops
-	$(BIN)/python -m tests.benchmarks.speed $(if $(DATA),--data $(DATA)) $(SIZES)
+	$(BIN)/python -m tests.benchmarks.speed $(if $(DATA),--data $(DATA)) $(if $(FLOOR),--floor $(FLOOR)) $(SIZES)
 
 reference: $(VENV)/.develops
 	$(BIN)/python -m tests.reference

@@ -27,7 +27,7 @@ class Limit:
         return OverLimit(f"over the {self.name} limit of {self.most:,} {self.unit}; {self.remedy}")
 
 
-FILE = Limit("file size", 1000 * MB, "bytes", "export it in parts")
+FILE = Limit("file size", 2000 * MB, "bytes", "export it in parts")
 DOCUMENT = Limit("document size", 150 * MB, "bytes", "split it, or export it as CSV")
 WORD = Limit("Word text", 30 * MB, "bytes of XML", "split it, or save it as PDF")
 TEXT = Limit("text length", 10 * MB, "characters in one item", "send an excerpt")
