@@ -9,6 +9,7 @@ import click
 from triagedesk.cli.common import emit, json_option, pass_desk, say, table, titled
 from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.roles import status_sections
+from triagedesk.cli.sources import source_table
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.records import Columns
 from triagedesk.storage.items import Status
@@ -25,8 +26,6 @@ def status(desk: Desk, as_json: bool) -> None:
     present = desk.presence.others()
 
     def lines() -> Iterator[str]:
-        from triagedesk.cli.sources import source_table
-
         yield f"{desk.workspace.root}, profile {desk.profile.name}"
         yield ", ".join(f"{count:,} {name}" for name, count in counts.items())
         sections = {
