@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.errors import Refused, UsageError
 from triagedesk.core.query import completion, parser
-from triagedesk.core.text import counted
 from triagedesk.storage import filters, items, texts
 from triagedesk.storage.filters import Query
 from triagedesk.storage.items import Item
@@ -18,11 +16,6 @@ from triagedesk.storage.items import Item
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
     from triagedesk.core.detail import Detail
-
-UNNOTICED = 5000
-"""So many items can be linked to their entities without saying that it is being done."""
-
-log = logging.getLogger(__name__)
 
 Name = int | str
 """An item's number, or the id that its source gave it."""
@@ -36,10 +29,7 @@ class Items:
     def parse(self, query: str, awaited: Iterable[str] = ()) -> Query:
         parsed = self._parse(query, awaited)
         if any(term.test == "entity" for term in parsed.terms):
-            entities = self._desk.entities
-            if not entities.catch_up(at_most=UNNOTICED) and (waiting := entities.backlog()):
-                log.warning("Finding the entities in %s first.", counted(waiting, "item"))
-                entities.catch_up()
+            self._desk.entities.keep_up(needed=True)
         return parsed
 
     def _parse(self, query: str, awaited: Iterable[str]) -> Query:

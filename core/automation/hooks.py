@@ -44,15 +44,14 @@ class Hooks:
 
     def _notice(self, name: str, hook: HookSettings) -> None:
         store = self._store
-        while deliveries.cursors(store)[name] < events.latest_id(store):
+        while page := events.after(store, cursor := deliveries.cursors(store)[name]):
+            due = [event for event in page if _trigger(event) in hook.on]
+            ids = [event.item_id for event in due if event.item_id]
+            matching = set(self._desk.items.configured(f"is:any {hook.query}", ids))
+            owed = [(event.id, event.item_id) for event in due if event.item_id in matching]
             with store.write():
-                if not (page := events.after(store, deliveries.cursors(store)[name])):
-                    return
-                due = [event for event in page if _trigger(event) in hook.on]
-                ids = [event.item_id for event in due if event.item_id]
-                matching = set(self._desk.items.configured(f"is:any {hook.query}", ids))
-                owed = [(event.id, event.item_id) for event in due if event.item_id in matching]
-                deliveries.owe(store, name, owed, page[-1].id)
+                if deliveries.cursors(store)[name] == cursor:  # else another process has noticed
+                    deliveries.owe(store, name, owed, page[-1].id)
 
     def _deliver(self, name: str, hook: HookSettings) -> list[Failure]:
         store, failures = self._store, []

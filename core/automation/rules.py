@@ -52,16 +52,21 @@ class Rules:
     def run(self) -> None:
         """Applies the rules, in their order, to what has arrived since they last ran."""
         store = self._desk.store
-        while self.all() and int(store.fact(_CURSOR) or 0) < events.latest_id(store):
+        while self.all() and (cursor := self._cursor()) < (latest := events.latest_id(store)):
+            news = events.after(store, cursor, ["received", "updated"], CHUNK)
+            for rule in self.all().values() if news else ():
+                self._desk.items.configured(rule.query, [])  # links entities, outside the lock
             with store.write():
-                news = events.after(
-                    store, int(store.fact(_CURSOR) or 0), ["received", "updated"], CHUNK
-                )
-                store.set_fact(_CURSOR, str(news[-1].id if news else events.latest_id(store)))
+                if self._cursor() != cursor:
+                    continue  # another process has run them
+                store.set_fact(_CURSOR, str(news[-1].id if news else latest))
                 for name in self.all() if news else ():
                     self.apply(name, [event.item_id for event in news if event.item_id])
             if not news:
                 return
+
+    def _cursor(self) -> int:
+        return int(self._desk.store.fact(_CURSOR) or 0)
 
     def adopt(self) -> None:
         """Checks the rules. They act on later arrivals; `apply` is for what is already here."""

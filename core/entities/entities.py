@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -21,6 +22,11 @@ from triagedesk.storage.entities import Entity, key_of
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
+
+AT_ONCE = 5000
+"""A longer backlog, as after a large import, is linked by the first to ask for entities."""
+
+log = logging.getLogger(__name__)
 
 
 class Entities:
@@ -47,6 +53,13 @@ class Entities:
             return self._linker.run(progress) if at_most is None or self.backlog() <= at_most else 0
         finally:
             self._linking.release()
+
+    def keep_up(self, *, needed: bool = False) -> None:
+        """Links a short backlog. A long one only if `needed`, and never under the write lock."""
+        self.catch_up(at_most=AT_ONCE)
+        if needed and not self._store.in_transaction and (waiting := self.backlog()):
+            log.warning("Finding the entities in %s first.", counted(waiting, "item"))
+            self.catch_up()
 
     def backlog(self) -> int:
         """How many texts wait to be linked."""

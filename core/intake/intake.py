@@ -22,10 +22,6 @@ if TYPE_CHECKING:
     from triagedesk.core.desk import Desk
 
 
-LINKED_AT_ONCE = 5000
-"""After a larger import, entities are linked by the first to ask for them."""
-
-
 class Intake:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
@@ -105,7 +101,7 @@ class Intake:
     def catch_up(self, progress: Progress | None = None) -> None:
         """Derives what follows from new items. Each step resumes where any process left it."""
         self._desk.index.catch_up(progress)
-        self._desk.entities.catch_up(at_most=LINKED_AT_ONCE)
+        self._desk.entities.keep_up()
         self._desk.rules.run()
 
     def _failed(self, file_ids: Iterable[int]) -> list[File]:

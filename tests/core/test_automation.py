@@ -7,6 +7,7 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from triagedesk import UsageError
+from triagedesk.core.entities import entities
 from triagedesk.storage import decisions
 
 CRASH = "App crashes with an error on save"
@@ -115,3 +116,26 @@ def test_transitions_reach_a_collector_once_it_is_back_and_carry_no_text(reopen,
 def test_a_rule_can_test_for_the_absence_of_a_column_that_never_arrived(reopen, add):
     desk = reopen('[rules.free]\nquery = "-field.plan:paid"\nsnooze = "1d"\n')
     assert add(CRASH, into=desk).status == "snoozed"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        '[rules.web]\nquery = "entity:web-01"\nassignee = "me"',
+        '[hooks.web]\non = ["received"]\nquery = "entity:web-01"\ncommand = ["true"]',
+    ],
+)
+def test_an_entity_query_links_a_large_import_without_holding_the_write_lock(
+    reopen, add, monkeypatch, settings
+):
+    desk, locked = reopen(settings), []
+    linker = desk.entities._linker
+    link = linker._link
+    monkeypatch.setattr(entities, "AT_ONCE", 0)
+    monkeypatch.setattr(
+        linker, "_link", lambda *given: (locked.append(desk.store.in_transaction), link(*given))
+    )
+    item = add("The disk is full on web-01", into=desk)
+    desk.hooks.run()
+    assert {"assign", "hook ran"} & {event.kind for event in desk.items.detail(item.id).history}
+    assert locked == [False]
