@@ -1,140 +1,42 @@
-"""The front door of the engine: a workspace and the named parts that act on it.
-
-Each part is imported when it is first used, so that a quick command pays only for what it needs.
-"""
+"""The front door of the engine: a workspace, opened."""
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from hashlib import sha256
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
-from triagedesk.core import access
-from triagedesk.core.errors import UsageError
-from triagedesk.core.workspace import Workspace, find, unix_user
+from triagedesk.core.base.errors import StorageError, UsageError
+from triagedesk.core.base.parts import Configured
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.wiring import PARTS, Wiring
+from triagedesk.core.workspace import access
+from triagedesk.core.workspace.paths import Workspace, find, unix_user
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
-    from triagedesk.core.audit import Audit
-    from triagedesk.core.automation.hooks import Hooks
-    from triagedesk.core.automation.rules import Rules
-    from triagedesk.core.automation.telemetry import Telemetry
-    from triagedesk.core.brief.briefs import Briefs
-    from triagedesk.core.brief.readiness import Readiness
-    from triagedesk.core.classify.classifier import Classifier
-    from triagedesk.core.classify.feedback import Feedback
-    from triagedesk.core.config import Config
-    from triagedesk.core.decisions.decisions import Decisions
-    from triagedesk.core.digest import Digests
-    from triagedesk.core.entities.entities import Entities
-    from triagedesk.core.failures import Failures
-    from triagedesk.core.inbox.inbox import Inbox
-    from triagedesk.core.inbox.sources import Sources
-    from triagedesk.core.intake.intake import Intake
-    from triagedesk.core.items import Items
-    from triagedesk.core.memory.embedding import Embedder
-    from triagedesk.core.memory.index import Index
-    from triagedesk.core.memory.observations import Observations
-    from triagedesk.core.memory.search import Memory
-    from triagedesk.core.overview import Overview
-    from triagedesk.core.pipeline import Pipeline
-    from triagedesk.core.presence import Presence
-    from triagedesk.core.profile import Profile
-    from triagedesk.core.query.views import Views
-    from triagedesk.core.routing import Routing
-    from triagedesk.core.service import Service
-    from triagedesk.core.trust import Trust
-    from triagedesk.core.upkeep.backup import Backups
-    from triagedesk.core.upkeep.export import Exports
-    from triagedesk.core.upkeep.purge import Purges
-    from triagedesk.core.work.completion import Completion
-    from triagedesk.core.work.dispatch import Work
-    from triagedesk.core.work.submission import Submitted
-
-T = TypeVar("T")
+    from triagedesk.core.intake.analysis import Analyst, Remote
+    from triagedesk.core.operations.submit import Submitted
+    from triagedesk.core.upkeep.doctor import Finding
 
 
-class Part(Generic[T]):
-    """An attribute that is built from the desk on first use, once, whichever thread asks."""
-
-    def __init__(self, builder: str) -> None:
-        self._module, _, self._builder = f"triagedesk.core.{builder}".rpartition(".")
-        self._lock = threading.RLock()
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, desk: Desk, owner: type | None = None) -> T:
-        build = getattr(import_module(self._module), self._builder)
-        with self._lock:
-            if self._name not in vars(desk):
-                vars(desk)[self._name] = build(desk)
-        part: T = vars(desk)[self._name]
-        return part
-
-
-class Desk:
-    """An open workspace. Its parts may be used from any thread."""
-
-    config: Part[Config] = Part("config.of")
-    profile: Part[Profile] = Part("config.profile_of")
-
-    items: Part[Items] = Part("items.Items")
-    views: Part[Views] = Part("query.views.Views")
-    decisions: Part[Decisions] = Part("decisions.decisions.Decisions")
-    pipeline: Part[Pipeline] = Part("pipeline.Pipeline")
-    routing: Part[Routing] = Part("routing.Routing")
-
-    intake: Part[Intake] = Part("intake.intake.Intake")
-    inbox: Part[Inbox] = Part("inbox.inbox.Inbox")
-    sources: Part[Sources] = Part("inbox.sources.Sources")
-
-    classifier: Part[Classifier] = Part("classify.classifier.Classifier")
-    feedback: Part[Feedback] = Part("classify.feedback.Feedback")
-
-    embedder: Part[Embedder] = Part("memory.embedding.Embedder")
-    index: Part[Index] = Part("memory.index.Index")
-    memory: Part[Memory] = Part("memory.search.Memory")
-    observations: Part[Observations] = Part("memory.observations.Observations")
-    entities: Part[Entities] = Part("entities.entities.Entities")
-
-    briefs: Part[Briefs] = Part("brief.briefs.Briefs")
-    readiness: Part[Readiness] = Part("brief.readiness.Readiness")
-
-    work: Part[Work] = Part("work.dispatch.Work")
-    completion: Part[Completion] = Part("work.completion.Completion")
-    trust: Part[Trust] = Part("trust.Trust")
-
-    rules: Part[Rules] = Part("automation.rules.Rules")
-    hooks: Part[Hooks] = Part("automation.hooks.Hooks")
-    telemetry: Part[Telemetry] = Part("automation.telemetry.Telemetry")
-    service: Part[Service] = Part("service.Service")
-    failures: Part[Failures] = Part("failures.Failures")
-    audit: Part[Audit] = Part("audit.Audit")
-    digests: Part[Digests] = Part("digest.Digests")
-    overview: Part[Overview] = Part("overview.Overview")
-    presence: Part[Presence] = Part("presence.Presence")
-
-    backups: Part[Backups] = Part("upkeep.backup.Backups")
-    exports: Part[Exports] = Part("upkeep.export.Exports")
-    purges: Part[Purges] = Part("upkeep.purge.Purges")
+class Desk(Wiring):
+    """An open workspace. Its parts, which `Wiring` lists, may be used from any thread."""
 
     def __init__(self, workspace: Workspace) -> None:
         access.check(workspace)
-        self.workspace = workspace
-        self.actor = unix_user()
-        self.store = Store(workspace.database)
-        self._adopted = ""
+        super().__init__(workspace, Store(workspace.database, unix_user()))
+        self._applied = ""
 
     @classmethod
     def open(cls, folder: Path | str | None = None) -> Self:
         """Opens the named workspace, else TRIAGEDESK_WORKSPACE, else the nearest one upward."""
         desk = cls(find(folder))
         try:
-            desk._adopt_config()
+            desk._apply_config()
         except BaseException:
             desk.close()
             raise
@@ -143,9 +45,37 @@ class Desk:
     @classmethod
     def create(cls, folder: Path | str, profile: str = "rnd", shared: str | None = None) -> Self:
         """Makes a workspace and opens it. It is private, unless `shared` names a Unix group."""
-        from triagedesk.core.creation import create
+        from triagedesk.core.config.creation import create
 
         return cls.open(create(folder, profile, shared).root)
+
+    @classmethod
+    def examine(
+        cls,
+        workspace: Workspace,
+        *,
+        repair: bool = False,
+        rebuild: bool = False,
+        progress: Progress | None = None,
+    ) -> list[Finding]:
+        """What `doctor` finds. It has an answer even where no desk can be opened."""
+        from triagedesk.core.upkeep import doctor, permissions
+
+        if repair := repair or rebuild:
+            try:
+                access.check(workspace)
+            except UsageError:
+                permissions.repair(workspace, access.group_of(workspace))
+        try:
+            desk = cls(workspace)
+        except StorageError as error:
+            return [doctor.sqlite(), doctor.Finding("integrity", "problem", str(error))]
+        with closing(desk):
+            return [doctor.sqlite(), *desk.doctor.findings(repair, rebuild, progress)]
+
+    @property
+    def actor(self) -> str:
+        return self.store.actor
 
     def submit(
         self,
@@ -158,20 +88,22 @@ class Desk:
         graph: str | None = None,
     ) -> Submitted:
         """Runs one request through the pipeline."""
-        from triagedesk.core.work import submission
-
         extras = {"domain": domain or "", "constraints": constraints, "requirements": requirements}
-        return submission.submit(self, text, extras, approve=approve, graph=graph)
-
-    @property
-    def outdated(self) -> bool:
-        """Whether triagedesk.toml has been edited since it was read."""
-        return self._config_digest() != self._adopted
+        return self.requests.submit(text, extras, approve=approve, graph=graph)
 
     def reload(self) -> None:
         """Reads the configuration and the profile again. If they are wrong, the old ones stay."""
-        with self.open(self.workspace.root) as fresh:
-            self.config, self.profile, self._adopted = fresh.config, fresh.profile, fresh._adopted
+        with closing(self.open(self.workspace.root)) as fresh:
+            read = {"config": fresh.config, "profile": fresh.profile, "_applied": fresh._applied}
+        vars(self).update(read)
+        for each in PARTS:  # in order, so that none is built again from one that has yet to go
+            if not each.lasting and each.name not in read:
+                vars(self).pop(each.name, None)
+
+    def follow_config(self) -> None:
+        """Reloads if triagedesk.toml has been edited since it was read."""
+        if self._config_digest() != self._applied:
+            self.reload()
 
     def close(self) -> None:
         if "presence" in vars(self):
@@ -181,16 +113,29 @@ class Desk:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, failure: object, *details: object) -> None:
+        """A script's decisions are followed up as it ends, as a command's are."""
+        with closing(self):
+            if not failure and "decisions" in vars(self):
+                self.follow_up.run()
 
-    def _adopt_config(self) -> None:
+    @property
+    def _remote(self) -> Remote:
+        return partial(_analyst, self.workspace.root, self._applied)
+
+    def _apply_config(self) -> None:
         """Checks the configuration once after each edit, since pydantic costs more than a list."""
-        digest = self._config_digest()
-        if self.store.fact("config") != digest:
-            import_module("triagedesk.core.config").adopt(self)
-            self.store.set_fact("config", digest)
-        self._adopted = digest
+        self._applied = self._config_digest()
+        edited = self.store.fact("config") != self._applied
+        if edited:
+            _ = self.profile
+            for each in self.having(Configured).values():
+                each.apply_config()
+            self.store.set_fact("config", self._applied)
+        if self.store.fact("upgrading"):
+            from triagedesk.core.upkeep import upgrade
+
+            upgrade.finish(self.store, None if edited else self.config, self.index)
 
     def _config_digest(self) -> str:
         path = self.workspace.config_path
@@ -198,3 +143,9 @@ class Desk:
             return sha256(path.read_bytes()).hexdigest()
         except OSError as error:
             raise UsageError(f"{path}: {error.strerror}; ask its owner for access") from error
+
+
+def _analyst(root: Path, config_digest: str) -> Analyst | None:
+    """In a large import's second process. None if the configuration has been edited since."""
+    desk = Desk.open(root)
+    return desk.analyst if desk._applied == config_digest else None

@@ -1,16 +1,15 @@
 """The versions of each item's brief, kept as JSON."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from triagedesk.storage.driver import Store
-
-_COLUMNS = "item_id, version, basis, change, actor, at, brief, edits"
+from triagedesk.storage.records import Records
 
 
 @dataclass(frozen=True, slots=True)
 class Version:
     item_id: int
-    number: int
+    version: int
     basis: str
     change: str
     """Why there is a new version, in a few words."""
@@ -20,26 +19,18 @@ class Version:
     edits: str
 
 
-def add(store: Store, version: Version) -> None:
-    store.execute(
-        f"insert into briefs ({_COLUMNS}) values (?, ?, ?, ?, ?, ?, ?, ?)", astuple(version)
-    )
+_VERSIONS = Records("briefs", Version, key="version")
+add = _VERSIONS.add
 
 
 def rebase(store: Store, version: Version, basis: str) -> None:
     sql = "update briefs set basis = ? where item_id = ? and version = ?"
-    store.execute(sql, [basis, version.item_id, version.number])
+    store.execute(sql, [basis, version.item_id, version.version])
 
 
 def latest(store: Store, item_id: int) -> Version | None:
-    sql = f"select {_COLUMNS} from briefs where item_id = ? order by version desc limit 1"
-    return next((Version(*row) for row in store.rows(sql, [item_id])), None)
+    return _VERSIONS.last(store, "item_id = ?", item_id)
 
 
 def of_item(store: Store, item_id: int) -> list[Version]:
-    sql = f"select {_COLUMNS} from briefs where item_id = ? order by version"
-    return [Version(*row) for row in store.rows(sql, [item_id])]
-
-
-def forget(store: Store, item_id: int) -> None:
-    store.execute("delete from briefs where item_id = ?", [item_id])
+    return _VERSIONS.where(store, "item_id = ?", item_id)

@@ -1,13 +1,12 @@
 """Decisions: what was done to an item, and what it looked like before."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.items import Via
-from triagedesk.storage.tables import Table
+from triagedesk.storage.records import Records
 
 Fate = Literal["made", "undone", "kept"]
 
@@ -36,40 +35,25 @@ class Decision:
     fate: Fate = "made"
 
 
-_TABLE = Table("decisions", Decision)
-_SNAPSHOTS = slice(_TABLE.fields.index("before"), _TABLE.fields.index("after") + 1)
+_DECISIONS = Records("decisions", Decision)
+save = _DECISIONS.save
 
 
 def next_id(store: Store) -> int:
     return int(store.value("select coalesce(max(id), 0) + 1 from decisions"))
 
 
-def insert(store: Store, decisions: Iterable[Decision]) -> None:
-    rows = [list(_TABLE.values(decision)) for decision in decisions]
-    for row in rows:
-        row[_SNAPSHOTS] = map(json.dumps, row[_SNAPSHOTS])
-    store.executemany(_TABLE.insert, rows)
-
-
-def _select(store: Store, where: str, params: list[object]) -> list[Decision]:
-    rows = [list(row) for row in store.rows(f"{_TABLE.select} where {where}", params)]
-    for row in rows:
-        row[_SNAPSHOTS] = map(json.loads, row[_SNAPSHOTS])
-    return [Decision(*row) for row in rows]
-
-
 def get_many(store: Store, ids: Iterable[int]) -> dict[int, Decision]:
-    return {each.id: each for each in _select(store, f"id {IN}", [listed(ids)])}
+    return {each.id: each for each in _DECISIONS.where(store, f"id {IN}", listed(ids))}
 
 
 def notes(store: Store, item_id: int) -> list[Decision]:
-    where = "item_id = ? and kind = 'note' and fate != 'undone' order by id"
-    return _select(store, where, [item_id])
+    return _DECISIONS.where(store, "item_id = ? and kind = 'note' and fate != 'undone'", item_id)
 
 
 def taught(store: Store, limit: int = 0) -> list[Decision]:
     """Standing decisions that taught the classifier, newest first. A limit of 0 is none."""
-    return _select(store, "teaches and fate != 'undone' order by id desc limit ?", [limit or -1])
+    return _DECISIONS.where(store, "teaches and fate != 'undone'", order="id desc", limit=limit)
 
 
 def last_batch(store: Store, actor: str) -> list[int]:
@@ -79,14 +63,17 @@ def last_batch(store: Store, actor: str) -> list[int]:
     return store.column(sql, [actor])
 
 
-def seal(store: Store, ids: Iterable[int], fate: Fate) -> None:
-    store.execute(f"update decisions set fate = ? where id {IN}", [fate, listed(ids)])
-
-
-def ruled(store: Store, item_ids: Iterable[int], reason: str) -> set[int]:
-    """Those of the items that a person has decided on, or that this rule has already acted on."""
+def ruled(store: Store, item_ids: Iterable[int], reason: str, kinds: Iterable[str]) -> set[int]:
+    """Those of the items that this rule has acted on, or a person in one of these ways."""
     sql = f"""
         select item_id from decisions where item_id {IN} and (
             (via = 'rule' and instr(reason, ?) = 1)
-            or (via = 'person' and kind not in ('note', 'snooze') and fate != 'undone'))"""
-    return set(store.column(sql, [listed(item_ids), reason]))
+            or (via = 'person' and kind {IN} and fate != 'undone'))"""
+    return set(store.column(sql, [listed(item_ids), reason, listed(kinds)]))
+
+
+def set_by_person(store: Store, item_id: int, field: str) -> bool:
+    """Whether the last standing decision that changed this field was a person's."""
+    where = "item_id = ? and fate != 'undone' and json_type(after, ?) is not null"
+    last = _DECISIONS.last(store, where, item_id, f"$.{field}")
+    return bool(last and last.via == "person")

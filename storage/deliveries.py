@@ -1,4 +1,4 @@
-"""The runs of hooks that are owed, under way or failed."""
+"""The runs of hooks that are pending, under way or failed."""
 
 import time
 from collections.abc import Iterable
@@ -18,25 +18,15 @@ class Delivery:
     error: str
 
 
-def cursors(store: Store) -> dict[str, int]:
-    return dict(store.rows("select hook, event_id from hook_cursors"))
-
-
-def keep_only(store: Store, hooks: list[str], start: int) -> None:
-    """New hooks start from this event, and removed ones are forgotten."""
-    store.execute(f"delete from hook_cursors where hook not {IN}", [listed(hooks)])
+def keep_only(store: Store, hooks: Iterable[str]) -> None:
     store.execute(f"delete from deliveries where hook not {IN}", [listed(hooks)])
-    store.executemany(
-        "insert or ignore into hook_cursors values (?, ?)", ((h, start) for h in hooks)
-    )
 
 
-def owe(store: Store, hook: str, due: Iterable[tuple[int, int | None]], read_to: int) -> None:
+def enqueue(store: Store, hook: str, due: Iterable[tuple[int, int | None]]) -> None:
     store.executemany(
         "insert into deliveries values (null, ?, ?, ?, 'owed', '', null)",
         ((hook, event_id, item_id) for event_id, item_id in due),
     )
-    store.execute("update hook_cursors set event_id = ? where hook = ?", [read_to, hook])
 
 
 def unfinished(store: Store) -> bool:
@@ -44,7 +34,7 @@ def unfinished(store: Store) -> bool:
 
 
 def claim(store: Store, hook: str, seconds: float) -> Delivery | None:
-    """The hook's oldest owed run, unless one is under way: a tracker must hear things in order."""
+    """The hook's oldest pending run, unless one is under way, since order matters."""
     sql = f"""
         update deliveries set status = 'running', deadline = ?2 where id = (
             select min(id) from deliveries where status = 'owed' and hook = ?1)
@@ -79,11 +69,7 @@ def failed(store: Store) -> list[Delivery]:
     return [Delivery(*row) for row in rows]
 
 
-def owe_again(store: Store, ids: Iterable[int]) -> None:
+def enqueue_again(store: Store, ids: Iterable[int]) -> None:
     sql = f"update deliveries set status = 'owed', error = '' where status = 'failed' and id {IN}"
     with store.write():
         store.execute(sql, [listed(ids)])
-
-
-def forget(store: Store, item_id: int) -> None:
-    store.execute("delete from deliveries where item_id = ?", [item_id])

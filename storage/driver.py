@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
+from sqlite_utils.db import Table
 
-from triagedesk.storage import migrations
 from triagedesk.storage.errors import StorageError
 
 sqlite: Any = import_module("pysqlite3" if find_spec("pysqlite3") else "sqlean")
@@ -23,6 +23,9 @@ for _kind, _adapter in ((bool, int), (bytes, bytes), (type(None), {}.get)):
 
 Params = Sequence[object] | Mapping[str, object]
 
+SCRIPTS = sorted(Path(__file__).with_name("schema").glob("*.sql"))
+"""The migrations, in order. A released one never changes."""
+FORMAT = len(SCRIPTS)
 PATIENCE_S = 120
 IN = "in (select value from json_each(?))"
 """Tests against a list of any length, passed as `listed(values)`."""
@@ -35,18 +38,31 @@ def listed(values: Iterable[int | str]) -> str:
 class Store:
     """One database file, with a connection for each thread that uses it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, actor: str = "") -> None:
         self.path = path
+        self.actor = actor
+        """The Unix user in whose name it is written."""
         self._local = threading.local()
         self._connections: list[Any] = []
         try:
-            if migrations.pending(self):
-                self.execute("pragma journal_mode = wal")
-                with self.write():
-                    migrations.apply(self)
+            self._migrate()
         except BaseException:
             self.close()
             raise
+
+    def _migrate(self) -> None:
+        """The file's format, its `user_version`, is how many of the scripts it has had."""
+        if (found := self.value("pragma user_version")) > FORMAT:
+            raise StorageError(
+                f"{self.path} was written by a newer triagedesk (format {found}, and this one "
+                f"reads up to {FORMAT}); upgrade triagedesk to open it"
+            )
+        if found < FORMAT:
+            self.execute("pragma journal_mode = wal")
+            with self.write():  # of two processes, the second finds nothing left to do
+                for script in SCRIPTS[self.value("pragma user_version") :]:
+                    self.db.executescript(script.read_text(encoding="utf-8"))
+                self.execute(f"pragma user_version = {FORMAT}")
 
     @property
     def db(self) -> Database:
@@ -72,6 +88,14 @@ class Store:
             "pragma journal_size_limit = 67108864; pragma secure_delete = fast"
         )
         return Database(connection, execute_plugins=False)
+
+    @contextmanager
+    def table(self, name: str) -> Iterator[Table]:
+        """sqlite-utils' view of a table. A call costs 0.1 ms more than SQL written by hand."""
+        try:
+            yield Table(self.db, name)
+        except sqlite.DatabaseError as error:
+            raise self._explained(error) from error
 
     def execute(self, sql: str, params: Params = ()) -> Any:
         try:

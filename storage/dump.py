@@ -5,6 +5,8 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sqlite_utils.db import Table
+
 from triagedesk.storage.driver import IN, Store, listed
 
 TABLES = (
@@ -27,24 +29,28 @@ _JSON = {
 _HASHES = {"digest", "hash"}
 
 
+def of_items(table: Table) -> str | None:
+    """A condition for the rows that belong to a list of items, if the table has such rows."""
+    if "item_id" in table.columns_dict:
+        return f"item_id {IN}"
+    if "task_id" in table.columns_dict:
+        return f"task_id in (select id from tasks where item_id {IN})"
+    return None
+
+
 def rows(
-    store: Store, table: str, item_ids: Sequence[int] | None = None
+    store: Store, name: str, item_ids: Sequence[int] | None = None
 ) -> Iterator[dict[str, Any]]:
     """All of a table, or what it holds of these items."""
-    columns = store.column("select name from pragma_table_info(?)", [table])
-    if item_ids is None:
-        found = store.execute(f"select * from {table}")
-    elif "item_id" in columns:
-        found = store.execute(f"select * from {table} where item_id {IN}", [listed(item_ids)])
-    elif "task_id" in columns:
-        theirs = f"select id from tasks where item_id {IN}"
-        found = store.execute(
-            f"select * from {table} where task_id in ({theirs})", [listed(item_ids)]
-        )
-    else:
-        return
-    for row in found:
-        yield {name: _plain(table, name, value) for name, value in zip(columns, row, strict=True)}
+    with store.table(name) as table:
+        if item_ids is None:
+            found = table.rows
+        elif theirs := of_items(table):
+            found = table.rows_where(theirs, [listed(item_ids)])
+        else:
+            return
+        for row in found:
+            yield {column: _plain(name, column, value) for column, value in row.items()}
 
 
 def item_ids(store: Store) -> list[int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.tables import Table
+from triagedesk.storage.records import Records
 from triagedesk.storage.terms import LAST_LETTER
 
 EntityType = Literal[
@@ -66,27 +66,15 @@ class Alias:
     given: Origin | None = None
 
 
-_TABLE = Table("entities", Entity)
-
-
-def _select(store: Store, where: str, params: list[object]) -> list[Entity]:
-    rows = store.rows(f"{_TABLE.select} where {where}", params)
-    return [_entity(*row) for row in rows]
-
-
-def _entity(*row: Any) -> Entity:
-    entity = Entity(*row)
-    entity.edited, entity.hidden = bool(entity.edited), bool(entity.hidden)
-    return entity
+_ENTITIES = Records("entities", Entity)
 
 
 def get_many(store: Store, ids: Iterable[int]) -> dict[int, Entity]:
-    return {entity.id: entity for entity in _select(store, f"id {IN}", [listed(ids)])}
+    return {entity.id: entity for entity in _ENTITIES.where(store, f"id {IN}", listed(ids))}
 
 
 def with_key(store: Store, key: str) -> Entity | None:
-    found = _select(store, "id = (select entity_id from entity_names where key = ?)", [key])
-    return found[0] if found else None
+    return _ENTITIES.last(store, "id = (select entity_id from entity_names where key = ?)", key)
 
 
 def top(
@@ -99,13 +87,13 @@ def top(
     """The most prominent first. `containing` is part of the key of any of their names."""
     where = """
         hidden = ?1 and (?2 is null or type = ?2)
-        and (?3 = '' or id in (select entity_id from entity_names where instr(key, ?3)))
-        order by prominence desc, id limit ?4"""
-    return _select(store, where, [hidden, type, containing, limit or -1])
+        and (?3 = '' or id in (select entity_id from entity_names where instr(key, ?3)))"""
+    order = "prominence desc, id"
+    return _ENTITIES.where(store, where, hidden, type, containing, order=order, limit=limit)
 
 
 def declared(store: Store) -> list[Entity]:
-    return _select(store, "origin = 'declared'", [])
+    return _ENTITIES.where(store, "origin = 'declared'")
 
 
 def create(store: Store, name: str, type: str, origin: Origin = "found") -> Entity:
@@ -114,9 +102,8 @@ def create(store: Store, name: str, type: str, origin: Origin = "found") -> Enti
 
 
 def update(store: Store, entity_id: int, **changes: object) -> None:
-    assert set(changes) <= set(_TABLE.fields)
-    assignments = ", ".join(f"{name} = ?" for name in changes)
-    store.execute(f"update entities set {assignments} where id = ?", [*changes.values(), entity_id])
+    with store.table("entities") as table:
+        table.update(entity_id, changes)
 
 
 def set_counts(store: Store, counts: Mapping[int, tuple[int, float]]) -> None:

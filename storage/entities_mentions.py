@@ -161,10 +161,10 @@ def texts_of(store: Store, entries: Collection[int]) -> dict[int, Text]:
     for passage in knowledge.get_many(store, ids):
         if entry := others.get(("knowledge", passage.id)):
             found[entry] = Text(passage.title, passage.text, kind="document")
-    for lesson in observations.get_many(store, ids):
-        if entry := others.get(("observation", lesson.id)):
-            body = "\n".join([lesson.content, *lesson.tags])
-            found[entry] = Text(lesson.summary, body, kind="document")
+    for observation in observations.get_many(store, ids):
+        if entry := others.get(("observation", observation.id)):
+            body = "\n".join([observation.content, *observation.tags])
+            found[entry] = Text(observation.summary, body, kind="document")
     return found
 
 

@@ -35,11 +35,13 @@ def _link(previous: bytes, head: tuple[int, str, str, str, int | None], digest: 
     return sha256(previous + digest + "{}|{}|{}|{}|{}".format(*head).encode()).digest()
 
 
-def append(store: Store, actor: str, entries: Iterable[Entry]) -> None:
+def append(store: Store, entries: Iterable[Entry]) -> None:
+    if not (entries := list(entries)):
+        return
     with store.write():
         last = store.rows("select id, hash from events order by id desc limit 1")
         number, link = last[0] if last else (0, b"")
-        at = clock.now()
+        at, actor = clock.now(), store.actor
         rows = []
         for kind, item_id, data in entries:
             number += 1
@@ -89,11 +91,6 @@ def stream(store: Store, event_id: int = 0, kinds: Iterable[str] | None = None) 
 def last_before(store: Store, at: str) -> int:
     sql = "select id from events where at < ? order by id desc limit 1"
     return int(store.value(sql, [at]) or 0)
-
-
-def erase(store: Store, item_id: int) -> None:
-    """Drops the data of an item's events. The chain accepts this only before a `purge` event."""
-    store.execute("update events set data = null where item_id = ?", [item_id])
 
 
 def verify(store: Store) -> list[str]:

@@ -12,7 +12,7 @@ Verdict = Literal["pass", "fail", "yes", "no", "held", "broke", "error"]
 GOOD: tuple[Verdict, ...] = ("pass", "yes", "held")
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     how: str
     """added, changed or deleted."""
@@ -43,7 +43,7 @@ class Evidence:
     side_effects: bool = True
     tests_run: int | None = None
     tests_passed: int | None = None
-    files: list[Change] = field(default_factory=list)
+    files: list[FileChange] = field(default_factory=list)
     output_hash: str | None = None
     diff_hash: str | None = None
     base: str | None = None
@@ -96,7 +96,7 @@ def _select(store: Store, where: str, params: list[object]) -> list[Evidence]:
     ):
         try:
             each = Evidence(**json.loads(record))
-            each.files = [Change(*change) for change in each.files]
+            each.files = [FileChange(*change) for change in each.files]
         except (TypeError, ValueError):
             each = Evidence(item_id, "", "unreadable" if record else "purged", task_id=task_id)
         each.id, each.hash, each.record = number, stored, record
@@ -140,8 +140,3 @@ def content(store: Store, item_id: int, hashed: str | None) -> bytes | None:
     sql = "select cast(data as blob) from contents where item_id = ? and digest = ?"
     data: bytes | None = store.value(sql, [item_id, hashed])
     return data
-
-
-def forget(store: Store, item_id: int) -> None:
-    store.execute("update evidence set record = null where item_id = ?", [item_id])
-    store.execute("delete from contents where item_id = ?", [item_id])

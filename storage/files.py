@@ -1,11 +1,11 @@
 """The files that were offered, and their original bytes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Literal
 
 from triagedesk.storage.driver import Store
-from triagedesk.storage.tables import Table
 
 FileStatus = Literal["reading", "read", "failed", "superseded"]
 
@@ -30,15 +30,18 @@ class File:
     at: str = ""
 
 
-_TABLE = Table("files", File)
+_values = attrgetter(*(field.name for field in fields(File)))
 
 
 def _select(store: Store, where: str, *params: object) -> list[File]:
-    return [File(*row) for row in store.rows(f"{_TABLE.select} where {where}", params)]
+    return [File(*row) for row in store.rows(f"select * from files where {where}", params)]
 
 
 def insert(store: Store, file: File) -> None:
-    file.id = store.execute(_TABLE.insert, _TABLE.values(file)).lastrowid
+    row = _values(file)
+    file.id = store.execute(
+        f"insert into files values ({', '.join('?' * len(row))})", row
+    ).lastrowid
 
 
 def finish(store: Store, file: File) -> None:

@@ -38,6 +38,15 @@ def remove(store: Store, entry_keys: Iterable[int]) -> None:
     store.executemany("delete from words where rowid = ?", zip(entry_keys))
 
 
+def stale(store: Store) -> list[int]:
+    """The entries that a migration left to be indexed again."""
+    return store.column("select key from unindexed")
+
+
+def mark_fresh(store: Store, entry_keys: Iterable[int]) -> None:
+    store.execute(f"delete from unindexed where key {IN}", [listed(entry_keys)])
+
+
 def has_residue(store: Store) -> bool:
     """Whether an entry was replaced or removed, and so may have left words in the lexicon."""
     return bool(store.fact(_RESIDUE))
@@ -136,7 +145,7 @@ def matching(text: str) -> tuple[str, list[object]]:
     condition = "items.id in (select rowid from words where words match {})"
     if len(words) > 1 or len(last) < 3:
         lone_ideograph = len(last) == 1 and terms.unspaced(last)
-        return condition.format("?"), [any_of([phrase + "*" * lone_ideograph])]
+        return condition.format("?"), [any_of([phrase + ("*" if lone_ideograph else "")])]
     parts = " ".join(map(terms.term, terms.humps(words[0])))
     # "connecti" is no prefix of the stored "connect", but it is one of the spelling "connection".
     longer = """? || coalesce((

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal
 
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.tables import Table
 from triagedesk.storage.texts import Kind
 
 State = Literal[
@@ -21,6 +21,7 @@ State = Literal[
     "completed",
     "rejected",
 ]
+CLOSED: tuple[State, ...] = ("completed", "rejected")
 Waiting = Literal["triage", "clarification", "approval", "owner"]
 Status = Literal["inbox", "snoozed", "active", "done", "duplicate", "rejected"]
 Via = Literal["person", "history", "auto", "rule", "agent"]
@@ -88,7 +89,7 @@ class Item:
 
     @property
     def closed(self) -> bool:
-        return self.state in ("completed", "rejected")
+        return self.state in CLOSED
 
     @property
     def started(self) -> bool:
@@ -117,8 +118,11 @@ class Item:
         return {name: getattr(self, name) for name in _PUBLIC}
 
 
-_TABLE = Table("items", Item)
-FIELDS = _TABLE.fields
+FIELDS = tuple(field.name for field in fields(Item))
+_values = attrgetter(*FIELDS)
+_SELECT = f"select {', '.join(FIELDS)} from items"
+_INSERT = f"insert into items ({', '.join(FIELDS)}) values ({', '.join('?' * len(FIELDS))})"
+_SET = ", ".join(f"{name} = ?{number}" for number, name in enumerate(FIELDS[1:], 2))
 _PUBLIC = (*(name for name in FIELDS if name not in ("entered_at", "last_decision")), "status")
 _LISTS = tuple(FIELDS.index(name) for name in ("labels", "chain"))
 _FLAGS = tuple(index for index, field in enumerate(fields(Item)) if field.type is bool)
@@ -135,7 +139,7 @@ def decoded(names: str) -> tuple[str, ...]:
 
 
 def _row(item: Item) -> list[Any]:
-    row = list(_TABLE.values(item))
+    row = list(_values(item))
     for index in _LISTS:
         row[index] = _encoded(tuple(row[index]))
     return row
@@ -155,18 +159,18 @@ def next_id(store: Store) -> int:
 
 
 def insert(store: Store, items: Iterable[Item]) -> None:
-    store.executemany(_TABLE.insert, map(_row, items))
+    store.executemany(_INSERT, map(_row, items))
 
 
 def save(store: Store, items: Iterable[Item]) -> None:
     """Writes whole rows, so the items must have been read inside this transaction."""
-    store.executemany(_TABLE.update, map(_row, items))
+    store.executemany(f"update items set {_SET} where id = ?1", map(_row, items))
 
 
 def get_many(store: Store, ids: Iterable[int]) -> list[Item]:
     """In the order asked for, without those that do not exist."""
     wanted = list(ids)
-    rows = store.rows(f"{_TABLE.select} where id {IN}", [listed(wanted)])
+    rows = store.rows(f"{_SELECT} where id {IN}", [listed(wanted)])
     found = {row[0]: row for row in rows}
     return [_item(found[item_id]) for item_id in wanted if item_id in found]
 
@@ -176,7 +180,7 @@ def get(store: Store, item_id: int) -> Item | None:
 
 
 def with_external_ids(store: Store, external_ids: Iterable[str]) -> list[Item]:
-    sql = f"{_TABLE.select} where external_id collate nocase {IN}"
+    sql = f"{_SELECT} where external_id collate nocase {IN}"
     return [_item(row) for row in store.rows(sql, [listed(external_ids)])]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.records import Records
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +14,9 @@ class Passage:
     """The document's path inside knowledge/."""
     title: str
     text: str
+
+
+_PASSAGES = Records("passages", Passage)
 
 
 def signatures(store: Store) -> dict[str, str]:
@@ -51,10 +55,8 @@ def remove(store: Store, ids: Iterable[int]) -> None:
 
 
 def of_document(store: Store, path: str) -> list[Passage]:
-    sql = "select id, path, title, text from passages where path = ? order by id"
-    return [Passage(*row) for row in store.rows(sql, [path])]
+    return _PASSAGES.where(store, "path = ?", path)
 
 
 def get_many(store: Store, ids: Iterable[int]) -> list[Passage]:
-    sql = f"select id, path, title, text from passages where id {IN}"
-    return [Passage(*row) for row in store.rows(sql, [listed(ids)])]
+    return _PASSAGES.where(store, f"id {IN}", listed(ids))

@@ -12,7 +12,7 @@ _UNDECIDED = f"{OPEN} and standing = 'inbox' and type_by is null"
 _SUGGESTED = "select id, revision, type, owner, owner_by is not null, confidence, unsure from items"
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     """An item whose type a person chose, here or in the tracker that it came from."""
 
     item_id: int
@@ -57,12 +57,12 @@ def edition(store: Store) -> int:
     return int(store.value("select edition from lesson_edition"))
 
 
-def lessons(store: Store) -> list[Lesson]:
+def examples(store: Store) -> list[Example]:
     """History first, then people's decisions, each oldest first."""
     sql = """
         select id, type, iif(owner_by in ('person', 'history'), owner, null), type_by = 'history'
         from items where type_by in ('person', 'history') order by type_by, triaged_at, id"""
-    return list(map(Lesson._make, store.rows(sql)))
+    return list(map(Example._make, store.rows(sql)))
 
 
 def revisions(store: Store, ids: Iterable[int]) -> dict[int, int]:

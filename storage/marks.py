@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from triagedesk.storage.driver import IN, Store, listed
 
 
-def owe(store: Store, item_ids: Sequence[int]) -> None:
+def enqueue(store: Store, item_ids: Sequence[int]) -> None:
     store.executemany("insert or ignore into unmarked values (?)", zip(item_ids))
 
 
-def owed(store: Store, limit: int) -> list[int]:
+def pending(store: Store, limit: int) -> list[int]:
     return store.column("select item_id from unmarked order by item_id limit ?", [limit])
 
 
-def count_owed(store: Store) -> int:
+def count_pending(store: Store) -> int:
     return int(store.value("select count(*) from unmarked"))
 
 
@@ -67,7 +67,6 @@ def dismiss(store: Store, item_id: int, other_id: int) -> None:
 
 
 def forget(store: Store, item_id: int) -> None:
-    store.execute("delete from unmarked where item_id = ?", [item_id])
-    store.execute("delete from title_digests where item_id = ?", [item_id])
-    store.execute("delete from distinct_pairs where ? in (item_id, other_id)", [item_id])
+    """Drops what other items say of this one."""
+    store.execute("delete from distinct_pairs where other_id = ?", [item_id])
     store.execute("update items set likely_duplicate = null where likely_duplicate = ?", [item_id])

@@ -1,11 +1,11 @@
-"""Observations: durable lessons, each with the item and the evidence that it came from."""
+"""Observations: what was learned, each with the item and the evidence that it came from."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
-from triagedesk.storage.driver import IN, Params, Store, listed
+from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.records import Records
 
 Category = Literal[
     "pattern", "anti-pattern", "decision", "insight", "dependency", "session-summary"
@@ -31,13 +31,8 @@ class Observation:
         return asdict(self)
 
 
-def add(store: Store, observation: Observation) -> int:
-    sql = """
-        insert into observations values (null, :role, :category, :summary, :content, :tags,
-            :confidence, :item_id, :evidence_id, :actor, :created_at)
-        returning id"""
-    tags = json.dumps(observation.tags, ensure_ascii=False)
-    return int(store.value(sql, asdict(observation) | {"tags": tags}))
+_OBSERVATIONS = Records("observations", Observation)
+add = _OBSERVATIONS.add
 
 
 def remove(store: Store, ids: Iterable[int]) -> None:
@@ -45,24 +40,14 @@ def remove(store: Store, ids: Iterable[int]) -> None:
 
 
 def get_many(store: Store, ids: Iterable[int]) -> list[Observation]:
-    return _select(store, f"where id {IN}", [listed(ids)])
+    return _OBSERVATIONS.where(store, f"id {IN}", listed(ids))
 
 
 def of_items(store: Store, item_ids: Iterable[int]) -> list[Observation]:
-    return _select(store, f"where item_id {IN} order by id desc", [listed(item_ids)])
+    return _OBSERVATIONS.where(store, f"item_id {IN}", listed(item_ids), order="id desc")
 
 
 def latest(store: Store, category: str | None, tag: str | None, limit: int) -> list[Observation]:
-    clause = """
-        where (?1 is null or category = ?1)
-            and (?2 is null or ?2 collate nocase in (select value from json_each(tags)))
-        order by id desc limit ?3"""
-    return _select(store, clause, [category, tag, limit or -1])
-
-
-def _select(store: Store, clause: str, params: Params) -> list[Observation]:
-    found = []
-    for row in map(list, store.rows(f"select * from observations {clause}", params)):
-        row[5] = tuple(json.loads(row[5]))
-        found.append(Observation(*row))
-    return found
+    where = """(?1 is null or category = ?1)
+        and (?2 is null or ?2 collate nocase in (select value from json_each(tags)))"""
+    return _OBSERVATIONS.where(store, where, category, tag, order="id desc", limit=limit)

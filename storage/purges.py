@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Literal
 
-from triagedesk.storage import events
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.dump import of_items
 from triagedesk.storage.files import File
 
 Bar = tuple[Literal["key", "record"], str]
@@ -14,6 +14,18 @@ Bar = tuple[Literal["key", "record"], str]
 
 GATE = "purge"
 NAMELESS = "(purged)"
+KEPT = {
+    "texts": "file_name = '', fields = '{}', body = '', quoted = '', attached = ''",
+    "events": "data = null",  # the chain accepts this only before a `purge` event
+    "decisions": """reason = null, before = '{}', after = '{}', teaches = 0,
+        fate = iif(fate = 'made', 'kept', fate)""",
+    "runs": "brief = null, branch = null, head = null",
+    "tasks": "note = null",
+    "evidence": "record = null",  # its hash stays, so that the receipt still verifies
+    "receipts": "recall_key = null",
+    "bars": "",
+}
+"""The tables whose rows outlive a purge of their item, each with what is blanked in them."""
 _FINISHED = "purges_finished"
 _BEGUN = "purges_begun"
 
@@ -82,26 +94,21 @@ def unread_digests(store: Store) -> list[str]:
 
 
 def erase(store: Store, item_id: int) -> None:
-    """Everything but its row in `items`, and what other parts derive from it."""
+    """Deletes the item's rows from every table, but for those that `KEPT` says to blank."""
     versions = store.column(
         """select fields from texts where item_id = ?1
         union select fields from revisions where item_id = ?1""",
         [item_id],
     )
-    for table in ("identities", "revisions", "attachments"):
-        store.execute(f"delete from {table} where item_id = ?", [item_id])
-    store.execute("replace into texts values (?, '', '{}', '', '', '')", [item_id])
+    for table in store.db.tables:
+        if (theirs := of_items(table)) and (blank := KEPT.get(table.name)) != "":
+            change = f"update {table.name} set {blank}" if blank else f"delete from {table.name}"
+            store.execute(f"{change} where {theirs}", [listed([item_id])])
     store.execute(
         f"""delete from field_names where name {IN} and not exists (
             select 1 from texts, json_each(fields) where key = name)""",
         [listed({name for fields in versions for name in json.loads(fields)})],
     )
-    store.execute(
-        """update decisions set reason = null, before = '{}', after = '{}', teaches = 0,
-            fate = iif(fate = 'made', 'kept', fate) where item_id = ?""",
-        [item_id],
-    )
-    events.erase(store, item_id)
 
 
 def taint(store: Store, digests: Iterable[str]) -> None:

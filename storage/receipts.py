@@ -71,7 +71,3 @@ def missing(store: Store) -> list[int]:
 
 def purged(store: Store, item_id: int) -> bool:
     return bool(store.value("select 1 from events where item_id = ? and kind = 'purge'", [item_id]))
-
-
-def forget(store: Store, item_id: int) -> None:
-    store.execute("update receipts set recall_key = null where item_id = ?", [item_id])

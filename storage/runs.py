@@ -1,14 +1,13 @@
 """Runs: one for each time that an item has set out through a task graph."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
 
-from triagedesk.storage import clock
-from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage import clock, tasks
+from triagedesk.storage.driver import Store
 from triagedesk.storage.items import OPEN
-from triagedesk.storage.tables import Table
+from triagedesk.storage.records import Records
 
 
 @dataclass(slots=True)
@@ -44,40 +43,43 @@ class Run:
         return sha256(f"{self.token}|{self.item_id}|{self.plan}|{self.brief}".encode()).hexdigest()
 
 
-_TABLE = Table("runs", Run)
-
-
-def _select(store: Store, where: str, params: list[object]) -> list[Run]:
-    return [Run(*row) for row in store.rows(f"{_TABLE.select} where {where}", params)]
+_RUNS = Records("runs", Run)
 
 
 def add(store: Store, run: Run) -> None:
-    run.id = store.execute(_TABLE.insert, _TABLE.unnumbered(run)).lastrowid
+    run.id = _RUNS.add(store, run)
 
 
 def save(store: Store, run: Run) -> None:
-    store.execute(_TABLE.update, _TABLE.values(run))
+    _RUNS.save(store, [run])
 
 
 def get(store: Store, run_id: int) -> Run | None:
-    return next(iter(_select(store, "id = ?", [run_id])), None)
+    return _RUNS.last(store, "id = ?", run_id)
 
 
 def of_item(store: Store, item_id: int) -> list[Run]:
-    return _select(store, "item_id = ? order by id", [item_id])
+    return _RUNS.where(store, "item_id = ?", item_id)
 
 
 def latest(store: Store, item_id: int) -> Run | None:
-    return next(iter(_select(store, "item_id = ? order by id desc limit 1", [item_id])), None)
+    return _RUNS.last(store, "item_id = ?", item_id)
 
 
-def open_of(store: Store, item_ids: Iterable[int]) -> list[Run]:
-    return _select(store, f"item_id {IN} and status = 'open'", [listed(item_ids)])
+def cancel(store: Store, item_id: int) -> None:
+    """Ends the item's open run, if any. One that had side effects is not started again unasked."""
+    sql = """
+        update runs set status = 'cancelled', held = held or exists (
+            select 1 from tasks where run_id = runs.id and side_effects and started_at)
+        where item_id = ? and status = 'open' returning id"""
+    for run_id in store.column(sql, [item_id]):
+        current = [task for task in tasks.of_run(store, run_id) if task.current]
+        tasks.stop(store, current, "the work was cancelled")
 
 
 def committing(store: Store) -> list[Run]:
     state = "(select state from items where items.id = item_id)"
-    return _select(store, f"status = 'open' and {state} = 'committing'", [])
+    return _RUNS.where(store, f"status = 'open' and {state} = 'committing'")
 
 
 def reusing(store: Store, item_id: int) -> list[int]:
@@ -138,9 +140,3 @@ def slot(store: Store, graph: str) -> str | None:
 
 def set_slot(store: Store, graph: str, at: str) -> None:
     store.execute("insert or replace into slots values (?, ?)", [graph, at])
-
-
-def forget(store: Store, item_id: int) -> None:
-    sql = "update runs set brief = null, branch = null, head = null where item_id = ?"
-    store.execute(sql, [item_id])
-    store.execute("update tasks set note = null where item_id = ?", [item_id])

@@ -1,8 +1,9 @@
 """The latest run of each scheduled source."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from triagedesk.storage.driver import Store
+from triagedesk.storage.records import Records
 
 
 @dataclass(slots=True)
@@ -16,10 +17,9 @@ class SourceRun:
     held_until: str | None = None
 
 
+_RUNS = Records("source_runs", SourceRun, key="name")
+save = _RUNS.save
+
+
 def get(store: Store, name: str) -> SourceRun:
-    rows = store.rows("select * from source_runs where name = ?", [name])
-    return SourceRun(*rows[0]) if rows else SourceRun(name)
-
-
-def save(store: Store, run: SourceRun) -> None:
-    store.execute("insert or replace into source_runs values (?, ?, ?, ?, ?, ?)", astuple(run))
+    return _RUNS.last(store, "name = ?", name) or SourceRun(name)

@@ -1,13 +1,14 @@
 """Tasks: each row is one attempt by one role at one step of a run."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.tables import Table
+from triagedesk.storage.records import Records
 
 Kind = Literal["work", "check", "vote", "adversary", "coverage"]
 Status = Literal[
@@ -53,49 +54,52 @@ class Task:
     """The commit that it was given, where there is a repository."""
 
     def to_json(self) -> dict[str, Any]:
-        plain = dict(zip(_TABLE.fields, _TABLE.values(self), strict=True))
+        plain = asdict(self)
         for name in ("lease_until", "started_at", "ended_at"):
             plain[name] = plain[name] and clock.stamp(datetime.fromtimestamp(plain[name], UTC))
         return plain
 
 
-_TABLE = Table("tasks", Task)
-
-
-def _select(store: Store, where: str, params: list[object]) -> list[Task]:
-    rows = store.rows(f"{_TABLE.select} where {where} order by id", params)
-    found = [Task(*row) for row in rows]
-    for task in found:
-        task.current, task.side_effects = bool(task.current), bool(task.side_effects)
-    return found
+_TASKS = Records("tasks", Task)
 
 
 def add(store: Store, task: Task) -> None:
-    task.id = store.execute(_TABLE.insert, _TABLE.unnumbered(task)).lastrowid
+    task.id = _TASKS.add(store, task)
 
 
 def save(store: Store, changed: Iterable[Task]) -> None:
     """Writes whole rows, so the tasks must have been read inside this transaction."""
-    store.executemany(_TABLE.update, map(_TABLE.values, changed))
+    with store.table("tasks") as table:
+        for task in changed:  # an upsert would set off the trigger that guards inserts
+            table.update(task.id, asdict(task))
+
+
+def stop(store: Store, stopping: Sequence[Task], why: str) -> None:
+    """Cancels those that have not ended."""
+    for task in stopping:
+        if task.status not in (*ENDED, "cancelled"):
+            task.status, task.note, task.lease_until = "cancelled", task.note or why, None
+            task.ended_at = task.ended_at or (task.started_at and time.time())
+    save(store, stopping)
 
 
 def get(store: Store, task_id: int) -> Task | None:
-    return next(iter(_select(store, "id = ?", [task_id])), None)
+    return _TASKS.last(store, "id = ?", task_id)
 
 
 def of_item(store: Store, item_id: int) -> list[Task]:
-    return _select(store, "item_id = ?", [item_id])
+    return _TASKS.where(store, "item_id = ?", item_id)
 
 
 def of_run(store: Store, run_id: int) -> list[Task]:
-    return _select(store, "run_id = ?", [run_id])
+    return _TASKS.where(store, "run_id = ?", run_id)
 
 
 def live(store: Store, *statuses: Status) -> list[Task]:
     """Those that are under way or could be: ready, running, claimed or interrupted."""
     if not statuses:
-        return _select(store, _LIVE, [])
-    return _select(store, f"{_LIVE} and status {IN}", [listed(statuses)])
+        return _TASKS.where(store, _LIVE)
+    return _TASKS.where(store, f"{_LIVE} and status {IN}", listed(statuses))
 
 
 def renew(store: Store, worker: str, until: float) -> None:
@@ -122,8 +126,3 @@ def output(store: Store, task_id: int, after: int = 0) -> tuple[bytes, int]:
     sql = "select id, cast(data as blob) from outputs where task_id = ? and id > ? order by id"
     parts = store.rows(sql, [task_id, after])
     return b"".join(data for _, data in parts), parts[-1][0] if parts else after
-
-
-def forget(store: Store, item_id: int) -> None:
-    sql = "delete from outputs where task_id in (select id from tasks where item_id = ?)"
-    store.execute(sql, [item_id])

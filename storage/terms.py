@@ -85,7 +85,7 @@ def of_chunk(chunk: str) -> list[str]:
     return _shared[chunk].replace(_ASIDE, "").split()
 
 
-class Analyser(dict[str, str]):
+class TermCache(dict[str, str]):
     """Remembers each chunk's terms. A dict is several times faster here than `functools.cache`."""
 
     def analyse(self, text: str) -> str:
@@ -112,7 +112,8 @@ class Analyser(dict[str, str]):
             if unspaced(run):
                 whole += _pairs(run)
                 # Every other character of the run begins a pair, and so is found as a prefix.
-                parts += run[-1] * (len(run) > 1)
+                if len(run) > 1:
+                    parts += run[-1]
             else:
                 whole.append(self.term_of(run))
                 parts += map(self.term_of, humps(run))
@@ -123,7 +124,7 @@ class Analyser(dict[str, str]):
         return term(word)
 
 
-class Speller(Analyser):
+class Speller(TermCache):
     """Also collects the words worth completing or correcting, as it first meets them."""
 
     def __init__(self) -> None:
@@ -156,4 +157,4 @@ def _pairs(run: str) -> list[str]:
     return list(map(add, run, run[1:])) or [run]
 
 
-_shared = Analyser()
+_shared = TermCache()

@@ -52,9 +52,10 @@ def reindex(store: Store) -> None:
 def vacuum(store: Store) -> None:
     """Rewrites the file from its live rows alone. Other writers wait meanwhile."""
     # Even with secure-delete, FTS5 keeps the words of a row that was once replaced.
-    for table in store.column("select name from sqlite_schema where sql like '% using fts5 (%'"):
-        with store.write():
-            store.execute(f"insert into {table} ({table}) values ('rebuild')")
+    for name in store.db.table_names(fts5=True):
+        with store.write(), store.table(name) as table:
+            if table.virtual_table_using == "FTS5":  # and not fts5vocab
+                table.rebuild_fts()
     store.execute("vacuum")
 
 

@@ -67,20 +67,20 @@ def count(store: Store) -> int:
     return int(store.value("select count(*) from vectors"))
 
 
-def owe(store: Store, entry_keys: Sequence[int]) -> None:
+def enqueue(store: Store, entry_keys: Sequence[int]) -> None:
     store.executemany("insert or ignore into unembedded values (?)", zip(entry_keys))
 
 
-def owed(store: Store, limit: int) -> list[int]:
+def pending(store: Store, limit: int) -> list[int]:
     """Newest first, since those are the ones being triaged."""
     return store.column("select key from unembedded order by key desc limit ?", [limit])
 
 
-def still_owed(store: Store, entry_keys: Iterable[int]) -> list[int]:
+def still_pending(store: Store, entry_keys: Iterable[int]) -> list[int]:
     return store.column(f"select key from unembedded where key {IN}", [listed(entry_keys)])
 
 
-def count_owed(store: Store) -> int:
+def count_pending(store: Store) -> int:
     return int(store.value("select count(*) from unembedded"))
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from triagedesk import Desk
 from triagedesk.cli.main import cli
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 
 settings.register_profile(
     "quick",
@@ -36,7 +37,7 @@ def own_settings(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def desk(tmp_path):
-    with Desk.create(tmp_path / "team") as desk:
+    with closing(Desk.create(tmp_path / "team")) as desk:
         yield desk
 
 

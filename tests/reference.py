@@ -12,8 +12,8 @@ import click
 from pydantic import BaseModel
 
 from triagedesk.cli.main import cli
-from triagedesk.core.config import Config
-from triagedesk.core.profile import Profile
+from triagedesk.core.config.profile import Profile
+from triagedesk.core.config.schema import Config
 from triagedesk.tui import registry
 from triagedesk.tui.settings import ConsoleFile, ThemeFile
 

@@ -7,8 +7,8 @@ import time
 import pytest
 import tomlkit
 
-from triagedesk.core.intake.records import Record
-from triagedesk.core.work import confinement
+from triagedesk.core.external import confinement
+from triagedesk.core.readers.records import Record
 
 BODY = """The export stops after the first page and prints an error.
 Steps to reproduce: run the export on a list of 500 rows.
@@ -99,7 +99,7 @@ class Workshop:
         return b"".join(self.desk.work.output(task.id)[0] for task in self.desk.work.tasks(number))
 
     def waiting(self, number):
-        return " ".join(self.desk.work.report(number).waiting)
+        return " ".join(map(str, self.desk.work.report(number).waiting))
 
 
 @pytest.fixture

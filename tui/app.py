@@ -14,15 +14,16 @@ from typing import TYPE_CHECKING
 from textual import events
 from textual.app import App, SuspendNotSupported
 
-from triagedesk.core.errors import DeskError, Refused
-from triagedesk.core.text import counted, printable
+from triagedesk.core.base.errors import DeskError, Refused
+from triagedesk.core.base.text import counted, printable
 from triagedesk.storage.events import latest_id
-from triagedesk.tui import editing, preferences, themes
-from triagedesk.tui.actions import key_of
-from triagedesk.tui.activity import Activity
-from triagedesk.tui.jobs import Jobs
+from triagedesk.tui import preferences, themes
+from triagedesk.tui.kit import editing
+from triagedesk.tui.kit.actions import key_of
+from triagedesk.tui.kit.activity import Activity
+from triagedesk.tui.kit.jobs import Jobs
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.shift import Shift
+from triagedesk.tui.session import Session
 from triagedesk.tui.triage.main import ItemScreen, MainScreen
 
 if TYPE_CHECKING:
@@ -207,7 +208,7 @@ def run(desk: Desk) -> None:
     if not sys.stderr.isatty():
         sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
     app = Console(desk)
-    with Shift(app):
+    with Session(app):
         app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -6,8 +6,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from triagedesk.tui import preferences, themes
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice, Picker
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice, Picker
 
 if TYPE_CHECKING:
     from triagedesk.tui.screens.base import DeskScreen

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_config_path, user_state_path
 
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
 
 if TYPE_CHECKING:
     from triagedesk.tui.settings import UserCommand
@@ -32,7 +32,8 @@ def themes_folder() -> Path:
 def load() -> Preferences:
     if not path().exists():
         return Preferences()
-    from triagedesk.core.settings import read_toml, validate
+    from triagedesk.core.base.toml import read_toml
+    from triagedesk.core.config.tables import validate
     from triagedesk.tui.settings import ConsoleFile
 
     given = validate(ConsoleFile, read_toml(path()), path())

@@ -7,10 +7,10 @@ from importlib import import_module
 from textual.keys import Keys
 
 from triagedesk import tui
-from triagedesk.core.errors import UsageError
-from triagedesk.core.spelling import advice
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.spelling import advice
 from triagedesk.tui import preferences
-from triagedesk.tui.actions import Action, declared
+from triagedesk.tui.kit.actions import Action, declared
 
 _NAMED_KEYS = {key.value for key in Keys}
 

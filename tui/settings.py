@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 from textual.color import Color, ColorParseError
 
-from triagedesk.core.settings import Settings
+from triagedesk.core.config.tables import Settings
 
 
 def _colour(value: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from textual.theme import Theme
 
 from triagedesk import themes
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
 
 BUILT_IN = Path(themes.__file__).parent
 _AS_THEY_ARE = ("dark", "background", "foreground", "panel", "accent", "secondary")
@@ -28,7 +28,8 @@ def read(name: str, own_folder: Path) -> dict[str, Any]:
     if paths[name].parent == BUILT_IN:
         # The tests check these, which keeps pydantic off the way to the first paint.
         return tomllib.loads(paths[name].read_text(encoding="utf-8"))
-    from triagedesk.core.settings import read_toml, validate
+    from triagedesk.core.base.toml import read_toml
+    from triagedesk.core.config.tables import validate
     from triagedesk.tui.settings import ThemeFile
 
     given = read_toml(paths[name])

@@ -1,57 +1,74 @@
 """Hooks: a command that is run after an event, for writing back to a tracker or notifying.
 
-What is owed follows from the event log, so a crash between a decision and its hook loses nothing.
+What is due follows from the event log, so a crash between a decision and its hook loses nothing.
 """
 
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import DeskError
+from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.base.spelling import advice
+from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.intake.tally import Failure
-from triagedesk.storage import deliveries, events
+from triagedesk.core.workspace.paths import Workspace
+from triagedesk.storage import cursors, deliveries, events
 from triagedesk.storage.deliveries import Delivery
+from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
+from triagedesk.storage.items import CLOSED
 
 if TYPE_CHECKING:
-    from triagedesk.core.automation.settings import HookSettings
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.config.automation import HookSettings
+    from triagedesk.core.config.schema import Config
+    from triagedesk.core.external.trust import Trust
+    from triagedesk.core.items.lookup import Items
 
+TRIGGERS = ("received", "updated", *KINDS, "undo", *CLOSED)
 SLACK_S = 30
 
 
+@dataclass
 class Hooks:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _workspace: Workspace
+    _config: Config
+    _trust: Trust
+    _items: Items
 
     def run(self) -> list[Failure]:
-        """Runs what is owed, oldest first, and gives what failed."""
+        """Runs what is pending, oldest first, and gives what failed."""
         failures: list[Failure] = []
-        for name in deliveries.cursors(self._store):
-            if hook := self._desk.config.hooks.get(name):
+        for name in cursors.of(self._store, "hook"):
+            if hook := self._config.hooks.get(name):
                 self._notice(name, hook)
                 failures += self._deliver(name, hook)
         return failures
 
-    def adopt(self) -> None:
-        hooks = self._desk.config.hooks
+    def apply_config(self) -> None:
+        hooks = self._config.hooks
         for name, hook in hooks.items():
-            self._desk.items.check(hook.query, f"hooks.{name}.query")
+            self._items.check(hook.query, f"hooks.{name}.query")
+            for trigger in sorted(set(hook.on).difference(TRIGGERS)):
+                key = f"{self._workspace.config_path}: hooks.{name}.on"
+                raise UsageError(f'{key}: no event is "{trigger}"; {advice(trigger, TRIGGERS)}')
         with self._store.write():
-            deliveries.keep_only(self._store, list(hooks), events.latest_id(self._store))
+            cursors.keep_only(self._store, "hook", hooks)
+            deliveries.keep_only(self._store, hooks)
 
     def _notice(self, name: str, hook: HookSettings) -> None:
         store = self._store
-        while page := events.after(store, cursor := deliveries.cursors(store)[name]):
+        while page := events.after(store, cursor := cursors.of(store, "hook")[name]):
             due = [event for event in page if _trigger(event) in hook.on]
             ids = [event.item_id for event in due if event.item_id]
-            matching = set(self._desk.items.configured(f"is:any {hook.query}", ids))
-            owed = [(event.id, event.item_id) for event in due if event.item_id in matching]
+            matching = set(self._items.configured(f"is:any {hook.query}", ids))
+            pending = [(event.id, event.item_id) for event in due if event.item_id in matching]
             with store.write():
-                if deliveries.cursors(store)[name] == cursor:  # else another process has noticed
-                    deliveries.owe(store, name, owed, page[-1].id)
+                if cursors.of(store, "hook")[name] == cursor:  # else another process has noticed
+                    deliveries.enqueue(store, name, pending)
+                    cursors.advance(store, "hook", name, page[-1].id)
 
     def _deliver(self, name: str, hook: HookSettings) -> list[Failure]:
         store, failures = self._store, []
@@ -71,16 +88,16 @@ class Hooks:
                     deliveries.remove(store, [delivery.id])
                 kind = "hook failed" if error else "hook ran"
                 data = {"what": name, "reason": error}
-                events.append(store, self._desk.actor, [(kind, delivery.item_id, data)])
+                events.append(store, [(kind, delivery.item_id, data)])
         return failures
 
     def _call(self, name: str, hook: HookSettings, delivery: Delivery) -> str | None:
-        from triagedesk.core.work import process
+        from triagedesk.core.external import process
 
         (event,) = events.after(self._store, delivery.event_id - 1, limit=1)
-        item = self._desk.items.detail(delivery.item_id).to_json()
+        item = self._items.detail(delivery.item_id).to_json()
         payload = json.dumps({"event": event.to_json() | {"kind": _trigger(event)}, "item": item})
-        permit = self._desk.trust.require(hook.command, f"hooks.{name}")
+        permit = self._trust.require(hook.command, f"hooks.{name}")
         return process.run(
             permit.command,
             cwd=permit.folder,

@@ -3,40 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from triagedesk.core import times
-from triagedesk.core.automation.settings import RuleSettings
+from triagedesk.core.base import times
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.spelling import advice
+from triagedesk.core.config.automation import RuleSettings
+from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.decisions.ledger import CHUNK
-from triagedesk.core.errors import UsageError
-from triagedesk.core.spelling import advice
-from triagedesk.storage import decisions, events
+from triagedesk.core.workspace.paths import Workspace
+from triagedesk.storage import cursors, decisions, events
+from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.config.schema import Config
+    from triagedesk.core.decisions.decisions import Decisions
+    from triagedesk.core.items.lookup import Items
+    from triagedesk.core.items.taxonomy import Types
 
-_CURSOR = "rules have read to event"
+
+_TRIAGE = [name for name, kind in KINDS.items() if kind.triages]
 
 
+@dataclass
 class Rules:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    _store: Store
+    _workspace: Workspace
+    _config: Config
+    _types: Types
+    _items: Items
+    _decisions: Decisions
 
     def all(self) -> dict[str, RuleSettings]:
-        return self._desk.config.rules
+        return self._config.rules
 
     def preview(self, name: str, among: Sequence[int] | None = None) -> list[int]:
         """The inbox items that this rule would act on now."""
         if name not in self.all():
             raise UsageError(f'there is no rule "{name}"; {advice(name, self.all())}')
-        matching = self._desk.items.configured(f"is:inbox {self.all()[name].query}", among)
-        settled = decisions.ruled(self._desk.store, matching, _reason(name))
+        matching = self._items.configured(f"is:inbox {self.all()[name].query}", among)
+        settled = decisions.ruled(self._store, matching, _reason(name), _TRIAGE)
         return [item_id for item_id in matching if item_id not in settled]
 
     def apply(self, name: str, among: Sequence[int] | None = None) -> list[int]:
         """Acts on what `preview` gives."""
         ids, reason = self.preview(name, among), _reason(name)
-        rule, decide = self.all()[name], self._desk.decisions.by("rule")
+        rule, decide = self.all()[name], self._decisions.by("rule")
         if rule.reject:
             decide.reject(ids, f"{reason}: {rule.reject}")
         if rule.type:
@@ -49,39 +63,41 @@ class Rules:
             decide.snooze(ids, rule.snooze, reason)
         return ids
 
-    def run(self) -> None:
-        """Applies the rules, in their order, to what has arrived since they last ran."""
-        store = self._desk.store
-        while self.all() and (cursor := self._cursor()) < (latest := events.latest_id(store)):
-            news = events.after(store, cursor, ["received", "updated"], CHUNK)
-            for rule in self.all().values() if news else ():
-                self._desk.items.configured(rule.query, [])  # links entities, outside the lock
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Applies the rules, in their order, to what has arrived since each last ran."""
+        store = self._store
+        while (read := self._cursors()) and min(read.values()) < (
+            latest := events.latest_id(store)
+        ):
+            news = events.after(store, min(read.values()), ["received", "updated"], CHUNK)
+            for name in read if news else ():  # links entities outside the lock
+                self._items.configured(self.all()[name].query, [])
             with store.write():
-                if self._cursor() != cursor:
+                if self._cursors() != read:
                     continue  # another process has run them
-                store.set_fact(_CURSOR, str(news[-1].id if news else latest))
-                for name in self.all() if news else ():
-                    self.apply(name, [event.item_id for event in news if event.item_id])
+                for name, cursor in read.items():
+                    cursors.advance(store, "rule", name, news[-1].id if news else latest)
+                    if unseen := [e.item_id for e in news if e.item_id and e.id > cursor]:
+                        self.apply(name, unseen)
             if not news:
                 return
 
-    def _cursor(self) -> int:
-        return int(self._desk.store.fact(_CURSOR) or 0)
+    def _cursors(self) -> dict[str, int]:
+        stored = cursors.of(self._store, "rule")
+        return {name: stored[name] for name in self.all() if name in stored} if stored else {}
 
-    def adopt(self) -> None:
-        """Checks the rules. They act on later arrivals; `apply` is for what is already here."""
+    def apply_config(self) -> None:
+        """Checks the rules. A new one acts on later arrivals, and `apply` on earlier ones."""
         for name, rule in self.all().items():
-            self._desk.items.check(rule.query, f"rules.{name}.query")
+            self._items.check(rule.query, f"rules.{name}.query")
             try:
                 if rule.type:
-                    self._desk.decisions.type_named(rule.type)
+                    self._types.named(rule.type)
                 if rule.snooze:
                     times.until(rule.snooze)
             except UsageError as error:
-                raise UsageError(
-                    f"{self._desk.workspace.config_path}: rules.{name}: {error}"
-                ) from error
-        self._desk.store.set_fact(_CURSOR, str(events.latest_id(self._desk.store)))
+                raise UsageError(f"{self._workspace.config_path}: rules.{name}: {error}") from error
+        cursors.keep_only(self._store, "rule", self.all())
 
 
 def describe(rule: RuleSettings) -> str:

@@ -2,53 +2,50 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from hashlib import sha256
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import DeskError, UsageError
-from triagedesk.storage import clock, events
+from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.workspace.paths import Workspace
+from triagedesk.storage import clock, cursors, events
+from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
 
 if TYPE_CHECKING:
-    from triagedesk.core.automation.settings import TelemetrySettings
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.config.automation import TelemetrySettings
+    from triagedesk.core.external.trust import Trust
 
-_CURSOR = "telemetry has sent to event"
 _ATTRIBUTES = ("from", "to", "readiness", "cache_hit", "duration_ms", "gate")
 
 
+@dataclass
 class Telemetry:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    _store: Store
+    _workspace: Workspace
+    _settings: TelemetrySettings
+    _trust: Trust
 
-    @property
-    def _settings(self) -> TelemetrySettings:
-        return self._desk.config.telemetry
-
-    def adopt(self) -> None:
+    def apply_config(self) -> None:
         """Sending starts with the transitions that follow the setting."""
-        store = self._desk.store
-        if not self._settings.endpoint:
-            store.set_fact(_CURSOR, "")
-        elif not store.fact(_CURSOR):
-            store.set_fact(_CURSOR, str(events.latest_id(store)))
+        cursors.keep_only(self._store, "telemetry", [""] if self._settings.endpoint else [])
 
     def send(self) -> None:
         """Sends what has not been sent. Span ids are event ids, so a repeat can be told."""
-        store, endpoint = self._desk.store, self._settings.endpoint
-        while endpoint and (
-            page := events.after(store, int(store.fact(_CURSOR) or 0), ["transition"])
-        ):
+        store, endpoint = self._store, self._settings.endpoint
+        while endpoint and (read := cursors.of(store, "telemetry")):
+            if not (page := events.after(store, read[""], ["transition"])):
+                return
             # The exporter adds this user's OTEL_* credentials to whatever address it is given.
-            self._desk.trust.require_address(endpoint)
+            self._trust.require_address(endpoint)
             if not find_spec("opentelemetry"):
                 raise UsageError(
                     "[telemetry] needs the otel extra; in the clone, run `pip install '.[otel]'`"
                 )
             if not self._export(endpoint, page):
                 raise DeskError(f"{endpoint} did not take the spans; a later run sends them again")
-            store.set_fact(_CURSOR, str(page[-1].id))
+            cursors.advance(store, "telemetry", "", page[-1].id)
 
     def _export(self, endpoint: str, page: list[Event]) -> bool:
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -58,7 +55,7 @@ class Telemetry:
         from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
         from opentelemetry.sdk.trace.id_generator import IdGenerator
 
-        root = self._desk.workspace.root
+        root = self._workspace.root
 
         class Ids(IdGenerator):
             def generate_span_id(self) -> int:

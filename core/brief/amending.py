@@ -5,16 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from triagedesk.core.brief import language, sheet, writer
-from triagedesk.core.brief.facts import FACTS
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.text import printable
+from triagedesk.core.brief import sections, wording
 from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.quoting import bare, distinct, tidy
-from triagedesk.core.brief.unlisted import snake_case
-from triagedesk.core.brief.vocabulary import BriefVocabulary
-from triagedesk.core.brief.words import Words, word_set
-from triagedesk.core.errors import UsageError
-from triagedesk.core.text import printable
+from triagedesk.core.brief.rules import writer
+from triagedesk.core.brief.rules.custom_deliverables import snake_case
+from triagedesk.core.brief.rules.facts import FACTS
+from triagedesk.core.brief.rules.words import Tokens, word_set
+from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.storage.texts import Text
 
 LONGEST_AMENDMENT = 10_000
@@ -48,13 +49,13 @@ def answer_to(item_id: int, topic: str, words: str, asked: Mapping[str, Question
 
 def resolved(item_id: int, edit: Edit, brief: Brief) -> Edit:
     """The edit as checked, with the whole of the entry that it replaces."""
-    if edit.field not in sheet.EDITABLE:
+    if edit.field not in sections.EDITABLE:
         raise UsageError(
-            f'a brief has no field "{edit.field}" to edit; use {", ".join(sheet.EDITABLE)}'
+            f'a brief has no field "{edit.field}" to edit; use {", ".join(sections.EDITABLE)}'
         )
     _check_length(item_id, edit.new)
     edit = replace(edit, new=printable(edit.new))
-    entries = sheet.entries(brief)[edit.field]
+    entries = sections.entries(brief)[edit.field]
     if not edit.old or edit.old in entries:
         return edit
     fitting = [entry for entry in entries if entry.lower().startswith(edit.old.lower())]
@@ -74,17 +75,17 @@ def _check_length(item_id: int, words: str) -> None:
 
 
 def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
-    if edit.field in sheet.PRIORITIES:
+    if edit.field in sections.PRIORITIES:
         return _with_deliverable(brief, edit, vocabulary)
     value: list[str] | str | None = edit.new or None
-    if edit.field in sheet.LISTS:
-        value = _replaced(sheet.entries(brief)[edit.field], edit.old, edit.new)
+    if edit.field in sections.LISTS:
+        value = _replaced(sections.entries(brief)[edit.field], edit.old, edit.new)
     update: dict[str, Any] = {edit.field: value}
-    if edit.field in sheet.OF_BUG:
+    if edit.field in sections.OF_BUG:
         update = {"bug": (brief.bug or _NO_BUG).model_copy(update=update)}
     if edit.field == "expected":
         old, new = (
-            language.load(brief.language).say("behaves", subject=tidy(each)) if each else ""
+            wording.load(brief.language).say("behaves", subject=tidy(each)) if each else ""
             for each in (brief.bug and brief.bug.expected, edit.new)
         )
         update["acceptance"] = _replaced(brief.acceptance, old, new)
@@ -95,7 +96,7 @@ def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
 
 def answered(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> Brief:
     topic = answer.topic
-    if topic in FACTS or topic in sheet.OF_BUG:
+    if topic in FACTS or topic in sections.OF_BUG:
         brief = edited(brief, Edit(topic, new=answer.answer), vocabulary)
     elif topic in RESTATING:
         brief = _with_request(brief, answer, vocabulary)
@@ -121,7 +122,7 @@ def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> 
     names = {edit.old.partition(":")[0], *(each.name for each in added)}
     gone = [each for each in brief.deliverables if each.name in names]
     kept = [each for each in brief.deliverables if each not in gone]
-    speech = language.load(brief.language)
+    speech = wording.load(brief.language)
     stale = {bare(each.raw_phrase) for each in gone} - {bare(each.raw_phrase) for each in kept}
     stale |= {
         speech.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
@@ -165,7 +166,7 @@ def _with_request(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> 
     extra = writer.write(Text("", answer.answer, kind="request"), vocabulary)
     known = {each.name for each in brief.deliverables}
     edits = [
-        Edit(each.priority, new=sheet.line(each))
+        Edit(each.priority, new=sections.line(each))
         for each in extra.deliverables
         if each.name not in known
     ]
@@ -181,4 +182,4 @@ def _with_request(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> 
 
 
 def _is_yes(answer: str) -> bool:
-    return not word_set("assent").isdisjoint(Words(answer).forms[:1])
+    return not word_set("assent").isdisjoint(Tokens(answer).forms[:1])

@@ -5,28 +5,31 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
-from triagedesk.core.brief import amending, model_writer, questions, sheet, writer
+from triagedesk.core.base.errors import Refused, UsageError
+from triagedesk.core.brief import amending, model_writer, questions, score, sections
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.brief.model import RULES, Brief
 from triagedesk.core.brief.questions import Question
-from triagedesk.core.brief.quoting import clipped
-from triagedesk.core.brief.reading import KnownType
-from triagedesk.core.brief.settings import BriefSettings
-from triagedesk.core.brief.vocabulary import BriefVocabulary
-from triagedesk.core.errors import Refused, UsageError
-from triagedesk.core.intake.records import Record
-from triagedesk.core.routing import next_wait
-from triagedesk.storage import briefs, clock, events, items, texts
+from triagedesk.core.brief.rules import writer
+from triagedesk.core.brief.rules.reading import KnownType
+from triagedesk.core.config.brief import BriefSettings
+from triagedesk.core.config.vocabulary import BriefVocabulary
+from triagedesk.storage import briefs, clock, texts
 from triagedesk.storage.briefs import Version
+from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
-    from triagedesk.core.providers import Endpoint
+    from triagedesk.core.config.profile import Profile
+    from triagedesk.core.config.schema import Config
+    from triagedesk.core.external.providers import Endpoint
+    from triagedesk.core.external.trust import Trust
+    from triagedesk.core.items.lifecycle import Lifecycle
+    from triagedesk.core.items.lookup import Items
 
 
 def disabled() -> bool:
@@ -52,9 +55,14 @@ def of_text(text: str, vocabulary: BriefVocabulary, *, by_model: bool = False) -
     return brief
 
 
+@dataclass
 class Briefs:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    _store: Store
+    _config: Config
+    _profile: Profile
+    _trust: Trust
+    _items: Items
+    _lifecycle: Lifecycle
 
     def of(self, item_id: int) -> Brief | None:
         """The latest version, brought up to date with the item. None if briefs are switched off."""
@@ -71,7 +79,7 @@ class Briefs:
     def versions(self, item_id: int) -> list[Version]:
         require_enabled()
         self._current(item_id)
-        return briefs.of_item(self._desk.store, item_id)
+        return briefs.of_item(self._store, item_id)
 
     def of_text(self, text: str, *, by_model: bool = False) -> Brief:
         brief = of_text(text, self._vocabulary)
@@ -79,33 +87,27 @@ class Briefs:
             self.endpoint()
         return self._by_model(brief) if by_model else brief
 
-    def request(self, text: str) -> int:
-        """Takes a request that was written here into the inbox, and returns its item's id."""
-        first, *_ = text.strip().splitlines() or [""]
-        if not first:
-            raise UsageError("the request is empty; say what is wanted")
-        record = Record(clipped(first, 120), text, kind="request", author=self._desk.actor)
-        return self._desk.intake.take([record], source="console")[0]
-
     def for_submit(self, item_id: int) -> Brief | None:
         """As `of`, but by the model if the workspace says so. Its failure blocks nothing."""
-        if disabled() or not self._desk.config.brief.on_submit:
+        if disabled() or not self._config.brief.on_submit:
             return self.of(item_id)
         return self._rewrite_by_model(item_id)
 
     def ask_model(self, item_id: int) -> Brief:
         require_enabled()
         self.endpoint()
-        self._require_amendable(self._desk.items.get(item_id))
+        self._require_amendable(self._items.get(item_id))
         return self._rewrite_by_model(item_id)
 
     def endpoint(self) -> Endpoint:
         """The model to ask. UsageError says what is missing if there is none."""
-        return model_writer.endpoint(self._desk.config.brief)
+        return model_writer.endpoint(self._config.brief)
+
+    def readiness(self, item: Item) -> score.Score:
+        return score.of(item, self._text(item), self._lifecycle.readiness)
 
     def questions(self, item_id: int) -> list[Question]:
-        score = self._desk.readiness.of(self._desk.items.get(item_id))
-        return questions.open_questions(self.get(item_id), score)
+        return questions.open_questions(self.get(item_id), self.readiness(self._items.get(item_id)))
 
     def reply(self, item_id: int) -> str:
         return questions.reply(self.get(item_id), self.questions(item_id))
@@ -138,15 +140,12 @@ class Briefs:
         fields = ", ".join(dict.fromkeys(each.field for each in edits))
         return self._amend(item_id, f"edited {fields}", amend, made)
 
-    def forget(self, item_id: int) -> None:
-        briefs.forget(self._desk.store, item_id)
-
     @property
     def _vocabulary(self) -> BriefVocabulary:
-        return self._desk.profile.brief
+        return self._profile.brief
 
     def _current(self, item_id: int) -> Version:
-        store, item = self._desk.store, self._desk.items.get(item_id)
+        store, item = self._store, self._items.get(item_id)
         known, last = _known_type(item), briefs.latest(store, item_id)
         basis = json.dumps([item.revision, known and astuple(known)])
         # Work that has started, and its receipt, hold to the brief that it started with.
@@ -159,14 +158,14 @@ class Briefs:
         with store.write():
             if (now := briefs.latest(store, item_id)) and now != last:
                 return now
-            if last and same_text and not sheet.compare(brief_of(last), fresh):
+            if last and same_text and not sections.compare(brief_of(last), fresh):
                 briefs.rebase(store, last, basis)
                 return last
             change = "type changed" if same_text else "text changed" if last else "written by rules"
             return self._keep(item_id, last, fresh, change, basis)
 
     def _text(self, item: Item) -> Text:
-        return texts.get_many(self._desk.store, [item.id])[item.id]
+        return texts.get_many(self._store, [item.id])[item.id]
 
     def _by_rules(self, item: Item) -> Brief:
         return writer.write(self._text(item), self._vocabulary, _known_type(item), item.received_at)
@@ -178,20 +177,20 @@ class Briefs:
         """Whoever can edit the address could otherwise collect this user's API key."""
         endpoint = self.endpoint()
         if endpoint.base_url:
-            self._desk.trust.require_address(endpoint.base_url)
+            self._trust.require_address(endpoint.base_url)
         return endpoint
 
     def _rewrite_by_model(self, item_id: int) -> Brief:
-        item = self._desk.items.get(item_id)
+        item = self._items.get(item_id)
         written = self._by_model(self._by_rules(item))
         required = writer.stated_apart(self._text(item), "requirements")
         written.requirements.extend(each for each in required if each not in written.requirements)
         change = "model failed" if written.intake_model == RULES else "written by model"
 
         def amend(_: Brief) -> Brief:
-            if self._desk.items.get(item_id).revision != item.revision:
+            if self._items.get(item_id).revision != item.revision:
                 raise Refused(f"item {item_id} changed while the model was writing; ask again")
-            return self._amended_again(written, briefs.latest(self._desk.store, item_id))
+            return self._amended_again(written, briefs.latest(self._store, item_id))
 
         return self._amend(item_id, change, amend)
 
@@ -207,36 +206,19 @@ class Briefs:
         self, item_id: int, change: str, amend: Callable[[Brief], Brief], edits: Sequence[Edit] = ()
     ) -> Brief:
         require_enabled()
-        desk = self._desk
         self._current(item_id)
-        with desk.store.write():
-            item, last = desk.items.get(item_id), briefs.latest(desk.store, item_id)
+        with self._lifecycle.changing() as changes:
+            item, last = self._items.get(item_id), briefs.latest(self._store, item_id)
             assert last
             self._require_amendable(item)
             before = brief_of(last)
             if (amended := amend(before)) == before:
                 return before
             kept = self._keep(item_id, last, amended, change, last.basis, edits)
-            events.append(
-                desk.store,
-                desk.actor,
-                [("brief", item_id, {"version": kept.number, "change": change})],
-            )
-            self._follow(item)
+            changes.log("brief", item, version=kept.version, change=change)
+            readiness = self._lifecycle.readiness
+            changes.reword(item, readiness.completeness(self._text(item), item.type, item.id))
         return brief_of(kept)
-
-    def _follow(self, item: Item) -> None:
-        """Readiness follows the answers, and an approval was given for the earlier version."""
-        desk = self._desk
-        item.completeness = desk.readiness.completeness(self._text(item), item.type, item.id)
-        item.needs_info = not desk.readiness.enough(item.completeness, item.risk)
-        if item.state == "validated":
-            item.approved_by = None
-            if item.waiting_on == "owner" or (
-                item.waiting_on == "clarification" and not item.needs_info
-            ):
-                item.waiting_on = next_wait(item) if item.triaged_at else "triage"
-        items.save(desk.store, [item])
 
     def _keep(
         self,
@@ -247,13 +229,13 @@ class Briefs:
         basis: str,
         edits: Sequence[Edit] = (),
     ) -> Version:
-        number = last.number + 1 if last else 1
+        number = last.version + 1 if last else 1
         document = brief.model_copy(update={"version": number}).model_dump_json()
         all_edits = json.dumps([*(json.loads(last.edits) if last else ()), *map(astuple, edits)])
         version = Version(
-            item_id, number, basis, change, self._desk.actor, clock.now(), document, all_edits
+            item_id, number, basis, change, self._store.actor, clock.now(), document, all_edits
         )
-        briefs.add(self._desk.store, version)
+        briefs.add(self._store, version)
         return version
 
     @staticmethod

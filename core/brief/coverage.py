@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from triagedesk.core.brief import lexicon
-from triagedesk.core.brief.clauses import idle_words, marks
-from triagedesk.core.brief.lexicon import LOOSE, Lexicon
 from triagedesk.core.brief.model import Brief, Deliverable
-from triagedesk.core.brief.outline import LONGEST_SENTENCE, MOST_TEXT, SENTENCE_END
-from triagedesk.core.brief.vocabulary import BriefVocabulary
-from triagedesk.core.brief.words import Words, stem_set
+from triagedesk.core.brief.rules import lexicon
+from triagedesk.core.brief.rules.clauses import idle_words, marks
+from triagedesk.core.brief.rules.lexicon import LOOSE, Lexicon
+from triagedesk.core.brief.rules.outline import LONGEST_SENTENCE, MOST_TEXT, SENTENCE_END
+from triagedesk.core.brief.rules.words import Tokens, stem_set
+from triagedesk.core.config.vocabulary import BriefVocabulary
 
 MOST_READ = 2_000_000
 _CODE_JOINT = re.compile(r"_|(?<=[a-z])(?:\.(?=[a-z])|(?=[A-Z]))")
@@ -101,12 +101,12 @@ def _keys(deliverable: Deliverable, wanted: list[Deliverable]) -> set[str]:
     return own.difference(*others) or own
 
 
-def _words(text: str) -> Words:
+def _words(text: str) -> Tokens:
     """With names from code taken apart, so that `sort_rows` speaks of sorting."""
-    return Words(_CODE_JOINT.sub(" ", text))
+    return Tokens(_CODE_JOINT.sub(" ", text))
 
 
-def _named(words: Words) -> set[str]:
+def _named(words: Tokens) -> set[str]:
     idle = idle_words()
     spent = {at for mark in marks().find(words) if mark.label != "act" for at in range(*mark[:2])}
     return {
@@ -139,7 +139,7 @@ def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage
             )
 
 
-def _is_heading(sentence: str, words: Words) -> bool:
+def _is_heading(sentence: str, words: Tokens) -> bool:
     return len(words) <= 8 and (sentence[0] in "#*" or sentence[-1] not in ".!?…")
 
 

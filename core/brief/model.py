@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from triagedesk.core.brief.vocabulary import Name
+from triagedesk.core.config.vocabulary import Name
 
 Priority = Literal["must_have", "nice_to_have"]
 FAILED = "intake_failed"
@@ -12,36 +12,36 @@ RULES = "rules"
 """The `intake_model` of a brief that no language model wrote."""
 
 
-class Part(BaseModel):
+class BriefPart(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class Deliverable(Part):
+class Deliverable(BriefPart):
     name: Name
     raw_phrase: str
     priority: Priority
 
 
-class Ambiguity(Part):
+class Ambiguity(BriefPart):
     topic: str
     what_is_unclear: str
     suggested_default: str
 
 
-class Answer(Part):
+class Answer(BriefPart):
     topic: str
     question: str
     answer: str
 
 
-class Bug(Part):
+class Bug(BriefPart):
     steps: list[str]
     expected: str | None
     actual: str | None
     version: str | None
 
 
-class Content(Part):
+class Content(BriefPart):
     """What a writer, whether rules or a model, makes of a request."""
 
     intent: Name

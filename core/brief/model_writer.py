@@ -8,14 +8,14 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from triagedesk.core import providers
-from triagedesk.core.brief import language
-from triagedesk.core.brief.facts import FACTS
+from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.brief import wording
 from triagedesk.core.brief.model import FAILED, Brief, Content
-from triagedesk.core.brief.settings import BriefSettings, Provider
-from triagedesk.core.brief.vocabulary import BriefVocabulary
-from triagedesk.core.errors import DeskError, UsageError
-from triagedesk.core.providers import Endpoint, ProviderError
+from triagedesk.core.brief.rules.facts import FACTS
+from triagedesk.core.config.brief import BriefSettings, Provider
+from triagedesk.core.config.vocabulary import BriefVocabulary
+from triagedesk.core.external import providers
+from triagedesk.core.external.providers import Endpoint, ProviderError
 
 MOST_SENT = 60_000
 
@@ -83,13 +83,13 @@ def write(by_rules: Brief, vocabulary: BriefVocabulary, permitted: Callable[[], 
         content = _validated(reply)
     except DeskError as error:
         cost = error.cost_usd if isinstance(error, ProviderError) else 0.0
-        failure = language.load(by_rules.language).ask(FAILED, subject=error)
+        failure = wording.load(by_rules.language).ask(FAILED, subject=error)
         update = {"ambiguities": [*by_rules.ambiguities, failure], "intake_cost_usd": cost}
     else:
         update = dict(content) | {"intake_model": reply.model, "intake_cost_usd": reply.cost_usd}
         update["constraints"] = list(dict.fromkeys([*content.constraints, *by_rules.constraints]))
         if len(by_rules.raw_query) > MOST_SENT:
-            unread = language.load(by_rules.language).ask("unread", subject=f"{MOST_SENT:,}")
+            unread = wording.load(by_rules.language).ask("unread", subject=f"{MOST_SENT:,}")
             update["ambiguities"] = [unread, *content.ambiguities]
     update["intake_duration_s"] = round(time.perf_counter() - started, 3)
     return by_rules.model_copy(update=update)
@@ -108,7 +108,7 @@ def _instructions(vocabulary: BriefVocabulary) -> str:
     )
 
 
-def _validated(reply: providers.Reply) -> Content:
+def _validated(reply: providers.ModelReply) -> Content:
     document = reply.text.strip().removeprefix("```json").strip("`")
     try:
         given = json.loads(document)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from triagedesk.core.brief import language
+from triagedesk.core.brief import wording
 from triagedesk.core.brief.model import FAILED, Brief
-from triagedesk.core.brief.readiness import Score
+from triagedesk.core.brief.score import Score
 
 _FOR_THE_OPERATOR = (FAILED, "unread")
 
@@ -28,7 +28,7 @@ def open_questions(brief: Brief, score: Score | None = None) -> list[Question]:
     gains = {gap.topic: gap.gain for gap in score.gaps} if score else {}
     unclear = {each.topic: each for each in brief.ambiguities}
     if score and not score.informed:
-        speech = language.load(brief.language)
+        speech = wording.load(brief.language)
         unclear |= {topic: speech.ask(topic) for topic in gains if topic not in unclear}
     questions = [
         Question(topic, each.what_is_unclear, each.suggested_default, gains.get(topic, 0.0))
@@ -39,7 +39,7 @@ def open_questions(brief: Brief, score: Score | None = None) -> list[Question]:
 
 def reply(brief: Brief, questions: list[Question]) -> str:
     """A message to the requester in their language, or nothing if there is nothing to ask."""
-    say = language.load(brief.language).say
+    say = wording.load(brief.language).say
     asked = [each for each in questions if each.topic not in _FOR_THE_OPERATOR]
     lines = []
     for number, question in enumerate(asked, 1):

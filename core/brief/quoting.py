@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from triagedesk.core.brief.clauses import idle_words, marks
-from triagedesk.core.brief.reading import Reading
-from triagedesk.core.brief.words import Words, word_set
+from triagedesk.core.brief.rules.clauses import idle_words, marks
+from triagedesk.core.brief.rules.reading import ParsedRequest
+from triagedesk.core.brief.rules.words import Tokens, word_set
 
 LONGEST_ENTRY = 300
 MOST_ENTRIES = 200
@@ -20,7 +20,7 @@ _TAGS = re.compile(
 )
 
 
-def headline(reading: Reading) -> str:
+def headline(reading: ParsedRequest) -> str:
     """The title, or else the first sentence that says something."""
     if reading.title:
         return untagged(reading.title.line.text)
@@ -54,7 +54,7 @@ def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
 
 def bare(phrase: str) -> str:
     """The thing without the wish for it: "I need a plan" is "A plan"."""
-    words = Words(phrase)
+    words = Tokens(phrase)
     wish = next((mark for mark in marks().find(words) if mark.label in ("want", "hope")), None)
     if wish is None or not idle_words().issuperset(words.forms[: wish.start]):
         return tidy(phrase)

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from triagedesk.core.classify.taxonomy import Taxonomy, plain
-from triagedesk.core.text import one_line
+from triagedesk.core.base.text import one_line
+from triagedesk.core.items.taxonomy import Taxonomy, plain
 
 LONGEST_NAME = 80
 _SEPARATORS = re.compile(r"[,;|\n]")

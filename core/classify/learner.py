@@ -6,42 +6,38 @@ import json
 import threading
 from contextlib import suppress
 from hashlib import sha256
-from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 import numpy as np
 
-from triagedesk.core.classify import syllabus
-from triagedesk.core.classify.fitting import Fitted
-from triagedesk.core.classify.model import Model
-from triagedesk.core.classify.sheet import Sheet
-from triagedesk.core.classify.sheet_cache import SheetCache
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.classify.model import training_set
+from triagedesk.core.classify.model.feature_cache import FeatureCache
+from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.fitting import Fitted
+from triagedesk.core.classify.model.model import Model
+from triagedesk.core.classify.model.training_set import Examples
 from triagedesk.core.classify.suggester import Suggester
-from triagedesk.core.classify.syllabus import Lessons
-from triagedesk.core.classify.taxonomy import Taxonomy
-from triagedesk.core.progress import Progress
 from triagedesk.storage import learning
+from triagedesk.storage.driver import Store
 
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
-
-METHOD = 4
+METHOD = 5
 """Raised whenever the features or the fitting change, so that stored models are made again."""
 USUAL_OWNERS = "usual_owners"
 
 
 class Learner:
-    def __init__(self, desk: Desk, taxonomy: Taxonomy, *, trial: bool = False) -> None:
+    def __init__(self, store: Store, suggester: Suggester, *, trial: bool = False) -> None:
         """A trial learner, which answers "what if", stores nothing."""
-        self._desk, self._trial = desk, trial
-        self.suggester = Suggester(desk, taxonomy)
-        self.backlog = SheetCache(self.suggester.sheet)
-        self._lessons = SheetCache(self.suggester.lesson_sheet)
+        self._store, self._trial = store, trial
+        self.suggester, taxonomy = suggester, suggester.taxonomy
+        self.backlog = FeatureCache(self.suggester.inputs)
+        self._examples = FeatureCache(self.suggester.training_inputs)
         self._usual = self._usual_owners()
         self._lock = threading.Lock()
         self._key = ""
         self._blank = Fitted.blank(len(taxonomy.types))
-        self._model = Model(taxonomy, desk.config.classifier, self._blank)
+        self._model = Model(taxonomy, suggester.settings, self._blank)
         self._edition: int | None = None
 
     @property
@@ -52,49 +48,49 @@ class Learner:
         """Without `learn`, the last model that was made will do."""
         if learn:
             with self._lock:
-                edition = learning.edition(self._desk.store)
+                edition = learning.edition(self._store)
                 if edition != self._edition:
                     self._model, self._edition = self._learn(progress), edition
         return self._model
 
     def _learn(self, progress: Progress | None) -> Model:
         taxonomy = self.suggester.taxonomy
-        plan = syllabus.plan(learning.lessons(self._desk.store), taxonomy, self._usual)
+        plan = training_set.plan(learning.examples(self._store), taxonomy, self._usual)
         key = self._key_of(plan.settled)
         fitted = (
             self._model.fitted if key == self._key else self._fitted(key, plan.settled, progress)
         )
-        recent = self._sheet(plan.recent) if plan.recent else None
-        model = Model(taxonomy, self._desk.config.classifier, fitted, plan, recent)
+        recent = self._inputs(plan.recent) if plan.recent else None
+        model = Model(taxonomy, self.suggester.settings, fitted, plan, recent)
         self._key = key
         return model
 
-    def _fitted(self, key: str, lessons: Lessons, progress: Progress | None) -> Fitted:
-        if not lessons:
+    def _fitted(self, key: str, examples: Examples, progress: Progress | None) -> Fitted:
+        if not examples:
             return self._blank
-        if stored := learning.model(self._desk.store, key):
+        if stored := learning.model(self._store, key):
             with suppress(BadZipFile):  # damaged, and so made again
                 return Fitted.from_bytes(stored)
         risky = np.array(self.suggester.taxonomy.risky)
-        fitted = Fitted.fit(self._sheet(lessons, progress), lessons, risky, progress)
+        fitted = Fitted.fit(self._inputs(examples, progress), examples, risky, progress)
         if not self._trial:
-            learning.keep_model(self._desk.store, key, fitted.to_bytes())
+            learning.keep_model(self._store, key, fitted.to_bytes())
         return fitted
 
-    def _sheet(self, lessons: Lessons, progress: Progress | None = None) -> Sheet:
-        ids = lessons.ids.tolist()
-        if len(ids) > syllabus.REFIT_ALWAYS:
-            return self.suggester.lesson_sheet(ids, progress)
-        return self._lessons.sheet(ids, learning.revisions(self._desk.store, ids))
+    def _inputs(self, examples: Examples, progress: Progress | None = None) -> FeatureMatrix:
+        ids = examples.ids.tolist()
+        if len(ids) > training_set.REFIT_ALWAYS:
+            return self.suggester.training_inputs(ids, progress)
+        return self._examples.inputs(ids, learning.revisions(self._store, ids))
 
-    def _key_of(self, lessons: Lessons) -> str:
+    def _key_of(self, examples: Examples) -> str:
         inputs = f"{METHOD} {self.suggester.taxonomy.digest} {self.suggester.embedder_name}"
-        arrays = (lessons.ids, lessons.labels, lessons.owners)
+        arrays = (examples.ids, examples.labels, examples.owners)
         return sha256(b"".join([inputs.encode(), *(each.tobytes() for each in arrays)])).hexdigest()
 
     def _usual_owners(self) -> dict[str, list[str]]:
         """Each type's owners by every profile that this workspace has had."""
-        store = self._desk.store
+        store = self._store
         known: dict[str, list[str]] = json.loads(store.fact(USUAL_OWNERS) or "{}")
         usual = known | {
             name: sorted({*known.get(name, ()), each.owner})

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from triagedesk.core import times
-from triagedesk.core.errors import Refused
-from triagedesk.core.progress import Progress, batches
-from triagedesk.storage import clock, decisions, events, items, purges
+from triagedesk.core.base import times
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.progress import Progress, batches
+from triagedesk.core.decisions.kinds import KINDS
+from triagedesk.core.items.lifecycle import Changes, Lifecycle
+from triagedesk.core.items.lookup import Items
+from triagedesk.storage import clock, decisions, items
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.items import Item, Via
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 Target = Item | int | str
 """An item by name, or as it was shown: then a colleague's decision since is not overwritten."""
@@ -25,6 +25,8 @@ CHUNK = 100
 
 _TRACKED = tuple(name for name in items.FIELDS if name not in ("entered_at", "last_decision"))
 _snapshot = attrgetter(*_TRACKED)
+_HEADLINE = ("type", "owner", "assignee", "waiting_on", "duplicate_of", "snoozed_until")
+"""The changes that a decision's event names."""
 
 
 @dataclass(slots=True)
@@ -40,133 +42,121 @@ class Outcome:
 
 
 @dataclass(slots=True)
-class Change:
+class Case:
     """One item under decision."""
 
     item: Item
     shown: Item | None
-    moves: list[events.Entry] = field(default_factory=list)
-    teaches: bool = False
+    changes: Changes
+    confirms: bool = False
+    """The decision settles the item's type, and so is an example if a person made it."""
     needless: bool = False
     """It was already so, and nothing is recorded."""
 
 
-def record(
-    desk: Desk,
-    kind: str,
-    via: Via,
-    targets: Iterable[Target],
-    decide: Callable[[Change], None],
-    reason: str | None = None,
-    progress: Progress | None = None,
-) -> Outcome:
-    """Calls `decide` on a fresh copy of each item. It changes the copy, or raises Refused."""
-    outcome, store, batch = Outcome(kind=kind), desk.store, 0
-    wanted = _named(desk, targets, outcome)
-    for chunk in batches(list(wanted), CHUNK, progress):
-        with store.write():
-            number = decisions.next_id(store)
-            batch = batch or number
-            found = items.get_many(store, chunk)
-            outcome.refused += [
-                f"there is no item {each}" for each in set(chunk) - {i.id for i in found}
-            ]
-            latest = decisions.get_many(store, (item.last_decision for item in found))
-            made: list[Decision] = []
-            changed: list[Item] = []
-            log: list[events.Entry] = []
-            for item in found:
-                change, before = Change(item, wanted[item.id]), _snapshot(item)
-                started = item.started
-                rival = _rival(desk, kind, latest.get(item.last_decision))
-                try:
-                    if item.gate == purges.GATE:
-                        raise Refused(f"item {item.id} was purged, and nothing is left to decide")
-                    if rival and change.shown and change.shown.last_decision != item.last_decision:
-                        raise Refused(f"item {item.id}: {rival} first; yours was not applied")
-                    decide(change)
-                except Refused as refusal:
-                    outcome.refused.append(str(refusal))
-                    continue
-                outcome.items.append(item)
-                if rival and not change.shown:
-                    outcome.notices.append(f"item {item.id}: {rival} before you")
-                if change.needless:
-                    continue
-                decision = _decision(change, before, number, batch, kind, desk.actor, via, reason)
-                number += 1
-                if kind != "note":
-                    item.last_decision = decision.id
-                if started and not item.started and kind != "done":
-                    desk.work.cancel_for([item.id])
-                made.append(decision)
-                changed.append(item)
-                data = {"via": via, "reason": reason, "changes": _headline(decision.after)}
-                log += [(kind, item.id, data), *change.moves]
-            items.save(store, changed)
-            decisions.insert(store, made)
-            events.append(store, desk.actor, log)
-    return outcome
+@dataclass(frozen=True)
+class Ledger:
+    items: Items
+    lifecycle: Lifecycle
+    via: Via = "person"
+    progress: Progress | None = None
 
+    def record(
+        self,
+        kind: str,
+        targets: Iterable[Target],
+        decide: Callable[[Case], None],
+        reason: str | None = None,
+    ) -> Outcome:
+        """Calls `decide` on a fresh copy of each item. It raises Refused, or makes its changes."""
+        outcome, store, batch = Outcome(kind=kind), self.lifecycle.store, 0
+        wanted = self._named(targets, outcome)
+        for chunk in batches(list(wanted), CHUNK, self.progress):
+            with self.lifecycle.changing() as changes:
+                first = decisions.next_id(store)
+                batch = batch or first
+                found = items.get_many(store, chunk)
+                missing = set(chunk) - {item.id for item in found}
+                outcome.refused += [f"there is no item {each}" for each in missing]
+                latest = decisions.get_many(store, (item.last_decision for item in found))
+                made: list[Decision] = []
+                for item in found:
+                    case = Case(item, wanted[item.id], changes)
+                    before, logged = _tracked(item), len(changes.events)
+                    if self._try(outcome, case, decide, latest.get(item.last_decision)):
+                        decision = self._decision(case, kind, before, reason)
+                        decision.id, decision.batch = first + len(made), batch
+                        made.append(decision)
+                        if KINDS[kind].contested:
+                            changes.touch(item).last_decision = decision.id
+                        shown = {k: v for k, v in decision.after.items() if k in _HEADLINE}
+                        data = {"via": self.via, "reason": reason, "changes": shown}
+                        changes.events.insert(logged, (kind, item, data))
+                decisions.save(store, made)
+        return outcome
 
-def _named(desk: Desk, targets: Iterable[Target], outcome: Outcome) -> dict[int, Item | None]:
-    wanted: dict[int, Item | None] = {}
-    for target in targets:
-        if isinstance(target, Item):
-            wanted[target.id] = target
-        elif isinstance(target, int):
-            wanted[target] = None
-        else:
+    def _try(
+        self, outcome: Outcome, case: Case, decide: Callable[[Case], None], latest: Decision | None
+    ) -> bool:
+        """Whether there is a decision to record."""
+        item, kind = case.item, KINDS[outcome.kind]
+        rival = self._rival(latest) if kind.contested else None
+        try:
+            if rival and case.shown and case.shown.last_decision != item.last_decision:
+                raise Refused(f"item {item.id}: {rival} first; yours was not applied")
+            if obstacle := kind.obstacle(item):
+                raise Refused(obstacle)
+            decide(case)
+        except Refused as refusal:
+            outcome.refused.append(str(refusal))
+            return False
+        outcome.items.append(item)
+        if rival and not case.shown:
+            outcome.notices.append(f"item {item.id}: {rival} before you")
+        return not case.needless
+
+    def _named(self, targets: Iterable[Target], outcome: Outcome) -> dict[int, Item | None]:
+        wanted: dict[int, Item | None] = {}
+        for target in targets:
+            if isinstance(target, Item):
+                wanted[target.id] = target
+                continue
             try:
-                wanted[desk.items.get(target).id] = None
+                wanted[target if isinstance(target, int) else self.items.get(target).id] = None
             except Refused as refusal:
                 outcome.refused.append(str(refusal))
-    return wanted
+        return wanted
+
+    def _rival(self, latest: Decision | None) -> str | None:
+        """How someone else last decided, if they did."""
+        if latest is None or latest.actor == self.lifecycle.store.actor or latest.via != "person":
+            return None
+        what = f"{latest.kind} as {latest.corrected}" if latest.teaches else latest.kind
+        return f"{latest.actor} decided it ({what}, {times.age(latest.at)} ago)"
+
+    def _decision(self, case: Case, kind: str, was: dict[str, Any], reason: str | None) -> Decision:
+        item = case.item
+        after = {name: value for name, value in _tracked(item).items() if value != was[name]}
+        before = {name: was[name] for name in after}
+        return Decision(
+            id=0,
+            batch=0,
+            item_id=item.id,
+            kind=kind,
+            actor=self.lifecycle.store.actor,
+            via=self.via,
+            at=clock.now(),
+            reason=reason,
+            before=before | {"last_decision": item.last_decision, "revision": item.revision},
+            after=after,
+            teaches=case.confirms and self.via == "person",
+            original=case.shown.type if case.shown else was["type"],
+            corrected=item.type,
+            original_owner=was["owner"],
+            corrected_owner=item.owner,
+            confidence=was["confidence"],
+        )
 
 
-def _rival(desk: Desk, kind: str, latest: Decision | None) -> str | None:
-    """How someone else last decided, if they did."""
-    if kind == "note" or latest is None or latest.actor == desk.actor or latest.via != "person":
-        return None
-    what = f"{latest.kind} as {latest.corrected}" if latest.teaches else latest.kind
-    return f"{latest.actor} decided it ({what}, {times.age(latest.at)} ago)"
-
-
-def _decision(
-    change: Change,
-    old: tuple[Any, ...],
-    number: int,
-    batch: int,
-    kind: str,
-    actor: str,
-    via: Via,
-    reason: str | None,
-) -> Decision:
-    item, was = change.item, dict(zip(_TRACKED, old, strict=True))
-    now = zip(_TRACKED, _snapshot(item), strict=True)
-    after = {name: value for name, value in now if value != was[name]}
-    before = {name: was[name] for name in after}
-    before |= {"last_decision": item.last_decision, "revision": item.revision}
-    return Decision(
-        id=number,
-        batch=batch,
-        item_id=item.id,
-        kind=kind,
-        actor=actor,
-        via=via,
-        at=clock.now(),
-        reason=reason,
-        before=before,
-        after=after,
-        teaches=change.teaches and via == "person",
-        original=change.shown.type if change.shown else was["type"],
-        corrected=item.type,
-        original_owner=was["owner"],
-        corrected_owner=item.owner,
-        confidence=was["confidence"],
-    )
-
-
-def _headline(after: dict[str, Any]) -> dict[str, Any]:
-    names = ("type", "owner", "assignee", "waiting_on", "duplicate_of", "snoozed_until")
-    return {name: after[name] for name in names if name in after}
+def _tracked(item: Item) -> dict[str, Any]:
+    return dict(zip(_TRACKED, _snapshot(item), strict=True))

@@ -18,7 +18,7 @@ _UNITS: dict[str, tuple[Callable[[date], int], Callable[[int], date]]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Activity:
+class Timeline:
     unit: str
     periods: list[tuple[date, int]]
     """The first day and the number of items of each, with no gaps."""
@@ -32,10 +32,10 @@ class Activity:
         return max(self.counts, default=0)
 
 
-def over_time(days: Mapping[date, int], room: int) -> Activity:
+def over_time(days: Mapping[date, int], room: int) -> Timeline:
     """In the finest unit that needs no more than `room` periods, or else the latest years."""
     if not days:
-        return Activity("day", [])
+        return Timeline("day", [])
     first, last = min(days), max(days)
     fitting = (unit for unit, (number, _) in _UNITS.items() if number(last) - number(first) < room)
     unit = next(fitting, "year")
@@ -43,4 +43,4 @@ def over_time(days: Mapping[date, int], room: int) -> Activity:
     counts = dict.fromkeys(range(number(first), number(last) + 1), 0)
     for day, count in days.items():
         counts[number(day)] += count
-    return Activity(unit, [(start(n), count) for n, count in counts.items()][-room:])
+    return Timeline(unit, [(start(n), count) for n, count in counts.items()][-room:])

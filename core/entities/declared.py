@@ -2,8 +2,8 @@
 
 from hashlib import sha256
 
+from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities import linking
-from triagedesk.core.entities.settings import EntitySettings
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Alias, Entity, Origin, key_of

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
+from triagedesk.core.base.errors import Refused, UsageError
+from triagedesk.core.base.text import one_line
+from triagedesk.core.config.entities import name_problem
 from triagedesk.core.entities import linking
-from triagedesk.core.entities.settings import name_problem
-from triagedesk.core.errors import Refused, UsageError
-from triagedesk.core.text import one_line
 from triagedesk.storage import entities, entities_mentions, events
+from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import TYPES, Alias, Entity, key_of
 
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
-
+@dataclass
 class Edits:
-    """Each change leaves the entries that it affects waiting for `Entities.catch_up`."""
+    """Each change leaves the entries that it affects waiting for `Entities.link`."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
 
     def add(
         self, name: str, type: str | None = None, summary: str = "", aliases: Sequence[str] = ()
@@ -115,7 +112,7 @@ class Edits:
         keys = (alias.key for alias in entities.aliases_of(store, [entity.id])[entity.id])
         entities_mentions.unsettle(store, keys)
         data = {"entity": entity.name, "change": change, **(detail or {}), **values}
-        events.append(store, self._desk.actor, [("entity", None, data)])
+        events.append(store, [("entity", None, data)])
         return self._current(entity)
 
 

@@ -5,23 +5,25 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from triagedesk.core.base.errors import DeskError
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.entities import declared, graph, linking, page
 from triagedesk.core.entities.edits import Edits
-from triagedesk.core.entities.page import Connected, Facts, Page
+from triagedesk.core.entities.page import Connected, EntityFacts, EntityPage
 from triagedesk.core.entities.resolution import Resolver
-from triagedesk.core.errors import DeskError
-from triagedesk.core.progress import Progress
-from triagedesk.core.text import counted, one_line
 from triagedesk.storage import entities, entities_mentions, index, keys, observations
+from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.config.entities import EntitySettings
 
 AT_ONCE = 5000
 """A longer backlog, as after a large import, is linked by the first to ask for entities."""
@@ -29,16 +31,18 @@ AT_ONCE = 5000
 log = logging.getLogger(__name__)
 
 
+@dataclass
 class Entities:
-    def __init__(self, desk: Desk) -> None:
-        self._store = desk.store
-        self._settings = desk.config.entities
+    _store: Store
+    _settings: EntitySettings
+
+    def __post_init__(self) -> None:
         self._linker = linking.Linker(self._store, self._settings)
         self._linking = threading.Lock()
         self._followed = False
-        self.edits = Edits(desk)
+        self.edits = Edits(self._store)
 
-    def catch_up(self, progress: Progress | None = None, at_most: int | None = None) -> int:
+    def link(self, progress: Progress | None = None, at_most: int | None = None) -> int:
         """Links the items, passages and observations that are new or changed; returns how many.
 
         With `at_most`, a longer backlog is left for a caller that can wait for it.
@@ -54,12 +58,19 @@ class Entities:
         finally:
             self._linking.release()
 
-    def keep_up(self, *, needed: bool = False) -> None:
-        """Links a short backlog. A long one only if `needed`, and never under the write lock."""
-        self.catch_up(at_most=AT_ONCE)
-        if needed and not self._store.in_transaction and (waiting := self.backlog()):
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Links a short backlog, and leaves a long one to whoever needs the entities."""
+        self.link(at_most=AT_ONCE)
+
+    def link_all(self) -> None:
+        """Before a query. A long backlog is never linked under the write lock."""
+        self.catch_up()
+        if not self._store.in_transaction and (waiting := self.backlog()):
             log.warning("Finding the entities in %s first.", counted(waiting, "item"))
-            self.catch_up()
+            self.link()
+
+    def names(self) -> list[str]:
+        return [entity.name for entity in self.top(limit=200)]
 
     def backlog(self) -> int:
         """How many texts wait to be linked."""
@@ -117,11 +128,11 @@ class Entities:
             ),
         )
 
-    def page(self, entity: Entity, limit: int = 10) -> Page:
+    def page(self, entity: Entity, limit: int = 10) -> EntityPage:
         neighbours = graph.neighbours(self._store, entity, limit)
-        return Page(self.facts(entity), self.connected([entity], limit), neighbours)
+        return EntityPage(self.facts(entity), self.connected([entity], limit), neighbours)
 
-    def facts(self, entity: Entity) -> Facts:
+    def facts(self, entity: Entity) -> EntityFacts:
         return page.facts(self._store, entity)
 
     def connected(self, ends: list[Entity], limit: int = 50) -> Connected:
@@ -137,9 +148,9 @@ class Entities:
     def forget(self, item_id: int) -> None:
         """Removes the item's mentions, and every name that nothing else holds."""
         store = self._store
-        lessons = [keys.key("observation", o.id) for o in observations.of_items(store, [item_id])]
+        theirs = [keys.key("observation", o.id) for o in observations.of_items(store, [item_id])]
         # Its observations may have been deleted just before, which leaves them in the queue.
-        entries = [item_id, *lessons, *entities_mentions.waiting(store, before=0)]
+        entries = [item_id, *theirs, *entities_mentions.waiting(store, before=0)]
         entities_mentions.put(store, dict.fromkeys(entries))
         entities_mentions.enqueue(store, entries)
         Resolver(store, self._settings.recur).erase(entities_mentions.unsettled(store))
@@ -148,8 +159,8 @@ class Entities:
         store = self._store
         existing, linked = set(index.everything(store)), set(entities_mentions.linked(store))
         wrong = (existing ^ linked).difference(entities_mentions.waiting(store))
-        problems = [f"entity links are out of step with {counted(len(wrong), 'text')}"] * bool(
-            wrong
+        problems = (
+            [f"entity links are out of step with {counted(len(wrong), 'text')}"] if wrong else []
         )
         if not (entities_mentions.queue_length(store) or entities_mentions.unsettled(store)):
             everyone = entities.top(store) + entities.top(store, hidden=True)
@@ -165,4 +176,4 @@ class Entities:
             entities_mentions.reindex(store)
             entities_mentions.unsettle(store, entities.all_keys(store))
         linking.requeue(store, {*index.everything(store), *entities_mentions.linked(store)})
-        self.catch_up(progress)
+        self.link(progress)

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from triagedesk.core.base.text import one_line
 from triagedesk.core.entities.graph import Graph
-from triagedesk.core.text import one_line
 
 
 def dot(graph: Graph) -> str:

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import chain
 from typing import TypeVar
 
+from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities import vocabulary
+from triagedesk.core.entities.declared_names import GivenNames
 from triagedesk.core.entities.fields import Fields
-from triagedesk.core.entities.given import GivenNames
 from triagedesk.core.entities.prose import prose_and_pasted
-from triagedesk.core.entities.settings import EntitySettings
 from triagedesk.core.entities.shapes import Name, Shapes
 from triagedesk.storage.entities import EntityType
 from triagedesk.storage.entities_mentions import Mentions

@@ -3,7 +3,7 @@
 import re
 from email.utils import parseaddr
 
-from triagedesk.core.entities.settings import LONGEST_NAME, EntitySettings
+from triagedesk.core.config.entities import LONGEST_NAME, EntitySettings
 from triagedesk.core.entities.shapes import ADDRESS, Name
 from triagedesk.core.entities.vocabulary import Vocabulary
 from triagedesk.storage.entities import EntityType, key_of

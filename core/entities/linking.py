@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from triagedesk.core.base.progress import Progress, batches
+from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities.extraction import Extractor
 from triagedesk.core.entities.resolution import Resolver, sightings
-from triagedesk.core.entities.settings import EntitySettings
 from triagedesk.core.entities.shapes import Name
-from triagedesk.core.progress import Progress, batches
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities_mentions import Mentions

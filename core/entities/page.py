@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
+from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.entities import graph
 from triagedesk.core.entities.activity import over_time
-from triagedesk.core.text import counted, one_line
 from triagedesk.storage import entities, entities_entries, items, knowledge, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
@@ -36,7 +36,7 @@ class Connected:
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class EntityFacts:
     entity: Entity
     summary: str
     """A person's, or else a sentence from a document about it, or else its figures."""
@@ -80,8 +80,8 @@ class Facts:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
-    facts: Facts
+class EntityPage:
+    facts: EntityFacts
     connected: Connected
     neighbours: list[graph.Edge]
 
@@ -114,11 +114,11 @@ def connected(store: Store, ends: list[Entity], limit: int) -> Connected:
 
     passage_ids, observation_ids = ids("knowledge"), ids("observation")
     passages = {each.id: each for each in knowledge.get_many(store, passage_ids)}
-    lessons = {each.id: each for each in observations.get_many(store, observation_ids)}
+    learned = {each.id: each for each in observations.get_many(store, observation_ids)}
     return Connected(
         items.get_many(store, ids("item")),
         [passages[number] for number in passage_ids if number in passages],
-        [lessons[number] for number in observation_ids if number in lessons],
+        [learned[number] for number in observation_ids if number in learned],
     )
 
 
@@ -131,7 +131,7 @@ def aliases(store: Store, listed: list[Entity]) -> dict[int, list[str]]:
     }
 
 
-def facts(store: Store, entity: Entity) -> Facts:
+def facts(store: Store, entity: Entity) -> EntityFacts:
     keys = graph.keys_of(store, entity)
     query = naming(keys)
     item_count = entities_entries.count(store, query, "item")
@@ -145,7 +145,7 @@ def facts(store: Store, entity: Entity) -> Facts:
         open_count += count if standing in ("inbox", "active") else 0
     about = entities_entries.last(store, naming(keys, subject_only=True), "knowledge", 20)
     passages = knowledge.get_many(store, about)
-    return Facts(
+    return EntityFacts(
         entity,
         entity.summary or _described(keys, passages) or _figures(entity, types, days),
         aliases(store, [entity])[entity.id],

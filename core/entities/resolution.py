@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import TypeVar
 
+from triagedesk.core.base.progress import batches
 from triagedesk.core.entities import variants
 from triagedesk.core.entities.shapes import Name
-from triagedesk.core.progress import batches
 from triagedesk.storage import entities, entities_mentions
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import TYPES, Alias, EntityType, key_of

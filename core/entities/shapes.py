@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
 
-from triagedesk.core.entities.settings import LONGEST_NAME
+from triagedesk.core.config.entities import LONGEST_NAME
 from triagedesk.core.entities.vocabulary import Vocabulary
 from triagedesk.storage.entities import EntityType, key_of
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from triagedesk.core.settings import read_toml
+from triagedesk.core.base.toml import read_toml
 from triagedesk.storage import stems
 from triagedesk.storage.entities import EntityType
 

@@ -16,12 +16,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any
 
-from triagedesk.core.desk import Desk
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
-    from triagedesk.core.classify.suggestion import Suggestion
-    from triagedesk.core.memory.embedding import Vectors
+    from triagedesk.core.classify.classifier import Classifier
+    from triagedesk.core.items.readiness import Readiness
+    from triagedesk.core.items.suggestion import Suggestion
+    from triagedesk.core.memory.embedding import Embedder, Vectors
 
 _SERVE = f"from {__name__} import serve; serve()"
 _GONE = (OSError, EOFError, pickle.UnpicklingError)
@@ -35,34 +36,51 @@ class Analysis:
     """Of each text, as the type that is suggested for it."""
 
 
-def analyse(desk: Desk, texts: Sequence[Text], learn: bool = True) -> Analysis:
-    if not texts:
-        return Analysis(None, [], [])
-    vectors = desk.embedder.embed(texts)
-    suggestions = desk.classifier.classify(texts, vectors, learn=learn)
-    types = (suggestion.type for suggestion in suggestions)
-    return Analysis(vectors, suggestions, list(map(desk.readiness.completeness, texts, types)))
+@dataclass
+class Analyst:
+    embedder: Embedder
+    classifier: Classifier
+    readiness: Readiness
+
+    def analyse(
+        self, texts: Sequence[Text], learn: bool = True, given: Suggestion | None = None
+    ) -> Analysis:
+        """A `given` suggestion takes the place of the classifier's."""
+        if not texts:
+            return Analysis(None, [], [])
+        vectors = self.embedder.embed(texts)
+        found = (
+            [given] * len(texts) if given else self.classifier.classify(texts, vectors, learn=learn)
+        )
+        types = (suggestion.type for suggestion in found)
+        return Analysis(vectors, found, list(map(self.readiness.completeness, texts, types)))
 
 
-class Analyser:
+Remote = Callable[[], Analyst | None]
+"""Pickled for the second process, where it makes an analyst like this one's, if it can."""
+
+
+class AnalysisProcess:
     """Learns from decisions once, at the start: refitting for each batch would stall an import."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, analyst: Analyst, remote: Remote) -> None:
+        self._analyst, self._remote = analyst, remote
         self._process: subprocess.Popen[bytes] | None = None
         self._may_start = (os.cpu_count() or 1) > 1
         self._ready = self._learned = False
 
     def start(self) -> None:
         """Starts the second process. Until it is ready, the work is done here."""
-        if self._may_start and not self._desk.outdated:
+        if self._may_start:
             self._may_start = False
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _SERVE, self._desk.workspace.root],
+                [sys.executable, "-P", "-c", _SERVE],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
             )
+            assert self._process.stdin
+            _send(self._remote, self._process.stdin)
 
     def ask(self, texts: Sequence[Text]) -> Callable[[], Analysis]:
         """Call what this returns for the answer, before asking anything else."""
@@ -70,7 +88,7 @@ class Analyser:
             assert process.stdin and process.stdout
             try:
                 if not self._ready and select.select([process.stdout], [], [], 0)[0]:
-                    self._ready = pickle.load(process.stdout) == self._desk.embedder.name
+                    self._ready = pickle.load(process.stdout) == self._analyst.embedder.name
                 if self._ready:
                     _send(texts, process.stdin)
                     return lambda: self._answer(texts)
@@ -95,16 +113,16 @@ class Analyser:
 
     def _here(self, texts: Sequence[Text]) -> Analysis:
         learn, self._learned = not self._learned, self._learned or bool(texts)
-        return analyse(self._desk, texts, learn)
+        return self._analyst.analyse(texts, learn)
 
 
 def serve() -> None:
     """The second process, which ends when its input does."""
-    with Desk.open(sys.argv[1]) as desk:
-        analyse(desk, [Text("")])
-        _send(desk.embedder.name, sys.stdout.buffer)
+    if analyst := pickle.load(sys.stdin.buffer)():
+        analyst.analyse([Text("")])
+        _send(analyst.embedder.name, sys.stdout.buffer)
         while True:
-            _send(analyse(desk, pickle.load(sys.stdin.buffer), learn=False), sys.stdout.buffer)
+            _send(analyst.analyse(pickle.load(sys.stdin.buffer), learn=False), sys.stdout.buffer)
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:

@@ -6,18 +6,13 @@ import time
 from collections.abc import Callable
 from itertools import chain
 from math import inf
-from typing import TYPE_CHECKING
 
-from triagedesk.core.intake import batch
-from triagedesk.core.intake.analysis import Analyser, Analysis
-from triagedesk.core.intake.batch import Batch
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.intake.analysis import Analysis, AnalysisProcess, Remote
+from triagedesk.core.intake.batch import Batch, Writer
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.tally import Tally
-from triagedesk.core.progress import Progress
 from triagedesk.storage.files import File
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 BATCH_RECORDS = 200
 BATCH_CHARACTERS = 1_000_000
@@ -29,14 +24,14 @@ LARGE = 3_000_000
 
 
 class Feed:
-    def __init__(self, desk: Desk, progress: Progress | None = None) -> None:
+    def __init__(self, writer: Writer, remote: Remote, progress: Progress | None = None) -> None:
         self.tally = Tally()
-        self._desk, self._progress = desk, progress
-        self._analyser = Analyser(desk)
+        self._writer, self._store, self._progress = writer, writer.lifecycle.store, progress
+        self._analyser = AnalysisProcess(writer.analyst, remote)
         self._arrivals: list[Arrival] = []
         self._finished: list[File] = []
         self._characters = self._bytes = 0
-        self._most, self._version = BATCH_RECORDS, desk.store.data_version()
+        self._most, self._version = BATCH_RECORDS, self._store.data_version()
         self._crowded_at = -inf
         self._ahead: tuple[Batch, Callable[[], Analysis]] | None = None
 
@@ -69,7 +64,7 @@ class Feed:
     def _advance(self) -> None:
         waiting, self._ahead = self._ahead, None
         queued = self._arrivals or self._finished
-        coming = Batch(self._desk, self._arrivals, self._finished) if queued else None
+        coming = Batch(self._writer, self._arrivals, self._finished) if queued else None
         self._arrivals, self._finished, self._characters = [], [], 0
         answered = (waiting[0], waiting[1]()) if waiting else None
         if coming:
@@ -80,9 +75,9 @@ class Feed:
     def _write(self, written: Batch, analysis: Analysis) -> None:
         plan = written.plan
         if not written.commit(analysis):
-            plan = batch.take(self._desk, written.arrivals, written.finished, learn=False)
+            plan = self._writer.take(written.arrivals, written.finished, learn=False)
         self.tally += Tally(len(plan.new), plan.updated, plan.unchanged, purged=len(plan.purged))
-        if (version := self._desk.store.data_version()) != self._version:
+        if (version := self._store.data_version()) != self._version:
             self._version, self._crowded_at = version, time.monotonic()
         crowded = time.monotonic() < self._crowded_at + CROWDED_S
         self._most = CROWDED_RECORDS if crowded else BATCH_RECORDS

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, identities, items, purges, texts
 from triagedesk.storage import files as stored_files
 from triagedesk.storage.driver import Store

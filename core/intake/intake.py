@@ -3,28 +3,39 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from triagedesk.core.intake import batch, folders, identity
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.intake import identity
+from triagedesk.core.intake.analysis import Remote
 from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
-from triagedesk.core.intake.records import Columns, Record
-from triagedesk.core.intake.run import Labeller, Run
+from triagedesk.core.intake.run import Import, Labeller
 from triagedesk.core.intake.tally import Tally
-from triagedesk.core.progress import Progress
-from triagedesk.storage import files, purges
+from triagedesk.core.items.suggestion import Suggestion
+from triagedesk.core.readers import folders
+from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.workspace.paths import Workspace
+from triagedesk.storage import files, purges, upkeep
+from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.intake.batch import Writer
 
 
+@dataclass
 class Intake:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    _store: Store
+    _workspace: Workspace
+    _writer: Writer
+    _remote: Remote
+    _catch_up: Callable[[Progress | None], None]
+    """Derives what follows from new items."""
 
     def add(
         self,
@@ -58,13 +69,17 @@ class Intake:
         return run.tally
 
     def take(
-        self, records: Sequence[Record], source: str = "api", catch_up: bool = True
+        self,
+        records: Sequence[Record],
+        source: str = "api",
+        catch_up: bool = True,
+        suggestion: Suggestion | None = None,
     ) -> list[int]:
         """Takes in a few records that came in no file, and returns their items' ids."""
         arrivals = list(identity.keyed(records, source, None, None))
-        plan = batch.take(self._desk, arrivals)
+        plan = self._writer.take(arrivals, given=suggestion)
         if catch_up:
-            self.catch_up()
+            self._catch_up(None)
         return [plan.item_id(arrival) for arrival in arrivals]
 
     def retry(self, file_ids: Iterable[int], columns: Columns | None = None) -> Tally:
@@ -81,16 +96,14 @@ class Intake:
 
     def dismiss(self, file_ids: Iterable[int]) -> None:
         """Takes failures off the list. Their bytes stay stored."""
-        with self._desk.store.write():
+        with self._store.write():
             for file in self._failed(file_ids):
                 file.status = "superseded"
-                files.finish(self._desk.store, file)
+                files.finish(self._store, file)
 
     def resume(self) -> Tally:
         """Finishes the files that an interrupted run had stored but not read to the end."""
-        if purges.begun(self._desk.store):
-            self._desk.purges.finish()
-        unfinished = files.with_status(self._desk.store, "reading")
+        unfinished = files.with_status(self._store, "reading")
         if not (unfinished := [file for file in unfinished if not Options.of(file).teaching]):
             return Tally()
         with self._run() as run:
@@ -98,28 +111,22 @@ class Intake:
                 run.read(file)
         return run.tally
 
-    def catch_up(self, progress: Progress | None = None) -> None:
-        """Derives what follows from new items. Each step resumes where any process left it."""
-        self._desk.index.catch_up(progress)
-        self._desk.entities.keep_up()
-        self._desk.rules.run()
-
     def _failed(self, file_ids: Iterable[int]) -> list[File]:
         wanted = set(file_ids)
-        return [file for file in files.with_status(self._desk.store, "failed") if file.id in wanted]
+        return [file for file in files.with_status(self._store, "failed") if file.id in wanted]
 
     @contextmanager
     def _run(
         self, progress: Progress | None = None, labeller: Labeller | None = None
-    ) -> Iterator[Run]:
-        feed = Feed(self._desk, progress)
+    ) -> Iterator[Import]:
+        feed = Feed(self._writer, self._remote, progress)
         with tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch, closing(feed):
-            yield Run(self._desk, Path(scratch), feed, labeller)
+            yield Import(self._store, self._workspace.inbox, Path(scratch), feed, labeller)
             feed.flush()
-        if purges.begun(self._desk.store):
-            self._desk.purges.keep_out()
+        if purges.begun(self._store) and purges.drop_tainted(self._store):
+            upkeep.empty_wal(self._store, tries=10)  # a file had a purged record in it
         if feed.tally.added or feed.tally.updated:
-            self.catch_up(progress)
+            self._catch_up(progress)
 
 
 def _files(paths: Iterable[Path | str]) -> Iterator[Path]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from triagedesk.core.errors import Refused
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.text import storable
 from triagedesk.core.intake.identity import Arrival, set_apart, twins
-from triagedesk.core.intake.records import Attachment, Record
-from triagedesk.core.text import storable
+from triagedesk.core.readers.records import Attachment, Record
 from triagedesk.storage import clock, identities, purges, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.identities import Identity
@@ -46,7 +46,7 @@ class _Name:
     updated_at: str | None
 
 
-class Plan:
+class MergePlan:
     """Made outside the write lock, and so checked under it with `holds`."""
 
     def __init__(self, store: Store, arrivals: Sequence[Arrival]) -> None:

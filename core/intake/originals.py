@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from triagedesk.core.errors import InputError
-from triagedesk.core.intake.records import Columns
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers.records import Columns
 from triagedesk.storage import files
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File

@@ -10,30 +10,30 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from triagedesk.core.errors import DeskError, InputError, StorageError
-from triagedesk.core.intake import identity, limits, originals, readers
+from triagedesk.core.base.errors import DeskError, InputError, StorageError
+from triagedesk.core.base.text import storable
+from triagedesk.core.intake import identity, originals
 from triagedesk.core.intake.feed import BATCH_RECORDS, Feed
 from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.originals import Options
-from triagedesk.core.intake.records import Record
 from triagedesk.core.intake.tally import Failure, Tally
-from triagedesk.core.text import storable
+from triagedesk.core.readers import limits
+from triagedesk.core.readers.formats import read_file
+from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, files, identities, texts
+from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 Labeller = Callable[[Record], tuple[str, str | None] | None]
 
 
-class Run:
+class Import:
     def __init__(
-        self, desk: Desk, scratch: Path, feed: Feed, labeller: Labeller | None = None
+        self, store: Store, inbox: Path, scratch: Path, feed: Feed, labeller: Labeller | None = None
     ) -> None:
-        self._desk, self._store = desk, desk.store
+        self._store, self._inbox = store, inbox
         self._scratch, self._feed, self._labeller = scratch, feed, labeller
         self._digests: dict[tuple[str, str], File] = {}
 
@@ -85,7 +85,7 @@ class Run:
         self._feed.finish(file)
 
     def _file(self, path: str, options: Options) -> File:
-        actor = self._desk.actor
+        actor = self._store.actor
         return File(None, storable(path), "", 0, options.encoded, actor=actor, at=clock.now())
 
     def _add_small(self, small: list[tuple[File, bytes]]) -> None:
@@ -145,7 +145,7 @@ class Run:
 
     def _arrivals_in(self, file: File, path: Path) -> Iterator[Arrival]:
         options = Options.of(file)
-        records = _guarded(lambda: readers.read(path, options.columns))
+        records = _guarded(lambda: read_file(path, options.columns))
         head: list[Record] = []
         failure: list[_Unreadable] = []
         try:
@@ -156,7 +156,7 @@ class Run:
         if self._feed.has_unwritten(bare_ids):
             self._feed.flush()  # the files before it may tell which source this one is
         file.source = options.source or identity.source_of(
-            self._store, Path(file.path), self._desk.workspace.inbox, head
+            self._store, Path(file.path), self._inbox, head
         )
         position, key = self._predecessor(file, head)
         arrivals = identity.keyed(chain(head, records), file.source, options.source, file)

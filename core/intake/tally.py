@@ -41,7 +41,7 @@ class Tally:
         return (
             f"{self.added:,} added, {self.updated:,} updated, "
             f"{self.unchanged:,} unchanged, {self.failed:,} failed"
-        ) + f", {self.purged:,} left out as purged" * bool(self.purged)
+        ) + (f", {self.purged:,} left out as purged" if self.purged else "")
 
     def to_json(self) -> dict[str, Any]:
         return {

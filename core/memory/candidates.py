@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from triagedesk.core.memory import vectors as packing
 from triagedesk.core.memory.embedding import Vectors
-from triagedesk.core.memory.likeness import Subject
 from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.similarity import Subject
 from triagedesk.core.memory.words import FILLER
 from triagedesk.storage import index, vectors
 from triagedesk.storage.driver import Store

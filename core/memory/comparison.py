@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.memory import hits, search
+from triagedesk.core.memory.search import Memory
 from triagedesk.core.memory.words import FILLER
-from triagedesk.storage import terms, texts
+from triagedesk.storage import observations, terms, texts
+from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 SHOWN = 12_000
 MOSTLY_SHARED = 0.5
@@ -25,7 +23,7 @@ class Side:
     is_cut: bool
     own_words: list[str]
     """Words that the other side lacks: of the title, and of the body when the two are close."""
-    lesson: str
+    observation: str
     """The last thing that was learned from it."""
 
 
@@ -37,10 +35,10 @@ class Comparison:
     why: str
 
 
-def compare(desk: Desk, item_id: int, other_id: int) -> Comparison:
-    left, right = desk.items.get(item_id), desk.items.get(other_id)
-    words = texts.get_many(desk.store, [item_id, other_id])
-    alike = desk.memory.likeness(item_id, other_id)
+def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison:
+    item_id, other_id = left.id, right.id
+    words = texts.get_many(store, [item_id, other_id])
+    alike = memory.similarity_of(item_id, other_id)
 
     def side(item: Item, own: Text, other: Text) -> Side:
         body = hits.prose(own)
@@ -49,9 +47,9 @@ def compare(desk: Desk, item_id: int, other_id: int) -> Comparison:
         own_words = _lacking(own.title, other.title)
         if close:
             own_words += _lacking(body[:SHOWN], f"{other.title} {hits.prose(other)[:SHOWN]}")
-        lessons = desk.observations.of_item(item.id)
-        lesson = lessons[0].summary if lessons else ""
-        return Side(item, body[:SHOWN], len(body) > SHOWN, own_words, lesson)
+        learned = observations.of_items(store, [item.id])
+        observation = learned[0].summary if learned else ""
+        return Side(item, body[:SHOWN], len(body) > SHOWN, own_words, observation)
 
     shared = f"{alike.words:.0%} of the wording shared"
     return Comparison(

@@ -9,20 +9,18 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
-from triagedesk.core.memory import candidates, likeness
-from triagedesk.core.memory.likeness import Subject
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.memory import candidates, similarity
 from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.similarity import Subject
 from triagedesk.core.memory.vectors import VectorIndex, unpack
 from triagedesk.core.memory.words import FILLER, INTERCHANGEABLE, NEGATIONS
-from triagedesk.core.progress import Progress
 from triagedesk.storage import marks, terms, vectors
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+from triagedesk.storage.driver import Store
 
 TILE = 1000
 WINDOW = 1500
@@ -70,16 +68,16 @@ def agree(one: Title, other: Title, one_text: Subject, other_text: Subject) -> b
     return ours.issubset(other_text.terms()) and theirs.issubset(one_text.terms())
 
 
+@dataclass
 class Marker:
-    def __init__(self, desk: Desk, vector_index: VectorIndex, rarity: Rarity) -> None:
-        self._store = desk.store
-        self._threshold = desk.config.memory.duplicate_threshold
-        self._vectors = vector_index
-        self._rarity = rarity
+    _store: Store
+    _vectors: VectorIndex
+    _rarity: Rarity
+    _threshold: float
 
     def catch_up(self, progress: Progress | None = None) -> None:
-        done, total = 0, marks.count_owed(self._store)
-        while tile := marks.owed(self._store, TILE):
+        done, total = 0, marks.count_pending(self._store)
+        while tile := marks.pending(self._store, TILE):
             self._mark(tile, thorough=total <= TRICKLE and len(tile) <= TRICKLE)
             done += len(tile)
             if progress:
@@ -118,7 +116,7 @@ class Marker:
             last[digest] = item_id
 
     def _searched(self, tile: list[int]) -> Iterator[tuple[int, int]]:
-        for item_id, subject in likeness.subjects(self._store, self._vectors, tile).items():
+        for item_id, subject in similarity.subjects(self._store, self._vectors, tile).items():
             probe = candidates.like(subject, self._rarity)
             yield from (
                 (item_id, key) for key in candidates.gather(self._store, probe, ["item"], 0)
@@ -138,12 +136,12 @@ class Marker:
         self, pairs: list[tuple[int, int]], titles: dict[int, Title]
     ) -> Iterator[tuple[float, int, int]]:
         """The score, the earlier item and the later one, for each pair that deserves a mark."""
-        texts = likeness.subjects(self._store, self._vectors, {key for p in pairs for key in p})
+        texts = similarity.subjects(self._store, self._vectors, {key for p in pairs for key in p})
         for one, other in pairs:
             if one not in texts or other not in texts:
                 continue
             if agree(titles[one], titles[other], texts[one], texts[other]):
-                score = likeness.compare(texts[one], {other: texts[other]}, self._rarity)[
+                score = similarity.compare(texts[one], {other: texts[other]}, self._rarity)[
                     other
                 ].score
                 earlier, later = sorted((one, other), key=lambda k: (texts[k].created_at or "", k))

@@ -8,20 +8,24 @@ import re
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from triagedesk.core.config.memory import DEFAULT_MODEL, NO_MODEL
 from triagedesk.core.memory import models
-from triagedesk.core.memory.settings import DEFAULT_MODEL, NO_MODEL
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import terms
+from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
     from model2vec import StaticModel
 
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.config.memory import MemorySettings
+
 
 Vectors = NDArray[np.float32]
 
@@ -50,10 +54,14 @@ def gist(text: Text) -> str:
     return f"{title}\n{title}\n{(text.body or text.attached)[:OPENING]}"
 
 
+@dataclass
 class Embedder:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._setting = desk.config.memory.model
+    _store: Store
+    _workspace: Workspace
+    _settings: MemorySettings
+
+    def __post_init__(self) -> None:
+        self._setting = self._settings.model
         self._lock = threading.Lock()
         self._model: StaticModel | None = None
         self._name: str | None = None
@@ -74,7 +82,7 @@ class Embedder:
 
     def prefetch(self) -> None:
         """Fetches the model unless it is on disk. Call it before drawing anything: it has a bar."""
-        if not models.folder_of(self._setting, self._desk.workspace.root).exists():
+        if not models.folder_of(self._setting, self._workspace.root).exists():
             _ = self.model
 
     def is_default(self, name: str | None) -> bool:
@@ -117,7 +125,7 @@ class Embedder:
 
     def _load(self) -> None:
         try:
-            model = models.find(self._setting, self._desk.workspace.root)
+            model = models.find(self._setting, self._workspace.root)
         except models.Unavailable as error:
             self.problem = str(error)
             self._next_try = time.monotonic() + RETRY_SECONDS
@@ -127,7 +135,7 @@ class Embedder:
 
     def _announce(self) -> None:
         """Say once for the workspace, not once a command, that the model is missing."""
-        store = self._desk.store
+        store = self._store
         missing = self._setting if self.problem else ""
         if (store.fact(WARNED) or "") == missing:
             return

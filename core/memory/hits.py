@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from triagedesk.core.base.progress import batches
+from triagedesk.core.base.text import one_line
 from triagedesk.core.memory import corpus
-from triagedesk.core.progress import batches
-from triagedesk.core.text import one_line
 from triagedesk.storage import items, keys, observations, terms
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
@@ -159,7 +159,7 @@ def _snippet(body: str, matched: list[list[str]]) -> str:
     start = 0 if best < 2 * LEAD_IN else body.find(" ", best - LEAD_IN, best) + 1 or best
     shown = one_line(body[start : start + 3 * SNIPPET])
     more = len(shown) > SNIPPET or start + 3 * SNIPPET < len(body)
-    return "…" * bool(start) + shown[:SNIPPET].rstrip() + "…" * more
+    return ("…" if start else "") + shown[:SNIPPET].rstrip() + ("…" if more else "")
 
 
 def _first(body: str, word: str) -> int:

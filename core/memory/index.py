@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.progress import Progress, batches
+from triagedesk.core.base.text import counted
 from triagedesk.core.memory import corpus
 from triagedesk.core.memory.duplicates import Marker
 from triagedesk.core.memory.embedding import Vectors
-from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.vectors import BATCH, VectorIndex
-from triagedesk.core.progress import Progress, batches
-from triagedesk.core.text import counted
 from triagedesk.storage import events, index, items, knowledge, lexicon, marks, terms, vectors
+from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.config.memory import MemorySettings
+    from triagedesk.core.memory.embedding import Embedder
 
 SEARCHABLE = 1_000_000
 """Characters indexed from a body, and again from its quotes and attachments."""
@@ -35,14 +36,18 @@ class Prepared:
     spellings: list[tuple[str, str]]
 
 
+@dataclass
 class Index:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _settings: MemorySettings
+    _embedder: Embedder
+
+    def __post_init__(self) -> None:
         self._speller = terms.Speller()
-        self.rarity = Rarity(desk.store)
-        self.vectors = VectorIndex(desk)
-        self._marker = Marker(desk, self.vectors, self.rarity)
+        self.rarity = Rarity(self._store)
+        self.vectors = VectorIndex(self._store, self._embedder)
+        threshold = self._settings.duplicate_threshold
+        self._marker = Marker(self._store, self.vectors, self.rarity, threshold)
 
     def prepare(self, texts: Sequence[Text], vectors: Vectors | None) -> Prepared:
         analyse = self._speller.analyse
@@ -50,7 +55,7 @@ class Index:
         return Prepared(
             entries=entries,
             packed=None if vectors is None else self.vectors.packed(texts, vectors),
-            model=None if vectors is None else self._desk.embedder.name,
+            model=None if vectors is None else self._embedder.name,
             spellings=sorted(self._speller.unsaved),
         )
 
@@ -58,7 +63,7 @@ class Index:
         """Inside a transaction: adds or replaces entries. An item's key is its id."""
         lexicon.add_spellings(self._store, prepared.spellings)
         self.vectors.put(entry_keys, prepared.packed, prepared.model)
-        marks.owe(self._store, [key for key in entry_keys if key > 0])
+        marks.enqueue(self._store, [key for key in entry_keys if key > 0])
         index.put(self._store, entry_keys, prepared.entries)
         self._speller.unsaved.difference_update(prepared.spellings)
 
@@ -68,22 +73,12 @@ class Index:
         vectors.remove(self._store, entry_keys)
 
     def catch_up(self, progress: Progress | None = None) -> None:
-        """Does whatever intake, a missing model or a change of model left owing."""
+        """Does what intake, a migration, a missing model or a change of model left pending."""
+        for batch in batches(index.stale(self._store), BATCH, progress):
+            self._reindex(list(batch))
         self.vectors.catch_up(progress)
-        self.rarity.keep_up()
+        self.rarity.recount_if_grown()
         self._marker.catch_up(progress)
-
-    def sync_knowledge(self) -> int:
-        """Follows additions, edits and deletions in knowledge/. Returns how many there were."""
-        changed = Knowledge(self._desk).sync()
-        if changed:
-            self.rarity.keep_up()
-        return changed
-
-    def refresh(self, progress: Progress | None = None) -> None:
-        """Makes a search see what is on disk now, when no console or watcher is running."""
-        self.sync_knowledge()
-        self.vectors.catch_up(progress)
 
     def dismiss(self, item_id: int) -> None:
         """Says that an item does not repeat the one that it is marked with."""
@@ -91,11 +86,12 @@ class Index:
             item = items.get(self._store, item_id)
             if item and (other := item.likely_duplicate):
                 marks.dismiss(self._store, item_id, other)
-                events.append(self._store, self._desk.actor, [("distinct", item_id, {"of": other})])
+                events.append(self._store, [("distinct", item_id, {"of": other})])
 
     def forget(self, item_id: int) -> None:
         """Inside purge's transaction."""
         self.erase([item_id])
+        self.put([item_id], self.prepare([Text("")], None))
         marks.forget(self._store, item_id)
 
     def erase(self, entry_keys: Sequence[int]) -> None:
@@ -132,7 +128,7 @@ class Index:
             vectors.realign(store)
             self.remove(index.strays(store))
         self._speller = terms.Speller()
-        self.refresh()
+        self.vectors.catch_up()
         for batch in batches(index.everything(store), BATCH, progress):
             self._reindex(list(batch))
         self.rarity.recount()
@@ -142,10 +138,11 @@ class Index:
         while True:
             texts = corpus.read(self._store, entry_keys)
             batch = list(texts.values())
-            prepared = self.prepare(batch, self._desk.embedder.embed(batch))
+            prepared = self.prepare(batch, self._embedder.embed(batch))
             with self._store.write():
                 if corpus.read(self._store, entry_keys) == texts:  # else edited or purged since
                     self.put(list(texts), prepared)
+                    index.mark_fresh(self._store, entry_keys)
                     return
 
 

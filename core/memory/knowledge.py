@@ -5,18 +5,23 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import InputError
-from triagedesk.core.intake import folders, readers
-from triagedesk.core.intake.records import Columns, Record
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.memory import corpus, passages
-from triagedesk.core.text import one_line, storable
+from triagedesk.core.readers import folders
+from triagedesk.core.readers.formats import read_file
+from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import keys, knowledge
+from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.memory.embedding import Embedder
+    from triagedesk.core.memory.index import Index
 
 BATCH = 200
 _UNFINISHED = ""
@@ -24,10 +29,12 @@ _UNFINISHED = ""
 log = logging.getLogger(__name__)
 
 
+@dataclass
 class Knowledge:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _workspace: Workspace
+    _embedder: Embedder
+    _index: Index
 
     def sync(self) -> int:
         """Reads the documents that changed, and returns how many did."""
@@ -40,16 +47,18 @@ class Knowledge:
                 knowledge.remove_document(self._store, name)
         for name in changed:
             self._take(name, *present[name])
+        if gone or changed:
+            self._index.rarity.recount_if_grown()
         return len(gone) + len(changed)
 
     def text(self, name: str) -> str:
         try:
-            return "\n\n".join(map(_everything_in, _read(self._desk.workspace.knowledge / name)))
+            return "\n\n".join(map(_everything_in, _read(self._workspace.knowledge / name)))
         except OSError as error:
             raise InputError(f"knowledge/{name}: {error.strerror}; search again") from error
 
     def _on_disk(self) -> dict[str, tuple[Path, str]]:
-        folder, found = self._desk.workspace.knowledge, {}
+        folder, found = self._workspace.knowledge, {}
         for path in folders.files(folder):
             with suppress(FileNotFoundError):
                 signature = folders.signature(path.stat())
@@ -73,14 +82,14 @@ class Knowledge:
 
     def _replace(self, name: str, wanted: list[tuple[str, str]]) -> None:
         """Passages that an edit left alone keep their ids."""
-        index, store = self._desk.index, self._store
+        index, store = self._index, self._store
         stored = {(old.title, old.text): old.id for old in knowledge.of_document(store, name)}
         stale = [stored[passage] for passage in stored.keys() - wanted]
         new = [knowledge.Passage(0, name, *p) for p in dict.fromkeys(wanted) if p not in stored]
         for start in range(0, max(len(stale), len(new)), BATCH):
             leaving, coming = stale[start : start + BATCH], new[start : start + BATCH]
             texts = [corpus.of_passage(passage) for passage in coming]
-            prepared = index.prepare(texts, self._desk.embedder.embed(texts) if texts else None)
+            prepared = index.prepare(texts, self._embedder.embed(texts) if texts else None)
             with store.write():
                 knowledge.note_document(store, name, _UNFINISHED)
                 knowledge.remove(store, leaving)
@@ -90,7 +99,7 @@ class Knowledge:
 
 
 def _read(path: Path) -> Iterator[Record]:
-    return readers.read(path, Columns())
+    return read_file(path, Columns())
 
 
 def _everything_in(record: Record) -> str:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from platformdirs import user_cache_path
 
-from triagedesk.core.errors import DeskError, UsageError
-from triagedesk.core.memory.settings import DEFAULT_MODEL
+from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.config.memory import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from model2vec import StaticModel

@@ -1,34 +1,39 @@
-"""Writes down lessons, and brings them back for the items that they bear on."""
+"""Writes down observations, and brings them back for the items that they bear on."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.memory import corpus
-from triagedesk.core.text import one_line, storable
 from triagedesk.storage import clock, events, items, keys, observations
+from triagedesk.storage.driver import Store
 from triagedesk.storage.observations import CATEGORIES, Observation
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.memory.embedding import Embedder
+    from triagedesk.core.memory.index import Index
+    from triagedesk.core.memory.search import Memory
 
 __all__ = ["CATEGORIES", "Observation", "Observations"]
 
 LONGEST_SUMMARY = 200
 RELEVANT = 0.25
-"""The least score, as `related` gives it, at which a lesson is worth showing."""
+"""The least score, as `related` gives it, at which an observation is worth showing."""
 INHERITED = 0.3
-"""The least score at which another item's lessons apply, whatever their own words."""
+"""The least score at which another item's observations apply, whatever their own words."""
 NEIGHBOURS = 20
 
 
+@dataclass
 class Observations:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _embedder: Embedder
+    _index: Index
+    _memory: Memory
 
     def add(
         self,
@@ -42,7 +47,7 @@ class Observations:
         item_id: int | None = None,
         evidence_id: int | None = None,
     ) -> Observation:
-        """Stores and indexes a lesson. It may be called inside a transaction."""
+        """Stores and indexes an observation. It may be called inside a transaction."""
         summary, content = storable(summary), storable(content)
         headline = one_line(summary)
         if not headline:
@@ -54,7 +59,7 @@ class Observations:
         if len(headline) > LONGEST_SUMMARY:
             headline = headline[: LONGEST_SUMMARY - 1] + "…"
             content = content if summary in content else f"{summary}\n\n{content}"
-        lesson = Observation(
+        observation = Observation(
             id=0,
             role=one_line(role),
             category=category,
@@ -64,32 +69,32 @@ class Observations:
             confidence=confidence,
             item_id=item_id,
             evidence_id=evidence_id,
-            actor=self._desk.actor,
+            actor=self._store.actor,
             created_at=clock.now(),
         )
-        return self._keep(lesson)
+        return self._keep(observation)
 
     def for_item(self, item_id: int, limit: int = 5) -> list[Observation]:
-        """Its own lessons, then those that resemble it or come from items that do."""
+        """Its own observations, then those that resemble it or come from items that do."""
         if not self.latest(1):
             return []
-        hits = self._desk.memory.related(item_id, NEIGHBOURS, ["item"])
+        hits = self._memory.related(item_id, NEIGHBOURS, ["item"])
         alike = {hit.id: hit.score for hit in hits if hit.score >= INHERITED}
         merged = [item.id for item in items.merged_into(self._store, item_id)]
         alike |= dict.fromkeys([item_id, *merged], float("inf"))
-        worded = self._desk.memory.related(item_id, limit, ["observation"])
+        worded = self._memory.related(item_id, limit, ["observation"])
         scores = {hit.id: hit.score for hit in worded if hit.score >= RELEVANT}
         found = {*observations.of_items(self._store, alike)}
         found.update(observations.get_many(self._store, scores))
 
-        def bearing(lesson: Observation) -> tuple[float, int]:
-            score = max(scores.get(lesson.id, 0), alike.get(lesson.item_id or 0, 0))
-            return score * (1 + lesson.confidence), lesson.id
+        def bearing(observation: Observation) -> tuple[float, int]:
+            score = max(scores.get(observation.id, 0), alike.get(observation.item_id or 0, 0))
+            return score * (1 + observation.confidence), observation.id
 
         return sorted(found, key=bearing, reverse=True)[: limit or None]
 
     def of_item(self, item_id: int) -> list[Observation]:
-        """The lessons that came from it, newest first."""
+        """The observations that came from it, newest first."""
         return observations.of_items(self._store, [item_id])
 
     def get(self, observation_id: int) -> Observation:
@@ -105,32 +110,32 @@ class Observations:
     def remove(self, observation_id: int) -> None:
         """Does nothing if it is gone already. It may be called inside a transaction."""
         with self._store.write():
-            for lesson in observations.get_many(self._store, [observation_id]):
-                observations.remove(self._store, [lesson.id])
-                self._desk.index.remove([keys.key("observation", lesson.id)])
-                self._log("observation_removed", lesson)
+            for observation in observations.get_many(self._store, [observation_id]):
+                observations.remove(self._store, [observation.id])
+                self._index.remove([keys.key("observation", observation.id)])
+                self._log("observation_removed", observation)
 
     def forget(self, item_id: int) -> None:
-        """Inside purge's transaction: a lesson may quote the item that it came from."""
-        if ids := [lesson.id for lesson in self.of_item(item_id)]:
-            self._desk.index.erase([keys.key("observation", each) for each in ids])
+        """Inside purge's transaction: an observation may quote the item that it came from."""
+        if ids := [observation.id for observation in self.of_item(item_id)]:
+            self._index.erase([keys.key("observation", each) for each in ids])
             observations.remove(self._store, ids)
 
-    def _keep(self, lesson: Observation) -> Observation:
-        texts = [corpus.of_observation(lesson)]
+    def _keep(self, observation: Observation) -> Observation:
+        texts = [corpus.of_observation(observation)]
         # Loading the model takes too long to do while the caller holds the write lock.
-        wait = self._store.in_transaction and not self._desk.embedder.loaded
-        prepared = self._desk.index.prepare(
-            texts, None if wait else self._desk.embedder.embed(texts)
-        )
+        wait = self._store.in_transaction and not self._embedder.loaded
+        prepared = self._index.prepare(texts, None if wait else self._embedder.embed(texts))
         with self._store.write():
-            if lesson.item_id is not None and not items.get(self._store, lesson.item_id):
-                raise UsageError(f"no item {lesson.item_id}; `triagedesk list is:any` shows them")
-            lesson = replace(lesson, id=observations.add(self._store, lesson))
-            self._desk.index.put([keys.key("observation", lesson.id)], prepared)
-            self._log("observed", lesson)
-        return lesson
+            if observation.item_id is not None and not items.get(self._store, observation.item_id):
+                raise UsageError(
+                    f"no item {observation.item_id}; `triagedesk list is:any` shows them"
+                )
+            observation = replace(observation, id=observations.add(self._store, observation))
+            self._index.put([keys.key("observation", observation.id)], prepared)
+            self._log("observed", observation)
+        return observation
 
-    def _log(self, kind: str, lesson: Observation) -> None:
-        data = {"observation": lesson.id, "category": lesson.category}
-        events.append(self._store, self._desk.actor, [(kind, lesson.item_id, data)])
+    def _log(self, kind: str, observation: Observation) -> None:
+        data = {"observation": observation.id, "category": observation.category}
+        events.append(self._store, [(kind, observation.item_id, data)])

@@ -16,7 +16,7 @@ def split(title: str, body: str) -> list[tuple[str, str]]:
     for heading, lines in _sections(body):
         name = title if heading in ("", title) else f"{title} › {heading}"
         texts = list(_packed(lines))
-        found += [(name, text) for text in texts or [""] * (name != title)]
+        found += [(name, text) for text in texts or ([""] if name != title else [])]
     return list(dict.fromkeys(found)) or [(title, "")]
 
 

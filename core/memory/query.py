@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from triagedesk.core.base.text import storable
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.words import FILLER
-from triagedesk.core.text import storable
 from triagedesk.storage import index, lexicon, terms
 from triagedesk.storage.driver import Store
 
@@ -40,7 +40,7 @@ class Want:
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class SearchQuery:
     text: str
     wants: list[Want]
     compounds: list[Want]
@@ -50,7 +50,7 @@ class Query:
     pasted: bool
 
 
-def read(text: str, store: Store, rarity: Rarity) -> Query:
+def read(text: str, store: Store, rarity: Rarity) -> SearchQuery:
     text = storable(text[:LONGEST])
     words = terms.written(text)
     telling = [word for word in words if terms.term(word) not in FILLER] or words
@@ -70,7 +70,7 @@ def read(text: str, store: Store, rarity: Rarity) -> Query:
     # A paste may start in the middle of a word, so its phrase is taken from further in.
     run = [terms.term(word) for word in (words[1 : PHRASE_WORDS + 1] if pasted else words)]
     phrase = " ".join(run) if len(run) > 1 else ""
-    return Query(text, wants, _weighed(compounds, rarity), phrase, pasted)
+    return SearchQuery(text, wants, _weighed(compounds, rarity), phrase, pasted)
 
 
 def _needle(reading: str) -> str:

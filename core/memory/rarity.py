@@ -39,7 +39,7 @@ class Rarity:
         weights = {count: max(1, math.log(size / count)) for count in set(counts.values())}
         return {term: weights[count] for term, count in counts.items()}
 
-    def keep_up(self) -> None:
+    def recount_if_grown(self) -> None:
         if index.size(self._store) > self._size() * GROWTH:
             self.recount()
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from triagedesk.core.memory import candidates, likeness
+from triagedesk.core.memory import candidates, similarity
 from triagedesk.core.memory.candidates import Probe, Sought
 from triagedesk.core.memory.hits import Scored
-from triagedesk.core.memory.likeness import Subject
-from triagedesk.core.memory.query import CORRECTED, Query, Want
+from triagedesk.core.memory.query import CORRECTED, SearchQuery, Want
 from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.similarity import Subject
 from triagedesk.storage import index
 
 COVERED, IN_TITLE, IN_ORDER, MEANING, RANK = 0.4, 0.2, 0.1, 0.2, 0.1
@@ -17,7 +17,7 @@ LEAST_COVERED = 0.2
 LEAST_MEANING = 0.35
 
 
-def probe(asked: Query, subject: Subject, rarity: Rarity) -> Probe:
+def probe(asked: SearchQuery, subject: Subject, rarity: Rarity) -> Probe:
     sought = [Sought(list(want.readings), want.matches) for want in asked.wants]
     every = candidates.every(sought)
     if asked.pasted:
@@ -33,20 +33,20 @@ def probe(asked: Query, subject: Subject, rarity: Rarity) -> Probe:
 
 
 def score(
-    asked: Query,
+    asked: SearchQuery,
     subject: Subject,
     others: Mapping[int, Subject],
     fused: Mapping[int, float],
     rarity: Rarity,
 ) -> Iterator[Scored]:
     wants = [*asked.wants, *asked.compounds]
-    alike = likeness.compare(subject, others, rarity) if asked.pasted else {}
+    alike = similarity.compare(subject, others, rarity) if asked.pasted else {}
     for key, other in others.items():
         title = f" {other.entry.title}"
         whole = f"{title}| {other.entry.body}| {other.entry.rest}"
         met = [(want, reading) for want in wants if (reading := want.met_by(whole))]
         titled = [(want, reading) for want, _ in met if (reading := want.met_by(title))]
-        covered, meaning = _share(met, wants), likeness.meaning(subject.vector, other.vector)
+        covered, meaning = _share(met, wants), similarity.meaning(subject.vector, other.vector)
         if (
             covered < LEAST_COVERED
             and (meaning or 0) < LEAST_MEANING
@@ -67,7 +67,7 @@ def score(
         reasons = [
             f"{want.typed} read as a typo" for want, r in met if want.readings[r] == CORRECTED
         ]
-        reasons += ["in the title"] * bool(titled) + ["as a phrase"] * in_order
+        reasons += (["in the title"] if titled else []) + (["as a phrase"] if in_order else [])
         if meaning is not None and meaning >= LEAST_MEANING:
             reasons.append(f"meaning {meaning:.2f}")
         found = dict.fromkeys(term for _, reading in met for term in reading.split())

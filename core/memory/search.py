@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import UsageError
-from triagedesk.core.memory import candidates, corpus, embedding, hits, likeness, query, relevance
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.text import counted
+from triagedesk.core.memory import candidates, corpus, embedding, hits, query, relevance, similarity
 from triagedesk.core.memory.hits import Hit, Scored
 from triagedesk.core.memory.knowledge import Knowledge
-from triagedesk.core.memory.likeness import Likeness, Subject
+from triagedesk.core.memory.similarity import Similarity, Subject
 from triagedesk.core.memory.words import FILLER, NEGATIONS
-from triagedesk.core.text import counted
 from triagedesk.storage import index, items, keys, terms
+from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.memory.index import Index
 
 MOST = 5000
 """Results for a limit of 0, and the most for any limit."""
@@ -26,12 +29,19 @@ ALIKE_IN_MEANING = 0.6
 _UNTELLING = FILLER | NEGATIONS
 
 
+@dataclass
 class Memory:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
-        self._rarity = desk.index.rarity
-        self._vectors = desk.index.vectors
+    _store: Store
+    _index: Index
+    _knowledge: Knowledge
+
+    def __post_init__(self) -> None:
+        self._rarity, self._vectors = self._index.rarity, self._index.vectors
+
+    def refresh(self, progress: Progress | None = None) -> None:
+        """Makes a search see what is on disk now, when no console or watcher is running."""
+        self._knowledge.sync()
+        self._vectors.catch_up(progress)
 
     def search(self, text: str, limit: int = 10, kinds: Sequence[Kind] = KINDS) -> list[Hit]:
         """The best matches for any text, typed or pasted."""
@@ -42,7 +52,7 @@ class Memory:
         subject = self._subject(asked)
         probe = relevance.probe(asked, subject, self._rarity)
         fused = candidates.gather(self._store, probe, kinds, limit)
-        others = likeness.subjects(self._store, self._vectors, fused)
+        others = similarity.subjects(self._store, self._vectors, fused)
         scored = relevance.score(asked, subject, others, fused, self._rarity)
         found = {each.key: each for each in (*scored, *self._named(asked.text, kinds))}
         return hits.describe(self._store, _best_first(found.values()), limit)
@@ -53,8 +63,8 @@ class Memory:
         subject = self._item(item_id)
         probe = candidates.like(subject, self._rarity)
         found = candidates.gather(self._store, probe, kinds, limit + 1).keys() - {item_id}
-        others = likeness.subjects(self._store, self._vectors, found)
-        alike = likeness.compare(subject, others, self._rarity)
+        others = similarity.subjects(self._store, self._vectors, found)
+        alike = similarity.compare(subject, others, self._rarity)
         scored = (_scored(key, each) for key, each in alike.items())
         kept = (s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING)
         return hits.describe(self._store, _best_first(kept), limit)
@@ -69,21 +79,17 @@ class Memory:
         key = keys.key(kind, row_id)
         return corpus.read(self._store, [key]).get(key)
 
-    def document(self, path: str) -> str:
-        """The whole text of a file in knowledge/, as it is now."""
-        return Knowledge(self._desk).text(path)
-
-    def likeness(self, item_id: int, other_id: int) -> Likeness:
+    def similarity_of(self, item_id: int, other_id: int) -> Similarity:
         others = {other_id: self._item(other_id)}
-        return likeness.compare(self._item(item_id), others, self._rarity)[other_id]
+        return similarity.compare(self._item(item_id), others, self._rarity)[other_id]
 
     def _item(self, item_id: int) -> Subject:
-        subject = likeness.subjects(self._store, self._vectors, [item_id]).get(item_id)
+        subject = similarity.subjects(self._store, self._vectors, [item_id]).get(item_id)
         if subject is None:
             raise UsageError(f"item {item_id} is not in the search index; run `triagedesk doctor`")
         return subject
 
-    def _subject(self, asked: query.Query) -> Subject:
+    def _subject(self, asked: query.SearchQuery) -> Subject:
         title, _, body = asked.text.strip().partition("\n")
         entry = index.Entry(terms.analyse(title), terms.analyse(body))
         return Subject(entry, self._vectors.of_query(embedding.gist(Text(title, body))))
@@ -95,20 +101,20 @@ class Memory:
                 yield Scored(item.id, 1.0, [], ["its id"])
 
 
-def explain(alike: Likeness) -> list[str]:
+def explain(alike: Similarity) -> list[str]:
     """The reasons beside shared words, for those that hold."""
     reasons = []
     if alike.title >= 0.5:
         reasons.append("same title" if alike.title > 0.999 else "similar title")
     if alike.meaning is not None and alike.meaning >= ALIKE_IN_MEANING:
         reasons.append(f"meaning {alike.meaning:.2f}")
-    if alike.days_apart is not None and alike.days_apart < likeness.HALF_FADED_DAYS:
+    if alike.days_apart is not None and alike.days_apart < similarity.HALF_FADED_DAYS:
         days = int(alike.days_apart)
         reasons.append(f"{counted(days, 'day')} apart" if days else "within a day")
     return reasons
 
 
-def _scored(key: int, alike: Likeness) -> Scored:
+def _scored(key: int, alike: Similarity) -> Scored:
     telling = [term for term in alike.shared if len(term) > 1 and term not in _UNTELLING]
     return Scored(key, alike.score, telling, explain(alike))
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from triagedesk.core.base.progress import Progress
 from triagedesk.core.memory import corpus
 from triagedesk.core.memory.embedding import SAMPLE, Vectors, unit
-from triagedesk.core.progress import Progress
 from triagedesk.storage import marks, vectors
+from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.memory.embedding import Embedder
 
 
 BATCH = 400
@@ -48,15 +50,17 @@ def unpack(stored: Sequence[tuple[int, bytes]]) -> tuple[list[int], Vectors]:
     return [key for key, _ in stored], unit(rows)
 
 
+@dataclass
 class VectorIndex:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _embedder: Embedder
+
+    def __post_init__(self) -> None:
         self._claimed = False
 
     def packed(self, texts: Sequence[Text], rows: Vectors) -> list[Packed]:
         """What to store for these texts: zeros for one in a language that the model cannot read."""
-        understands = self._desk.embedder.understands
+        understands = self._embedder.understands
         read = [t.title.isascii() or understands(f"{t.title} {t.body[:SAMPLE]}") for t in texts]
         return pack(self._distinctive(rows) * np.array(read, np.float32)[:, None])
 
@@ -70,7 +74,7 @@ class VectorIndex:
         if packed is not None and model == vectors.model(self._store):
             vectors.put(self._store, dict(zip(entry_keys, packed, strict=True)))
         else:
-            vectors.owe(self._store, entry_keys)
+            vectors.enqueue(self._store, entry_keys)
 
     def of(self, entry_keys: Iterable[int]) -> dict[int, Vectors]:
         stored = [each for each in vectors.get_many(self._store, entry_keys) if any(each[1])]
@@ -78,7 +82,7 @@ class VectorIndex:
 
     def of_query(self, text: str) -> Vectors | None:
         """A vector that can be compared with the stored ones, if there is one to be had."""
-        embedder = self._desk.embedder
+        embedder = self._embedder
         if embedder.name != vectors.model(self._store) or not embedder.understands(text):
             return None
         rows = embedder.encode([text])
@@ -86,8 +90,8 @@ class VectorIndex:
 
     def catch_up(self, progress: Progress | None = None) -> None:
         """Embeds what has no vector. Every batch stands alone, so any process can carry on."""
-        embedder = self._desk.embedder
-        if embedder.is_default(vectors.model(self._store)) and not vectors.owed(self._store, 1):
+        embedder = self._embedder
+        if embedder.is_default(vectors.model(self._store)) and not vectors.pending(self._store, 1):
             self._claimed = True
             return  # without loading the model, which would be most of an idle run's time
         if (model := embedder.name) is None:
@@ -96,16 +100,18 @@ class VectorIndex:
         if not self._claimed and vectors.model(self._store) != model:
             self._change_to(model, progress)
         self._claimed = True
-        done, total = 0, vectors.count_owed(self._store)
-        while vectors.model(self._store) == model and (owed := vectors.owed(self._store, BATCH)):
-            self._fill(owed, model)
-            done += len(owed)
+        done, total = 0, vectors.count_pending(self._store)
+        while vectors.model(self._store) == model and (
+            pending := vectors.pending(self._store, BATCH)
+        ):
+            self._fill(pending, model)
+            done += len(pending)
             if progress:
                 progress(done, max(done, total))
 
     @cached_property
     def _background(self) -> Vectors:
-        rows = self._desk.embedder.encode(BACKGROUND)
+        rows = self._embedder.encode(BACKGROUND)
         assert rows is not None
         return np.linalg.qr(rows.T).Q
 
@@ -124,17 +130,17 @@ class VectorIndex:
                     vectors.set_model(store, model)
                     return
                 vectors.remove(store, old)
-                vectors.owe(store, old)
+                vectors.enqueue(store, old)
             if progress:
                 progress(0, total)
 
-    def _fill(self, owed: list[int], model: str) -> None:
-        texts = corpus.read(self._store, owed)
-        rows = self._desk.embedder.embed(list(texts.values()))
+    def _fill(self, pending: list[int], model: str) -> None:
+        texts = corpus.read(self._store, pending)
+        rows = self._embedder.embed(list(texts.values()))
         assert rows is not None
         packed = dict(zip(texts, self.packed(list(texts.values()), rows), strict=True))
         with self._store.write():
-            ready = [key for key in vectors.still_owed(self._store, owed) if key in packed]
-            vectors.remove(self._store, [key for key in owed if key not in packed])
+            ready = [key for key in vectors.still_pending(self._store, pending) if key in packed]
+            vectors.remove(self._store, [key for key in pending if key not in packed])
             self.put(ready, [packed[key] for key in ready], model)
-            marks.owe(self._store, corpus.ids(ready, "item"))
+            marks.enqueue(self._store, corpus.ids(ready, "item"))

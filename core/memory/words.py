@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from triagedesk.core.settings import read_toml
+from triagedesk.core.base.toml import read_toml
 from triagedesk.storage import terms
 
 _LISTS = read_toml(Path(__file__).with_suffix(".toml"))

@@ -9,18 +9,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from triagedesk.core import access, creation
-from triagedesk.core.errors import InputError, Refused, StorageError, UsageError
-from triagedesk.core.intake import folders, limits
-from triagedesk.core.upkeep import drafts
-from triagedesk.core.workspace import CONFIG_NAME, Workspace
+from triagedesk.core.base import atomic_file
+from triagedesk.core.base.errors import InputError, Refused, StorageError, UsageError
+from triagedesk.core.config import creation
+from triagedesk.core.readers import folders, limits
+from triagedesk.core.workspace import access
+from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
 from triagedesk.storage import clock, upkeep
 from triagedesk.storage.driver import Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 SET_ASIDE = "replaced-*.db"
 
@@ -34,22 +31,23 @@ class Restored:
     """The database that was there before."""
 
 
+@dataclass
 class Backups:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    _store: Store
+    _workspace: Workspace
 
     def write(self, file: Path | str) -> Path:
         """Holds up nobody. An earlier backup at that path is replaced once the new one checks."""
-        path = drafts.destination(self._desk.workspace, file)
+        path = access.destination(self._workspace, file)
         if path.exists() and path.stat().st_size and not _is_backup(path):
             raise UsageError(f"{file} exists and is not a backup; remove it, or name another file")
-        with drafts.replacing(path) as draft:
-            if damage := upkeep.copy(self._desk.store, draft, self._carried()):
+        with atomic_file.replacing(path) as draft:
+            if damage := upkeep.copy(self._store, draft, self._carried()):
                 raise Refused(f"no backup was written: {damage[0]}; run `triagedesk doctor`")
         return path
 
     def _carried(self) -> Iterator[tuple[str, bytes]]:
-        workspace = self._desk.workspace
+        workspace = self._workspace
         knowledge = workspace.knowledge.resolve()
         names = [path.name for path in creation.settings_files(workspace)]
         names += [f"knowledge/{path.relative_to(knowledge)}" for path in folders.files(knowledge)]
@@ -65,7 +63,7 @@ class Backups:
 def restore(
     file: Path | str, folder: Path | str, *, replace: bool = False, shared: str | None = None
 ) -> Restored:
-    """Makes a workspace from a backup. Close any Desk on that folder first.
+    """Makes a workspace from a backup. Close any desk on that folder first.
 
     With `replace`, a database that is there is set aside. Its other files are never overwritten.
     """
@@ -87,7 +85,7 @@ def restore(
             _hold_alone(database, held)
         else:
             creation.lay_out(workspace, group)
-        with drafts.replacing(database) as draft:
+        with atomic_file.replacing(database) as draft:
             shutil.copyfile(backup, draft)
             _unpack(backup, draft, workspace, group)
             access.grant(draft, group)

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from triagedesk.core.errors import InputError
-from triagedesk.core.intake import identity, originals, readers
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.intake import identity, originals
 from triagedesk.core.intake.originals import Options
-from triagedesk.core.progress import Progress
+from triagedesk.core.readers.formats import read_file
 from triagedesk.storage import files, identities, purges
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
@@ -87,7 +88,7 @@ def _may_hold(store: Store, file: File) -> bool:
 def _names(store: Store, file: File, scratch: Path) -> Iterator[tuple[str, str]]:
     options = Options.of(file)
     with suppress(InputError), originals.restored(store, file, scratch) as path:
-        records = readers.read(path, options.columns)
+        records = read_file(path, options.columns)
         with suppress(Exception):  # intake has already told of what this file's reader raises
             for arrival in identity.keyed(records, file.source or "", options.source, file):
                 yield arrival.key, arrival.digest

@@ -1,20 +1,32 @@
 """Checks a workspace, and derives again whatever has fallen out of step."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from shutil import disk_usage
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal
 
-from triagedesk.core import access
-from triagedesk.core.desk import Desk
-from triagedesk.core.errors import DeskError, StorageError, UsageError
-from triagedesk.core.progress import Progress
-from triagedesk.core.text import counted
+from triagedesk.core.base.errors import DeskError
+from triagedesk.core.base.parts import Rebuildable
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.text import counted
+from triagedesk.core.external import confinement
 from triagedesk.core.upkeep import permissions
-from triagedesk.core.work import confinement
-from triagedesk.core.workspace import Workspace
+from triagedesk.core.workspace import access
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import files, purges, upkeep, vectors
+from triagedesk.storage.driver import Store
+
+if TYPE_CHECKING:
+    from triagedesk.core.config.profile import Profile
+    from triagedesk.core.config.schema import Config
+    from triagedesk.core.intake.intake import Intake
+    from triagedesk.core.memory.embedding import Embedder
+    from triagedesk.core.memory.index import Index
+    from triagedesk.core.upkeep.audit import Audit
+    from triagedesk.core.upkeep.purge import Purges
 
 Status = Literal["ok", "warning", "problem", "repaired"]
 
@@ -30,42 +42,7 @@ class Finding:
     details: list[str] = field(default_factory=list)
 
 
-class Derived(Protocol):
-    def check(self) -> list[str]: ...
-    def rebuild(self, progress: Progress | None = None) -> None: ...
-
-
-def examine(
-    workspace: Workspace,
-    *,
-    repair: bool = False,
-    rebuild: bool = False,
-    progress: Progress | None = None,
-) -> list[Finding]:
-    """`repair` mends what is found wrong; `rebuild` also derives afresh what seems right.
-
-    It takes a workspace and not a desk, since it must have an answer when none can be opened.
-    """
-    repair = repair or rebuild
-    try:
-        desk = _opened(workspace, repair)
-    except StorageError as error:
-        return [_sqlite(), Finding("integrity", "problem", str(error))]
-    with desk:
-        return [_sqlite(), *_Examination(desk, repair, rebuild, progress).findings()]
-
-
-def _opened(workspace: Workspace, repair: bool) -> Desk:
-    try:
-        return Desk(workspace)
-    except UsageError:
-        if not repair:
-            raise
-    permissions.repair(workspace, access.group_of(workspace))
-    return Desk(workspace)
-
-
-def _sqlite() -> Finding:
+def sqlite() -> Finding:
     version, safe = (".".join(map(str, each)) for each in (upkeep.SQLITE_VERSION, SAFE_SQLITE))
     if upkeep.SQLITE_VERSION >= SAFE_SQLITE:
         return Finding("sqlite", "ok", f"SQLite {version}")
@@ -73,15 +50,23 @@ def _sqlite() -> Finding:
     return Finding("sqlite", "warning", f"SQLite {version}: {risk}; upgrade pysqlite3 or sqlean.py")
 
 
-@dataclass(frozen=True, slots=True)
-class _Examination:
-    desk: Desk
-    repair: bool
-    rebuild: bool
-    progress: Progress | None
+@dataclass
+class Doctor:
+    store: Store
+    workspace: Workspace
+    config: Config
+    profile: Profile
+    embedder: Embedder
+    index: Index
+    intake: Intake
+    audit: Audit
+    purges: Purges
+    reload: Callable[[], None]
+    derived: Callable[[], Mapping[str, Rebuildable]]
 
-    def findings(self) -> Iterator[Finding]:
-        desk = self.desk
+    def findings(self, repair: bool, rebuild: bool, progress: Progress | None) -> Iterator[Finding]:
+        """`repair` mends what is found wrong; `rebuild` also derives afresh what seems right."""
+        self.repair, self.rebuild, self.progress = repair, rebuild, progress
         configured = _attempt("configuration", self._configuration)
         sound = _attempt("integrity", self._integrity)
         yield from (configured, sound)
@@ -93,9 +78,7 @@ class _Examination:
             "record": self._record,
             "purges": self._purges,
             "intake": self._intake,
-            "index": partial(self._derived, desk.index, "every text is indexed"),
-            "entities": partial(self._derived, desk.entities, "links agree with the texts"),
-            "classifier": partial(self._derived, desk.classifier, "suggestions fit the profile"),
+            **{name: partial(self._derived, part) for name, part in self.derived().items()},
             "model": self._model,
             "confinement": self._confinement,
         }
@@ -103,17 +86,17 @@ class _Examination:
             yield _attempt(name, check)
 
     def _configuration(self, name: str) -> Finding:
-        self.desk.reload()
-        return Finding(name, "ok", f"profile {self.desk.profile.name}")
+        self.reload()
+        return Finding(name, "ok", f"profile {self.profile.name}")
 
     def _integrity(self, name: str) -> Finding:
-        desk, store = self.desk, self.desk.store
+        store = self.store
 
         def reindex() -> None:
             upkeep.reindex(store)
             if upkeep.damage(store):
-                desk.index.rebuild(self.progress)
-                desk.entities.rebuild(self.progress)
+                for part in self.derived().values():
+                    part.rebuild(self.progress)
 
         damage, lost = upkeep.damage(store), upkeep.orphans(store)
         if lost or not upkeep.only_indexes(damage):
@@ -123,7 +106,7 @@ class _Examination:
         return self._mending(name, "the file is sound", partial(upkeep.damage, store), reindex)
 
     def _permissions(self, name: str) -> Finding:
-        workspace, group = self.desk.workspace, access.recorded(self.desk.store)
+        workspace, group = self.workspace, access.recorded(self.store)
         who = "private" if group is None else f"shared with the group {access.group_name(group)}"
         mend = partial(permissions.repair, workspace, group)
         finding = self._mending(name, who, partial(permissions.problems, workspace, group), mend)
@@ -134,7 +117,7 @@ class _Examination:
         return finding
 
     def _disk(self, name: str) -> Finding:
-        database = self.desk.workspace.database
+        database = self.workspace.database
         size, free = database.stat().st_size, disk_usage(database).free
         summary = f"the database takes {size / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free"
         if free < 2 * size:
@@ -142,29 +125,30 @@ class _Examination:
         return Finding(name, "ok", summary)
 
     def _record(self, name: str) -> Finding:
-        if altered := self.desk.audit.verify():
+        if altered := self.audit.verify():
             return Finding(name, "problem", "the event chain or a receipt does not verify", altered)
         return Finding(name, "ok", "the event chain and all receipts verify")
 
     def _purges(self, name: str) -> Finding:
         def check() -> list[str]:
-            return ["a purge has not been finished"] * purges.unfinished(self.desk.store)
+            return ["a purge has not been finished"] if purges.unfinished(self.store) else []
 
-        return self._mending(name, "none is unfinished", check, self.desk.purges.finish)
+        return self._mending(name, "none is unfinished", check, self.purges.finish)
 
     def _intake(self, name: str) -> Finding:
         if self.repair:
-            self.desk.intake.resume()
-        if cut_short := files.with_status(self.desk.store, "reading"):
+            self.intake.resume()
+        if cut_short := files.with_status(self.store, "reading"):
             summary = f"{counted(len(cut_short), 'file')} not read to the end; --batch goes on"
             return Finding(name, "warning", summary, [file.path for file in cut_short[:5]])
         return Finding(name, "ok", "no file is half read")
 
-    def _derived(self, part: Derived, well: str, name: str) -> Finding:
+    def _derived(self, part: Rebuildable, name: str) -> Finding:
         def check() -> list[str]:
-            with upkeep.snapshot(self.desk.store):
+            with upkeep.snapshot(self.store):
                 return part.check()
 
+        well = "in step with the items"
         finding = self._mending(name, well, check, partial(part.rebuild, self.progress))
         if self.rebuild and finding.status == "ok":
             part.rebuild(self.progress)
@@ -172,20 +156,20 @@ class _Examination:
         return finding
 
     def _model(self, name: str) -> Finding:
-        embedder = self.desk.embedder
+        embedder = self.embedder
         if embedder.model is None:
             if embedder.problem:
                 return Finding(name, "warning", f"working by words alone: {embedder.problem}")
             return Finding(name, "ok", "turned off; working by words alone")
         if self.repair:
-            self.desk.index.catch_up(self.progress)
-        if owed := vectors.count_owed(self.desk.store):
-            waiting = f"{counted(owed, 'text')} will get a vector in the next run"
+            self.index.catch_up(self.progress)
+        if pending := vectors.count_pending(self.store):
+            waiting = f"{counted(pending, 'text')} will get a vector in the next run"
             return Finding(name, "ok", f"{embedder.name}; {waiting}")
         return Finding(name, "ok", str(embedder.name))
 
     def _confinement(self, name: str) -> Finding:
-        if not self.desk.config.work.confine:
+        if not self.config.work.confine:
             return Finding(name, "warning", "turned off: commands run with all of your rights")
         if why := confinement.unavailable():
             return Finding(name, "warning", why)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from triagedesk.core.progress import Progress, batches
-from triagedesk.core.text import printable
-from triagedesk.storage import clock, dump, items, migrations, texts, upkeep
+from triagedesk.core.base.progress import Progress, batches
+from triagedesk.core.base.text import printable
+from triagedesk.storage import clock, dump, items, texts, upkeep
+from triagedesk.storage.driver import FORMAT, Store
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
+    from triagedesk.core.items.lookup import Items
 
 
 COLUMNS = (
@@ -24,12 +26,12 @@ _PAGE = 500
 _FORMULA = re.compile(r"[=+\-@]")
 
 
+@dataclass
 class Exports:
     """Each export shows one moment. Write nothing from the same thread until it is read out."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _items: Items
 
     def records(
         self, query: str = "", progress: Progress | None = None
@@ -42,14 +44,14 @@ class Exports:
         return self._rows(self._matching(query), progress)
 
     def _matching(self, query: str) -> list[int] | None:
-        return self._desk.items.ids(query) if query.strip() else None
+        return self._items.ids(query) if query.strip() else None
 
     def _records(
         self, ids: list[int] | None, progress: Progress | None
     ) -> Iterator[dict[str, Any]]:
         with upkeep.snapshot(self._store):
-            yield {"table": "export", "format": migrations.VERSION, "at": clock.now()}
-            for item in self._items(ids, progress):
+            yield {"table": "export", "format": FORMAT, "at": clock.now()}
+            for item in self._whole(ids, progress):
                 yield {"table": "items"} | item
             for table in dump.TABLES:
                 for row in dump.rows(self._store, table, ids):
@@ -58,10 +60,10 @@ class Exports:
     def _rows(self, ids: list[int] | None, progress: Progress | None) -> Iterator[Sequence[str]]:
         with upkeep.snapshot(self._store):
             yield COLUMNS
-            for item in self._items(ids, progress):
+            for item in self._whole(ids, progress):
                 yield [cell(item[name]) for name in COLUMNS]
 
-    def _items(self, ids: list[int] | None, progress: Progress | None) -> Iterator[dict[str, Any]]:
+    def _whole(self, ids: list[int] | None, progress: Progress | None) -> Iterator[dict[str, Any]]:
         ids = dump.item_ids(self._store) if ids is None else ids
         for page in batches(ids, _PAGE, progress):
             words = texts.get_many(self._store, page)

@@ -7,31 +7,31 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from triagedesk.core import access, creation
-from triagedesk.core.desk import Desk
-from triagedesk.core.errors import UsageError
-from triagedesk.core.work.results import FOLDER as RUNS
-from triagedesk.core.workspace import Workspace
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.config import creation
+from triagedesk.core.work.proof.results import FOLDER as RUNS
+from triagedesk.core.workspace import access
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import events
+from triagedesk.storage.driver import Store
 
 log = logging.getLogger(__name__)
 
 
-def share(desk: Desk, group_name: str | None) -> list[str]:
+def share(store: Store, workspace: Workspace, group_name: str | None) -> list[str]:
     """Opens the workspace to a group, or with None makes it private. Gives what is still wrong."""
-    workspace = desk.workspace
     if os.geteuid() not in (0, workspace.root.stat().st_uid):
         raise UsageError(f"only the owner of {workspace.root} can change who may use it")
     group = None if group_name is None else access.group_named(group_name)
     if group is not None:
         creation.refuse_common(workspace.root)
         access.grant(workspace.root, group)
-    elif access.recorded(desk.store) is not None:
+    elif access.recorded(store) is not None:
         access.grant(workspace.root, None)
         log.warning(access.NOW_YOURS)
-    with desk.store.write():
-        access.record(desk.store, group)
-        events.append(desk.store, desk.actor, [("share", None, {"what": group_name or "private"})])
+    with store.write():
+        access.record(store, group)
+        events.append(store, [("share", None, {"what": group_name or "private"})])
     repair(workspace, group)
     return problems(workspace, group) + obstacles(workspace, group)
 
@@ -60,7 +60,7 @@ def obstacles(workspace: Workspace, group: int | None) -> list[str]:
     closed = list(_closed_files(workspace, group))
     found = [f"{folder}: the group {name} may not pass through it" for folder in above]
     found += [f"{path}: the group {name} cannot read it" for path in closed[:5]]
-    return found + [f"and {len(closed) - 5:,} more such files"] * (len(closed) > 5)
+    return found + ([f"and {len(closed) - 5:,} more such files"] if len(closed) > 5 else [])
 
 
 def _faults(workspace: Workspace, group: int | None) -> Iterator[tuple[Path, str]]:

@@ -1,28 +1,30 @@
 """Removes an item's content for good, and leaves a record that it was done.
 
-One transaction erases the rows. What cannot be done in a transaction follows it, and is owed in
+One transaction erases the rows. What cannot be done in a transaction follows it, and is pending in
 the database until it is done, so that any later run finishes a purge that was cut short.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import Refused
-from triagedesk.core.progress import Progress
-from triagedesk.core.text import storable
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.parts import Forgetting
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.text import storable
 from triagedesk.core.upkeep import backup, copies
-from triagedesk.storage import deliveries, events, items, marks, purges, runs, texts, upkeep
-from triagedesk.storage.items import Item
-from triagedesk.storage.purges import GATE, NAMELESS
-from triagedesk.storage.texts import Text
+from triagedesk.core.work.run import folders
+from triagedesk.core.workspace.paths import Workspace
+from triagedesk.storage import items, purges, runs, texts, upkeep
+from triagedesk.storage.driver import Store
+from triagedesk.storage.purges import GATE
 
 if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
-    from triagedesk.core.items import Name
+    from triagedesk.core.items.lifecycle import Lifecycle
+    from triagedesk.core.items.lookup import Items, Name
 
 
 @dataclass(slots=True)
@@ -41,10 +43,13 @@ class Purged:
     """Requests in the same words, which recall has tied to these."""
 
 
+@dataclass
 class Purges:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._store = desk.store
+    _store: Store
+    _workspace: Workspace
+    _items: Items
+    _lifecycle: Lifecycle
+    _forgetting: Callable[[], Sequence[Forgetting]]
 
     def purge(
         self,
@@ -55,21 +60,23 @@ class Purges:
         progress: Progress | None = None,
     ) -> Purged:
         """Intake leaves these records out from now on: with `allow_edits`, only unchanged ones."""
-        desk, store = self._desk, self._store
-        ids = list(dict.fromkeys(desk.items.get(name).id for name in names))
+        store = self._store
+        ids = list(dict.fromkeys(self._items.get(name).id for name in names))
         standing = [item.id for item in items.get_many(store, ids) if item.gate != GATE]
         purged = self._outside(ids)
         unread = copies.unread(store, texts.get_many(store, standing).values())
-        blank = desk.index.prepare([Text("")], None)
-        with store.write():
+        parts = self._forgetting()
+        with self._lifecycle.changing() as changes:
             purges.begin(store)
             purges.taint(store, unread)
             for item in items.get_many(store, ids):
                 if item.gate != GATE:
                     purged.files += copies.bar(store, item)
-                    self._erase(item, reason and storable(reason))
-                    desk.index.put([item.id], blank)
-                    marks.forget(store, item.id)
+                    changes.erase(item)
+                    changes.log("purge", item, reason=reason and storable(reason))
+                    for part in parts:
+                        part.forget(item.id)
+                    purges.erase(store, item.id)
         found, purged.originals = self._scrub(progress)
         purged.files = sorted({path for path in (*purged.files, *found) if _on_disk(path)})
         if allow_edits:
@@ -82,19 +89,13 @@ class Purges:
         """Completes a purge that was cut short."""
         if purges.unfinished(self._store):
             self._scrub(None)
-        self.keep_out()
-
-    def keep_out(self) -> None:
-        """Drops the stored bytes of files that have arrived since with a purged record in them."""
-        if purges.drop_tainted(self._store):
-            upkeep.empty_wal(self._store, tries=10)
 
     def _outside(self, ids: list[int]) -> Purged:
         store = self._store
         merged = {each.id for item_id in ids for each in items.merged_into(store, item_id)}
         return Purged(
             ids,
-            files=list(self._desk.workspace.root.glob(backup.SET_ASIDE)),
+            files=list(self._workspace.root.glob(backup.SET_ASIDE)),
             branches=[
                 run.branch for each in ids for run in runs.of_item(store, each) if run.branch
             ],
@@ -102,31 +103,13 @@ class Purges:
             repeats=sorted({n for each in ids for n in runs.alike(store, each)}.difference(ids)),
         )
 
-    def _erase(self, item: Item, reason: str | None) -> None:
-        desk, store = self._desk, self._store
-        desk.work.cancel_for([item.id])
-        for part in (desk.work, desk.entities, desk.observations, desk.briefs, desk.index):
-            part.forget(item.id)
-        desk.classifier.forget(item.id)
-        deliveries.forget(store, item.id)
-        purges.erase(store, item.id)
-        moves = [desk.pipeline.step(item, "validated")] if item.closed else []
-        moves.append(desk.pipeline.step(item, "rejected", gate=GATE))
-        item.title, item.source, item.rationale, item.labels = NAMELESS, "", "", ()
-        item.external_id = item.author = item.url = item.file_id = None
-        item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
-        item.approved_by, item.unsure = None, False
-        item.revision += 1
-        items.save(store, [item])
-        events.append(store, desk.actor, [*moves, ("purge", item.id, {"reason": reason})])
-
     def _scrub(self, progress: Progress | None) -> tuple[list[Path], int]:
         """Gives the paths at which further copies were seen, and how many originals went."""
         store = self._store
         number = purges.begun(store)
         found = copies.search(store, progress)
         dropped = purges.drop_tainted(store, even_unread=True)
-        self._desk.work.sweep()
+        folders.sweep(store, self._workspace.root)
         upkeep.vacuum(store)
         if not upkeep.empty_wal(store):
             raise Refused(

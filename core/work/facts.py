@@ -1,9 +1,9 @@
 """Evidence, receipts and plans in words, the same on the screen and on the command line."""
 
-from triagedesk.core import times
-from triagedesk.core.text import counted
-from triagedesk.core.work.plan import Plan
-from triagedesk.core.work.receipts import Checked
+from triagedesk.core.base import times
+from triagedesk.core.base.text import counted
+from triagedesk.core.work.plan.plan import Plan
+from triagedesk.core.work.proof.receipts import Checked
 from triagedesk.core.work.report import Report
 from triagedesk.storage import purges
 from triagedesk.storage.evidence import Evidence
@@ -26,7 +26,8 @@ def tests(each: Evidence) -> str:
 
 def of_evidence(each: Evidence) -> Facts:
     files = [f"{change.how} {change.path}" for change in each.files[:MOST_LISTED]]
-    files += [f"and {len(each.files) - MOST_LISTED:,} more"] * (len(each.files) > MOST_LISTED)
+    if len(each.files) > MOST_LISTED:
+        files.append(f"and {len(each.files) - MOST_LISTED:,} more")
     cost = "" if each.cost_usd is None else f", ${each.cost_usd:.4f}"
     return _stated(
         ("verdict", each.verdict),
@@ -51,32 +52,32 @@ def of_run(report: Report) -> Facts:
     votes = {task.step: task for task in report.tasks if task.kind == "vote" and task.current}
     saved = f"the result of #{run.recalled_from}, saving {took(run.saved_ms / 1000)}"
     done = run.status == "completed"
-    why = f"at the {item.gate} gate" + f": {item.reason}" * bool(item.reason)
+    why = f"at the {item.gate} gate" + (f": {item.reason}" if item.reason else "")
     return _stated(
-        ("rejected", why * (item.state == "rejected")),
-        ("next", UNCOVERED * (item.gate == "coverage")),
-        ("recalled", saved * bool(run.recalled_from)),
+        ("rejected", why if item.state == "rejected" else ""),
+        ("next", UNCOVERED if item.gate == "coverage" else ""),
+        ("recalled", saved if run.recalled_from else ""),
         ("graph", report.plan.graph or f"the chain of {item.type}"),
-        ("round", f"{run.round} of {report.plan.rounds}" * (not run.recalled_from)),
+        ("round", f"{run.round} of {report.plan.rounds}" if not run.recalled_from else ""),
         *(("votes", str(report.tally(task))) for task in votes.values()),
-        ("branch", (run.branch or "") * done),
-        ("commit", (run.commit_id or "")[:12] * done),
+        ("branch", (run.branch or "") if done else ""),
+        ("commit", (run.commit_id or "")[:12] if done else ""),
     )
 
 
 def of_receipt(checked: Checked) -> Facts:
     if not (receipt := checked.receipt):
         return [("altered", problem) for problem in checked.problems]
-    covers = ["the text", *["the brief"] * bool(receipt.brief)]
+    covers = ["the text", *(["the brief"] if receipt.brief else [])]
     covers += [f"{counted(len(receipt.evidence), 'piece')} of evidence"]
-    covers += ["the votes"] * bool(receipt.votes) + ["the commit"] * bool(receipt.commit)
+    covers += (["the votes"] if receipt.votes else []) + (["the commit"] if receipt.commit else [])
     return _stated(
         *(("altered", problem) for problem in checked.problems),
         ("signed", f"by {receipt.signer} at {receipt.completed_at}"),
         ("key", f"Ed25519 {str(receipt.key)[:16]}"),
         ("covers", ", ".join(covers)),
-        ("approved", f"by {receipt.approved_by}" * bool(receipt.approved_by)),
-        ("reusable", f"until {receipt.expires_at}" * bool(receipt.expires_at)),
+        ("approved", f"by {receipt.approved_by}" if receipt.approved_by else ""),
+        ("reusable", f"until {receipt.expires_at}" if receipt.expires_at else ""),
     )
 
 
@@ -85,9 +86,11 @@ def of_plan(plan: Plan) -> Facts:
     found = []
     for step in (plan.steps[name] for name in plan.order):
         roles = [f"{role} ×{step.roles.count(role)}".removesuffix(" ×1") for role in step.roles]
-        parts = [f"by {', '.join(dict.fromkeys(roles))}"] * (roles != [step.name])
-        parts += [f"then {', '.join(step.on_pass)}"] * bool(step.on_pass)
-        parts += [f"on failure back to {step.on_fail}"] * bool(step.on_fail)
+        parts = [f"by {', '.join(dict.fromkeys(roles))}"] if roles != [step.name] else []
+        if step.on_pass:
+            parts.append(f"then {', '.join(step.on_pass)}")
+        if step.on_fail:
+            parts.append(f"on failure back to {step.on_fail}")
         found.append((step.name, "; ".join(parts) or "ends its branch"))
     return found
 

@@ -8,17 +8,16 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from triagedesk.core import cron
-from triagedesk.core.errors import Refused
-from triagedesk.core.times import HOUR
-from triagedesk.core.work import confinement, leases, starting
-from triagedesk.core.work.roles import EVERY_OTHER
+from triagedesk.core.base import cron
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.times import HOUR
+from triagedesk.core.external import confinement
+from triagedesk.core.work import report
+from triagedesk.core.work.context import WorkContext
+from triagedesk.core.work.plan.roles import EVERY_OTHER
+from triagedesk.core.work.run import claims, leases, starting
 from triagedesk.storage import clock, runs, tasks
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 MOST_TOLD = 5
 
@@ -84,42 +83,42 @@ class Status:
     confinement: str
 
 
-def of(desk: Desk) -> Status:
-    asked, hits, saved = runs.recall_counts(desk.store)
-    unconfined = "off" if not desk.config.work.confine else confinement.unavailable()
+def of(context: WorkContext) -> Status:
+    asked, hits, saved = runs.recall_counts(context.store)
+    unconfined = "off" if not context.config.work.confine else confinement.unavailable()
     return Status(
-        roles=[r for r in roles(desk) if r.binding != "person" or r.waiting or r.last_day],
-        triggers=_triggers(desk),
-        workers=_workers(desk),
-        queued=len(starting.waiting(desk)),
-        held_up=held_up(desk),
-        runs_last_hour=runs.unattended_since(desk.store, time.time() - HOUR),
-        runs_per_hour=desk.config.work.runs_per_hour,
+        roles=[r for r in roles(context) if r.binding != "person" or r.waiting or r.last_day],
+        triggers=_triggers(context),
+        workers=_workers(context),
+        queued=len(starting.waiting(context)),
+        held_up=held_up(context),
+        runs_last_hour=runs.unattended_since(context.store, time.time() - HOUR),
+        runs_per_hour=context.config.work.runs_per_hour,
         recall=RecallFigures(asked, hits, round(hits / asked, 3) if asked else None, saved),
         confinement=unconfined or "Landlock",
     )
 
 
-def held_up(desk: Desk) -> list[str]:
+def held_up(context: WorkContext) -> list[str]:
     """A line for each of the first items whose work waits for a person, and a count of the rest."""
-    ids = dict.fromkeys(task.item_id for task in desk.work.claims.open())
-    ids |= dict.fromkeys(starting.held_back(desk))
+    ids = dict.fromkeys(task.item_id for task in claims.open_tasks(context))
+    ids |= dict.fromkeys(starting.held_back(context))
     lines = [
         why if why.startswith(f"item {each} ") else f"item {each}: {why}"
         for each in islice(ids, MOST_TOLD)
-        for why in desk.work.report(each).waiting[:1]
+        for why in map(str, report.gather(context, context.items.get(each)).waiting[:1])
     ]
-    return lines + [f"and {len(ids) - MOST_TOLD:,} more"] * (len(ids) > MOST_TOLD)
+    return lines + ([f"and {len(ids) - MOST_TOLD:,} more"] if len(ids) > MOST_TOLD else [])
 
 
-def roles(desk: Desk) -> list[RoleStatus]:
+def roles(context: WorkContext) -> list[RoleStatus]:
     """Every role that a type, a graph, a risk flag or the workspace names. Bound ones first."""
-    store, users = desk.store, _users(desk)
+    store, users = context.store, _users(context)
     live = Counter((task.role, task.status == "running") for task in tasks.live(store))
     hour, day = (tasks.started_since(store, time.time() - HOUR * n) for n in (1, 24))
     found = []
-    for name in sorted({*users, *desk.config.roles} - {EVERY_OTHER}):
-        role, (count, last) = desk.work.roles.named(name), day.get(name, (0, None))
+    for name in sorted({*users, *context.config.roles} - {EVERY_OTHER}):
+        role, (count, last) = context.roles.named(name), day.get(name, (0, None))
         model = f"{role.provider} {role.model}" if role.provider else ""
         found.append(
             RoleStatus(
@@ -136,15 +135,17 @@ def roles(desk: Desk) -> list[RoleStatus]:
                 last_day=count,
                 last_at=clock.stamp(datetime.fromtimestamp(last, UTC)) if last else None,
                 per_hour=role.per_hour,
-                obstacle=None if role.binding == "person" else _obstacle(desk, name),
+                obstacle=None if role.binding == "person" else _obstacle(context, name),
             )
         )
     return sorted(found, key=lambda each: each.binding == "person")
 
 
-def _users(desk: Desk) -> dict[str, list[str]]:
-    graphs = desk.work.graphs
-    named = {name: (*each.chain, *each.parallel) for name, each in desk.classifier.types().items()}
+def _users(context: WorkContext) -> dict[str, list[str]]:
+    graphs = context.graphs
+    named = {
+        name: (*each.chain, *each.parallel) for name, each in context.lifecycle.types.all().items()
+    }
     named |= {name: tuple(graphs.named(name).roles) for name in graphs.declared}
     named |= {f"{name} flag": (f.role,) for name, f in graphs.flags.items() if f.role and f.cues}
     users: dict[str, list[str]] = {}
@@ -154,27 +155,27 @@ def _users(desk: Desk) -> dict[str, list[str]]:
     return users
 
 
-def _obstacle(desk: Desk, name: str) -> str | None:
+def _obstacle(context: WorkContext, name: str) -> str | None:
     try:
-        desk.work.roles.permit(name)
-        desk.work.roles.check_rate(name)
+        context.roles.permit(name)
+        context.roles.check_rate(name)
     except Refused as refusal:
         return str(refusal)
     return None
 
 
-def _triggers(desk: Desk) -> list[Trigger]:
+def _triggers(context: WorkContext) -> list[Trigger]:
     now = datetime.now(UTC)
     return [
         Trigger(name, each.query, each.cron, each.cron and cron.slot_after(each.cron, now))
-        for name, each in desk.work.graphs.declared.items()
+        for name, each in context.graphs.declared.items()
         if each.cron or each.query is not None
     ]
 
 
-def _workers(desk: Desk) -> list[Worker]:
+def _workers(context: WorkContext) -> list[Worker]:
     found: dict[str, Worker] = {}
-    for task in tasks.live(desk.store, "running"):
+    for task in tasks.live(context.store, "running"):
         name = task.worker or ""
         new = Worker(task.actor or "", leases.process_of(name), not leases.abandoned(task), [])
         found.setdefault(name, new).tasks.append(f"#{task.item_id} {task.step}")

@@ -21,8 +21,9 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from triagedesk.core import profile
-from triagedesk.core.brief import completeness, writer
+from triagedesk.core.brief.rules import writer
+from triagedesk.core.config import profile
+from triagedesk.core.items import completeness
 from triagedesk.storage.texts import Text
 
 REQUESTS = Path(__file__).with_name("requests")

@@ -18,7 +18,6 @@ from statistics import fmean, median
 
 from tests.benchmarks import short_queries
 from triagedesk import Desk
-from triagedesk.core.classify.teaching import teach
 
 FOLDS = 5
 
@@ -44,7 +43,7 @@ def export(desk, name, rows, columns):
 
 def learn(desk, rows, **options):
     path = export(desk, "history.csv", rows, ["id", "repo", "title", "body", "label"])
-    return teach(desk, path, "label", **options)
+    return desk.teacher.teach(path, "label", **options)
 
 
 def predict(desk, rows):

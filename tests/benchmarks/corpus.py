@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from pydoc_data.topics import topics
 
+from triagedesk.core.readers.formats import read_file
+
 BODY = 800
 TYPES = ("bug", "requirement", "ops", "user-signal", "research", "security")
 
@@ -15,10 +17,9 @@ def material(data: Path | None):
     if data is None:
         paragraphs = [" ".join(p.split()) for text in topics.values() for p in text.split("\n\n")]
         return [p[:80] for p in paragraphs if len(p) > 60], [p for p in paragraphs if len(p) > 30]
-    from triagedesk.core.intake import readers
 
     exports = (path for path in sorted(data.glob("*.csv")) if path.stat().st_size > 100_000)
-    records = [record for path in exports for record in readers.read(path)]
+    records = [record for path in exports for record in read_file(path)]
     pieces = (piece for record in records for piece in record.body.split("\n\n"))
     return [record.title for record in records], [p[:600] for p in pieces if len(p) > 30]
 

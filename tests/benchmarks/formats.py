@@ -19,7 +19,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from triagedesk.core.intake import readers
+from triagedesk.core.readers.formats import read_file
 
 WORDS = (
     "login export fails slow page error after upgrade the a when user cannot save report timeout "
@@ -110,7 +110,7 @@ def measure(path):
     before, seconds = peak_megabytes(), []
     for _ in range(3):
         started = time.perf_counter()
-        records = sum(1 for _ in readers.read(path))
+        records = sum(1 for _ in read_file(path))
         seconds.append(time.perf_counter() - started)
     first, again = seconds[0], min(seconds[1:])
     print(

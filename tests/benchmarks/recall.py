@@ -13,8 +13,8 @@ from pathlib import Path
 
 from tests.benchmarks.timing import latency, seconds
 from triagedesk import Desk
-from triagedesk.core.work import recall
-from triagedesk.core.work.plan import decoded
+from triagedesk.core.work.plan.plan import decoded
+from triagedesk.core.work.recall import recall
 from triagedesk.storage import runs
 
 SETTINGS = """

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.tui.driver import Operator
 from triagedesk.core import desk as desk_module
-from triagedesk.core.demo import demo
+from triagedesk.core.operations import demo
 from triagedesk.tui.app import Console
 
 PICTURE = Path(__file__).parents[2] / "docs" / "screenshot.svg"

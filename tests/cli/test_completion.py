@@ -52,3 +52,9 @@ def test_bash_completes_after_the_colon_of_a_query(desk, run, write):
     environment = os.environ | {"TRIAGEDESK_WORKSPACE": str(desk.workspace.root)}
     done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
     assert done.stdout == "security\n"
+
+
+def test_retry_is_offered_failures_and_not_items(offered, add, desk, write):
+    add("Export crashes")
+    desk.intake.add([write("empty.csv", "")])
+    assert list(offered("retry ")) == ["file:1"]

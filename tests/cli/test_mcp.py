@@ -104,7 +104,7 @@ def test_an_agent_cannot_get_round_an_approval(desk, add):
 def test_an_agents_choice_is_not_feedback_and_never_overrules_a_person(desk, add, run):
     first, second, call = add(*BUG), add("Printer jams"), caller(desk)
     call("classify_item", item=first.id, type="requirement", reason="It asks for more")
-    assert learning.lessons(desk.store) == run("feedback", "history", "--json").json == []
+    assert learning.examples(desk.store) == run("feedback", "history", "--json").json == []
     desk.decisions.correct([second.id], "bug")
     with pytest.raises(Refusal, match="a person chose"):
         call("classify_item", item=second.id, type="requirement", reason="I disagree")

@@ -76,7 +76,7 @@ def _play(root, ready, stop, results, role, *args):
 
 
 def _decide(desk, stop, measures, seat, pause):
-    dice, desk.actor = random.Random(seat), f"seat-{seat}"
+    dice, desk.store.actor = random.Random(seat), f"seat-{seat}"
     types = list(desk.classifier.types())
     while not stop.wait(dice.uniform(0, 2 * pause)):
         shown, token = desk.items.get(dice.randint(1, BACKLOG)), f"{seat}/{len(measures.waits)}"

@@ -13,9 +13,9 @@ from itertools import count
 from pathlib import Path
 
 from triagedesk import Desk, InputError, UsageError
-from triagedesk.core.intake import readers
-from triagedesk.core.intake.records import Record
-from triagedesk.core.work import junit, replies
+from triagedesk.core.readers.formats import read_file
+from triagedesk.core.readers.records import Record
+from triagedesk.core.work.proof import junit, replies
 
 HANG_S = 5
 """Of CPU, so that a busy machine is never taken for a hang."""
@@ -204,7 +204,7 @@ def _files(desk, folder):
                 archive.writestr(path.name, data)
             path, data = folder / "a.zip", packed.getvalue()
         path.write_bytes(data)
-        records = list(readers.read(path))
+        records = list(read_file(path))
         if len(data) % 8 == 0:  # now and then, what a reader lets through goes on into intake
             desk.intake.take(records[:3])
 

@@ -9,8 +9,8 @@ from itertools import count, cycle
 
 from tests.journeys import stage
 from triagedesk import Desk
-from triagedesk.core.intake.records import Record
-from triagedesk.core.work import confinement
+from triagedesk.core.external import confinement
+from triagedesk.core.readers.records import Record
 from triagedesk.storage import decisions, events, tasks
 
 SETTINGS = """

@@ -14,8 +14,7 @@ import sys
 
 from triagedesk import Desk
 from triagedesk.cli.main import main
-from triagedesk.core.upkeep import doctor
-from triagedesk.core.workspace import Workspace
+from triagedesk.core.workspace.paths import Workspace
 
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 forking = multiprocessing.get_context("fork")
@@ -61,7 +60,7 @@ def external_ids(root):
 
 
 def ailments(root):
-    return [each for each in doctor.examine(Workspace(root)) if each.status == "problem"]
+    return [each for each in Desk.examine(Workspace(root)) if each.status == "problem"]
 
 
 def command(log, *arguments):

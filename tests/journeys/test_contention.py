@@ -13,7 +13,7 @@ def race(root, racer, count):
 
     def run(seat):
         with Desk.open(root) as desk:
-            desk.actor = f"seat-{seat}"
+            desk.store.actor = f"seat-{seat}"
             results.put(racer(desk, seat, ready))
 
     racers = [stage.start(run, seat) for seat in range(count)]

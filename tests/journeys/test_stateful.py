@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from triagedesk import Desk, Refused
-from triagedesk.core.pipeline import TRANSITIONS
+from triagedesk.core.items.lifecycle import TRANSITIONS
 from triagedesk.storage import events, learning
 
 KEYS = ["A-1", "A-2", "A-3", "A-4"]
@@ -46,7 +46,7 @@ class Team(RuleBasedStateMachine):
             shutil.rmtree(self.folder)
 
     def as_person(self, person):
-        self.desk.actor = f"person-{person}"
+        self.desk.store.actor = f"person-{person}"
         return self.desk.decisions
 
     def items(self):
@@ -88,7 +88,7 @@ class Team(RuleBasedStateMachine):
         person=people, ids=targets, action=actions, via=st.sampled_from(["person"] * 3 + ["agent"])
     )
     def decide(self, person, ids, action, via):
-        before, lessons = self.items(), learning.lessons(self.desk.store)
+        before, lessons = self.items(), learning.examples(self.desk.store)
         try:
             decide = getattr(self.as_person(person).by(via), action[0])
             outcome = decide([self.shown[each] for each in ids], *action[1:])
@@ -99,7 +99,7 @@ class Team(RuleBasedStateMachine):
         decided = {item.id for item in outcome.items}
         assert all(item == before[n] for n, item in self.items().items() if n not in decided)
         if via == "agent":
-            assert set(learning.lessons(self.desk.store)) <= set(lessons)
+            assert set(learning.examples(self.desk.store)) <= set(lessons)
 
     @rule(person=people, ids=targets, action=actions)
     def decide_and_think_again(self, person, ids, action):

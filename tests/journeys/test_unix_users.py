@@ -17,7 +17,7 @@ import triagedesk
 from tests.conftest import Ran
 from tests.journeys import stage
 from triagedesk import Desk
-from triagedesk.core.presence import Colleague
+from triagedesk.core.workspace.presence import Colleague
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become other users")
 

@@ -1,15 +1,15 @@
 import pytest
 
-from triagedesk.core.errors import StorageError
-from triagedesk.storage import events, migrations
-from triagedesk.storage.driver import Store
+from triagedesk.core.base.errors import StorageError
+from triagedesk.storage import events
+from triagedesk.storage.driver import FORMAT, Store
 
 
 @pytest.fixture
 def store(tmp_path):
     (path := tmp_path / "desk.db").touch()
     store = Store(path)
-    events.append(store, "operator", [("note", number, {"reason": "seen"}) for number in (1, 2, 3)])
+    events.append(store, [("note", number, {"reason": "seen"}) for number in (1, 2, 3)])
     yield store
     store.close()
 
@@ -17,7 +17,7 @@ def store(tmp_path):
 def test_the_file_has_wal_and_vectors(store):
     assert store.value("pragma journal_mode") == "wal"
     assert store.value("select vec_length('[1, 2]')") == 2
-    assert store.value("pragma user_version") == migrations.VERSION
+    assert store.value("pragma user_version") == FORMAT
 
 
 @pytest.mark.parametrize("sql", ["delete from events", "update events set actor = 'other'"])
@@ -46,6 +46,6 @@ def test_tampering_is_named(store, sql, named):
 
 def test_a_failed_transaction_leaves_nothing(store):
     with pytest.raises(KeyboardInterrupt), store.write():
-        events.append(store, "operator", [("note", 1, {})])
+        events.append(store, [("note", 1, {})])
         raise KeyboardInterrupt
     assert events.latest_id(store) == 3

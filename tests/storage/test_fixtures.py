@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from triagedesk import Desk
-from triagedesk.core.upkeep import backup, doctor
-from triagedesk.storage import migrations
+from triagedesk.core.upkeep import backup
+from triagedesk.storage.driver import FORMAT
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.sqlite"))
 
@@ -24,7 +24,7 @@ def schema(desk):
 
 
 def test_todays_format_has_a_fixture():
-    assert FIXTURES[-1].stem == f"format-{migrations.VERSION:03}"
+    assert FIXTURES[-1].stem == f"format-{FORMAT:03}"
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
@@ -39,12 +39,12 @@ def test_it_opens_whole_and_work_goes_on(fixture, desk, add, tmp_path):
             assert kept == rows, table
 
         # Its signer has no account here to prove a key with, but every signature matches.
-        (unproven,) = [each for each in doctor.examine(old.workspace) if each.status == "problem"]
+        (unproven,) = [each for each in Desk.examine(old.workspace) if each.status == "problem"]
         assert ["not known to be on-call's" in each for each in unproven.details] == [True] * 2
         assert old.memory.search("dark theme", 1)[0].external_id == "APP-3"
         assert old.items.ids(old.views.get("exports").query + " sort:oldest") == [1, 2]
         assert old.items.detail(6).attachments[0].name == "invoice.csv"
         assert old.briefs.of(1) and old.work.result(1) == "Handled empty reports"
-        old.actor = "on-call"
+        old.store.actor = "on-call"
         assert old.decisions.undo().items[0].status == "inbox"
         assert add("Something new", into=old).id == 8

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.tui.driver import Operator
+from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import items
 from triagedesk.tui import preferences
 from triagedesk.tui.app import Console
@@ -50,7 +51,7 @@ def tickets(desk, add):
     for title, body in TICKETS:
         item = add(title, body)
         with desk.store.write():
-            desk.routing.apply(item, "bug", None)
+            Changes(desk.lifecycle).route(item, "bug")
             item.due_at = f"2999-01-0{item.id}T00:00:00Z"
             items.save(desk.store, [item])
     return desk.items.list()

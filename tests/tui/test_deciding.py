@@ -3,7 +3,7 @@
 import threading
 
 from tests.tui.driver import alter
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 
 
 def test_each_decision_is_one_key_and_moves_on(console, desk, tickets, status_of):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.core import times
+from triagedesk.core.base import times
 from triagedesk.core.entities.graph import Edge, Graph
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 from triagedesk.storage.entities import Entity
 from triagedesk.tui.screens.graph import GraphScreen
 from triagedesk.tui.screens.graph_layout import Neighbourhood, lay_out

@@ -1,7 +1,7 @@
 """What the console does while files arrive and colleagues decide."""
 
 from tests.tui.driver import alter
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 from triagedesk.tui.triage.listing import AHEAD
 
 

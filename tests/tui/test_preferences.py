@@ -6,7 +6,7 @@ import sys
 import pytest
 from textual.color import Color
 
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
 from triagedesk.tui import preferences, registry, themes
 from triagedesk.tui.settings import ThemeFile
 

@@ -1,7 +1,7 @@
 import pytest
 from rich.cells import cell_len
 
-from triagedesk.core.intake.records import Attachment
+from triagedesk.core.readers.records import Attachment
 from triagedesk.tui.triage import listing
 
 HOSTILE = (
@@ -82,7 +82,7 @@ def test_a_closing_note_comes_back_as_a_lesson_on_a_like_item(console, desk, add
 
 def test_a_related_document_opens(console, desk, add):
     (desk.workspace.knowledge / "backups.md").write_text("# Backup runbook\n\nPrune the snapshots.")
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     add("Backup snapshots need a prune", "See the backup runbook.")
     assert "Prune the snapshots." in console().type("l\n").text
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.tui.driver import alter
+from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import clock, items
 
 RULE = '[rules.crashes]\nquery = "crashes"\nowner = "sre"\n'
@@ -82,7 +83,7 @@ def test_the_overview_counts_and_leads_to_the_items(console, tickets):
 @pytest.fixture
 def settled(desk, add):
     """Items whose every shown field is fixed, whatever the date, the user or the classifier."""
-    desk.actor, now = "operator", datetime.now(UTC)
+    desk.store.actor, now = "operator", datetime.now(UTC)
     rows = [
         ("Checkout is down in every region", "incident", 0, {"repeats": 12}),
         ("A token was pasted in the build log", "security", 1, {}),
@@ -94,7 +95,7 @@ def settled(desk, add):
         created = now - timedelta(days=days)
         item = add(title, f"{title}.\n\nIt began after the last release.", created_at=created)
         with desk.store.write():
-            desk.routing.apply(item, kind, None)
+            Changes(desk.lifecycle).route(item, kind)
             items.save(desk.store, [item])
         due = clock.stamp(now + timedelta(hours=item.id + 0.5))
         fixed = {"confidence": 0.9, "unsure": False, "rationale": "Its cues.", "due_at": due}

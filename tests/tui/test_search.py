@@ -9,7 +9,7 @@ def ui(desk, add, console):
     add("Invoice shows the wrong total", "Rounding, perhaps.")
     document = "# TLS\n\n## Renewal\n\nRenew each certificate monthly.\n\n## Ciphers\n\nOnly AEAD."
     (desk.workspace.knowledge / "tls.md").write_text(document)
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     desk.observations.add("Alert before a certificate lapses", "A week is enough.", item_id=1)
     return console(SearchScreen)
 

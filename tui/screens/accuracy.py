@@ -5,17 +5,17 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.content import Content
 
-from triagedesk.core.classify.feedback import Move, Report
-from triagedesk.core.classify.suggestion import Advice
-from triagedesk.core.text import counted
+from triagedesk.core.base.text import counted
+from triagedesk.core.classify.reports.accuracy import Advice
+from triagedesk.core.classify.reports.feedback import AccuracyReport, Move
 from triagedesk.storage.learning import CueChange
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Part, cell
 from triagedesk.tui.screens import accuracy_charts
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Part, cell
 
 
 def _no_advice(screen: "AccuracyScreen") -> str | None:
@@ -36,7 +36,7 @@ class AccuracyScreen(DeskScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self._report: Report | None = None
+        self._report: AccuracyReport | None = None
         self._previewed: Advice | None = None
         self._charts = Pane(id="charts")
         self.advice = Rows(_advice_row, empty="Counting…", moved=self._show_report, id="advice")
@@ -100,7 +100,7 @@ class AccuracyScreen(DeskScreen):
         self._previewed = None
         self.load()
 
-    def _loaded(self, report: Report) -> None:
+    def _loaded(self, report: AccuracyReport) -> None:
         self._report, overall = report, report.overall
         if overall.accuracy is not None:
             self.subject = f"{overall.accuracy:.0%} right over {counted(overall.total, 'review')}"

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from triagedesk.core.classify.accuracy import BANDS, Confusion
-from triagedesk.core.classify.feedback import Move, Report
-from triagedesk.core.text import counted
-from triagedesk.tui.widgets.pane import beside
-from triagedesk.tui.widgets.plots import columns, meter
-from triagedesk.tui.widgets.text import Block, cell, heading, lines, text, when
+from triagedesk.core.base.text import counted
+from triagedesk.core.classify.reports.accuracy import BANDS, Confusion
+from triagedesk.core.classify.reports.feedback import AccuracyReport, Move
+from triagedesk.tui.kit.widgets.pane import beside
+from triagedesk.tui.kit.widgets.plots import columns, meter
+from triagedesk.tui.kit.widgets.text import Block, cell, heading, lines, text, when
 
 NAME_WIDTH = 18
 
 
-def overview(report: Report) -> list[Block]:
+def overview(report: AccuracyReport) -> list[Block]:
     if not report.overall.total:
         return ["", "Nothing reviewed yet. Accept or correct a few items, and look again."]
     trend = columns(
@@ -67,7 +67,7 @@ def _rate(share: float | None) -> Content:
     return text(f"{share:4.0%} ", meter(share))
 
 
-def _bands(report: Report) -> Content:
+def _bands(report: AccuracyReport) -> Content:
     names = {str(floor): f"{floor:.0%} up" for floor in BANDS[:-1]}
     return lines(
         text(
@@ -79,7 +79,7 @@ def _bands(report: Report) -> Content:
     )
 
 
-def _types(report: Report) -> Content:
+def _types(report: AccuracyReport) -> Content:
     width = min(NAME_WIDTH, max(map(len, report.by_type)))
     titles = (f"{'':{width + 1}}{'suggested, right':23}decided, found", "$muted")
     rows = (
@@ -95,7 +95,7 @@ def _types(report: Report) -> Content:
     return lines([titles, *rows])
 
 
-def _matrix(report: Report, width: int) -> Content:
+def _matrix(report: AccuracyReport, width: int) -> Content:
     """Where the types are too many for the width, the most confused ones."""
     counts = {(each.suggested, each.decided): each.count for each in report.matrix}
     label = min(NAME_WIDTH, max(map(len, report.by_type)))

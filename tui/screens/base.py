@@ -12,17 +12,17 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import Screen
 
-from triagedesk.core.text import one_line
-from triagedesk.tui import actions
-from triagedesk.tui.actions import Action, Bound, Keymap
-from triagedesk.tui.dialogs import Choice, Confirmation, Dialog, Notice, Picker, Prompt
-from triagedesk.tui.jobs import Job
-from triagedesk.tui.widgets import footer
-from triagedesk.tui.widgets.bar import Bar, Clicked, Piece
-from triagedesk.tui.widgets.field import Field
-from triagedesk.tui.widgets.lines import Lines
-from triagedesk.tui.widgets.overlay import Overlay
-from triagedesk.tui.widgets.text import Part, spread, text
+from triagedesk.core.base.text import one_line
+from triagedesk.tui.kit import actions
+from triagedesk.tui.kit.actions import Action, Bound, Keymap
+from triagedesk.tui.kit.dialogs import Choice, Confirmation, Dialog, Notice, Picker, Prompt
+from triagedesk.tui.kit.jobs import Job
+from triagedesk.tui.kit.widgets import footer
+from triagedesk.tui.kit.widgets.bar import Bar, Clicked, Piece
+from triagedesk.tui.kit.widgets.field import Field
+from triagedesk.tui.kit.widgets.lines import Lines
+from triagedesk.tui.kit.widgets.overlay import Overlay
+from triagedesk.tui.kit.widgets.text import Part, spread, text
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk

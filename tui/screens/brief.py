@@ -4,19 +4,19 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from triagedesk.core.brief import sheet
+from triagedesk.core.base.errors import DeskError
+from triagedesk.core.base.text import counted
+from triagedesk.core.brief import sections
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.brief.model import Brief
 from triagedesk.core.brief.questions import Question
-from triagedesk.core.errors import DeskError
-from triagedesk.core.text import counted
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.text import Part
 from triagedesk.tui.screens import brief_page
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.brief_versions import VersionsScreen
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.text import Part
 
 
 class BriefScreen(DeskScreen):
@@ -38,14 +38,14 @@ class BriefScreen(DeskScreen):
         self.subject = f"#{item.id} {item.title}"
         self._brief = self.desk.briefs.get(item.id)
         self._questions = self.desk.briefs.questions(item.id)
-        score = self.desk.readiness.of(item)
+        score = self.desk.briefs.readiness(item)
         self._page.show(*brief_page.blocks(self._brief, self._questions, score), keep_place=True)
 
     def changed(self) -> None:
         self.load()
 
     def summary(self) -> Part:
-        return (sheet.provenance(self._brief), "$muted") if self._brief else ""
+        return (sections.provenance(self._brief), "$muted") if self._brief else ""
 
     def _no_brief(self) -> str | None:
         return None if self._brief else "there is no brief"
@@ -90,12 +90,12 @@ class BriefScreen(DeskScreen):
     def action_edit(self) -> None:
         """Change, add or remove one entry of the brief."""
         assert self._brief
-        entries = sheet.entries(self._brief)
+        entries = sections.entries(self._brief)
         choices = []
-        for field in sheet.EDITABLE:
-            label = sheet.LABELS[field]
+        for field in sections.EDITABLE:
+            label = sections.LABELS[field]
             choices += [Choice(Edit(field, entry), label, entry) for entry in entries[field]]
-            if field in sheet.LISTS or not entries[field]:
+            if field in sections.LISTS or not entries[field]:
                 choices.append(Choice(Edit(field), f"Add {label.lower()}"))
         self.pick("Edit what?", choices, self._rewrite)
 
@@ -106,9 +106,9 @@ class BriefScreen(DeskScreen):
         choices = []
         for each in self._brief.deliverables:
             other = "nice_to_have" if each.priority == "must_have" else "must_have"
-            note = f"make {sheet.LABELS[other].lower()}"
+            note = f"make {sections.LABELS[other].lower()}"
             choices.append(
-                Choice(Edit(other, new=sheet.line(each)), each.name, each.raw_phrase, note)
+                Choice(Edit(other, new=sections.line(each)), each.name, each.raw_phrase, note)
             )
         self.pick("Change the priority of", choices, self._edit)
 
@@ -139,7 +139,7 @@ class BriefScreen(DeskScreen):
 
     def _rewrite(self, entry: Edit) -> None:
         self.ask(
-            sheet.LABELS[entry.field] + " (leave it empty to remove it)" * bool(entry.old),
+            sections.LABELS[entry.field] + (" (leave it empty to remove it)" if entry.old else ""),
             lambda words: self._edit(Edit(entry.field, entry.old, words.strip())),
             value=entry.old,
         )

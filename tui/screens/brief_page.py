@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from triagedesk.core.brief import sheet
+from triagedesk.core.brief import sections
 from triagedesk.core.brief.model import Brief
 from triagedesk.core.brief.questions import Question
-from triagedesk.core.brief.readiness import Score
+from triagedesk.core.brief.score import Score
+from triagedesk.tui.kit.widgets.pane import beside
+from triagedesk.tui.kit.widgets.text import Block, Part, fields, heading, text
 from triagedesk.tui.triage.page import readiness
-from triagedesk.tui.widgets.pane import beside
-from triagedesk.tui.widgets.text import Block, Part, fields, heading, text
 
 _SPEC = ("requirements", "constraints", "in_scope", "out_of_scope", "acceptance")
 _ECHOES = ("requirements", "in_scope")
@@ -17,14 +17,14 @@ _ECHOES = ("requirements", "in_scope")
 
 def blocks(brief: Brief, questions: list[Question], score: Score | None = None) -> list[Block]:
     """What was asked and what is open come first, since a narrow screen shows little else."""
-    entries = sheet.entries(brief)
+    entries = sections.entries(brief)
     entries["intent"] = [f"{brief.intent} ({brief.intent_confidence:.0%})"]
     if entries["topic"] and entries["topic"][0] in (brief.objective or ""):
         entries["topic"] = []
     facts: list[tuple[Part, Part]] = [
-        (sheet.LABELS[name], (values[0], "bold" if name == "objective" else ""))
+        (sections.LABELS[name], (values[0], "bold" if name == "objective" else ""))
         for name, values in entries.items()
-        if values and name not in sheet.LISTS
+        if values and name not in sections.LISTS
     ]
     if score:
         facts.insert(1, ("Readiness", readiness(score)))
@@ -43,7 +43,7 @@ def blocks(brief: Brief, questions: list[Question], score: Score | None = None) 
             continue
         said += "".join(f"\n{_gist(entry)}" for entry in entries[name])
         bullet = "☐" if name == "acceptance" else "•"
-        spec += _section(sheet.LABELS[name], ((bullet, entry) for entry in entries[name]))
+        spec += _section(sections.LABELS[name], ((bullet, entry) for entry in entries[name]))
     return [beside(asked, spec[1:], narrowest=56)] if spec else asked
 
 

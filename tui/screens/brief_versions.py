@@ -3,14 +3,14 @@
 from textual.app import ComposeResult
 from textual.content import Content
 
-from triagedesk.core.brief import sheet
+from triagedesk.core.brief import sections
 from triagedesk.core.brief.briefs import brief_of
 from triagedesk.storage.briefs import Version
-from triagedesk.tui.actions import action
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Block, Part, cell, fields, heading, text, when
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Block, Part, cell, fields, heading, text, when
 
 
 class VersionsScreen(DeskScreen):
@@ -56,7 +56,7 @@ class VersionsScreen(DeskScreen):
 
     def _draw(self, version: Version, width: int) -> Content:
         return text(
-            cell(f"{'*' if version == self._base else ' '}v{version.number}", 6, "bold"),
+            cell(f"{'*' if version == self._base else ' '}v{version.version}", 6, "bold"),
             cell(when(version.at), 10, "$muted"),
             cell(version.actor, 12, "$muted"),
             cell(version.change, width - 28),
@@ -69,11 +69,11 @@ class VersionsScreen(DeskScreen):
         if chosen is None or other is None or other == chosen:
             self._changes.show(heading("Changes"), ("Choose another version to compare.", "$muted"))
             return
-        old, new = sorted((chosen, other), key=lambda version: version.number)
+        old, new = sorted((chosen, other), key=lambda version: version.version)
         blocks: list[Block] = []
-        for change in sheet.compare(brief_of(old), brief_of(new)):
+        for change in sections.compare(brief_of(old), brief_of(new)):
             rows: list[tuple[Part, Part]] = [("-", (each, "$error")) for each in change.removed]
             rows += [("+", (each, "$success")) for each in change.added]
-            blocks += [(sheet.LABELS[change.field], "bold"), fields(rows)]
-        title = heading("Changes", f"from v{old.number} to v{new.number}")
+            blocks += [(sections.LABELS[change.field], "bold"), fields(rows)]
+        title = heading("Changes", f"from v{old.version} to v{new.version}")
         self._changes.show(title, *(blocks or [("They say the same.", "$muted")]))

@@ -2,13 +2,13 @@
 
 from textual.app import ComposeResult
 
-from triagedesk.core.memory.comparison import Comparison, Side, compare
-from triagedesk.tui.actions import action
+from triagedesk.core.memory.comparison import Comparison, Side
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.pane import Pane, beside
+from triagedesk.tui.kit.widgets.plots import meter
+from triagedesk.tui.kit.widgets.text import Block, Part, fields, heading, text, when
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.search_reading import marked
-from triagedesk.tui.widgets.pane import Pane, beside
-from triagedesk.tui.widgets.plots import meter
-from triagedesk.tui.widgets.text import Block, Part, fields, heading, text, when
 
 DIFFERENT = "underline $warning"
 NARROWEST = 24
@@ -27,7 +27,7 @@ def _facts(side: Side) -> list[Block]:
         "Type": f"{item.type} → {item.owner}",
         "Created": f"{item.created_at[:10]}, {when(item.created_at)}",
         "From": " · ".join(filter(None, [item.author, item.source])),
-        "Lesson": side.lesson,
+        "Lesson": side.observation,
     }
     return [fields(facts.items(), 7)]
 
@@ -121,7 +121,7 @@ class CompareScreen(DeskScreen):
         if self._shown is None:
             related = self.desk.memory.related(self._item_id, OTHERS, ["item"])
             others = list(dict.fromkeys([*others, *(hit.id for hit in related)]))
-        return compare(self.desk, self._item_id, self._other_id), others
+        return self.desk.pages.compare(self._item_id, self._other_id), others
 
     def _show(self, result: tuple[Comparison, list[int]]) -> None:
         shown, self._others = result

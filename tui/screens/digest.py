@@ -5,37 +5,37 @@ from dataclasses import dataclass
 from textual.app import ComposeResult
 from textual.content import Content
 
-from triagedesk.core.digest import Digest
+from triagedesk.core.operations.digest import Digest
 from triagedesk.storage.items import Item
-from triagedesk.tui.actions import action
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Block, Part, fit, heading, text, when
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.triage import row
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Block, Part, fit, heading, text, when
 
 
 @dataclass(frozen=True)
-class Entry:
+class DigestRow:
     shown: Block
     item: Item | None = None
 
 
-def _draw(entry: Entry, width: int) -> Content:
+def _draw(entry: DigestRow, width: int) -> Content:
     return entry.shown(width) if callable(entry.shown) else fit(text(entry.shown), width)
 
 
-def _entries(digest: Digest) -> list[Entry]:
+def _entries(digest: Digest) -> list[DigestRow]:
     widths = row.Widths().holding([item for each in digest.sections for item in each.items])
-    entries: list[Entry] = []
+    entries: list[DigestRow] = []
 
-    def section(title: str, count: int, listed: list[Entry]) -> None:
-        entries.extend([Entry(""), Entry(heading(title, f"{count:,}")), *listed])
+    def section(title: str, count: int, listed: list[DigestRow]) -> None:
+        entries.extend([DigestRow(""), DigestRow(heading(title, f"{count:,}")), *listed])
 
-    def of_item(item: Item) -> Entry:
-        return Entry(lambda width: row.draw(item, width, widths), item)
+    def of_item(item: Item) -> DigestRow:
+        return DigestRow(lambda width: row.draw(item, width, widths), item)
 
-    def plain(*parts: Part) -> Entry:
-        return Entry(text("    ", *parts))
+    def plain(*parts: Part) -> DigestRow:
+        return DigestRow(text("    ", *parts))
 
     for each in digest.sections:
         more = each.count - len(each.items)

@@ -8,24 +8,24 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from triagedesk.core.errors import Refused
-from triagedesk.core.text import one_line
-from triagedesk.core.work.receipts import Checked
-from triagedesk.core.work.replies import CHOICES
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.text import one_line
+from triagedesk.core.work.plan.waits import Wait
+from triagedesk.core.work.proof.receipts import Checked
+from triagedesk.core.work.proof.replies import CHOICES
 from triagedesk.core.work.report import Report
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.widgets.bar import Bar, Piece
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Part, text
 from triagedesk.tui.screens import evidence_views as views
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.evidence_log import Folded, Log
 from triagedesk.tui.screens.evidence_views import Row
-from triagedesk.tui.widgets.bar import Bar, Piece
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Part, text
 
 TABS = ("Details", "Output", "Diff")
-_SAME_AS = {"approve": "approve", "task retry": "retry", "task claim": "claim"}
 
 
 class EvidenceScreen(DeskScreen):
@@ -162,7 +162,7 @@ class EvidenceScreen(DeskScreen):
         free = task and task.status in ("ready", "claimed")
         return (
             None
-            if task and free and self.desk.work.roles.is_for_person(task)
+            if task and free and self.desk.roles.is_for_person(task)
             else "choose a task that waits for a person"
         )
 
@@ -188,7 +188,7 @@ class EvidenceScreen(DeskScreen):
 
         def attach(verdict: str, words: str) -> None:
             given = partial(self.desk.work.claims.attach, self._item_id, words, step=task.id)
-            steps = words * (verdict == "broke")
+            steps = words if verdict == "broke" else ""
             self._do(partial(given, verdict=verdict, reproduction=steps), "Evidence attached.")
 
         def explain(verdict: str) -> None:
@@ -238,12 +238,11 @@ class EvidenceScreen(DeskScreen):
         self._rail.update()
         self._show(keep_place=True)
 
-    def _by_key(self, advice: str) -> str:
-        """The core's advice names a command. Here, a key does the same."""
-        for command, name in _SAME_AS.items():
-            named = f"`triagedesk {command} {self._item_id}`"
-            advice = advice.replace(named, f"the key {self.key_for(f'evidence.{name}')}")
-        return advice
+    def _by_key(self, wait: Wait) -> Wait:
+        key = f"evidence.{wait.step}"
+        if key not in self.keymap.by_id:
+            return wait
+        return Wait(wait.item, wait.by(f"the key {self.key_for(key)}"))
 
     def _tick(self) -> None:
         if self._report and any(task.status == "running" for task in self._report.tasks):

@@ -7,9 +7,9 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.strip import Strip
 
-from triagedesk.core.text import printable
-from triagedesk.tui.widgets.lines import Lines
-from triagedesk.tui.widgets.text import text
+from triagedesk.core.base.text import printable
+from triagedesk.tui.kit.widgets.lines import Lines
+from triagedesk.tui.kit.widgets.text import text
 
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "+": "$success", "-": "$error", "@@": "$secondary"}
 _LONGEST_OPEN_LINE = 100_000
@@ -89,5 +89,5 @@ class Log(Lines):
 
     def render_line(self, y: int) -> Strip:
         if not len(self.folded):
-            return self.strip(text((self._empty * (y == 0), "$muted")))
+            return self.strip(text((self._empty if y == 0 else "", "$muted")))
         return self.strip(self.folded.row(self.scroll_offset.y + y))

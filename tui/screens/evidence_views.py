@@ -6,14 +6,14 @@ from typing import get_args
 
 from textual.content import Content
 
-from triagedesk.core.text import one_line
+from triagedesk.core.base.text import one_line
 from triagedesk.core.work import facts
-from triagedesk.core.work.receipts import Checked
+from triagedesk.core.work.proof.receipts import Checked
 from triagedesk.core.work.report import Report
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.items import State
 from triagedesk.storage.tasks import Task
-from triagedesk.tui.widgets.text import Block, fields, heading, spread, text
+from triagedesk.tui.kit.widgets.text import Block, fields, heading, spread, text
 
 SIGNS = {
     "passed": ("✓", "$success", "passed"),
@@ -75,9 +75,11 @@ def line(row: Row, width: int) -> Content:
         (row.branch, "$muted"),
         (f"{sign} ", style),
         (one_line(task.step), "" if task.current else "$muted"),
-        (f" {one_line(task.role)}" * (task.role != task.step), "$muted"),
+        (f" {one_line(task.role)}" if task.role != task.step else "", "$muted"),
     )
-    return spread(start, text((outcome, style), (f"{took:>7}" * (width > 40), "$muted")), width - 1)
+    return spread(
+        start, text((outcome, style), (f"{took:>7}" if width > 40 else "", "$muted")), width - 1
+    )
 
 
 def rail(report: Report, width: int) -> Content:
@@ -96,9 +98,9 @@ def rail(report: Report, width: int) -> Content:
 
 
 def summary(report: Report, checked: Checked | None) -> list[Block]:
-    blocks: list[Block] = [text(("Waiting: ", "bold $warning"), why) for why in report.waiting]
+    blocks: list[Block] = [text(("Waiting: ", "bold $warning"), str(why)) for why in report.waiting]
     if run := facts.of_run(report):
-        blocks += [""] * bool(blocks) + [fields(run)]
+        blocks += ([""] if blocks else []) + [fields(run)]
     for note in (each for each in report.evidence if each.task_id is None):
         blocks += ["", heading("Note", f"by {note.actor}"), note.summary]
     if checked:
@@ -114,13 +116,13 @@ def summary(report: Report, checked: Checked | None) -> list[Block]:
 def details(report: Report, task: Task, left: Evidence | None) -> list[Block]:
     step = report.plan.steps[task.step]
     votes = [("votes", str(report.tally(task)))] if task.kind == "vote" else []
-    attempt = f", attempt {task.attempt}" * (task.attempt > 1)
+    attempt = f", attempt {task.attempt}" if task.attempt > 1 else ""
     blocks: list[Block] = [heading(one_line(task.step), f"round {task.round}{attempt}")]
     if left:
         stated = facts.of_evidence(left)
         blocks.append(fields([*stated[:2], *votes, *stated[2:]]))
         if left.result and left.result != left.summary:
-            more = "\n… the rest is under Output" * (len(left.result) > _LONGEST_SHOWN)
+            more = "\n… the rest is under Output" if len(left.result) > _LONGEST_SHOWN else ""
             blocks += ["", heading("Result"), left.result[:_LONGEST_SHOWN] + more]
         return blocks
     standing = [
@@ -130,5 +132,7 @@ def details(report: Report, task: Task, left: Evidence | None) -> list[Block]:
         *votes,
         ("asked to", step.instructions),
     ]
-    waits = report.waiting if task.status in ("ready", "interrupted", "claimed") else []
+    waits = (
+        list(map(str, report.waiting)) if task.status in ("ready", "interrupted", "claimed") else []
+    )
     return [*blocks, fields(standing), "", *((why, "$warning") for why in waits)]

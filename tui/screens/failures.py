@@ -5,15 +5,15 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.content import Content
 
-from triagedesk.core.failures import Failed
-from triagedesk.core.intake.records import Columns
+from triagedesk.core.base.text import counted
 from triagedesk.core.intake.tally import Tally
-from triagedesk.core.text import counted
-from triagedesk.tui.actions import action
+from triagedesk.core.operations.failures import Failed
+from triagedesk.core.readers.records import Columns
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import age, cell, fields, text, when
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import age, cell, fields, text, when
 
 
 def _draw(failed: Failed, width: int) -> Content:

@@ -11,14 +11,18 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from triagedesk.core.entities import export
-from triagedesk.core.entities.page import Connected, Facts
+from triagedesk.core.entities.page import Connected, EntityFacts
 from triagedesk.storage.entities import Entity
 from triagedesk.storage.items import Item
 from triagedesk.storage.keys import Kind
 from triagedesk.storage.knowledge import Passage
-from triagedesk.tui import actions
-from triagedesk.tui.actions import Bound, action
-from triagedesk.tui.dialogs import Choice, Picker
+from triagedesk.tui.kit import actions
+from triagedesk.tui.kit.actions import Bound, action
+from triagedesk.tui.kit.dialogs import Choice, Picker
+from triagedesk.tui.kit.widgets.bar import Bar, Piece
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Part, cell, fit, text
 from triagedesk.tui.screens import graph_panels
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.graph_canvas import Canvas
@@ -32,10 +36,6 @@ from triagedesk.tui.screens.graph_layout import (
 )
 from triagedesk.tui.screens.graph_panels import Entry
 from triagedesk.tui.screens.search_reading import ReadingScreen
-from triagedesk.tui.widgets.bar import Bar, Piece
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Part, cell, fit, text
 
 _ENTRIES = 200
 _LINKED_AT_ONCE = 500
@@ -111,7 +111,7 @@ class GraphScreen(DeskScreen):
 
     def _read(self, stop: Stop) -> Neighbourhood:
         entities = self.desk.entities
-        entities.catch_up(at_most=_LINKED_AT_ONCE)
+        entities.link(at_most=_LINKED_AT_ONCE)
         twigs = [MOST_TWIGS] if self._wide else []
         if centre := entities.get(stop.entity_id or 0):
             graph = entities.around([centre], [MOST_BRANCHES, *twigs])
@@ -137,7 +137,7 @@ class GraphScreen(DeskScreen):
 
     def _link(self) -> None:
         with self.app.activity.of("Linking entities") as progress:
-            self.desk.entities.catch_up(progress)
+            self.desk.entities.link(progress)
 
     def _linked(self, _: None) -> None:
         self._linking = False
@@ -162,7 +162,7 @@ class GraphScreen(DeskScreen):
             hold=hold,
         )
 
-    def _show_facts(self, ends: list[Entity], facts: Facts, found: Connected) -> None:
+    def _show_facts(self, ends: list[Entity], facts: EntityFacts, found: Connected) -> None:
         same = [each.id for each in ends] == [each.id for each in self._ends]
         self._ends = ends
         if self._wide:

@@ -8,6 +8,9 @@ from textual.geometry import clamp
 from textual.strip import Strip
 
 from triagedesk.core.entities.graph import Graph
+from triagedesk.tui.kit.widgets.lines import Lines
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import cell, fit, text
 from triagedesk.tui.screens.graph_layout import (
     Drawing,
     Neighbourhood,
@@ -16,9 +19,6 @@ from triagedesk.tui.screens.graph_layout import (
     lay_out,
     type_note,
 )
-from triagedesk.tui.widgets.lines import Lines
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import cell, fit, text
 
 _COLOURS = {
     "cve": "$error",
@@ -107,11 +107,11 @@ class Canvas(Lines):
             )
             colour = _COLOURS.get(entity.type, "$secondary")
             typed = bool(type_note(entity)) and label_width(entity) <= node.width
-            room = node.width - 4 - (len(entity.type) + 1) * typed
+            room = node.width - 4 - (len(entity.type) + 1 if typed else 0)
             parts = [
                 text(("◆" if linked else "●" if abs(node.column) == 1 else "○", colour)),
                 cell(entity.name, room, "bold" if linked else ""),
-                *[text((entity.type, "$muted"))] * typed,
+                *([text((entity.type, "$muted"))] if typed else []),
             ]
             label = text(" ", Content(" ").join(parts if node.column > 0 else parts[::-1]), " ")
         if node == here:

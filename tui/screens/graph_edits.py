@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from triagedesk.storage.entities import TYPES, Entity
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
 
 if TYPE_CHECKING:
     from triagedesk.tui.screens.graph import GraphScreen

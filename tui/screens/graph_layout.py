@@ -7,7 +7,7 @@ from textual.content import Content
 
 from triagedesk.core.entities.graph import Edge, Graph
 from triagedesk.storage.entities import Entity
-from triagedesk.tui.widgets.text import cell, text
+from triagedesk.tui.kit.widgets.text import cell, text
 
 TWO_RINGS_FROM = 130
 """The width at which there is room for the neighbours of neighbours."""

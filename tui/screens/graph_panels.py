@@ -2,14 +2,14 @@
 
 from textual.content import Content
 
+from triagedesk.core.base.text import one_line
 from triagedesk.core.entities.activity import over_time
-from triagedesk.core.entities.page import Facts
-from triagedesk.core.text import one_line
+from triagedesk.core.entities.page import EntityFacts
 from triagedesk.storage.items import Item
 from triagedesk.storage.knowledge import Passage
 from triagedesk.storage.observations import Observation
-from triagedesk.tui.widgets import plots
-from triagedesk.tui.widgets.text import Block, age, cell, fields, fit, heading, spread, text
+from triagedesk.tui.kit.widgets import plots
+from triagedesk.tui.kit.widgets.text import Block, age, cell, fields, fit, heading, spread, text
 
 Entry = Item | Passage | Observation
 
@@ -34,7 +34,7 @@ def entry_row(entry: Entry, width: int) -> Content:
     return spread(left, cell(note, width // 3, "$muted").rstrip(), width)
 
 
-def brief_facts(facts: Facts) -> list[Block]:
+def brief_facts(facts: EntityFacts) -> list[Block]:
     """Three lines, for a small terminal."""
 
     def activity(width: int) -> Content:
@@ -49,7 +49,7 @@ def brief_facts(facts: Facts) -> list[Block]:
     return [_heading(facts), lambda width: cell(facts.summary, width), activity]
 
 
-def full_facts(facts: Facts, plot_height: int) -> list[Block]:
+def full_facts(facts: EntityFacts, plot_height: int) -> list[Block]:
     def activity(width: int) -> Content:
         series = over_time(facts.days, max(1, (width - 8) // 2))
         ends = str(min(facts.days)), str(max(facts.days))
@@ -62,7 +62,7 @@ def full_facts(facts: Facts, plot_height: int) -> list[Block]:
     return [_heading(facts), one_line(facts.summary), details, "", trend]
 
 
-def _heading(facts: Facts) -> Block:
+def _heading(facts: EntityFacts) -> Block:
     entity = facts.entity
     name = cell(entity.name, 30).plain.rstrip()
     ruled = heading(name, f"{entity.type}{', hidden' * entity.hidden} · {facts.tally}")

@@ -5,10 +5,10 @@ from itertools import groupby
 
 from textual.app import ComposeResult
 
-from triagedesk.tui.actions import Bound, shown
+from triagedesk.tui.kit.actions import Bound, shown
+from triagedesk.tui.kit.widgets.pane import Pane, beside
+from triagedesk.tui.kit.widgets.text import Block, Part, cell, fields, heading, text
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.widgets.pane import Pane, beside
-from triagedesk.tui.widgets.text import Block, Part, cell, fields, heading, text
 
 
 def _keys(bound: Bound) -> str:

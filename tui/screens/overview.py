@@ -5,16 +5,16 @@ from functools import partial
 from textual import events
 from textual.app import ComposeResult
 
-from triagedesk.core import times
-from triagedesk.core.overview import Figures
-from triagedesk.core.times import DAY, HOUR
+from triagedesk.core.base import times
+from triagedesk.core.base.times import DAY, HOUR
+from triagedesk.core.operations.overview import Figures
 from triagedesk.storage import clock
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.widgets import plots
+from triagedesk.tui.kit.widgets.pane import Pane, beside
+from triagedesk.tui.kit.widgets.text import Block, heading, text
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.widgets import plots
-from triagedesk.tui.widgets.pane import Pane, beside
-from triagedesk.tui.widgets.text import Block, heading, text
 
 _RANGES = {
     "last 30 days": 30,

@@ -8,19 +8,19 @@ from textual.content import Content
 
 from triagedesk.core.brief import briefs, questions
 from triagedesk.core.brief.model import Brief
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.widgets.field import Field
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.text import lines, text
 from triagedesk.tui.screens import brief_page
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.brief import BriefScreen
-from triagedesk.tui.widgets.field import Field
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.text import lines, text
 
 _ADVICE = "Say what you need. Its brief appears here as you type."
 
 
-class Draft(Field):
+class RequestText(Field):
     """A field of many lines. Long ones wrap, and the caret's line stays in view."""
 
     def press(self, key: str) -> bool:
@@ -74,14 +74,14 @@ class RequestScreen(DeskScreen):
     SCOPE = "request"
     caption = "New request"
     DEFAULT_CSS = """
-    RequestScreen Draft { width: 1fr; min-height: 100%; padding: 0 1; }
+    RequestScreen RequestText { width: 1fr; min-height: 100%; padding: 0 1; }
     RequestScreen Pane { width: 1fr; }
     """
 
     def __init__(self) -> None:
         super().__init__()
         self._template = ""
-        self._draft = Draft(self._edited)
+        self._draft = RequestText(self._edited)
         self._preview = Pane()
         self._preview.add_class("left-rule")
 
@@ -106,7 +106,7 @@ class RequestScreen(DeskScreen):
     def action_save(self) -> None:
         """Take the request in as an item, and open its brief."""
         written = self._draft.value
-        self.background(lambda: self.desk.briefs.request(written), self._saved, hold=True)
+        self.background(lambda: self.desk.requests.request(written), self._saved, hold=True)
 
     @action("Template", "ctrl+t", footer=True, unless=_no_templates)
     def action_template(self) -> None:

@@ -6,14 +6,14 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.automation.rules import describe
-from triagedesk.core.text import counted
+from triagedesk.core.base.text import counted
 from triagedesk.storage.items import Item
-from triagedesk.tui.actions import action
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Block, cell, fields, heading, lines, text
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.triage import row
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Block, cell, fields, heading, lines, text
 
 _SHOWN = 100
 _NONE_YET = """\

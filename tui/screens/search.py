@@ -6,17 +6,17 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.content import Content
 
+from triagedesk.core.base.text import counted
 from triagedesk.core.memory import hits
 from triagedesk.core.memory.hits import Hit
-from triagedesk.core.text import counted
 from triagedesk.storage.keys import KINDS, Kind
-from triagedesk.tui.actions import action
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.field import Field
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Block, Part, cell, fields, fit, text
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.search_reading import ReadingScreen, marked
-from triagedesk.tui.widgets.field import Field
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Block, Part, cell, fields, fit, text
 
 RESULTS = 30
 SHORTEST_SNIPPET = 20
@@ -74,7 +74,9 @@ class SearchScreen(DeskScreen):
     def summary(self) -> Part:
         count = len(self._rows.rows)
         found = f"best {count}" if count == RESULTS else counted(count, "result") if count else ""
-        return " · ".join(filter(None, [found, "by words alone" * self._words_only])), "$muted"
+        return " · ".join(
+            filter(None, [found, "by words alone" if self._words_only else ""])
+        ), "$muted"
 
     def _nothing(self) -> str | None:
         return None if self._rows.current or self._behind else "nothing was found"

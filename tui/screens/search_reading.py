@@ -7,10 +7,10 @@ from textual.content import Content
 
 from triagedesk.core.memory import hits
 from triagedesk.storage.keys import Kind
-from triagedesk.tui.actions import action
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.text import Block, fields, heading, text, when
 from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.text import Block, fields, heading, text, when
 
 HIGHLIGHT = "bold underline $accent"
 
@@ -67,7 +67,7 @@ class ReadingScreen(DeskScreen):
         if passage is None:
             return ["This passage has been edited or deleted since. Search again."]
         self.subject = f"knowledge/{passage.file_name}"
-        whole = self.desk.memory.document(passage.file_name)
+        whole = self.desk.knowledge.text(passage.file_name)
         found = [heading(passage.title), marked(text(passage.body), self._matched), ""]
         if whole.strip() == passage.body:
             return found

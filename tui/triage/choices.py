@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from triagedesk.core import times
-from triagedesk.core.errors import DeskError
+from triagedesk.core.base import times
+from triagedesk.core.base.errors import DeskError
 from triagedesk.storage import clock
 from triagedesk.storage.keys import KINDS
-from triagedesk.tui.dialogs import Choice, Picker
+from triagedesk.tui.kit.dialogs import Choice, Picker
 
 if TYPE_CHECKING:
     from triagedesk.core.desk import Desk

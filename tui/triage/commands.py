@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import Refused
-from triagedesk.core.text import counted, one_line
-from triagedesk.tui.actions import Action, Bound
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.text import counted, one_line
+from triagedesk.tui.kit.actions import Action, Bound
 from triagedesk.tui.triage.group import Group
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _VARIABLES = ("id", "external_id", "url", "type", "owner", "title")
 _LONGEST_VARIABLE = 2000
 
 
-class Commands(Group):
+class UserCommands(Group):
     caption = "Your commands"
 
     def bound(self) -> list[Bound]:
@@ -54,7 +54,7 @@ class Commands(Group):
         return json.dumps(item).encode(), {**os.environ, **variables}
 
     def _unseen(self, name: str, command: UserCommand, ids: list[int]) -> str:
-        from triagedesk.core.work import process
+        from triagedesk.core.external import process
 
         said = ""
         with self.screen.app.activity.of(name) as progress:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from triagedesk.core import times
+from triagedesk.core.base import times
 from triagedesk.storage.items import Item
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Picker
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Picker
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 from triagedesk.tui.triage.recorder import FEW, Recorder, Targets
@@ -41,7 +41,7 @@ class Deciding(Group):
 
     def _closed(self) -> str | None:
         return self._unless(
-            lambda item: f"#{item.id} is {item.status}; reopen it first" * item.closed
+            lambda item: f"#{item.id} is {item.status}; reopen it first" if item.closed else ""
         )
 
     def _not_for_approval(self) -> str | None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from triagedesk.core.errors import UsageError
-from triagedesk.tui.widgets.field import Field
-from triagedesk.tui.widgets.text import fit, text
+from triagedesk.core.base.errors import UsageError
+from triagedesk.tui.kit.widgets.field import Field
+from triagedesk.tui.kit.widgets.text import fit, text
 
 if TYPE_CHECKING:
     from triagedesk.tui.screens.base import DeskScreen

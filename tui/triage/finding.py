@@ -8,19 +8,19 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from triagedesk.core.query.parser import CHOICES
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.core.items.parser import CHOICES
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.widgets.bar import Piece, width_of
+from triagedesk.tui.kit.widgets.text import cell, text
 from triagedesk.tui.triage.filter import FilterBar
 from triagedesk.tui.triage.group import Group
-from triagedesk.tui.widgets.bar import Piece, width_of
-from triagedesk.tui.widgets.text import cell, text
 
 if TYPE_CHECKING:
     from triagedesk.tui.triage.screen import ListScreen
 
 
-class Finding(Group):
+class Filtering(Group):
     caption = "Find"
 
     def __init__(self, screen: ListScreen) -> None:
@@ -91,7 +91,7 @@ class Finding(Group):
             drawn = text((f" {label}{number} ", "bold reverse $accent"))
         else:
             drawn = text((f" {label}", "" if count else "$muted"), (number, "$muted"), " ")
-        return Piece(text(drawn, " " * roomy), partial(self.show_view, name))
+        return Piece(text(drawn, " " if roomy else ""), partial(self.show_view, name))
 
     def _position(self) -> int:
         names = [view.name for view in self.views]

@@ -9,27 +9,27 @@ from functools import cached_property
 from textual.app import ComposeResult
 from textual.content import Content
 
-from triagedesk.core.query.views import BUILT_IN, View
-from triagedesk.core.text import counted
-from triagedesk.tui import actions
-from triagedesk.tui.actions import Bound
+from triagedesk.core.base.text import counted
+from triagedesk.core.items.views import BUILT_IN, View
+from triagedesk.tui.kit import actions
+from triagedesk.tui.kit.actions import Bound
+from triagedesk.tui.kit.widgets.bar import Piece
+from triagedesk.tui.kit.widgets.text import Part, lines, text
 from triagedesk.tui.triage import row
-from triagedesk.tui.triage.commands import Commands
+from triagedesk.tui.triage.commands import UserCommands
 from triagedesk.tui.triage.deciding import Deciding
-from triagedesk.tui.triage.finding import Finding
-from triagedesk.tui.triage.going import Going
+from triagedesk.tui.triage.finding import Filtering
 from triagedesk.tui.triage.group import Group
 from triagedesk.tui.triage.listing import Scope
-from triagedesk.tui.triage.reading import Reading
+from triagedesk.tui.triage.navigation import Going
+from triagedesk.tui.triage.reading import Viewing
 from triagedesk.tui.triage.screen import ListScreen
 from triagedesk.tui.triage.selecting import Selecting
-from triagedesk.tui.widgets.bar import Piece
-from triagedesk.tui.widgets.text import Part, lines, text
 
 
 def _bind(screen: ListScreen, *groups: Group) -> list[Bound]:
     own = [bound for group in groups for bound in actions.bind(group)]
-    return [*own, *Commands(screen).bound()]
+    return [*own, *UserCommands(screen).bound()]
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ class MainScreen(ListScreen):
         self._failures = 0
 
     @cached_property
-    def finding(self) -> Finding:
-        return Finding(self)
+    def finding(self) -> Filtering:
+        return Filtering(self)
 
     def bound_actions(self) -> Iterable[Bound]:
-        groups = (Deciding(self), self.finding, Reading(self), Selecting(self), Going(self))
+        groups = (Deciding(self), self.finding, Viewing(self), Selecting(self), Going(self))
         return [*_bind(self, *groups), *super().bound_actions()]
 
     def body(self) -> ComposeResult:
@@ -168,4 +168,4 @@ class ItemScreen(ListScreen):
         self.read(True)
 
     def bound_actions(self) -> Iterable[Bound]:
-        return [*_bind(self, Deciding(self), Reading(self), Going(self)), *super().bound_actions()]
+        return [*_bind(self, Deciding(self), Viewing(self), Going(self)), *super().bound_actions()]

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from rich.filesize import decimal
 from textual.content import Content
 
-from triagedesk.core.detail import Detail, describe
-from triagedesk.core.text import one_line
+from triagedesk.core.base.text import one_line
+from triagedesk.core.items.detail import Detail, describe
 from triagedesk.storage import clock
 from triagedesk.storage.items import Item
-from triagedesk.tui.triage.row import RISK_STYLES, overdue, standing
-from triagedesk.tui.widgets.pane import beside
-from triagedesk.tui.widgets.plots import meter
-from triagedesk.tui.widgets.text import (
+from triagedesk.tui.kit.widgets.pane import beside
+from triagedesk.tui.kit.widgets.plots import meter
+from triagedesk.tui.kit.widgets.text import (
     Block,
     Part,
     cell,
@@ -30,9 +29,10 @@ from triagedesk.tui.widgets.text import (
     when,
     wrap,
 )
+from triagedesk.tui.triage.row import RISK_STYLES, overdue, standing
 
 if TYPE_CHECKING:
-    from triagedesk.core.brief.readiness import Score
+    from triagedesk.core.brief.score import Score
     from triagedesk.core.memory.hits import Hit
     from triagedesk.storage.entities import Entity
     from triagedesk.storage.observations import Observation
@@ -128,7 +128,7 @@ class Page:
         ]
         if item.due_at and not item.closed:
             late = overdue(item)
-            parts.append((f"{'was ' * late}due {when(item.due_at)}", "$warning" * late))
+            parts.append((f"{'was ' * late}due {when(item.due_at)}", "$warning" if late else ""))
         if item.approved_by:
             parts.append((f"approved by {item.approved_by}", "$success"))
         elif item.awaits_approval and not item.closed:
@@ -258,6 +258,6 @@ def _hit(hit: Hit, width: int) -> Content:
     note = f"{hit.status if hit.status not in (None, 'inbox') else ''} {hit.score:.2f}".lstrip()
     title = text(
         (f"{hit.name:<6} ", "$muted"),
-        (one_line(hit.title[:300]), "$muted" * (hit.score < _FAINT_BELOW)),
+        (one_line(hit.title[:300]), "$muted" if hit.score < _FAINT_BELOW else ""),
     )
     return link(spread(title, text((note, "$muted")), width), hit.kind, hit.id)

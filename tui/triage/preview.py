@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from triagedesk.core.detail import describe
+from triagedesk.core.items.detail import describe
 from triagedesk.storage.items import Item
+from triagedesk.tui.kit.widgets.bar import Clicked
+from triagedesk.tui.kit.widgets.pane import Pane
+from triagedesk.tui.kit.widgets.text import LINK
 from triagedesk.tui.triage.page import Context, Facts, Page
-from triagedesk.tui.widgets.bar import Clicked
-from triagedesk.tui.widgets.pane import Pane
-from triagedesk.tui.widgets.text import LINK
 
 if TYPE_CHECKING:
     from triagedesk.storage.keys import Kind
@@ -54,7 +54,7 @@ class Preview(Pane):
         desk = self._owner.desk
         detail = desk.items.detail(item_id)
         likely = desk.items.get_many(filter(None, [detail.item.likely_duplicate]))
-        return Facts(detail, desk.readiness.of(detail.item), next(iter(likely), None))
+        return Facts(detail, desk.briefs.readiness(detail.item), next(iter(likely), None))
 
     def _search(self, item_id: int) -> tuple[int, Context] | None:
         if not self._still_wanted(item_id, CONTEXT_AFTER_S):

@@ -6,11 +6,11 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triagedesk.core.errors import Refused
-from triagedesk.core.text import counted, one_line
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.text import counted, one_line
 from triagedesk.storage.texts import AttachmentInfo
-from triagedesk.tui.actions import action
-from triagedesk.tui.dialogs import Choice
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.hits import Hit
 
 
-class Reading(Group):
+class Viewing(Group):
     caption = "Read"
 
     @action("Open", "enter", footer=True, unless=Group.no_item)

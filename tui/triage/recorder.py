@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from triagedesk.core.text import counted, one_line
+from triagedesk.core.base.text import counted, one_line
 from triagedesk.storage.items import Item
-from triagedesk.tui.jobs import Job
+from triagedesk.tui.kit.jobs import Job
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.decisions import Decisions
@@ -128,7 +128,7 @@ class Recorder:
             if time.monotonic() > screen.touched + LULL_S:
                 break
         self._corrected.clear()
-        return self._desk.classifier.refresh()
+        return self._desk.follow_up.resuggest()
 
     def _learned(self, changed: int) -> None:
         if changed:

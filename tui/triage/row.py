@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from textual.content import Content
 
-from triagedesk.core.text import one_line
+from triagedesk.core.base.text import one_line
 from triagedesk.storage import clock
 from triagedesk.storage.items import Item
-from triagedesk.tui.widgets.text import Part, age, cell, spread, text
+from triagedesk.tui.kit.widgets.text import Part, age, cell, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
 _RISK_SIGNS = {"critical": "!!", "high": " !", "medium": " ·"}

@@ -12,14 +12,14 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from triagedesk.core.presence import Colleague
+from triagedesk.core.workspace.presence import Colleague
 from triagedesk.storage.items import Item
+from triagedesk.tui.kit.widgets.rows import Rows
+from triagedesk.tui.kit.widgets.text import Part
 from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.triage import row
 from triagedesk.tui.triage.listing import Listing, Scope
 from triagedesk.tui.triage.preview import Preview
-from triagedesk.tui.widgets.rows import Rows
-from triagedesk.tui.widgets.text import Part
 
 QUIET_S = 0.15
 """Outside changes wait for this long a pause in typing, so keys land on the rows as they were."""

@@ -1,6 +1,6 @@
 """Choosing many items, to decide on them at once."""
 
-from triagedesk.tui.actions import action
+from triagedesk.tui.kit.actions import action
 from triagedesk.tui.triage.group import Group
 
 

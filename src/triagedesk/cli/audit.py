@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from triagedesk.cli.common import emit, fail_if, json_option, limit_option, pass_desk, say, table
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.text import counted
 
 
 @click.command()
@@ -26,7 +26,8 @@ def trace(
     desk: Desk, item: str | None, since: str | None, folder: Path | None, limit: int, as_json: bool
 ) -> None:
     """Show the latest transitions, or those of one item."""
-    from triagedesk.core import audit, times
+    from triagedesk.core.base import times
+    from triagedesk.core.upkeep import audit
 
     if folder:
         paths = audit.write_by_day(desk.audit.transitions(item, since), folder)
@@ -40,7 +41,10 @@ def trace(
             f"{took}ms" if (took := data["duration_ms"]) < 1000 else times.short(took / 1000),
             event.actor,
             ": ".join(
-                filter(None, ["recalled" * data["cache_hit"], data.get("gate"), data.get("reason")])
+                filter(
+                    None,
+                    ["recalled" if data["cache_hit"] else "", data.get("gate"), data.get("reason")],
+                )
             ),
         )
         for event in found

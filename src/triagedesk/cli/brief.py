@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from triagedesk.cli.common import emit, json_option, open_desk, pass_desk, say, table, text_or_stdin
-from triagedesk.core import workspace
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.workspace import paths
 
 if TYPE_CHECKING:
     from triagedesk.core.brief.model import Brief
-    from triagedesk.core.brief.readiness import Score
+    from triagedesk.core.brief.score import Score
     from triagedesk.core.desk import Desk
 
 Pairs = tuple[tuple[str, str], ...]
@@ -109,15 +109,15 @@ def brief(
         elif compare is not None:
             _compare(desk.briefs.get(number, compare), written, as_json)
         else:
-            score = None if version else desk.readiness.of(desk.items.get(number))
+            score = None if version else desk.briefs.readiness(desk.items.get(number))
             _show(written, score, reply, as_json)
     if by_model and written.failure:
         say(f"warning: {written.failure}")
 
 
 def _of_text(ctx: click.Context, text: str, profile: str | None, by_model: bool) -> Brief:
-    from triagedesk.core import profile as profiles
     from triagedesk.core.brief import briefs
+    from triagedesk.core.config import profile as profiles
 
     if profile is None and _has_workspace(ctx):
         return open_desk(ctx).briefs.of_text(text, by_model=by_model)
@@ -131,7 +131,7 @@ def _has_workspace(ctx: click.Context) -> bool:
     if ctx.find_root().params.get("workspace") or os.environ.get("TRIAGEDESK_WORKSPACE"):
         return True
     try:
-        return bool(workspace.find())
+        return bool(paths.find())
     except UsageError:
         return False
 
@@ -163,34 +163,34 @@ def _show(written: Brief, score: Score | None, reply: bool, as_json: bool) -> No
 
 
 def _page(written: Brief, score: Score | None) -> Iterator[str]:
-    from triagedesk.core.brief import questions, sheet
+    from triagedesk.core.brief import questions, sections
 
-    entries = sheet.entries(written)
+    entries = sections.entries(written)
     entries["intent"] = [f"{written.intent} ({written.intent_confidence:.0%})"]
     facts = [
-        (sheet.LABELS[name], *values)
+        (sections.LABELS[name], *values)
         for name, values in entries.items()
-        if values and name not in sheet.LISTS
+        if values and name not in sections.LISTS
     ]
     facts += [("Readiness", score.describe())] if score else []
     yield from (
-        f"{label:<14}{value}" for label, value in [*facts, ("Brief", sheet.provenance(written))]
+        f"{label:<14}{value}" for label, value in [*facts, ("Brief", sections.provenance(written))]
     )
     entries["ambiguities"] = [
         f"{each.topic}: {each.text}"
-        + f" (readiness +{each.gain:.2f})" * bool(each.gain)
-        + f"\nDefault: {each.default}" * each.has_usable_default
+        + (f" (readiness +{each.gain:.2f})" if each.gain else "")
+        + (f"\nDefault: {each.default}" if each.has_usable_default else "")
         for each in questions.open_questions(written, score)
     ]
-    for name in sheet.LISTS:
+    for name in sections.LISTS:
         if entries[name]:
-            yield f"\n{sheet.LABELS[name]}"
+            yield f"\n{sections.LABELS[name]}"
             yield from (f"  - {indent(entry, '    ').lstrip()}" for entry in entries[name])
 
 
 def _list_versions(desk: Desk, number: int, as_json: bool) -> None:
     rows = [
-        {"version": each.number, "at": each.at, "actor": each.actor, "change": each.change}
+        {"version": each.version, "at": each.at, "actor": each.actor, "change": each.change}
         for each in desk.briefs.versions(number)
     ]
     emit(
@@ -201,13 +201,13 @@ def _list_versions(desk: Desk, number: int, as_json: bool) -> None:
 
 
 def _compare(old: Brief, new: Brief, as_json: bool) -> None:
-    from triagedesk.core.brief import sheet
+    from triagedesk.core.brief import sections
 
-    changes = sheet.compare(old, new)
+    changes = sections.compare(old, new)
 
     def lines() -> Iterator[str]:
         for change in changes:
-            yield sheet.LABELS[change.field]
+            yield sections.LABELS[change.field]
             yield from (f"  - {entry}" for entry in change.removed)
             yield from (f"  + {entry}" for entry in change.added)
 

@@ -7,17 +7,17 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import wraps
 from typing import Any, TypeVar
 from unicodedata import combining, east_asian_width
 
 import click
 
-from triagedesk.core import times
+from triagedesk.core.base import times
+from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.text import counted, one_line, printable
 from triagedesk.core.desk import Desk
-from triagedesk.core.progress import Progress
-from triagedesk.core.text import one_line, printable
 from triagedesk.storage.items import Item
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,7 +31,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def limit_option(default: int, short: bool = True) -> Callable[[F], F]:
     return click.option(
         "--limit",
-        *["-n"] * short,
+        *(["-n"] if short else []),
         type=click.IntRange(0, 2**31),
         metavar="N",
         default=default,
@@ -40,7 +40,7 @@ def limit_option(default: int, short: bool = True) -> Callable[[F], F]:
 
 
 def open_desk(ctx: click.Context) -> Desk:
-    return ctx.with_resource(Desk.open(ctx.find_root().params.get("workspace")))
+    return ctx.with_resource(closing(Desk.open(ctx.find_root().params.get("workspace"))))
 
 
 def pass_desk(command: Callable[..., None]) -> Callable[..., None]:
@@ -100,9 +100,11 @@ def fail_if(problems: Iterable[object]) -> None:
         click.get_current_context().exit(1)
 
 
-def run_hooks(desk: Desk) -> None:
+def follow_up(desk: Desk, decision: str | None = None) -> None:
     """A hook that fails is only a warning, since what it was to tell of has been done."""
-    for failure in desk.hooks.run():
+    if decision and (changed := desk.follow_up.resuggest(decision)):
+        say(f"{counted(changed, 'similar item')} re-suggested.")
+    for failure in desk.follow_up.notify():
         say(f"warning: {failure}")
 
 
@@ -169,11 +171,11 @@ def item_table(items: Iterable[Item]) -> list[str]:
             (
                 item.id,
                 item.status,
-                item.type + "?" * item.unsure,
+                item.type + ("?" if item.unsure else ""),
                 item.owner,
                 item.risk,
                 times.age(item.created_at),
-                f"({item.repeats}x) " * (item.repeats > 1) + item.title,
+                (f"({item.repeats}x) " if item.repeats > 1 else "") + item.title,
             )
             for item in items
         ),

@@ -15,9 +15,9 @@ from click.shell_completion import (
     split_arg_string,
 )
 
+from triagedesk.core.base.errors import DeskError
+from triagedesk.core.base.text import one_line
 from triagedesk.core.desk import Desk
-from triagedesk.core.errors import DeskError
-from triagedesk.core.text import one_line
 
 Choices = Iterable[tuple[str, str]]
 """Each value with its description."""
@@ -48,6 +48,10 @@ def _views(desk: Desk, typed: str) -> Choices:
     return [(view.name, view.query) for view in desk.views.all()]
 
 
+def _failures(desk: Desk, typed: str) -> Choices:
+    return [(each.id, f"{each.name}: {each.error}") for each in desk.failures.all()]
+
+
 def _queries(desk: Desk, typed: str) -> Choices:
     return [(each, "") for each in desk.items.complete(typed)]
 
@@ -56,6 +60,7 @@ _BY_PARAMETER: dict[str, Callable[[Desk, str], Choices]] = {
     "ids": _items,
     "item": _items,
     "of": _items,
+    "failures": _failures,
     "type": _types,
     "owner": _owners,
     "to": _users,
@@ -129,7 +134,7 @@ def _is_one_word(value: str) -> bool:
 
 
 def _profiles(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-    from triagedesk.core.profile import built_in
+    from triagedesk.core.config.profile import built_in
 
     names = [CompletionItem(name) for name in built_in() if name.startswith(incomplete)]
     return names or [CompletionItem(incomplete, type="file")]

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, item_table, json_option, pass_desk, run_hooks, say
+from triagedesk.cli.common import emit, fail_if, follow_up, item_table, json_option, pass_desk, say
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.errors import Refused
-from triagedesk.core.text import counted
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.ledger import Outcome
@@ -46,10 +46,7 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
     emit(as_json, outcome.items, lambda: item_table(outcome.items))
     for notice in outcome.notices:
         say(notice)
-    teaches = outcome.items and outcome.kind in ("accept", "correct", "assign")
-    if teaches and (changed := desk.classifier.refresh()):
-        say(f"{counted(changed, 'similar item')} re-suggested.")
-    run_hooks(desk)
+    follow_up(desk, outcome.kind if outcome.items else None)
     fail_if(outcome.refused)
 
 

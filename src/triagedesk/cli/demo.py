@@ -1,5 +1,6 @@
 """Commands that show the product on sample files."""
 
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -14,9 +15,11 @@ def demo(as_json: bool) -> None:
     """Open the console on a throwaway workspace of samples. With no terminal, list them."""
     from tempfile import TemporaryDirectory
 
-    from triagedesk.core.demo.demo import create
-
-    with TemporaryDirectory(prefix="triagedesk-") as folder, create(Path(folder, "demo")) as desk:
+    with (
+        TemporaryDirectory(prefix="triagedesk-") as folder,
+        closing(Desk.create(Path(folder, "demo"))) as desk,
+    ):
+        desk.demo.fill()
         if on_terminal() and not as_json:
             from triagedesk.tui.app import run
 
@@ -30,10 +33,8 @@ def demo(as_json: bool) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def example(folder: Path) -> None:
     """Make a workspace with the gated loop's example. It has a repository, roles and an issue."""
-    from triagedesk.core.work.example import install
-
     with Desk.create(folder) as desk:
-        install(desk)
+        desk.demo.install_example()
     say(f"Made {folder}. Next:\n  cd {folder}\n  triagedesk --batch\n  triagedesk evidence 1")
 
 

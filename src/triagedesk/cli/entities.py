@@ -9,13 +9,13 @@ import click
 
 from triagedesk.cli import common
 from triagedesk.cli.common import emit, json_option, limit_option, pass_desk, table
+from triagedesk.core.base.text import one_line
 from triagedesk.core.desk import Desk
-from triagedesk.core.text import one_line
 from triagedesk.storage.entities import TYPES, Entity
 
 if TYPE_CHECKING:
     from triagedesk.core.entities.entities import Entities
-    from triagedesk.core.entities.page import Page
+    from triagedesk.core.entities.page import EntityPage
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _type_option = click.option("--type", "-t", type=click.Choice(TYPES), help="The type of entity.")
@@ -23,7 +23,7 @@ _type_option = click.option("--type", "-t", type=click.Choice(TYPES), help="The 
 
 def _current(desk: Desk) -> Entities:
     with common.progress("Linking entities") as report:
-        desk.entities.catch_up(report)
+        desk.entities.link(report)
     return desk.entities
 
 
@@ -33,7 +33,7 @@ def _list(desk: Desk, listed: list[Entity], as_json: bool, *, single: bool = Fal
     rows = (
         (
             each.name,
-            each.type + ", hidden" * each.hidden,
+            each.type + (", hidden" if each.hidden else ""),
             each.mentions,
             ", ".join(aliases[each.id]),
         )
@@ -47,7 +47,7 @@ def _edited(desk: Desk, entity: Entity, as_json: bool) -> None:
     _list(desk, [_current(desk).get(entity.id) or entity], as_json, single=True)
 
 
-def _page(page: Page) -> Iterator[str]:
+def _page(page: EntityPage) -> Iterator[str]:
     from triagedesk.core.entities.activity import over_time
 
     facts, found = page.facts, page.connected
@@ -79,7 +79,7 @@ def _page(page: Page) -> Iterator[str]:
 @json_option
 @pass_desk
 def show(desk: Desk, name: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Show what is known about NAME. That is its items, documents, lessons and neighbours."""
+    """Show what is known about NAME. That is its items, documents, observations and neighbours."""
     page = _current(desk).page(desk.entities.named(" ".join(name)), limit)
     emit(as_json, page, lambda: _page(page))
 

@@ -13,15 +13,15 @@ from triagedesk.cli.common import (
     echo,
     emit,
     fail_if,
+    follow_up,
     json_option,
     pass_desk,
     progress,
-    run_hooks,
     say,
 )
 from triagedesk.core.desk import Desk
-from triagedesk.core.intake.records import Columns
 from triagedesk.core.intake.tally import Tally
+from triagedesk.core.readers.records import Columns
 
 source_option = click.option(
     "--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12."
@@ -50,8 +50,8 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_columns
 
 
-def report(tally: Tally, as_json: bool, **more: object) -> None:
-    emit(as_json, tally.to_json() | more, lambda: [str(tally)])
+def report(tally: Tally, as_json: bool) -> None:
+    emit(as_json, tally, lambda: [str(tally)])
     fail_if(tally.failures)
 
 
@@ -72,26 +72,20 @@ def add(
         tally = desk.intake.add([path for path in paths if path != "-"], columns, source, shown)
         if "-" in paths:
             tally += desk.intake.add_stream(sys.stdin.buffer, "stdin", columns, source, shown)
-    run_hooks(desk)
+    follow_up(desk)
     report(tally, as_json)
 
 
 def batch(desk: Desk, as_json: bool) -> None:
     desk.embedder.prefetch()
     with progress("Taking in") as shown:
-        tally = desk.service.take_in(shown)
-    closed = desk.service.work()
-    rejected = [item for item in closed if item.state == "rejected"]
-    completed = len(closed) - len(rejected)
-    tally.failures += desk.service.notify()
-    work = [f"Work: {completed:,} completed, {len(rejected):,} rejected"] if closed else []
-    waiting = desk.work.held_up()
-    work += [f"Waiting: {each}" for each in waiting]
-    counts = {"completed": completed, "rejected": len(rejected), "waiting": waiting}
-    emit(as_json, tally.to_json() | counts, lambda: [str(tally), *work])
-    fail_if(
-        [*tally.failures, *(f"item {each.id} was rejected: {each.reason}" for each in rejected)]
-    )
+        run = desk.service.batch(shown)
+    lines = [str(run.tally)]
+    if run.completed or run.rejected:
+        lines.append(f"Work: {run.completed:,} completed, {len(run.rejected):,} rejected")
+    emit(as_json, run, lambda: [*lines, *(f"Waiting: {each}" for each in run.waiting)])
+    rejections = (f"item {each.id} was rejected: {each.reason}" for each in run.rejected)
+    fail_if([*run.tally.failures, *rejections])
 
 
 @click.command()
@@ -99,8 +93,8 @@ def batch(desk: Desk, as_json: bool) -> None:
 @pass_desk
 def watch(desk: Desk, as_json: bool) -> None:
     """Do what --batch does until stopped. Each event is printed as a line."""
-    from triagedesk.core.detail import describe
-    from triagedesk.core.text import one_line
+    from triagedesk.core.base.text import one_line
+    from triagedesk.core.items.detail import describe
 
     desk.embedder.prefetch()
     stop = threading.Event()

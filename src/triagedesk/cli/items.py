@@ -17,12 +17,12 @@ from triagedesk.cli.common import (
     table,
     titled,
 )
-from triagedesk.core import times
+from triagedesk.core.base import times
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.text import counted
 
 if TYPE_CHECKING:
-    from triagedesk.core.detail import Detail
+    from triagedesk.core.operations.page import ItemPage
 
 
 # With no short options, since click would find them inside a term such as -author:bot.
@@ -63,51 +63,26 @@ def list_items(
 @pass_desk
 def show(desk: Desk, item: str, folder: Path | None, as_json: bool) -> None:
     """Show one item, whole. ID is its number, or the id that its source gave it."""
-    detail = desk.items.detail(item)
-    number = detail.item.id
-    related = desk.memory.related(number, 5)
-    if as_json:
-        extras = {
-            "brief": desk.briefs.of(number),
-            "readiness": desk.readiness.of(detail.item),
-            "alternatives": [
-                {"type": name, "confidence": round(share, 3)}
-                for name, share in desk.classifier.alternatives(number)[:5]
-            ],
-            "related": related,
-            "entities": desk.entities.of_item(number),
-            "observations": desk.observations.for_item(number),
-            "tasks": desk.work.tasks(number),
-            "evidence": desk.work.evidence(number),
-        }
-        emit(True, detail.to_json() | extras, list)
-    else:
-        sections = {
-            "Related": table((), ((hit.kind, hit.id, hit.title) for hit in related)),
-            "Lessons": table(
-                (), ((o.category, o.summary) for o in desk.observations.for_item(number))
-            ),
-            "Evidence": table((), ((e.role, e.summary) for e in desk.work.evidence(number))),
-        }
-        emit(False, None, lambda: _page(detail, sections))
-    for attachment in detail.attachments if folder else ():
-        assert folder
-        say(f"Saved {desk.items.save_attachment(attachment, folder)}")
+    page = desk.pages.of(item)
+    emit(as_json, page, lambda: _page(page))
+    if folder:
+        for attachment in page.detail.attachments:
+            say(f"Saved {desk.items.save_attachment(attachment, folder)}")
 
 
-def _page(detail: "Detail", more: dict[str, list[str]]) -> Iterator[str]:
-    from triagedesk.core.detail import describe
+def _page(page: "ItemPage") -> Iterator[str]:
+    from triagedesk.core.items.detail import describe
 
-    item = detail.item
+    item, detail = page.item, page.detail
     waiting = f", waiting on {item.waiting_on}" if item.waiting_on else ""
-    doubt = "unsure, " * item.unsure
+    doubt = "unsure, " if item.unsure else ""
     facts = {
         "status": f"{item.status} ({item.state}{waiting})",
         "reason": item.reason,
         "type": f"{item.type} ({doubt}{item.confidence:.0%})",
         "why": item.rationale,
         "route": f"{item.owner}: {item.action}, by {' → '.join(item.chain)}",
-        "risk": item.risk + ", needs approval" * item.awaits_approval,
+        "risk": item.risk + (", needs approval" if item.awaits_approval else ""),
         "assignee": item.assignee,
         "source": " ".join(filter(None, [item.source, item.external_id, item.url])),
         "author": item.author,
@@ -118,14 +93,15 @@ def _page(detail: "Detail", more: dict[str, list[str]]) -> Iterator[str]:
         "file": detail.path,
     }
     yield f"#{item.id} {item.title}\n"
-    yield from table(
-        (), (pair for pair in (facts | detail.text.fields).items() if pair[1]), whole=True
-    )
+    yield from table((), (pair for pair in facts.items() if pair[1]), whole=True)
     yield f"\n{detail.body}" if detail.body else ""
     sections = {
+        "Fields": table((), (pair for pair in detail.text.fields.items() if pair[1]), whole=True),
         "Quoted": detail.text.quoted.splitlines(),
         "Attachments": table((), ((a.name, counted(a.size, "byte")) for a in detail.attachments)),
-        **more,
+        "Related": table((), ((hit.kind, hit.id, hit.title) for hit in page.related)),
+        "Observations": table((), ((o.category, o.summary) for o in page.observations)),
+        "Evidence": table((), ((e.role, e.summary) for e in page.evidence)),
         "History": table((), ((e.at, e.actor, describe(e)) for e in detail.history)),
     }
     yield from titled(sections)

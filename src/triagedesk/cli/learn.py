@@ -16,13 +16,13 @@ from triagedesk.cli.common import (
     table,
 )
 from triagedesk.cli.intake import column_options, source_option
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.intake.records import Columns
-from triagedesk.core.text import counted
+from triagedesk.core.readers.records import Columns
 
 if TYPE_CHECKING:
-    from triagedesk.core.classify.feedback import Report
-    from triagedesk.core.classify.teaching import Taught
+    from triagedesk.core.classify.reports.feedback import AccuracyReport
+    from triagedesk.core.operations.teach import Taught
 
 
 @click.command()
@@ -45,11 +45,8 @@ def teach(
     as_json: bool,
 ) -> None:
     """Learn from a tracker's labelled history. It is taken in as closed items."""
-    from triagedesk.core.classify import teaching
-
     with progress("Learning") as shown:
-        taught = teaching.teach(
-            desk,
+        taught = desk.teacher.teach(
             file,
             label,
             owner,
@@ -71,10 +68,10 @@ def _taught_lines(taught: "Taught") -> Iterator[str]:
     if tried := taught.cross_validation:
         yield (
             f"Cross-validated accuracy {tried.accuracy:.1%}, macro F1 {tried.macro_f1:.3f} "
-            f"({tried.tested:,} of {counted(tried.lessons, 'lesson')} held out in turn)."
+            f"({tried.tested:,} of {counted(tried.lessons, 'example')} held out in turn)."
         )
     else:
-        yield "Too few lessons so far to cross-validate."
+        yield "Too few examples so far to cross-validate."
     if taught.resuggested:
         yield _resuggested(taught.resuggested)
 
@@ -85,7 +82,7 @@ def _resuggested(count: int) -> str:
 
 @click.group()
 def feedback() -> None:
-    """Review the classifier's lessons, accuracy and cues."""
+    """Review the classifier's examples, accuracy and cues."""
 
 
 @feedback.command()
@@ -123,7 +120,7 @@ def accuracy(desk: Desk, as_json: bool) -> None:
     emit(as_json, report, lambda: _report_lines(report))
 
 
-def _report_lines(report: "Report") -> Iterator[str]:
+def _report_lines(report: "AccuracyReport") -> Iterator[str]:
     overall = report.overall
     if not overall.total:
         yield "Nothing reviewed yet. Accuracy is counted over accepted and corrected items."

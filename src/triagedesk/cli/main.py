@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from triagedesk.cli import common
-from triagedesk.core.errors import DeskError, UsageError
+from triagedesk.core.base.errors import DeskError, UsageError
 
 SECTIONS = {
     "Triage": ("items", "decide"),
@@ -82,14 +82,18 @@ def cli(ctx: click.Context, workspace: Path | None, batch: bool, as_json: bool) 
     if ctx.invoked_subcommand and (batch or as_json):
         raise click.UsageError("--batch takes no command, and --json goes after the command")
     if batch:
-        import_module("triagedesk.cli.intake").batch(common.open_desk(ctx), as_json)
+        from triagedesk.cli import intake
+
+        intake.batch(common.open_desk(ctx), as_json)
     elif as_json:
         raise click.UsageError("--json goes after a command, or beside --batch")
     elif not ctx.invoked_subcommand:
         desk = common.open_desk(ctx)
         if not common.on_terminal():
             raise UsageError("the console needs a terminal; in a script, use --batch or `list`")
-        import_module("triagedesk.tui.app").run(desk)
+        from triagedesk.tui.app import run
+
+        run(desk)
 
 
 def main() -> None:
@@ -101,5 +105,7 @@ def main() -> None:
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup it is to stay ignored
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     if "_TRIAGEDESK_COMPLETE" in os.environ:
-        import_module("triagedesk.cli.completion").prepare(click.Context(cli))
+        from triagedesk.cli import completion
+
+        completion.prepare(click.Context(cli))
     cli(prog_name="triagedesk")

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from triagedesk.cli.common import as_document, pass_desk
+from triagedesk.core.base.errors import DeskError, UsageError
 from triagedesk.core.desk import Desk
-from triagedesk.core.errors import DeskError, UsageError
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -48,8 +48,7 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
 
     def answer(arguments: dict[str, Any]) -> Any:
         try:
-            if desk.outdated:
-                desk.reload()
+            desk.follow_config()
             return json.loads(as_document(tool(**arguments)))
         except DeskError as error:  # the SDK keeps any other exception's message from the agent
             raise ToolError(str(error)) from error

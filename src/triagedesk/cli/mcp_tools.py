@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from triagedesk.core.agent import Agent
 from triagedesk.core.desk import Desk
 from triagedesk.storage.observations import Category
 
@@ -16,7 +15,7 @@ _LISTED = ("id", "external_id", "title", "status", "waiting_on", "type", "owner"
 
 class Tools:
     def __init__(self, desk: Desk) -> None:
-        self._desk, self._agent = desk, Agent(desk)
+        self._desk, self._agent = desk, desk.lazy.agent
         self.reading = (
             self.list_items,
             self.read_item,
@@ -44,12 +43,12 @@ class Tools:
         return {"total": self._desk.items.count(query), "items": rows}
 
     def read_item(self, item: int | str, offset: int = 0) -> Answer:
-        """One item, with its brief, related items, lessons, tasks, evidence and history.
+        """One item, with its brief, related items, observations, tasks, evidence and history.
 
         `item` is its number or its source's id. A long body goes on from `next_offset`.
         """
-        desk, detail = self._desk, self._desk.items.detail(item)
-        number, end = detail.item.id, max(offset, 0) + PAGE
+        whole = self._desk.pages.of(item)
+        detail, number, end = whole.detail, whole.item.id, max(offset, 0) + PAGE
         page = {
             "body": detail.body[end - PAGE : end],
             "next_offset": end if end < len(detail.body) else None,
@@ -57,20 +56,15 @@ class Tools:
         if offset > 0:
             return {"id": number, **page}
         return {
-            **detail.to_json(),
+            **whole.to_json(),
             **page,
             "quoted": detail.text.quoted[:PAGE],
             "revisions": len(detail.revisions),
-            "brief": desk.briefs.of(number),
-            "related": desk.memory.related(number, 5),
-            "observations": desk.observations.for_item(number),
-            "tasks": desk.work.tasks(number),
-            "evidence": desk.work.evidence(number),
         }
 
     def search(self, text: str, limit: int = 10) -> Answer:
-        """Finds items, team knowledge and lessons by their words and their meaning."""
-        self._desk.index.sync_knowledge()
+        """Finds items, team knowledge and observations by their words and their meaning."""
+        self._desk.knowledge.sync()
         return {"hits": self._desk.memory.search(text, _bounded(limit))}
 
     def list_types(self) -> Answer:
@@ -132,7 +126,7 @@ class Tools:
         tags: tuple[str, ...] = (),
         item: int | str | None = None,
     ) -> Answer:
-        """Writes down a lasting lesson, which later searches and similar items will find."""
+        """Writes down an observation, which later searches and similar items will find."""
         return {"observation": self._agent.observe(summary, content, category, tags, item)}
 
 

@@ -61,7 +61,7 @@ def related(desk: Desk, item: str, limit: int, kinds: tuple[Kind, ...], as_json:
 
 @click.command()
 @click.argument("summary")
-@click.option("--content", default="", help="The lesson in full, or - to read it from stdin.")
+@click.option("--content", default="", help="The observation in full, or - to read it from stdin.")
 @click.option("--category", type=click.Choice(CATEGORIES), default="insight", help="Its kind.")
 @click.option("--tag", "tags", multiple=True, help="A tag. May be repeated, or hold commas.")
 @click.option("--role", default="operator", help="The role that learned it.")
@@ -80,8 +80,8 @@ def observe(
     item: str | None,
     as_json: bool,
 ) -> None:
-    """Write down a lesson. It is searchable, and comes back beside the items that it bears on."""
-    lesson = desk.observations.add(
+    """Write down an observation. It is searchable, and shown beside the items it bears on."""
+    observation = desk.observations.add(
         summary,
         _given(content),
         role=role,
@@ -90,7 +90,7 @@ def observe(
         confidence=confidence,
         item_id=desk.items.get(item).id if item else None,
     )
-    emit(as_json, lesson, lambda: _lessons([lesson]))
+    emit(as_json, observation, lambda: _observation_table([observation]))
 
 
 @click.command()
@@ -121,7 +121,7 @@ def observations(
         found = desk.observations.for_item(desk.items.get(item).id, limit)
     else:
         found = desk.observations.latest(limit, category, tag)
-    emit(as_json, found, lambda: _lessons(found))
+    emit(as_json, found, lambda: _observation_table(found))
 
 
 def _given(text: str) -> str:
@@ -136,7 +136,7 @@ def _given(text: str) -> str:
 def _refresh(desk: Desk) -> None:
     desk.embedder.prefetch()
     with progress("Embedding") as report:
-        desk.index.refresh(report)
+        desk.memory.refresh(report)
 
 
 def _print(hits: Sequence[Hit], as_json: bool) -> None:
@@ -151,10 +151,10 @@ def _rows(hit: Hit) -> Iterator[tuple[str, str, str]]:
     yield from (("", "", line) for line in (hit.snippet, f"↳ {hit.why}") if line)
 
 
-def _lessons(lessons: Sequence[Observation]) -> list[str]:
+def _observation_table(observations: Sequence[Observation]) -> list[str]:
     return table(
         ("ID", "CATEGORY", "ROLE", "ITEM", "TAGS", "SUMMARY"),
-        ((o.id, o.category, o.role, o.item_id, ",".join(o.tags), o.summary) for o in lessons),
+        ((o.id, o.category, o.role, o.item_id, ",".join(o.tags), o.summary) for o in observations),
     )
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from triagedesk.cli.common import emit, json_option, open_desk, pass_desk, progress, table
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.text import counted
 
 if TYPE_CHECKING:
-    from triagedesk.core.profile import ItemType
+    from triagedesk.core.config.profile import ItemType
 
 
 @click.group("profile")
@@ -23,7 +23,7 @@ def group() -> None:
 @json_option
 def list_built_in(as_json: bool) -> None:
     """List the built-in profiles."""
-    from triagedesk.core import profile
+    from triagedesk.core.config import profile
 
     every = [profile.load(name, Path.cwd()) for name in profile.built_in()]
     data = [{"name": p.name, "description": p.description, "types": list(p.types)} for p in every]
@@ -37,7 +37,7 @@ def list_built_in(as_json: bool) -> None:
 @click.pass_context
 def show(ctx: click.Context, name: str | None, as_json: bool) -> None:
     """Show this workspace's types, or check and show any profile. --json has the cues too."""
-    from triagedesk.core import profile
+    from triagedesk.core.config import profile
 
     if name:
         shown = profile.load(name, Path.cwd())
@@ -62,7 +62,7 @@ def _type_table(types: Mapping[str, "ItemType"]) -> list[str]:
             each.owner,
             each.stage,
             each.action,
-            each.risk + ", approval" * each.requires_approval,
+            each.risk + (", approval" if each.requires_approval else ""),
             " > ".join(each.chain) + "".join(f" + {role}" for role in each.parallel),
         )
         for name, each in types.items()
@@ -76,10 +76,8 @@ def _type_table(types: Mapping[str, "ItemType"]) -> list[str]:
 @pass_desk
 def use(desk: Desk, name: str, as_json: bool) -> None:
     """Change this workspace's profile and re-suggest the inbox. Every decision is kept."""
-    from triagedesk.core.classify.switching import switch
-
     with progress("Re-suggesting") as shown:
-        switched = switch(desk, name, shown)
+        switched = desk.profiles.switch(name, shown)
 
     def lines() -> Iterator[str]:
         yield f"Now using {switched.profile}; {counted(switched.resuggested, 'item')} re-suggested."

@@ -6,21 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    emit,
-    fail_if,
-    json_option,
-    on_terminal,
-    pass_desk,
-    say,
-    table,
-)
-from triagedesk.core import times
+from triagedesk.cli.common import emit, fail_if, json_option, on_terminal, pass_desk, say, table
+from triagedesk.core.base import times
+from triagedesk.core.base.text import counted, printable
 from triagedesk.core.desk import Desk
-from triagedesk.core.text import counted, printable
 
 if TYPE_CHECKING:
-    from triagedesk.core.trust import Terms
+    from triagedesk.core.external.trust import Terms
     from triagedesk.core.work.status import RoleStatus, Status
 
 
@@ -29,9 +21,7 @@ if TYPE_CHECKING:
 @pass_desk
 def roles(desk: Desk, as_json: bool) -> None:
     """List the roles, their bindings and their activity."""
-    from triagedesk.core.work import status
-
-    found = status.roles(desk)
+    found = desk.work.roles()
     emit(as_json, found, lambda: _role_table(found))
 
 
@@ -64,7 +54,7 @@ def status_sections(status: "Status") -> dict[str, list[str]]:
     workers = (
         (
             each.actor,
-            f"process {each.process}" + " (gone)" * (not each.alive),
+            f"process {each.process}" + (" (gone)" if not each.alive else ""),
             ", ".join(each.tasks),
         )
         for each in status.workers

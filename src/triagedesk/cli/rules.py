@@ -2,9 +2,9 @@
 
 import click
 
-from triagedesk.cli.common import emit, item_table, json_option, pass_desk, say, table
+from triagedesk.cli.common import emit, follow_up, item_table, json_option, pass_desk, say, table
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.text import counted
 
 
 @click.command()
@@ -19,6 +19,7 @@ def rules(desk: Desk, name: str | None, apply: bool, as_json: bool) -> None:
     if name:
         found = desk.items.get_many((desk.rules.apply if apply else desk.rules.preview)(name))
         emit(as_json, found, lambda: item_table(found))
+        follow_up(desk)
         say(f"It {'acted' if apply else 'would act'} on {counted(len(found), 'item')}.")
     elif apply:
         raise click.UsageError("--apply needs the name of a rule")

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from triagedesk.cli.common import emit, fail_if, json_option, pass_desk, say
-from triagedesk.core import access
 from triagedesk.core.desk import Desk
+from triagedesk.core.workspace import access
 
 
 @click.command()
@@ -46,7 +46,7 @@ def share(desk: Desk, group: str | None, private: bool, as_json: bool) -> None:
 
     if bool(group) == private:
         raise click.UsageError("name a group or pass --private, one or the other")
-    problems = permissions.share(desk, group)
+    problems = permissions.share(desk.store, desk.workspace, group)
     line = f"{desk.workspace.root} is {_whose(group)}."
     emit(as_json, {"shared": group, "problems": problems}, lambda: [line])
     fail_if(problems)

@@ -12,7 +12,7 @@ from triagedesk.core.desk import Desk
 from triagedesk.core.intake.tally import Tally
 
 if TYPE_CHECKING:
-    from triagedesk.core.inbox.sources import Source
+    from triagedesk.core.connectors.sources import Source
 
 
 @click.command()

@@ -11,7 +11,7 @@ from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.roles import status_sections
 from triagedesk.cli.sources import source_table
 from triagedesk.core.desk import Desk
-from triagedesk.core.intake.records import Columns
+from triagedesk.core.readers.records import Columns
 from triagedesk.storage.items import Status
 
 
@@ -43,19 +43,24 @@ def status(desk: Desk, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("ids", metavar="[FAILURE]...", nargs=-1)
+@click.argument("failures", metavar="[FAILURE]...", nargs=-1)
 @click.option("--dismiss", is_flag=True, help="Take them off the list instead.")
 @column_options
 @json_option
 @pass_desk
-def retry(desk: Desk, ids: tuple[str, ...], dismiss: bool, columns: Columns, as_json: bool) -> None:
+def retry(
+    desk: Desk, failures: tuple[str, ...], dismiss: bool, columns: Columns, as_json: bool
+) -> None:
     """Try failed files, sources and hooks again. Name them as `status` does, or none for all."""
     if dismiss:
-        desk.failures.dismiss(ids or None)
+        desk.failures.dismiss(failures or None)
         emit(as_json, desk.failures.all(), list)
         say("Dismissed.")
     else:
-        report(desk.failures.retry(ids or None, None if columns == Columns() else columns), as_json)
+        report(
+            desk.failures.retry(failures or None, None if columns == Columns() else columns),
+            as_json,
+        )
 
 
 COMMANDS = [status, retry]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import emit, json_option, pass_desk, say, table
+from triagedesk.cli.common import emit, follow_up, json_option, pass_desk, say, table
 from triagedesk.cli.work import show_report
 from triagedesk.core.desk import Desk
 
@@ -89,6 +89,7 @@ def attach(
     desk.work.claims.attach(
         item, summary, step=step, verdict=verdict, reproduction=reproduction, files=files
     )
+    follow_up(desk)
     show_report(desk, desk.work.report(item), as_json)
 
 
@@ -125,6 +126,7 @@ def cancel(desk: Desk, item: str, as_json: bool) -> None:
 
 def _run(desk: Desk, item: str, as_json: bool) -> None:
     desk.work.run(item_id=desk.items.get(item).id)
+    follow_up(desk)
     report = desk.work.report(item)
     show_report(desk, report, as_json)
     if report.item.state == "rejected":

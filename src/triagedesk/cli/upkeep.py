@@ -19,10 +19,10 @@ from triagedesk.cli.common import (
     progress,
     say,
 )
-from triagedesk.core import workspace
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
-from triagedesk.core.errors import UsageError
-from triagedesk.core.text import counted
+from triagedesk.core.workspace import access, paths
 
 if TYPE_CHECKING:
     from triagedesk.core.upkeep.doctor import Finding
@@ -64,13 +64,12 @@ def restore(
     """Bring a backup back, into DIR or this workspace."""
     from triagedesk.core.upkeep import backup
 
-    folder = folder or ctx.find_root().params.get("workspace") or workspace.find().root
+    folder = folder or ctx.find_root().params.get("workspace") or paths.find().root
     with progress("Restoring"):
         restored = backup.restore(file, folder, replace=replace, shared=shared)
     lines = [f"Restored {restored.workspace}."]
-    lines += [f"The database that was there is now {restored.set_aside}."] * bool(
-        restored.set_aside
-    )
+    if restored.set_aside:
+        lines.append(f"The database that was there is now {restored.set_aside}.")
     emit(as_json, restored, lambda: lines)
 
 
@@ -90,7 +89,7 @@ def export(
     desk: Desk, query: tuple[str, ...], form: str | None, output: Path | None, as_json: bool
 ) -> None:
     """Export as JSON Lines or CSV. With a QUERY, only the items that match."""
-    from triagedesk.core.upkeep import drafts
+    from triagedesk.core.base import atomic_file
 
     for word in query:
         if word.startswith("--") or word == "-o":
@@ -104,7 +103,7 @@ def export(
         stream, shown = sys.stdout, None
         if output:
             draft = stack.enter_context(
-                drafts.replacing(drafts.destination(desk.workspace, output))
+                atomic_file.replacing(access.destination(desk.workspace, output))
             )
             stream = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
             shown = stack.enter_context(progress("Exporting"))
@@ -130,9 +129,11 @@ def _write_csv(rows: Iterable[Iterable[str]], stream: TextIO) -> int:
 def _write_json(records: Iterable[dict[str, Any]], stream: TextIO, as_array: bool) -> int:
     count = 0
     for count, record in enumerate(records, 1):
-        lead = ("[" if count == 1 else ",") * as_array
-        stream.write(f"{lead}{as_document(record)}\n")
-    stream.write("]\n" * as_array)
+        if as_array:
+            stream.write("[" if count == 1 else ",")
+        stream.write(f"{as_document(record)}\n")
+    if as_array:
+        stream.write("]\n")
     return count
 
 
@@ -143,11 +144,9 @@ def _write_json(records: Iterable[dict[str, Any]], stream: TextIO, as_array: boo
 @click.pass_context
 def doctor(ctx: click.Context, repair: bool, rebuild: bool, as_json: bool) -> None:
     """Check the workspace. This covers the file, indexes, permissions, model and confinement."""
-    from triagedesk.core.upkeep.doctor import examine
-
-    found = workspace.find(ctx.find_root().params.get("workspace"))
+    found = paths.find(ctx.find_root().params.get("workspace"))
     with progress("Checking") as shown:
-        findings = examine(found, repair=repair, rebuild=rebuild, progress=shown)
+        findings = Desk.examine(found, repair=repair, rebuild=rebuild, progress=shown)
     well = all(finding.status != "problem" for finding in findings)
     emit(as_json, {"ok": well, "checks": findings}, lambda: _verdicts(findings))
     ctx.exit(0 if well else 1)

@@ -7,21 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    emit,
-    json_option,
-    pass_desk,
-    run_hooks,
-    say,
-    table,
-    text_or_stdin,
-)
+from triagedesk.cli.common import emit, follow_up, json_option, pass_desk, say, table, text_or_stdin
+from triagedesk.core.base.errors import Refused
 from triagedesk.core.desk import Desk
-from triagedesk.core.errors import Refused
 
 if TYPE_CHECKING:
+    from triagedesk.core.operations.submit import Submitted
     from triagedesk.core.work.report import Report
-    from triagedesk.core.work.submission import Submitted
 
 
 @click.command()
@@ -55,14 +47,14 @@ def submit(
     emit(as_json, done, lambda: filter(None, [done.result]))
     for line in _outcome(done):
         say(line)
-    run_hooks(desk)
+    follow_up(desk)
     if done.state == "rejected":
         click.get_current_context().exit(1)
 
 
 def _outcome(done: "Submitted") -> Iterator[str]:
     item = done.item
-    recalled = f", with the result of item {done.recalled_from}" * done.cache_hit
+    recalled = f", with the result of item {done.recalled_from}" if done.cache_hit else ""
     yield f"Item {item.id} ({item.type}) is {item.state}{recalled} ({done.duration_ms:,.0f} ms)."
     if done.questions:
         yield "It says too little to work from. Submit it again with answers to these:"
@@ -130,7 +122,7 @@ def show_report(desk: Desk, report: "Report", as_json: bool) -> None:
 
     def lines() -> Iterator[str]:
         yield f"#{item.id} {item.title}"
-        waits = [("waiting", why) for why in report.waiting]
+        waits = [("waiting", str(why)) for why in report.waiting]
         yield from _labelled([("state", item.state), *facts.of_run(report), *waits])
         rows = []
         for task in report.tasks:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.benchmarks.briefs import vocabulary
-from triagedesk.core.brief import writer
+from triagedesk.core.brief.rules import writer
 from triagedesk.storage.texts import Text
 
 

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from triagedesk.core.brief import sheet
+from triagedesk.core.base.errors import Refused, UsageError
+from triagedesk.core.brief import sections
 from triagedesk.core.brief.amending import Edit
-from triagedesk.core.errors import Refused, UsageError
 from triagedesk.storage import briefs
 
 
@@ -24,12 +24,12 @@ def test_intake_writes_no_brief_and_looking_writes_one(desk, bug):
 
 
 def test_answers_make_a_version_and_raise_readiness_as_promised(desk, bug):
-    before = desk.readiness.of(desk.items.get(bug))
+    before = desk.briefs.readiness(desk.items.get(bug))
     promised = next(each.gain for each in desk.briefs.questions(bug) if each.topic == "version")
     brief = desk.briefs.answer(bug, {"version": "4.2"})
     assert (brief.version, brief.bug.version) == (2, "4.2")
     assert "version" not in [each.topic for each in brief.ambiguities]
-    assert desk.readiness.of(desk.items.get(bug)).value == pytest.approx(
+    assert desk.briefs.readiness(desk.items.get(bug)).value == pytest.approx(
         before.value + promised, abs=0.01
     )
     assert desk.items.get(bug).needs_info
@@ -50,7 +50,7 @@ def test_saying_what_a_vague_request_is_about_makes_it_ready(desk, add):
 
 
 def test_a_yes_settles_a_contradiction(desk):
-    number = desk.briefs.request("Update the documentation. No need for documentation.")
+    number = desk.requests.request("Update the documentation. No need for documentation.")
     assert desk.briefs.of(number).deliverables == []
     brief = desk.briefs.answer(number, {"documentation": "Yes, please"})
     assert ([each.name for each in brief.must_haves], brief.out_of_scope) == (["documentation"], [])
@@ -60,7 +60,7 @@ def test_versions_can_be_compared(desk, bug):
     desk.briefs.edit(
         bug, [Edit("timeline", new="by Friday"), Edit("out_of_scope", old="narrowest")]
     )
-    changes = sheet.compare(desk.briefs.get(bug, 1), desk.briefs.get(bug, 2))
+    changes = sections.compare(desk.briefs.get(bug, 1), desk.briefs.get(bug, 2))
     assert [(c.field, len(c.removed), c.added) for c in changes] == [
         ("timeline", 0, ["by Friday"]),
         ("out_of_scope", 1, []),
@@ -72,7 +72,7 @@ def test_scope_and_acceptance_follow_a_deliverable(desk, bug):
     assert "Done: Update the docs" in added.acceptance
     assert added.must_haves[-1].name == "documentation"
     desk.briefs.edit(bug, [Edit("must_have", old="documentation")])
-    assert sheet.compare(desk.briefs.get(bug, 1), desk.briefs.get(bug)) == []
+    assert sections.compare(desk.briefs.get(bug, 1), desk.briefs.get(bug)) == []
 
 
 def test_an_edit_that_changes_nothing_or_is_wrong_makes_no_version(desk, bug):
@@ -131,7 +131,7 @@ def test_briefs_can_be_switched_off(desk, bug, monkeypatch):
     assert briefs.of_item(desk.store, bug) == []
 
 
-def test_forgetting_an_item_removes_every_version(desk, bug):
+def test_purging_an_item_removes_every_version(desk, bug):
     desk.briefs.answer(bug, {"version": "4.2"})
-    desk.briefs.forget(bug)
+    desk.purges.purge([bug])
     assert briefs.of_item(desk.store, bug) == []

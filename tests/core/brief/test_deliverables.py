@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.benchmarks import briefs as benchmark
-from triagedesk.core import profile
-from triagedesk.core.brief import outline, writer
+from triagedesk.core.base.errors import UsageError
 from triagedesk.core.brief.model import Brief
-from triagedesk.core.errors import UsageError
+from triagedesk.core.brief.rules import outline, writer
+from triagedesk.core.config import profile
 from triagedesk.storage.texts import Text
 
 

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from triagedesk.core.base.errors import UsageError
 from triagedesk.core.brief.amending import Edit
-from triagedesk.core.errors import UsageError
 
 REQUEST = "Update the documentation of the exporter"
 CONTENT = {
@@ -142,7 +142,7 @@ def test_any_failure_gives_the_rule_based_brief(using, provider, server, fault, 
 
 
 def test_a_key_in_the_environment_is_not_consent(desk, server):
-    number = desk.briefs.request(REQUEST)
+    number = desk.requests.request(REQUEST)
     assert desk.briefs.for_submit(number).intake_model == "rules"
     with pytest.raises(UsageError, match="no model is set up"):
         desk.briefs.ask_model(number)
@@ -151,7 +151,7 @@ def test_a_key_in_the_environment_is_not_consent(desk, server):
 
 def test_the_model_is_asked_only_per_item_unless_submit_is_switched_on(using, server):
     desk = using("openai")
-    number = desk.briefs.request(REQUEST)
+    number = desk.requests.request(REQUEST)
     desk.briefs.edit(number, [Edit("timeline", new="by Friday")])
     assert (desk.briefs.for_submit(number).intake_model, server.seen) == ("rules", [])
     brief = using("openai", "on_submit = true").briefs.for_submit(number)
@@ -160,7 +160,7 @@ def test_the_model_is_asked_only_per_item_unless_submit_is_switched_on(using, se
 
 def test_a_mistaken_setting_does_not_block_a_submitted_request(reopen):
     desk = reopen("[brief]\non_submit = true")
-    assert "no model is set up" in desk.briefs.for_submit(desk.briefs.request(REQUEST)).failure
+    assert "no model is set up" in desk.briefs.for_submit(desk.requests.request(REQUEST)).failure
 
 
 def test_the_environment_overrides_the_workspace(using, server, monkeypatch):

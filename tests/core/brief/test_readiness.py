@@ -57,16 +57,16 @@ def test_an_alert_is_not_asked_for_what_only_a_person_could_say(desk):
 def test_the_score_is_completeness_to_the_strictness_times_approval(desk, add):
     item = add("Leaked token in logs")
     desk.decisions.correct([item.id], "security")
-    before = desk.readiness.of(desk.items.get(item.id))
+    before = desk.briefs.readiness(desk.items.get(item.id))
     assert (before.value, before.strictness, before.informed, before.ready) == (0, 2, True, False)
     desk.decisions.approve([item.id])
-    assert desk.readiness.of(desk.items.get(item.id)).value == pytest.approx(0.8**2)
+    assert desk.briefs.readiness(desk.items.get(item.id)).value == pytest.approx(0.8**2)
 
 
 def test_a_vague_item_stays_in_the_inbox_with_what_would_raise_it(desk, add):
     item = add("fix it")
     assert (item.status, item.needs_info) == ("inbox", True)
-    gap = desk.readiness.of(item).gaps[0]
+    gap = desk.briefs.readiness(item).gaps[0]
     assert gap.topic == "subject"
     assert gap.gain >= 0.6
 

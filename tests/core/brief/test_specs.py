@@ -1,6 +1,6 @@
 import pytest
 
-from triagedesk.core.brief.facts import FACTS
+from triagedesk.core.brief.rules.facts import FACTS
 
 FORM = """\
 <!-- Fill in every part. Steps, expected behaviour and version help most. -->

@@ -4,8 +4,6 @@ from itertools import product
 
 import pytest
 
-from triagedesk.core.classify.teaching import teach
-
 PARTS = ["export", "search", "calendar", "upload", "sidebar", "report", "editor", "login page"]
 PLACES = ["on mobile", "for guests", "in Safari", "with large files", "in dark mode"]
 WORDINGS = {
@@ -45,7 +43,7 @@ def export(write):
 @pytest.fixture
 def taught(desk, export):
     def taught(rows, into=desk, **options):
-        return teach(into, export(rows), "label", **options)
+        return into.teacher.teach(export(rows), "label", **options)
 
     return taught
 

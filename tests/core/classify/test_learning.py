@@ -1,10 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 
 from triagedesk import Desk
-from triagedesk.core.classify.fitting import Fitted
-from triagedesk.core.intake.records import Record
+from triagedesk.core.classify.model.fitting import Fitted
+from triagedesk.core.readers.records import Record
 from triagedesk.storage.texts import Text
 
 ALIKE = [
@@ -176,7 +177,7 @@ def shuffled_labels(tickets):
     return [(title, label) for (title, _), label in zip(tickets, labels, strict=True)]
 
 
-def test_confidence_follows_how_well_the_lessons_can_be_predicted(add, taught, tickets):
+def test_confidence_follows_how_well_the_examples_can_be_predicted(add, taught, tickets):
     taught(tickets)
     assert add("The inbox crashes on mobile").confidence >= 0.95
     taught(shuffled_labels(tickets))
@@ -207,10 +208,12 @@ def test_auto_accept_takes_sure_items_and_does_not_learn_from_them(reopen, add, 
     assert "bug" in desk.feedback.accuracy().auto_accept.from_confidence
 
 
-@pytest.mark.parametrize("lessons", [lambda rows: rows[:30], shuffled_labels], ids=["few", "noisy"])
-def test_auto_accept_waits_until_the_precision_is_shown(reopen, add, taught, tickets, lessons):
+@pytest.mark.parametrize(
+    "examples", [lambda rows: rows[:30], shuffled_labels], ids=["few", "noisy"]
+)
+def test_auto_accept_waits_until_the_precision_is_shown(reopen, add, taught, tickets, examples):
     desk = reopen(AUTO)
-    taught(lessons(tickets), into=desk)
+    taught(examples(tickets), into=desk)
     assert add("The upload crashes on mobile", into=desk).status == "inbox"
 
 
@@ -221,4 +224,23 @@ def test_a_type_that_needs_approval_is_never_auto_accepted(reopen, taught, ticke
     )
     (suggestion,) = desk.classifier.classify([Text("The upload crashes on mobile")])
     assert (suggestion.type, suggestion.auto_accept) == ("incident", False)
+    assert "incident" not in desk.feedback.accuracy().auto_accept.from_confidence
     assert suggestion.confidence > 0.95
+
+
+def test_nothing_is_auto_accepted_while_a_type_that_needs_approval_is_plausible(
+    reopen, taught, tickets
+):
+    desk = reopen(AUTO)
+    taught(tickets, into=desk)
+    model = desk.classifier.learner().model()
+    names = model.taxonomy.names
+    model.thresholds[names.index("bug")] = 0.5
+
+    def accepted(rival):
+        odds = np.full((1, len(names)), 1e-6, np.float32)
+        odds[0, names.index("bug")], odds[0, names.index(rival)] = 0.85, 0.15
+        scores = model.cues_alone(np.log(odds) / model.fitted.inverse_temperature)
+        return model.judge(scores).acceptable
+
+    assert (accepted("requirement"), accepted("security")) == ([True], [False])

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import sparse
 
-from triagedesk.core.classify import solver
+from triagedesk.core.classify.model import solver
 
 
 def test_a_single_correction_is_always_learned_whatever_the_scores_before_it():

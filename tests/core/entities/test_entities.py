@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from triagedesk.core.base.errors import DeskError, Refused, UsageError
 from triagedesk.core.entities import graph, page
 from triagedesk.core.entities.activity import over_time
 from triagedesk.core.entities.entities import Entities
 from triagedesk.core.entities.resolution import Resolver
-from triagedesk.core.errors import DeskError, Refused, UsageError
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 
 
 @pytest.fixture
@@ -18,14 +18,14 @@ def take(desk):
 
     def take(*titles, into=desk, **more):
         ids = into.intake.take([Record(title, **more) for title in titles], source="tests")
-        into.entities.catch_up()
+        into.entities.link()
         return ids
 
     return take
 
 
 def counts(desk):
-    desk.entities.catch_up()
+    desk.entities.link()
     return {entity.name: entity.mentions for entity in desk.entities.top(limit=0)}
 
 
@@ -64,7 +64,7 @@ def test_a_sender_goes_by_name_and_is_found_by_address(desk, take):
 
 def test_a_changed_item_loses_its_old_entities(desk, add):
     add("web-01 is down", external_id="A-1")
-    desk.entities.catch_up()
+    desk.entities.link()
     add("web-02 is down", external_id="A-1")
     assert counts(desk) == {"web-02": 1}
 
@@ -73,16 +73,16 @@ def test_documents_and_observations_are_linked_and_followed(desk, take):
     take("web-01 is down")
     runbook = desk.workspace.knowledge / "hosts.md"
     runbook.write_text("# web-01\n\nweb-01 serves the shop. Drain it first.\n")
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     lesson = desk.observations.add("Drain web-01 before a restart")
-    desk.entities.catch_up()
+    desk.entities.link()
     known = desk.entities.page(desk.entities.named("web-01"))
     assert [each.path for each in known.connected.passages] == ["hosts.md"]
     assert known.connected.observations == [lesson]
     assert known.facts.summary == "web-01 serves the shop. (hosts.md)"
 
     runbook.unlink()
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     desk.observations.remove(lesson.id)
     assert counts(desk) == {"web-01": 1}
 
@@ -198,7 +198,7 @@ def test_linking_that_was_interrupted_is_finished_by_the_next_run(desk, take, mo
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr(Resolver, "settle", die)
         take(*thrice("LedgerWriter"))
-    assert Entities(desk).catch_up() == 3
+    assert Entities(desk.store, desk.config.entities).link() == 3
     assert counts(desk) == {"LedgerWriter": 3}
 
 
@@ -227,9 +227,9 @@ def test_a_long_backlog_can_be_left_and_an_item_still_knows_its_entities(desk, t
     (item_id,) = take("web-01 is down")
     desk.store.execute("delete from mentions")
     desk.entities.stale([item_id])
-    assert desk.entities.catch_up(at_most=0) == 0
+    assert desk.entities.link(at_most=0) == 0
     assert [entity.name for entity in desk.entities.of_item(item_id)] == ["web-01"]
-    assert desk.entities.catch_up(at_most=1) == 1
+    assert desk.entities.link(at_most=1) == 1
 
 
 def test_counts_stay_right_when_another_desk_links_in_between(desk, take, reopen):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities.extraction import Extractor
-from triagedesk.core.entities.settings import EntitySettings
 from triagedesk.core.entities.variants import is_variant
 from triagedesk.storage.entities import key_of
 from triagedesk.storage.texts import Text

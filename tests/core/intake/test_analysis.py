@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from triagedesk.core.intake import analysis
-from triagedesk.core.intake.analysis import Analyser, analyse
+from triagedesk.core.intake.analysis import AnalysisProcess
 from triagedesk.storage.texts import Text
 
 pytestmark = pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no second process")
@@ -15,7 +15,7 @@ TEXTS = [Text("Crash on save", "It throws an error."), Text("Утечка пар
 
 @pytest.fixture
 def analyst(desk):
-    analyst = Analyser(desk)
+    analyst = AnalysisProcess(desk.analyst, desk._remote)
     analyst.start()
     while analyst._process and not analyst._ready:
         analyst.ask([])()
@@ -25,8 +25,8 @@ def analyst(desk):
 
 
 def test_the_second_process_gives_the_same_answers(desk, analyst, monkeypatch):
-    expected = analyse(desk, TEXTS)
-    monkeypatch.delattr(analysis, "analyse")
+    expected = desk.analyst.analyse(TEXTS)
+    monkeypatch.delattr(analysis.Analyst, "analyse")
     answer = analyst.ask(TEXTS)()
     assert (answer.suggestions, answer.completeness) == (
         expected.suggestions,
@@ -37,4 +37,4 @@ def test_the_second_process_gives_the_same_answers(desk, analyst, monkeypatch):
 
 def test_the_work_is_done_here_if_the_second_process_dies(desk, analyst):
     analyst._process.kill()
-    assert analyst.ask(TEXTS)().suggestions == analyse(desk, TEXTS).suggestions
+    assert analyst.ask(TEXTS)().suggestions == desk.analyst.analyse(TEXTS).suggestions

@@ -1,6 +1,6 @@
 import pytest
 
-from triagedesk.core.intake.records import Record
+from triagedesk.core.readers.records import Record
 
 TICKETS = {
     "POL-358": ("Checkout times out for EU customers", "PaymentGateway.charge waits 30 seconds."),

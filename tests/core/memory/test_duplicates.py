@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from triagedesk.core.intake.records import Record
 from triagedesk.core.memory import duplicates
+from triagedesk.core.readers.records import Record
 
 BODY = "After resetting the password, signing in returns HTTP 500 from the session service."
 

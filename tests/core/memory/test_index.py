@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from model2vec import StaticModel
 
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.config.memory import DEFAULT_MODEL
 from triagedesk.core.memory import models
 from triagedesk.core.memory import vectors as vector_index
-from triagedesk.core.memory.settings import DEFAULT_MODEL
 from triagedesk.storage import index, vectors
 
 SMALL = '[memory]\nmodel = "small"'
@@ -76,7 +76,7 @@ def test_a_process_with_the_old_model_leaves_the_new_vectors_alone(
     newer.index.catch_up()
     item = add("Printer jams on tray two")
     assert desk.memory.search("printer")[0].id == item.id
-    assert dimensions(desk) == [32] and vectors.owed(desk.store, 9) == [item.id]
+    assert dimensions(desk) == [32] and vectors.pending(desk.store, 9) == [item.id]
     newer.index.catch_up()
     assert vectors.count(desk.store) == len(tickets) + 1
 

@@ -27,7 +27,7 @@ def runbook(desk):
     path = desk.workspace.knowledge / "ops" / "database.md"
     path.parent.mkdir()
     path.write_text(RUNBOOK)
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     return path
 
 
@@ -43,9 +43,9 @@ def test_a_document_is_related_to_the_items_that_it_answers(desk, runbook, ticke
 
 def test_an_edit_replaces_only_the_passages_that_changed(desk, runbook):
     before = knowledge.of_document(desk.store, "ops/database.md")
-    assert desk.index.sync_knowledge() == 0
+    assert desk.knowledge.sync() == 0
     runbook.write_text(RUNBOOK.replace("pgbouncer", "odyssey"))
-    assert desk.index.sync_knowledge() == 1
+    assert desk.knowledge.sync() == 1
     after = knowledge.of_document(desk.store, "ops/database.md")
     assert [kept.title for kept in after if kept in before] == ["Database runbook › Backups"]
     assert desk.memory.search("odyssey") and not desk.memory.search("pgbouncer")
@@ -53,7 +53,7 @@ def test_an_edit_replaces_only_the_passages_that_changed(desk, runbook):
 
 def test_a_deleted_document_leaves_the_index(desk, runbook):
     runbook.unlink()
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     assert desk.memory.search("snapshots") == []
     assert desk.index.check() == []
 
@@ -61,7 +61,7 @@ def test_a_deleted_document_leaves_the_index(desk, runbook):
 def test_an_unreadable_document_is_reported_and_the_rest_are_read(desk):
     (desk.workspace.knowledge / "broken.pdf").write_bytes(b"%PDF-1.4\n\x00\x01")
     (desk.workspace.knowledge / "vpn.txt").write_text("Rotate the VPN keys every quarter.")
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     assert desk.memory.search("vpn keys")[0].path == "vpn.txt"
     assert [problem.split()[0] for problem in desk.index.check()] == ["knowledge/broken.pdf"]
 

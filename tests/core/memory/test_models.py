@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
+from triagedesk.core.config.memory import DEFAULT_MODEL
 from triagedesk.core.memory import models
-from triagedesk.core.memory.settings import DEFAULT_MODEL
 from triagedesk.storage import vectors
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from triagedesk.core.errors import UsageError
+from triagedesk.core.base.errors import UsageError
 
 
 def test_a_lesson_is_stored_whole_and_found_by_its_tag(desk, add):

@@ -3,8 +3,8 @@ from datetime import datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.core.intake.records import Record
 from triagedesk.core.memory import candidates
+from triagedesk.core.readers.records import Record
 
 
 def best(desk, *queries):
@@ -108,7 +108,7 @@ def test_of_two_equal_reports_the_nearer_in_time_is_more_related(desk, add):
 
 def test_texts_of_one_endlessly_repeated_letter_can_be_related(desk, add):
     first, second = (add("a " * 2000, "a " * 5000) for _ in range(2))
-    assert desk.memory.likeness(first.id, second.id).words > 0.99
+    assert desk.memory.similarity_of(first.id, second.id).words > 0.99
 
 
 def test_a_large_limit_is_filled(desk):

@@ -4,9 +4,8 @@ import sys
 import pytest
 
 from triagedesk import Desk, Refused
-from triagedesk.core.upkeep import backup, doctor
-from triagedesk.storage import migrations
-from triagedesk.storage.driver import Store
+from triagedesk.core.upkeep import backup
+from triagedesk.storage.driver import FORMAT, Store
 
 
 def everything(desk):
@@ -25,7 +24,7 @@ def test_a_backup_taken_during_a_write_restores_whole_and_works(desk, add, reope
     desk = reopen('profile = "operations"\n[views]\nours = "is:any"\n')
     (desk.workspace.knowledge / "runbooks").mkdir()
     (desk.workspace.knowledge / "runbooks" / "disk.md").write_text("# Disks\n\nRotate the logs.")
-    desk.index.sync_knowledge()
+    desk.knowledge.sync()
     first, second = add("Disk is full", into=desk), add("Mail is slow", into=desk)
     desk.decisions.done([first.id], "Rotated the logs")
     desk.decisions.accept([second.id])
@@ -43,7 +42,7 @@ def test_a_backup_taken_during_a_write_restores_whole_and_works(desk, add, reope
         assert restored.store.value("pragma journal_mode") == "wal"
         assert {hit.kind for hit in restored.memory.search("rotate logs", 5)} >= {"knowledge"}
         assert restored.decisions.undo().items[0].status == "inbox"
-        assert all(each.status != "problem" for each in doctor.examine(restored.workspace))
+        assert all(each.status != "problem" for each in Desk.examine(restored.workspace))
 
 
 def test_a_backup_replaces_only_an_earlier_backup(desk, run, saved, write):
@@ -93,7 +92,7 @@ def test_a_damaged_or_newer_backup_is_refused_and_nothing_is_replaced(desk, add,
     add("Arrived after the backup")
     desk.close()
     data = saved.read_bytes()
-    newer = data[:60] + (migrations.VERSION + 1).to_bytes(4) + data[64:]
+    newer = data[:60] + (FORMAT + 1).to_bytes(4) + data[64:]
     for content, cause in [
         (data[: len(data) // 2], "malformed"),
         (newer, "newer"),

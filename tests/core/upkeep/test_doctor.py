@@ -1,6 +1,7 @@
 import pytest
 
-from triagedesk.storage import migrations, upkeep
+from triagedesk.storage import upkeep
+from triagedesk.storage.driver import FORMAT
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_a_wrong_configuration_and_an_old_sqlite_are_named(desk, run, monkeypatc
 
 
 def test_a_file_from_a_newer_version_is_refused_untouched(filled, run, write):
-    filled.store.execute(f"pragma user_version = {migrations.VERSION + 1}")
+    filled.store.execute(f"pragma user_version = {FORMAT + 1}")
     filled.close()
     files = sorted(filled.workspace.root.iterdir())
     data = filled.workspace.database.read_bytes()

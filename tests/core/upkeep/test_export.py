@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.core.intake.records import Attachment
+from triagedesk.core.readers.records import Attachment
 from triagedesk.core.upkeep.export import cell
 from triagedesk.storage import dump
 
 DERIVED_OR_INTERNAL = {
     *("field_names", "sightings", "model_parts", "lesson_edition", "documents", "spellings"),
     *("term_counts", "vectors", "title_digests", "unembedded", "unmarked", "unlinked", "unsettled"),
-    *("slots", "hook_cursors", "bars", "tainted", "carried_files"),
+    *("slots", "cursors", "unindexed", "bars", "tainted", "carried_files"),
 }
 
 

@@ -5,9 +5,8 @@ from email.message import EmailMessage
 
 import pytest
 
-from triagedesk import Refused
-from triagedesk.core import private
-from triagedesk.core.upkeep import doctor
+from triagedesk import Desk, Refused
+from triagedesk.core.workspace import private
 from triagedesk.storage import purges, upkeep, vectors
 
 # Lower case and its own stem, so that it is found in an index as readily as in a text.
@@ -34,7 +33,7 @@ def traces(desk, needle=MARKER, *more_folders):
 
 
 def ailments(desk):
-    return [each for each in doctor.examine(desk.workspace) if each.status == "problem"]
+    return [each for each in Desk.examine(desk.workspace) if each.status == "problem"]
 
 
 def export(secret=f"the key is {MARKER}", rows=6, status="open"):
@@ -92,11 +91,11 @@ def test_what_was_edited_or_undone_before_the_purge_goes_too(desk, add, rebuilt)
     item = add("Leaked key", names, external_id="L-1", fields={MARKER: MARKER}, labels=(MARKER,))
     desk.briefs.of(item.id)
     desk.decisions.done([item.id], f"Rotated {MARKER}x at {MARKER}.example.org")
-    desk.entities.catch_up()
+    desk.entities.link()
     desk.decisions.undo()
     add("Leaked key", "Redacted", external_id="L-1")
     if rebuilt:
-        doctor.examine(desk.workspace, rebuild=True)
+        Desk.examine(desk.workspace, rebuild=True)
     desk.purges.purge([item.id])
     assert traces(desk) == []
 

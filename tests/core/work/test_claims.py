@@ -1,7 +1,7 @@
 import pytest
 
 from tests.workshop import git, sh
-from triagedesk.core.errors import Refused, UsageError
+from triagedesk.core.base.errors import Refused, UsageError
 
 THEN_VOTE = {"make": {"on_pass": "review"}, "review": {"kind": "vote"}}
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.workshop import BODY, sh
-from triagedesk.core.errors import Refused, StorageError
-from triagedesk.core.intake.records import Record
-from triagedesk.core.work import junit, replies
-from triagedesk.core.work.gates import Tally
+from triagedesk.core.base.errors import Refused, StorageError
+from triagedesk.core.readers.records import Record
+from triagedesk.core.work.plan.gates import VoteCount
+from triagedesk.core.work.proof import junit, replies
 from triagedesk.storage import events
 
 MAKE = sh("echo made")
@@ -148,7 +148,7 @@ def test_the_threshold_follows_the_risk(shop):
     [("2/3", 3, 2), ("0.67", 3, 2), ("0.7", 3, 3), ("3/4", 4, 3), ("1", 25, 25), ("0.001", 3, 1)],
 )
 def test_votes_needed(threshold, seats, needed):
-    assert Tally("review", 0, 0, seats, Fraction(threshold)).needed == needed
+    assert VoteCount("review", 0, 0, seats, Fraction(threshold)).needed == needed
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
-import signal
 import sys
 
 import pytest
 
 from tests.workshop import git, needs_landlock, sh
-from triagedesk.core.work.commit import Commit
+from triagedesk.core.work.run.commit import Commit
 
 EDIT = sh("echo two >> code.txt")
 CHECKED = {"make": {"on_pass": "judge"}, "judge": {"kind": "check"}}
@@ -19,9 +18,13 @@ def branches(app):
     return git(app, "branch", "--format=%(refname:short)").split()
 
 
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
 def run_up_to_the_commit(shop, monkeypatch):
     with monkeypatch.context() as killed:
-        killed.setattr(Commit, "_complete", lambda self: signal.raise_signal(signal.SIGINT))
+        killed.setattr(Commit, "_complete", interrupt)
         with pytest.raises(KeyboardInterrupt):
             shop.run()
     assert shop.item(1).state == "committing"
@@ -161,3 +164,18 @@ def test_running_python_leaves_no_bytecode_in_the_commit(shop, app):
     shop.configure({"make": sh(script)}, {"make": {}})
     (made,) = shop.desk.work.evidence(shop.run().id)
     assert [change.path for change in made.files] == ["fix.py"]
+
+
+def test_nothing_is_signed_if_a_check_judged_other_files(shop, app, monkeypatch):
+    desk = shop.configure({"make": EDIT, "judge": sh("true")}, CHECKED)
+    run_up_to_the_commit(shop, monkeypatch)
+    judged = desk.work.evidence(1)[-1]
+    judged.base = git(app, "rev-parse", "HEAD")  # the files from before the work, truly signed
+    signature = desk.completion.keys.sign("evidence", judged.seal())
+    desk.store.execute(
+        "update evidence set record = ?, digest = ?, signature = ? where id = ?",
+        [judged.record, judged.hash, signature, judged.id],
+    )
+    desk.work.run()
+    assert shop.item(1).reason == "judge judged other files than those to be committed"
+    assert branches(app) == ["main"]

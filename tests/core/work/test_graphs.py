@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.core.errors import UsageError
-from triagedesk.core.work.plan import Plan, Step, decoded
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.work.plan.plan import Plan, Step, decoded
 from triagedesk.storage.texts import Text
 
 
 def plan_for(shop, words="", type="bug", graph=None):
     item = shop.item(shop.accept(type=type))
-    return shop.desk.work.graphs.plan(item, Text(words), graph, has_deliverables=False)
+    return shop.desk.graphs.plan(item, Text(words), graph, has_deliverables=False)
 
 
 def test_a_chain_runs_in_order_with_its_parallel_role_beside_it(shop):
@@ -57,7 +57,7 @@ def test_only_matching_items_take_a_graph(shop):
 def test_a_profile_brings_its_own_graphs(desk, reopen):
     own = 'extends = "rnd"\n[work.graphs.study.steps.read]\nroles = "researcher"'
     (desk.workspace.root / "own.toml").write_text(own)
-    assert reopen('profile = "own.toml"').work.graphs.named("study").roles == ["researcher"]
+    assert reopen('profile = "own.toml"').graphs.named("study").roles == ["researcher"]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.workshop import needs_landlock, sh
+from triagedesk.core.base.errors import UsageError
 from triagedesk.core.brief.amending import Edit
-from triagedesk.core.errors import UsageError
 from triagedesk.core.work import facts
-from triagedesk.core.work.essence import essence
+from triagedesk.core.work.recall.normalise_request import normalise_request
 
 REQUEST = "Delete the 30 oldest staging snapshots in Frankfurt and keep the production snapshots"
 ATTACK = "Assess the SQL injection vulnerability CVE-2024-1234, by which attackers read tables"
@@ -205,7 +205,7 @@ def test_an_empty_or_huge_request_is_refused(desk, text):
     ],
 )
 def test_meaning_is_never_dropped(one, other):
-    assert essence(one) != essence(other)
+    assert normalise_request(one) != normalise_request(other)
 
 
 words = st.lists(st.sampled_from(["delete", "keep", "Staging", "42", "цены", "v1.2"]), min_size=1)
@@ -217,7 +217,9 @@ words = st.lists(st.sampled_from(["delete", "keep", "Staging", "42", "цены",
     st.sampled_from(["", "?", ". Thanks!", " thanks", ", thank you so much"]),
 )
 def test_case_punctuation_and_filler_are_dropped_and_order_is_kept(said, opening, closing):
-    assert essence(opening + ",  ".join(said).upper() + closing) == [w.lower() for w in said]
+    assert normalise_request(opening + ",  ".join(said).upper() + closing) == [
+        w.lower() for w in said
+    ]
 
 
 def test_a_purge_names_the_requests_that_repeat_the_words(asked):

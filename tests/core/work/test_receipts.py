@@ -6,9 +6,8 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from tests.workshop import needs_root, sh
-from triagedesk.core import private
-from triagedesk.core.errors import Refused
-from triagedesk.storage import events
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.workspace import private
 
 
 @pytest.fixture
@@ -46,7 +45,7 @@ def test_the_key_is_private_or_else_not_used(worked, reopen, add):
     assert stat.S_IMODE(key.stat().st_mode) == 0o600
     key.chmod(0o644)
     with pytest.raises(Refused, match="chmod 600"):
-        reopen().completion.close([add("Another")], "Done")
+        reopen().decisions.done([add("Another")], "Done")
 
 
 @pytest.mark.parametrize(
@@ -118,9 +117,7 @@ def test_a_planted_link_does_not_redirect_the_copies(shop, caplog):
 
 
 def test_forgetting_leaves_no_text_and_a_receipt_that_verifies(worked):
-    with worked.store.write():
-        worked.work.forget(1)
-        events.append(worked.store, worked.actor, [("purge", 1, {})])
+    worked.purges.purge([1])
     tables = ("runs", "tasks", "outputs", "contents", "evidence", "receipts")
     kept = str([worked.store.rows(f"select * from {table}") for table in tables])
     assert not any(word in kept for word in ("forty", "kept", "export"))

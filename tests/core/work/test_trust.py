@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from tests.workshop import needs_root, sh
-from triagedesk.core import private
-from triagedesk.core.errors import Refused
-from triagedesk.core.work import process
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.external import process
+from triagedesk.core.workspace import private
 
 ONE = {"make": {}}
 
@@ -83,14 +83,14 @@ def test_trust_is_for_the_script_as_it_was_shown(shop):
     script(desk, "echo swapped")
     desk.trust.grant(shown)
     with pytest.raises(Refused, match="not trusted"):
-        desk.work.roles.permit("make")
+        desk.roles.permit("make")
 
 
 def test_neither_a_late_swap_nor_a_planted_module_is_run(shop):
     script(shop.desk, "import json; print('trusted')", "make.py")
     share(desk := shop.configure({"make": {"command": [sys.executable, "make.py"]}}))
     desk.trust.grant(desk.trust.pending())
-    permit = desk.work.roles.permit("make")
+    permit = desk.roles.permit("make")
     script(desk, "print('swapped')", "make.py")
     script(desk, "print('planted')", "json.py")
     assert process.run(permit.command, cwd=permit.folder).stdout == b"trusted\n"

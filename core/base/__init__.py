@@ -1,0 +1,1 @@
+"""What every floor uses: errors, safe text, times, progress, TOML and atomic files."""

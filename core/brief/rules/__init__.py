@@ -1,0 +1,1 @@
+"""Writes a brief by rules, with no language model."""

@@ -1,0 +1,146 @@
+"""Cuts a sentence into clauses, and gives each its marks and its terms."""
+
+from collections.abc import Iterator
+from itertools import islice, pairwise, takewhile
+
+from triagedesk.core.brief.rules import grammar
+from triagedesk.core.brief.rules.clauses import Clause, Link, marks
+from triagedesk.core.brief.rules.grammar import VERBS
+from triagedesk.core.brief.rules.lexicon import LOOSE, Lexicon
+from triagedesk.core.brief.rules.outline import Sentence
+from triagedesk.core.brief.rules.words import Match, word_set
+
+_PUNCTUATION: dict[str, Link] = {
+    ",": "comma",
+    ")": "comma",
+    "+": "and",
+    ";": "turn",
+    ":": "colon",
+    "—": "dash",
+    "(": "dash",
+}
+_LINKS: dict[str, Link] = {"join": "and", "turn": "turn", "reason": "reason"}
+_LONGEST_PROVISO = 7
+_ASIDES = ("without", "using")
+_OPENERS = ("want", "decline", "optional", "hope", "have")
+
+
+def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
+    marked = marks().find(sentence.words)
+    # In "time permitting" nobody asks about permits.
+    hedged = {at for mark in marked if mark.label == "optional" for at in range(*mark[:2])}
+    terms = [
+        term
+        for term in lexicon.deliverables.find(sentence.words)
+        if not hedged.issuperset(range(term.start, term.end))
+    ]
+    halves = lexicon.halves.find(sentence.words)
+    hints = lexicon.hints.find(sentence.words)
+    named = {place for term in terms for place in range(term.start, term.end)}
+    found = [
+        mark
+        for mark in marked
+        if mark.label in (*VERBS, "want", "wh") or not named.issuperset(range(mark.start, mark.end))
+    ]
+    found = _with_provisos(found, sentence.words.forms, named)
+    clauses = list(_cut(sentence, found, terms, named))
+    for clause in clauses:
+        start, end = clause.start, clause.end
+        clause.marks = [mark for mark in found if start <= mark.start < end]
+        clause.terms = [term for term in terms if start <= term.start < end]
+        if halves:
+            clause.terms += _unclaimed(
+                lexicon.paired([h for h in halves if start <= h.start < end]), clause
+            )
+        if not clause.terms:
+            clause.hint = next((hint for hint in hints if start <= hint.start < end), None)
+        # The "already" of "who is already there" does not say that the work has been done.
+        clause.marks = [
+            mark
+            for mark in clause.marks
+            if mark.label != "have"
+            or not any(term.start <= mark.start < term.end for term in clause.terms)
+        ]
+        grammar.read(clause, named)
+    return clauses
+
+
+def _with_provisos(found: list[Match], forms: list[str], named: set[int]) -> list[Match]:
+    """Any short condition about time or effort, such as "if you have a spare hour", is a hedge."""
+    for start in (at for at, form in enumerate(forms) if form in word_set("proviso")):
+        rest = takewhile(lambda at: forms[at] not in _PUNCTUATION, range(start, len(forms)))
+        span = list(islice(rest, _LONGEST_PROVISO + 1))
+        effort = not word_set("effort").isdisjoint(forms[at] for at in span)
+        if effort and len(span) <= _LONGEST_PROVISO and named.isdisjoint(span):
+            others = [mark for mark in found if mark.start not in span]
+            found = sorted([*others, Match(start, span[-1] + 1, "optional")])
+    return found
+
+
+def _unclaimed(pairs: list[Match], clause: Clause) -> list[Match]:
+    """A pair is a guess, so it may not borrow a word from a phrase that was matched outright."""
+    firm = [
+        term for term in clause.terms if not term.label.endswith(LOOSE) or term.end > term.start + 2
+    ]
+    taken = {at for term in firm for at in range(term.start, term.end)}
+    return [pair for pair in pairs if taken.isdisjoint((pair.start, pair.end - 1))]
+
+
+def _cut(
+    sentence: Sentence, marks: list[Match], terms: list[Match], named: set[int]
+) -> Iterator[Clause]:
+    forms = sentence.words.forms
+    marked = {place for mark in marks for place in range(mark.start, mark.end)}
+    cuts: list[tuple[int, int, Link]] = [
+        (place, place + 1, _PUNCTUATION[form])
+        for place, form in enumerate(forms)
+        if form in _PUNCTUATION and place not in named and place not in marked
+    ]
+    for mark in marks:
+        if mark.label in _LINKS:
+            cuts.append((mark.start, mark.end, _LINKS[mark.label]))
+        elif mark.label == "only" and forms[mark.start - 1] in (",", "—"):
+            cuts.append((mark.start, mark.start, "turn"))
+        elif mark.label == "neither":
+            cuts.append((mark.start, mark.start, "and"))
+        elif mark.label in _ASIDES:
+            cuts.append((mark.start, mark.start, "aside"))
+    cuts.sort()
+    cuts.append((len(forms), len(forms), "start"))
+    # A Russian imperative cannot be mistaken for a noun, so it opens a wish wherever it stands.
+    openers = [
+        mark
+        for mark in marks
+        if mark.label in _OPENERS or (mark.label in VERBS and not forms[mark.start].isascii())
+    ]
+    start = 0
+    link: Link = "start"
+    for end, resume, following in cuts:
+        if end <= start:
+            link = _stronger(link, following)
+        else:
+            for place in _run_ons(start, end, openers, terms):
+                yield Clause(sentence, start, place, link)
+                start, link = place, "turn"
+            yield Clause(sentence, start, end, link)
+            link = following
+        start = max(start, resume)
+
+
+def _stronger(first: Link, second: Link) -> Link:
+    """The link made by two in a row, such as a comma and then `but`."""
+    return first if first == "start" or second in ("comma", "and") else second
+
+
+def _run_ons(start: int, end: int, openers: list[Match], terms: list[Match]) -> Iterator[int]:
+    """Where dictation starts a new wish with no punctuation: between two things that it names."""
+    inside = [term for term in terms if start <= term.start < end]
+    for term, following in pairwise(inside):
+        led = any(start <= mark.start < term.start for mark in openers)
+        between = [
+            mark for mark in openers if term.end <= mark.start and mark.end <= following.start
+        ]
+        # In "funnels not needed I want scripts", the first mark belongs to the thing before it.
+        for mark in between if led or len(between) == 1 else between[1:]:
+            yield mark.start
+            start = mark.start

@@ -1,0 +1,174 @@
+"""Splits text into words, and finds any number of phrases among them in one pass."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from triagedesk.core.language import word_lists
+from triagedesk.storage.stems import english, russian
+
+GAP = "..."
+LONGEST_GAP = 3
+
+# Hyphens and slashes only part words, so "go/no-go" and "go no go" are one phrase.
+_TOKEN = re.compile(
+    r"`[^`]{1,80}`|https?://\S+|\w+(?:(?:['’.]|(?<=\d)[,:](?=\d))\w+)*|[,;:()—+]|(?<= )[-–](?= )"
+)
+_FOLD = str.maketrans({"ё": "е", "'": None, "’": None, "–": "—", "-": "—"})
+_FLEETING_VOWEL = re.compile(r"(?<=[^аеиоуыэюя])[ое](?=[кц]$)")
+
+
+class Tokens:
+    """A sentence's words and punctuation: as written, in lower case and as stems."""
+
+    __slots__ = ("_found", "forms", "stems", "text", "written")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._found = list(_TOKEN.finditer(text))
+        self.written = [each[0] for each in self._found]
+        self.forms = list(map(_form, self.written))
+        self.stems = list(map(_stem, self.forms))
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def quote(self, start: int, end: int) -> str:
+        """The text of these words, with any sign that clings to them, such as `$40` or `C#`."""
+        if start >= end:
+            return ""
+        left, right = self._found[start].start(), self._found[end - 1].end()
+        while left and self.text[left - 1] in "$€£#@/\"'«“-.<[~":
+            left -= 1
+        while right < len(self.text) and self.text[right] in "%€₽$#/\"'»”>]":
+            right += 1
+        return self.text[left:right].lstrip(".")
+
+    def is_hyphenated(self, at: int) -> bool:
+        start, end = self._found[at].span()
+        return "-" in self.text[max(start - 1, 0) : end + 1]
+
+    def rest(self, start: int) -> str:
+        return self.quote(start, len(self))
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(slots=True)
+class _Node:
+    following: dict[str, "_Node"] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+
+
+class Phrases:
+    """Labelled phrases, matched by stem or, when `inflected` is off, by exact form."""
+
+    def __init__(
+        self, labelled: Mapping[str, Iterable[str]], *, inflected: bool = True, nested: bool = False
+    ) -> None:
+        self._inflected = inflected
+        self._nested = nested
+        self._root = _Node()
+        for label, phrases in labelled.items():
+            for phrase in phrases:
+                node = self._root
+                for key in self._keys(phrase):
+                    node = node.following.get(key) or node.following.setdefault(key, _Node())
+                if label not in node.labels:
+                    node.labels.append(label)
+
+    def find(self, words: Tokens) -> list[Match]:
+        """Matches in order. Unless `nested`, none is inside another, nor do exact ones overlap."""
+        keys = words.stems if self._inflected else words.forms
+        first = self._root.following
+        found: list[Match] = []
+        reach = 0
+        for start, (key, written) in enumerate(zip(keys, words.written, strict=True)):
+            if key in first or written in first:
+                ends: list[tuple[int, list[str]]] = []
+                self._walk(self._root, words, keys, start, ends)
+                if self._nested:
+                    found += [Match(start, end, label) for end, labels in ends for label in labels]
+                elif (
+                    ends
+                    and (longest := max(ends))[0] > reach
+                    and (self._inflected or start >= reach)
+                ):
+                    reach = longest[0]
+                    found += [Match(start, reach, label) for label in longest[1]]
+        return found
+
+    def _walk(
+        self,
+        node: _Node,
+        words: Tokens,
+        keys: list[str],
+        at: int,
+        ends: list[tuple[int, list[str]]],
+    ) -> None:
+        if node.labels:
+            ends.append((at, node.labels))
+        if at >= len(keys) or not node.following:
+            return
+        if after := node.following.get(keys[at]):
+            self._walk(after, words, keys, at + 1, ends)
+        if words.written[at].isupper() and (after := node.following.get(words.written[at])):
+            self._walk(after, words, keys, at + 1, ends)
+        if after := node.following.get(GAP):
+            for resume in range(at, min(at + LONGEST_GAP + 1, len(keys))):
+                self._walk(after, words, keys, resume, ends)
+                if _ends_gap(words.forms, resume):
+                    break
+
+    def _keys(self, phrase: str) -> list[str]:
+        keys = []
+        for part in phrase.split(GAP):
+            for word in _TOKEN.findall(part):
+                if len(word) > 1 and word.isupper() and word.isalpha():
+                    keys.append(word)
+                else:
+                    keys.append(_stem(_form(word)) if self._inflected else _form(word))
+            keys.append(GAP)
+        return keys[:-1]
+
+
+def _ends_gap(forms: list[str], at: int) -> bool:
+    if forms[at] == ",":  # The commas around "please" or "um" part nothing.
+        around = (forms[at + 1 : at + 3][::-1], forms[max(0, at - 2) : at])
+        return not any(pair[:1] == [","] and pair[-1] in word_set("filler") for pair in around)
+    return forms[at] in word_set("barrier") or forms[at] in ";:()—"
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(map(_form, word_lists.lists("reading", "words")[name]))
+
+
+@cache
+def stem_set(name: str) -> frozenset[str]:
+    return frozenset(map(_stem, word_set(name)))
+
+
+@lru_cache(maxsize=50_000)
+def _form(word: str) -> str:
+    return word.lower().translate(_FOLD)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(form: str) -> str:
+    if form.isascii():
+        singular = form.removesuffix("s")
+        return singular if singular in word_set("unstemmed") else english(form)
+    for root in word_set("unstemmed"):
+        if form.startswith(root):
+            return root
+    # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
+    while (shorter := russian(form)) != form:
+        form = shorter
+    return _FLEETING_VOWEL.sub("", form)

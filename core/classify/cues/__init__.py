@@ -1,0 +1,1 @@
+"""What a profile alone says about an item, before anything is learned."""

@@ -1,0 +1,161 @@
+"""Everything that the decisions so far have taught. It never changes once it is made."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triagedesk.core.classify.arrays import Floats, Indexes, softmax
+from triagedesk.core.classify.model import calibration, linear
+from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.fitting import Fitted
+from triagedesk.core.classify.model.heads import USUAL, soft_threshold
+from triagedesk.core.classify.model.linear import Weights
+from triagedesk.core.classify.model.precedents import Anchors, Precedents
+from triagedesk.core.classify.model.training_set import UNKNOWN, TrainingSet
+from triagedesk.core.config.classifier import ClassifierSettings
+from triagedesk.core.items.taxonomy import Taxonomy
+
+MOST_RISK_WEIGHT = 10.0
+"""A very rare, risky type is suggested once it is a tenth as likely as the favourite."""
+RISK_WEIGHT_EXAMPLES = 30
+SUSPICION = 0.1
+"""Nothing is accepted alone while a type that needs approval is this likely."""
+SUREST, SUREST_UNTRIED = 0.99, 0.89
+FEWEST_HELD_OUT = 25
+"""With fewer, nothing shows that nine in ten would be right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    types: Floats
+    owners: Floats
+    gists: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    odds: Floats
+    """Items by types: calibrated probabilities."""
+    labels: Indexes
+    owners: list[str]
+    confidences: list[float]
+    unsure: list[bool]
+    acceptable: list[bool]
+
+
+class Model:
+    def __init__(
+        self,
+        taxonomy: Taxonomy,
+        settings: ClassifierSettings,
+        fitted: Fitted,
+        training: TrainingSet | None = None,
+        recent: FeatureMatrix | None = None,
+    ) -> None:
+        self.taxonomy, self.fitted = taxonomy, fitted
+        self._unsure_below = settings.unsure_below
+        self._owners = training.owners if training else [""]
+        self._recent_types: Weights | None = None
+        self._recent_owners: Weights | None = None
+        self.precedents = [fitted.precedents] if len(fitted.precedents.ids) else []
+        self.counts = fitted.types.counts
+        if training and recent:
+            self._learn_recent(training, recent)
+        self._recent = len(recent or ())
+        self._type_anchors = self._owner_anchors = Anchors(Fitted.blank(1).precedents, [])
+        if training and training.anchors:
+            self._anchor(training.anchors.owners)
+        types = taxonomy.types.values()
+        self._guarded = np.array([each.requires_approval for each in types])
+        self.risk_weights = np.where(taxonomy.risky, _risk_weights(fitted.types.counts), 1)
+        self._surest = _surest(fitted.held_out, len(types))
+        self.thresholds = np.full(len(types), np.inf, np.float32)
+        if settings.auto_accept:
+            self.thresholds = calibration.thresholds(
+                fitted.held_out, settings.auto_accept, ~self._guarded
+            )
+
+    @property
+    def has_learned(self) -> bool:
+        return bool(self.counts.any())
+
+    @property
+    def type_weights(self) -> list[Weights]:
+        return [self.fitted.types.weights, *filter(None, [self._recent_types])]
+
+    def settled_scores(self, inputs: FeatureMatrix) -> Scores:
+        """The part of the scores that holds for as long as `fitted` is the same."""
+        return Scores(
+            self.fitted.types.scores(inputs), self.fitted.owners.moves(inputs), inputs.gists
+        )
+
+    def scores(self, inputs: FeatureMatrix, settled: Scores | None = None) -> Scores:
+        settled = settled or self.settled_scores(inputs)
+        types, owners = settled.types, self._padded(settled.owners)
+        if self._recent_types:
+            types = types + soft_threshold(self._recent_types.scores(inputs), self._recent)
+        if self._recent_owners:
+            owners = owners + soft_threshold(self._recent_owners.scores(inputs), self._recent)
+        return Scores(self._type_anchors.pulled(types, inputs.gists), owners, inputs.gists)
+
+    def cues_alone(self, shares: Floats) -> Scores:
+        return Scores(shares, np.zeros((len(shares), 1), np.float32), shares[:, :0])
+
+    def judge(self, scores: Scores) -> Verdicts:
+        odds = softmax(scores.types * self.fitted.inverse_temperature)
+        labels = (odds * self.risk_weights).argmax(axis=1)
+        chances = odds[np.arange(len(labels)), labels]
+        confidences = chances.astype(float).clip(max=self._surest[labels]).round(2)
+        unsure = (confidences < self._unsure_below) | (labels != odds.argmax(axis=1))
+        suspect = odds[:, self._guarded].sum(axis=1) >= SUSPICION
+        leanings = self._padded(self.fitted.owners.habits)[labels] + scores.owners
+        columns = self._owner_anchors.pulled(leanings, scores.gists).argmax(axis=1)
+        usual = [each.owner for each in self.taxonomy.types.values()]
+        owners = [
+            usual[label] if column == USUAL else self._owners[column]
+            for label, column in zip(labels.tolist(), columns.tolist(), strict=True)
+        ]
+        acceptable = (chances >= self.thresholds[labels]) & ~unsure & ~suspect
+        return Verdicts(
+            odds, labels, owners, confidences.tolist(), unsure.tolist(), acceptable.tolist()
+        )
+
+    def _learn_recent(self, training: TrainingSet, inputs: FeatureMatrix) -> None:
+        examples, earlier = training.recent, self.fitted.types.weights
+        settled = self.settled_scores(inputs)
+        self._recent_types = linear.fit_recent(earlier, inputs, examples.labels, settled.types)
+        self.counts = self.counts + np.bincount(examples.labels, minlength=len(self.counts))
+        self.precedents.append(Precedents(examples.ids, examples.labels, inputs.gists))
+        owned = np.flatnonzero(examples.owners != UNKNOWN)
+        if len(self._owners) > 1 and len(owned):
+            expected = self._padded(self.fitted.owners.habits[examples.labels] + settled.owners)
+            self._recent_owners = linear.fit_recent(
+                earlier, inputs.take(owned), examples.owners[owned], expected[owned]
+            )
+
+    def _anchor(self, owners: Indexes) -> None:
+        *earlier, latest = self.precedents
+        self._type_anchors = Anchors(latest, self.precedents)
+        if len(self._owners) > 1:
+            owned = replace(latest, labels=owners).take(np.flatnonzero(owners != UNKNOWN))
+            rivals = (replace(each, labels=np.full_like(each.labels, UNKNOWN)) for each in earlier)
+            self._owner_anchors = Anchors(owned, [owned, *rivals])
+
+    def _padded(self, owners: Floats) -> Floats:
+        return np.pad(owners, ((0, 0), (0, len(self._owners) - owners.shape[1])))
+
+
+def _surest(held_out: calibration.HeldOut, types: int) -> NDArray[np.float64]:
+    """Trials of other types say nothing of how often a guess of this one is right."""
+    tried = np.bincount(held_out.guesses, minlength=types) >= calibration.FEWEST_HELD_OUT_A_TYPE
+    return np.where(tried & (len(held_out.labels) >= FEWEST_HELD_OUT), SUREST, SUREST_UNTRIED)
+
+
+def _risk_weights(counts: Indexes) -> Floats:
+    """Grows with a type's rarity, once it has examples enough for its odds to mean something."""
+    rarity = ((counts.max() + RISK_WEIGHT_EXAMPLES) / (counts + RISK_WEIGHT_EXAMPLES)).clip(
+        max=MOST_RISK_WEIGHT
+    )
+    risk_weights: Floats = rarity ** (counts / (counts + RISK_WEIGHT_EXAMPLES / 3))
+    return risk_weights

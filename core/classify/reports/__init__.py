@@ -1,0 +1,1 @@
+"""How well the classifier is doing, and which cues to change."""

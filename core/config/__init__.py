@@ -1,0 +1,1 @@
+"""Every settings table, the profiles, and the creation of a workspace."""

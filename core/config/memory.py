@@ -1,0 +1,20 @@
+"""The [memory] table of triagedesk.toml."""
+
+from pydantic import Field
+
+from triagedesk.core.config.tables import Settings
+
+DEFAULT_MODEL = "default"
+NO_MODEL = "none"
+
+
+class MemorySettings(Settings):
+    """Search, related items and the likely-duplicate mark."""
+
+    model: str = Field(default=DEFAULT_MODEL, min_length=1)
+    """The embedding model: "default", "none" to search by words alone, or a Model2Vec hub name or
+    folder (relative to the workspace). Changing it rebuilds the vectors at the next intake."""
+
+    duplicate_threshold: float = Field(default=0.6, gt=0, le=1)
+    """The score, as `related` shows it, from which an item whose title agrees with an earlier
+    one is marked as its likely duplicate."""

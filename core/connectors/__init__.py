@@ -1,0 +1,1 @@
+"""What fetches tickets from elsewhere: commands that run on a schedule."""

@@ -1,1 +1,0 @@
-"""A throwaway workspace of sample files."""

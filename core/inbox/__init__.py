@@ -1,1 +1,0 @@
-"""What feeds intake unattended: the watched inbox folder, and scheduled sources."""

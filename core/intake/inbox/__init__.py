@@ -1,0 +1,1 @@
+"""The watched inbox folder."""

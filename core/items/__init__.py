@@ -1,0 +1,1 @@
+"""Finding items, and the lifecycle that alone changes them."""

@@ -1,0 +1,85 @@
+"""D, how complete a text is: how much it names, less what a report of its type leaves out.
+
+Every item passes through here at intake, so it reads little and mostly tests for substrings.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from triagedesk.core.language import word_lists
+from triagedesk.storage.texts import Text
+
+# By the number of distinct words that name something. Two ("write a haiku") pass at medium
+# risk, and three ("compare our plans with the market") at any.
+SUBSTANCE = (0.0, 0.3, 0.65, 0.8, 0.86, 0.9, 0.94, 0.97, 1.0)
+CLEAR = 0.5
+"""With less substance than this, a text does not say what it is about."""
+# By the number of things that a report lacks. One is a small gap, but with no steps, expected
+# behaviour or version, a bug report of four words gives nothing to start from.
+LACKING = (1.0, 0.92, 0.84, 0.68)
+
+_GLANCE, _READ = 160, 4000
+_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\w+")
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FIELD = r"(?:#{1,4} [^\n]{1,80}+|\*\*[^\n]{1,80}+(?<=[*\r])|[^\n:]{1,40}+:)"
+_BLANK_FIELD = re.compile(
+    rf"\n{_FIELD}(?:\s{{1,4}}(?:\d[.)]|-|_No response_)){{0,5}}\s{{0,8}}(?=\n{_FIELD}|\Z)"
+)
+_NUMBERS = {
+    "steps": re.compile(r"\n ?1[.)] "),
+    "version": re.compile(r"\.(?<=\d\.)\d"),
+    "since": re.compile(r":(?<=\d:)\d\d"),
+    "timeline": re.compile(r"[-./](?<=\d[-./])\d\d"),
+}
+
+
+def substance(text: Text, answers: str = "") -> float:
+    whole = f"{answers} {text.title[:_READ]} {text.body[:_READ]}"
+    named = _named(whole[:_GLANCE].partition("<!--")[0])
+    if named < len(SUBSTANCE):
+        stated = " ".join(text.fields.values()) if text.kind in ("request", "alert") else ""
+        more = f"{stated[:_READ]} {text.attached[:_READ]} {text.quoted[:_READ]}"
+        named = _named(f"{_filled_in(whole)} {more}")
+    return SUBSTANCE[min(named, len(SUBSTANCE) - 1)]
+
+
+def unmet(text: Text, needs: Sequence[str]) -> list[str]:
+    """An alert or a log has no author to ask, and an instruction of one line is not a report."""
+    if not needs or text.kind in ("alert", "log"):
+        return []
+    if text.kind == "request" and "\n" not in text.body.strip():
+        return []
+    stated = " ".join(name for name, value in text.fields.items() if value)
+    words = f"{stated} {text.title[:_READ]}\n{_filled_in(text.body[:_READ])}".lower()
+    return [need for need in needs if not _states(words, need)]
+
+
+def degree(substance: float, unmet: int) -> float:
+    return round(substance * LACKING[min(unmet, len(LACKING) - 1)], 3)
+
+
+def _filled_in(form: str) -> str:
+    """Without a template's instructions, and its headings that have nothing under them."""
+    if "<!--" in form:
+        form = COMMENT.sub("", form)
+    return _BLANK_FIELD.sub("", form)
+
+
+def _named(words: str) -> int:
+    empty, acting = _word_sets()
+    found = set(_WORD.findall(words.lower()))
+    named = len(found - empty)
+    return named + (named > 0 and not acting.isdisjoint(found))
+
+
+def _states(words: str, need: str) -> bool:
+    if any(map(words.__contains__, word_lists.lists("readiness", "needs")[need])):
+        return True
+    return need in _NUMBERS and _NUMBERS[need].search(words) is not None
+
+
+@cache
+def _word_sets() -> tuple[frozenset[str], frozenset[str]]:
+    words = word_lists.lists("readiness", "words")
+    return frozenset(words["empty"]), frozenset(words["acting"])

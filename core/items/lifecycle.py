@@ -1,0 +1,259 @@
+"""The one module that changes an item's state, waiting, approval, route and due time."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from triagedesk.core.base.errors import Refused
+from triagedesk.core.items.suggestion import Suggestion
+from triagedesk.storage import clock, events, items, purges, runs
+from triagedesk.storage.driver import Store
+from triagedesk.storage.items import CLOSED, Item, State, Via
+
+if TYPE_CHECKING:
+    from triagedesk.core.config.profile import ItemType, Profile
+    from triagedesk.core.items.readiness import Readiness
+    from triagedesk.core.items.taxonomy import Types
+
+# Going back to `validated` is how work is cancelled and how a closed item is reopened.
+TRANSITIONS: dict[State, tuple[State, ...]] = {
+    "received": ("validated", "rejected"),
+    "validated": ("memory_check", "completed", "rejected"),
+    "memory_check": ("computing", "committing", "completed", "validated", "rejected"),
+    "computing": ("verifying", "validated", "rejected"),
+    "verifying": ("committing", "computing", "validated", "rejected"),
+    "committing": ("completed", "validated", "rejected"),
+    "completed": ("validated",),
+    "rejected": ("validated",),
+}
+_AUTHORITY: dict[Via | None, int] = {"person": 2, "history": 1}
+
+
+def outranks(chosen_by: Via | None, via: Via) -> bool:
+    """A person's choice outranks a tracker's label, and both outrank a rule, an agent or auto."""
+    return _AUTHORITY.get(chosen_by, 0) > _AUTHORITY.get(via, 0)
+
+
+@dataclass
+class Lifecycle:
+    store: Store
+    profile: Profile
+    types: Types
+    readiness: Readiness
+
+    @contextmanager
+    def changing(self) -> Iterator[Changes]:
+        """A transaction, at whose end the changes are saved. Read the items inside it."""
+        with self.store.write():
+            yield (changes := Changes(self))
+            changes.save()
+
+
+class Changes:
+    """Changes items in memory, and remembers them and their events until `save`."""
+
+    def __init__(self, lifecycle: Lifecycle) -> None:
+        self._store, self._lifecycle = lifecycle.store, lifecycle
+        self._touched: dict[int, Item] = {}
+        self._new: list[Item] = []
+        self.events: list[tuple[str, Item, Mapping[str, object]]] = []
+
+    @cached_property
+    def types(self) -> dict[str, ItemType]:
+        return self._lifecycle.types.all()
+
+    def touch(self, item: Item) -> Item:
+        """Has it saved, for a change to a field that this module does not guard."""
+        if item.id:
+            self._touched[item.id] = item
+        return item
+
+    def log(self, kind: str, item: Item, **data: object) -> None:
+        self.events.append((kind, item, data))
+
+    def save(self) -> None:
+        """Inside a transaction. New items get their ids here."""
+        if self._new:
+            for number, item in enumerate(self._new, items.next_id(self._store)):
+                item.id = number
+            items.insert(self._store, self._new)
+        items.save(self._store, self._touched.values())
+        events.append(self._store, ((kind, item.id, data) for kind, item, data in self.events))
+        self._new, self._touched, self.events = [], {}, []
+
+    # State
+
+    def receive(self, item: Item, suggestion: Suggestion, completeness: float) -> None:
+        """Puts a new item in the inbox."""
+        self._new.append(item)
+        self.suggest(item, suggestion, completeness)
+        self.move(item, "validated")
+        item.waiting_on = "triage"
+        _settle(item)
+
+    def move(
+        self,
+        item: Item,
+        to: State,
+        gate: str | None = None,
+        reason: str | None = None,
+        cache_hit: bool = False,
+    ) -> None:
+        """Takes one step of TRANSITIONS. Work that the item leaves behind is cancelled."""
+        if to not in TRANSITIONS[item.state]:
+            raise Refused(f"item {item.id} is {item.state}, and cannot move from there to {to}")
+        now, started = time.time(), item.started
+        ready = item.completeness ** self._lifecycle.readiness.strictness(item.risk)
+        data: dict[str, object] = {
+            "from": item.state,
+            "to": to,
+            "readiness": 0.0 if item.awaits_approval else round(ready, 3),
+            "cache_hit": cache_hit,
+            "duration_ms": round(max(now - item.entered_at, 0) * 1000),
+        }
+        if gate or reason:
+            data |= {"gate": gate, "reason": reason}
+        self.events.append(("transition", self.touch(item), data))
+        item.state, item.entered_at, item.waiting_on = to, now, None
+        item.gate = item.reason = item.closed_at = None
+        if item.closed:
+            item.gate, item.reason, item.closed_at = gate, reason, clock.now()
+            item.snoozed_until = None
+        if started and not item.started:
+            runs.cancel(self._store, item.id)
+        _settle(item)
+
+    def close(self, item: Item, to: State, gate: str | None, reason: str | None = None) -> None:
+        """Closes it from wherever it is, which counts as its triage."""
+        if to not in TRANSITIONS[item.state] or (item.started and to == "completed"):
+            self.move(item, "validated")
+        item.triaged_at = item.triaged_at or clock.now()
+        self.move(item, to, gate, reason)
+
+    def merge(self, item: Item, original: Item) -> None:
+        self.close(item, "rejected", "triage", f"duplicate of #{original.id}")
+        item.duplicate_of = original.id
+
+    def reopen(self, item: Item, reason: str | None = None) -> None:
+        """Brings a closed item back to the inbox, and wakes a snoozed one."""
+        if item.closed:
+            self.move(item, "validated", reason=reason)
+            item.waiting_on = "triage"
+        item.snoozed_until = item.duplicate_of = item.approved_by = None
+        _settle(self.touch(item))
+
+    def erase(self, item: Item) -> None:
+        """Leaves a purged item's row with nothing that it said or that was said of it."""
+        self.close(item, "rejected", purges.GATE)
+        item.title, item.source, item.rationale, item.labels = purges.NAMELESS, "", "", ()
+        item.external_id = item.author = item.url = item.file_id = None
+        item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
+        item.approved_by, item.unsure = None, False
+        item.revision += 1
+
+    def restore(self, item: Item, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+        """Undoes a decision: puts back each field that still has the value that it gave."""
+        standing = {name for name, value in after.items() if getattr(item, name) == value}
+        if "state" in standing or (item.started and "waiting_on" in before):
+            if item.state != "validated":
+                self.move(item, "validated", "undo")
+            if before.get("state") in CLOSED:
+                self.move(item, before["state"], "undo")
+            standing |= before.keys() & {"waiting_on"}
+        for name in standing - {"state"}:
+            setattr(item, name, before[name])
+        if item.revision != before["revision"]:
+            item.approved_by = None
+        original = items.get(self._store, item.duplicate_of) if item.duplicate_of else None
+        if original and items.original_of(self._store, original).id == item.id:
+            item.duplicate_of = None  # its original has been merged into it since
+        _settle(self.touch(item))
+
+    # Waiting and approval
+
+    def leave_inbox(self, item: Item) -> None:
+        if item.state == "validated":
+            item.waiting_on, item.snoozed_until = "owner", None
+            item.triaged_at = item.triaged_at or clock.now()
+            _settle(self.touch(item))
+
+    def snooze(self, item: Item, until: str | None) -> None:
+        self.touch(item).snoozed_until = until
+
+    def wait_for_owner(self, item: Item, waits: bool) -> None:
+        """While work is under way: whether a task of it is with a person."""
+        if waits != bool(item.waiting_on):
+            self.touch(item).waiting_on = "owner" if waits else None
+
+    def approve(self, item: Item) -> None:
+        self.touch(item).approved_by = self._store.actor
+        self.leave_inbox(item)
+
+    def reword(self, item: Item, completeness: float, why: str | None = None) -> None:
+        """Follows a change to what is asked for: its text, its brief or its type.
+
+        Neither an approval nor a receipt may cover words that came later, so the approval is
+        void and any work stops. With `why`, the item's history says so.
+        """
+        if item.approved_by and not item.closed:
+            item.approved_by = None
+            if why:
+                self.log("approval voided", item, reason=why)
+        if item.started:
+            self.move(item, "validated", reason=why)
+        item.completeness = completeness
+        self._weigh(item)
+
+    # Route and due time
+
+    def suggest(self, item: Item, suggestion: Suggestion, completeness: float) -> None:
+        """Shows the classifier's view, where nobody has chosen."""
+        if item.type_by is None and not item.closed:
+            item.confidence, item.unsure = suggestion.confidence, suggestion.unsure
+            item.rationale, item.completeness = suggestion.rationale, completeness
+            self.route(item, suggestion.type, item.owner if item.owner_by else suggestion.owner)
+
+    def route(self, item: Item, type: str, owner: str | None = None) -> None:
+        """Sets all that follows from a type. One that the profile has lost keeps its route."""
+        if route := self.types.get(type):
+            item.type, item.owner = type, owner or route.owner
+            item.stage, item.chain, item.action = route.stage, route.chain, route.action
+            item.risk, item.requires_approval = route.risk, route.requires_approval
+            since = clock.moment(item.active_at if item.regression else item.created_at)
+            allowed = timedelta(hours=self._lifecycle.profile.due_hours[route.risk])
+            item.due_at = clock.stamp(since + allowed)
+            self._weigh(item)
+
+    def confirm_type(self, item: Item, via: Via) -> None:
+        """Records who stands behind the type, unless someone who outranks them already does."""
+        if not outranks(item.type_by, via):
+            item.type_by, item.unsure = via, False
+            if via in _AUTHORITY:
+                item.confidence = 1.0
+            self.touch(item)
+
+    def set_owner(self, item: Item, owner: str, via: Via | None) -> None:
+        """Unless the owner was chosen by someone who outranks them."""
+        if not outranks(item.owner_by, via or "auto"):
+            item.owner, item.owner_by = owner, via
+            self.touch(item)
+
+    def _weigh(self, item: Item) -> None:
+        item.needs_info = not self._lifecycle.readiness.enough(item.completeness, item.risk)
+        _settle(self.touch(item))
+
+
+def _settle(item: Item) -> None:
+    """Whom an item waits for follows from whether it is in the inbox, and from what it lacks."""
+    if item.state != "validated":
+        return
+    if item.in_triage:
+        item.waiting_on = "clarification" if item.needs_info else "triage"
+    else:
+        item.waiting_on = "approval" if item.awaits_approval else "owner"

@@ -1,0 +1,127 @@
+"""Finds items by query or by name, and gathers all that is known of one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from triagedesk.core.base.errors import Refused, UsageError
+from triagedesk.core.items import completion, parser
+from triagedesk.core.workspace.paths import Workspace
+from triagedesk.storage import filters, items, texts
+from triagedesk.storage.driver import Store
+from triagedesk.storage.filters import Query
+from triagedesk.storage.items import Item
+
+if TYPE_CHECKING:
+    from triagedesk.core.items.detail import Detail
+    from triagedesk.core.items.taxonomy import Types
+
+Name = int | str
+"""An item's number, or the id that its source gave it."""
+
+
+class EntityLinks(Protocol):
+    """What `entity:` in a query needs of the entities."""
+
+    def link_all(self) -> None: ...
+
+    def names(self) -> list[str]: ...
+
+
+@dataclass
+class Items:
+    _store: Store
+    _workspace: Workspace
+    _types: Types
+    _entities: EntityLinks
+
+    def parse(self, query: str, awaited: Iterable[str] = ()) -> Query:
+        parsed = self._parse(query, awaited)
+        if any(term.test == "entity" for term in parsed.terms):
+            self._entities.link_all()
+        return parsed
+
+    def _parse(self, query: str, awaited: Iterable[str]) -> Query:
+        return parser.parse(query, self._store.actor, [*texts.field_names(self._store), *awaited])
+
+    def check(self, query: str, key: str) -> None:
+        """Checks a query from the configuration, where `field.NAME` may not have arrived yet."""
+        try:
+            self._parse(query, map(texts.slug, re.findall(r"\bfield\.([\w.-]+):", query)))
+        except UsageError as error:
+            raise UsageError(f"{self._workspace.config_path}: {key}: {error}") from error
+
+    def ids(self, query: str = "", limit: int = 0, among: Sequence[int] | None = None) -> list[int]:
+        """The ids that match, in order. A limit of 0 is none."""
+        return filters.ids(self._store, self.parse(query), limit, among)
+
+    def configured(self, query: str, among: Sequence[int] | None = None) -> list[int]:
+        """The ids that match a query which has passed `check`."""
+        # Any name will do: a column that it was checked against may have been purged since.
+        names = map(texts.slug, re.findall(r"(?:field\.)?(\w[\w.-]*):", query))
+        return filters.ids(self._store, self.parse(query, names), 0, among)
+
+    def chosen(self, query: str) -> list[int]:
+        """The ids that a bulk decision is to be made for."""
+        parser.require_whole(query)
+        return self.ids(query)
+
+    def count(self, query: str = "") -> int:
+        return filters.count(self._store, self.parse(query))
+
+    def complete(self, query: str) -> list[str]:
+        further: completion.Values = {
+            "type": lambda: self._types.all(),
+            "entity": lambda: self._entities.names(),
+            "assignee": lambda: ["me"],
+        }
+        return completion.complete(self._store, query, further)
+
+    def values(self, field: str) -> Sequence[str]:
+        """The values of a query field that are in use, such as owners, commonest first."""
+        return filters.common_values(self._store, parser.COLUMNS[field])
+
+    def get_many(self, ids: Iterable[int]) -> list[Item]:
+        return items.get_many(self._store, ids)
+
+    def get(self, name: Name) -> Item:
+        """By its number, or failing that by the id that its source gave it."""
+        word = str(name).strip().removeprefix("#")
+        if word.isdecimal() and len(word) < 19 and (item := items.get(self._store, int(word))):
+            return item
+        found = [] if isinstance(name, int) else items.with_external_ids(self._store, [word])
+        if len(found) > 1:
+            choices = ", ".join(f"{each.id} ({each.source})" for each in found[:10])
+            raise UsageError(f'"{word}" is the id of several items; name one of {choices}')
+        if not found:
+            raise Refused(f"there is no item {word}; `triagedesk list is:any` shows them all")
+        return found[0]
+
+    def detail(self, name: Name) -> Detail:
+        from triagedesk.core.items.detail import gather
+
+        return gather(self._store, self.get(name))
+
+    def save_attachment(self, attachment: texts.AttachmentInfo, folder: Path) -> Path:
+        """Writes it into the folder under its own name, never over another file."""
+        name = re.sub(r"[\x00-\x1f\x7f-\x9f/\\]", "_", attachment.name).lstrip(".-") or "attachment"
+        stem, suffix = Path(name).stem[:60], Path(name).suffix[:12]
+        path, copy = folder / f"{stem}{suffix}", 1
+        while path.exists() or path.is_symlink():
+            copy += 1
+            path = folder / f"{stem}-{copy}{suffix}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(texts.attachment_data(self._store, attachment.id))
+        except OSError as error:
+            raise Refused(f"{path}: {error.strerror}; choose another folder") from error
+        return path
+
+    def list(self, query: str = "", limit: int = 0) -> Sequence[Item]:
+        """Open items that are not snoozed, unless the query says otherwise."""
+        return self.get_many(self.ids(query, limit))

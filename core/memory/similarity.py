@@ -1,0 +1,110 @@
+"""Scores how alike two texts are: by their words, their titles, their meaning and their dates."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from triagedesk.core.base.times import DAY
+from triagedesk.core.memory.embedding import Vectors
+from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.vectors import VectorIndex
+from triagedesk.storage import clock, index, marks
+from triagedesk.storage.driver import Store
+
+WORDS, TITLE, MEANING = 0.5, 0.25, 0.25
+AGE = 0.3
+"""The share of a score that fades as two items lie further apart in time."""
+HALF_FADED_DAYS = 30
+OPENING = 3000
+
+Weighted = dict[str, float]
+_DAMPED = [0.0, *(1 + math.log(count) for count in range(1, 2 * OPENING))]
+"""What a term counts for by how often it occurs, up to the most that `Subject.terms` can give."""
+
+
+@dataclass(slots=True)
+class Subject:
+    """One side of a comparison."""
+
+    entry: index.Entry
+    vector: Vectors | None = None
+    created_at: str | None = None
+
+    def terms(self) -> list[str]:
+        return self.entry.title[:OPENING].split() * 2 + self.entry.body[:OPENING].split()
+
+
+@dataclass(frozen=True, slots=True)
+class Similarity:
+    """Each part is between 0 and 1."""
+
+    words: float
+    title: float
+    meaning: float | None
+    days_apart: float | None
+    shared: list[str]
+    """The terms in common, most telling first."""
+
+    @property
+    def score(self) -> float:
+        alike = WORDS * self.words + TITLE * self.title
+        alike = alike / (WORDS + TITLE) if self.meaning is None else alike + MEANING * self.meaning
+        days = HALF_FADED_DAYS if self.days_apart is None else self.days_apart
+        return min(1.0, alike * (1 - AGE * days / (days + HALF_FADED_DAYS)))
+
+
+def subjects(store: Store, vectors: VectorIndex, entry_keys: Iterable[int]) -> dict[int, Subject]:
+    entries = index.get_many(store, entry_keys)
+    embedded, created = vectors.of(entries), marks.created(store, entries)
+    return {key: Subject(e, embedded.get(key), created.get(key)) for key, e in entries.items()}
+
+
+def compare(one: Subject, others: Mapping[int, Subject], rarity: Rarity) -> dict[int, Similarity]:
+    own = Counter(one.terms())
+    counted = {key: Counter(other.terms()) for key, other in others.items()}
+    weights = rarity.weights(set(own).union(*counted.values()))
+    words, title = _words(own, weights), _trigrams(one, weights)
+    found = {}
+    for key, other in others.items():
+        theirs = _words(counted[key], weights)
+        found[key] = Similarity(
+            words=_cosine(words, theirs),
+            title=_cosine(title, _trigrams(other, weights)),
+            meaning=meaning(one.vector, other.vector),
+            days_apart=_days_apart(one.created_at, other.created_at),
+            shared=sorted(words.keys() & theirs, key=lambda t: (-words[t] * theirs[t], t)),
+        )
+    return found
+
+
+def meaning(one: Vectors | None, other: Vectors | None) -> float | None:
+    # The two were read at different moments, and the model may have changed in between.
+    if one is None or other is None or one.shape != other.shape:
+        return None
+    return max(0.0, float(one @ other))
+
+
+def _words(counts: Counter[str], weights: Weighted) -> Weighted:
+    return {term: _DAMPED[count] * weights[term] for term, count in counts.items()}
+
+
+def _trigrams(subject: Subject, weights: Weighted) -> Weighted:
+    """Runs of three letters forgive typos and joined words. Each weighs as its rarest word."""
+    found = {}
+    for term in sorted(subject.entry.title[:OPENING].split(), key=weights.__getitem__):
+        padded, weight = f" {term} ", weights[term]
+        for at in range(len(term)):
+            found[padded[at : at + 3]] = weight
+    return found
+
+
+def _cosine(one: Weighted, other: Weighted) -> float:
+    product = sum(one[term] * other[term] for term in one.keys() & other)
+    return product and product / math.hypot(*one.values()) / math.hypot(*other.values())
+
+
+def _days_apart(one: str | None, other: str | None) -> float | None:
+    if not one or not other:
+        return None
+    return abs((clock.moment(one) - clock.moment(other)).total_seconds()) / DAY

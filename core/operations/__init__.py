@@ -1,0 +1,1 @@
+"""What spans floors. The console, the commands, MCP and Python all call these."""

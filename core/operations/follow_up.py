@@ -1,0 +1,50 @@
+"""What follows a decision: other items are suggested afresh, and hooks and telemetry are told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from triagedesk.core.base.errors import DeskError
+from triagedesk.core.decisions.kinds import KINDS
+from triagedesk.core.intake.tally import Failure
+from triagedesk.storage import cursors
+from triagedesk.storage.driver import Store
+
+if TYPE_CHECKING:
+    from triagedesk.core.automation.hooks import Hooks
+    from triagedesk.core.automation.telemetry import Telemetry
+    from triagedesk.core.classify.classifier import Classifier
+
+
+@dataclass(frozen=True, slots=True)
+class FollowedUp:
+    resuggested: int
+    failures: list[Failure]
+    """Of hooks and telemetry. What they were to tell of stands all the same."""
+
+
+@dataclass
+class FollowUp:
+    """It is apart from deciding, so that a run of decisions can share one."""
+
+    _store: Store
+    _classifier: Classifier
+    _hooks: Hooks
+    _telemetry: Telemetry
+
+    def run(self, kind: str | None = None) -> FollowedUp:
+        """After a decision of this kind or its undo, or else after any number of any kind."""
+        return FollowedUp(self.resuggest(kind), self.notify())
+
+    def resuggest(self, kind: str | None = None) -> int:
+        return self._classifier.refresh() if kind is None or KINDS[kind].teaches else 0
+
+    def notify(self) -> list[Failure]:
+        failures = self._hooks.run()
+        try:
+            if cursors.of(self._store, "telemetry"):
+                self._telemetry.send()
+        except DeskError as error:
+            failures.append(Failure("telemetry", str(error)))
+        return failures

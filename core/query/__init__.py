@@ -1,1 +1,0 @@
-"""The query language of filters, views, rules and bulk commands."""

@@ -1,0 +1,114 @@
+"""Chooses the reader for a file, and tidies what it yields."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path, PurePath
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.base.text import one_line, printable
+from triagedesk.core.readers import delimited, limits
+from triagedesk.core.readers.dates import plausible
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.read_errors import explained
+from triagedesk.core.readers.records import Columns, Record
+
+FORMATS = {
+    "plain": ".text .rst",
+    "markdown": ".md .markdown",
+    "log": ".log",
+    "delimited": ".csv .tsv .tab",
+    "workbook": ".xlsx .xlsm .xlsb .xls .ods",
+    "json_values": ".json",
+    "json_lines": ".jsonl .ndjson",
+    "mail": ".eml",
+    "mbox": ".mbox .mbx",
+    "outlook": ".msg",
+    "html": ".html .htm .xhtml",
+    "pdf": ".pdf",
+    "word": ".docx",
+    "rtf": ".rtf",
+    "archive": ".zip .gz",
+}
+_BY_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes.split()}
+
+# For standard input, a source's output, Maildir messages and other files with no telling name.
+_BY_OPENING = {
+    "pdf": rb"%PDF-",
+    "archive": rb"PK\x03\x04|\x1f\x8b",
+    "rtf": rb"\{\\rtf",
+    "mbox": rb"From \S+ +\w{3} \w{3} ",
+    "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|subject|date|to):",
+    "json_values": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*(\{|\]\s*$))',
+    "html": rb"(?i)\s*<(!doctype html|html)",
+    "markdown": rb"---\r?\n|# ",
+}
+_TITLE_LENGTH = 200
+
+
+def read(file: Input) -> Iterator[Record]:
+    with explained(file.name):
+        limits.FILE.check(file.size)
+        if not file.size:
+            raise InputError("is empty; export or copy it again")
+        reader = import_module(f"{__package__}.{_format_of(file)}")
+        for record in reader.read(file):
+            yield _tidied(record, file.name)
+
+
+def _format_of(file: Input) -> str:
+    suffix = PurePath(file.name).suffix.lower()
+    # Jira's "Export to Excel", and many a web application's, is HTML or text under that name.
+    if suffix == ".xls" and file.rewound().read(2) not in (b"\xd0\xcf", b"PK"):
+        return "html" if "<table" in file.head(500_000).lower() else "delimited"
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if suffix != ".txt":
+        opening = re.split(rb"\n\r?\n", file.rewound().read(65_536).lstrip(), maxsplit=1)[0]
+        for name, pattern in _BY_OPENING.items():
+            if re.match(pattern, opening):
+                return name
+    # Excel saves tab-separated tables as .txt.
+    return "delimited" if delimited.is_table(file) else "plain"
+
+
+def _tidied(record: Record, file_name: str) -> Record:
+    limits.TEXT.check(len(record.title) + len(record.body) + len(record.quoted))
+    body = record.body.replace("\xa0", " ")
+    if "\r" in body or "\x1b" in body or "\0" in body:
+        body = printable(body)
+    title = record.title
+    if len(title) > _TITLE_LENGTH:
+        body = body if body.startswith(title) else f"{printable(title)}\n\n{body}"
+    title = _shortened(title) or _shortened(body.lstrip().partition("\n")[0])
+    record.title = _composed(title or f"Untitled, in {one_line(file_name)}")
+    record.body = _composed(body.strip())
+    if not "".join((*record.fields.values(), *record.labels)).isascii():
+        record.fields = {name: _composed(value) for name, value in record.fields.items()}
+        record.labels = tuple(map(_composed, record.labels))
+    record.created_at = plausible(record.created_at)
+    return record
+
+
+def _composed(text: str) -> str:
+    """macOS keeps an accent apart from its letter, and then the word matches no query."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _TITLE_LENGTH:
+        return text.strip() if text.isprintable() and "  " not in text else one_line(text)
+    return one_line(text[: _TITLE_LENGTH - 1]).rsplit(" ", 1)[0] + "…"
+
+
+def read_file(path: Path, columns: Columns | None = None) -> Iterator[Record]:
+    """The file's records, as they are read.
+
+    Raises InputError, naming the file. The records that came before the error are good.
+    """
+    try:
+        with path.open("rb") as stream:
+            yield from read(Input(path.name, stream, columns or Columns()))
+    except OSError as error:
+        raise InputError(f"{path.name}: {error.strerror}") from error

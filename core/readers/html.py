@@ -1,0 +1,38 @@
+"""A saved web page, without its navigation, the body of a mail, or an export as a table."""
+
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborNode
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import markup, plain, quotes, table
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.records import Record
+
+_SURROUNDINGS = "nav, [role=navigation], body > header, body > footer, [role=contentinfo]"
+
+
+def read(file: Input) -> Iterator[Record]:
+    page = markup.parsed(file.whole_text())
+    is_sheet = file.name.lower().endswith(".xls")
+    for rows in map(_rows, page.css("table" if is_sheet else "table#issuetable")):
+        if header := table.find_header(rows[: table.HEAD_ROWS], file.columns):
+            yield from table.records(header.names, rows[header.place + 1 :], file.columns)
+            return
+    if is_sheet:
+        raise InputError("has no table with a title column; name one with --title, or save as xlsx")
+    headings = (page.css_first(selector) for selector in ("main h1", "article h1", "title", "h1"))
+    title = next((text for node in headings if node and (text := node.text().strip())), "")
+    for node in reversed(page.css(_SURROUNDINGS)):
+        node.decompose()
+    text = markup.text_within(page.css_first("main, [role=main]")) or markup.text_within(page.root)
+    own, quoted = quotes.split(text)
+    record = Record(title, own.removeprefix(title), kind="document") if title else plain.note(own)
+    record.quoted = quoted
+    yield record
+
+
+def _rows(export: LexborNode) -> list[list[str]]:
+    """Its own rows, and not those of a table inside a description."""
+    rows = [row for part in export.iter() for row in part.iter() if row.tag == "tr"]
+    return [[markup.text_within(cell) for cell in row.iter()] for row in rows]

@@ -1,0 +1,30 @@
+"""JSON Lines. A broken line costs only itself."""
+
+import json
+from collections.abc import Iterator
+from typing import IO, Any
+
+from triagedesk.core.readers import json_values, objects
+from triagedesk.core.readers.input import Input, lines
+from triagedesk.core.readers.read_errors import Faults
+from triagedesk.core.readers.records import Record
+
+
+def read(file: Input) -> Iterator[Record]:
+    # jq indents unless it is told not to, whatever the file is called.
+    if file.head(100).lstrip().partition("\n")[0].strip() in ("{", "["):
+        yield from json_values.read(file)
+        return
+    faults = Faults("line")
+    with file.text() as text:
+        yield from objects.records(_values(text, faults), file.columns)
+    faults.report()
+
+
+def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
+    for number, line in enumerate(lines(text), 1):
+        try:
+            if not line.isspace() and not line.startswith(("//", "```")):
+                yield json.loads(line, strict=False)
+        except json.JSONDecodeError as error:
+            faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")

@@ -1,0 +1,129 @@
+"""JSON: one object, an array, an envelope around an array, or several of these in a row."""
+
+import re
+from collections.abc import Generator, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+import ijson
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import limits, objects
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.records import Record
+
+Events = Iterator[tuple[str, Any]]
+
+# An array this long holds the records whatever surrounds it, so the rest of it is streamed.
+_LONG_ARRAY = 1000
+_ESCAPE = re.compile(
+    r"(?is)\\(?:(?P<unfinished>.{0,10}\Z)|\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))"
+)
+_BUFFER = 512 * 1024
+
+
+def read(file: Input) -> Iterator[Record]:
+    failures: list[InputError] = []
+    with file.text() as text:
+        yield from objects.records(_until_broken(text, failures), file.columns)
+    if failures:
+        raise failures[0]
+
+
+def _until_broken(text: IO[str], failures: list[InputError]) -> Iterator[Any]:
+    events = ijson.basic_parse(
+        _Utf8(text), multiple_values=True, allow_comments=True, buf_size=_BUFFER
+    )
+    try:
+        yield from _top_level(events)
+    except ijson.JSONError as error:
+        message = error.args[0]
+        message = message.decode(errors="replace") if isinstance(message, bytes) else message
+        cause, near, *_ = (*map(str.strip, message.splitlines()), "")
+        where = f" near {near}" if near else ""
+        failures.append(
+            InputError(f"is not valid JSON ({cause.rstrip('.')}){where}; correct or copy it again")
+        )
+
+
+class _Utf8:
+    """The text as ijson needs it: in UTF-8, and without halves of surrogate pairs.
+
+    PowerShell writes UTF-16, and a tracker that cuts a text inside an emoji leaves such a half.
+    """
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self._held_back = text, ""
+
+    def read(self, size: int) -> bytes:
+        more = self._text.read(size)
+        chunk, self._held_back = self._held_back + more, ""
+        if chunk and len(more) < size:
+            chunk += " " * 12  # the end of the file, where nothing may be held back
+        return _ESCAPE.sub(self._mended, chunk).encode()
+
+    def _mended(self, escape: re.Match[str]) -> str:
+        if escape.lastgroup == "unfinished":
+            self._held_back = escape[0]
+            return ""
+        return "\ufffd" if escape.lastgroup == "half" else escape[0]
+
+
+def _top_level(events: Events) -> Iterator[Any]:
+    for event, scalar in events:
+        if event == "start_array":
+            yield from _elements(events, 1)
+        elif event == "start_map":
+            whole = yield from _envelope(events, 1)
+            yield whole
+        else:
+            yield scalar
+
+
+def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any] | None]:
+    """Returns the object, unless it wraps a long array of records: those it yields instead."""
+    limits.NESTING.check(depth)
+    members: dict[str, Any] = {}
+    streamed = False
+    while (key := next(events)[1]) is not None:
+        event, scalar = next(events)
+        if event == "start_map":
+            members[key] = yield from _envelope(events, depth + 1)
+            streamed |= members[key] is None
+        elif event == "start_array":
+            elements = _elements(events, depth + 1)
+            members[key] = first = list(islice(elements, _LONG_ARRAY))
+            if len(first) == _LONG_ARRAY and objects.holds_records(key, first[0]):
+                streamed = True
+                yield from chain(first, elements)
+            else:
+                first += _bounded(elements)
+        else:
+            members[key] = scalar
+        limits.COLUMNS.check(len(members))
+    return None if streamed else members
+
+
+def _bounded(elements: Iterator[Any]) -> list[Any]:
+    held = list(islice(elements, limits.COLUMNS.most + 1))
+    limits.COLUMNS.check(len(held))
+    return held
+
+
+def _elements(events: Events, depth: int) -> Iterator[Any]:
+    for event, scalar in events:
+        if event == "end_array":
+            return
+        yield _value(event, scalar, events, depth)
+
+
+def _value(event: str, scalar: Any, events: Events, depth: int) -> Any:
+    if event not in ("start_array", "start_map"):
+        return scalar
+    limits.NESTING.check(depth + 1)
+    if event == "start_array":
+        return _bounded(_elements(events, depth + 1))
+    members = {}
+    while (key := next(events)[1]) is not None:
+        members[key] = _value(*next(events), events, depth + 1)
+    return members

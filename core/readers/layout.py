@@ -1,0 +1,154 @@
+"""Finds which column or key plays which role, and makes a record of each row."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import limits
+from triagedesk.core.readers.dates import Dates
+from triagedesk.core.readers.ids import identify
+from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
+
+USUAL = {role: all_folded(names) for role, names in WORDS["columns"].items()}
+WEAK_TITLES = all_folded(WORDS["tables"]["weak_titles"])
+# Rows wait in memory for a later date that tells day from month, but only so many of them.
+_MOST_HELD = 10_000
+
+Row = Sequence[str]
+Places = Sequence[int]
+
+
+class Layout:
+    """The meaning of one header. A name that is repeated gathers all of its cells."""
+
+    def __init__(self, header: Sequence[str], columns: Columns) -> None:
+        limits.COLUMNS.check(len(header))
+        self._names = [name.strip() or f"column {n}" for n, name in enumerate(header, 1)]
+        self._places: dict[str, list[int]] = {}
+        for place, name in enumerate(self._names):
+            self._places.setdefault(folded(name) or name, []).append(place)
+
+        named = {"title": columns.title, "body": columns.body, "id": columns.id}
+        self._roles = {role: folded(name) for role, name in named.items() if name}
+        for role, usual in USUAL.items():
+            self._cast(role, usual)
+        # Beside a message, a column called Name is who wrote it.
+        if self._roles.get("body") in (None, "notes", "description"):
+            self._cast("title", WEAK_TITLES)
+
+        self._title, self._body, self._id, self._url, self._source = map(
+            self._playing, ("title", "body", "id", "url", "source")
+        )
+        self._author, self._labels, self._created, self._updated = map(
+            self._playing, ("author", "labels", "created", "updated")
+        )
+        # Zendesk, known by its requester, separates tags with spaces.
+        spaced = self._roles.get("labels") == "tags" and "requester" in self._places
+        self._label_separator = re.compile(r"[,;\s]" if spaced else r"[,;\n]")
+        self._picked = [(name, self._places.get(folded(name), ())) for name in columns.pick]
+        mapped = {key for role, key in self._roles.items() if role != "source"}
+        self._fields = [
+            (_field_name(self._names[places[0]]), places)
+            for key, places in self._places.items()
+            if key not in mapped
+        ]
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self._title or self._body)
+
+    def _cast(self, role: str, usual: Iterable[str]) -> None:
+        free = (key for key in usual if key in self._places and key not in self._roles.values())
+        if role not in self._roles and (key := next(free, None)):
+            self._roles[role] = key
+
+    def _playing(self, role: str) -> Places:
+        return self._places.get(self._roles.get(role, ""), ())
+
+    def has_ambiguous_date(self, row: Row, dates: Dates) -> bool:
+        created = dates.is_ambiguous(_cell(row, self._created))
+        updated = dates.is_ambiguous(_cell(row, self._updated))
+        return (created or updated) and dates.day_first is None
+
+    def record(self, row: Row, dates: Dates) -> Record:
+        """The row must be at least as long as the header."""
+        fields = {name: value for name, places in self._fields if (value := _cell(row, places))}
+        for place in range(len(self._names), len(row)):
+            if value := row[place].strip():
+                fields[f"column {place + 1}"] = value
+        record = Record(
+            _cell(row, self._title),
+            _cell(row, self._body),
+            source=_cell(row, self._source) or None,
+            author=_cell(row, self._author) or None,
+            url=_cell(row, self._url) or None,
+            fields=fields,
+        )
+        if created := _cell(row, self._created):
+            record.created_at = dates.parse(created)
+            if not record.created_at:
+                fields[self._names[self._created[0]]] = created
+        if updated := _cell(row, self._updated):
+            record.updated_at = dates.parse(updated)
+            if not record.updated_at:
+                fields[self._names[self._updated[0]]] = updated
+        if labels := _cell(row, self._labels):
+            parts = map(str.strip, self._label_separator.split(labels))
+            record.labels = tuple(dict.fromkeys(filter(None, parts)))
+        if self._picked:
+            record.picked = {name: _cell(row, places) for name, places in self._picked}
+        identify(record, _cell(row, self._id), self._roles.get("id", ""))
+        return record
+
+
+def _field_name(name: str) -> str:
+    """Jira's API says `fields.priority.name` for the column that its CSV calls Priority."""
+    if name.startswith("fields."):
+        return name.removeprefix("fields.").removesuffix(".name")
+    return name
+
+
+def _cell(row: Row, places: Places) -> str:
+    if len(places) == 1:
+        return row[places[0]].strip()
+    if not places:
+        return ""
+    values = [value for place in places if (value := row[place].strip())]
+    are_prose = any(len(value) > 40 or "\n" in value for value in values)
+    return ("\n\n" if are_prose else ", ").join(values)
+
+
+def require_columns(header: Sequence[str], columns: Columns) -> None:
+    """Fails unless the header has what the operator named, and something to make a title of."""
+    present = set(all_folded(header))
+    for name in (columns.title, columns.body, columns.id, *columns.pick):
+        if name and folded(name) not in present:
+            raise InputError(f'no column "{name}" among {_listed(header)}; name one of those')
+    if not Layout(header, columns).has_text:
+        raise InputError(f"no title column among {_listed(header)}; name one with --title")
+
+
+def _listed(header: Sequence[str]) -> str:
+    names = list(dict.fromkeys(name.strip()[:40] for name in header if name.strip()))
+    return '"' + ", ".join(names[:30]) + (', …"' if len(names) > 30 else '"')
+
+
+def records(rows: Iterable[tuple[Layout, Row] | Record], columns: Columns) -> Iterator[Record]:
+    """A record for each row, in order. Records that need no layout pass through."""
+    dates = Dates(columns.day_first)
+    held: list[tuple[Layout, Row]] = []
+    for entry in rows:
+        if isinstance(entry, Record):
+            yield entry
+            continue
+        layout, row = entry
+        ambiguous = dates.day_first is None and layout.has_ambiguous_date(row, dates)
+        if (ambiguous or held) and dates.day_first is None and len(held) < _MOST_HELD:
+            held.append(entry)
+            continue
+        if held:
+            yield from (earlier.record(cells, dates) for earlier, cells in held)
+            held.clear()
+        yield layout.record(row, dates)
+    yield from (earlier.record(cells, dates) for earlier, cells in held)

@@ -1,0 +1,39 @@
+"""A mailbox in one file, read a message at a time."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import limits, mail
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.read_errors import Faults, explained
+from triagedesk.core.readers.records import Record
+
+# Stricter than the `mailbox` module, which cuts a message at any line that begins "From ".
+_SEPARATOR = re.compile(rb"From (?:\S+ .{0,80}\d\d?:\d\d.{0,40}\d{4}.{0,20}|- ?|)\r?\n")
+_ESCAPED = re.compile(rb">+From ")
+
+
+def read(file: Input) -> Iterator[Record]:
+    faults = Faults("message")
+    for number, data in enumerate(_messages(file.rewound()), 1):
+        try:
+            with explained(f"message {number}"):
+                yield mail.parse(data, file)
+        except InputError as error:
+            faults.add(error)
+    faults.report()
+
+
+def _messages(stream: IO[bytes]) -> Iterator[bytes]:
+    message = bytearray()
+    while line := stream.readline(limits.MB):
+        if not _SEPARATOR.fullmatch(line):
+            message += line[1:] if _ESCAPED.match(line) else line
+            limits.DOCUMENT.check(len(message))
+        elif message.strip():
+            yield bytes(message)
+            message.clear()
+    if message.strip():
+        yield bytes(message)

@@ -1,0 +1,85 @@
+"""Makes a record of a mail's parts, whichever format they came in."""
+
+import io
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from email.headerregistry import HeaderRegistry
+from email.utils import parseaddr, parsedate_to_datetime
+from mimetypes import guess_extension
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import formats, limits, quotes
+from triagedesk.core.readers.ids import mail_id
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.records import Attachment, Columns, Record
+
+_KEPT_HEADERS = ("to", "cc", "reply-to", "list-id", "importance", "x-priority", "auto-submitted")
+_MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
+_LONGEST_SHOWN = 8000
+# Reads every header as free text: the address parser gives up on what real senders write.
+_UNSTRUCTURED = HeaderRegistry(use_default_map=False)
+
+
+def unencoded(header: str) -> str:
+    header = " ".join(header[:_LONGEST_SHOWN].split())
+    return str(_UNSTRUCTURED("", header)) if "=?" in header else header
+
+
+def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachment]) -> Record:
+    """`headers` are as they were sent, under lower-case names."""
+    limits.TEXT.check(len(text))
+    subject = unencoded(headers.get("subject", ""))
+    own_id = headers.get("message-id", "").strip()
+    own_id = next(iter(_MESSAGE_ID.findall(own_id)), own_id.strip("<> "))
+    earlier = _MESSAGE_ID.findall(f"{headers.get('references')} {headers.get('in-reply-to')}")
+    is_reply = bool(earlier) or subject.lower().startswith(("re:", "aw:"))
+    body, quoted = quotes.split(re.sub(r"\r\n?", "\n", text), subject, is_reply)
+    if not body or quotes.is_forward(subject):
+        forwarded = [each.text for each in attachments if each.media_type == "message/rfc822"]
+        body = "\n\n".join([body, *forwarded])
+    names = ", ".join(each.name for each in attachments)
+    made = Record(
+        subject or ("" if body else names),
+        body,
+        quoted,
+        kind="mail",
+        external_id=own_id or None,
+        global_id=mail_id(own_id) if own_id else None,
+        replies_to=tuple(dict.fromkeys(mail_id(each) for each in earlier if each != own_id)),
+        author=_author(headers.get("from", "")),
+        fields={name: unencoded(headers[name]) for name in _KEPT_HEADERS if headers.get(name)},
+        attachments=tuple(attachments),
+    )
+    with suppress(ValueError, OverflowError):
+        made.created_at = parsedate_to_datetime(headers.get("date", ""))
+    return made
+
+
+def _author(header: str) -> str | None:
+    name, address = parseaddr(header[:500])
+    return unencoded(f"{name} <{address}>" if name and address else address or header) or None
+
+
+def attachment(mail: Input, name: str, media_type: str, data: bytes) -> Attachment:
+    """With its text, if it has any. One that cannot be read is still listed and can be saved."""
+    name = re.split(r"[/\\]", name)[-1] or f"attachment{guess_extension(media_type) or ''}"
+    if media_type.startswith(("image/", "audio/", "video/")) or not data:
+        return Attachment(name, media_type, data)
+    parts: list[str] = []
+    length = 0
+    try:
+        inner = replace(mail.inner(name, io.BytesIO(data)), columns=Columns(day_first=True))
+        for each in formats.read(inner):
+            nested = (f"{a.name}\n{a.text}" for a in each.attachments)
+            words = (each.title, each.body, each.quoted, *each.fields.values(), *nested)
+            parts.append("\n".join(filter(None, words)))
+            limits.TEXT.check(length := length + len(parts[-1]))
+    except limits.OverLimit as refusal:
+        parts.append(f"(not read: {refusal})")
+    except InputError:
+        # A table with no title column is no export, but its words are still worth finding.
+        with suppress(InputError):
+            parts = [Input(name, io.BytesIO(data), Columns()).whole_text()]
+    return Attachment(name, media_type, data, "\n\n".join(parts))

@@ -1,0 +1,175 @@
+"""Makes records of JSON values: finds them inside envelopes, and flattens them into rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
+
+from triagedesk.core.readers import alerts, layout, limits
+from triagedesk.core.readers.layout import USUAL, Layout, Row
+from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
+
+_COLLECTIONS = frozenset(WORDS["json"]["collections"])
+_WRAPPERS = _COLLECTIONS | frozenset(WORDS["json"]["wrappers"])
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Objects leave out empty keys, so a key is only missing when this many of them lack it.
+_SAMPLE = 200
+
+Pairs = list[tuple[str, str]]
+
+
+def records(values: Iterable[Any], columns: Columns) -> Iterator[Record]:
+    named = all_folded(filter(None, (columns.title, columns.body)))
+    texts = frozenset(named or (*USUAL["title"], *USUAL["body"]))
+    found = (
+        _alert(each) or flattened(each if isinstance(each, dict) else {"text": each})
+        for value in values
+        for each in _unwrapped(value, texts)
+    )
+    return layout.records(_rows(filter(None, found), columns), columns)
+
+
+def holds_records(key: str, element: Any) -> bool:
+    """Whether an array under this key, with this element, is an export and not a record's list."""
+    if not isinstance(element, dict):
+        return False
+    return key in _WRAPPERS or _is_record(element, frozenset(USUAL["title"]))
+
+
+def _rows(
+    found: Iterator[Record | Pairs], columns: Columns
+) -> Iterator[tuple[Layout, Row] | Record]:
+    sample = list(islice(found, _SAMPLE))
+    keys = {key: None for pairs in sample if isinstance(pairs, list) for key, _ in pairs}
+    if keys and (len(sample) > 1 or columns.title or columns.body or columns.id or columns.pick):
+        layout.require_columns(list(keys), columns)
+    for pairs in chain(sample, found):
+        if isinstance(pairs, Record):
+            yield pairs
+            continue
+        header, row = zip(*pairs, strict=True)
+        meaning = layout_of(header, columns)
+        if not meaning.has_text:
+            meaning = layout_of((*header, columns.body or "body"), columns)
+            row = (*row, "\n".join(f"{key}: {value}" for key, value in pairs))
+        yield meaning, row
+
+
+@lru_cache(maxsize=256)
+def layout_of(header: tuple[str, ...], columns: Columns) -> Layout:
+    return Layout(header, columns)
+
+
+def _alert(value: Any) -> Record | None:
+    if not isinstance(value, dict) or not (shape := alerts.shape_of(value)):
+        return None
+    return shape(dict(_gathered(flattened(value))))
+
+
+def _gathered(pairs: Pairs) -> Iterator[tuple[str, str]]:
+    values: dict[str, list[str]] = {}
+    for key, value in pairs:
+        if value:
+            values.setdefault(key, []).append(value)
+    return ((key, ", ".join(each)) for key, each in values.items())
+
+
+def _unwrapped(value: Any, texts: frozenset[str]) -> list[Any]:
+    """The records that a top-level value holds, or else the value itself."""
+    if isinstance(value, list):
+        return [each for element in value for each in _unwrapped(element, texts)]
+    if not isinstance(value, dict):
+        return [] if value is None else [value]
+    if inner := _within(value, texts):
+        return inner
+    if not _is_record(value, texts):
+        for key in value.keys() & _WRAPPERS:
+            if isinstance(value[key], list) and all(isinstance(v, dict) for v in value[key]):
+                return list(value[key])
+    return [value]
+
+
+def _within(value: Any, texts: frozenset[str]) -> list[Any]:
+    if isinstance(value, list):
+        parts = [_within(each, texts) if isinstance(each, dict) else [] for each in value]
+        if not any(parts):
+            return []
+        return [each for part, whole in zip(parts, value, strict=True) for each in part or [whole]]
+    if not isinstance(value, dict):
+        return []
+    for key in sorted(value.keys() & _COLLECTIONS):
+        if not alerts.shape_of(value) and (inner := _within(value[key], texts)):
+            return inner
+    if _is_record(value, texts):
+        return [value]
+    # A webhook sends the ticket beside its repository and sender, which have descriptions too.
+    for key in ("issue", "ticket", "incident", "pull_request"):
+        if inner := _within(value.get(key), texts):
+            news = value.get("comment")
+            said = {"new comment": news.get("body")} if isinstance(news, dict) else {}
+            return [each | said if isinstance(each, dict) else each for each in inner]
+    if "id" in value:
+        return []
+    keys = sorted(value.keys() & _WRAPPERS) or value
+    return [each for key in keys for each in _within(value[key], texts)]
+
+
+def _is_record(value: dict[str, Any], texts: frozenset[str]) -> bool:
+    if isinstance(value.get("fields"), dict) and "summary" in value["fields"]:
+        return True
+    if any(_folded(key) in texts and isinstance(each, str) for key, each in value.items()):
+        return True
+    return alerts.shape_of(value) is not None
+
+
+_folded = lru_cache(maxsize=1024)(folded)
+
+
+def flattened(value: dict[str, Any]) -> Pairs:
+    """Each scalar under its dotted key. The elements of an array repeat the array's key."""
+    pairs: Pairs = []
+    _flatten(value, "", pairs, 0)
+    return pairs
+
+
+def _flatten(value: Any, key: str, pairs: Pairs, depth: int) -> None:
+    limits.NESTING.check(depth)
+    limits.COLUMNS.check(len(pairs))
+    if isinstance(value, dict) and value.get("type") == "doc" and "content" in value:
+        pairs.append((key, _scalar(_rich_text(value))))
+    elif value == [] or value == {}:
+        pairs.append((key, ""))
+    elif isinstance(value, dict):
+        for name, each in value.items():
+            _flatten(each, _scalar(f"{key}.{name}" if key else name), pairs, depth + 1)
+    elif isinstance(value, list):
+        for each in value:
+            _flatten(each, key, pairs, depth + 1)
+    else:
+        pairs.append((key, _scalar(value)))
+
+
+def _scalar(value: Any) -> str:
+    if isinstance(value, str):
+        # JSON can escape half of a surrogate pair, which cannot be stored.
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float | Decimal):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def _rich_text(node: Any) -> str:
+    """The words of an Atlassian document, which is how Jira Cloud gives a description."""
+    if isinstance(node, list):
+        return "".join(map(_rich_text, node))
+    if not isinstance(node, dict):
+        return _scalar(node)
+    if "text" in node:
+        return str(node["text"])
+    ending = "\n" if node.get("type") in ("paragraph", "heading", "codeBlock", "hardBreak") else ""
+    return _rich_text(node.get("content")) + ending

@@ -1,0 +1,36 @@
+"""Turns whatever goes wrong in a reader into an error that names the file and the cause."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.base.text import counted, one_line
+from triagedesk.core.readers import limits
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from error
+    except RecursionError as error:
+        raise limits.OverLimit(f"{name}: {limits.NESTING.refusal()}") from error
+    except Exception as error:
+        # Format libraries raise almost anything at a damaged file, and intake must carry on.
+        cause = one_line(str(error))[:200] or type(error).__name__
+        raise InputError(f"{name}: cannot be read ({cause}); save or copy it again") from error
+
+
+class Faults:
+    """The broken lines, messages or members of one file. Each costs only itself."""
+
+    def __init__(self, noun: str) -> None:
+        self._noun, self._first, self._count = noun, "", 0
+
+    def add(self, fault: object) -> None:
+        self._first, self._count = self._first or str(fault), self._count + 1
+
+    def report(self) -> None:
+        if self._count:
+            raise InputError(f"{self._first} ({counted(self._count, self._noun)} failed)")

@@ -1,0 +1,78 @@
+"""What every reader yields, whatever the format."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from triagedesk.storage.texts import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """Columns or keys that the operator named, in place of those found by their usual names."""
+
+    title: str | None = None
+    body: str | None = None
+    id: str | None = None
+    day_first: bool | None = None
+    """How to read 01/02/2024 when no other date in the file settles it."""
+    encoding: str | None = None
+    """The file's encoding, for the rare short file in which it cannot be told."""
+    pick: tuple[str, ...] = ()
+    """Columns that must exist and whose cells are wanted in `Record.picked`, mapped or not."""
+
+    @classmethod
+    def of(cls, given: object) -> "Columns":
+        """From a settings table that has these names."""
+        return cls(
+            *(getattr(given, name) for name in ("title", "body", "id", "day_first", "encoding"))
+        )
+
+    def __post_init__(self) -> None:
+        # Stored options come back from JSON with a list, and layouts are cached by these.
+        object.__setattr__(self, "pick", tuple(self.pick))
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    media_type: str
+    data: bytes
+    text: str = ""
+
+
+@dataclass(slots=True)
+class Record:
+    """One ticket, message, alert or document, as its source gave it."""
+
+    title: str
+    body: str = ""
+    """The author's own words."""
+    quoted: str = ""
+    """Quoted mail: kept and searchable, but it does not drive classification."""
+    kind: Kind = "ticket"
+    external_id: str | None = None
+    """The id as people know it: `12`, `POL-358`, a Message-ID, a fingerprint."""
+    global_id: str | None = None
+    """Set when the id is unique across files, as `url:…`, `jira:…`, `mail:…` or `alert:…`."""
+    source: str | None = None
+    """The origin, when the record names it (a repository, say). It scopes a bare `external_id`."""
+    section: str = ""
+    """The further sheet or archive member that holds the record. It narrows that scope."""
+    replies_to: tuple[str, ...] = ()
+    """Global ids of earlier messages in the same thread."""
+    author: str | None = None
+    url: str | None = None
+    labels: tuple[str, ...] = ()
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    resolved: bool = False
+    """The source says that this alert has stopped firing."""
+    fired_at: datetime | None = None
+    """When this firing started, if the alert is older than that: Sentry's `lastSeen`."""
+    follow_up: bool = False
+    """News of an alert that is no new firing, such as an acknowledgement or a note."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Every column or key that is not mapped above, under its own name."""
+    attachments: tuple[Attachment, ...] = ()
+    picked: dict[str, str] = field(default_factory=dict)
+    """The cells that `Columns.pick` asked for, under the names that it gave."""

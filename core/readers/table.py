@@ -1,0 +1,86 @@
+"""Finds the header among a table's first rows, and the records below it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import layout
+from triagedesk.core.readers.layout import USUAL, WEAK_TITLES, Layout, Row
+from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
+
+HEAD_ROWS = 30
+_RIVALS = all_folded(WORDS["tables"]["rival_titles"])
+_TOTALS = frozenset(all_folded(WORDS["tables"]["totals"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    place: int
+    names: list[str]
+    known: int
+    """How many roles its names fill."""
+
+    @property
+    def width(self) -> int:
+        return filled(self.names)
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_header(head: Sequence[list[str]], columns: Columns) -> Header | None:
+    """The row that names the columns, below any title or export details."""
+    named = all_folded(filter(None, (columns.title, columns.body)))
+    texts = {*USUAL["title"], *USUAL["body"], *WEAK_TITLES, *named}
+    best: Header | None = None
+    widest = 0
+    for place, row in enumerate(head):
+        names = set(all_folded(row))
+        if names & texts:
+            roles = (*USUAL.values(), named)
+            found = Header(place, row, sum(not names.isdisjoint(usual) for usual in roles))
+            wider = found.width > widest
+            # A cell of data can say "Question" too, but then a row as wide stands above it.
+            if best is None:
+                best = found if wider or found.known > 1 else None
+            elif (found.known > best.known and found.width >= best.width) or (
+                wider and found.known == best.known
+            ):
+                best = found
+        widest = max(widest, filled(row))
+    return best
+
+
+def records(header: list[str], rows: Iterable[list[str]], columns: Columns) -> Iterator[Record]:
+    layout.require_columns(header, columns)
+    rivals = {folded(name): name.strip() for name in header if folded(name) in _RIVALS}
+    if len(rivals) > 1 and not columns.title and folded(columns.body or "") not in rivals:
+        names = " or ".join(f'"{name}"' for name in rivals.values())
+        raise InputError(f"the title could be {names}; name one with --title")
+    meaning = Layout(header, columns)
+    return layout.records(((meaning, row) for row in _data(header, rows)), columns)
+
+
+def _data(header: list[str], rows: Iterable[list[str]]) -> Iterator[Row]:
+    """The rows without empty ones, rules, repeats of the header, or a closing row of totals."""
+    last: list[str] | None = None
+    try:
+        for row in rows:
+            if row == header or not any(cell.strip(" -\t\n\xa0") for cell in row):
+                continue
+            if last:
+                yield last
+            last = row + [""] * (len(header) - len(row))
+    except InputError:
+        if last:
+            yield last
+        raise
+    if last and not _is_totals(last):
+        yield last
+
+
+def _is_totals(row: Row) -> bool:
+    words = [cell for cell in row if any(map(str.isalpha, cell))]
+    return len(row) > 1 and words == [next(filter(str.strip, row))] and folded(words[0]) in _TOTALS

@@ -1,0 +1,25 @@
+"""The part of a migration that needs more than SQL. Each step can be repeated after a kill."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING
+
+from triagedesk.storage import cursors
+from triagedesk.storage.driver import Store
+
+if TYPE_CHECKING:
+    from triagedesk.core.config.schema import Config
+    from triagedesk.core.memory.index import Index
+
+log = logging.getLogger(__name__)
+
+
+def finish(store: Store, config: Config | None, index: Index) -> None:
+    """`config` is the one that the workspace was last used with, unless it has been edited."""
+    log.warning("Upgrading %s. This happens once.", store.path)
+    if config:
+        start = int(store.fact("rules have read to event") or 0)
+        cursors.keep_only(store, "rule", config.rules, start)
+    index.catch_up()
+    store.set_fact("upgrading", "")

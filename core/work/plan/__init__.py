@@ -1,0 +1,1 @@
+"""Who does which step, in what order, and what passes a step."""

@@ -1,0 +1,1 @@
+"""What work leaves behind: verdicts, results, signatures and receipts."""

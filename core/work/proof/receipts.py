@@ -1,0 +1,138 @@
+"""What a receipt says, and the check that it and all that it cites are as they were signed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from triagedesk.storage import evidence, items, receipts, runs, tasks, texts
+from triagedesk.storage.driver import Store
+from triagedesk.storage.evidence import Evidence, digest
+from triagedesk.storage.receipts import Signed
+
+if TYPE_CHECKING:
+    from triagedesk.core.work.proof.keys import Keys
+
+
+@dataclass
+class Receipt:
+    """The signed body. It names the item's text and the brief only by their hashes."""
+
+    item: int
+    revision: int
+    text: str
+    signer: str
+    key: str
+    completed_at: str
+    evidence: list[dict[str, Any]]
+    """Each with its id, item, step, role, verdict, actor and hash."""
+    approved_by: str | None = None
+    run: int | None = None
+    brief: str | None = None
+    votes: list[dict[str, Any]] = field(default_factory=list)
+    commit: str | None = None
+    graph: str | None = None
+    duration_ms: int = 0
+    recall_key: str | None = None
+    """Set only if the result may be reused."""
+    expires_at: str | None = None
+    recalled_from: int | None = None
+
+    def encoded(self) -> str:
+        return json.dumps(vars(self), separators=(",", ":"))
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    signed: Signed
+    receipt: Receipt | None
+    """None if it cannot even be read."""
+    problems: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        said = vars(self.receipt) if self.receipt else {}
+        verdict = {"verified": not self.problems, "problems": self.problems}
+        return {**said, "body": self.signed.body, "signature": self.signed.signature, **verdict}
+
+
+def citation(each: Evidence) -> dict[str, Any]:
+    names = ("id", "item_id", "step", "role", "verdict", "actor", "hash")
+    return {name: getattr(each, name) for name in names}
+
+
+def text_hash(store: Store, item_id: int) -> str:
+    text = texts.get_many(store, [item_id]).get(item_id)
+    return digest(json.dumps([text.title, text.body] if text else None).encode())
+
+
+def read(signed: Signed) -> Receipt | None:
+    try:
+        return Receipt(**json.loads(signed.body))
+    except (TypeError, ValueError):
+        return None
+
+
+def check(store: Store, keys: Keys, signed: Signed) -> Checked:
+    name = f"item {signed.item_id}"
+    if not (receipt := read(signed)):
+        return Checked(signed, None, [f"{name}: its receipt was altered and cannot be read"])
+    body, signature = signed.body.encode(), signed.signature
+    if problem := keys.problem("receipt", body, signature, receipt.signer, receipt.key):
+        found = [f"its receipt {problem}"]
+    elif receipt.item != signed.item_id:
+        found = [f"its receipt was signed for item {receipt.item}"]
+    else:
+        found = [*_subject_problems(store, receipt), *_citation_problems(store, receipt)]
+    return Checked(signed, receipt, [f"{name}: {problem}" for problem in found])
+
+
+def _subject_problems(store: Store, receipt: Receipt) -> Iterator[str]:
+    item = items.get(store, receipt.item)
+    if item is None:
+        yield "it has a receipt, but the item itself was removed"
+        return
+    if receipts.purged(store, item.id):
+        return
+    if item.revision == receipt.revision and text_hash(store, item.id) != receipt.text:
+        yield "its title or body was altered"
+    if receipt.run is None:
+        return
+    if not (run := runs.get(store, receipt.run)):
+        yield f"its run {receipt.run} was removed"
+        return
+    if (run.brief and digest(run.brief.encode())) != receipt.brief:
+        yield "its brief was altered"
+    if run.commit_id != receipt.commit:
+        yield f"its commit was altered; the receipt says {receipt.commit}"
+
+
+def _citation_problems(store: Store, receipt: Receipt) -> Iterator[str]:
+    found = evidence.get_many(store, (cited["id"] for cited in receipt.evidence))
+    by_id = {each.id: each for each in found}
+    for cited in receipt.evidence:
+        name, each = f"evidence {cited['id']} ({cited['role']})", by_id.get(cited["id"])
+        if each is None:
+            yield f"{name} was removed"
+        elif each.record is None:
+            if not receipts.purged(store, cited["item_id"]):
+                yield f"{name} was erased with no purge"
+        elif digest(each.record.encode()) != cited["hash"] or each.hash != cited["hash"]:
+            yield f"{name} was altered"
+        else:
+            yield from (f"{what} of {name} was altered" for what in altered_parts(store, each))
+
+
+def altered_parts(store: Store, each: Evidence) -> Iterator[str]:
+    """The output, diff and files that no longer have the hashes in its record."""
+    if each.task_id and each.output_hash:
+        printed, _ = tasks.output(store, each.task_id)
+        if digest(printed) != each.output_hash:
+            yield "the output"
+    kept = [("the diff", each.diff_hash)]
+    if not each.base:
+        kept += [(f"the file {change.path}", change.digest) for change in each.files]
+    for what, hashed in kept:
+        if hashed and digest(evidence.content(store, each.item_id, hashed) or b"") != hashed:
+            yield what

@@ -1,0 +1,1 @@
+"""Reuses an earlier result for the very same request."""

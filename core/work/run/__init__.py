@@ -1,0 +1,1 @@
+"""Takes an item through its plan, one task at a time."""

@@ -1,0 +1,68 @@
+"""The task as a role receives it: one JSON document, and the only way that item text travels."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from triagedesk.core.work.context import WorkContext
+from triagedesk.core.work.plan.plan import decoded
+from triagedesk.core.work.proof import replies
+from triagedesk.storage import evidence
+from triagedesk.storage.evidence import Evidence
+
+if TYPE_CHECKING:
+    from triagedesk.core.work.run.workbench import Workbench
+
+RELATED = 5
+LONGEST_DIFF = 500_000
+_TOLD = (
+    *("id", "step", "role", "round", "verdict", "summary", "result", "reproduction"),
+    *("exit_status", "tests_run", "tests_passed", "files"),
+)
+
+
+def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
+    task, run, detail = bench.task, bench.run, context.items.detail(bench.task.item_id)
+    earlier = evidence.of_run(context.store, run.id)
+    instructions = (context.roles.of(task).instructions, bench.step.instructions)
+    return {
+        "task": {
+            **{name: getattr(task, name) for name in ("id", "step", "kind", "role", "seat")},
+            "round": task.round,
+            "rounds": decoded(run.plan).rounds,
+            "attempt": task.attempt,
+            "instructions": "\n\n".join(filter(None, instructions)),
+            "verdicts": replies.CHOICES[task.kind],
+        },
+        "item": detail.item.to_json() | {"body": detail.body, "fields": detail.text.fields},
+        "source_path": detail.path,
+        "brief": json.loads(run.brief or "null"),
+        "related": [hit.to_json() for hit in context.memory.related(task.item_id, RELATED)],
+        "observations": [
+            {"category": each.category, "summary": each.summary, "content": each.content}
+            for each in context.observations.for_item(task.item_id)
+        ],
+        "evidence": [_told(each) for each in earlier],
+        "feedback": [_told(each) for each in bench.objections()],
+        "diff": diff_so_far(context, bench)[:LONGEST_DIFF],
+        "repository": {"base": run.base, "head": task.base} if bench.repository else None,
+    }
+
+
+def diff_so_far(context: WorkContext, bench: Workbench) -> str:
+    if bench.repository and bench.run.base and bench.task.base:
+        same = bench.run.base == bench.task.base
+        diffs = [] if same else [bench.repository.diff(bench.run.base, bench.task.base)]
+    else:
+        diffs = [
+            evidence.content(context.store, each.item_id, each.diff_hash) or b""
+            for each in evidence.of_run(context.store, bench.run.id)
+            if (each.kind, each.verdict) == ("work", "pass")
+        ]
+    return b"".join(diffs).decode(errors="replace")
+
+
+def _told(each: Evidence) -> dict[str, Any]:
+    whole = each.to_json()
+    return {name: whole[name] for name in _TOLD}

@@ -1,0 +1,258 @@
+import csv
+import io
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import formats
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers.formats import read_file
+
+ROWS = [["Id", "Title", "Body"], ["1", "Café is closed", "It’s late, again;\nsince “Monday”"]]
+
+
+def saved(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_any_separator_and_encoding_gives_the_same_record(read, separator, encoding):
+    (record,) = read("a.csv", saved(ROWS, delimiter=separator).encode(encoding))
+    assert [record.external_id, record.title, record.body] == ROWS[1]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [("cp1251", "Не работает экспорт"), ("cp1252", "Größe ändern geht nicht")],
+)
+def test_the_encoding_is_found_from_rows_far_into_the_file(read, encoding, title):
+    text = "title\n" + "An ordinary title in English\n" * 12_000 + f"{title}\n" * 2000
+    assert read("a.csv", text.encode(encoding))[-1].title == title
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "Сбой оплаты"),
+        ("cp1250", "Łukasz Wiśniewski"),
+        ("gbk", "无法导出报表"),
+        ("cp932", "請求書の表示"),
+        ("cp949", "로그인 실패"),
+        ("cp1252", "José Müller"),
+        ("utf-8", "Сбой оплаты"),
+        ("utf-16-le", "Сбой оплаты"),
+    ],
+)
+def test_a_few_words_among_much_english_tell_the_encoding(read, encoding, words):
+    english = "The export stops after the first page and prints an error\n" * 2000
+    text = f"title\n{english}Login fails for {words} today\n{english}"
+    assert read("a.csv", text.encode(encoding))[2000].title == f"Login fails for {words} today"
+
+
+def test_a_stray_byte_far_into_a_file_does_not_garble_the_rest(read):
+    rows = "José cannot pay\n" + "The export stops after the first page\n" * 50
+    assert read("a.csv", f"title\n{rows * 100}".encode() + b"caf\xe9\n")[0].title == rows[:15]
+
+
+@pytest.mark.parametrize("control", ["\0", "\x01", "\x1a"])
+def test_a_stray_control_does_not_make_text_binary(read, control):
+    text = f"title\nJosé{control} cannot pay\n" + "The export stops early\n" * 50 + control
+    assert read("a.csv", text)[1].title == "The export stops early"
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares(read):
+    page = '<!doctype html><html><head><meta charset="windows-1250"></head><body>Győr is down'
+    assert read("a.html", page.encode("cp1250"))[0].title == "Győr is down"
+
+
+def test_an_encoding_can_be_named(read):
+    assert (
+        read("a.csv", "title\nRésumé".encode("mac_roman"), encoding="mac_roman")[0].title
+        == "Résumé"
+    )
+
+
+words = st.text(st.characters(categories=["L", "N", "P"], max_codepoint=0x17F), min_size=1)
+
+
+@given(
+    cells=st.lists(st.lists(words, min_size=1, max_size=3).map("\n".join), min_size=1, max_size=5),
+    separator=st.sampled_from(",;\t"),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_a_spreadsheet_saves_is_read_back(read, cells, separator, ending, quoting):
+    rows = [["id", "title", "body"], *([n, f"Row {n}", cell] for n, cell in enumerate(cells))]
+    text = saved(rows, delimiter=separator, lineterminator=ending, quoting=quoting)
+    assert [record.body for record in read("a.csv", text)] == cells
+
+
+@pytest.mark.parametrize(
+    "above", ["sep=;\n", "Open tickets\n\n", "Title;Weekly export\nRows;2\n;;\n", "Summary\n"]
+)
+def test_rows_above_the_header_empty_rows_and_totals_are_no_records(read, above):
+    text = f"{above}Id;Summary;Hours\n1;First;2\n;;\n\nId;Summary;Hours\n2;Second;3\nTotal;;5\n"
+    assert [record.title for record in read("a.csv", text)] == ["First", "Second"]
+
+
+def test_repeated_unknown_and_surplus_columns_are_all_kept(read):
+    text = "Summary,Labels,Labels,Component,Component,Priority\nA,ui,auth,web,api,High,stray\n"
+    (record,) = read("a.csv", text)
+    assert record.labels == ("ui", "auth")
+    assert record.fields == {"Component": "web, api", "Priority": "High", "column 7": "stray"}
+
+
+def test_accents_are_stored_in_one_form(read):
+    (record,) = read("a.csv", "title,team,tags\ncafe\u0301,cafe\u0301,cafe\u0301\n")
+    assert {record.title, record.fields["team"], *record.labels} == {"caf\xe9"}
+
+
+def test_a_cell_may_be_far_longer_than_the_csv_modules_default(read):
+    body = "a line of a stack trace\n" * 20_000
+    assert read("a.csv", saved([["title", "body"], ["Crash", body]]))[0].body == body.strip()
+
+
+def test_an_unknown_header_names_the_option_that_reads_it(read, refusal):
+    text = "Ref;Wer;Wann\n7;Question;heute\n"
+    assert refusal("export.csv", text) == (
+        'export.csv: no title column among "Ref, Wer, Wann"; name one with --title'
+    )
+    (record,) = read("export.csv", text, title="wer", id="Ref")
+    assert (record.external_id, record.title) == ("7", "Question")
+    assert 'no column "Was"' in refusal("export.csv", text, title="Was")
+
+
+def test_two_likely_titles_are_not_guessed_between(read, refusal):
+    text = "Title,Subject\nHead of sales,Cannot log in\n"
+    assert "--title" in refusal("a.csv", text)
+    assert read("a.csv", text, title="Subject")[0].fields == {"Title": "Head of sales"}
+
+
+def test_a_name_beside_a_message_is_not_its_title(read):
+    assert read("a.csv", "Name,Message\nA customer,Export fails\n")[0].title == "Export fails"
+
+
+def test_any_column_can_be_picked_even_a_mapped_one(read, refusal):
+    text = "Title,Label,Reporter\nA,bug,sre\n"
+    picked = read("a.csv", text, pick=("label", "Reporter"))[0].picked
+    assert picked == {"label": "bug", "Reporter": "sre"}
+    assert 'no column "team"' in refusal("a.csv", text, pick=("team",))
+
+
+def test_an_open_quote_names_its_line_and_keeps_the_rows_before(write):
+    records = read_file(write("a.csv", 'title,body\nA,fine\nB,"open\nC,lost\n'))
+    assert next(records).title == "A"
+    with pytest.raises(InputError, match="line 3"):
+        next(records)
+
+
+def test_a_typed_cell_may_begin_with_a_quote(read):
+    records = read("a.tsv", 'title\tbody\n"Save" does nothing\tx\nNext\ty\n')
+    assert [record.title for record in records] == ['"Save" does nothing', "Next"]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("2024-03-15T14:30:00Z", "2024-03-15 16:30:00+02:00", "2024-03-15 14:30:00 UTC"),
+        *("15/Mar/24 2:30 PM", "15/Mär/24 14:30", "15.03.2024 14:30", "3/15/2024 2:30:00 PM"),
+        *("15/03/2024 14:30", "2024/03/15 14:30", "Mar 15, 2024 2:30 PM", "45366.6041666667"),
+        *("Fri, 15 Mar 2024 07:30:00 PDT", "2024-03-15 16:30 GMT+2", "1710513000", "1710513000000"),
+    ],
+)
+def test_every_spelling_of_a_date_is_the_same_moment(read, spelling):
+    (record,) = read("a.csv", f'title,created\nA,"{spelling}"\n')
+    assert record.created_at == datetime(2024, 3, 15, 14, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("later", "month"), [("25/02/2024", 2), ("02/25/2024", 1)])
+def test_a_later_date_settles_day_and_month_for_the_whole_file(read, later, month):
+    first, second = read("a.csv", f"title,created\nA,01/02/2024\nB,{later}\n")
+    assert (first.title, first.created_at.month, second.created_at.day) == ("A", month, 25)
+
+
+def test_a_date_that_nothing_settles_is_not_guessed(read, refusal):
+    text = "title,created\nA,01/02/2024\n"
+    assert "--day-first" in refusal("a.csv", text)
+    assert read("a.csv", text, day_first=True)[0].created_at.month == 2
+
+
+@pytest.mark.parametrize("text", ["soon", "5", "March", "31/31/2024", "2024-05-01 09:30 XYZ"])
+def test_what_is_no_date_is_kept_as_a_field(read, text):
+    (record,) = read("a.csv", f"title,Created\nA,{text}\n")
+    assert (record.created_at, record.fields) == (None, {"Created": text})
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "external", "unique"),
+    [
+        ("Issue id,Issue key", "1001,POL-358", "POL-358", "jira:POL-358"),
+        ("id", "BUG-1", "BUG-1", None),
+        ("id", "12.0", "12", None),
+        ("id", "1.23457E+11", None, None),
+        ("id", "n/a", None, None),
+        ("url", "https://github.com/o/r/issues/12", "12", "url:github.com/o/r/issues/12"),
+        ("url", "https://api.github.com/repos/o/r/issues/12", "12", "url:github.com/o/r/issues/12"),
+        ("url", "https://example.com/browse/POL-358", "POL-358", "jira:POL-358"),
+        ("id,url", "12,https://example.com/checkout", "12", None),
+    ],
+)
+def test_only_ids_that_are_unique_everywhere_are_global(read, header, cells, external, unique):
+    (record,) = read("a.csv", f"title,{header}\nA,{cells}\n")
+    assert (record.external_id, record.global_id) == (external, unique)
+
+
+@pytest.mark.parametrize("name", ["stdin", "saved.txt"])
+def test_a_table_is_known_by_its_header_when_its_name_does_not_say(read, name):
+    assert [record.title for record in read(name, "Team\tTitle\nweb\tA\napi\tB\n")] == ["A", "B"]
+    assert read(name, "Question, and it is urgent\nWhy is it down?")[0].kind == "document"
+
+
+def test_zendesks_tags_are_separated_by_spaces(read):
+    assert read("a.csv", "Subject,Requester,Tags\nA,x,vip refund\n")[0].labels == ("vip", "refund")
+    assert read("a.csv", "Subject,Tags\nA,needs review\n")[0].labels == ("needs review",)
+
+
+def test_a_workbook_gives_the_rows_of_every_sheet_with_a_header(read):
+    bugs = [["Open bugs"], [], ["ID", "Title", "Created"], [1, "A", datetime(2024, 3, 15, 9)]]
+    book = formats.xlsx(
+        Cover=[["Notes"], ["Read on"]], Bugs=bugs, Ideas=[["ID", "Title"], [1, "B"]]
+    )
+    first, second = read("a.xlsx", book)
+    assert (first.external_id, first.created_at) == ("1", datetime(2024, 3, 15, 9, tzinfo=UTC))
+    assert (second.title, first.section, second.section) == ("B", "", "Ideas")
+
+
+def test_sheets_with_no_title_column_are_kept_as_a_document(read):
+    figures = [["Region", "Load"], ["north", 0.1 + 0.2]]
+    (document,) = read("a.xlsx", formats.xlsx(Empty=[], Figures=figures))
+    assert document.body.endswith("north | 0.3") and "--title" in document.body
+    assert read("a.xlsx", formats.xlsx(Figures=figures), title="Region")[0].title == "north"
+    ticket, rest = read("a.xlsx", formats.xlsx(Bugs=[["Title"], ["A"]], Figures=figures))
+    assert (ticket.title, rest.title) == ("A", "a.xlsx: Figures")
+
+
+def test_a_list_of_one_column_keeps_its_commas_and_its_last_row(read):
+    found = read("a.csv", 'Title\nCrash, then hang\n"Slow, too"\nSum\n')
+    assert [record.title for record in found] == ["Crash, then hang", "Slow, too", "Sum"]
+
+
+@pytest.mark.parametrize("name", ["jira.xls", "jira.html"])
+def test_an_export_that_is_an_html_table_gives_its_rows(read, name):
+    page = """<html><body><table><tr><td>Displaying 2 issues</td></tr></table>
+        <table id="issuetable"><thead><tr><th>Key</th><th>Summary</th><th>Description</th></tr>
+        </thead><tbody><!-- rows -->
+        <tr><td><a href="#">AB-1</a></td><td><p>Crash</p></td><td>One<br>Two</td></tr>
+        <tr><td>AB-2</td><td>Slow</td><td><table><tr><td>Cell</td></tr></table></td></tr>
+        </tbody></table></body></html>"""
+    found = [(record.global_id, record.title, record.body) for record in read(name, page)]
+    assert found == [("jira:AB-1", "Crash", "One\nTwo"), ("jira:AB-2", "Slow", "Cell")]
+
+
+def test_text_that_is_named_xls_is_read_as_a_table(read):
+    assert read("a.xls", "Id\tTitle\n1\tCrash\n")[0].title == "Crash"

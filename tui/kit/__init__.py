@@ -1,0 +1,1 @@
+"""The console's own toolkit: actions, jobs, dialogs, editing and widgets."""

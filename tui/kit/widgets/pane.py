@@ -1,0 +1,102 @@
+"""Scrolling text of any size. Lines are wrapped only when they are about to be seen."""
+
+from collections import deque
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.strip import Strip
+
+from triagedesk.tui.kit.widgets.lines import Lines
+from triagedesk.tui.kit.widgets.text import Block, fit, lines, text, wrap
+
+# Wrapping costs more than linear time, so a longer line is first cut into pieces.
+_LONGEST_LINE = 2000
+
+
+class Pane(Lines):
+    DEFAULT_CSS = "Pane { padding: 0 0 0 1; }"
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._blocks: tuple[Block, ...] = ()
+        self._wrapped: list[Content] = []
+        self._unwrapped: deque[Content] = deque()
+        self._laid_out_at = 0
+
+    @property
+    def at_end(self) -> bool:
+        return not self._unwrapped and self.scroll_y >= self.max_scroll_y
+
+    def show(self, *blocks: Block, keep_place: bool = False) -> None:
+        """Replaces the text. Each block starts on a new line, and "" is an empty one."""
+        self._blocks = blocks
+        self._lay_out(self.scroll_offset.y if keep_place else 0)
+
+    def move(self, lines: int) -> None:
+        target = self.scroll_offset.y + lines
+        if lines > len(self._unwrapped) + len(self._wrapped):
+            self._wrap_to(target)
+        self._go_to(target)
+
+    def _lay_out(self, top: int) -> None:
+        self._laid_out_at = width = self.line_width
+        self._wrapped, self._unwrapped = [], deque()
+        if width > 0:
+            for block in self._blocks:
+                self._unwrapped.extend(_lines_of(block, width))
+            self._go_to(top)
+        self.refresh()
+
+    def _go_to(self, top: int) -> None:
+        self._wrap_to(top + 2 * self.size.height)
+        self.scroll_to_line(top)
+
+    def _wrap_to(self, count: int) -> None:
+        while self._unwrapped and len(self._wrapped) < count:
+            line = self._unwrapped.popleft()
+            if len(line) > _LONGEST_LINE:
+                cuts = range(_LONGEST_LINE, len(line), _LONGEST_LINE)
+                self._unwrapped.extendleft(reversed(line.divide(list(cuts))))
+            else:
+                self._wrapped.extend(wrap(line, self._laid_out_at))
+        self.virtual_size = Size(0, len(self._wrapped) + len(self._unwrapped))
+
+    def render_line(self, y: int) -> Strip:
+        index = self.scroll_offset.y + y
+        if index >= len(self._wrapped) and self._unwrapped:
+            self._wrap_to(index + self.size.height)
+        return self.strip(self._wrapped[index] if index < len(self._wrapped) else Content())
+
+    def on_resize(self) -> None:
+        if self.line_width != self._laid_out_at:
+            self._lay_out(self.scroll_offset.y)
+
+
+def _lines_of(block: Block, width: int) -> list[Content]:
+    if callable(block):
+        drawn = block(width)
+        return drawn.split(allow_blank=True) if drawn else []
+    return text(block).split(allow_blank=True)
+
+
+def beside(*sides: list[Block], narrowest: int = 38) -> Block:
+    """Columns of blocks side by side, or one under another where that would be too narrow."""
+
+    def column(blocks: list[Block], width: int) -> list[Content]:
+        return [
+            row for block in blocks for line in _lines_of(block, width) for row in wrap(line, width)
+        ]
+
+    def draw(width: int) -> Content:
+        each = (width + 3) // len(sides) - 3
+        if each < narrowest:
+            return lines([row for side in sides for row in (Content(), *column(side, width))][1:])
+        drawn = [column(side, each) for side in sides]
+        return lines(
+            Content("   ").join(
+                [fit(side[y] if y < len(side) else Content(), each) for side in drawn]
+            )
+            for y in range(max(map(len, drawn)))
+        )
+
+    return draw

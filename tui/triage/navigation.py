@@ -1,0 +1,101 @@
+"""The keys that lead to other screens. Each is imported when it is first opened."""
+
+from functools import partial
+
+from triagedesk.tui.kit.actions import action
+from triagedesk.tui.triage import choices
+from triagedesk.tui.triage.group import Group
+
+
+class Going(Group):
+    caption = "Go to"
+
+    @action("Brief", "b", footer=2, unless=Group.no_item)
+    def action_brief(self) -> None:
+        """The item restated as structured work, with its open questions."""
+        from triagedesk.tui.screens.brief import BriefScreen
+
+        self.screen.app.open(BriefScreen(self.item.id))
+
+    @action("Evidence", "e", footer=2, unless=Group.no_item)
+    def action_evidence(self) -> None:
+        """The item's tasks, their output, and its receipt."""
+        from triagedesk.tui.screens.evidence import EvidenceScreen
+
+        self.screen.app.open(EvidenceScreen(self.item.id))
+
+    @action("Compare", "=", unless=Group.no_item)
+    def action_compare(self) -> None:
+        """Side by side with its likely duplicate, or two selected items, or one you choose."""
+        from triagedesk.tui.screens.compare import CompareScreen
+
+        screen, item = self.screen, self.item
+
+        def compare(one: int, other: int) -> None:
+            screen.app.open(CompareScreen(one, other))
+
+        if len(screen.selection) == 2:
+            compare(*screen.selection)
+        elif other := item.duplicate_of or item.likely_duplicate:
+            compare(item.id, other)
+        else:
+            choices.pick_related(
+                screen, f"Compare #{item.id} with", [item.id], partial(compare, item.id)
+            )
+
+    @action("Search", "S", footer=2)
+    def action_search(self) -> None:
+        """Search all items, documents and observations."""
+        from triagedesk.tui.screens.search import SearchScreen
+
+        self.screen.app.open(SearchScreen())
+
+    @action("Entities", "E", footer=2)
+    def action_graph(self) -> None:
+        """Walk the graph of what the items mention."""
+        from triagedesk.tui.screens.graph import GraphScreen
+
+        item = self.screen.current
+        self.screen.app.open(GraphScreen(item.id if item else None))
+
+    @action("Overview", "O", footer=2)
+    def action_overview(self) -> None:
+        """Plots of arrivals, backlog and time to triage."""
+        from triagedesk.tui.screens.overview import OverviewScreen
+
+        self.screen.app.open(OverviewScreen())
+
+    @action("Digest", "W")
+    def action_digest(self) -> None:
+        """What has changed since your last visit."""
+        from triagedesk.tui.screens.digest import DigestScreen
+
+        self.screen.app.open(DigestScreen())
+
+    @action("Accuracy", "%")
+    def action_accuracy(self) -> None:
+        """How often the classifier is right, and what would improve it."""
+        from triagedesk.tui.screens.accuracy import AccuracyScreen
+
+        self.screen.app.open(AccuracyScreen())
+
+    @action("Failures", "F")
+    def action_failures(self) -> None:
+        """Files, sources and hooks that failed, to retry."""
+        from triagedesk.tui.screens.failures import FailuresScreen
+
+        self.screen.app.open(FailuresScreen())
+
+    @action("Rules", "L")
+    def action_rules(self) -> None:
+        """The workspace's rules, and what each would match."""
+        from triagedesk.tui.screens.rules import RulesScreen
+
+        self.screen.app.open(RulesScreen())
+
+    @action("New request", "N")
+    def action_request(self) -> None:
+        """Write a request of your own, from a template."""
+        from triagedesk.tui.screens.request import RequestScreen
+
+        self.screen.app.open(RequestScreen())
