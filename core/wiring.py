@@ -460,16 +460,7 @@ class Wiring(ABC):
     def agent(self) -> Agent:
         from triagedesk.core.operations.agent import Agent
 
-        lazy = self.lazy
-        return Agent(
-            self.store,
-            lazy.items,
-            lazy.types,
-            lazy.decisions,
-            lazy.work,
-            lazy.observations,
-            lazy.follow_up,
-        )
+        return Agent(self.pages, self.types, self.decisions, self.follow_up)
 
     @part()
     def demo(self) -> Demo:

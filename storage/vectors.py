@@ -41,7 +41,7 @@ def put(store: Store, packed: dict[int, Packed]) -> None:
 
 
 def remove(store: Store, entry_keys: Iterable[int]) -> None:
-    """Drops their vectors, and any that they are owed."""
+    """Drops their vectors, and their places in the queue."""
     wanted = [listed(entry_keys)]
     had = store.column(f"delete from vectors where key {IN} returning key", wanted)
     store.executemany("delete from vector_signs where rowid = ?", zip(had))
@@ -85,7 +85,7 @@ def count_pending(store: Store) -> int:
 
 
 def count_broken(store: Store) -> int:
-    """Entries that neither have both halves of a vector nor are owed one."""
+    """Entries that neither have both halves of a vector nor wait for one."""
     sql = """
         select count(*) from words_docsize where id not in (
             select key from vectors intersect select rowid from vector_signs

@@ -3,12 +3,15 @@
 import ast
 import inspect
 import json
+import re
 import textwrap
 import typing
+from graphlib import TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
 import click
+import grimp
 from pydantic import BaseModel
 
 from triagedesk.cli.main import cli
@@ -124,8 +127,27 @@ def configuration():
         yield from setting_sections(model, "", seen)
 
 
+def floors():
+    """The imports between the packages of core, without those that follow from two others."""
+    graph = grimp.build_graph("triagedesk", cache_dir=None)
+    packages = graph.find_children("triagedesk.core")
+    for package in packages:
+        graph.squash_module(package)
+    uses = {each: graph.find_modules_directly_imported_by(each) & packages for each in packages}
+    order = TopologicalSorter({each: sorted(uses[each]) for each in sorted(uses)}).static_order()
+    below, lines = {}, []
+    for package in order:
+        implied = set().union(*(below[each] for each in uses[package]))
+        below[package] = uses[package] | implied
+        if direct := sorted(uses[package] - implied):
+            lines.append(f"    {package} --> {' & '.join(direct)}".replace("triagedesk.core.", ""))
+    return "\n".join(["```mermaid", "flowchart TD", *reversed(lines), "```"])
+
+
 def pages():
-    return {
+    architecture = FOLDER.with_name("architecture.md")
+    drawn = re.sub(r"(?s)```mermaid.*?```", floors(), architecture.read_text(), count=1)
+    return {architecture: drawn} | {
         FOLDER / f"{page.__name__}.md": "\n\n".join(filter(None, page())) + "\n"
         for page in (commands, keys, configuration)
     }

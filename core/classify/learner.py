@@ -1,7 +1,5 @@
 """Keeps one taxonomy's model in step with the decisions, refitting as seldom as it can."""
 
-from __future__ import annotations
-
 import json
 import threading
 from contextlib import suppress

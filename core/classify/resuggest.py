@@ -1,7 +1,5 @@
 """Brings the suggestions of undecided items up to date with the model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from triagedesk.core.base.progress import Progress, batches

@@ -1,7 +1,5 @@
 """Reads items by one taxonomy's cues, and puts them to its model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

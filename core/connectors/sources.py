@@ -109,7 +109,7 @@ class Sources:
         try:
             tally, error = self._poll(name, settings, permit, stop)
             if error and stop and stop.is_set():
-                return Tally()  # cut short by a shutdown, so the slot is still owed
+                return Tally()  # cut short by a shutdown, so the slot is still due
             with self._changing(name) as run:
                 run.ran_at, run.outcome = started, None if error else str(tally)
                 run.error, run.failed_at = error, started if error else None

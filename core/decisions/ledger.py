@@ -1,7 +1,5 @@
 """What all decisions share: checking for a colleague's change, saving, and logging for undo."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter

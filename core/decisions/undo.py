@@ -1,7 +1,5 @@
 """Takes back a person's latest action, but never what has happened to an item since."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

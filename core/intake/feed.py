@@ -1,7 +1,5 @@
 """Gathers arrivals into batches, and writes each batch while the next is being analysed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from itertools import chain

@@ -1,17 +1,16 @@
 """Takes files, streams and records in."""
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake import identity
 from triagedesk.core.intake.analysis import Remote
+from triagedesk.core.intake.batch import Writer
 from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.run import Import, Labeller
@@ -23,9 +22,6 @@ from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import files, purges, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
-
-if TYPE_CHECKING:
-    from triagedesk.core.intake.batch import Writer
 
 
 @dataclass

@@ -1,7 +1,5 @@
 """One run of intake: stores files, reads them, and passes their records to the feed."""
 
-from __future__ import annotations
-
 import errno
 import hashlib
 import os

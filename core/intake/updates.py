@@ -1,7 +1,5 @@
 """What news from its source does to an item that is already here."""
 
-from __future__ import annotations
-
 from triagedesk.core.intake.merging import Draft
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.storage import clock, items

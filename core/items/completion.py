@@ -1,7 +1,5 @@
 """Finishes the last word of a query."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping
 

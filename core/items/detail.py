@@ -1,7 +1,5 @@
 """One item, whole."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from typing import Any
 

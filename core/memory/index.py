@@ -1,26 +1,20 @@
 """Writes the one index, and keeps what is derived from it up to date."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.base.text import counted
+from triagedesk.core.config.memory import MemorySettings
 from triagedesk.core.memory import corpus
 from triagedesk.core.memory.duplicates import Marker
-from triagedesk.core.memory.embedding import Vectors
+from triagedesk.core.memory.embedding import Embedder, Vectors
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.vectors import BATCH, VectorIndex
 from triagedesk.storage import events, index, items, knowledge, lexicon, marks, terms, vectors
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.memory import MemorySettings
-    from triagedesk.core.memory.embedding import Embedder
 
 SEARCHABLE = 1_000_000
 """Characters indexed from a body, and again from its quotes and attachments."""

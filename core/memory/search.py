@@ -1,16 +1,14 @@
 """Answers "have we seen this, and what did we learn?", for a query or for an item."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
 from triagedesk.core.memory import candidates, corpus, embedding, hits, query, relevance, similarity
 from triagedesk.core.memory.hits import Hit, Scored
+from triagedesk.core.memory.index import Index
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.similarity import Similarity, Subject
 from triagedesk.core.memory.words import FILLER, NEGATIONS
@@ -18,9 +16,6 @@ from triagedesk.storage import index, items, keys, terms
 from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text
-
-if TYPE_CHECKING:
-    from triagedesk.core.memory.index import Index
 
 MOST = 5000
 """Results for a limit of 0, and the most for any limit."""

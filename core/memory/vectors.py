@@ -1,25 +1,18 @@
 """Keeps a vector for every entry, and never lets those of two models meet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.memory import corpus
-from triagedesk.core.memory.embedding import SAMPLE, Vectors, unit
+from triagedesk.core.memory.embedding import SAMPLE, Embedder, Vectors, unit
 from triagedesk.storage import marks, vectors
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
-
-if TYPE_CHECKING:
-    from triagedesk.core.memory.embedding import Embedder
-
 
 BATCH = 400
 BACKGROUND = (
@@ -67,7 +60,7 @@ class VectorIndex:
     def put(
         self, entry_keys: Sequence[int], packed: list[Packed] | None, model: str | None
     ) -> None:
-        """Inside a transaction. Vectors that are missing, or of another model, are owed instead."""
+        """Inside a transaction. Vectors that are missing, or of another model, are queued."""
         vectors.remove(self._store, entry_keys)
         if model and vectors.model(self._store) is None:
             vectors.set_model(self._store, model)

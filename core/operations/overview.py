@@ -1,7 +1,5 @@
 """How the desk is doing: arrivals, backlog and time to triage."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta

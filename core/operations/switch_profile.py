@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from collections import Counter
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import tomlkit
 
+from triagedesk.core.base import atomic_file
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.config import creation, profile
 from triagedesk.core.workspace import access
@@ -58,9 +58,7 @@ def _set_profile(workspace: Workspace, value: str) -> None:
     config = workspace.config_path.resolve()
     document = tomlkit.parse(config.read_text(encoding="utf-8-sig"))
     document["profile"] = value
-    draft = config.with_name(f".{config.name}.new")
-    draft.unlink(missing_ok=True)
-    with os.fdopen(access.make_file(workspace, draft), "w", encoding="utf-8") as file:
-        file.write(tomlkit.dumps(document))
-    shutil.copymode(config, draft)
-    draft.replace(config)
+    with atomic_file.replacing(config) as draft:
+        draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+        access.grant(draft, access.group_of(workspace))
+        shutil.copymode(config, draft)

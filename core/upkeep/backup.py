@@ -1,7 +1,5 @@
 """A backup is one SQLite file: a moment of the database, with the configuration and knowledge."""
 
-from __future__ import annotations
-
 import fcntl
 import logging
 import shutil

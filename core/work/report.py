@@ -1,7 +1,5 @@
 """All that there is to see of an item's work, for the evidence screen and the command line."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How the work is going: roles, triggers, workers, limits and recall."""
 
-from __future__ import annotations
-
 import shlex
 import time
 from collections import Counter

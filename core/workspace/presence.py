@@ -6,8 +6,6 @@ change to the other consoles. The kernel drops the lock when a process dies, so 
 session leaves no ghost.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import threading

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.journeys import stage
 from triagedesk import Desk
-from triagedesk.cli.mcp_tools import Tools
+from triagedesk.core.operations.agent import Tools
 
 PAGE = (Path(__file__).parents[2] / "docs" / "scripting.md").read_text()
 

@@ -1,7 +1,5 @@
 """A plan is the task graph of one run, fixed when the run starts."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

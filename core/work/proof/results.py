@@ -1,7 +1,5 @@
 """Copies of each run's brief, result and receipt, under runs/ in the workspace."""
 
-from __future__ import annotations
-
 import json
 import logging
 import os

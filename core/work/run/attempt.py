@@ -1,7 +1,5 @@
 """One attempt at a task by a command, a model or the coverage check, from start to evidence."""
 
-from __future__ import annotations
-
 import json
 import re
 import threading

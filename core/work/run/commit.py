@@ -1,7 +1,5 @@
 """The last gate: the evidence is checked again, the branch is made and the receipt is signed."""
 
-from __future__ import annotations
-
 import re
 import time
 from contextlib import suppress

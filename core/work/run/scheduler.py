@@ -1,7 +1,5 @@
 """Runs all that can run now. Any number of processes may do this at once."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

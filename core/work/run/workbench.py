@@ -4,8 +4,6 @@ Every task starts from a fresh copy of the work so far, and only a work step's c
 on. So nothing that a reviewer or an adversary writes can reach the commit.
 """
 
-from __future__ import annotations
-
 import difflib
 import json
 import os

@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, json_option, limit_option, pass_desk, say, table
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    fail_if,
+    limit_option,
+    say,
+    table,
+)
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 
@@ -20,8 +27,7 @@ from triagedesk.core.desk import Desk
     help="Write them all into this folder as JSON Lines, one file a day.",
 )
 @limit_option(50)
-@json_option
-@pass_desk
+@desk_command
 def trace(
     desk: Desk, item: str | None, since: str | None, folder: Path | None, limit: int, as_json: bool
 ) -> None:
@@ -54,8 +60,7 @@ def trace(
 
 
 @click.command()
-@json_option
-@pass_desk
+@desk_command
 def verify(desk: Desk, as_json: bool) -> None:
     """Check the event chain and every receipt. Whatever was altered is named."""
     from triagedesk.storage import events
@@ -72,8 +77,7 @@ def verify(desk: Desk, as_json: bool) -> None:
     "--since", metavar="WHEN", help="Since then, such as 8h, and not since your last visit."
 )
 @click.option("--mark", is_flag=True, help="Count this as a visit, so that the next starts here.")
-@json_option
-@pass_desk
+@desk_command
 def digest(desk: Desk, since: str | None, mark: bool, as_json: bool) -> None:
     """Tell what has changed since your last visit, as Markdown."""
     found = desk.digests.since(since)

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, json_option, open_desk, pass_desk, say, table, text_or_stdin
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    json_option,
+    open_desk,
+    say,
+    table,
+    text_or_stdin,
+)
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.workspace import paths
 
@@ -218,8 +226,7 @@ def _compare(old: Brief, new: Brief, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name", required=False)
-@json_option
-@pass_desk
+@desk_command
 def templates(desk: Desk, name: str | None, as_json: bool) -> None:
     """List the templates for a request, or print one."""
     known = desk.profile.brief.templates

@@ -53,6 +53,11 @@ def pass_desk(command: Callable[..., None]) -> Callable[..., None]:
     return with_desk
 
 
+def desk_command(command: Callable[..., None]) -> Callable[..., None]:
+    """A command that takes the open workspace and --json."""
+    return json_option(pass_desk(command))
+
+
 def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 

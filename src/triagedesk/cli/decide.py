@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, follow_up, item_table, json_option, pass_desk, say
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    fail_if,
+    follow_up,
+    item_table,
+    say,
+)
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
@@ -25,8 +32,7 @@ def decision(decide: Callable[..., "Outcome"]) -> click.Command:
     @click.option(
         "--where", metavar="QUERY", help="Act on every item that matches, in place of ids."
     )
-    @json_option
-    @pass_desk
+    @desk_command
     @wraps(decide)
     def command(desk: Desk, ids: Ids, where: str | None, as_json: bool, **options: Any) -> None:
         if bool(ids) == bool(where and where.strip()):
@@ -129,16 +135,14 @@ def done(desk: Desk, ids: Ids, notes: str) -> "Outcome":
 @click.command()
 @click.argument("item", metavar="ID")
 @click.argument("text", nargs=-1, required=True)
-@json_option
-@pass_desk
+@desk_command
 def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
     """Add a note to an item."""
     _report(desk, lambda: desk.decisions.note([item], " ".join(text)), as_json)
 
 
 @click.command()
-@json_option
-@pass_desk
+@desk_command
 def undo(desk: Desk, as_json: bool) -> None:
     """Take back your latest decision. This covers all the items that it touched."""
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from triagedesk.cli import common
-from triagedesk.cli.common import emit, json_option, limit_option, pass_desk, table
+from triagedesk.cli.common import desk_command, emit, json_option, limit_option, table
 from triagedesk.core.base.text import one_line
 from triagedesk.core.desk import Desk
 from triagedesk.storage.entities import TYPES, Entity
@@ -76,8 +76,7 @@ def _page(page: EntityPage) -> Iterator[str]:
 @click.command("entity")
 @click.argument("name", nargs=-1, required=True)
 @limit_option(10)
-@json_option
-@pass_desk
+@desk_command
 def show(desk: Desk, name: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Show what is known about NAME. That is its items, documents, observations and neighbours."""
     page = _current(desk).page(desk.entities.named(" ".join(name)), limit)
@@ -108,8 +107,7 @@ def entities(
 @_type_option
 @click.option("--summary", default="", help="What it is, in a sentence.")
 @click.option("--alias", "aliases", multiple=True, metavar="NAME", help="Another name for it.")
-@json_option
-@pass_desk
+@desk_command
 def add(
     desk: Desk, name: str, type: str | None, summary: str, aliases: tuple[str, ...], as_json: bool
 ) -> None:
@@ -120,8 +118,7 @@ def add(
 @entities.command()
 @click.argument("name")
 @click.argument("new_name")
-@json_option
-@pass_desk
+@desk_command
 def rename(desk: Desk, name: str, new_name: str, as_json: bool) -> None:
     """Rename an entity. Its old name stays as an alias."""
     _edited(desk, _current(desk).edits.rename(desk.entities.named(name), new_name), as_json)
@@ -130,8 +127,7 @@ def rename(desk: Desk, name: str, new_name: str, as_json: bool) -> None:
 @entities.command()
 @click.argument("name")
 @click.argument("into")
-@json_option
-@pass_desk
+@desk_command
 def merge(desk: Desk, name: str, into: str, as_json: bool) -> None:
     """Make NAME an alias of INTO. `split` undoes it."""
     known = _current(desk)
@@ -140,8 +136,7 @@ def merge(desk: Desk, name: str, into: str, as_json: bool) -> None:
 
 @entities.command()
 @click.argument("alias")
-@json_option
-@pass_desk
+@desk_command
 def split(desk: Desk, alias: str, as_json: bool) -> None:
     """Make ALIAS an entity of its own. This undoes a merge or a wrongly joined spelling."""
     _edited(desk, _current(desk).edits.split(desk.entities.named(alias), alias), as_json)
@@ -149,8 +144,7 @@ def split(desk: Desk, alias: str, as_json: bool) -> None:
 
 @entities.command()
 @click.argument("names", nargs=-1, required=True)
-@json_option
-@pass_desk
+@desk_command
 def hide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
     """Keep entities out of lists and of the graph."""
     known = _current(desk)
@@ -159,8 +153,7 @@ def hide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
 
 @entities.command()
 @click.argument("names", nargs=-1, required=True)
-@json_option
-@pass_desk
+@desk_command
 def unhide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
     """Bring hidden entities back."""
     known = _current(desk)
@@ -182,8 +175,7 @@ def unhide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
     metavar="N",
     help="How many neighbours of NAME (12), or with no NAME how many entities (40).",
 )
-@json_option
-@pass_desk
+@desk_command
 def graph(
     desk: Desk, name: tuple[str, ...], format: str, depth: int, limit: int | None, as_json: bool
 ) -> None:

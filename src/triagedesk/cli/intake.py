@@ -10,11 +10,11 @@ import click
 
 from triagedesk.cli.common import (
     as_document,
+    desk_command,
     echo,
     emit,
     fail_if,
     follow_up,
-    json_option,
     pass_desk,
     progress,
     say,
@@ -61,8 +61,7 @@ def report(tally: Tally, as_json: bool) -> None:
 )
 @column_options
 @source_option
-@json_option
-@pass_desk
+@desk_command
 def add(
     desk: Desk, paths: tuple[str, ...], columns: Columns, source: str | None, as_json: bool
 ) -> None:

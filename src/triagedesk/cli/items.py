@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from triagedesk.cli.common import (
+    desk_command,
     emit,
     item_table,
-    json_option,
     limit_option,
-    pass_desk,
     say,
     table,
     titled,
@@ -32,8 +31,7 @@ if TYPE_CHECKING:
 @click.argument("query", nargs=-1)
 @click.option("--view", metavar="NAME", help="Start from a saved view.")
 @limit_option(50, short=False)
-@json_option
-@pass_desk
+@desk_command
 def list_items(
     desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool
 ) -> None:
@@ -59,8 +57,7 @@ def list_items(
     metavar="DIR",
     help="Write its attachments into this folder.",
 )
-@json_option
-@pass_desk
+@desk_command
 def show(desk: Desk, item: str, folder: Path | None, as_json: bool) -> None:
     """Show one item, whole. ID is its number, or the id that its source gave it."""
     page = desk.pages.of(item)
@@ -110,8 +107,7 @@ def _page(page: "ItemPage") -> Iterator[str]:
 @click.command()
 @click.option("--save", nargs=2, metavar="NAME QUERY", help="Save a view of your own.")
 @click.option("--remove", metavar="NAME", help="Remove a view of your own.")
-@json_option
-@pass_desk
+@desk_command
 def views(desk: Desk, save: tuple[str, str] | None, remove: str | None, as_json: bool) -> None:
     """List the saved views, which the console shows as tabs."""
     if save:

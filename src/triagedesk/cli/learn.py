@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from triagedesk.cli.common import (
+    desk_command,
     emit,
     fail_if,
-    json_option,
     limit_option,
-    pass_desk,
     progress,
     table,
 )
@@ -32,8 +31,7 @@ if TYPE_CHECKING:
 @click.option("--add-types", is_flag=True, help="Make a type of each label that is not one yet.")
 @column_options
 @source_option
-@json_option
-@pass_desk
+@desk_command
 def teach(
     desk: Desk,
     file: Path,
@@ -87,8 +85,7 @@ def feedback() -> None:
 
 @feedback.command()
 @limit_option(50)
-@json_option
-@pass_desk
+@desk_command
 def history(desk: Desk, limit: int, as_json: bool) -> None:
     """List the decisions that taught, newest first."""
     entries = desk.feedback.history(limit)
@@ -112,8 +109,7 @@ def _became(before: str, after: str) -> str:
 
 
 @feedback.command()
-@json_option
-@pass_desk
+@desk_command
 def accuracy(desk: Desk, as_json: bool) -> None:
     """Show how often suggestions were right, and which cues to change."""
     report = desk.feedback.accuracy()
@@ -154,8 +150,7 @@ def _percent(share: float | None) -> str:
 @feedback.command()
 @click.argument("number", type=click.IntRange(1))
 @click.option("--preview", is_flag=True, help="Only list the items that would change type.")
-@json_option
-@pass_desk
+@desk_command
 def apply(desk: Desk, number: int, preview: bool, as_json: bool) -> None:
     """Apply a cue change, by its number in `feedback accuracy`."""
     suggestions = desk.feedback.accuracy().suggestions
@@ -178,8 +173,7 @@ def apply(desk: Desk, number: int, preview: bool, as_json: bool) -> None:
 
 
 @feedback.command()
-@json_option
-@pass_desk
+@desk_command
 def cues(desk: Desk, as_json: bool) -> None:
     """List the cue changes that have been applied."""
     changes = desk.feedback.applied()
@@ -190,8 +184,7 @@ def cues(desk: Desk, as_json: bool) -> None:
 @feedback.command()
 @click.argument("type")
 @click.argument("phrase")
-@json_option
-@pass_desk
+@desk_command
 def revert(desk: Desk, type: str, phrase: str, as_json: bool) -> None:
     """Take back an applied cue change."""
     count = desk.feedback.revert(type, phrase)
@@ -199,8 +192,7 @@ def revert(desk: Desk, type: str, phrase: str, as_json: bool) -> None:
 
 
 @feedback.command()
-@json_option
-@pass_desk
+@desk_command
 def relearn(desk: Desk, as_json: bool) -> None:
     """Fit the model again, and re-suggest the whole inbox."""
     with progress("Learning") as shown:

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import wraps
 from importlib.util import find_spec
 from inspect import cleandoc
+from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,12 +29,12 @@ def server(desk: Desk) -> "MCPServer":
     from mcp.server.mcpserver import MCPServer
     from mcp.types import ToolAnnotations
 
-    from triagedesk.cli.mcp_tools import Tools
+    from triagedesk.core.operations.agent import READING, WRITING
 
     made = MCPServer("triagedesk", instructions=INSTRUCTIONS, log_level="WARNING")
     # The SDK's own threads come and go, and each would leave a connection to the database open.
-    tools, worker = Tools(desk), ThreadPoolExecutor(1)
-    for read_only, group in ((True, tools.reading), (False, tools.writing)):
+    worker = ThreadPoolExecutor(1)
+    for read_only, group in ((True, READING), (False, WRITING)):
         hints = ToolAnnotations(
             read_only_hint=read_only, destructive_hint=False, open_world_hint=False
         )
@@ -49,11 +50,13 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
     def answer(arguments: dict[str, Any]) -> Any:
         try:
             desk.follow_config()
-            return json.loads(as_document(tool(**arguments)))
+            return json.loads(as_document(tool(desk.agent, **arguments)))
         except DeskError as error:  # the SDK keeps any other exception's message from the agent
             raise ToolError(str(error)) from error
 
-    return wraps(tool)(lambda **arguments: worker.submit(answer, arguments).result())
+    return wraps(MethodType(tool, desk.agent))(
+        lambda **arguments: worker.submit(answer, arguments).result()
+    )
 
 
 @click.command("mcp")

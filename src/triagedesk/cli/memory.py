@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, json_option, limit_option, pass_desk, progress, say, table
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    limit_option,
+    progress,
+    say,
+    table,
+)
 from triagedesk.core.desk import Desk
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.observations import CATEGORIES, Observation
@@ -32,8 +39,7 @@ kind_option = click.option(
 @click.argument("text", nargs=-1, required=True)
 @limit_option(10)
 @kind_option
-@json_option
-@pass_desk
+@desk_command
 def search(
     desk: Desk, text: tuple[str, ...], limit: int, kinds: tuple[Kind, ...], as_json: bool
 ) -> None:
@@ -50,8 +56,7 @@ def search(
 @click.argument("item", metavar="ID")
 @limit_option(10)
 @kind_option
-@json_option
-@pass_desk
+@desk_command
 def related(desk: Desk, item: str, limit: int, kinds: tuple[Kind, ...], as_json: bool) -> None:
     """Show what is closest to an item. Items, documents and observations come best first."""
     item_id = desk.items.get(item).id
@@ -67,8 +72,7 @@ def related(desk: Desk, item: str, limit: int, kinds: tuple[Kind, ...], as_json:
 @click.option("--role", default="operator", help="The role that learned it.")
 @click.option("--confidence", type=float, default=0.8, help="How sure it is, from 0 to 1.")
 @click.option("--item", metavar="ID", help="The item that it came from.")
-@json_option
-@pass_desk
+@desk_command
 def observe(
     desk: Desk,
     summary: str,
@@ -99,8 +103,7 @@ def observe(
 @click.option("--tag", help="Only those with this tag.")
 @click.option("--remove", type=click.IntRange(1, 2**40), metavar="N", help="Delete observation N.")
 @limit_option(50)
-@json_option
-@pass_desk
+@desk_command
 def observations(
     desk: Desk,
     item: str | None,

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, json_option, open_desk, pass_desk, progress, table
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    json_option,
+    open_desk,
+    progress,
+    table,
+)
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 
@@ -72,8 +79,7 @@ def _type_table(types: Mapping[str, "ItemType"]) -> list[str]:
 
 @group.command()
 @click.argument("name", metavar="NAME_OR_FILE")
-@json_option
-@pass_desk
+@desk_command
 def use(desk: Desk, name: str, as_json: bool) -> None:
     """Change this workspace's profile and re-suggest the inbox. Every decision is kept."""
     with progress("Re-suggesting") as shown:

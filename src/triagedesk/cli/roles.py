@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, json_option, on_terminal, pass_desk, say, table
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    fail_if,
+    on_terminal,
+    say,
+    table,
+)
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted, printable
 from triagedesk.core.desk import Desk
@@ -17,8 +24,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@json_option
-@pass_desk
+@desk_command
 def roles(desk: Desk, as_json: bool) -> None:
     """List the roles, their bindings and their activity."""
     found = desk.work.roles()
@@ -73,8 +79,7 @@ def status_sections(status: "Status") -> dict[str, list[str]]:
 @click.command()
 @click.argument("names", metavar="[WHAT]...", nargs=-1)
 @click.option("--yes", "-y", is_flag=True, help="Trust what is shown, without asking.")
-@json_option
-@pass_desk
+@desk_command
 def trust(desk: Desk, names: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Review commands that others could have written. Those you trust then run as you.
 

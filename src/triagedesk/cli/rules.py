@@ -2,7 +2,14 @@
 
 import click
 
-from triagedesk.cli.common import emit, follow_up, item_table, json_option, pass_desk, say, table
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    follow_up,
+    item_table,
+    say,
+    table,
+)
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 
@@ -10,8 +17,7 @@ from triagedesk.core.desk import Desk
 @click.command()
 @click.argument("name", required=False)
 @click.option("--apply", is_flag=True, help="Act on the items that are already in the inbox.")
-@json_option
-@pass_desk
+@desk_command
 def rules(desk: Desk, name: str | None, apply: bool, as_json: bool) -> None:
     """List the rules, or preview the rule NAME. The list counts what each would act on."""
     from triagedesk.core.automation.rules import describe

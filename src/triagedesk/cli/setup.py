@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import emit, fail_if, json_option, pass_desk, say
+from triagedesk.cli.common import desk_command, emit, fail_if, json_option, say
 from triagedesk.core.desk import Desk
 from triagedesk.core.workspace import access
 
@@ -38,8 +38,7 @@ def init(folder: Path, profile: str, shared: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("group", required=False)
 @click.option("--private", is_flag=True, help="Take it back for its owner alone.")
-@json_option
-@pass_desk
+@desk_command
 def share(desk: Desk, group: str | None, private: bool, as_json: bool) -> None:
     """Open a workspace to a Unix group, and to nobody else."""
     from triagedesk.core.upkeep import permissions

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, json_option, pass_desk, table
+from triagedesk.cli.common import desk_command, emit, table
 from triagedesk.cli.intake import report
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.tally import Tally
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--run", "names", metavar="NAME", multiple=True, help="Run this source now.")
-@json_option
-@pass_desk
+@desk_command
 def sources(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
     """List the scheduled sources, or run one now. Each has its last result and next slot."""
     if names:

@@ -6,7 +6,7 @@ from typing import get_args
 
 import click
 
-from triagedesk.cli.common import emit, json_option, pass_desk, say, table, titled
+from triagedesk.cli.common import desk_command, emit, say, table, titled
 from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.roles import status_sections
 from triagedesk.cli.sources import source_table
@@ -16,8 +16,7 @@ from triagedesk.storage.items import Status
 
 
 @click.command()
-@json_option
-@pass_desk
+@desk_command
 def status(desk: Desk, as_json: bool) -> None:
     """Show how the desk stands. It has counts, failures, sources, triggers, workers and roles."""
     counts = {name: desk.items.count(f"is:{name}") for name in get_args(Status)}
@@ -46,8 +45,7 @@ def status(desk: Desk, as_json: bool) -> None:
 @click.argument("failures", metavar="[FAILURE]...", nargs=-1)
 @click.option("--dismiss", is_flag=True, help="Take them off the list instead.")
 @column_options
-@json_option
-@pass_desk
+@desk_command
 def retry(
     desk: Desk, failures: tuple[str, ...], dismiss: bool, columns: Columns, as_json: bool
 ) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import emit, follow_up, json_option, pass_desk, say, table
+from triagedesk.cli.common import desk_command, emit, follow_up, say, table
 from triagedesk.cli.work import show_report
 from triagedesk.core.desk import Desk
 
@@ -18,8 +18,7 @@ def task() -> None:
 
 
 @task.command("list")
-@json_option
-@pass_desk
+@desk_command
 def list_tasks(desk: Desk, as_json: bool) -> None:
     """List the tasks that wait for a person, or that one holds."""
     found = desk.work.claims.open()
@@ -33,8 +32,7 @@ def list_tasks(desk: Desk, as_json: bool) -> None:
 @task.command()
 @item_argument
 @click.option("--graph", metavar="NAME", help="Use this graph, and not the item's own.")
-@json_option
-@pass_desk
+@desk_command
 def start(desk: Desk, item: str, graph: str | None, as_json: bool) -> None:
     """Start an accepted item's work now, and run what can run."""
     desk.work.start(item, graph)
@@ -44,8 +42,7 @@ def start(desk: Desk, item: str, graph: str | None, as_json: bool) -> None:
 @task.command()
 @item_argument
 @step_option
-@json_option
-@pass_desk
+@desk_command
 def claim(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
     """Take an item's next task, and print the folder to do it in."""
     held = desk.work.claims.claim(item, step)
@@ -73,8 +70,7 @@ def claim(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
     help="A file to add, such as a JUnit report; repeatable.",
 )
 @step_option
-@json_option
-@pass_desk
+@desk_command
 def attach(
     desk: Desk,
     item: str,
@@ -96,8 +92,7 @@ def attach(
 @task.command()
 @item_argument
 @step_option
-@json_option
-@pass_desk
+@desk_command
 def release(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
     """Give up a claimed task, your own or an absent colleague's. Its folder is discarded."""
     desk.work.claims.release(item, step)
@@ -106,8 +101,7 @@ def release(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
 
 @task.command()
 @item_argument
-@json_option
-@pass_desk
+@desk_command
 def retry(desk: Desk, item: str, as_json: bool) -> None:
     """Run again what was cut short. Rejected or cancelled work starts afresh."""
     desk.work.retry(item)
@@ -116,8 +110,7 @@ def retry(desk: Desk, item: str, as_json: bool) -> None:
 
 @task.command()
 @item_argument
-@json_option
-@pass_desk
+@desk_command
 def cancel(desk: Desk, item: str, as_json: bool) -> None:
     """Stop an item's work, whoever is running it. The item goes back to its owner."""
     desk.work.cancel(item)

@@ -11,11 +11,11 @@ import click
 
 from triagedesk.cli.common import (
     as_document,
+    desk_command,
     emit,
     item_table,
     json_option,
     on_terminal,
-    pass_desk,
     progress,
     say,
 )
@@ -33,8 +33,7 @@ _ANY_PATH = click.Path(path_type=Path, readable=False)
 
 @click.command()
 @click.argument("file", type=_ANY_PATH)
-@json_option
-@pass_desk
+@desk_command
 def backup(desk: Desk, file: Path, as_json: bool) -> None:
     """Copy the workspace into one file, even while in use.
 
@@ -83,8 +82,7 @@ def restore(
     help="jsonl has everything; csv lists items. The default is jsonl, but for a .csv file.",
 )
 @click.option("--output", type=_ANY_PATH, metavar="FILE", help="Write here, readable by you alone.")
-@json_option
-@pass_desk
+@desk_command
 def export(
     desk: Desk, query: tuple[str, ...], form: str | None, output: Path | None, as_json: bool
 ) -> None:
@@ -165,8 +163,7 @@ def _verdicts(findings: Iterable["Finding"]) -> Iterator[str]:
     "--allow-edits", is_flag=True, help="Let a changed version of the record come in as a new item."
 )
 @click.option("--yes", "-y", is_flag=True, help="Do not ask. Without a terminal this is required.")
-@json_option
-@pass_desk
+@desk_command
 def purge(
     desk: Desk,
     ids: tuple[str, ...],

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import emit, follow_up, json_option, pass_desk, say, table, text_or_stdin
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    follow_up,
+    say,
+    table,
+    text_or_stdin,
+)
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.desk import Desk
 
@@ -23,8 +30,7 @@ if TYPE_CHECKING:
 @click.option("--constraint", "constraints", multiple=True, help="A limit on the work; repeatable.")
 @click.option("--requirement", "requirements", multiple=True, help="A must; repeatable.")
 @click.option("--graph", metavar="NAME", help="Use this graph, and not the type's chain.")
-@json_option
-@pass_desk
+@desk_command
 def submit(
     desk: Desk,
     text: str,
@@ -85,8 +91,7 @@ def _outcome(done: "Submitted") -> Iterator[str]:
     metavar="DIR",
     help="Write the files that the work made into this new folder.",
 )
-@json_option
-@pass_desk
+@desk_command
 def evidence(
     desk: Desk, item: str, task: int | None, diff: bool, folder: Path | None, as_json: bool
 ) -> None:

@@ -46,7 +46,7 @@ def test_a_scripts_decisions_are_followed_up_as_it_ends(desk, add, told):
 
 
 def test_an_agents_decision_is_followed_up_at_once(reopen, add, told):
-    reopen().agent.classify(add("It is slow").id, "ops")
+    reopen().agent.classify_item(add("It is slow").id, "ops", "It is a chore")
     assert told.read_text() == "\n"
 
 
