@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.journeys import stage
 from triagedesk import Desk
-from triagedesk.core.operations.agent import Tools
+from triagedesk.core.operations.agent import READING, WRITING
 
 PAGE = (Path(__file__).parents[2] / "docs" / "scripting.md").read_text()
 
@@ -30,8 +30,7 @@ def test_every_method_and_tool_that_it_names_exists(desk):
         owners = [getattr(desk, name) for name in re.findall(r"`(\w+)`", parts)]
         for name in re.findall(r"`(\w+)[(.]", methods):
             assert any(hasattr(owner, name) for owner in owners), name
-    tools = Tools(desk)
-    assert all(f"`{tool.__name__}`" in PAGE for tool in (*tools.reading, *tools.writing))
+    assert all(f"`{tool.__name__}`" in PAGE for tool in (*READING, *WRITING))
 
 
 def test_the_watcher_reports_a_file_and_stops_cleanly_as_systemd_stops_it(desk):
