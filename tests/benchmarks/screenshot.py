@@ -9,7 +9,6 @@ from pathlib import Path
 
 from tests.tui.driver import Operator
 from triagedesk.core import desk as desk_module
-from triagedesk.core.operations import demo
 from triagedesk.tui.app import Console
 
 PICTURE = Path(__file__).parents[2] / "docs" / "screenshot.svg"
@@ -20,7 +19,8 @@ def main(folder):
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         os.environ[name] = str(folder / "user")
     desk_module.unix_user = lambda: "operator"
-    with demo.create(folder / "demo") as desk:
+    with desk_module.Desk.create(folder / "demo") as desk:
+        desk.demo.fill()
         operator = Operator(lambda: Console(desk), (154, 30))
         listed = desk.items.list("is:inbox")
         marked = [n for n, item in enumerate(listed) if item.likely_duplicate]

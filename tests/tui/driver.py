@@ -1,18 +1,13 @@
 """Drives the real console through Textual's Pilot, from ordinary synchronous tests."""
 
 import asyncio
-import os
 import re
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from difflib import unified_diff
-from pathlib import Path
 
 from textual import events
 
 from triagedesk.storage import items
-
-SNAPSHOTS = Path(__file__).with_name("snapshots")
 
 
 class Operator:
@@ -114,20 +109,6 @@ class Operator:
         picture = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", picture, flags=re.DOTALL)
         picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
         return picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
-
-    def matches_snapshot(self, name, mask="(?!)"):
-        """Compares the screen's text with the stored one. UPDATE_SNAPSHOTS=1 stores it anew.
-
-        `mask` is a pattern for what may differ from run to run, such as dates.
-        """
-        shown = re.sub(mask, lambda found: "░" * len(found[0]), self.text) + "\n"
-        width, height = self.app.size
-        path = SNAPSHOTS / f"{name}-{width}x{height}.txt"
-        if os.environ.get("UPDATE_SNAPSHOTS"):
-            path.write_text(shown, encoding="utf-8")
-        stored = path.read_text(encoding="utf-8")
-        differences = unified_diff(stored.splitlines(), shown.splitlines(), path.name, lineterm="")
-        assert shown == stored, "\n".join(differences)
 
     def close(self):
         self._runner.run(self._stack.aclose())

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.tui import snapshot
 from triagedesk.core.base import times
 from triagedesk.core.entities.graph import Edge, Graph
 from triagedesk.core.readers.records import Record
@@ -43,7 +44,7 @@ def ui(console, incidents):
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 def test_the_neighbourhood_is_drawn_at_both_sizes(ui, size):
-    ui.resize(*size).matches_snapshot("graph")
+    snapshot.check(ui.resize(*size), "graph-over-months")
 
 
 def test_keys_typed_ahead_walk_the_graph_and_escape_retraces_them(ui):

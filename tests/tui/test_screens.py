@@ -1,13 +1,8 @@
-"""Journeys through the screens that the main one leads to, and snapshots of the main ones."""
+"""Journeys through the screens that the main one leads to."""
 
 import sys
-from datetime import UTC, datetime, timedelta
 
 import pytest
-
-from tests.tui.driver import alter
-from triagedesk.core.items.lifecycle import Changes
-from triagedesk.storage import clock, items
 
 RULE = '[rules.crashes]\nquery = "crashes"\nowner = "sre"\n'
 
@@ -78,39 +73,6 @@ def test_the_overview_counts_and_leads_to_the_items(console, tickets):
     assert "last 30 days" in ui.press("tab").lines[0]
     ui.type("\nops\n")
     assert "Checkout" in ui.lines[2] and ui.lines[1] == ' / is:open type:"ops"'
-
-
-@pytest.fixture
-def settled(desk, add):
-    """Items whose every shown field is fixed, whatever the date, the user or the classifier."""
-    desk.store.actor, now = "operator", datetime.now(UTC)
-    rows = [
-        ("Checkout is down in every region", "incident", 0, {"repeats": 12}),
-        ("A token was pasted in the build log", "security", 1, {}),
-        ("Export stops at 10,000 rows", "bug", 3, {"unsure": True, "confidence": 0.41}),
-        ("請求書の合計が正しくない 🧾", "bug", 2, {"assignee": "night-shift"}),
-        ("Rotate the backup keys", "ops", 5, {}),
-    ]
-    for title, kind, days, more in rows:
-        created = now - timedelta(days=days)
-        item = add(title, f"{title}.\n\nIt began after the last release.", created_at=created)
-        with desk.store.write():
-            Changes(desk.lifecycle).route(item, kind)
-            items.save(desk.store, [item])
-        due = clock.stamp(now + timedelta(hours=item.id + 0.5))
-        fixed = {"confidence": 0.9, "unsure": False, "rationale": "Its cues.", "due_at": due}
-        alter(desk.store, item.id, **fixed | more)
-
-
-@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
-def test_the_main_screens_look_as_they_did(console, settled, size):
-    varies = r"\d\d \w{3} (\d{4}|\d\d:\d\d)|(?<=  )\d\.\d\d"
-    ui = console(size=size)
-    ui.matches_snapshot("main", varies)
-    screens = {"item": "\n", "assign": "o", "help": "?", "digest": "W", "overview": "O\t"}
-    for name, keys in screens.items():
-        ui.type(keys).matches_snapshot(name, varies)
-        ui.press("escape")
 
 
 def test_help_cuts_no_key_short(console, tickets):
