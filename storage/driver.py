@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -42,6 +42,8 @@ class Store:
         self.path = path
         self.actor = actor
         """The Unix user in whose name it is written."""
+        self.keep_waiting: Callable[[float], bool] = lambda waited: waited < PATIENCE_S
+        """Asked about once a millisecond by a thread that waits for the write lock."""
         self._local = threading.local()
         self._connections: list[Any] = []
         try:
@@ -146,7 +148,7 @@ class Store:
     def _begin(self) -> None:
         # SQLite's own wait backs off to 100 ms a try, and so keeps missing the short gaps between
         # the commits of a bulk import.
-        deadline = time.monotonic() + PATIENCE_S
+        started = time.monotonic()
         self.execute("pragma busy_timeout = 1")
         try:
             while True:
@@ -154,7 +156,8 @@ class Store:
                     self.db.conn.execute("begin immediate")
                     return
                 except sqlite.OperationalError as error:
-                    if "locked" not in str(error) or time.monotonic() > deadline:
+                    waited = time.monotonic() - started
+                    if "locked" not in str(error) or not self.keep_waiting(waited):
                         raise self._explained(error) from error
         finally:
             self.execute(f"pragma busy_timeout = {PATIENCE_S * 1000}")
