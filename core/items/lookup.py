@@ -40,18 +40,19 @@ class Items:
     _entities: EntityLinks
 
     def parse(self, query: str, awaited: Iterable[str] = ()) -> Query:
-        parsed = self._parse(query, awaited)
+        parsed = self.parse_only(query, awaited)
         if any(term.test == "entity" for term in parsed.terms):
             self._entities.link_all()
         return parsed
 
-    def _parse(self, query: str, awaited: Iterable[str]) -> Query:
+    def parse_only(self, query: str, awaited: Iterable[str] = ()) -> Query:
+        """Never writes, whereas `parse` first links the entities that the query needs."""
         return parser.parse(query, self._store.actor, [*texts.field_names(self._store), *awaited])
 
     def check(self, query: str, key: str) -> None:
         """Checks a query from the configuration, where `field.NAME` may not have arrived yet."""
         try:
-            self._parse(query, map(texts.slug, re.findall(r"\bfield\.([\w.-]+):", query)))
+            self.parse_only(query, map(texts.slug, re.findall(r"\bfield\.([\w.-]+):", query)))
         except UsageError as error:
             raise UsageError(f"{self._workspace.config_path}: {key}: {error}") from error
 
