@@ -2,7 +2,7 @@
 
 import os
 
-# Textual reads these once, on import. Its 100 ms makes escape lag, and merges it with whatever is
-# typed next. At 60 frames a second, a change that just misses a frame waits 16 ms for another.
+# Textual reads these once, on import. Its default delay of 100 ms makes escape lag, and merges it
+# with the next key. At its default 60 frames a second, a change can wait 16 ms to be drawn.
 os.environ.setdefault("ESCDELAY", "25")
 os.environ.setdefault("TEXTUAL_FPS", "240")

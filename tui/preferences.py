@@ -1,8 +1,9 @@
 """What each Unix user chooses for themselves, whichever workspace they open."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 class Preferences:
     keys: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By action id."""
-    commands: dict[str, UserCommand] = field(default_factory=dict)
+    commands: dict[str, "UserCommand"] = field(default_factory=dict)
 
 
 def path() -> Path:
@@ -45,22 +46,34 @@ def load() -> Preferences:
     return Preferences(keys, given.commands)
 
 
-def _theme_path() -> Path:
-    # Apart from console.toml, so that the console never rewrites a file that a person edits.
-    return user_state_path("triagedesk") / "theme"
+def _recall(name: str) -> str:
+    # These are apart from console.toml, so that the console never rewrites what a person edits.
+    with suppress(OSError):
+        return (user_state_path("triagedesk") / name).read_text("utf-8", "replace").strip()
+    return ""
+
+
+def _keep(name: str, words: str) -> None:
+    user_state_path("triagedesk").mkdir(parents=True, exist_ok=True)
+    (user_state_path("triagedesk") / name).write_text(f"{words}\n", encoding="utf-8")
 
 
 def chosen_theme() -> str:
-    try:
-        return _theme_path().read_text(encoding="utf-8", errors="replace").strip()
-    except OSError:
-        return "dark"
+    return _recall("theme") or "dark"
 
 
 def keep_theme(name: str) -> None:
     try:
-        _theme_path().parent.mkdir(parents=True, exist_ok=True)
-        _theme_path().write_text(f"{name}\n", encoding="utf-8")
+        _keep("theme", name)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}; the theme lasts until you quit"
         raise UsageError(message) from error
+
+
+def swap_unread(workspace: Path, messages: Sequence[str] = ()) -> list[str]:
+    """Gives the messages that a lost terminal could not show, and keeps these in their place."""
+    name = f"unread-{sha256(bytes(workspace)).hexdigest()[:16]}"
+    if (before := _recall(name)) or messages:
+        with suppress(OSError):
+            _keep(name, "\n".join(messages))
+    return before.splitlines()

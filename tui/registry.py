@@ -1,34 +1,63 @@
 """Every action of every screen, for the key reference and for checking a user's own keys."""
 
-import inspect
-import pkgutil
-from importlib import import_module
-
 from textual.keys import Keys
 
-from triagedesk import tui
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.tui import preferences
-from triagedesk.tui.kit.actions import Action, declared
+from triagedesk.tui.frame.common import Common
+from triagedesk.tui.kit.actions import Action, Actions, declared
+from triagedesk.tui.screens import (
+    accuracy,
+    brief,
+    brief_versions,
+    compare,
+    digest,
+    evidence,
+    failures,
+    graph,
+    graph_edits,
+    overview,
+    request,
+    rules,
+    search,
+    search_reading,
+)
+from triagedesk.tui.triage.main import GROUPS
 
+OWNERS: tuple[type[Actions], ...] = (
+    Common,
+    *GROUPS,
+    accuracy.AccuracyScreen,
+    brief.BriefScreen,
+    brief_versions.VersionsScreen,
+    compare.CompareScreen,
+    digest.DigestScreen,
+    evidence.EvidenceScreen,
+    failures.FailuresScreen,
+    graph.GraphScreen,
+    graph_edits.Editing,
+    overview.OverviewScreen,
+    request.RequestScreen,
+    rules.RulesScreen,
+    search.SearchScreen,
+    search_reading.ReadingScreen,
+)
+"""Every class that declares actions, in the order of the key reference."""
 _NAMED_KEYS = {key.value for key in Keys}
 
 
 def every() -> dict[str, list[Action]]:
-    """By scope, `common` and `main` first. This imports every screen."""
-    scopes: dict[str, dict[str, Action]] = {"common": {}, "main": {}}
-    for found in pkgutil.walk_packages(tui.__path__, f"{tui.__name__}."):
-        for _, cls in inspect.getmembers(import_module(found.name), inspect.isclass):
-            for action in declared(cls) if cls.__module__ == found.name else ():
-                scopes.setdefault(action.scope, {})[action.name] = action
-    return {scope: list(actions.values()) for scope, actions in scopes.items()}
+    scopes: dict[str, list[Action]] = {}
+    for owner in OWNERS:
+        scopes.setdefault(owner.SCOPE, []).extend(declared(owner))
+    return scopes
 
 
 def check(chosen: preferences.Preferences) -> None:
     """Refuses the name of an action or a key that does not exist."""
     keys = {f"keys.{name}": given for name, given in chosen.keys.items()}
-    known = [f"keys.{each.id}" for scope in every().values() for each in scope] if keys else []
+    known = [f"keys.{each.id}" for scope in every().values() for each in scope]
     for name in keys.keys() - known:
         raise UsageError(f"{preferences.path()}: {name}: no such action; {advice(name, known)}")
     keys |= {

@@ -10,8 +10,8 @@ from triagedesk import themes
 from triagedesk.core.base.errors import UsageError
 
 BUILT_IN = Path(themes.__file__).parent
-_AS_THEY_ARE = ("dark", "background", "foreground", "panel", "accent", "secondary")
-_SIGNALS = ("success", "warning", "error")
+_GROUNDS = ("background", "panel")
+_INKS = ("foreground", "accent", "secondary", "success", "warning", "error")
 
 
 def available(own_folder: Path) -> dict[str, Path]:
@@ -26,7 +26,7 @@ def read(name: str, own_folder: Path) -> dict[str, Any]:
     if name not in paths:
         raise UsageError(f'no theme named "{name}"; choose one of {", ".join(paths)}')
     if paths[name].parent == BUILT_IN:
-        # The tests check these, which keeps pydantic off the way to the first paint.
+        # Tests validate the built-in ones, so that the first paint need not import pydantic.
         return tomllib.loads(paths[name].read_text(encoding="utf-8"))
     from triagedesk.core.base.toml import read_toml
     from triagedesk.core.config.tables import validate
@@ -46,7 +46,7 @@ def load(name: str, own_folder: Path) -> Theme:
         ansi=given["background"] == "ansi_default",
         primary=given["accent"],
         text_alpha=1,
-        **{key: given[key] for key in (*_AS_THEY_ARE, *_SIGNALS)},
+        **{key: given[key] for key in ("dark", *_GROUNDS, *_INKS)},
         variables={
             "cursor": "reverse" if given["cursor"] == "reverse" else f"on {given['cursor']}",
             **{key: given[key] for key in ("muted", "border", "panel")},

@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.tui.driver import Operator
 from triagedesk.core import desk as desk_module
 from triagedesk.tui.app import Console
+from triagedesk.tui.triage.main import MainScreen
 
 PICTURE = Path(__file__).parents[2] / "docs" / "screenshot.svg"
 
@@ -21,7 +22,7 @@ def main(folder):
     desk_module.unix_user = lambda: "operator"
     with desk_module.Desk.create(folder / "demo") as desk:
         desk.demo.fill()
-        operator = Operator(lambda: Console(desk), (154, 30))
+        operator = Operator(lambda: Console(desk, MainScreen), (154, 30))
         listed = desk.items.list("is:inbox")
         marked = [n for n, item in enumerate(listed) if item.likely_duplicate]
         operator.type("j" * next(iter(marked), 1))

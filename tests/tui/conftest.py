@@ -5,7 +5,9 @@ from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import items
 from triagedesk.tui import preferences
 from triagedesk.tui.app import Console
-from triagedesk.tui.triage import preview, recorder, screen
+from triagedesk.tui.frame import recorder, shell
+from triagedesk.tui.kit import writes
+from triagedesk.tui.triage import preview, screen
 from triagedesk.tui.triage.main import MainScreen
 
 
@@ -23,9 +25,13 @@ def own_preferences(tmp_path, monkeypatch):
 def console(desk, monkeypatch):
     """`console(lambda: SomeScreen(...), size=(80, 24))` opens the console on that screen."""
     monkeypatch.setattr(screen, "QUIET_S", 0.02)
-    monkeypatch.setattr(preview, "FACTS_AFTER_S", 0)
-    monkeypatch.setattr(preview, "CONTEXT_AFTER_S", 0)
+    monkeypatch.setattr(preview, "READ_AFTER_S", 0)
+    monkeypatch.setattr(preview, "SEARCH_AFTER_S", 0)
     monkeypatch.setattr(recorder, "LULL_S", 0)
+    # However slow the machine, no write is pending unless a test makes it so.
+    for name in ("INLINE_S", "INLINE_LOCKED_S", "STALLED_S"):
+        monkeypatch.setattr(writes, name, 60)
+    monkeypatch.setattr(shell, "STALLED_S", 60)
     opened = []
 
     def start(first=MainScreen, size=(80, 24), on=desk):

@@ -1,12 +1,16 @@
 """Drives the real console through Textual's Pilot, from ordinary synchronous tests."""
 
 import asyncio
+import inspect
+import pkgutil
 import re
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from importlib import import_module
 
 from textual import events
 
+from triagedesk import tui
 from triagedesk.storage import items
 
 
@@ -26,17 +30,24 @@ class Operator:
     async def _idle(self):
         quiet = 0
         while quiet < 2 and self.app.is_running and self.app.return_code is None:
-            await self.pilot.pause(0.002 if self.app.jobs.busy else 0)
+            await self.pilot.pause(0.002 if self._working() else 0)
             self.app.notice_changes()
             quiet = 0 if self._busy() else quiet + 1
         if self.app.return_code:
             await self._stack.aclose()
 
+    def _working(self):
+        """Behind a stalled write lock, only a list that pending writes changed is waited for."""
+        jobs, writes = self.app.jobs, self.app.writes
+        if not writes.stalled:
+            return bool(jobs.lanes or writes.pending)
+        return bool(writes.pending) and any(name in ("list", "reread") for _, name in jobs.lanes)
+
     def _busy(self):
         stack = self.app.screen_stack
         widgets = stack[-1].walk_children(with_self=True) if stack else []
         laying_out = bool(stack) and stack[-1]._layout_required
-        return self.app.jobs.busy or laying_out or any(each.message_queue_size for each in widgets)
+        return self._working() or laying_out or any(each.message_queue_size for each in widgets)
 
     def do(self, step=lambda: None):
         """Runs a function or coroutine function inside the app, then waits for idle."""
@@ -49,6 +60,10 @@ class Operator:
 
         self._runner.run(run())
         return self
+
+    async def until(self, condition):
+        while not condition():
+            await self.pilot.pause(0.002)
 
     def settle(self):
         """Lets the console notice what the test did to the workspace."""
@@ -112,8 +127,16 @@ class Operator:
 
     def close(self):
         self._runner.run(self._stack.aclose())
+        self.app.writes.finish(waiting=False)
         self.app.jobs.join()
         self._runner.close()
+
+
+def classes():
+    """Every class that the console defines."""
+    for found in pkgutil.walk_packages(tui.__path__, f"{tui.__name__}."):
+        members = inspect.getmembers(import_module(found.name), inspect.isclass)
+        yield from (cls for _, cls in members if cls.__module__ == found.name)
 
 
 def alter(store, item_id, **changes):

@@ -15,16 +15,18 @@ _FRAME_END = b"\x1b[?2026l"
 
 
 class Terminal:
-    def __init__(self, command, size=(80, 24), **env):
+    def __init__(self, command, size=(80, 24), controlling=True, **env):
+        """Unless the terminal is `controlling`, its loss sends no signal."""
         self._ours, theirs = os.openpty()
         termios.tcsetwinsize(theirs, size[::-1])
         inherited = {
             k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES", "NO_COLOR")
         }
+        attached = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "start_new_session": True}
         self.process = subprocess.Popen(
             command,
             env=inherited | {"TERM": "xterm-256color", "PYTHONUTF8": "1"} | env,
-            preexec_fn=lambda: os.login_tty(theirs),
+            **({"preexec_fn": lambda: os.login_tty(theirs)} if controlling else attached),
         )
         os.close(theirs)
         self.output = b""
@@ -60,6 +62,11 @@ class Terminal:
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             self._read(left)
+
+    def hang_up(self):
+        """Closes our end, as sshd does when the connection drops."""
+        ours, self._ours = self._ours, os.open(os.devnull, os.O_RDONLY)
+        os.close(ours)
 
     def finish(self):
         self.drain(60)

@@ -41,3 +41,21 @@ def test_a_wrong_mark_can_be_dismissed(desk, ui):
     assert desk.items.get(3).likely_duplicate == 1
     ui.press("x")
     assert desk.items.get(3).likely_duplicate is None
+
+
+@pytest.mark.parametrize(("key", "theirs"), [("D", 3), ("<", 1)])
+def test_a_colleagues_decision_is_named_and_overruled_only_by_a_second_key(
+    desk, reopen, ui, key, theirs
+):
+    reopen(actor="night-shift").decisions.accept([theirs])
+    assert "night-shift decided it" in ui.settle().press(key).text
+    assert desk.items.get(theirs).status == "active"
+    assert f"Merged #{theirs}" in ui.press(key).status
+
+
+def test_a_closed_item_cannot_be_merged_and_the_palette_says_so(desk, ui):
+    desk.decisions.reject([3])
+    assert (
+        "unavailable: item 3 is closed"
+        in ui.press("escape").open(lambda: CompareScreen(3, 1)).type(":merge").text
+    )

@@ -89,8 +89,8 @@ def test_undo_returns_to_the_item_even_after_a_restart(console, tickets, status_
 
 def test_approval_and_reopening_say_why_when_they_do_not_apply(console, desk, tickets):
     ui = console().type("A")
-    assert "#1 awaits no approval" in ui.status
-    assert "#1 is open" in ui.type("R").status
+    assert "item 1 is of type bug, which needs no approval" in ui.status
+    assert "item 1 is already open" in ui.type("R").status
     ui.type("csecurity\nvneeds\nA")
     assert desk.items.get(1).approved_by == desk.actor
     ui.type("1Xspam\n/is:rejected\nR")

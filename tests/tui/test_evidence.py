@@ -1,10 +1,13 @@
 import threading
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.workshop import BODY, sh, shop, until
+from triagedesk.core.work.plan.waits import NextStep
+from triagedesk.tui import registry
 from triagedesk.tui.screens.evidence import EvidenceScreen
 from triagedesk.tui.screens.evidence_log import Folded
 
@@ -72,9 +75,35 @@ def test_a_key_approves(shop, look):
     shop.configure({}, ONE)
     shop.accept(type="security", body=BODY * 3)
     ui = look()
-    assert "needs approval" in ui.text
-    ui.type("A")
+    assert "needs approval" in ui.text and "Approve (A)" in ui.text
+    assert ui.type("A").status.startswith("Approved #1")
     assert shop.item(1).approved_by
+
+
+def test_a_colleagues_decision_stops_the_first_approval(shop, look, reopen):
+    shop.configure({}, ONE)
+    shop.accept(type="security", body=BODY * 3)
+    ui = look()
+    reopen(actor="night-shift").decisions.assign([1], "sre")
+    assert "night-shift decided it" in ui.settle().type("A").text
+    assert not shop.item(1).approved_by
+    assert ui.type("A").status.startswith("Approved #1")
+
+
+def test_every_next_step_has_a_key():
+    keyed = {action.name for action in registry.every()["evidence"] if action.keys}
+    assert set(get_args(NextStep)) <= keyed
+
+
+def test_the_keys_that_the_summary_names_work_from_there(shop, look):
+    shop.configure({}, ONE)
+    shop.accept()
+    ui = look((160, 30))
+    assert "close it with Done (D)" in ui.text
+    assert "take it with Claim (c)" in ui.type("s").text
+    assert ui.type("c").status.startswith("Claimed")
+    assert ui.type("DRaised the limit\n").status.startswith("Completed #1")
+    assert "It verifies" in ui.text
 
 
 def test_retrying_work_with_side_effects_asks_first(shop, look):

@@ -6,8 +6,10 @@ import sys
 import pytest
 from textual.color import Color
 
+from tests.tui.driver import classes
 from triagedesk.core.base.errors import UsageError
 from triagedesk.tui import preferences, registry, themes
+from triagedesk.tui.kit.actions import Actions, declared
 from triagedesk.tui.settings import ThemeFile
 
 
@@ -22,7 +24,7 @@ def test_a_remapped_key_works_and_shows_everywhere(console, own_preferences, tic
 def test_the_palette_runs_an_action_and_explains_a_disabled_one(console, tickets, status_of):
     ui = console().type(":reject\n")
     assert status_of()[0] == "rejected"
-    assert "unavailable: #2 is open" in ui.type(":reopen").text
+    assert "unavailable: item 2 is already open" in ui.type(":reopen").text
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,11 @@ def test_a_mistake_in_the_keys_is_named(own_preferences, setting, complaint):
     own_preferences.write_text(f"[keys]\n{setting}\n")
     with pytest.raises(UsageError, match=complaint):
         registry.check(preferences.load())
+
+
+def test_every_class_with_actions_is_in_the_registry():
+    owners = {cls for cls in classes() if issubclass(cls, Actions) and declared(cls)}
+    assert owners == set(registry.OWNERS)
 
 
 def test_no_two_actions_of_a_screen_share_a_default_key():
@@ -63,7 +70,7 @@ def test_a_users_theme_needs_only_what_differs_and_a_broken_one_is_reported(cons
 
 
 @pytest.mark.parametrize("name", ["dark", "light", "high-contrast", "ansi"])
-def test_each_built_in_theme_is_valid_and_can_be_worn(console, tickets, name):
+def test_each_built_in_theme_is_valid_and_can_be_applied(console, tickets, name):
     ThemeFile(**themes.read(name, themes.BUILT_IN))
     ui = console().type(f"T{name}\nc")
     assert ui.app.theme == name and "Type of #1" in ui.text

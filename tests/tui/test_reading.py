@@ -72,12 +72,12 @@ def test_any_size_is_survived_with_a_dialog_open(console, desk, tickets):
     assert desk.items.get(2).type == "ops"
 
 
-def test_a_closing_note_comes_back_as_a_lesson_on_a_like_item(console, desk, add):
+def test_a_closing_note_comes_back_as_an_observation_on_a_like_item(console, desk, add):
     old = add("Backup fails on db-01 with a full disk", "The nightly backup fills the disk.")
     desk.decisions.done([old], "Pruned the old snapshots first")
     add("Backup fails on db-01, disk is full again", "The nightly backup fills the disk.")
     shown = console(size=(200, 50)).text
-    assert "Pruned the old snapshots" in shown.partition("Lessons")[2].partition("Related")[0]
+    assert "Pruned the old snapshots" in shown.partition("Observations")[2].partition("Related")[0]
 
 
 def test_a_related_document_opens(console, desk, add):

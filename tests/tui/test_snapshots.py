@@ -1,17 +1,13 @@
 """How every screen looks, in colour, on a small terminal and a large one."""
 
-import inspect
-import pkgutil
 from datetime import UTC, datetime, timedelta
-from importlib import import_module
 
 import pytest
 from textual.color import Color
 from textual.screen import Screen
 
 from tests.tui import snapshot
-from tests.tui.driver import alter
-from triagedesk import tui
+from tests.tui.driver import alter, classes
 from triagedesk.core.items.lifecycle import Changes
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, items
@@ -93,13 +89,7 @@ def test_a_screen_looks_as_it_did(console, scene, name, size):
 
 
 def test_every_screen_has_a_snapshot():
-    names = [found.name for found in pkgutil.walk_packages(tui.__path__, f"{tui.__name__}.")]
-    screens = {
-        cls.__name__
-        for name in names
-        for _, cls in inspect.getmembers(import_module(name), inspect.isclass)
-        if issubclass(cls, Screen) and cls.__module__ == name and not cls.__subclasses__()
-    }
+    screens = {c.__name__ for c in classes() if issubclass(c, Screen) and not c.__subclasses__()}
     assert screens == {screen for screen, _ in SCENES.values()}
     assert all(snapshot.path_of(name, size).exists() for name in SCENES for size in SIZES)
 

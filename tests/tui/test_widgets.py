@@ -2,10 +2,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triagedesk.storage.items import Item
+from triagedesk.tui.frame import row
 from triagedesk.tui.kit.dialogs import Choice, matching
 from triagedesk.tui.kit.editing import Line
 from triagedesk.tui.kit.widgets import plots
-from triagedesk.tui.triage import row
 
 EDITING = ["backspace", "delete", "left", "right", "home", "end", "ctrl+w", "ctrl+k", "ctrl+right"]
 

@@ -1,9 +1,9 @@
-"""The one registry of actions. Keys, the footer, help and the palette are all read from it."""
+"""How actions are declared. Keys, the footer, help and the palette are all derived from them."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from textual import events
 
@@ -22,7 +22,7 @@ class Action:
     help: str
     keys: tuple[str, ...]
     footer: int = 0
-    unless: Reason | None = None
+    unless: Reason = lambda owner: None
 
     @property
     def id(self) -> str:
@@ -30,7 +30,7 @@ class Action:
 
 
 def action(
-    label: str, *keys: str, footer: int = 0, unless: Reason | None = None
+    label: str, *keys: str, footer: int = 0, unless: Reason = Action.unless
 ) -> Callable[[Method], Method]:
     """Declares a method `action_NAME` as the action `SCOPE.NAME`. Its docstring is the help.
 
@@ -47,14 +47,21 @@ def action(
     return declare
 
 
-def declared(owner: type) -> tuple[Action, ...]:
-    """The actions of a class, its own before those it inherits."""
-    found: dict[str, Action] = {}
-    for cls in owner.__mro__:
-        for member in filter(inspect.isfunction, vars(cls).values()):
-            if each := vars(member).get("action"):
-                found.setdefault(each.name, replace(each, scope=getattr(cls, "SCOPE", "")))
-    return tuple(found.values())
+class Actions:
+    """A class whose methods are declared with `action`."""
+
+    SCOPE: ClassVar[str] = ""
+    caption = ""
+    """Its heading in help, and a screen's name in the top bar."""
+
+    def unavailable(self) -> str | None:
+        """Why none of its actions can run now."""
+        return None
+
+
+def declared(owner: type[Actions]) -> list[Action]:
+    found = (getattr(member, "action", None) for member in vars(owner).values())
+    return [replace(each, scope=owner.SCOPE) for each in found if isinstance(each, Action)]
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ class Bound:
 
     action: Action
     keys: tuple[str, ...]
-    owner: object
+    owner: Actions
     run: Callable[[], None]
 
     @property
@@ -71,10 +78,10 @@ class Bound:
         return shown(self.keys[0]) if self.keys else ""
 
     def why_not(self) -> str | None:
-        return self.action.unless(self.owner) if self.action.unless else None
+        return self.owner.unavailable() or self.action.unless(self.owner)
 
 
-def bind(owner: object) -> list[Bound]:
+def bind(owner: Actions) -> list[Bound]:
     return [
         Bound(each, each.keys, owner, getattr(owner, f"action_{each.name}"))
         for each in declared(type(owner))
@@ -82,7 +89,7 @@ def bind(owner: object) -> list[Bound]:
 
 
 class Keymap:
-    """One screen's actions. A key goes to the user's choice first, then to the first claimant."""
+    """One screen's actions. A key goes to the user's choice, else to the first action with it."""
 
     def __init__(self, actions: Iterable[Bound], remapped: Mapping[str, tuple[str, ...]]) -> None:
         listed = list(actions)

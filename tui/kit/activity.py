@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from textual.content import Content
 
 from triagedesk.tui.kit.widgets.plots import meter
-from triagedesk.tui.kit.widgets.text import text
+from triagedesk.tui.kit.widgets.text import Part, joined, text
 
 
 class Activity:
@@ -32,10 +32,10 @@ class Activity:
         return self._running.copy()
 
     def describe(self) -> Content:
-        parts = []
+        parts: list[Part] = []
         for label, (done, total) in self.state().items():
             if total:
                 parts.append(text(f"{label} ", meter(done / total), f" {done / total:.0%}"))
             else:
-                parts.append(text(f"{label}… {done:,}" if done else f"{label}…"))
-        return Content("   ").join(parts)
+                parts.append(f"{label}… {done:,}" if done else f"{label}…")
+        return joined("   ", parts)

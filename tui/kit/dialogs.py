@@ -5,13 +5,13 @@ next key already belongs to it.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Generic, TypeVar
 
 from textual.content import Content
 
 from triagedesk.tui.kit.editing import Line
-from triagedesk.tui.kit.widgets.text import Part, cell, spread, text, wrap
+from triagedesk.tui.kit.widgets.text import Part, cell, folded, spread, text
 
 T = TypeVar("T")
 Hints = Sequence[tuple[str, str]]
@@ -20,7 +20,7 @@ _CLOSE_ENOUGH = 70
 
 
 class Dialog:
-    title = ""
+    title: str
     hints: Hints = ()
     is_open = True
     cursor_line: int | None = None
@@ -78,48 +78,43 @@ def matching(typed: str, choices: Sequence[Choice[T]]) -> list[Choice[T]]:
     return [choice for score, choice in sorted(scored, key=lambda pair: -pair[0]) if score]
 
 
+@dataclass
 class Picker(Dialog, Generic[T]):
-    """Type to filter, enter to choose.
+    """Type to filter, enter to choose."""
 
-    `other` turns the typed text into one more choice, and `other_first` puts that at the top.
-    `tab` is a second way to choose, with its
-    label. `moved` follows the cursor, and is given None when the picker is cancelled.
-    """
+    title: str
+    choices: Sequence[Choice[T]]
+    then: Callable[[T], None]
+    _: KW_ONLY
+    other: Callable[[str], Choice[T] | None] = lambda typed: None
+    """Turns the typed text into one more choice."""
+    other_first: bool = False
+    tab: tuple[str, Callable[[T], None]] | None = None
+    """A second way to choose, with its label."""
+    moved: Callable[[T | None], None] = lambda value: None
+    """Follows the cursor, and is given None when the picker is cancelled."""
+    hint: str = "type to filter"
 
-    def __init__(
-        self,
-        title: str,
-        choices: Sequence[Choice[T]],
-        then: Callable[[T], None],
-        *,
-        other: Callable[[str], Choice[T] | None] = lambda typed: None,
-        other_first: bool = False,
-        tab: tuple[str, Callable[[T], None]] | None = None,
-        moved: Callable[[T | None], None] = lambda value: None,
-        placeholder: str = "type to filter",
-    ) -> None:
-        self.title = title
-        self.hints = [("enter", "choose"), *([("tab", tab[0])] if tab else []), ("↑↓", "move")]
-        self._choices = self._matches = choices
-        self._then, self._other, self._tab, self._moved = then, other, tab, moved
-        self._other_first = other_first
-        self._line = Line(placeholder=placeholder)
+    def __post_init__(self) -> None:
+        second = [("tab", self.tab[0])] if self.tab else []
+        self.hints = [("enter", "choose"), *second, ("↑↓", "move")]
+        self._matches, self._line = self.choices, Line(hint=self.hint)
         self._cursor = self._top = 0
 
     def awaits(self, key: str) -> bool:
         return not self._line.value and key in ("enter", "tab", *_STEPS)
 
     def offer(self, choices: Sequence[Choice[T]]) -> None:
-        """Brings better choices. Once typing has begun, what is highlighted stays so."""
-        self._choices = choices
+        """Replaces the choices, without moving the highlight once typing has begun."""
+        self.choices = choices
         if not (self._line.value and self._matches):
             self._filter()
 
     def press(self, key: str) -> None:
         if key == "enter":
-            self._choose(self._then)
-        elif key == "tab" and self._tab:
-            self._choose(self._tab[1])
+            self._choose(self.then)
+        elif key == "tab" and self.tab:
+            self._choose(self.tab[1])
         elif key in _STEPS:
             self._move_to(self._cursor + _STEPS[key])
         elif self._line.press(key):
@@ -132,17 +127,17 @@ class Picker(Dialog, Generic[T]):
     def click(self, line: int) -> None:
         if 0 < line <= len(self._matches) - self._top:
             self._cursor = self._top + line - 1
-            self._choose(self._then)
+            self._choose(self.then)
 
     def cancel(self) -> None:
         super().cancel()
-        self._moved(None)
+        self.moved(None)
 
     def _filter(self) -> None:
         typed = self._line.value.strip()
-        found = matching(typed, self._choices) if typed else list(self._choices)
-        extra = self._other(typed) if typed else None
-        if extra and self._other_first:
+        found = matching(typed, self.choices) if typed else list(self.choices)
+        extra = self.other(typed) if typed else None
+        if extra and self.other_first:
             found = [extra, *(choice for choice in found if choice.value != extra.value)]
         elif extra and all(extra.value != choice.value for choice in found):
             # What was typed is more likely meant than a name that merely resembles it.
@@ -154,7 +149,7 @@ class Picker(Dialog, Generic[T]):
     def _move_to(self, index: int) -> None:
         self._cursor = max(0, min(index, len(self._matches) - 1))
         if self._matches:
-            self._moved(self._matches[self._cursor].value)
+            self.moved(self._matches[self._cursor].value)
 
     def _choose(self, then: Callable[[T], None]) -> None:
         if self._matches:
@@ -162,7 +157,7 @@ class Picker(Dialog, Generic[T]):
             then(self._matches[self._cursor].value)
 
     def draw(self, width: int, height: int) -> list[Content]:
-        room = max(1, min(height - 1, len(self._choices) + 1))
+        room = max(1, min(height - 1, len(self.choices) + 1))
         self._top = min(max(self._top, self._cursor - room + 1), self._cursor)
         self.cursor_line = 1 + self._cursor - self._top if self._matches else None
         visible = self._matches[self._top : self._top + room]
@@ -181,61 +176,51 @@ class Picker(Dialog, Generic[T]):
         return [text(prompt, " ", (count, "$muted")), *rows, *[Content()] * (room - len(rows))]
 
 
+@dataclass
 class Prompt(Dialog):
     """One line of text. `editor` takes the draft to $EDITOR and returns what was saved."""
 
-    def __init__(
-        self,
-        title: str,
-        then: Callable[[str], None],
-        *,
-        value: str = "",
-        placeholder: str = "",
-        required: bool = False,
-        editor: Callable[[str], str] | None = None,
-    ) -> None:
-        self.title = title
-        self.hints = [("enter", "confirm"), *([("^o", "open in $EDITOR")] if editor else [])]
-        self._line = Line(value, placeholder)
-        self._then, self._required, self._editor = then, required, editor
+    title: str
+    then: Callable[[str], None]
+    line: Line
+    required: bool
+    editor: Callable[[str], str]
+    hints = (("enter", "confirm"), ("^o", "open in $EDITOR"))
 
     def press(self, key: str) -> None:
-        if key == "ctrl+o" and self._editor:
-            self._line.set(self._editor(self._line.value))
+        if key == "ctrl+o":
+            self.line.set(self.editor(self.line.value))
         elif key != "enter":
-            self._line.press(key)
-        elif self._line.value.strip() or not self._required:
+            self.line.press(key)
+        elif self.line.value.strip() or not self.required:
             # Closed only afterwards, so that a refusal does not lose what was typed.
-            self._then(self._line.value.strip())
+            self.then(self.line.value.strip())
             self.is_open = False
 
     def paste(self, pasted: str) -> None:
-        self._line.insert(pasted)
+        self.line.insert(pasted)
 
     def draw(self, width: int, height: int) -> list[Content]:
-        return [text(("> ", "bold $accent"), self._line.draw(width - 2))]
+        return [text(("> ", "bold $accent"), self.line.draw(width - 2))]
 
 
+@dataclass
 class Notice(Dialog):
+    words: str
     title = "Not done"
 
-    def __init__(self, words: str) -> None:
-        self._words = words
-
     def draw(self, width: int, height: int) -> list[Content]:
-        return [row for line in text(self._words).split() for row in wrap(line, width)][:height]
+        return folded(text(self.words), width)[:height]
 
 
+@dataclass
 class Confirmation(Notice):
+    then: Callable[[], None]
     title = "Are you sure?"
     hints = (("y", "yes"), ("n", "no"))
-
-    def __init__(self, question: str, then: Callable[[], None]) -> None:
-        super().__init__(question)
-        self._then = then
 
     def press(self, key: str) -> None:
         if key in ("y", "enter", "n"):
             self.is_open = False
             if key != "n":
-                self._then()
+                self.then()

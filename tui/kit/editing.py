@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -11,14 +10,15 @@ from textual.content import Content
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.text import printable
+from triagedesk.tui.kit import terminal
 from triagedesk.tui.kit.widgets.text import fit, text
 
 
 class Line:
-    """Unlike Textual's Input, it has taken a key by the time `press` returns, and never blinks."""
+    """Unlike Textual's Input, it has applied a key when `press` returns, and never blinks."""
 
-    def __init__(self, value: str = "", placeholder: str = "") -> None:
-        self.placeholder = placeholder
+    def __init__(self, value: str = "", hint: str = "") -> None:
+        self.hint = hint
         self.set(value)
 
     def set(self, value: str, caret: int | None = None) -> None:
@@ -63,12 +63,12 @@ class Line:
     def draw(self, width: int, *, caret: bool = True) -> Content:
         flat = self.value.replace("\n", "↵")
         if not caret:
-            return fit(text(flat or (self.placeholder, "$muted")), width)
+            return fit(text(flat or (self.hint, "$muted")), width)
         before = text(flat[max(0, self.caret - width) : self.caret])
         while before and before.cell_length >= width - 1:
             before = before[1:]
         rest = flat[self.caret : self.caret + width]
-        hint = "" if flat else self.placeholder
+        hint = "" if flat else self.hint
         return fit(text(before, (rest[:1] or " ", "reverse"), rest[1:], (hint, "$muted")), width)
 
     def _replace(self, start: int, end: int, new: str = "") -> None:
@@ -79,17 +79,17 @@ class Line:
         return self.value[: self.caret].rstrip().rfind(" ") + 1
 
 
-def in_editor(draft: str, suffix: str = ".md") -> str:
+def in_editor(draft: str) -> str:
     """The draft as the user saved it. The terminal must have been handed over first."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with tempfile.TemporaryDirectory(prefix="triagedesk-") as folder:
-        path = Path(folder, f"draft{suffix}")
+        path = Path(folder, "draft.md")
         path.write_text(draft, encoding="utf-8")
         try:
-            status = subprocess.run([*shlex.split(editor), path], check=False).returncode
+            problem = terminal.call([*shlex.split(editor), str(path)])
             saved = path.read_text(encoding="utf-8", errors="replace")
         except (OSError, ValueError) as error:
-            raise UsageError(f"{editor}: {error}; set $EDITOR to an editor you have") from error
-    if status:
-        raise UsageError(f"{editor} ended with status {status}, so its text was not used")
+            problem = str(error)
+    if problem:
+        raise UsageError(f"no text came back from $EDITOR ({editor}): {problem}")
     return saved.rstrip()

@@ -1,27 +1,28 @@
-"""Runs slow work off the UI thread and hands each result back on it."""
+"""Runs slow reads off the UI thread and hands each result back on it."""
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any
 
+Lane = tuple[object, object]
+"""Its owner, and a name."""
 _REST = 8
 _LONGEST_REST_S = 2
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     work: Callable[[], Any]
     then: Callable[[Any], None]
     hold: bool = False
+    """Later keys wait for its result."""
     paced: bool = False
-    """It first lets its lane rest for a few times as long as its recent jobs took."""
-    after: Callable[[], None] = lambda: None
-    """Called last, whether the work succeeded or not."""
+    """It starts only after its lane has rested a few times as long as its recent jobs took."""
+    asked_at: float = field(default_factory=time.monotonic)
 
 
 def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -34,50 +35,36 @@ class Jobs:
 
     def __init__(self, failed: Callable[[Exception], None]) -> None:
         self._failed = failed
-        self._threads = ThreadPoolExecutor(16, thread_name_prefix="console")
-        self._waiting: dict[Hashable, Job] = {}
-        self._running: dict[Hashable, Job] = {}
-        self._lanes: dict[Hashable, asyncio.Task[None]] = {}
-        self._finished = asyncio.Event()
-        self._rested: dict[Hashable, float] = {}
+        self._threads = ThreadPoolExecutor(32, thread_name_prefix="console")
+        self._waiting: dict[Lane, Job] = {}
+        self._running: dict[Lane, Job] = {}
+        self._rested: dict[Lane, float] = {}
         self._closed = False
+        self.lanes: dict[Lane, asyncio.Task[None]] = {}
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._lanes)
-
-    def running(self, lane: Hashable) -> bool:
-        return lane in self._lanes
-
-    def start(self, lane: Hashable, job: Job) -> None:
+    def start(self, lane: Lane, job: Job) -> None:
         if self._closed:
             return
-        replaced = self._waiting.get(lane)
-        self._waiting[lane] = replace(job, hold=True) if replaced and replaced.hold else job
-        if lane not in self._lanes:
-            self._lanes[lane] = asyncio.create_task(self._drain(lane))
+        job.hold |= self._waiting.get(lane, job).hold
+        self._waiting[lane] = job
+        if lane not in self.lanes:
+            self.lanes[lane] = asyncio.create_task(self._drain(lane))
 
-    async def released(self) -> None:
-        """Waits for the jobs whose results decide what the next key acts on."""
-        while any(job.hold for job in (*self._waiting.values(), *self._running.values())):
-            self._finished.clear()
-            await self._finished.wait()
-
-    async def finished(self, lane: Hashable) -> None:
-        if task := self._lanes.get(lane):
-            await asyncio.wait([task])
+    def holding(self, also: Lane | None = None) -> list[tuple[Lane, Job]]:
+        """The unfinished jobs that keys wait for, with any in the lane `also`."""
+        unfinished = (*self._waiting.items(), *self._running.items())
+        return [(lane, job) for lane, job in unfinished if job.hold or lane == also]
 
     def close(self) -> None:
         """Drops the results still to come. Work that has started runs to its end."""
         self._closed = True
-        for task in self._lanes.values():
+        for task in self.lanes.values():
             task.cancel()
-        self._threads.shutdown(wait=False)
 
     def join(self) -> None:
         self._threads.shutdown()
 
-    async def _drain(self, lane: Hashable) -> None:
+    async def _drain(self, lane: Lane) -> None:
         loop = asyncio.get_running_loop()
         while lane in self._waiting:
             if self._waiting[lane].paced:
@@ -85,15 +72,13 @@ class Jobs:
             job = self._running[lane] = self._waiting.pop(lane)
             try:
                 # With the context, the work can still reach the app after its screen has closed.
-                timed = partial(copy_context().run, _timed, job.work)
-                result, seconds = await loop.run_in_executor(self._threads, timed)
+                run = copy_context().run
+                result, seconds = await loop.run_in_executor(self._threads, run, _timed, job.work)
                 if job.paced:
                     since = max(self._rested.get(lane, 0), loop.time() - _LONGEST_REST_S)
                     self._rested[lane] = since + min(_LONGEST_REST_S, seconds * _REST)
                 job.then(result)
             except Exception as error:
                 self._failed(error)
-            job.after()
             del self._running[lane]
-            self._finished.set()
-        del self._lanes[lane]
+        del self.lanes[lane]

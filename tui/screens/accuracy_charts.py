@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from textual.content import Content
 
@@ -18,28 +19,14 @@ NAME_WIDTH = 18
 def overview(report: AccuracyReport) -> list[Block]:
     if not report.overall.total:
         return ["", "Nothing reviewed yet. Accept or correct a few items, and look again."]
-    trend = columns(
-        [each.accuracy for each in report.trend],
-        when(report.trend[0].since),
-        "latest",
-        height=4,
-        top=1,
-        number="{:.0%}".format,
-    )
+    shares, first = [each.accuracy for each in report.trend], when(report.trend[0].since)
+    trend = columns(shares, first, "latest", height=4, top=1, number="{:.0%}".format)
     stretch = f"about {counted(report.trend[0].total, 'review')} a bar"
-    blocks: list[Block] = [
-        beside(
-            [heading("Trend", stretch), trend],
-            [heading("By confidence"), lambda width: _bands(report)],
-            narrowest=36,
-        ),
-        "",
-        beside(
-            [heading("Confusion", "suggested ↓  decided →"), lambda width: _matrix(report, width)],
-            [heading("By type"), lambda width: _types(report)],
-            narrowest=60,
-        ),
-    ]
+    axes = "suggested ↓  decided →"
+    bands: list[Block] = [heading("By confidence"), _bands(report)]
+    matrix: list[Block] = [heading("Confusion", axes), partial(_matrix, report)]
+    blocks = [beside([heading("Trend", stretch), trend], bands), ""]
+    blocks.append(beside(matrix, [heading("By type"), _types(report)], narrowest=60))
     return [*blocks, "", str(report.auto_accept)] if report.auto_accept else blocks
 
 
@@ -70,12 +57,8 @@ def _rate(share: float | None) -> Content:
 def _bands(report: AccuracyReport) -> Content:
     names = {str(floor): f"{floor:.0%} up" for floor in BANDS[:-1]}
     return lines(
-        text(
-            cell(names.get(floor, "lower"), 8),
-            _rate(rate.accuracy),
-            (f" of {rate.total:,}", "$muted"),
-        )
-        for floor, rate in report.by_confidence.items()
+        text(cell(names.get(floor, "lower"), 8), _rate(r.accuracy), (f" of {r.total:,}", "$muted"))
+        for floor, r in report.by_confidence.items()
     )
 
 
@@ -96,7 +79,7 @@ def _types(report: AccuracyReport) -> Content:
 
 
 def _matrix(report: AccuracyReport, width: int) -> Content:
-    """Where the types are too many for the width, the most confused ones."""
+    """If there are too many types for the width, only the most confused ones are shown."""
     counts = {(each.suggested, each.decided): each.count for each in report.matrix}
     label = min(NAME_WIDTH, max(map(len, report.by_type)))
     room = width - label

@@ -1,54 +1,42 @@
 """An item's brief, with its open questions to answer."""
 
+from collections.abc import Callable
 from functools import partial
 
-from textual.app import ComposeResult
-
-from triagedesk.core.base.errors import DeskError
+from triagedesk.core.base.errors import DeskError, Refused
 from triagedesk.core.base.text import counted
-from triagedesk.core.brief import sections
+from triagedesk.core.brief import questions, sections
 from triagedesk.core.brief.amending import Edit
 from triagedesk.core.brief.model import Brief
 from triagedesk.core.brief.questions import Question
+from triagedesk.core.brief.score import Score
+from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.text import Part
 from triagedesk.tui.screens import brief_page
-from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.brief_versions import VersionsScreen
 
 
-class BriefScreen(DeskScreen):
+class BriefScreen(LiveScreen[tuple[Brief, list[Question], Score]]):
     SCOPE = "brief"
     caption = "Brief"
 
     def __init__(self, item_id: int) -> None:
         super().__init__()
         self._item_id = item_id
-        self._brief: Brief | None = None
-        self._questions: list[Question] = []
-        self._page = Pane()
 
-    def body(self) -> ComposeResult:
-        yield self._page
-
-    def load(self) -> None:
-        item = self.desk.items.get(self._item_id)
+    def fetch(self) -> tuple[Brief, list[Question], Score]:
+        item, briefs = self.desk.items.get(self._item_id), self.desk.briefs
         self.subject = f"#{item.id} {item.title}"
-        self._brief = self.desk.briefs.get(item.id)
-        self._questions = self.desk.briefs.questions(item.id)
-        score = self.desk.briefs.readiness(item)
-        self._page.show(*brief_page.blocks(self._brief, self._questions, score), keep_place=True)
+        return briefs.get(item.id), briefs.questions(item.id), briefs.readiness(item)
 
-    def changed(self) -> None:
-        self.load()
+    def show(self) -> None:
+        self._brief, self._questions, _ = self.shown
+        self.pane.show(*brief_page.blocks(*self.shown), keep_place=True)
 
     def summary(self) -> Part:
-        return (sections.provenance(self._brief), "$muted") if self._brief else ""
-
-    def _no_brief(self) -> str | None:
-        return None if self._brief else "there is no brief"
+        return sections.provenance(self._brief), "$muted"
 
     def _no_questions(self) -> str | None:
         return None if self._questions else "no question is open"
@@ -58,7 +46,7 @@ class BriefScreen(DeskScreen):
             self.desk.briefs.endpoint()
         except DeskError as error:
             return str(error)
-        return self._no_brief()
+        return None
 
     @action("Answer", "a", "enter", footer=True, unless=_no_questions)
     def action_answer(self) -> None:
@@ -73,23 +61,20 @@ class BriefScreen(DeskScreen):
     def action_defaults(self) -> None:
         """Answer every open question with its suggested default."""
         topics = [each.topic for each in self._questions if each.has_usable_default]
-        if topics:
-            self._answer(dict.fromkeys(topics, ""))
-        else:
-            self.complain("Only the requester can say what this is about.")
+        if not topics:
+            raise Refused("Only the requester can say what this is about.")
+        self._answer(dict.fromkeys(topics, ""))
 
     @action("Copy reply", "y", footer=True, unless=_no_questions)
     def action_reply(self) -> None:
         """Copy the open questions as a message to the requester, in their language."""
-        if message := self.desk.briefs.reply(self._item_id):
-            self.app.copy(message)
-        else:
-            self.complain("None of these questions is for the requester.")
+        if not (message := questions.reply(self._brief, self._questions)):
+            raise Refused("None of these questions is for the requester.")
+        self.app.copy(message)
 
-    @action("Edit", "e", footer=True, unless=_no_brief)
+    @action("Edit", "e", footer=True)
     def action_edit(self) -> None:
         """Change, add or remove one entry of the brief."""
-        assert self._brief
         entries = sections.entries(self._brief)
         choices = []
         for field in sections.EDITABLE:
@@ -99,23 +84,21 @@ class BriefScreen(DeskScreen):
                 choices.append(Choice(Edit(field), f"Add {label.lower()}"))
         self.pick("Edit what?", choices, self._rewrite)
 
-    @action("Priority", "p", unless=_no_brief)
+    @action("Priority", "p")
     def action_priority(self) -> None:
         """Move a deliverable between must have and nice to have."""
-        assert self._brief
         choices = []
         for each in self._brief.deliverables:
             other = "nice_to_have" if each.priority == "must_have" else "must_have"
             note = f"make {sections.LABELS[other].lower()}"
-            choices.append(
-                Choice(Edit(other, new=sections.line(each)), each.name, each.raw_phrase, note)
-            )
+            edit = Edit(other, new=sections.line(each))
+            choices.append(Choice(edit, each.name, each.raw_phrase, note))
         self.pick("Change the priority of", choices, self._edit)
 
-    @action("Versions", "v", footer=True, unless=_no_brief)
+    @action("Versions", "v", footer=True)
     def action_versions(self) -> None:
         """List the brief's versions and compare them."""
-        self.app.open(VersionsScreen(self._item_id))
+        self.app.open(VersionsScreen(self._item_id, self.subject))
 
     @action("Ask model", "m", unless=_no_model)
     def action_model(self) -> None:
@@ -125,41 +108,35 @@ class BriefScreen(DeskScreen):
         self.confirm(f"Send this item's text to {endpoint.model} at {place}?", self._ask_model)
 
     def _ask(self, question: Question) -> None:
+        def answer(words: str) -> None:
+            self._answer({question.topic: words})
+
         usable = question.has_usable_default
-        self.ask(
-            question.text,
-            lambda words: self._answer({question.topic: words}),
-            placeholder=question.default if usable else "",
-            required=not usable,
-        )
+        self.ask(question.text, answer, question.default if usable else "", required=not usable)
 
     def _answer(self, answers: dict[str, str]) -> None:
-        self.desk.briefs.answer(self._item_id, answers)
-        self._saved(f"Answered {counted(len(answers), 'question')}")
+        work = partial(self.desk.briefs.answer, self._item_id, answers)
+        self._amend(work, f"Answered {counted(len(answers), 'question')}")
 
     def _rewrite(self, entry: Edit) -> None:
-        self.ask(
-            sections.LABELS[entry.field] + (" (leave it empty to remove it)" if entry.old else ""),
-            lambda words: self._edit(Edit(entry.field, entry.old, words.strip())),
-            value=entry.old,
-        )
+        note = " (leave it empty to remove it)" if entry.old else ""
+        title = sections.LABELS[entry.field] + note
+        self.ask(title, lambda new: self._edit(Edit(entry.field, entry.old, new)), value=entry.old)
 
     def _edit(self, edit: Edit) -> None:
-        self.desk.briefs.edit(self._item_id, [edit])
-        self._saved("Edited")
+        self._amend(partial(self.desk.briefs.edit, self._item_id, [edit]), "Edited")
 
     def _ask_model(self) -> None:
-        self.say("Waiting for the model…")
-        self.background(partial(self.desk.briefs.ask_model, self._item_id), self._model_replied)
+        work = partial(self.desk.briefs.ask_model, self._item_id)
+        self._amend(work, "Written by the model", by_model=True)
 
-    def _model_replied(self, brief: Brief) -> None:
-        self._saved("Written by the model")
-        if brief.failure:
-            self.complain(brief.failure)
+    def _amend(self, work: Callable[[], Brief], said: str, by_model: bool = False) -> None:
+        before = self._brief.version
 
-    def _saved(self, what: str) -> None:
-        before = self._brief
-        self.load()
-        assert before and self._brief
-        same = self._brief.version == before.version
-        self.say("Nothing changed." if same else f"{what}: version {self._brief.version}.")
+        def tell(brief: Brief) -> str:
+            if by_model and brief.failure:
+                raise Refused(brief.failure)
+            same = brief.version == before
+            return "Nothing changed." if same else f"{said}: version {brief.version}."
+
+        self.write(work, tell, long=by_model)

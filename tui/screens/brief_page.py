@@ -6,9 +6,9 @@ from triagedesk.core.brief import sections
 from triagedesk.core.brief.model import Brief
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.score import Score
+from triagedesk.tui.frame.labels import readiness
 from triagedesk.tui.kit.widgets.pane import beside
-from triagedesk.tui.kit.widgets.text import Block, Part, fields, heading, text
-from triagedesk.tui.triage.page import readiness
+from triagedesk.tui.kit.widgets.text import Block, Part, fields, section, text
 
 _SPEC = ("requirements", "constraints", "in_scope", "out_of_scope", "acceptance")
 _ECHOES = ("requirements", "in_scope")
@@ -28,14 +28,9 @@ def blocks(brief: Brief, questions: list[Question], score: Score | None = None) 
     ]
     if score:
         facts.insert(1, ("Readiness", readiness(score)))
-    asked = [
-        fields(facts),
-        *_section("Deliverables", _deliverables(brief)),
-        *_section("Questions", _questions(questions)),
-        *_section(
-            "Answers", (("✓", text((a.question, "$muted"), " ", a.answer)) for a in brief.answers)
-        ),
-    ]
+    answers = (("✓", text((a.question, "$muted"), " ", a.answer)) for a in brief.answers)
+    asked = [fields(facts), *_section("Deliverables", _deliverables(brief))]
+    asked += _section("Questions", _questions(questions)) + _section("Answers", answers)
     spec = _section("Steps", ((f"{n}.", step) for n, step in enumerate(entries["steps"], 1)))
     said = "\n".join(_gist(each.raw_phrase) for each in brief.deliverables)
     for name in _SPEC:
@@ -53,7 +48,7 @@ def _gist(phrase: str) -> str:
 
 def _section(title: str, rows: Iterable[tuple[Part, Part]]) -> list[Block]:
     listed = list(rows)
-    return ["", heading(title), fields(listed)] if listed else []
+    return section(title, [fields(listed)] if listed else [])
 
 
 def _deliverables(brief: Brief) -> Iterable[tuple[Part, Part]]:

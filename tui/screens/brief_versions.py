@@ -1,45 +1,34 @@
 """The versions of a brief, and what changed between any two."""
 
-from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.brief import sections
 from triagedesk.core.brief.briefs import brief_of
 from triagedesk.storage.briefs import Version
+from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Block, Part, cell, fields, heading, text, when
-from triagedesk.tui.screens.base import DeskScreen
 
 
-class VersionsScreen(DeskScreen):
+class VersionsScreen(LiveScreen[list[Version]]):
     SCOPE = "versions"
     caption = "Brief versions"
-    DEFAULT_CSS = """
-    VersionsScreen Rows { height: 30%; max-height: 8; }
-    VersionsScreen Pane { height: 1fr; }
-    """
+    DEFAULT_CSS = "VersionsScreen Rows { height: 30%; max-height: 8; }"
 
-    def __init__(self, item_id: int) -> None:
+    def __init__(self, item_id: int, subject: str) -> None:
         super().__init__()
-        self._item_id = item_id
+        self._item_id, self.subject = item_id, subject
         self._base: Version | None = None
-        self._versions = Rows(self._draw, moved=self._compare)
-        self._changes = Pane()
+        self._versions = Rows(self._draw, self._compare)
+        self.body = [self._versions, self.pane]
 
-    def body(self) -> ComposeResult:
-        yield self._versions
-        yield self._changes
+    def fetch(self) -> list[Version]:
+        return self.desk.briefs.versions(self._item_id)
 
-    def load(self) -> None:
-        item = self.desk.items.get(self._item_id)
-        self.subject = f"#{item.id} {item.title}"
-        self._versions.show(self.desk.briefs.versions(item.id)[::-1])
+    def show(self) -> None:
+        self._versions.show(self.shown[::-1])
         self._compare()
-
-    def changed(self) -> None:
-        self.load()
 
     @action("Compare with this", "space", footer=True)
     def action_base(self) -> None:
@@ -52,7 +41,7 @@ class VersionsScreen(DeskScreen):
     @action("Switch pane", "tab", footer=True)
     def action_switch(self) -> None:
         """Move between the versions and the changes."""
-        self.active = self._changes if self.active is self._versions else self._versions
+        self.active = self.pane if self.active is self._versions else self._versions
 
     def _draw(self, version: Version, width: int) -> Content:
         return text(
@@ -63,11 +52,11 @@ class VersionsScreen(DeskScreen):
         )
 
     def _compare(self) -> None:
-        chosen = self._versions.current
+        chosen = self._versions.chosen
         listed, below = self._versions.rows, self._versions.cursor + 1
         other = self._base or (listed[below] if below < len(listed) else None)
-        if chosen is None or other is None or other == chosen:
-            self._changes.show(heading("Changes"), ("Choose another version to compare.", "$muted"))
+        if other is None or other == chosen:
+            self.pane.show(heading("Changes"), ("Choose another version to compare.", "$muted"))
             return
         old, new = sorted((chosen, other), key=lambda version: version.version)
         blocks: list[Block] = []
@@ -76,4 +65,4 @@ class VersionsScreen(DeskScreen):
             rows += [("+", (each, "$success")) for each in change.added]
             blocks += [(sections.LABELS[change.field], "bold"), fields(rows)]
         title = heading("Changes", f"from v{old.version} to v{new.version}")
-        self._changes.show(title, *(blocks or [("They say the same.", "$muted")]))
+        self.pane.show(title, *(blocks or [("They say the same.", "$muted")]))

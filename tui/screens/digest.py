@@ -1,27 +1,26 @@
 """What has changed since this person's last visit."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from textual.app import ComposeResult
-from textual.content import Content
-
+from triagedesk.core.base import times
 from triagedesk.core.operations.digest import Digest
 from triagedesk.storage.items import Item
+from triagedesk.tui.frame import row
+from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.widgets.rows import Rows
-from triagedesk.tui.kit.widgets.text import Block, Part, fit, heading, text, when
-from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.triage import row
+from triagedesk.tui.kit.widgets.text import Drawn, Part, fit, heading, text, when
 
 
 @dataclass(frozen=True)
 class DigestRow:
-    shown: Block
+    draw: Drawn
     item: Item | None = None
 
 
-def _draw(entry: DigestRow, width: int) -> Content:
-    return entry.shown(width) if callable(entry.shown) else fit(text(entry.shown), width)
+def _plain(*parts: Part) -> DigestRow:
+    return DigestRow(partial(fit, text("    ", *parts)))
 
 
 def _entries(digest: Digest) -> list[DigestRow]:
@@ -29,60 +28,51 @@ def _entries(digest: Digest) -> list[DigestRow]:
     entries: list[DigestRow] = []
 
     def section(title: str, count: int, listed: list[DigestRow]) -> None:
-        entries.extend([DigestRow(""), DigestRow(heading(title, f"{count:,}")), *listed])
-
-    def of_item(item: Item) -> DigestRow:
-        return DigestRow(lambda width: row.draw(item, width, widths), item)
-
-    def plain(*parts: Part) -> DigestRow:
-        return DigestRow(text("    ", *parts))
+        if count:
+            entries.extend([_plain(), DigestRow(heading(title, f"{count:,}")), *listed])
 
     for each in digest.sections:
         more = each.count - len(each.items)
-        rest = [plain((f"and {more:,} more", "$muted"))] if more else []
-        section(each.heading, each.count, [*map(of_item, each.items), *rest])
-    if digest.decisions:
-        by_person = [
-            plain(
-                (actor, "$secondary"), "  ", ", ".join(f"{n:,} {kind}" for kind, n in kinds.items())
-            )
-            for actor, kinds in digest.decisions.items()
-        ]
-        section(
-            "Decisions", sum(sum(kinds.values()) for kinds in digest.decisions.values()), by_person
-        )
-    if digest.failures:
-        failures = [plain((each.replace("\n", " "), "$warning")) for each in digest.failures]
-        section("Failures", len(failures), failures)
+        rest = [_plain((f"and {more:,} more", "$muted"))] if more else []
+        rows = [DigestRow(partial(row.draw, item, widths=widths), item) for item in each.items]
+        section(each.heading, each.count, rows + rest)
+    by_person = [
+        _plain((actor, "$secondary"), "  ", ", ".join(f"{n:,} {kind}" for kind, n in kinds.items()))
+        for actor, kinds in digest.decisions.items()
+    ]
+    section("Decisions", sum(sum(kinds.values()) for kinds in digest.decisions.values()), by_person)
+    failures = [_plain((each.replace("\n", " "), "$warning")) for each in digest.failures]
+    section("Failures", len(failures), failures)
     return entries[1:]
 
 
-class DigestScreen(DeskScreen):
+class DigestScreen(LiveScreen[Digest]):
     SCOPE = "digest"
     caption = "Digest"
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows = Rows(_draw)
+        self._rows: Rows[DigestRow] = Rows(lambda entry, width: entry.draw(width))
         self._since: str | None = None
-        self._digest: Digest | None = None
+        self.body = [self._rows]
 
-    def body(self) -> ComposeResult:
-        yield self._rows
+    def fetch(self) -> Digest:
+        return self.desk.digests.since(self._since)
 
-    def load(self) -> None:
-        self._look_back(self._since)
+    def show(self) -> None:
+        self.subject = f"since {when(self.shown.since)}"
+        key = self.key_for("digest.since")
+        self._rows.empty = f"Nothing has changed. {key} looks further back."
+        self._rows.show(_entries(self.shown), self._rows.cursor or 1)
+
+    def changed(self) -> None:
+        """It is read from top to bottom, so it does not change meanwhile."""
 
     def _look_back(self, since: str | None) -> None:
-        def show(digest: Digest) -> None:
-            self._since, self._digest = since, digest
-            self.subject = f"since {when(digest.since)}"
-            self._rows.empty = (
-                f"Nothing has changed. {self.key_for('digest.since')} looks further back."
-            )
-            self._rows.show(_entries(digest), self._rows.cursor or 1)
-
-        self.background(lambda: self.desk.digests.since(since), show, lane="digest", hold=True)
+        if since:
+            times.since(since)  # refuses a wrong time while its prompt is still open
+        self._since = since or None
+        self.load()
 
     def _no_item(self) -> str | None:
         entry = self._rows.current
@@ -91,23 +81,24 @@ class DigestScreen(DeskScreen):
     @action("Open", "enter", footer=True, unless=_no_item)
     def action_open(self) -> None:
         """Open this item."""
-        if (entry := self._rows.current) and entry.item:
-            self.app.show_item(entry.item.id)
+        if item := self._rows.chosen.item:
+            self.app.show(item.id)
 
     @action("Copy as Markdown", "y", footer=True)
     def action_copy(self) -> None:
         """Copy the digest, to paste into a chat or a handover note."""
-        if self._digest:
-            self.app.copy(self._digest.markdown())
+        self.app.copy(self.shown.markdown())
 
     @action("Since", "s", footer=True)
     def action_since(self) -> None:
         """Look back to another time."""
-        hint = "8h, 2d or a date; nothing for your last visit"
-        self.ask("Since when?", lambda typed: self._look_back(typed or None), placeholder=hint)
+        self.ask("Since when?", self._look_back, "8h, 2d or a date; nothing for your last visit")
 
     @action("Mark read", "m", footer=True)
     def action_mark_read(self) -> None:
         """Start the next digest from now. Quitting does this too."""
-        self.desk.digests.mark_visit()
+        self.write(self.desk.digests.mark_visit, self._marked)
+
+    def _marked(self, _: None) -> str:
         self._look_back(None)
+        return "Marked read."

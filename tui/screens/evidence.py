@@ -1,34 +1,37 @@
 """Why to trust an item's result: its tasks as they run, what each left behind, and the receipt."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-from textual import events
-from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.base.text import one_line
 from triagedesk.core.work.plan.waits import Wait
 from triagedesk.core.work.proof.receipts import Checked
 from triagedesk.core.work.proof.replies import CHOICES
 from triagedesk.core.work.report import Report
-from triagedesk.tui.kit.actions import action
+from triagedesk.core.work.run.claims import Claim
+from triagedesk.storage.tasks import Task
+from triagedesk.tui.frame.live import LiveScreen
+from triagedesk.tui.frame.recorder import Targets
+from triagedesk.tui.kit.actions import Reason, action
 from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.kit.widgets.bar import Bar, Piece
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Part, text
 from triagedesk.tui.screens import evidence_views as views
-from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.screens.brief import BriefScreen
 from triagedesk.tui.screens.evidence_log import Folded, Log
 from triagedesk.tui.screens.evidence_views import Row
 
 TABS = ("Details", "Output", "Diff")
 
 
-class EvidenceScreen(DeskScreen):
+def _obstacle(kind: str) -> Reason:
+    return lambda screen: screen.obstacle(kind, screen.shown.item)
+
+
+class EvidenceScreen(LiveScreen[Report]):
     SCOPE = "evidence"
     caption = "Evidence"
     legend = (
@@ -36,7 +39,7 @@ class EvidenceScreen(DeskScreen):
         ("┌ └", "tasks that run side by side; the number at the left is the round"),
     )
     DEFAULT_CSS = """
-    EvidenceScreen #tasks { width: 2fr; max-width: 56; }
+    EvidenceScreen Rows { width: 2fr; max-width: 56; }
     EvidenceScreen #side { width: 3fr; }
     EvidenceScreen Log { padding-left: 1; }
     """
@@ -44,45 +47,49 @@ class EvidenceScreen(DeskScreen):
     def __init__(self, item_id: int) -> None:
         super().__init__()
         self._item_id = item_id
-        self._report: Report | None = None
         self._checked: Checked | None = None
         self._tab = TABS[0]
-        self._rail = Bar(self._draw_rail, id="rail")
-        self._tabs = Bar(self._draw_tabs, id="views")
-        self._rows = Rows(views.line, moved=self._show, id="tasks")
-        self._pane, self._log = Pane(), Log()
+        self._rail, self._tabs = Bar(self._draw_rail), Bar(self._draw_tabs)
+        self._rows = Rows(views.line, self._show_side)
+        self._log = Log()
         self._folded = self._log.folded
-
-    def body(self) -> ComposeResult:
-        yield self._rail
-        with Horizontal(classes="top-rule"):
-            yield self._rows
-            with Vertical(id="side", classes="left-rule"):
-                yield from (self._tabs, self._pane, self._log)
+        self._log.display = False
+        self._side = Vertical(self._tabs, self.pane, self._log, id="side", classes="left-rule")
+        self.body = [self._rail, Horizontal(self._rows, self._side, classes="top-rule")]
 
     def load(self) -> None:
-        self.background(partial(self._read, None), self._take, lane="report", hold=True)
+        self._verify = True
+        super().load()
 
-    def changed(self) -> None:
-        self.background(partial(self._read, self._checked), self._take, lane="report")
+    def fetch(self) -> Report:
+        """The receipt is not checked again for every write to the workspace."""
+        report = self.desk.work.report(self._item_id)
+        if report.item.state != "completed":
+            self._checked = None
+        elif self._verify or not self._checked:
+            self._verify, self._checked = False, self.desk.completion.receipt(self._item_id)
+        return report
+
+    def show(self) -> None:
+        item = self.shown.item
+        self.seen.setdefault(item.id, item)
+        self.subject = f"#{item.id} {item.title}"
+        self._rows.show_keeping(views.rows(self.shown), lambda row: row.task and row.task.id)
+        self._rail.update()
+        self._show_side(keep_place=True)
 
     def on_mount(self) -> None:
-        self._log.display = False
         self.set_interval(1, self._tick)
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.call_after_refresh(self._show, keep_place=True)
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_side, keep_place=True)
 
     def summary(self) -> Part:
         if self._checked:
             bad = ("✗ receipt does not verify", "bold $error")
             return bad if self._checked.problems else ("✓ receipt verifies", "$success")
-        report = self._report
-        return (
-            (f"round {report.run.round} of {report.plan.rounds}", "$muted")
-            if report and report.run
-            else ""
-        )
+        run = self.shown.run
+        return f"round {run.round} of {self.shown.plan.rounds}" if run else "", "$muted"
 
     def leave(self) -> None:
         if self._rows.display:
@@ -94,9 +101,9 @@ class EvidenceScreen(DeskScreen):
     def action_open(self) -> None:
         """Give the right side the whole screen and the movement keys, or take them back."""
         self._rows.display = not self._rows.display
-        self.query_one("#side").set_class(self._rows.display, "left-rule")
-        self._show(keep_place=True)
-        self.call_after_refresh(self._show, keep_place=True)
+        self._side.set_class(self._rows.display, "left-rule")
+        self._show_side(keep_place=True)
+        self.call_after_refresh(self._show_side, keep_place=True)
 
     @action("Next view", "tab", "l", "right", footer=True)
     def action_next_view(self) -> None:
@@ -108,86 +115,81 @@ class EvidenceScreen(DeskScreen):
         """Go back through the views."""
         self._choose(TABS[TABS.index(self._tab) - 1])
 
-    def _needs_no_approval(self) -> str | None:
-        item = self._report and self._report.item
-        waits = item and item.awaits_approval and not item.closed
-        return None if waits else "this item is not waiting for approval"
-
-    @action("Approve", "A", footer=True, unless=_needs_no_approval)
+    @action("Approve", "A", footer=True, unless=_obstacle("approve"))
     def action_approve(self) -> None:
         """Let work start on the item as it now reads."""
-        assert self._report
-        shown = self._report.item
+        Targets(self, [self.shown.item]).approve()
 
-        def approve() -> None:
-            for refusal in self.desk.decisions.approve([shown]).refused:
-                raise Refused(refusal)
+    @action("Done", "D", unless=_obstacle("done"))
+    def action_done(self) -> None:
+        """Complete the item, with a note as the evidence."""
+        Targets(self, [self.shown.item]).complete()
 
-        self._do(approve, "Approved.")
+    @action("Brief", "b")
+    def action_brief(self) -> None:
+        """Open the item's brief, with its open questions."""
+        self.app.open(BriefScreen(self._item_id))
 
     def _nothing_to_retry(self) -> str | None:
-        run = self._report and self._report.run
+        run = self.shown.run
         return None if run and run.status != "completed" else "no work has failed or been stopped"
 
     @action("Retry", "r", footer=True, unless=_nothing_to_retry)
     def action_retry(self) -> None:
         """Run again the tasks that were cut short, or all of the rejected or cancelled work."""
-        retry = partial(self._do, partial(self.desk.work.retry, self._item_id), "Retrying.")
-        if self._report and any(task.side_effects for task in self._report.tasks):
+        retry = partial(self._do, self.desk.work.retry, "Retrying.")
+        if any(task.side_effects for task in self.shown.tasks):
             self.confirm("This may repeat what has already had side effects. Retry?", retry)
         else:
             retry()
 
     def _nothing_running(self) -> str | None:
-        run = self._report and self._report.run
+        run = self.shown.run
         return None if run and run.status == "open" else "no work is under way"
 
     @action("Cancel", "x", footer=True, unless=_nothing_running)
     def action_cancel(self) -> None:
         """Stop the work, and hand the item back to its owner."""
-        cancel = partial(self._do, partial(self.desk.work.cancel, self._item_id), "Cancelled.")
+        cancel = partial(self._do, self.desk.work.cancel, "Cancelled.")
         self.confirm("Stop this item's work?", cancel)
 
     def _cannot_start(self) -> str | None:
-        waits = self._report and self._report.item.state == "validated"
+        waits = self.shown.item.state == "validated"
         return None if waits else "its work has already started or ended"
 
     @action("Start", "s", unless=_cannot_start)
     def action_start(self) -> None:
         """Start the item's graph now, even if all of its roles are people."""
-        self._do(partial(self.desk.work.start, self._item_id), "Started.")
+        self._do(self.desk.work.start, "Started.")
+
+    def _persons_tasks(self) -> list[Task]:
+        """The task under the cursor if it waits for a person. On the summary, any that does."""
+        chosen = self._rows.chosen.task
+        tasks = [chosen] if chosen else self.shown.tasks
+        free = (task for task in tasks if task.status in ("ready", "claimed"))
+        return list(filter(self.desk.roles.is_for_person, free))
 
     def _not_for_a_person(self) -> str | None:
-        task = self._rows.current and self._rows.current.task
-        free = task and task.status in ("ready", "claimed")
-        return (
-            None
-            if task and free and self.desk.roles.is_for_person(task)
-            else "choose a task that waits for a person"
-        )
+        return None if self._persons_tasks() else "choose a task that waits for a person"
 
     @action("Claim", "c", unless=_not_for_a_person)
     def action_claim(self) -> None:
         """Take this task, and copy the path of the folder to do it in."""
 
-        def claimed(folder: str) -> None:
-            self.app.copy(folder)
-            self.say("Claimed. The path of its folder is copied.")
-            self.changed()
+        def claimed(claim: Claim) -> str:
+            self.app.copy(str(claim.folder))
+            return "Claimed. The path of its folder is copied."
 
-        claim = partial(
-            self.desk.work.claims.claim, self._item_id, self._rows.rows[self._rows.cursor].key
-        )
-        self.background(lambda: str(claim().folder), claimed, hold=True)
+        task = self._persons_tasks()[0]
+        self.write(partial(self.desk.work.claims.claim, self._item_id, task.id), claimed)
 
     @action("Attach evidence", "d", unless=_not_for_a_person)
     def action_attach(self) -> None:
         """Finish this task with a verdict and your own words."""
-        task = self._rows.rows[self._rows.cursor].task
-        assert task
+        task = self._persons_tasks()[0]
 
         def attach(verdict: str, words: str) -> None:
-            given = partial(self.desk.work.claims.attach, self._item_id, words, step=task.id)
+            given = partial(self.desk.work.claims.attach, summary=words, step=task.id)
             steps = words if verdict == "broke" else ""
             self._do(partial(given, verdict=verdict, reproduction=steps), "Evidence attached.")
 
@@ -205,76 +207,48 @@ class EvidenceScreen(DeskScreen):
     @action("Copy branch", "y")
     def action_copy_branch(self) -> None:
         """Copy the name of the branch that holds the change."""
-        if not (self._report and self._report.run and self._report.run.branch):
+        if not (branch := self.shown.run and self.shown.run.branch):
             raise Refused("this item's work has made no branch")
-        self.app.copy(self._report.run.branch)
+        self.app.copy(branch)
 
-    def _do(self, operation: Callable[[], object], said: str) -> None:
-        def work() -> tuple[Report, Checked | None]:
-            operation()
-            return self._read(None)
+    def _do(self, operation: Callable[[int], object], said: str) -> None:
+        self.write(partial(operation, self._item_id), lambda _: said)
 
-        def then(found: tuple[Report, Checked | None]) -> None:
-            self._take(found)
-            self.say(said)
-
-        self.background(work, then, hold=True)
-
-    def _read(self, checked: Checked | None) -> tuple[Report, Checked | None]:
-        """A receipt is not checked again for every write to the workspace."""
-        report = self.desk.work.report(self._item_id)
-        if report.item.state != "completed":
-            return report, None
-        return report, checked or self.desk.completion.receipt(self._item_id)
-
-    def _take(self, found: tuple[Report, Checked | None]) -> None:
-        report, self._checked = found
-        self._report = replace(report, waiting=[self._by_key(why) for why in report.waiting])
-        item, was = self._report.item, self._rows.current
-        self.subject = f"#{item.id} {one_line(item.title)}"
-        rows = views.rows(self._report)
-        keys = [row.key for row in rows]
-        self._rows.show(rows, keys.index(was.key) if was and was.key in keys else 0, steady=True)
-        self._rail.update()
-        self._show(keep_place=True)
-
-    def _by_key(self, wait: Wait) -> Wait:
-        key = f"evidence.{wait.step}"
-        if key not in self.keymap.by_id:
-            return wait
-        return Wait(wait.item, wait.by(f"the key {self.key_for(key)}"))
+    def _worded(self, wait: Wait) -> str:
+        """Each next step is an action of this screen, under the step's own name."""
+        bound = self.keymap.by_id.get(f"{self.SCOPE}.{wait.step}")
+        return wait.by(f"{bound.action.label} ({bound.key or 'in the palette'})" if bound else None)
 
     def _tick(self) -> None:
-        if self._report and any(task.status == "running" for task in self._report.tasks):
+        if self._rows.rows and any(task.status == "running" for task in self.shown.tasks):
             self._rows.show(self._rows.rows, steady=True)
 
     def _choose(self, tab: str) -> None:
         self._tab = tab
-        self._show()
+        self._show_side()
 
-    def _show(self, keep_place: bool = False) -> None:
-        if not (self._report and (row := self._rows.current)):
+    def _show_side(self, keep_place: bool = False) -> None:
+        if not (row := self._rows.current):
             return
         is_details = self._tab == TABS[0]
-        self._pane.display, self._log.display = is_details, not is_details
-        self.active = self._rows if self._rows.display else self._pane if is_details else self._log
+        self.pane.display, self._log.display = is_details, not is_details
+        self.active = self._rows if self._rows.display else self.pane if is_details else self._log
         self._tabs.update()
+        report, waits = self.shown, list(map(self._worded, self.shown.waiting))
         if not is_details:
-            self._stream(self._report, row)
+            self._stream(report, row)
         elif row.task:
-            blocks = views.details(self._report, row.task, row.evidence)
-            self._pane.show(*blocks, keep_place=keep_place)
+            self.pane.show(*views.details(report, row.task, waits), keep_place=keep_place)
         else:
-            self._pane.show(*views.summary(self._report, self._checked), keep_place=keep_place)
+            self.pane.show(*views.summary(report, self._checked, waits), keep_place=keep_place)
 
     def _stream(self, report: Report, row: Row) -> None:
         """Reads only what is new since the last look. The summary's row shows the whole work's."""
         work, is_diff = self.desk.work, self._tab == "Diff"
-        width = self.query_one("#side").size.width - 3
-        version = (
-            is_diff and bool(row.evidence) if row.task else (len(report.work), report.item.state)
-        )
-        source = (row.key, is_diff, version)
+        width = self._side.size.width - 3
+        progress = len(report.work), report.item.state
+        version = is_diff and bool(row.evidence) if row.task else progress
+        source = (row.task and row.task.id, is_diff, version)
         if (self._folded.source, self._folded.width) != (source, width):
             self._folded = Folded(width, is_diff, source)
         folded = self._folded
@@ -282,9 +256,9 @@ class EvidenceScreen(DeskScreen):
         def whole() -> bytes:
             if row.task:
                 return work.diff(row.evidence) if row.evidence else b""
-            return (
-                work.whole_diff(report) if is_diff else (work.result(self._item_id) or "").encode()
-            )
+            if is_diff:
+                return work.whole_diff(report)
+            return (work.result(self._item_id) or "").encode()
 
         def read() -> None:
             if row.task and not is_diff:
@@ -302,16 +276,10 @@ class EvidenceScreen(DeskScreen):
         self.background(read, show, lane="log")
 
     def _draw_rail(self, width: int) -> list[Piece]:
-        return [Piece(views.rail(self._report, width))] if self._report else []
+        return [Piece(views.rail(self.shown, width))] if self._rows.rows else []
 
     def _draw_tabs(self, width: int) -> list[Piece]:
-        return [
-            Piece(
-                text(
-                    (f"[{tab}]", "bold $accent") if tab == self._tab else (f" {tab} ", "$muted"),
-                    " ",
-                ),
-                partial(self._choose, tab),
-            )
-            for tab in TABS
-        ]
+        def label(tab: str) -> Part:
+            return (f"[{tab}]", "bold $accent") if tab == self._tab else (f" {tab} ", "$muted")
+
+        return [Piece(text(label(tab), " "), partial(self._choose, tab)) for tab in TABS]

@@ -74,7 +74,7 @@ class Log(Lines):
         """With `follow`, the view stays at the end unless the operator has scrolled away."""
         same = folded.source == self.folded.source
         at_end = not same or self.scroll_y >= self.max_scroll_y
-        share = same * self.scroll_y / max(len(self.folded), 1)
+        share = self.scroll_y / max(len(self.folded), 1) if same else 0
         self._following = follow or (same and self._following)
         refolded, self.folded, self._empty = folded is not self.folded, folded, empty
         self.virtual_size = Size(0, len(folded))
@@ -83,9 +83,6 @@ class Log(Lines):
         elif refolded:
             self.scroll_to_line(int(share * len(folded)))
         self.refresh()
-
-    def move(self, lines: int) -> None:
-        self.scroll_to_line(self.scroll_offset.y + lines)
 
     def render_line(self, y: int) -> Strip:
         if not len(self.folded):

@@ -13,7 +13,7 @@ from triagedesk.core.work.report import Report
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.items import State
 from triagedesk.storage.tasks import Task
-from triagedesk.tui.kit.widgets.text import Block, fields, heading, spread, text
+from triagedesk.tui.kit.widgets.text import Block, fields, heading, section, spread, text
 
 SIGNS = {
     "passed": ("✓", "$success", "passed"),
@@ -41,10 +41,6 @@ class Row:
     opens_round: bool = False
     branch: str = " "
     """A piece of the bracket that joins tasks that run side by side."""
-
-    @property
-    def key(self) -> int:
-        return self.task.id if self.task else 0
 
 
 def rows(report: Report) -> list[Row]:
@@ -77,9 +73,8 @@ def line(row: Row, width: int) -> Content:
         (one_line(task.step), "" if task.current else "$muted"),
         (f" {one_line(task.role)}" if task.role != task.step else "", "$muted"),
     )
-    return spread(
-        start, text((outcome, style), (f"{took:>7}" if width > 40 else "", "$muted")), width - 1
-    )
+    end = text((outcome, style), (f"{took:>7}" if width > 40 else "", "$muted"))
+    return spread(start, end, width - 1)
 
 
 def rail(report: Report, width: int) -> Content:
@@ -97,24 +92,24 @@ def rail(report: Report, width: int) -> Content:
     return text((" ─ " if roomy else "  ", "$border")).join(parts)
 
 
-def summary(report: Report, checked: Checked | None) -> list[Block]:
-    blocks: list[Block] = [text(("Waiting: ", "bold $warning"), str(why)) for why in report.waiting]
+def summary(report: Report, checked: Checked | None, waits: list[str]) -> list[Block]:
+    blocks: list[Block] = [text(("Waiting: ", "bold $warning"), why) for why in waits]
     if run := facts.of_run(report):
-        blocks += ([""] if blocks else []) + [fields(run)]
+        blocks += ["", fields(run)]
     for note in (each for each in report.evidence if each.task_id is None):
-        blocks += ["", heading("Note", f"by {note.actor}"), note.summary]
+        blocks += section("Note", [note.summary], f"by {note.actor}")
     if checked:
         good = ("✓ It verifies: nothing has been altered.", "bold $success")
         verdict = ("✗ It does not verify.", "bold $error") if checked.problems else good
-        blocks += ["", heading("Receipt"), verdict, fields(facts.of_receipt(checked))]
+        blocks += section("Receipt", [verdict, fields(facts.of_receipt(checked))])
     if report.run or not report.item.closed:
-        title = heading("Graph", "" if report.run else "not started")
-        blocks += ["", title, fields(facts.of_plan(report.plan))]
+        steps = fields(facts.of_plan(report.plan))
+        blocks += section("Graph", [steps], "" if report.run else "not started")
     return blocks[1:] if blocks[:1] == [""] else blocks
 
 
-def details(report: Report, task: Task, left: Evidence | None) -> list[Block]:
-    step = report.plan.steps[task.step]
+def details(report: Report, task: Task, waits: list[str]) -> list[Block]:
+    step, left = report.plan.steps[task.step], report.evidence_of(task)
     votes = [("votes", str(report.tally(task)))] if task.kind == "vote" else []
     attempt = f", attempt {task.attempt}" if task.attempt > 1 else ""
     blocks: list[Block] = [heading(one_line(task.step), f"round {task.round}{attempt}")]
@@ -123,7 +118,7 @@ def details(report: Report, task: Task, left: Evidence | None) -> list[Block]:
         blocks.append(fields([*stated[:2], *votes, *stated[2:]]))
         if left.result and left.result != left.summary:
             more = "\n… the rest is under Output" if len(left.result) > _LONGEST_SHOWN else ""
-            blocks += ["", heading("Result"), left.result[:_LONGEST_SHOWN] + more]
+            blocks += section("Result", [left.result[:_LONGEST_SHOWN] + more])
         return blocks
     standing = [
         ("status", SIGNS[task.status][2]),
@@ -132,7 +127,5 @@ def details(report: Report, task: Task, left: Evidence | None) -> list[Block]:
         *votes,
         ("asked to", step.instructions),
     ]
-    waits = (
-        list(map(str, report.waiting)) if task.status in ("ready", "interrupted", "claimed") else []
-    )
+    waits = waits if task.status in ("ready", "interrupted", "claimed") else []
     return [*blocks, fields(standing), "", *((why, "$warning") for why in waits)]

@@ -1,41 +1,26 @@
 """The entity graph: a neighbourhood to walk through, and what is known about each node."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from textual import events
-from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from triagedesk.core.entities import export
 from triagedesk.core.entities.page import Connected, EntityFacts
 from triagedesk.storage.entities import Entity
-from triagedesk.storage.items import Item
-from triagedesk.storage.keys import Kind
-from triagedesk.storage.knowledge import Passage
-from triagedesk.tui.kit import actions
-from triagedesk.tui.kit.actions import Bound, action
+from triagedesk.tui.frame.screen import DeskScreen
+from triagedesk.tui.kit.actions import Bound, action, bind
 from triagedesk.tui.kit.dialogs import Choice, Picker
 from triagedesk.tui.kit.widgets.bar import Bar, Piece
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Part, cell, fit, text
-from triagedesk.tui.screens import graph_panels
-from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.screens import graph_layout, graph_panels
 from triagedesk.tui.screens.graph_canvas import Canvas
 from triagedesk.tui.screens.graph_edits import Editing
-from triagedesk.tui.screens.graph_layout import (
-    MOST_BRANCHES,
-    MOST_TWIGS,
-    STROKES,
-    TWO_RINGS_FROM,
-    Neighbourhood,
-)
+from triagedesk.tui.screens.graph_layout import Neighbourhood
 from triagedesk.tui.screens.graph_panels import Entry
-from triagedesk.tui.screens.search_reading import ReadingScreen
 
 _ENTRIES = 200
 _LINKED_AT_ONCE = 500
@@ -60,22 +45,17 @@ class GraphScreen(DeskScreen):
     def __init__(self, item_id: int | None = None) -> None:
         super().__init__()
         self._trail = [Stop(f"#{item_id}", item_id=item_id) if item_id else Stop("All")]
-        self._canvas = Canvas(self._preview)
-        self._facts = Pane()
-        self._entries: Rows[Entry] = Rows(graph_panels.entry_row, empty="Nothing names it yet.")
-        self._entries_heading = Bar(self._about_entries, id="naming")
-        self._below = Container(self._facts, Vertical(self._entries_heading, self._entries))
+        self._canvas: Canvas = Canvas(self._preview, lambda: self.active is self._canvas)
+        self._entries: Rows[Entry] = Rows(graph_panels.entry_row)
+        self._entries_heading = Bar(self._about_entries)
+        self._below = Container(self.pane, Vertical(self._entries_heading, self._entries))
         self._ends: list[Entity] = []
-        """The chosen entity, after the one that it hangs on."""
-        self._wide = self._linking = False
-
-    def body(self) -> ComposeResult:
-        yield self._canvas
-        yield self._below
+        """The ends of the chosen edge, or just the chosen entity if it has none."""
+        self._wide = False
+        self.body = [self._canvas, self._below]
 
     def bound_actions(self) -> Iterable[Bound]:
-        own, inherited = actions.bind(self), super().bound_actions()
-        return [*own, *actions.bind(Editing(self)), *list(inherited)[len(own) :]]
+        return [*bind(self), *bind(Editing(self))]
 
     def top_bar(self, width: int) -> Sequence[Piece]:
         names = [cell(stop.name, 24).plain.rstrip() for stop in self._trail]
@@ -85,40 +65,39 @@ class GraphScreen(DeskScreen):
         return [Piece(text(("Graph  ", "bold $accent"), (before, "$muted"), (names[-1], "bold")))]
 
     def summary(self) -> Part:
-        strokes = "  ".join(f"{stroke * 2} {name}" for name, stroke in STROKES.items())
+        strokes = "  ".join(f"{line * 2} {name}" for name, line in graph_layout.STROKES.items())
         return f"{strokes}  numbers: texts shared  ◆ linked to the cursor", "$muted"
 
-    def on_resize(self, event: events.Resize) -> None:
+    def on_resize(self) -> None:
         if self._wide != self._has_room():
             self.load()
 
     def _has_room(self) -> bool:
-        return self.app.size.width - 2 >= TWO_RINGS_FROM
+        return self.app.size.width - 2 >= graph_layout.TWO_RINGS_FROM
 
     def load(self, hold: bool = True) -> None:
         self._wide = self._has_room()
         self._below.styles.layout = "horizontal" if self._wide else "vertical"
         self._canvas.styles.height = "2fr" if self._wide else "1fr"
-        self._facts.styles.height = "1fr" if self._wide else 3
+        self.pane.styles.height = "1fr" if self._wide else 3
         stop = self._trail[-1]
-        self.background(
-            partial(self._read, stop), partial(self._show, stop), lane="graph", hold=hold
-        )
+        read, show = partial(self._read, stop), partial(self._show, stop)
+        self.background(read, show, lane="graph", hold=hold)
 
     def changed(self) -> None:
         if not self.dialog and self.active is self._canvas:
             self.load(hold=False)
 
     def _read(self, stop: Stop) -> Neighbourhood:
-        entities = self.desk.entities
+        entities, most = self.desk.entities, graph_layout.MOST_BRANCHES
         entities.link(at_most=_LINKED_AT_ONCE)
-        twigs = [MOST_TWIGS] if self._wide else []
+        twigs = [graph_layout.MOST_TWIGS] if self._wide else []
         if centre := entities.get(stop.entity_id or 0):
-            graph = entities.around([centre], [MOST_BRANCHES, *twigs])
+            graph = entities.around([centre], [most, *twigs])
             ring = graph.branches[centre.id]
             return Neighbourhood(centre.name, centre, [(e.target, e) for e in ring], graph)
-        own = entities.of_item(stop.item_id)[:MOST_BRANCHES] if stop.item_id else []
-        first = own or entities.top(limit=MOST_BRANCHES)
+        own = entities.of_item(stop.item_id)[:most] if stop.item_id else []
+        first = own or entities.top(limit=most)
         graph = entities.around(first, twigs or [0])
         return Neighbourhood(stop.name if own else "All", None, [(e, None) for e in first], graph)
 
@@ -131,21 +110,16 @@ class GraphScreen(DeskScreen):
         if around.caption == "All" and not around.centre:
             stop.entity_id = stop.item_id = None
         self._canvas.show(around, stop.chosen)
-        if not self._linking and self.desk.entities.backlog():
-            self._linking = True
-            self.background(self._link, self._linked)
+        if self.desk.entities.backlog():
+            self.background(self._link, lambda _: self.load(hold=False), lane="link")
 
     def _link(self) -> None:
         with self.app.activity.of("Linking entities") as progress:
             self.desk.entities.link(progress)
 
-    def _linked(self, _: None) -> None:
-        self._linking = False
-        self.load(hold=False)
-
     def _preview(self, hold: bool = False) -> None:
         if not (node := self._canvas.current):
-            self._facts.show()
+            self.pane.show()
             self._entries.empty = (
                 "No entities yet. They appear as names recur in items and documents, "
                 f"or add one with {self.key_for('entity.add')}."
@@ -155,20 +129,19 @@ class GraphScreen(DeskScreen):
         self._trail[-1].chosen = node.entity.id
         ends = [node.edge.source, node.entity] if node.edge else [node.entity]
         entities = self.desk.entities
-        self.background(
-            lambda: (entities.facts(node.entity), entities.connected(ends, _ENTRIES)),
-            lambda found: self._show_facts(ends, *found),
-            lane="facts",
-            hold=hold,
-        )
+
+        def read() -> tuple[list[Entity], EntityFacts, Connected]:
+            return ends, entities.facts(node.entity), entities.connected(ends, _ENTRIES)
+
+        self.background(read, lambda found: self._show_facts(*found), lane="facts", hold=hold)
 
     def _show_facts(self, ends: list[Entity], facts: EntityFacts, found: Connected) -> None:
         same = [each.id for each in ends] == [each.id for each in self._ends]
         self._ends = ends
         if self._wide:
-            self._facts.show(*graph_panels.full_facts(facts, max(2, self._facts.size.height - 8)))
+            self.pane.show(*graph_panels.full_facts(facts, max(2, self.pane.size.height - 8)))
         else:
-            self._facts.show(*graph_panels.brief_facts(facts))
+            self.pane.show(*graph_panels.brief_facts(facts))
         self._entries.empty = "Nothing names it yet."
         entries: list[Entry] = [*found.passages, *found.observations, *found.items]
         self._entries.show(entries, None if same else 0)
@@ -188,10 +161,11 @@ class GraphScreen(DeskScreen):
         assert self._canvas.current
         return self._canvas.current.entity
 
-    def walk_to(self, entity: Entity) -> None:
-        if self._trail[-1].entity_id != entity.id:
-            self._trail.append(Stop(entity.name, entity.id))
-        self._give_keys(self._canvas)
+    def walk_to(self, entity: Entity | None) -> None:
+        """With no entity, to the most prominent of the workspace."""
+        if not entity or self._trail[-1].entity_id != entity.id:
+            self._trail.append(Stop(entity.name, entity.id) if entity else Stop("All"))
+        self._activate(self._canvas)
         self.load()
 
     def pick_entity(
@@ -200,26 +174,23 @@ class GraphScreen(DeskScreen):
         """Offers the most prominent, and looks up any other, or an alias, as it is typed."""
         entities = self.desk.entities
 
-        def choice(entity: Entity) -> Choice[Entity]:
-            return Choice(entity, entity.name, entity.type, (f"{entity.mentions:,}", "$muted"))
-
         def offered(found: list[Entity]) -> list[Choice[Entity]]:
-            return [choice(each) for each in found if not without or each.id != without.id]
+            others = (each for each in found if not without or each.id != without.id)
+            return [Choice(e, e.name, e.type, (f"{e.mentions:,}", "$muted")) for e in others]
 
         def typed(words: str) -> Choice[Entity] | None:
             return next(iter(offered(entities.top(words, limit=1))), None)
 
         self.open_dialog(Picker(title, offered(entities.top(limit=_CHOICES)), then, other=typed))
 
-    def _give_keys(self, widget: Canvas | Rows[Entry]) -> None:
+    def _activate(self, widget: Canvas | Rows[Entry]) -> None:
         self.active = widget
-        self._canvas.has_keys = widget is self._canvas
         self._canvas.refresh()
         self._entries_heading.update()
 
     def on_click(self, event: events.Click) -> None:
         if isinstance(event.widget, Canvas | Rows):
-            self._give_keys(event.widget)
+            self._activate(event.widget)
 
     @action("Open", "enter", footer=True, unless=nothing_chosen)
     def action_open(self) -> None:
@@ -230,17 +201,14 @@ class GraphScreen(DeskScreen):
                 self.action_switch()
             else:
                 self.walk_to(self.chosen)
-        elif isinstance(entry, Item):
-            self.app.show_item(entry.id)
         elif entry:
-            kind: Kind = "knowledge" if isinstance(entry, Passage) else "observation"
-            self.app.open(ReadingScreen(kind, entry.id))
+            self.app.show(entry.id, graph_panels.KIND_OF[type(entry)])
 
     @action("Retrace", "escape", "backspace", footer=True)
     def action_retrace(self) -> None:
         """Go back a step: to the drawing, to the node before, and at last out of the graph."""
         if self.active is not self._canvas:
-            self._give_keys(self._canvas)
+            self._activate(self._canvas)
         elif len(self._trail) > 1:
             self._trail.pop()
             self.load()
@@ -250,19 +218,19 @@ class GraphScreen(DeskScreen):
     @action("Texts", "tab", "shift+tab", footer=True, unless=nothing_chosen)
     def action_switch(self) -> None:
         """Move between the drawing and the texts that name the entity."""
-        self._give_keys(self._entries if self.active is self._canvas else self._canvas)
+        self._activate(self._entries if self.active is self._canvas else self._canvas)
         self._preview(hold=True)
 
     @action("Left", "h", "left")
     def action_left(self) -> None:
         """Move to the next node on the left."""
-        self._give_keys(self._canvas)
+        self._activate(self._canvas)
         self._canvas.step(-1)
 
     @action("Right", "l", "right")
     def action_right(self) -> None:
         """Move to the next node on the right."""
-        self._give_keys(self._canvas)
+        self._activate(self._canvas)
         self._canvas.step(1)
 
     @action("Find", "/", footer=True)
@@ -279,9 +247,7 @@ class GraphScreen(DeskScreen):
     @action("Overview", "o")
     def action_overview(self) -> None:
         """Show the most prominent entities of the workspace."""
-        self._trail.append(Stop("All"))
-        self._give_keys(self._canvas)
-        self.load()
+        self.walk_to(None)
 
     @action("Copy as Mermaid", "y", unless=nothing_chosen)
     def action_copy(self) -> None:

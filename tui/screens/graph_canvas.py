@@ -11,14 +11,8 @@ from triagedesk.core.entities.graph import Graph
 from triagedesk.tui.kit.widgets.lines import Lines
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import cell, fit, text
-from triagedesk.tui.screens.graph_layout import (
-    Drawing,
-    Neighbourhood,
-    Node,
-    label_width,
-    lay_out,
-    type_note,
-)
+from triagedesk.tui.screens import graph_layout
+from triagedesk.tui.screens.graph_layout import Drawing, Neighbourhood, Node, label_width
 
 _COLOURS = {
     "cve": "$error",
@@ -33,13 +27,12 @@ _COLOURS = {
 class Canvas(Lines):
     DEFAULT_CSS = "Canvas { padding: 0 0 0 1; }"
 
-    def __init__(self, moved: Callable[[], None]) -> None:
+    def __init__(self, moved: Callable[[], None], is_active: Callable[[], bool]) -> None:
         super().__init__()
         self.around = Neighbourhood("", None, [], Graph())
-        self.has_keys = True
         self._drawing = Drawing()
         self._chosen: int | None = None
-        self._moved = moved
+        self._moved, self.is_active = moved, is_active
 
     @property
     def current(self) -> Node | None:
@@ -50,7 +43,7 @@ class Canvas(Lines):
 
     def show(self, around: Neighbourhood, chosen: int | None) -> None:
         self.around, self._chosen = around, chosen
-        self._drawing = lay_out(around, self.line_width, self.size.height)
+        self._drawing = graph_layout.lay_out(around, self.line_width, self.size.height)
         self.refresh()
         self._moved()
 
@@ -58,7 +51,7 @@ class Canvas(Lines):
         if not (here := self.current):
             return
         if here.column == 0:
-            # From the centre, down and up lead to the first and the last of the strongest.
+            # From the centre, down and up lead to the first and the last node on the right.
             ring = self._column(1)
             self._choose(ring[0 if lines > 0 else -1] if ring else here)
         else:
@@ -69,8 +62,7 @@ class Canvas(Lines):
         """Moves to the nearest node in the next column to the right, or to the left if -1."""
         if here := self.current:
             beyond = [n for n in self._drawing.nodes if (n.column - here.column) * direction > 0]
-
-            level = here.y if here.column else 0  # out of the centre, to the strongest
+            level = here.y if here.column else 0  # from the centre, aim at the top, the strongest
 
             def distance(node: Node) -> tuple[int, bool, int]:
                 ends = {edge.source.id for edge in (node.edge, here.edge) if edge}
@@ -102,11 +94,10 @@ class Canvas(Lines):
         if node.column == 0:
             label = text(" ", cell(entity.name, node.width - 2, "bold"), " ")
         else:
-            linked = (
-                here.column and frozenset((entity.id, here.entity.id)) in self.around.graph.edges
-            )
+            pair = frozenset((entity.id, here.entity.id))
+            linked = here.column and pair in self.around.graph.edges
             colour = _COLOURS.get(entity.type, "$secondary")
-            typed = bool(type_note(entity)) and label_width(entity) <= node.width
+            typed = bool(graph_layout.type_note(entity)) and label_width(entity) <= node.width
             room = node.width - 4 - (len(entity.type) + 1 if typed else 0)
             parts = [
                 text(("◆" if linked else "●" if abs(node.column) == 1 else "○", colour)),
@@ -115,7 +106,7 @@ class Canvas(Lines):
             ]
             label = text(" ", Content(" ").join(parts if node.column > 0 else parts[::-1]), " ")
         if node == here:
-            style = "bold reverse $accent" if self.has_keys else "bold underline"
+            style = "bold reverse $accent" if self.is_active() else "bold underline"
             label = text((label.plain, style))
         return fit(label, node.width)
 

@@ -20,13 +20,14 @@ _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JOINTS = " │││─╯╮┤─╰╭├─┴┬┼"
 """Indexed by the sum of the directions that a joint leads in."""
 _WIDEST_NAME = 34
+Branch = tuple[Entity, Edge | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
     entity: Entity
     edge: Edge | None
-    """From the node that it hangs on, unless that is an item or the whole workspace."""
+    """From its parent node, unless that is an item or the whole workspace."""
     column: int
     """0 for the centre, 1 and 2 for the rings on the right, and their negatives on the left."""
     x: int
@@ -49,10 +50,10 @@ class Neighbourhood:
     caption: str
     centre: Entity | None
     """None around an item, or around the whole workspace."""
-    ring: list[tuple[Entity, Edge | None]]
+    ring: list[Branch]
     graph: Graph
 
-    def twigs(self, entity: Entity) -> list[tuple[Entity, Edge | None]]:
+    def twigs(self, entity: Entity) -> list[Branch]:
         return [(edge.target, edge) for edge in self.graph.branches.get(entity.id, [])]
 
 
@@ -87,7 +88,7 @@ def lay_out(around: Neighbourhood, width: int, height: int) -> Drawing:
     for sign, branches in sides.items():
         start, room = (right + 1, width - right - 1) if sign > 0 else (left - 1, left)
         if branches:
-            _Side(drawing, sign, start, room).draw(around, branches, middle, height, width)
+            _Side(drawing, sign, start, room).draw(around, branches, height, width)
     return drawing
 
 
@@ -98,14 +99,9 @@ class _Side:
         self._drawing, self._sign, self._start, self._room = drawing, sign, start, room
 
     def draw(
-        self,
-        around: Neighbourhood,
-        branches: Sequence[tuple[Entity, Edge | None]],
-        middle: int,
-        height: int,
-        width: int,
+        self, around: Neighbourhood, branches: Sequence[Branch], height: int, width: int
     ) -> None:
-        two_rings = width >= TWO_RINGS_FROM
+        two_rings, middle = width >= TWO_RINGS_FROM, (height - 1) // 2
         pitch = max(1, min(MOST_TWIGS + 1 if two_rings else 2, (height + 1) // len(branches)))
         twigs = max(1, pitch - 1) if two_rings else 0
         branches = branches[: (height + pitch - max(1, twigs)) // pitch]
@@ -127,9 +123,7 @@ class _Side:
                 self._line(end, y, "─" * (fork - end))
                 self._twigs(fork, y, outer, min(edge, 9))
 
-    def _twigs(
-        self, at: int, y: int, twigs: Sequence[tuple[Entity, Edge | None]], edge: int
-    ) -> None:
+    def _twigs(self, at: int, y: int, twigs: Sequence[Branch], edge: int) -> None:
         top = y - (len(twigs) - 1) // 2
         rows = range(top, top + len(twigs))
         self._fork(at, y, rows)
@@ -147,9 +141,8 @@ class _Side:
         inward, outward = (_LEFT, _RIGHT) if self._sign > 0 else (_RIGHT, _LEFT)
         top, bottom = min(source, targets[0]), max(source, targets[-1])
         for y in range(top, bottom + 1):
-            along = _UP * (y > top) + _DOWN * (y < bottom)
-            across = inward * (y == source) + outward * (y in targets)
-            self._line(distance, y, _JOINTS[along + across])
+            leads = {_UP: y > top, _DOWN: y < bottom, inward: y == source, outward: y in targets}
+            self._line(distance, y, _JOINTS[sum(way for way in leads if leads[way])])
 
     def _edge(self, distance: int, y: int, length: int, edge: Edge | None) -> None:
         stroke = STROKES[edge.strength if edge else "fair"]

@@ -6,29 +6,25 @@ from triagedesk.core.base.text import one_line
 from triagedesk.core.entities.activity import over_time
 from triagedesk.core.entities.page import EntityFacts
 from triagedesk.storage.items import Item
+from triagedesk.storage.keys import Kind
 from triagedesk.storage.knowledge import Passage
 from triagedesk.storage.observations import Observation
+from triagedesk.tui.frame.labels import name_of
 from triagedesk.tui.kit.widgets import plots
 from triagedesk.tui.kit.widgets.text import Block, age, cell, fields, fit, heading, spread, text
 
 Entry = Item | Passage | Observation
+KIND_OF: dict[type, Kind] = {Item: "item", Passage: "knowledge", Observation: "observation"}
 
 
 def entry_row(entry: Entry, width: int) -> Content:
     if isinstance(entry, Passage):
-        name, title, note = "document", entry.title, entry.path
+        title, note = entry.title, entry.path
     elif isinstance(entry, Observation):
-        name, title, note = (
-            "observation",
-            entry.summary,
-            f"{entry.category} {age(entry.created_at):>4}",
-        )
+        title, note = entry.summary, f"{entry.category} {age(entry.created_at):>4}"
     else:
-        name, title, note = (
-            f"#{entry.id}",
-            entry.title,
-            f"{entry.status} {age(entry.created_at):>4}",
-        )
+        title, note = entry.title, f"{entry.status} {age(entry.created_at):>4}"
+    name = name_of(KIND_OF[type(entry)], entry.id)
     label = (name.ljust(7), "$muted" if isinstance(entry, Item) else "$secondary")
     left = text(label, " ", cell(title, width))
     return spread(left, cell(note, width // 3, "$muted").rstrip(), width)
@@ -54,7 +50,6 @@ def full_facts(facts: EntityFacts, plot_height: int) -> list[Block]:
         series = over_time(facts.days, max(1, (width - 8) // 2))
         ends = str(min(facts.days)), str(max(facts.days))
         plot = plots.columns(series.counts, *ends, height=plot_height)
-        assert callable(plot)
         return text((f"Items a {series.unit}\n", "$muted"), plot(width))
 
     details = fields([("Also written", one_line(", ".join(facts.aliases)))])
@@ -65,6 +60,6 @@ def full_facts(facts: EntityFacts, plot_height: int) -> list[Block]:
 def _heading(facts: EntityFacts) -> Block:
     entity = facts.entity
     name = cell(entity.name, 30).plain.rstrip()
-    ruled = heading(name, f"{entity.type}{', hidden' * entity.hidden} · {facts.tally}")
-    assert callable(ruled)
+    hidden = ", hidden" if entity.hidden else ""
+    ruled = heading(name, f"{entity.type}{hidden} · {facts.tally}")
     return lambda width: fit(ruled(width), width)

@@ -2,19 +2,16 @@
 
 from functools import partial
 
-from textual import events
-from textual.app import ComposeResult
-
 from triagedesk.core.base import times
 from triagedesk.core.base.times import DAY, HOUR
 from triagedesk.core.operations.overview import Figures
 from triagedesk.storage import clock
+from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.kit.widgets import plots
-from triagedesk.tui.kit.widgets.pane import Pane, beside
+from triagedesk.tui.kit.widgets.pane import beside
 from triagedesk.tui.kit.widgets.text import Block, heading, text
-from triagedesk.tui.screens.base import DeskScreen
 
 _RANGES = {
     "last 30 days": 30,
@@ -41,40 +38,25 @@ def _plots(figures: Figures, height: int) -> list[Block]:
     pattern = "%d %b %Y" if figures.period_seconds >= DAY else "%d %b %H:%M"
     first = clock.moment(figures.starts[0]).astimezone().strftime(pattern)
     period = figures.period_seconds
-    each = "per " + {HOUR: "hour", DAY: "day"}.get(
-        period, f"{period // DAY}d" if period > DAY else times.short(period)
-    )
+    span = f"{period // DAY}d" if period > DAY else times.short(period)
+    each = "per " + {HOUR: "hour", DAY: "day"}.get(period, span)
+    plot = partial(plots.columns, first=first, last="now", height=height)
 
     def series(title: str, note: str, values: list[int], style: str) -> list[Block]:
         if not any(values):
             return [heading(title), ("None in this time.", "$muted")]
-        return [
-            heading(title, note),
-            plots.columns(values, first, "now", height=height, style=style),
-        ]
+        return [heading(title, note), plot(values, style=style)]
 
-    waits: list[Block] = [
-        heading("Time to triage"),
-        ("Nothing was triaged in this time.", "$muted"),
-    ]
+    note = ""
+    waits: Block = ("Nothing was triaged in this time.", "$muted")
     if figures.triage_median is not None and figures.triage_p90 is not None:
         note = f"median {times.short(figures.triage_median)}, p90 {times.short(figures.triage_p90)}"
         medians = [seconds or 0 for seconds in figures.triage_seconds]
-        waits = [
-            heading("Time to triage", note),
-            plots.columns(
-                medians, first, "now", height=height, style="$secondary", number=times.short
-            ),
-        ]
-    return [
-        beside(
-            series("Arrivals", each, figures.arrivals, "$accent"),
-            series("Backlog", "open items", figures.backlog, "$warning"),
-            narrowest=36,
-        ),
-        "",
-        beside(series("Closed", each, figures.closed, "$success"), waits, narrowest=36),
-    ]
+        waits = plot(medians, style="$secondary", number=times.short)
+    arrivals = series("Arrivals", each, figures.arrivals, "$accent")
+    backlog = series("Backlog", "open items", figures.backlog, "$warning")
+    closed = series("Closed", each, figures.closed, "$success")
+    return [beside(arrivals, backlog), "", beside(closed, [heading("Time to triage", note), waits])]
 
 
 def _shares(title: str, counts: list[tuple[str, int]], style: str) -> list[Block]:
@@ -83,59 +65,36 @@ def _shares(title: str, counts: list[tuple[str, int]], style: str) -> list[Block
     return [heading(title), plots.bars(rows, style) if rows else ("Nothing is open.", "$muted")]
 
 
-class OverviewScreen(DeskScreen):
+class OverviewScreen(LiveScreen[Figures]):
     SCOPE = "overview"
     caption = "Overview"
+    paced = True
 
     def __init__(self) -> None:
         super().__init__()
         self.subject = next(iter(_RANGES))
-        self._pane = Pane()
         self._chosen = False
-        self._figures: Figures | None = None
 
-    def body(self) -> ComposeResult:
-        yield self._pane
+    def fetch(self) -> Figures:
+        return self.desk.overview.figures(_RANGES[self.subject])
 
-    def load(self, *, paced: bool = False) -> None:
-        name = self.subject
-
-        def take(figures: Figures) -> None:
-            if name == self.subject:
-                self._take(figures)
-
-        count = partial(self.desk.overview.figures, _RANGES[name])
-        self.background(count, take, lane=name, paced=paced, hold=self._figures is None)
-
-    def changed(self) -> None:
-        self.load(paced=True)
-
-    def _take(self, figures: Figures) -> None:
+    def show(self) -> None:
+        figures = self.shown
         # Until a range is chosen, it is fitted to an old export or to a new desk.
         if not self._chosen and figures.backlog[-1] and not any(figures.arrivals):
             self._look_at("all time")
         elif not self._chosen and figures.backlog[-1] and not any(figures.backlog[:-7]):
             self._look_at("last week")
-        elif figures != self._figures:
-            self._figures = figures
-            self._draw()
-
-    def _draw(self) -> None:
-        if figures := self._figures:
+        else:
             height = max(3, min(12, (self.app.size.height - 28) // 2))
             by_type = _shares("Open by type", figures.by_type, "$secondary")
             by_owner = _shares("Open by owner", figures.by_owner, "$accent")
-            self._pane.show(
-                _headline(figures),
-                "",
-                *_plots(figures, height),
-                "",
-                beside(by_type, by_owner, narrowest=36),
-                keep_place=True,
-            )
+            blocks = [*_plots(figures, height), "", beside(by_type, by_owner)]
+            self.pane.show(_headline(figures), "", *blocks, keep_place=True)
 
-    def on_resize(self, event: events.Resize) -> None:
-        self._draw()
+    def on_resize(self) -> None:
+        if not self.unavailable():
+            self.show()
 
     def _look_at(self, name: str) -> None:
         self.subject, self._chosen = name, True
@@ -147,21 +106,13 @@ class OverviewScreen(DeskScreen):
         names = list(_RANGES)
         self._look_at(names[(names.index(self.subject) + 1) % len(names)])
 
-    @action(
-        "List items",
-        "enter",
-        footer=True,
-        unless=lambda self: None if self._figures else "still counting",
-    )
+    @action("List items", "enter", footer=True)
     def action_list(self) -> None:
         """List the open items of one type or owner."""
-        assert self._figures
+        counts = {"type": self.shown.by_type, "owner": self.shown.by_owner}
         choices = [
             Choice(f'{field}:"{name}"', name, field, f"{count:,}")
-            for field, counts in (
-                ("type", self._figures.by_type),
-                ("owner", self._figures.by_owner),
-            )
-            for name, count in counts
+            for field in counts
+            for name, count in counts[field]
         ]
         self.pick("List the open items of", choices, self.app.show_items)

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 
-from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 
+from triagedesk.core.base.errors import Refused
 from triagedesk.core.brief import briefs, questions
 from triagedesk.core.brief.model import Brief
+from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.kit.widgets.field import Field
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.text import lines, text
 from triagedesk.tui.screens import brief_page
-from triagedesk.tui.screens.base import DeskScreen
 from triagedesk.tui.screens.brief import BriefScreen
 
 _ADVICE = "Say what you need. Its brief appears here as you type."
@@ -59,45 +58,32 @@ class RequestText(Field):
         width, height = max(self.size.width, 2), self.size.height
         room = width * height
         under, after = value[caret : caret + 1].strip("\n"), value[caret : caret + room]
-        whole = text(
-            value[max(0, caret - room) : caret], (under or " ", "reverse"), after[len(under) :]
-        )
+        before = value[max(0, caret - room) : caret]
+        whole = text(before, (under or " ", "reverse"), after[len(under) :])
         rows = [row for line in whole.split(allow_blank=True) for row in line.fold(width)]
-        at = next(
-            (n for n, row in enumerate(rows) if any(s.style == "reverse" for s in row.spans)), 0
-        )
-        top = max(0, at - height + 2)
+        carets = (n for n, row in enumerate(rows) if any(s.style == "reverse" for s in row.spans))
+        top = max(0, next(carets, 0) - height + 2)
         return lines(rows[top : top + height])
 
 
 class RequestScreen(DeskScreen):
     SCOPE = "request"
     caption = "New request"
-    DEFAULT_CSS = """
-    RequestScreen RequestText { width: 1fr; min-height: 100%; padding: 0 1; }
-    RequestScreen Pane { width: 1fr; }
-    """
+    DEFAULT_CSS = "RequestScreen RequestText { width: 1fr; min-height: 100%; padding: 0 1; }"
 
     def __init__(self) -> None:
         super().__init__()
         self._template = ""
         self._draft = RequestText(self._edited)
-        self._preview = Pane()
-        self._preview.add_class("left-rule")
-
-    def body(self) -> ComposeResult:
-        yield Horizontal(self._draft, self._preview)
+        self.body = [Horizontal(self._draft, self.pane.add_class("left-rule"))]
 
     def load(self) -> None:
         self.typing = self._draft
-        self._edited(self._draft.value)
+        self._edited()
 
     def _untouched(self) -> str | None:
-        return (
-            "write the request first"
-            if self._draft.value.strip() in ("", self._template.strip())
-            else None
-        )
+        same = self._draft.value.strip() in ("", self._template.strip())
+        return "write the request first" if same else None
 
     def _no_templates(self) -> str | None:
         return None if self.desk.profile.brief.templates else "this profile has no templates"
@@ -106,7 +92,17 @@ class RequestScreen(DeskScreen):
     def action_save(self) -> None:
         """Take the request in as an item, and open its brief."""
         written = self._draft.value
-        self.background(lambda: self.desk.requests.request(written), self._saved, hold=True)
+
+        def saved(item_id: int) -> str:
+            if self is self.app.top and written == self._draft.value:
+                self.app.back()
+                if not briefs.disabled():
+                    self.app.open(BriefScreen(item_id))
+            return f"Added #{item_id} to the inbox."
+
+        if any(self.caption in write.label for write in self.app.writes.pending):
+            raise Refused("a request is already being added")
+        self.write(lambda: self.desk.requests.request(written), saved)
 
     @action("Template", "ctrl+t", footer=True, unless=_no_templates)
     def action_template(self) -> None:
@@ -133,23 +129,18 @@ class RequestScreen(DeskScreen):
             self.confirm("Discard what you have written?", then)
 
     def _start_from(self, template: str) -> None:
-        # Each line of a template waits to be finished, so the caret should land after a space.
+        # The operator finishes each line of a template, so the caret should land after a space.
         self._template = "\n".join(f"{line} " if line else "" for line in template.splitlines())
         self._draft.fill(self._template, len(self._template.partition("\n")[0]))
 
-    def _edited(self, written: str) -> None:
+    def _edited(self) -> None:
+        written = self._draft.value
         if written.strip() and not briefs.disabled():
             self.background(lambda: self.desk.briefs.of_text(written), self._show, lane="preview")
         else:
-            self._preview.show((_ADVICE, "$muted"))
+            self.pane.show((_ADVICE, "$muted"))
 
     def _show(self, brief: Brief) -> None:
         if self._draft.value.strip():
             blocks = brief_page.blocks(brief, questions.open_questions(brief))
-            self._preview.show(*blocks, keep_place=True)
-
-    def _saved(self, item_id: int) -> None:
-        self.app.back()
-        if not briefs.disabled():
-            self.app.open(BriefScreen(item_id))
-        self.app.top.say(f"Added #{item_id} to the inbox.")
+            self.pane.show(*blocks, keep_place=True)

@@ -1,19 +1,18 @@
 """The workspace's rules, each with the inbox items that it would act on now."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.automation.rules import describe
 from triagedesk.core.base.text import counted
 from triagedesk.storage.items import Item
+from triagedesk.tui.frame import row
+from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.rows import Rows
-from triagedesk.tui.kit.widgets.text import Block, cell, fields, heading, lines, text
-from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.triage import row
+from triagedesk.tui.kit.widgets.text import cell, fields, heading, lines, text
 
 _SHOWN = 100
 _NONE_YET = """\
@@ -47,56 +46,40 @@ def _draw(rule: Previewed, width: int) -> Content:
     )
 
 
-def _matches(items: list[Item]) -> Block:
-    widths = row.Widths().holding(items)
-    return lambda width: lines(row.draw(item, width, widths) for item in items)
-
-
-class RulesScreen(DeskScreen):
+class RulesScreen(LiveScreen[list[Previewed]]):
     SCOPE = "rules"
     caption = "Rules"
-    DEFAULT_CSS = "RulesScreen #matches { height: 3fr; }"
+    paced = True
+    DEFAULT_CSS = "RulesScreen Pane { height: 3fr; }"
 
     def __init__(self) -> None:
         super().__init__()
         self._rows = Rows(_draw, moved=self._preview)
-        self._pane = Pane(id="matches")
-        self._pane.add_class("top-rule")
+        self.body = [self._rows, self.pane.add_class("top-rule")]
 
-    def body(self) -> ComposeResult:
-        yield self._rows
-        yield self._pane
-
-    def load(self) -> None:
-        self.background(self._read, self._show, lane="rules", hold=True)
-
-    def changed(self) -> None:
-        self.background(self._read, self._show, lane="rules", paced=True)
-
-    def _read(self) -> list[Previewed]:
+    def fetch(self) -> list[Previewed]:
         desk, found = self.desk, []
         for name, rule in desk.rules.all().items():
             ids = desk.rules.preview(name)
-            found.append(
-                Previewed(name, rule.query, describe(rule), ids, desk.items.get_many(ids[:_SHOWN]))
-            )
+            first = desk.items.get_many(ids[:_SHOWN])
+            found.append(Previewed(name, rule.query, describe(rule), ids, first))
         return found
 
-    def _show(self, rules: list[Previewed]) -> None:
+    def show(self) -> None:
         self._rows.empty = _NONE_YET
-        self._rows.show(rules)
-        self._rows.styles.max_height = len(rules) or None
-        self._pane.display = bool(rules)
+        self._rows.show(self.shown)
+        self._rows.styles.max_height = len(self.shown) or None
+        self.pane.display = bool(self.shown)
         self._preview()
 
     def _preview(self) -> None:
         if rule := self._rows.current:
-            more = len(rule.ids) - len(rule.first)
-            self._pane.show(
+            more, widths = len(rule.ids) - len(rule.first), row.Widths().holding(rule.first)
+            self.pane.show(
                 fields([("When", rule.query), ("Then", rule.does)]),
                 "",
                 heading("Would act on", f"{counted(len(rule.ids), 'item')} in the inbox"),
-                _matches(rule.first),
+                lambda width: lines(row.draw(item, width, widths) for item in rule.first),
                 (f"and {more:,} more" if more else "", "$muted"),
             )
 
@@ -110,22 +93,16 @@ class RulesScreen(DeskScreen):
     @action("List matches", "enter", footer=True, unless=_no_rule)
     def action_open(self) -> None:
         """Filter the inbox by this rule's query."""
-        if rule := self._rows.current:
-            self.app.show_items(f"is:inbox {rule.query}")
+        self.app.show_items(f"is:inbox {self._rows.chosen.query}")
 
     @action("Apply now", "a", footer=True, unless=_no_match)
     def action_apply(self) -> None:
         """Act on the items shown. New arrivals are acted on without asking."""
-        rule = self._rows.current
-        assert rule
+        rule = self._rows.chosen
+        work = partial(self.desk.rules.apply, rule.name, rule.ids)
 
-        def apply() -> list[int]:
-            with self.app.activity.of(f"Applying {rule.name}"):
-                return self.desk.rules.apply(rule.name, rule.ids)
-
-        def tell(ids: list[int]) -> None:
-            self.say(f"Applied {rule.name} to {counted(len(ids), 'item')}.")
-            self.load()
+        def tell(ids: list[int]) -> str:
+            return f"Applied {rule.name} to {counted(len(ids), 'item')}."
 
         question = f"Apply {rule.name} ({rule.does}) to {counted(len(rule.ids), 'item')}?"
-        self.confirm(question, lambda: self.background(apply, tell))
+        self.confirm(question, lambda: self.write(work, tell, long=True))

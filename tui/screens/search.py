@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.base.text import counted
 from triagedesk.core.memory import hits
 from triagedesk.core.memory.hits import Hit
 from triagedesk.storage.keys import KINDS, Kind
+from triagedesk.tui.frame.labels import name_of
+from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.widgets.field import Field
-from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Block, Part, cell, fields, fit, text
-from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.screens.search_reading import ReadingScreen, marked
+from triagedesk.tui.screens.search_reading import marked
 
 RESULTS = 30
 SHORTEST_SNIPPET = 20
@@ -34,9 +33,10 @@ _ADVICE = (
 
 
 def _row(hit: Hit, width: int) -> Content:
+    name = name_of(hit.kind, hit.id)
     start = text(
         (f"{hit.score:.2f} ", "$muted"),
-        cell(hit.name, max(7, len(hit.name) + 1), "$secondary"),
+        (f"{name:<6} ", "$secondary"),
         ("" if hit.status == "inbox" or not hit.status else f"{hit.status} · ", "$muted"),
     )
     title = cell(hit.title, width - start.cell_length).rstrip()
@@ -48,24 +48,16 @@ def _row(hit: Hit, width: int) -> Content:
 class SearchScreen(DeskScreen):
     SCOPE = "search"
     caption = "Search"
-    DEFAULT_CSS = """
-    SearchScreen #hits { height: 1fr; }
-    SearchScreen #hit { height: 1fr; }
-    """
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.subject = "everything"
-        self._field = Field(self._edited, value=text, placeholder="have we seen this before?")
-        self._rows = Rows(_row, empty=(_ADVICE, "$muted"), moved=self._preview, id="hits")
-        self._pane = Pane(id="hit")
+        self._field = Field(self._search, "have we seen this before?")
+        self._rows = Rows(_row, self._preview)
         self._answered: tuple[str, str] | None = None
-        self._words_only = False
-
-    def body(self) -> ComposeResult:
-        yield self._field
-        yield self._rows.add_class("top-rule")
-        yield self._pane.add_class("top-rule")
+        self._how = ""
+        self._rows.empty = (_ADVICE, "$muted")
+        self.body = [self._field, *(each.add_class("top-rule") for each in (self._rows, self.pane))]
 
     def load(self) -> None:
         self.typing = self._field
@@ -74,27 +66,20 @@ class SearchScreen(DeskScreen):
     def summary(self) -> Part:
         count = len(self._rows.rows)
         found = f"best {count}" if count == RESULTS else counted(count, "result") if count else ""
-        return " · ".join(
-            filter(None, [found, "by words alone" if self._words_only else ""])
-        ), "$muted"
+        return " · ".join(filter(None, [found, self._how])), "$muted"
 
     def _nothing(self) -> str | None:
-        return None if self._rows.current or self._behind else "nothing was found"
+        return None if self._rows.current else "nothing was found"
 
-    @property
-    def _behind(self) -> bool:
-        return self._answered != (self._field.value, self.subject)
+    def awaits(self, key: str) -> bool:
+        """Typed ahead, it opens what the finished query finds."""
+        return key in self.keymap.by_id["search.open"].keys
 
     @action("Open", "enter", footer=True, unless=_nothing)
     def action_open(self) -> None:
         """Open the item, or read the whole document or observation."""
-        if self._behind:  # typed ahead: open what the finished query finds
-            self._search(then_open=True)
-        elif hit := self._rows.current:
-            if hit.kind == "item":
-                self.app.show_item(hit.id)
-            else:
-                self.app.open(ReadingScreen(hit.kind, hit.id, hit.matched))
+        hit = self._rows.chosen
+        self.app.show(hit.id, hit.kind, hit.matched)
 
     @action("Kind", "tab", footer=True)
     def action_kind(self) -> None:
@@ -106,39 +91,33 @@ class SearchScreen(DeskScreen):
     @action("Preview down", "shift+down")
     def action_preview_down(self) -> None:
         """Scroll the preview down."""
-        self._pane.move(self._pane.page // 2)
+        self.pane.move(self.pane.page // 2)
 
     @action("Preview up", "shift+up")
     def action_preview_up(self) -> None:
         """Scroll the preview up."""
-        self._pane.move(-self._pane.page // 2)
+        self.pane.move(-self.pane.page // 2)
 
-    def _edited(self, _: str) -> None:
-        self._search()
-
-    def _search(self, then_open: bool = False) -> None:
+    def _search(self) -> None:
         asked = self._field.value, self.subject
 
-        def find() -> tuple[list[Hit], bool]:
-            found = self.desk.memory.search(asked[0], RESULTS, _SCOPES[asked[1]])
-            return found, self.desk.embedder.model is None
+        def find() -> list[Hit]:
+            self._how = "by words alone" if self.desk.embedder.model is None else ""
+            return self.desk.memory.search(asked[0], RESULTS, _SCOPES[asked[1]])
 
-        def show(result: tuple[list[Hit], bool]) -> None:
-            found, self._words_only = result
+        def show(found: list[Hit]) -> None:
             cursor = None if asked == self._answered else 0
             self._answered = asked
             advice = f"Nothing in {asked[1]} matches.".replace(" in everything", "")
             self._rows.empty = (advice if asked[0].strip() else _ADVICE, "$muted")
             self._rows.show(found, cursor)
             self._preview()
-            if then_open:
-                self.action_open()
 
-        self.background(find, show, lane="search", hold=then_open)
+        self.background(find, show, lane="choices")
 
     def _preview(self) -> None:
         hit = self._rows.current
-        self.background(partial(self._blocks, hit), lambda b: self._pane.show(*b), lane="preview")
+        self.background(partial(self._blocks, hit), lambda b: self.pane.show(*b), lane="preview")
 
     def _blocks(self, hit: Hit | None) -> list[Block]:
         if hit is None or (whole := self.desk.memory.text(hit.kind, hit.id)) is None:

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.memory import hits
 from triagedesk.storage.keys import Kind
+from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.actions import action
-from triagedesk.tui.kit.widgets.pane import Pane
-from triagedesk.tui.kit.widgets.text import Block, fields, heading, text, when
-from triagedesk.tui.screens.base import DeskScreen
+from triagedesk.tui.kit.widgets.text import Block, fields, heading, section, text, when
 
 HIGHLIGHT = "bold underline $accent"
 
@@ -29,16 +27,12 @@ class ReadingScreen(DeskScreen):
         self.caption = kind.capitalize()
         self._kind, self._row_id, self._matched = kind, row_id, matched
         self._item_id: int | None = None
-        self._pane = Pane()
-
-    def body(self) -> ComposeResult:
-        yield self._pane
 
     def load(self) -> None:
         if self._kind == "observation":
-            self._pane.show(*self._observation())
+            self.pane.show(*self._observation())
         else:
-            self.background(self._document, lambda blocks: self._pane.show(*blocks), hold=True)
+            self.background(self._document, lambda blocks: self.pane.show(*blocks), hold=True)
 
     def _no_item(self) -> str | None:
         return None if self._item_id else "this did not come from an item"
@@ -47,20 +41,20 @@ class ReadingScreen(DeskScreen):
     def action_item(self) -> None:
         """Open the item that this observation came from."""
         assert self._item_id
-        self.app.show_item(self._item_id)
+        self.app.show(self._item_id)
 
     def _observation(self) -> list[Block]:
-        lesson = self.desk.observations.get(self._row_id)
-        self._item_id = lesson.item_id
+        found = self.desk.observations.get(self._row_id)
+        self._item_id = found.item_id
         facts = {
-            "Category": lesson.category,
-            "Confidence": f"{lesson.confidence:.0%}",
-            "Tags": ", ".join(lesson.tags),
-            "From": f"#{lesson.item_id}" if lesson.item_id else "",
-            "Written": f"{when(lesson.created_at)} by {lesson.actor} as {lesson.role}",
+            "Category": found.category,
+            "Confidence": f"{found.confidence:.0%}",
+            "Tags": ", ".join(found.tags),
+            "From": f"#{found.item_id}" if found.item_id else "",
+            "Written": f"{when(found.created_at)} by {found.actor} as {found.role}",
         }
-        title = marked(text((lesson.summary, "bold")), self._matched)
-        return [title, fields(facts.items()), "", marked(text(lesson.content), self._matched)]
+        title = marked(text((found.summary, "bold")), self._matched)
+        return [title, fields(facts.items()), "", marked(text(found.content), self._matched)]
 
     def _document(self) -> list[Block]:
         passage = self.desk.memory.text("knowledge", self._row_id)
@@ -68,7 +62,6 @@ class ReadingScreen(DeskScreen):
             return ["This passage has been edited or deleted since. Search again."]
         self.subject = f"knowledge/{passage.file_name}"
         whole = self.desk.knowledge.text(passage.file_name)
-        found = [heading(passage.title), marked(text(passage.body), self._matched), ""]
-        if whole.strip() == passage.body:
-            return found
-        return [*found, heading("The whole document"), whole]
+        rest = [] if whole.strip() == passage.body else [whole]
+        found = marked(text(passage.body), self._matched)
+        return [heading(passage.title), found, *section("The whole document", rest)]

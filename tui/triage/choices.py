@@ -1,27 +1,25 @@
 """What the pickers of the main screen offer."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
 from triagedesk.core.base.errors import DeskError
+from triagedesk.core.desk import Desk
 from triagedesk.storage import clock
-from triagedesk.storage.keys import KINDS
+from triagedesk.storage.keys import KINDS, Kind
+from triagedesk.tui.frame.labels import name_of
+from triagedesk.tui.frame.screen import DeskScreen, Then
 from triagedesk.tui.kit.dialogs import Choice, Picker
 
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
-    from triagedesk.core.memory.hits import Hit
-    from triagedesk.tui.screens.base import DeskScreen
-
-_SNOOZES = ("tomorrow", "activity", "1h", "4h", "3d", "monday", "1w")
+SNOOZES = ("tomorrow", "activity", "1h", "4h", "3d", "monday", "1w")
 _SAMPLE = 10
 _RELATED = 12
+Related = tuple[int, Kind, Sequence[str]]
+"""An id, its kind, and the words that it shares."""
 
 
 def types(desk: Desk) -> list[Choice[str]]:
@@ -36,15 +34,10 @@ def likeliest_types(desk: Desk, ids: Sequence[int]) -> list[Choice[str]]:
         odds.update(dict(desk.classifier.alternatives(item.id)))
     present = sample[0].type if len(ids) == 1 else None
     ranked = sorted(types(desk), key=lambda each: (each.value == present, -odds[each.value]))
-    return [
-        Choice(
-            each.value,
-            each.label,
-            each.detail,
-            (f"{'now, ' * (each.value == present)}{odds[each.value] / len(sample):.0%}", "$muted"),
-        )
-        for each in ranked
-    ]
+    notes = {each.value: f"{odds[each.value] / len(sample):.0%}" for each in ranked}
+    if present in notes:
+        notes[present] = f"now, {notes[present]}"
+    return [replace(each, note=(notes[each.value], "$muted")) for each in ranked]
 
 
 def owners(desk: Desk) -> list[Choice[str]]:
@@ -80,51 +73,33 @@ def snooze(typed: str) -> Choice[str] | None:
     return None
 
 
-def snoozes() -> list[Choice[str]]:
-    return list(filter(None, map(snooze, _SNOOZES)))
-
-
 def pick_related(
-    screen: DeskScreen,
-    title: str,
-    ids: Sequence[int],
-    then: Callable[[int], None],
-    then_text: Callable[[Hit], None] | None = None,
+    screen: DeskScreen, title: str, ids: Sequence[int], then: Then[Related], texts: bool = False
 ) -> None:
-    """Asks for another item. Those like the first of `ids` are offered once they are found.
-
-    With `then_text`, documents and lessons are offered too.
-    """
-
-    def chosen(value: int | Hit) -> None:
-        if isinstance(value, int):
-            then(value)
-        elif then_text:
-            then_text(value)
-
+    """Asks for an item, or with `texts` any text. Those like the first of `ids` are offered."""
     hint = "type to filter, or any item's number or id"
     named = partial(_named_item, screen.desk)
-    picker = Picker(title, [], chosen, other=named, other_first=True, placeholder=hint)
-    screen.pick_ranked(picker, partial(_related, screen.desk, ids, then_text is not None))
+    picker = Picker(title, [], then, other=named, other_first=True, hint=hint)
+    screen.pick_ranked(picker, partial(_related, screen.desk, ids, KINDS if texts else ["item"]))
 
 
-def _named_item(desk: Desk, typed: str) -> Choice[int | Hit] | None:
+def _named_item(desk: Desk, typed: str) -> Choice[Related] | None:
     with suppress(DeskError):
         item = desk.items.get(typed)
-        return Choice(item.id, f"#{item.id} {item.title}", note=(item.status, "$muted"))
+        label = f"#{item.id} {item.title}"
+        return Choice((item.id, "item", ()), label, note=(item.status, "$muted"))
     return None
 
 
-def _related(desk: Desk, ids: Sequence[int], texts_too: bool) -> list[Choice[int | Hit]]:
-    likely, own = desk.items.get(ids[0]).likely_duplicate, set(ids)
-    hits = desk.memory.related(ids[0], _RELATED, KINDS if texts_too else ["item"])
-    found: list[Choice[int | Hit]] = [
+def _related(desk: Desk, ids: Sequence[int], kinds: Sequence[Kind]) -> list[Choice[Related]]:
+    likely = desk.items.get(ids[0]).likely_duplicate
+    found: list[Choice[Related]] = [
         Choice(
-            hit.id if hit.kind == "item" else hit,
-            f"{hit.name} {hit.title}",
+            (hit.id, hit.kind, () if hit.kind == "item" else hit.matched),
+            f"{name_of(hit.kind, hit.id)} {hit.title}",
             note=(f"{hit.status or ''} {hit.score:.2f}", "$muted"),
         )
-        for hit in hits
-        if hit.kind != "item" or hit.id not in own
+        for hit in desk.memory.related(ids[0], _RELATED, kinds)
+        if hit.kind != "item" or hit.id not in ids
     ]
-    return sorted(found, key=lambda choice: choice.value != likely)
+    return sorted(found, key=lambda choice: choice.value[:2] != (likely, "item"))

@@ -1,10 +1,7 @@
 """The user's own commands, from console.toml. Item text reaches them only as data."""
 
-from __future__ import annotations
-
 import json
 import os
-import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted, one_line
+from triagedesk.tui.kit import terminal
 from triagedesk.tui.kit.actions import Action, Bound
 from triagedesk.tui.triage.group import Group
 
@@ -29,20 +27,19 @@ class UserCommands(Group):
         found = []
         for name, each in self.screen.app.preferences.commands.items():
             keys = (each.key,) if each.key else ()
-            action = Action(
-                "commands", name, name, " ".join(each.command), keys, unless=Group.no_item
-            )
+            action = Action("commands", name, name, " ".join(each.command), keys, 0, Group.no_item)
             found.append(Bound(action, keys, self, partial(self._run, name, each)))
         return found
 
-    def _run(self, name: str, command: UserCommand) -> None:
+    def _run(self, name: str, command: "UserCommand") -> None:
         ids = list(self.screen.selection) or [self.item.id]
         if command.terminal:
             with self.screen.app.terminal_handed_over():
                 for item_id in ids:
                     self._in_terminal(name, command, item_id)
         else:
-            self.screen.background(partial(self._unseen, name, command, ids), self.screen.say)
+            run = partial(self._in_background, name, command, ids)
+            self.screen.background(run, self.screen.say)
 
     def _inputs(self, item_id: int) -> tuple[bytes, dict[str, str]]:
         item = self.desk.items.detail(item_id).to_json()
@@ -53,7 +50,7 @@ class UserCommands(Group):
         variables["TRIAGEDESK_WORKSPACE"] = str(self.desk.workspace.root)
         return json.dumps(item).encode(), {**os.environ, **variables}
 
-    def _unseen(self, name: str, command: UserCommand, ids: list[int]) -> str:
+    def _in_background(self, name: str, command: "UserCommand", ids: list[int]) -> str:
         from triagedesk.core.external import process
 
         said = ""
@@ -69,16 +66,11 @@ class UserCommands(Group):
                 said = finished.stdout[-500:].decode(errors="replace").strip().rpartition("\n")[2]
         return f"{name}: {said}" if said else f"Ran {name} on {counted(len(ids), 'item')}."
 
-    def _in_terminal(self, name: str, command: UserCommand, item_id: int) -> None:
+    def _in_terminal(self, name: str, command: "UserCommand", item_id: int) -> None:
         document, env = self._inputs(item_id)
         with tempfile.NamedTemporaryFile(prefix="triagedesk-", suffix=".json") as file:
             file.write(document)
             file.flush()
-            try:
-                status = subprocess.call(
-                    command.command, env=env | {"TRIAGEDESK_ITEM_FILE": file.name}
-                )
-            except OSError as error:
-                raise Refused(f"{name}: {command.command[0]}: {error.strerror}") from error
-        if status:
-            raise Refused(f"{name} on #{item_id}: exited with status {status}")
+            env["TRIAGEDESK_ITEM_FILE"] = file.name
+            if problem := terminal.call(command.command, env):
+                raise Refused(f"{name} on #{item_id}: {problem}")

@@ -1,23 +1,15 @@
 """The main screen's actions come in groups, each a small class over the same screen."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from triagedesk.storage.items import Item
+from triagedesk.tui.kit.actions import Actions
+from triagedesk.tui.triage.screen import ListScreen
 
-if TYPE_CHECKING:
-    from triagedesk.tui.triage.screen import ListScreen
 
-
-class Group:
+class Group(Actions):
     SCOPE = "main"
-    caption: str
-    """Its heading in help."""
 
     def __init__(self, screen: ListScreen) -> None:
-        self.screen = screen
-        self.desk = screen.desk
+        self.screen, self.desk = screen, screen.desk
 
     @property
     def item(self) -> Item:

@@ -1,52 +1,39 @@
 """The items that a query matches, read from the store only as far as the screen has looked."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import Self
 
+from triagedesk.core.desk import Desk
 from triagedesk.storage.items import Item
-
-if TYPE_CHECKING:
-    from triagedesk.core.desk import Desk
 
 AHEAD = 500
 PAGE = 100
 _rank = attrgetter("risk", "due_at", "repeats", "type", "owner", "active_at")
 
 
-@dataclass(frozen=True)
-class Scope:
-    query: str
-    among: Sequence[int] | None = None
-    hidden: frozenset[int] = frozenset()
-    """Items that a bulk action is still working through."""
-
-
 @dataclass
 class Listing:
     desk: Desk
-    scope: Scope
+    query: str
+    among: Sequence[int] | None
+    hidden: Callable[[], set[int]]
+    """The items to leave out."""
     ids: list[int] = field(default_factory=list)
     """The start of the list, or all of it."""
     total: int = 0
     items: dict[int, Item] = field(default_factory=dict)
     lingering: int | None = None
     """An item that no longer matches, kept in the list while the cursor is on it."""
-    paged: Callable[[Collection[Item]], None] = lambda items: None
-    """Told of the items that scrolling brings in."""
 
-    @classmethod
-    def read(cls, desk: Desk, scope: Scope, cursor: int = 0, reach: int | None = None) -> Listing:
-        """The list as far as the cursor, and as far as the item `reach` if that is in it."""
-        listing = cls(desk, scope)
-        listing._extend(cursor + AHEAD)
-        if reach and reach not in listing.ids and listing.matching([reach]):
-            listing._extend(0)
-        listing._page(listing.index(reach, cursor))
-        return listing
+    def read(self, cursor: int = 0, reach: int | None = None) -> Self:
+        """Reads as far as the cursor, and as far as the item `reach` if that is in the list."""
+        self._extend(cursor + AHEAD)
+        if reach and reach not in self.ids and self.matching([reach]):
+            self._extend(0)
+        self._page(self.index(reach, cursor))
+        return self
 
     def __len__(self) -> int:
         return self.total
@@ -65,10 +52,7 @@ class Listing:
         return self.ids.index(item_id) if item_id in self.ids else otherwise
 
     def matching(self, ids: Sequence[int]) -> set[int]:
-        return set(self.desk.items.ids(self.scope.query, among=ids))
-
-    def every_id(self) -> list[int]:
-        return self._fetch(0)
+        return set(self.desk.items.ids(self.query, among=ids)) if ids else set()
 
     def hold(self, shown: Item, cursor: int) -> int:
         """Keeps the item that was under the cursor there, and says where that now is.
@@ -88,8 +72,8 @@ class Listing:
         self.ids.insert(cursor, shown.id)
         return cursor
 
-    def update(self, items: Iterable[Item]) -> None:
-        self.items.update((item.id, item) for item in items)
+    def update(self, ids: Iterable[int]) -> None:
+        self.items.update((item.id, item) for item in self.desk.items.get_many(ids))
 
     def drop(self, gone: Collection[int], cursor: int) -> int:
         """Takes items out, and gives the place of the first one left at or after the cursor."""
@@ -101,23 +85,21 @@ class Listing:
             self.lingering = None
         return cursor
 
-    def _fetch(self, limit: int) -> list[int]:
-        found = self.desk.items.ids(self.scope.query, limit, self.scope.among)
-        hidden = self.scope.hidden
+    def fetch(self, limit: int = 0) -> list[int]:
+        hidden = self.hidden()
+        found = self.desk.items.ids(self.query, limit, self.among)
         return [item_id for item_id in found if item_id not in hidden] if hidden else found
 
     def _extend(self, limit: int) -> None:
         """Rows already listed keep their order, whatever has happened to them since."""
-        limit = 0 if self.scope.hidden else limit
-        found, known = self._fetch(limit), set(self.ids)
+        limit = 0 if self.hidden() else limit
+        found, known = self.fetch(limit), set(self.ids)
         self.ids += [item_id for item_id in found if item_id not in known] if known else found
         if not limit or len(found) < limit:
             self.total = len(self.ids)
         else:
-            self.total = max(self.total or self.desk.items.count(self.scope.query), len(self.ids))
+            self.total = max(self.total or self.desk.items.count(self.query), len(self.ids))
 
     def _page(self, index: int) -> None:
         near = self.ids[max(0, index - PAGE // 2) : index + PAGE]
-        found = self.desk.items.get_many(each for each in near if each not in self.items)
-        self.update(found)
-        self.paged(found)
+        self.update(each for each in near if each not in self.items)

@@ -1,77 +1,47 @@
-"""The screen that the console opens on, and its cousin that shows a single item."""
-
-from __future__ import annotations
+"""The screen that the console opens on, and the one that shows a single item."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-from textual.app import ComposeResult
 from textual.content import Content
 
 from triagedesk.core.base.text import counted
 from triagedesk.core.items.views import BUILT_IN, View
-from triagedesk.tui.kit import actions
-from triagedesk.tui.kit.actions import Bound
+from triagedesk.tui.frame import row
+from triagedesk.tui.kit.actions import Bound, bind
 from triagedesk.tui.kit.widgets.bar import Piece
-from triagedesk.tui.kit.widgets.text import Part, lines, text
-from triagedesk.tui.triage import row
+from triagedesk.tui.kit.widgets.text import Part, joined, lines, text
 from triagedesk.tui.triage.commands import UserCommands
 from triagedesk.tui.triage.deciding import Deciding
-from triagedesk.tui.triage.finding import Filtering
+from triagedesk.tui.triage.filtering import Filtering
 from triagedesk.tui.triage.group import Group
-from triagedesk.tui.triage.listing import Scope
-from triagedesk.tui.triage.navigation import Going
-from triagedesk.tui.triage.reading import Viewing
+from triagedesk.tui.triage.navigation import Navigation
+from triagedesk.tui.triage.reading import Reading
 from triagedesk.tui.triage.screen import ListScreen
 from triagedesk.tui.triage.selecting import Selecting
 
-
-def _bind(screen: ListScreen, *groups: Group) -> list[Bound]:
-    own = [bound for group in groups for bound in actions.bind(group)]
-    return [*own, *UserCommands(screen).bound()]
+GROUPS = (Deciding, Filtering, Reading, Selecting, Navigation)
+Survey = tuple[list[View], dict[str, int], int, set[int]]
 
 
-@dataclass(frozen=True)
-class Survey:
-    """The state of the desk beyond the listed items."""
-
-    views: list[View]
-    counts: dict[str, int]
-    failures: int
-    departed: set[int]
-    """Items selected unseen that no longer match, as when a colleague has decided them."""
+def _bind(screen: ListScreen, groups: Iterable[Group]) -> list[Bound]:
+    return [*(bound for group in groups for bound in bind(group)), *UserCommands(screen).bound()]
 
 
 class MainScreen(ListScreen):
     caption = "Triage"
     legend = row.LEGEND
 
-    def __init__(self, query: str = "") -> None:
-        super().__init__(Scope(BUILT_IN["inbox"]))
-        self._first_filter = query
+    def __init__(self) -> None:
+        super().__init__(BUILT_IN["inbox"])
         self._failures = 0
-
-    @cached_property
-    def finding(self) -> Filtering:
-        return Filtering(self)
+        self.filtering = Filtering(self)
+        self.body = [self.filtering.bar, *self.body]
 
     def bound_actions(self) -> Iterable[Bound]:
-        groups = (Deciding(self), self.finding, Viewing(self), Selecting(self), Going(self))
-        return [*_bind(self, *groups), *super().bound_actions()]
-
-    def body(self) -> ComposeResult:
-        yield self.finding.bar
-        yield from super().body()
-
-    def load(self) -> None:
-        super().load()
-        if query := self._first_filter:
-            self._first_filter = ""
-            self.finding.filter_by(query)
+        return _bind(self, (self.filtering if each is Filtering else each(self) for each in GROUPS))
 
     def can_leave(self) -> bool:
-        return bool(self.reading or self.selection or self.finding.filter or super().can_leave())
+        return bool(self.reading or self.selection or self.filtering.filter)
 
     def leave(self) -> None:
         if self.reading:
@@ -79,23 +49,17 @@ class MainScreen(ListScreen):
         elif self.selection:
             self.selection.clear()
             self.rows.refresh()
-        elif self.finding.filter:
-            self.finding.filter_by("", beyond_view=False)
         else:
-            super().leave()
+            self.filtering.filter_by("", beyond_view=False)
 
     def top_bar(self, width: int) -> Sequence[Piece]:
-        return self.finding.tabs(width)
+        return self.filtering.tabs(width)
 
     def summary(self) -> Part:
         parts: list[Part] = []
         if self._failures:
-            parts.append(
-                (
-                    f"! {counted(self._failures, 'failure')} ({self.key_for('main.failures')})",
-                    "$error",
-                )
-            )
+            key = self.key_for("main.failures")
+            parts.append((f"! {counted(self._failures, 'failure')} ({key})", "$error"))
         if names := sorted({each.actor for each in self.colleagues}):
             here = ", ".join(names) if len(names) <= 2 else counted(len(names), "colleague")
             parts.append((f"◆ {here}", "$secondary"))
@@ -103,22 +67,20 @@ class MainScreen(ListScreen):
             parts.append((f"{len(self.selection):,} selected", "bold $accent"))
         if self.rows.rows:
             parts.append((f"{self.rows.cursor + 1:,} of {len(self.rows.rows):,}", "$muted"))
-        return Content("   ").join([text(part) for part in parts])
+        return joined("   ", parts)
 
     def advice(self) -> Part:
         def step(action_id: str, what: str) -> Content:
             return text((f"{self.key_for(action_id):<5}", "bold $accent"), what)
 
-        view = self.finding.view
-        if self.scope.hidden:
-            return "A bulk action is working through these items."
-        if self.finding.filter:
+        view = self.filtering.view
+        if self.hidden():
+            return "The decisions on these items are still being saved."
+        if self.filtering.filter:
             title = "Nothing matches this filter."
             steps = [
-                step(
-                    "main.filter", "change it; with is:any it looks at every item, closed ones too"
-                ),
-                step("main.search", "search by meaning, in documents and lessons too"),
+                step("main.filter", "change it; with is:any it looks at closed items as well"),
+                step("main.search", "search by meaning, in documents and observations too"),
                 step("common.back", "clear it"),
             ]
         elif view.query != BUILT_IN["inbox"]:
@@ -141,20 +103,20 @@ class MainScreen(ListScreen):
         return lines([(title, "bold"), "", *steps])
 
     def refreshed(self) -> None:
+        """Counts the views and the failures, and unselects unseen items that no longer match."""
         unseen = [item_id for item_id, shown in self.selection.items() if shown is None]
         desk, listing = self.desk, self.listing
 
         def survey() -> Survey:
-            departed = set(unseen) - listing.matching(unseen) if unseen else set()
-            return Survey(desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed)
+            departed = set(unseen) - listing.matching(unseen)
+            return desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed
 
-        self.background(survey, self._take_survey, lane="survey", paced=True)
+        def take(found: Survey) -> None:
+            self.filtering.views, self.filtering.counts, self._failures, departed = found
+            for item_id in departed:
+                self.selection.pop(item_id, None)
 
-    def _take_survey(self, survey: Survey) -> None:
-        self.finding.views, self.finding.counts = survey.views, survey.counts
-        self._failures = survey.failures
-        for item_id in survey.departed:
-            self.selection.pop(item_id, None)
+        self.background(survey, take, lane="survey", paced=True)
 
 
 class ItemScreen(ListScreen):
@@ -163,9 +125,9 @@ class ItemScreen(ListScreen):
     caption = "Item"
 
     def __init__(self, item_id: int) -> None:
-        super().__init__(Scope("is:any", among=[item_id]))
+        super().__init__("is:any", only=[item_id])
         self.subject = f"#{item_id}"
         self.read(True)
 
     def bound_actions(self) -> Iterable[Bound]:
-        return [*_bind(self, Deciding(self), Viewing(self), Going(self)), *super().bound_actions()]
+        return _bind(self, (Deciding(self), Reading(self), Navigation(self)))

@@ -1,13 +1,11 @@
 """The keys that lead to other screens. Each is imported when it is first opened."""
 
-from functools import partial
-
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 
 
-class Going(Group):
+class Navigation(Group):
     caption = "Go to"
 
     @action("Brief", "b", footer=2, unless=Group.no_item)
@@ -39,9 +37,8 @@ class Going(Group):
         elif other := item.duplicate_of or item.likely_duplicate:
             compare(item.id, other)
         else:
-            choices.pick_related(
-                screen, f"Compare #{item.id} with", [item.id], partial(compare, item.id)
-            )
+            title = f"Compare #{item.id} with"
+            choices.pick_related(screen, title, [item.id], lambda found: compare(item.id, found[0]))
 
     @action("Search", "S", footer=2)
     def action_search(self) -> None:

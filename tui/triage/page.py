@@ -11,9 +11,11 @@ from rich.filesize import decimal
 from textual.content import Content
 
 from triagedesk.core.base.text import one_line
-from triagedesk.core.items.detail import Detail, describe
+from triagedesk.core.items.detail import describe
+from triagedesk.core.operations.page import ItemPage
 from triagedesk.storage import clock
-from triagedesk.storage.items import Item
+from triagedesk.tui.frame.labels import name_of, readiness
+from triagedesk.tui.frame.row import RISK_STYLES, overdue, standing
 from triagedesk.tui.kit.widgets.pane import beside
 from triagedesk.tui.kit.widgets.plots import meter
 from triagedesk.tui.kit.widgets.text import (
@@ -21,52 +23,38 @@ from triagedesk.tui.kit.widgets.text import (
     Part,
     cell,
     fields,
+    folded,
     heading,
+    joined,
     lines,
     link,
+    section,
     spread,
     text,
     when,
-    wrap,
 )
-from triagedesk.tui.triage.row import RISK_STYLES, overdue, standing
 
 if TYPE_CHECKING:
-    from triagedesk.core.brief.score import Score
     from triagedesk.core.memory.hits import Hit
-    from triagedesk.storage.entities import Entity
-    from triagedesk.storage.observations import Observation
 
 LONGEST_TEXT = 1_000_000
 _LONGEST_IN_A_COLUMN = 20_000
 _LONGEST_VALUE = 500
 _LABELS = 9
 _EVENTS = 30
+_OBSERVATIONS = 3
 _FAINT_BELOW = 0.3
+_WORTH_SHOWING = 0.2
+_ASIDE = "italic $muted"
+_NO_TEXT = ("It has no text.", _ASIDE)
+_DOT = (" · ", "$muted")
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What is quick to read."""
-
-    detail: Detail
-    readiness: Score
-    likely: Item | None
-
-
-@dataclass(frozen=True)
-class Context:
-    """What takes a search."""
-
-    related: Sequence[Hit] = ()
-    entities: Sequence[Entity] = ()
-    lessons: Sequence[Observation] = ()
-
-
-@dataclass(frozen=True)
-class Page:
-    facts: Facts
-    context: Context
+class PageLayout:
+    page: ItemPage
+    searched: ItemPage | None
+    """A page of the same item, once its slow sections have been read."""
     notices: Sequence[str]
     key_for: Callable[[str], str]
 
@@ -85,7 +73,7 @@ class Page:
         return [*self._head(), "", beside([heading("Text"), *words], about)]
 
     def _head(self) -> list[Block]:
-        item = self.facts.detail.item
+        item = self.page.item
         # A mail's Message-ID means nothing to a reader, and would crowd out the rest.
         known_as = None if item.kind == "mail" else item.external_id
         origin = (f"#{item.id}", known_as, item.source, when(item.created_at), item.author)
@@ -96,28 +84,23 @@ class Page:
         ]
 
     def _verdict(self) -> Block:
-        item = self.facts.detail.item
+        item = self.page.item
         if item.type_by:
-            sureness = text(
-                (f"✓ set by {'a person' if item.type_by == 'person' else item.type_by}", "$success")
-            )
+            who = "a person" if item.type_by == "person" else item.type_by
+            sureness = text((f"✓ set by {who}", "$success"))
         else:
             style = "$warning" if item.unsure else "$accent"
-            share = f" {item.confidence:.0%}{' unsure' * item.unsure}"
+            share = f" {item.confidence:.0%}" + (" unsure" if item.unsure else "")
             sureness = text(meter(item.confidence, 8, style), (share, style))
         route = text((item.type, "bold $secondary"), " ", sureness, ("  → ", "$muted"), item.owner)
-        return fields(
-            [
-                ("Type", text(route, f" @{item.assignee}" if item.assignee else "")),
-                ("Why", item.rationale),
-                ("Status", self._status()),
-                ("Duplicate", self._duplicate()),
-            ],
-            _LABELS,
-        )
+        if item.assignee:
+            route += text(f" @{item.assignee}")
+        pairs: list[tuple[Part, Part]] = [("Type", route), ("Why", item.rationale)]
+        pairs += [("Status", self._status()), ("Duplicate", self._duplicate())]
+        return fields(pairs, _LABELS)
 
     def _status(self) -> Content:
-        item = self.facts.detail.item
+        item = self.page.item
         where = standing(item)
         if item.status == "snoozed" and item.snoozed_until:
             wakes = "on activity" if item.snoozed_until == clock.NEVER else when(item.snoozed_until)
@@ -127,16 +110,16 @@ class Page:
             (f"{item.risk} risk", RISK_STYLES.get(item.risk, "")),
         ]
         if item.due_at and not item.closed:
-            late = overdue(item)
-            parts.append((f"{'was ' * late}due {when(item.due_at)}", "$warning" if late else ""))
+            due = f"due {when(item.due_at)}"
+            parts.append((f"was {due}", "$warning") if overdue(item) else due)
         if item.approved_by:
             parts.append((f"approved by {item.approved_by}", "$success"))
         elif item.awaits_approval and not item.closed:
             parts.append(("needs approval", "$warning"))
-        return _dotted(parts)
+        return joined(_DOT, parts)
 
     def _duplicate(self) -> Content:
-        detail, likely = self.facts.detail, self.facts.likely
+        detail, likely = self.page.detail, self.page.likely_duplicate
         if likely and not detail.item.closed:
             merge, compare = self.key_for("main.duplicate"), self.key_for("main.compare")
             keys = f"  {merge} merges, {compare} compares"
@@ -146,87 +129,63 @@ class Page:
         return text(merged and f"{merged} merged into this")
 
     def _excerpt(self, room: int, width: int) -> Content:
-        detail = self.facts.detail
+        detail = self.page.detail
         body = detail.body.strip() or detail.text.attached.strip()
         start = body[: room * width]
-        rows = [
-            row
-            for line in text(start).split(allow_blank=True)[: room + 1]
-            for row in wrap(line, width)
-        ]
+        rows = folded(text("\n".join(start.split("\n")[: room + 1])), width)
         if len(rows) > room or len(start) < len(body):
-            rows[room:] = [text((f"… {self.key_for('main.open')} reads it all", "italic $muted"))]
-        return lines(rows) if body else text(("It has no text.", "italic $muted"))
+            rows[room:] = [text((f"… {self.key_for('main.open')} reads it all", _ASIDE))]
+        return lines(rows) if body else text(_NO_TEXT)
 
     def _words(self) -> list[Block]:
-        detail = self.facts.detail
-        blocks: list[Block] = [
-            detail.body[:LONGEST_TEXT].strip() or ("It has no text.", "italic $muted")
-        ]
+        detail = self.page.detail
+        blocks: list[Block] = [detail.body[:LONGEST_TEXT].strip() or _NO_TEXT]
         if len(detail.body) > LONGEST_TEXT:
-            blocks.append(
-                (f"… `triagedesk show {detail.item.id}` prints the rest", "italic $muted")
-            )
-        for title, words in (
-            ("Quoted", detail.text.quoted),
-            ("Attached text", detail.text.attached),
-        ):
+            blocks.append((f"… `triagedesk show {detail.item.id}` prints the rest", _ASIDE))
+        others = {"Quoted": detail.text.quoted, "Attached text": detail.text.attached}
+        for title, words in others.items():
             if words.strip():
                 blocks += ["", heading(title), words[:LONGEST_TEXT].strip()]
         return blocks
 
     def _around(self) -> list[Block]:
-        detail, key_for = self.facts.detail, self.key_for
+        detail, score, key_for = self.page.detail, self.page.readiness, self.key_for
         notes = [(f"{each.actor}, {when(each.at)}", each.text) for each in detail.notes]
-        files = [
-            text(each.name, (f"  {decimal(each.size)}", "$muted")) for each in detail.attachments
-        ]
+        files = [text(a.name, (f"  {decimal(a.size)}", "$muted")) for a in detail.attachments]
+        gaps = fields((f"+{g.gain:.0%}", g.question) for g in score.gaps[:3])
+        ready: list[Block] = [readiness(score), gaps]
         history = [
-            (
-                when(event.at),
-                text((f"{event.actor} ", "$secondary"), describe(event)[:_LONGEST_VALUE]),
-            )
-            for event in reversed(detail.history[-_EVENTS:])
-        ]
-        lessons = [
-            (
-                f"#{each.item_id}" if each.item_id else each.category,
-                link(text(each.summary), "observation", each.id),
-            )
-            for each in self.context.lessons
-        ]
-        taught = {("observation", each.id) for each in self.context.lessons}
-        related = [hit for hit in self.context.related if (hit.kind, hit.id) not in taught]
-        names = [(entity.name, "$secondary") for entity in self.context.entities]
-        sections: list[tuple[str, str, Sequence[Block]]] = [
-            ("Notes", "", [fields(notes)] if notes else []),
-            ("Lessons", "", [fields(lessons)] if lessons else []),
-            (
-                "Related",
-                f"{key_for('main.related')} or a click opens",
-                [partial(_hit, hit) for hit in related],
-            ),
-            ("Entities", f"{key_for('main.graph')} browses", [_dotted(names)] if names else []),
-            ("Attachments", f"{key_for('main.save_attachment')} saves", files),
-            ("Readiness", f"{key_for('main.brief')} for the brief", self._readiness()),
-            ("Details", "", [self._details()]),
-            ("History", "", [fields(history, _LABELS)]),
+            (when(e.at), text((f"{e.actor} ", "$secondary"), describe(e)[:_LONGEST_VALUE]))
+            for e in reversed(detail.history[-_EVENTS:])
         ]
         return [
-            block
-            for title, note, blocks in sections
-            if blocks
-            for block in ("", heading(title, note), *blocks)
+            *section("Notes", [fields(notes)] if notes else []),
+            *(self._found(self.searched) if self.searched else []),
+            *section("Attachments", files, f"{key_for('main.save_attachment')} saves"),
+            *section("Readiness", ready, f"{key_for('main.brief')} for the brief"),
+            *section("Details", [self._details()]),
+            *section("History", [fields(history, _LABELS)]),
         ]
 
-    def _readiness(self) -> list[Block]:
-        score = self.facts.readiness
-        gaps = [(f"+{gap.gain:.0%}", gap.question) for gap in score.gaps[:3]]
-        return [readiness(score), fields(gaps)]
+    def _found(self, page: ItemPage) -> list[Block]:
+        observed = {each.id: each for each in page.observations[:_OBSERVATIONS]}
+        origins = (f"#{o.item_id}" if o.item_id else o.category for o in observed.values())
+        summaries = (link(text(o.summary), "observation", o.id) for o in observed.values())
+        observations = list(zip(origins, summaries, strict=True))
+        related = [
+            partial(_hit, hit)
+            for hit in page.related
+            if hit.score >= _WORTH_SHOWING and (hit.kind != "observation" or hit.id not in observed)
+        ]
+        names = joined(_DOT, ((entity.name, "$secondary") for entity in page.entities))
+        return [
+            *section("Observations", [fields(observations)] if observations else []),
+            *section("Related", related, f"{self.key_for('main.related')} or a click opens"),
+            *section("Entities", [names] if names else [], f"{self.key_for('main.graph')} browses"),
+        ]
 
     def _details(self) -> Block:
-        detail = self.facts.detail
-        item = detail.item
+        detail, item = self.page.detail, self.page.item
         pairs = [
             ("Stage", f"{item.stage}, {item.action}"),
             ("Chain", " → ".join(item.chain)),
@@ -236,28 +195,18 @@ class Page:
             ("Revised", f"{len(detail.revisions)}×" if detail.revisions else ""),
             *list(detail.text.fields.items())[:60],
         ]
-        return fields(
-            (one_line(name[:20]), one_line(value[:_LONGEST_VALUE])) for name, value in pairs
-        )
+        return fields((one_line(k[:20]), one_line(v[:_LONGEST_VALUE])) for k, v in pairs)
 
 
-def readiness(score: Score) -> Content:
-    """The readiness gate's verdict in words. `triagedesk brief` gives its arithmetic."""
-    if not score.informed:
-        said = score.completeness**score.strictness
-        enough = f" ({said:.0%} complete; work starts at {score.threshold:.0%})"
-        return text(("Needs information", "$warning"), (enough, "$muted"))
-    return text(("Ready", "$success") if score.ready else ("Ready once approved", "$warning"))
-
-
-def _dotted(parts: Sequence[Part]) -> Content:
-    return text((" · ", "$muted")).join([text(part) for part in parts])
+def notices(page: ItemPage, watchers: Sequence[str], overtaken: bool, me: str) -> list[str]:
+    """`overtaken` says that the item has been decided since the cursor came to it."""
+    theirs = [e for e in page.detail.history if overtaken and "via" in e.data and e.actor != me]
+    decided = [f"{event.actor} has just decided: {describe(event)}" for event in theirs[-1:]]
+    return [f"{name} is looking at this too" for name in watchers] + decided
 
 
 def _hit(hit: Hit, width: int) -> Content:
     note = f"{hit.status if hit.status not in (None, 'inbox') else ''} {hit.score:.2f}".lstrip()
-    title = text(
-        (f"{hit.name:<6} ", "$muted"),
-        (one_line(hit.title[:300]), "$muted" if hit.score < _FAINT_BELOW else ""),
-    )
+    style = "$muted" if hit.score < _FAINT_BELOW else ""
+    title = text((f"{name_of(hit.kind, hit.id):<6} ", "$muted"), (one_line(hit.title[:300]), style))
     return link(spread(title, text((note, "$muted")), width), hit.kind, hit.id)

@@ -8,24 +8,28 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from triagedesk.core.items.detail import describe
 from triagedesk.storage.items import Item
 from triagedesk.tui.kit.widgets.bar import Clicked
 from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.text import LINK
-from triagedesk.tui.triage.page import Context, Facts, Page
 
 if TYPE_CHECKING:
-    from triagedesk.storage.keys import Kind
+    from triagedesk.core.operations.page import ItemPage
     from triagedesk.tui.triage.screen import ListScreen
 
-# Longer than the gap between repeats of a held key, so that rows flown over are never read.
-FACTS_AFTER_S = 0.045
-CONTEXT_AFTER_S = 0.12
-CONTEXT_LASTS_S = 3
-RELATED = 5
-LESSONS = 3
-WORTH_SHOWING = 0.2
+# Longer than the gap between repeats of a held key, so that rows scrolled past are never read.
+READ_AFTER_S = 0.045
+SEARCH_AFTER_S = 0.12
+SEARCH_LASTS_S = 3
+
+
+def _quick_sections(page: ItemPage | None) -> object:
+    """A section is computed when it is first read, so these two are first called in a thread."""
+    return page and (page.detail, page.readiness, page.likely_duplicate)
+
+
+def _slow_sections(page: ItemPage | None) -> object:
+    return page and (page.related, page.entities, page.observations)
 
 
 class Preview(Pane):
@@ -33,98 +37,68 @@ class Preview(Pane):
         super().__init__()
         self._owner = screen
         self._wanted: int | None = None
-        self._facts: Facts | None = None
-        self._found, self._found_at = Context(), 0.0
+        self._page: ItemPage | None = None
+        self._searched: ItemPage | None = None
+        self._searched_at = 0.0
         self._drawn_for: object = None
 
     def follow(self, item: Item | None) -> None:
         self._wanted = item.id if item else None
         if item:
-            self._owner.background(partial(self._read, item.id), self._take, lane="facts")
+            self._owner.background(partial(self._read, item.id), self._take, lane="page")
         else:
-            self._take(None)
-
-    def _still_wanted(self, item_id: int, after: float) -> bool:
-        self._owner.wait_for_pause(after)
-        return item_id == self._wanted
-
-    def _read(self, item_id: int) -> Facts | None:
-        if not self._still_wanted(item_id, FACTS_AFTER_S):
-            return None
-        desk = self._owner.desk
-        detail = desk.items.detail(item_id)
-        likely = desk.items.get_many(filter(None, [detail.item.likely_duplicate]))
-        return Facts(detail, desk.briefs.readiness(detail.item), next(iter(likely), None))
-
-    def _search(self, item_id: int) -> tuple[int, Context] | None:
-        if not self._still_wanted(item_id, CONTEXT_AFTER_S):
-            return None
-        desk = self._owner.desk
-        return item_id, Context(
-            [hit for hit in desk.memory.related(item_id, RELATED) if hit.score >= WORTH_SHOWING],
-            desk.entities.of_item(item_id),
-            desk.observations.for_item(item_id, LESSONS),
-        )
-
-    def _take(self, facts: Facts | None) -> None:
-        item_id = facts.detail.item.id if facts else None
-        if item_id != self._wanted:
-            return
-        same = self._facts is not None and self._facts.detail.item.id == item_id
-        fresh = facts == self._facts and time.monotonic() < self._found_at + CONTEXT_LASTS_S
-        self._facts = facts
-        if not same:
-            self._found, self._found_at = Context(), 0.0
-        self.draw(keep_place=same)
-        if item_id and not fresh:
-            self._owner.background(
-                partial(self._search, item_id), self._take_context, lane="context", paced=same
-            )
-
-    def _take_context(self, found: tuple[int, Context] | None) -> None:
-        if found and self._facts and found[0] == self._facts.detail.item.id:
-            self._found, self._found_at = found[1], time.monotonic()
+            self._page = self._searched = None
             self.draw()
 
-    def _notices(self, facts: Facts) -> list[str]:
-        item, owner = facts.detail.item, self._owner
-        notices = [f"{name} is looking at this too" for name in owner.watchers(item.id)]
-        if owner.as_seen(item).last_decision != item.last_decision:
-            theirs = [
-                e for e in facts.detail.history if "via" in e.data and e.actor != owner.desk.actor
-            ]
-            notices += [
-                f"{event.actor} has just decided: {describe(event)}" for event in theirs[-1:]
-            ]
-        return notices
+    def _read(self, item_id: int) -> ItemPage | None:
+        self._owner.wait_for_pause(READ_AFTER_S)
+        if item_id != self._wanted:
+            return None
+        _quick_sections(page := self._owner.desk.pages.of(item_id))
+        return page
+
+    def _search(self, page: ItemPage) -> ItemPage | None:
+        self._owner.wait_for_pause(SEARCH_AFTER_S)
+        return page if page.item.id == self._wanted and _slow_sections(page) else None
+
+    def _take(self, page: ItemPage | None) -> None:
+        if page is None or page.item.id != self._wanted:
+            return
+        before, self._page = self._page, page
+        if not (same := before is not None and before.item.id == page.item.id):
+            self._searched = None
+        self.draw(keep_place=same)
+        recent = self._searched and time.monotonic() < self._searched_at + SEARCH_LASTS_S
+        if not recent or _quick_sections(before) != _quick_sections(page):
+            search = partial(self._search, page)
+            self._owner.background(search, self._take_searched, lane="search", paced=same)
+
+    def _take_searched(self, page: ItemPage | None) -> None:
+        if page and self._page and page.item.id == self._page.item.id:
+            self._searched, self._searched_at = page, time.monotonic()
+            self.draw()
 
     def draw(self, *, keep_place: bool = True) -> None:
-        page = self._facts and Page(
-            self._facts, self._found, self._notices(self._facts), self._owner.key_for
-        )
-        wanted = (page, self._owner.reading, self.size)
+        page, owner, reading = self._page, self._owner, self._owner.reading
+        watchers = owner.watchers(page.item.id) if page else []
+        overtaken = page is not None and owner.as_seen(page.item) != page.item
+        sections = _quick_sections(page), _slow_sections(self._searched)
+        wanted = sections, watchers, overtaken, reading, self.size
         if wanted == self._drawn_for:
             return
-        self._drawn_for = wanted
-        if not page:
-            self.show()
-        elif self._owner.reading:
-            self.show(*page.whole(self.line_width), keep_place=keep_place)
-        else:
-            self.show(*page.preview(self.size.height), keep_place=keep_place)
+        self._drawn_for, blocks = wanted, []
+        if page:
+            from triagedesk.tui.triage.page import PageLayout, notices  # after the first paint
+
+            told = notices(page, watchers, overtaken, owner.desk.actor)
+            layout = PageLayout(page, self._searched, told, owner.key_for)
+            blocks = layout.whole(self.line_width) if reading else layout.preview(self.size.height)
+        self.show(*blocks, keep_place=keep_place)
 
     def on_click(self, event: events.Click) -> None:
         named = event.style.meta.get(LINK)
         if named and event.chain == 1 and not self._owner.dialog:
-            self.post_message(Clicked(partial(self._open, *named)))
-
-    def _open(self, kind: Kind, id: int) -> None:
-        from triagedesk.tui.screens.search_reading import ReadingScreen
-
-        if kind == "item":
-            self._owner.app.show_item(id)
-        else:
-            self._owner.app.open(ReadingScreen(kind, id))
+            self.post_message(Clicked(partial(self._owner.app.show, *named)))
 
     def on_resize(self) -> None:
         self.draw()

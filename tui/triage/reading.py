@@ -1,10 +1,7 @@
 """Looking at the current item, and taking parts of it elsewhere."""
 
-from __future__ import annotations
-
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted, one_line
@@ -14,11 +11,8 @@ from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 
-if TYPE_CHECKING:
-    from triagedesk.core.memory.hits import Hit
 
-
-class Viewing(Group):
+class Reading(Group):
     caption = "Read"
 
     @action("Open", "enter", footer=True, unless=Group.no_item)
@@ -50,16 +44,9 @@ class Viewing(Group):
 
     @action("Related", "l", unless=Group.no_item)
     def action_related(self) -> None:
-        """Open a related item, document or lesson, or any item by its number."""
-        title = f"Related to #{self.item.id}"
-        choices.pick_related(
-            self.screen, title, [self.item.id], self.screen.app.show_item, self._open_text
-        )
-
-    def _open_text(self, hit: Hit) -> None:
-        from triagedesk.tui.screens.search_reading import ReadingScreen
-
-        self.screen.app.open(ReadingScreen(hit.kind, hit.id, hit.matched))
+        """Open a related item, document or observation, or any item by its number."""
+        title, ids, show = f"Related to #{self.item.id}", [self.item.id], self.screen.app.show
+        choices.pick_related(self.screen, title, ids, lambda found: show(*found), texts=True)
 
     @action("Copy line", "y", unless=Group.no_item)
     def action_copy(self) -> None:
@@ -82,17 +69,16 @@ class Viewing(Group):
         if len(attached) == 1:
             self._ask_where(attached)
         else:
+            every = Choice(attached, "all of them")
             each = [Choice([one], one.name, one.media_type) for one in attached]
-            self.screen.pick(
-                "Save which?", [Choice(attached, "all of them"), *each], self._ask_where
-            )
+            self.screen.pick("Save which?", [every, *each], self._ask_where)
 
     def _ask_where(self, chosen: list[AttachmentInfo]) -> None:
         def save(folder: str) -> None:
-            target = Path(expanduser(folder)).absolute()  # noqa: PTH111, which raises on ~nobody-here
+            target = Path(expanduser(folder)).absolute()  # noqa: PTH111 (raises on an unknown user)
             paths = [self.desk.items.save_attachment(each, target) for each in chosen]
             more = f" and {counted(len(paths) - 1, 'other')}" if paths[1:] else ""
             self.screen.say(f"Saved {paths[0]}{more}.")
 
         what = chosen[0].name if len(chosen) == 1 else counted(len(chosen), "attachment")
-        self.screen.ask(f"Folder to save {what} in", save, placeholder="the current folder")
+        self.screen.ask(f"Folder to save {what} in", save, "the current folder")

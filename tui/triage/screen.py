@@ -1,24 +1,19 @@
-"""A live list of items beside the current one's detail, which never shifts under a key."""
-
-from __future__ import annotations
+"""A live list of items beside the current one's detail, which never moves while keys are typed."""
 
 import time
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
-from textual import events
-from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
 from triagedesk.core.workspace.presence import Colleague
 from triagedesk.storage.items import Item
+from triagedesk.tui.frame import recorder, row
+from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Part
-from triagedesk.tui.screens.base import DeskScreen
-from triagedesk.tui.triage import row
-from triagedesk.tui.triage.listing import Listing, Scope
+from triagedesk.tui.triage.listing import Listing
 from triagedesk.tui.triage.preview import Preview
 
 QUIET_S = 0.15
@@ -32,20 +27,18 @@ class ListScreen(DeskScreen):
     SCOPE = "main"
     listing: Listing
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: str, only: list[int] | None = None) -> None:
+        """It lists what the query `scope` matches, among the items `only` if they are given."""
         super().__init__()
-        self.scope = scope
-        self.rows: Rows[Item | None] = Rows(self._draw, moved=self._moved, id="items")
+        self.scope, self._only = scope, only
+        self.rows: Rows[Item | None] = Rows(self._draw, self._moved)
         self.preview = Preview(self)
         self.selection: dict[int, Item | None] = {}
         """By id. An item that was picked by hand is kept as it was shown."""
         self.colleagues: list[Colleague] = []
-        self._seen: Item | None = None
+        self.body = [Container(self.rows, self.preview, id="panes")]
         self._drawn: dict[int, tuple[object, Content]] = {}
         self._widths = row.Widths()
-
-    def body(self) -> ComposeResult:
-        yield Container(self.rows, self.preview, id="panes")
 
     def advice(self) -> Part:
         """What to say when the list is empty."""
@@ -64,94 +57,78 @@ class ListScreen(DeskScreen):
         self.set_class(reading, "reading")
         self.active = self.preview if reading else self.rows
 
-    def as_seen(self, item: Item) -> Item:
-        """The item as shown, but unaware of what others did since the cursor came to it.
+    def hidden(self) -> set[int]:
+        """Items with a pending decision are kept off the list, so that no key lands on one."""
+        pending = [] if self._only else recorder.pending(self)
+        return {item_id for each in pending for item_id in each.ids}
 
-        The core then refuses the first key that would overwrite their decision, and says whose.
-        """
-        if self._seen and self._seen.id == item.id:
-            return replace(item, last_decision=self._seen.last_decision)
-        return item
+    def _listing(self) -> Listing:
+        return Listing(self.desk, self.scope, self._only, self.hidden)
 
     def load(self) -> None:
         if not hasattr(self, "listing"):
-            self._show_new(Listing.read(self.desk, self.scope), 0)
+            self._show(self._listing().read(), 0)
             self.set_interval(CLOCK_S, self._tick)
             self.set_interval(PRESENCE_S, self.notice_colleagues)
         else:
-            self.look_at(self.scope, self._seen.id if self._seen else None)
+            self.look_at(self.scope, next(iter(self.seen), None))
         self.notice_colleagues()
         self.call_after_refresh(self.changed)
 
-    def look_at(self, scope: Scope, item_id: int | None = None, *, hold: bool = True) -> None:
-        """Shows another list, from its top or from an item."""
-        cursor = self.rows.cursor if scope is self.scope else 0
-        if scope.query != self.scope.query:
+    def look_at(self, scope: str, item_id: int | None = None, *, hold: bool = True) -> None:
+        """Shows a query's items, from the top or from one of them."""
+        cursor = self.rows.cursor if scope == self.scope else 0
+        if scope != self.scope:
             self.selection.clear()
         self.scope = scope
 
         def show(listing: Listing) -> None:
-            if listing.scope is self.scope:
-                self._seen = None
-                self._show_new(listing, listing.index(item_id, cursor))
+            if listing.query == self.scope:
+                self.seen = {}
+                self._show(listing, listing.index(item_id, cursor))
 
         self.touch()
-        self.background(
-            partial(Listing.read, self.desk, scope, cursor, item_id), show, lane="list", hold=hold
-        )
+        read = partial(self._listing().read, cursor, item_id)
+        self.background(read, show, lane="list", hold=hold)
 
     def changed(self) -> None:
         self.background(self._reread, self._take, lane="reread", paced=True)
 
-    def decided(self, items: Iterable[Item], asked: Collection[int]) -> None:
+    def decided(self, asked: Sequence[int], made: Sequence[Item] | None) -> None:
         """Shows one's own decision at once, and moves on from the item."""
-        items = list(items)
-        made = [item.id for item in items]
-        self.listing.update([*self.desk.items.get_many(set(asked).difference(made)), *items])
-        leaving = set(made) - self.listing.matching(made)
-        stays = self.current is not None and self.current.id in set(made) - leaving
-        self._seen = None
-        self._show(self.listing, self.listing.drop(leaving, self.rows.cursor) + stays)
-        self.changed()
-
-    def hide(self, ids: frozenset[int]) -> None:
-        """Keeps items off the list while a bulk action has them, so that no key lands on one."""
-        self.listing.scope = self.scope = replace(self.scope, hidden=ids)
-        self._show(self.listing, self.listing.drop(ids, self.rows.cursor))
-        self.changed()
+        listing, leaving = self.listing, self.hidden()
+        listed = set(asked).intersection(listing.ids) - leaving
+        done = [item.id for item in made or () if item.id in listed]
+        listing.update(listed)
+        staying = listing.matching(done)
+        step = self.current is not None and self.current.id in staying
+        self.seen = {key: item for key, item in self.seen.items() if key not in listed}
+        for item_id in asked:
+            self.selection.pop(item_id, None)
+        self._show(listing, listing.drop(leaving | set(done) - staying, self.rows.cursor) + step)
 
     def _reread(self) -> tuple[float, Listing]:
         self.wait_for_pause(QUIET_S)
-        started, seen = time.monotonic(), self._seen
-        reach = seen.id if seen else None
-        return started, Listing.read(self.desk, self.scope, self.rows.cursor, reach)
+        started, reach = time.monotonic(), next(iter(self.seen), None)
+        return started, self._listing().read(self.rows.cursor, reach)
 
     def _take(self, reread: tuple[float, Listing]) -> None:
         started, listing = reread
-        if self.touched > started or listing.scope is not self.scope:
+        if self.touched > started or listing.query != self.scope:
             self.changed()
             return
         cursor = self.rows.cursor
-        if self._seen and self._seen.id not in self.scope.hidden:
-            cursor = listing.hold(self._seen, cursor)
-        self._show_new(listing, cursor, steady=True)
+        for current in self.seen.values():
+            cursor = listing.hold(current, cursor)
+        self._show(listing, cursor, steady=True)
         self.refreshed()
 
     def refreshed(self) -> None:
         """The list has been read again, and the keyboard is quiet."""
 
-    def _show_new(self, listing: Listing, cursor: int, *, steady: bool = False) -> None:
-        listing.paged = self._make_room
-        self._widths = self._widths.holding(listing.items.values())
-        self._show(listing, cursor, steady=steady)
-
-    def _make_room(self, items: Collection[Item]) -> None:
-        widths = self._widths.holding(items)
-        if widths != self._widths:
-            self._widths = widths
-            self.call_later(self.rows.refresh)
-
     def _show(self, listing: Listing, cursor: int, *, steady: bool = False) -> None:
+        if listing is not self.rows.rows:
+            self._widths = self._widths.holding(listing.items.values())
         self.listing = listing
         self.rows.empty = "" if listing.total else self.advice()
         self.rows.show(listing, cursor, steady=steady)
@@ -170,8 +147,8 @@ class ListScreen(DeskScreen):
 
     def _arrive(self) -> None:
         item = self.current
-        if item is None or self._seen is None or self._seen.id != item.id:
-            self._seen = item
+        # Only the item under the cursor counts as seen.
+        self.seen = {item.id: self.seen.get(item.id, item)} if item else {}
         self.preview.follow(item)
         self.desk.presence.at(item.id if item else None)
 
@@ -187,7 +164,7 @@ class ListScreen(DeskScreen):
         return sorted({each.actor for each in self.colleagues if each.item_id == item_id})
 
     def _tick(self) -> None:
-        """Ages grow, snoozes end and items fall due with nothing being written."""
+        """Time alone changes the rows: ages grow, snoozes end and items fall due."""
         self._drawn.clear()
         if self.is_current:
             self.changed()
@@ -199,9 +176,12 @@ class ListScreen(DeskScreen):
         looks = (item, width, self._widths, selected, watchers)
         known = self._drawn.get(item.id)
         if known is None or known[0] != looks:
+            if (wider := self._widths.holding([item])) != self._widths:
+                self._widths = wider
+                self.call_later(self.rows.refresh)
             line = row.draw(item, width, self._widths, selected=selected, watchers=watchers)
             known = self._drawn[item.id] = (looks, line)
         return known[1]
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width >= SIDE_BY_SIDE_FROM, "wide")
+    def on_resize(self) -> None:
+        self.set_class(self.app.size.width >= SIDE_BY_SIDE_FROM, "wide")

@@ -40,4 +40,4 @@ class Selecting(Group):
             self.screen.selection = {item_id: listing.items.get(item_id) for item_id in ids}
             self.screen.rows.refresh()
 
-        self.screen.background(listing.every_id, select, hold=True)
+        self.screen.background(listing.fetch, select, hold=True)

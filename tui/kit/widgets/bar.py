@@ -30,10 +30,8 @@ def width_of(pieces: Sequence[Piece]) -> int:
 class Bar(Widget):
     """`pieces(width)` says what it holds. `update` redraws it only if that has changed."""
 
-    ALLOW_SELECT = False
-
-    def __init__(self, pieces: Callable[[int], Sequence[Piece]], *, id: str) -> None:
-        super().__init__(id=id)
+    def __init__(self, pieces: Callable[[int], Sequence[Piece]], classes: str = "") -> None:
+        super().__init__(classes=classes)
         self._pieces = pieces
         self._drawn = Content()
 
@@ -46,8 +44,7 @@ class Bar(Widget):
         self.update()
 
     def _content(self) -> Content:
-        pieces = self._pieces(self.size.width)
-        return Content.assemble(*(piece.content for piece in pieces))
+        return Content.assemble(*(piece.content for piece in self._pieces(self.size.width)))
 
     def render_line(self, y: int) -> Strip:
         self._drawn = self._drawn or self._content()

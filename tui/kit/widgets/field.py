@@ -10,17 +10,14 @@ from triagedesk.tui.kit.widgets.text import text
 
 
 class Field(Widget):
-    """It gets the keys while it is its screen's `typing`. `edited(value)` follows each change."""
+    """It gets the keys while it is its screen's `typing`. `edited()` follows each change."""
 
-    ALLOW_SELECT = False
     hints: Sequence[tuple[str, str]] = ()
     """For the footer, if the field has keys of its own."""
 
-    def __init__(
-        self, edited: Callable[[str], None], *, value: str = "", placeholder: str = ""
-    ) -> None:
+    def __init__(self, edited: Callable[[], None], hint: str = "") -> None:
         super().__init__()
-        self.line = Line(value, placeholder)
+        self.line = Line(hint=hint)
         self.has_caret = False
         self._edited = edited
 
@@ -33,15 +30,16 @@ class Field(Widget):
         taken = self.line.press(key)
         self.refresh()
         if self.value != before:
-            self._edited(self.value)
+            self._edited()
         return taken
 
     def paste(self, pasted: str) -> None:
         self.line.insert(pasted)
         self.refresh()
-        self._edited(self.value)
+        self._edited()
+
+    def prompt(self, width: int) -> Content:
+        return text(("/ ", "bold $accent"), self.line.draw(width - 2, caret=self.has_caret))
 
     def render(self) -> Content:
-        return text(
-            ("/ ", "bold $accent"), self.line.draw(self.size.width - 2, caret=self.has_caret)
-        )
+        return self.prompt(self.size.width)

@@ -12,22 +12,18 @@ from triagedesk.tui.kit.widgets.text import text
 
 
 @cache
-def _worded(key: str, label: str, enabled: bool) -> Content:
+def _worded(key: str, label: str, enabled: bool = True) -> Content:
     if enabled:
         return text((key, "bold $accent"), f" {label}  ")
     return text((f"{key} {label}", "$muted italic"), "  ")
 
 
-def _hint(key: str, label: str, run: Callable[[], None] | None, enabled: bool = True) -> Piece:
-    return Piece(_worded(key, label, enabled), run)
-
-
 def for_hints(hints: Hints) -> list[Piece]:
-    return [_hint(key, label, None) for key, label in hints]
+    return [Piece(_worded(key, label)) for key, label in hints]
 
 
 def for_dialog(dialog: Dialog) -> list[Piece]:
-    return [*for_hints(dialog.hints), _hint("esc", "cancel", dialog.cancel)]
+    return [*for_hints(dialog.hints), Piece(_worded("esc", "cancel"), dialog.cancel)]
 
 
 def for_actions(
@@ -37,11 +33,11 @@ def for_actions(
     own: list[Piece] = []
     common: list[Piece] = []
     for bound in sorted(actions, key=lambda bound: bound.action.footer):
-        # While a field has the keys, a letter would be typed and not obeyed.
+        # While a field has the keys, a letter is typed into it, so its hint is left out.
         if bound.action.footer and bound.keys and not (typing and len(bound.keys[0]) == 1):
             label = bound.action.label[:1].lower() + bound.action.label[1:]
             enabled = not bound.why_not()
-            hint = _hint(bound.key, label, partial(invoke, bound), enabled)
+            hint = Piece(_worded(bound.key, label, enabled), partial(invoke, bound))
             if bound.action.scope != "common":
                 own.append(hint)
             elif enabled:

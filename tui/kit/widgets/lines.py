@@ -7,8 +7,7 @@ from textual.style import Style
 
 
 class Lines(ScrollView, can_focus=False, inherit_bindings=False):
-    ALLOW_SELECT = False
-    # Not in console.tcss, whose rules would outrank the sizes that a screen gives its own.
+    # Not in console.tcss, whose rules would override the sizes that a screen sets.
     DEFAULT_CSS = """
     Lines {
         height: 1fr;
@@ -30,7 +29,7 @@ class Lines(ScrollView, can_focus=False, inherit_bindings=False):
 
     def move(self, lines: int) -> None:
         """Moves down, or up if negative, stopping at either end."""
-        raise NotImplementedError
+        self.scroll_to_line(self.scroll_offset.y + lines)
 
     def scroll_to_line(self, line: int) -> None:
         self.scroll_target_y = self.scroll_y = max(0, line)

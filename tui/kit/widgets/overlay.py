@@ -17,8 +17,6 @@ _WIDEST = 96
 
 
 class Overlay(Widget):
-    ALLOW_SELECT = False
-
     def __init__(self) -> None:
         super().__init__()
         self._dialog: Dialog | None = None
@@ -41,13 +39,10 @@ class Overlay(Widget):
         if y == 0:
             title = cell(self._dialog.title, inner - 3, "bold").rstrip()
             rule = "─" * (inner - 3 - title.cell_length)
-            return Strip(
-                text(("╭─ ", "$accent"), title, (f" {rule}╮", "$accent")).render_segments(base)
-            )
-        line = fit(self._lines[y - 1], inner - 1)
-        line, style = (
-            cursor_row(line) if y - 1 == self._dialog.cursor_line else (line.pad_left(1), None)
-        )
+            top = text(("╭─ ", "$accent"), title, (f" {rule}╮", "$accent"))
+            return Strip(top.render_segments(base))
+        line, current = fit(self._lines[y - 1], inner - 1), y - 1 == self._dialog.cursor_line
+        line, style = cursor_row(line) if current else (line.pad_left(1), None)
         edge = text(("│", "$accent")).render_segments(base)
         return Strip([*edge, *line.render_segments(base + style), *edge])
 

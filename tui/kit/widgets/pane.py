@@ -1,6 +1,8 @@
 """Scrolling text of any size. Lines are wrapped only when they are about to be seen."""
 
 from collections import deque
+from collections.abc import Sequence
+from itertools import zip_longest
 
 from textual.content import Content
 from textual.geometry import Size
@@ -16,16 +18,12 @@ _LONGEST_LINE = 2000
 class Pane(Lines):
     DEFAULT_CSS = "Pane { padding: 0 0 0 1; }"
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self) -> None:
+        super().__init__()
         self._blocks: tuple[Block, ...] = ()
         self._wrapped: list[Content] = []
         self._unwrapped: deque[Content] = deque()
         self._laid_out_at = 0
-
-    @property
-    def at_end(self) -> bool:
-        return not self._unwrapped and self.scroll_y >= self.max_scroll_y
 
     def show(self, *blocks: Block, keep_place: bool = False) -> None:
         """Replaces the text. Each block starts on a new line, and "" is an empty one."""
@@ -79,24 +77,18 @@ def _lines_of(block: Block, width: int) -> list[Content]:
     return text(block).split(allow_blank=True)
 
 
-def beside(*sides: list[Block], narrowest: int = 38) -> Block:
+def beside(*sides: Sequence[Block], narrowest: int = 36) -> Block:
     """Columns of blocks side by side, or one under another where that would be too narrow."""
 
-    def column(blocks: list[Block], width: int) -> list[Content]:
-        return [
-            row for block in blocks for line in _lines_of(block, width) for row in wrap(line, width)
-        ]
+    def column(blocks: Sequence[Block], width: int) -> list[Content]:
+        unwrapped = (line for block in blocks for line in _lines_of(block, width))
+        return [row for line in unwrapped for row in wrap(line, width)]
 
     def draw(width: int) -> Content:
         each = (width + 3) // len(sides) - 3
         if each < narrowest:
             return lines([row for side in sides for row in (Content(), *column(side, width))][1:])
-        drawn = [column(side, each) for side in sides]
-        return lines(
-            Content("   ").join(
-                [fit(side[y] if y < len(side) else Content(), each) for side in drawn]
-            )
-            for y in range(max(map(len, drawn)))
-        )
+        rows = zip_longest(*(column(side, each) for side in sides), fillvalue=Content())
+        return lines(Content("   ").join([fit(part, each) for part in row]) for row in rows)
 
     return draw

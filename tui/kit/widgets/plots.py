@@ -1,15 +1,13 @@
 """Plots drawn in block characters. Each says its numbers too, so none depends on colour."""
 
 from collections.abc import Callable, Sequence
-from statistics import fmean
 
 from textual.content import Content
 
-from triagedesk.tui.kit.widgets.text import Block, cell, lines, spread, text
+from triagedesk.tui.kit.widgets.text import Drawn, cell, lines, spread, text
 
 _RISING = " ▁▂▃▄▅▆▇█"
 _WIDENING = " ▏▎▍▌▋▊▉"
-Number = Callable[[float], str]
 
 
 def _whole(value: float) -> str:
@@ -21,10 +19,10 @@ def _eighths(value: float, top: float, cells: int) -> int:
     return max(1, round(min(1, value / top) * cells * 8)) if value > 0 and top > 0 else 0
 
 
-def spark(values: Sequence[float], style: str = "$accent") -> Content:
+def spark(values: Sequence[float]) -> Content:
     """One column for each value, on one line."""
     top = max(values, default=0)
-    return text(("".join(_RISING[_eighths(value, top, 1)] for value in values), style))
+    return text(("".join(_RISING[_eighths(value, top, 1)] for value in values), "$accent"))
 
 
 def meter(share: float, width: int = 10, style: str = "$accent") -> Content:
@@ -33,12 +31,10 @@ def meter(share: float, width: int = 10, style: str = "$accent") -> Content:
     return text(("━" * filled, style), ("┄" * (width - filled), "$border"))
 
 
-def bars(
-    rows: Sequence[tuple[str, float]], style: str = "$accent", number: Number = _whole
-) -> Block:
+def bars(rows: Sequence[tuple[str, float]], style: str = "$accent") -> Drawn:
     """A labelled horizontal bar for each row."""
     top = max((value for _, value in rows), default=0)
-    digits = max((len(number(value)) for _, value in rows), default=0)
+    digits = max((len(_whole(value)) for _, value in rows), default=0)
     widest = max((text(label).cell_length for label, _ in rows), default=0)
 
     def draw(width: int) -> Content:
@@ -47,7 +43,7 @@ def bars(
         for label, value in rows:
             full, rest = divmod(_eighths(value, top, max(1, width - names - digits - 3)), 8)
             bar = "▇" * full or _WIDENING[rest]
-            count = cell(number(value), digits, "$muted", right=True)
+            count = cell(_whole(value), digits, "$muted", right=True)
             drawn.append(text(cell(label, names), "  ", count, " ", (bar, style)))
         return lines(drawn)
 
@@ -62,8 +58,8 @@ def columns(
     height: int = 6,
     top: float | None = None,
     style: str = "$accent",
-    number: Number = _whole,
-) -> Block:
+    number: Callable[[float], str] = _whole,
+) -> Drawn:
     """A series over time, with a scale, and labels under its first and last value."""
 
     def draw(width: int) -> Content:
@@ -90,4 +86,5 @@ def columns(
 
 def _squeezed(values: Sequence[float], room: int) -> Sequence[float]:
     size = max(1, -(-len(values) // room))
-    return [fmean(values[start : start + size]) for start in range(0, len(values), size)]
+    groups = (values[start : start + size] for start in range(0, len(values), size))
+    return [sum(group) / len(group) for group in groups]

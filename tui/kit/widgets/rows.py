@@ -1,6 +1,6 @@
 """A list with a cursor, of any length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar
 
 from textual import events
@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.style import Style
 
 from triagedesk.tui.kit.widgets.lines import Lines
-from triagedesk.tui.kit.widgets.text import Part, text, wrap
+from triagedesk.tui.kit.widgets.text import Part, folded, text
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -39,26 +39,30 @@ class Rows(Lines, Generic[T]):
         """A row was double-clicked."""
 
     def __init__(
-        self,
-        draw: Callable[[T, int], Content],
-        *,
-        empty: Part = "",
-        moved: Callable[[], None] = lambda: None,
-        id: str | None = None,
+        self, draw: Callable[[T, int], Content], moved: Callable[[], None] = lambda: None
     ) -> None:
-        super().__init__(id=id)
+        super().__init__()
         self.rows: Indexed[T] = ()
         self.cursor = 0
-        self.empty = empty
-        self._draw = draw
+        self.empty: Part = ""
+        self._draw, self._moved = draw, moved
         self._strips: LRUCache[int, tuple[Content, Strip]] = LRUCache(500)
-        """By the identity of what `draw` gave, which is kept so that no other can take it."""
+        """By the `id` of a drawn line. The line is kept too, so that its `id` is not reused."""
         self._painted: dict[int, Strip] = {}
-        self._moved = moved
 
     @property
     def current(self) -> T | None:
         return self.rows[self.cursor] if self.rows else None
+
+    @property
+    def chosen(self) -> T:
+        """The current row, for actions that are disabled without one."""
+        return self.rows[self.cursor]
+
+    def show_keeping(self, rows: Sequence[T], key: Callable[[T], object]) -> None:
+        """Replaces the rows. The cursor stays on its row, wherever that now is."""
+        places = {key(row): index for index, row in enumerate(rows)}
+        self.show(rows, places.get(key(self.chosen)) if self.rows else None, steady=True)
 
     def show(self, rows: Indexed[T], cursor: int | None = None, *, steady: bool = False) -> None:
         """Replaces the rows. The cursor keeps its place unless it is given one.
@@ -70,7 +74,7 @@ class Rows(Lines, Generic[T]):
         in_sight = top <= before < top + self.size.height
         self.rows = rows
         self.cursor = clamp(before if cursor is None else cursor, 0, max(0, len(rows) - 1))
-        # A new size costs a layout, and a scroll bar cannot show a hundredth anyway.
+        # A new size costs a layout, so one that has shrunk by under 1% is left as it is.
         if not len(rows) <= self.virtual_size.height <= len(rows) * 1.01:
             self.virtual_size = Size(0, len(rows))
         self.scroll_to_line(top + (self.cursor - before if steady and top else 0))
@@ -122,8 +126,7 @@ class Rows(Lines, Generic[T]):
         self._strips.clear()
 
     def _empty_line(self, y: int) -> Strip:
-        paragraphs = text("\n", self.empty).split(allow_blank=True)
-        advice = [row for line in paragraphs for row in wrap(line, self.line_width - 4)]
+        advice = folded(text("\n", self.empty), self.line_width - 4)
         return self.strip(advice[y].pad_left(2) if y < len(advice) else Content())
 
     def on_resize(self) -> None:

@@ -5,7 +5,7 @@ alone or with bold, italic, underline or reverse.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from textual.content import Content
 from textual.style import Style
@@ -15,10 +15,11 @@ from triagedesk.core.base.text import one_line, printable
 from triagedesk.storage import clock
 
 Part = str | tuple[str, str] | Content
-Block = Part | Callable[[int], Content]
+Drawn = Callable[[int], Content]
+Block = Part | Drawn
 """What a pane shows: text to wrap, or a function that draws itself at a given width."""
 
-# Terminals disagree on how wide a joined or modified emoji is, but agree on its pieces.
+# Terminals disagree on the width of a joined or modified emoji, so it is drawn as its parts.
 _JOINERS = re.compile("[\u200d\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
 _LONGEST_CELL = 1000
 LINK = "opens"
@@ -49,7 +50,7 @@ def fit(content: Content, width: int) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """One line with something at each end. The left gives way, its padding first."""
+    """One line with something at each end. If there is too little room, the left is cut short."""
     left = left.rstrip()
     if not right:
         return fit(left, width)
@@ -60,19 +61,34 @@ def lines(parts: Iterable[Part]) -> Content:
     return Content("\n").join([_safe(part) for part in parts])
 
 
+def joined(separator: Part, parts: Iterable[Part]) -> Content:
+    """Empty parts are left out."""
+    return _safe(separator).join([content for part in parts if (content := _safe(part))])
+
+
 def wrap(content: Content, width: int) -> list[Content]:
     return [content] if content.cell_length <= width else content.wrap(max(2, width))
 
 
+def folded(content: Content, width: int) -> list[Content]:
+    """Every line of it, wrapped."""
+    return [row for line in content.split(allow_blank=True) for row in wrap(line, width)]
+
+
 def link(content: Content, kind: str, id: int) -> Content:
     """Marks words as naming an item, a passage or an observation, for a click to open."""
-    return content.stylize(Style.from_meta({LINK: (kind, id)}))
+    return content.stylize(Style.from_meta({LINK: (id, kind)}))
 
 
-def heading(title: str, note: str = "") -> Block:
+def heading(title: str, note: str = "") -> Drawn:
     """A section's title, ruled to the edge."""
     start = text((title, "bold $accent"), (f" {note} " if note else " ", "$muted"))
     return lambda width: start + text(("─" * (width - start.cell_length), "$border"))
+
+
+def section(title: str, blocks: Sequence[Block], note: str = "") -> list[Block]:
+    """A gap, a heading and the blocks, or nothing if there are none."""
+    return ["", heading(title, note), *blocks] if blocks else []
 
 
 def fields(pairs: Iterable[tuple[Part, Part]], label_width: int = 0) -> Block:
@@ -88,8 +104,7 @@ def fields(pairs: Iterable[tuple[Part, Part]], label_width: int = 0) -> Block:
         indent = min(widest, width // 2)
         drawn = []
         for label, value in rows:
-            pieces = [row for line in value.split() for row in wrap(line, width - indent - 2)]
-            for number, piece in enumerate(pieces):
+            for number, piece in enumerate(folded(value.rstrip(), width - indent - 2)):
                 drawn.append(text(fit(Content() if number else label, indent), "  ", piece))
         return lines(drawn)
 

@@ -1,23 +1,17 @@
 """Which items are listed: the view's tab, the filter bar and the order."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from triagedesk.core.items.parser import CHOICES
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.kit.widgets.bar import Piece, width_of
 from triagedesk.tui.kit.widgets.text import cell, text
-from triagedesk.tui.triage.filter import FilterBar
+from triagedesk.tui.triage.filter_bar import FilterBar
 from triagedesk.tui.triage.group import Group
-
-if TYPE_CHECKING:
-    from triagedesk.tui.triage.screen import ListScreen
+from triagedesk.tui.triage.screen import ListScreen
 
 
 class Filtering(Group):
@@ -35,44 +29,42 @@ class Filtering(Group):
         self._places: dict[str, int] = {}
 
     def filter_by(self, query: str, *, beyond_view: bool = True) -> None:
-        if beyond_view and not self.desk.items.parse(query).scoped:
+        if beyond_view and not self.desk.items.parse_only(query).scoped:
             query = f"is:open {query}"
         self._try_filter(query, True)
         self.bar.set(query)
         self.screen.read(False)
 
     def _try_filter(self, query: str, final: bool) -> None:
-        scoped = self.desk.items.parse(query).scoped
+        scoped = self.desk.items.parse_only(query).scoped
         whole = (query if scoped else f"{self.view.query} {query}").strip()
-        self.desk.items.parse(whole)
-        self._keep_place()
+        self.desk.items.parse_only(whole)
         self.filter, self._beyond = query.strip(), scoped
-        place = None if self.filter else self._places.get(self.view.name)
-        if whole == self.screen.listing.scope.query and (item := self.screen.current):
-            place = item.id
-        self.screen.look_at(replace(self.screen.scope, query=whole), place, hold=final)
+        self._look_at(whole, hold=final)
 
     def show_view(self, name: str) -> None:
         view = self.desk.views.get(name)
-        self.desk.items.parse(view.query)
-        self._keep_place()
+        self.desk.items.parse_only(view.query)
         self.view, self.filter, self._beyond = view, "", False
         self.bar.set("")
-        self.screen.look_at(replace(self.screen.scope, query=view.query), self._places.get(name))
+        self._look_at(view.query)
 
-    def _keep_place(self) -> None:
-        if self.screen.listing.scope.query == self.view.query and (item := self.screen.current):
-            self._places[self.view.name] = item.id
+    def _look_at(self, query: str, hold: bool = True) -> None:
+        """Returns to the item that the cursor was last on in a view, or stays on it in any list."""
+        shown = self.screen.listing.query
+        if item := self.screen.current:
+            self._places[shown] = item.id
+        place = self._places.get(query) if query in (shown, self.view.query) else None
+        self.screen.look_at(query, place, hold=hold)
 
     def tabs(self, width: int) -> Sequence[Piece]:
         """As many tabs as fit, always with the current one."""
         tabs = [self._tab(view.name, roomy=width > 110) for view in self.views]
         here = self._position()
         first, last = 0, len(tabs)
-        while (
-            width_of(tabs[first:last]) + bool(first) + (last < len(tabs)) > width
-            and last - first > 1
-        ):
+        while last - first > 1:
+            if width_of(tabs[first:last]) + (first > 0) + (last < len(tabs)) <= width:
+                break
             if last - 1 > here + (first < here):
                 last -= 1
             else:
@@ -100,6 +92,9 @@ class Filtering(Group):
     def _step(self, by: int) -> None:
         self.show_view(self.views[(self._position() + by) % len(self.views)].name)
 
+    def _not_own(self) -> str | None:
+        return None if self.view.own else "it is not one that you saved"
+
     @action("Filter", "/", footer=True)
     def action_filter(self) -> None:
         """Narrow the list by words or fields, such as type:bug age:>2d. Tab completes."""
@@ -123,10 +118,8 @@ class Filtering(Group):
         if key in tuple("123456789")[: len(self.views)]:
             self.show_view(self.views[int(key) - 1].name)
         else:
-            choices = [
-                Choice(view.name, view.name, view.query, f"{self.counts.get(view.name, 0):,}")
-                for view in self.views
-            ]
+            count = self.counts.get
+            choices = [Choice(v.name, v.name, v.query, f"{count(v.name, 0):,}") for v in self.views]
             self.screen.pick("View", choices, self.show_view)
 
     @action("Sort", ",")
@@ -142,28 +135,27 @@ class Filtering(Group):
     @action("Save view", "+", unless=lambda self: None if self.filter else "filter the list first")
     def action_save_view(self) -> None:
         """Keep this filter as a tab of your own."""
-        query = self.screen.scope.query
+        query = self.screen.scope
+
+        def saved(name: str) -> str:
+            self.views = self.desk.views.all()
+            if query == self.screen.scope:
+                self.show_view(name)
+            return f"Saved the view {name}."
 
         def save(name: str) -> None:
-            self.desk.views.save(name, query)
-            self.views = self.desk.views.all()
-            self.show_view(name)
-            self.screen.changed()
+            self.screen.write(partial(self.desk.views.save, name, query), lambda _: saved(name))
 
         self.screen.ask(f"Name for the view {query}", save, required=True)
 
-    @action(
-        "Remove view",
-        "-",
-        unless=lambda self: None if self.view.own else "it is not one that you saved",
-    )
+    @action("Remove view", "-", unless=_not_own)
     def action_remove_view(self) -> None:
         """Remove this tab, if you saved it."""
         view = self.view
 
         def remove() -> None:
-            self.desk.views.remove(view.name)
-            self.views = self.desk.views.all()
+            self.views = [each for each in self.views if each != view]
             self.show_view(self.views[0].name)
+            self.screen.write(partial(self.desk.views.remove, view.name), lambda _: "")
 
         self.screen.confirm(f'Remove the view "{view.name}" ({view.query})?', remove)

@@ -1,24 +1,22 @@
 """The actions that every screen has."""
 
-from __future__ import annotations
-
 import sys
 from typing import TYPE_CHECKING
 
 from triagedesk.tui import preferences, themes
-from triagedesk.tui.kit.actions import action
+from triagedesk.tui.kit.actions import Actions, action
 from triagedesk.tui.kit.dialogs import Choice, Picker
 
 if TYPE_CHECKING:
-    from triagedesk.tui.screens.base import DeskScreen
+    from triagedesk.tui.frame.screen import DeskScreen
 
 
-class Common:
+class Common(Actions):
     SCOPE = "common"
+    caption = "Everywhere"
 
-    def __init__(self, screen: DeskScreen) -> None:
-        self._screen = screen
-        self._app = screen.app
+    def __init__(self, screen: "DeskScreen") -> None:
+        self._screen, self._app = screen, screen.app
 
     def _move(self, lines: int = 0, pages: float = 0) -> None:
         if (active := self._screen.active) is not None:
@@ -77,7 +75,7 @@ class Common:
     @action("Help", "?", "f1", footer=True)
     def action_help(self) -> None:
         """Show every key of this screen."""
-        from triagedesk.tui.screens.help import HelpScreen
+        from triagedesk.tui.frame.help import HelpScreen
 
         if isinstance(self._screen, HelpScreen):
             self._app.back()
@@ -87,19 +85,18 @@ class Common:
     @action("Theme", "T")
     def action_theme(self) -> None:
         """Choose a theme, which is kept for you in every workspace."""
-        before = self._app.theme
+        before, apply = self._app.theme, self._app.apply_theme
         names = sorted(themes.available(preferences.themes_folder()), key=lambda n: n != before)
 
         def keep(name: str) -> None:
-            self._app.wear(name)
+            apply(name)
             preferences.keep_theme(name)
 
         choices = [Choice(name, name, note="current" if name == before else "") for name in names]
-        self._screen.open_dialog(
-            Picker("Theme", choices, keep, moved=lambda name: self._app.wear(name or before))
-        )
+        picker = Picker("Theme", choices, keep, moved=lambda name: apply(name or before))
+        self._screen.open_dialog(picker)
 
     @action("Quit", "q", "ctrl+c", "ctrl+q")
     def action_quit(self) -> None:
-        """Leave the console. Every decision is already saved."""
+        """Leave the console. Pending decisions are saved first."""
         self._app.exit()

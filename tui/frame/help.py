@@ -1,14 +1,12 @@
 """Every key of the screen that it was opened from."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
-from textual.app import ComposeResult
-
+from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.actions import Bound, shown
-from triagedesk.tui.kit.widgets.pane import Pane, beside
+from triagedesk.tui.kit.widgets.pane import beside
 from triagedesk.tui.kit.widgets.text import Block, Part, cell, fields, heading, text
-from triagedesk.tui.screens.base import DeskScreen
 
 
 def _keys(bound: Bound) -> str:
@@ -29,29 +27,20 @@ def _entries(group: list[Bound]) -> Iterator[tuple[Part, Part]]:
 
 
 class HelpScreen(DeskScreen):
-    SCOPE = "help"
     caption = "Help"
 
     def __init__(self, about: DeskScreen) -> None:
         super().__init__()
         self.subject = about.caption
         self._about = about
-        self._pane = Pane()
-
-    def body(self) -> ComposeResult:
-        yield self._pane
 
     def load(self) -> None:
         sections: list[list[Block]] = []
         for owner, group in groupby(self._about.keymap.actions, lambda bound: bound.owner):
-            title = getattr(owner, "caption", "Everywhere")
-            sections.append([heading(title), fields(_entries(list(group))), ""])
+            sections.append([heading(owner.caption), fields(_entries(list(group))), ""])
         if legend := self._about.legend:
             signs = fields((text((sign, "bold")), (meaning, "$muted")) for sign, meaning in legend)
             sections.append([heading("Signs"), signs, ""])
         half = (len(sections) + 1) // 2
-        sides = [
-            [block for each in side for block in each]
-            for side in (sections[:half], sections[half:])
-        ]
-        self._pane.show(beside(*(side[:-1] for side in sides), narrowest=76))
+        left, right = ([*chain(*side)][:-1] for side in (sections[:half], sections[half:]))
+        self.pane.show(beside(left, right, narrowest=76))

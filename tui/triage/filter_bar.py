@@ -1,18 +1,13 @@
 """The filter bar: the list follows the typing, and tab completes fields and their values."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from triagedesk.core.base.errors import UsageError
+from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.widgets.field import Field
 from triagedesk.tui.kit.widgets.text import fit, text
-
-if TYPE_CHECKING:
-    from triagedesk.tui.screens.base import DeskScreen
 
 _SHOWN = 40
 
@@ -23,9 +18,7 @@ class FilterBar(Field):
     hints = (("enter", "keep"), ("tab", "complete"), ("↑↓", "move"), ("esc", "cancel"))
 
     def __init__(self, screen: DeskScreen, apply: Callable[[str, bool], None]) -> None:
-        super().__init__(
-            self._follow, placeholder="words, or type:bug age:>2d -label:wontfix is:any"
-        )
+        super().__init__(self._follow, "words, or type:bug age:>2d -label:wontfix is:any")
         self.display = False
         self._owner, self._apply = screen, apply
         self._before = self._problem = ""
@@ -65,14 +58,14 @@ class FilterBar(Field):
         self._apply(query, True)
         self.set(query)
 
-    def _follow(self, query: str) -> None:
-        self._try(query)
+    def _follow(self) -> None:
+        self._try()
         self._suggest()
 
-    def _try(self, query: str) -> None:
-        """Half a query is often not one yet, and then the list stays as it was."""
+    def _try(self) -> None:
+        """A half-typed query is often invalid, and then the list stays as it was."""
         try:
-            self._apply(query, False)
+            self._apply(self.value, False)
             self._problem = ""
         except UsageError as error:
             self._problem = str(error)
@@ -86,9 +79,8 @@ class FilterBar(Field):
                 self._completions = completions
                 self.refresh()
 
-        self._owner.background(
-            lambda: self._owner.desk.items.complete(query), take, lane="complete"
-        )
+        complete = self._owner.desk.items.complete
+        self._owner.background(lambda: complete(query), take, lane="complete")
 
     def _complete(self, step: int) -> None:
         if self._chosen is None:
@@ -98,7 +90,7 @@ class FilterBar(Field):
         start = min(0, step) if self._chosen is None else self._chosen + step
         self._chosen = start % len(self._completions)
         self.line.set(self._completions[self._chosen])
-        self._try(self.value)
+        self._try()
         if len(self._completions) == 1:
             self._suggest()
         self.refresh()
@@ -107,9 +99,8 @@ class FilterBar(Field):
         width = self.size.width
         if not self.has_caret:
             return super().render()
-        room = min(width, max(text(self.value or self.line.placeholder).cell_length + 6, 24))
-        typed = text(("/ ", "bold $accent"), self.line.draw(room - 2))
-        return fit(text(typed, self._offers() or (self._problem, "$warning")), width)
+        room = min(width, max(text(self.value or self.line.hint).cell_length + 6, 24))
+        return fit(text(self.prompt(room), self._offers() or (self._problem, "$warning")), width)
 
     def _offers(self) -> Content:
         first = max(0, (self._chosen or 0) - 2)

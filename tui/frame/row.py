@@ -1,7 +1,5 @@
 """One item as one line of the list. Columns are added as the width allows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +9,7 @@ from textual.content import Content
 from triagedesk.core.base.text import one_line
 from triagedesk.storage import clock
 from triagedesk.storage.items import Item
-from triagedesk.tui.kit.widgets.text import Part, age, cell, spread, text
+from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
 _RISK_SIGNS = {"critical": "!!", "high": " !", "medium": " ·"}
@@ -40,13 +38,9 @@ def standing(item: Item) -> str:
     """The most telling word for where an item is."""
     if item.status != "active":
         return item.status
-    return (
-        "to approve"
-        if item.waiting_on == "approval"
-        else "active"
-        if item.waiting_on
-        else item.state
-    )
+    if item.waiting_on == "approval":
+        return "to approve"
+    return "active" if item.waiting_on else item.state
 
 
 @dataclass(frozen=True)
@@ -57,8 +51,8 @@ class Widths:
     type: int = 0
     extras: tuple[int, ...] = (0,) * len(_EXTRAS)
 
-    def holding(self, items: Collection[Item]) -> Widths:
-        """Wide enough for these too. Columns never shrink, so that they do not dance."""
+    def holding(self, items: Collection[Item]) -> "Widths":
+        """Wide enough for these too. Columns never shrink, so that the list does not jump."""
         return Widths(
             max(self.id, len(str(max((item.id for item in items), default=0)))),
             max(self.type, _widest({f"{item.type} ✓" for item in items})),
@@ -89,11 +83,8 @@ def draw(
         if 0 < needed < spare:
             columns += ["  ", cell(getattr(item, name) or "", needed, "$muted")]
             spare -= needed + 2
-    late = overdue(item)
-    columns.append(
-        (f" {age(item.created_at):>4}{'!' if late else ' '}", "$warning" if late else "$muted")
-    )
-    right = text(*columns)
+    sign, style = ("!", "$warning") if overdue(item) else (" ", "$muted")
+    right = text(*columns, (f" {age(item.created_at):>4}{sign}", style))
     room = width - left.cell_length - right.cell_length
     style = "bold" if selected else "$muted" if item.closed else ""
     marks = _marks(item, watchers).truncate(max(0, room // 2))
@@ -108,19 +99,15 @@ def _type(item: Item, width: int) -> Content:
 
 
 def _marks(item: Item, watchers: Sequence[str]) -> Content:
+    likely = None if item.closed else item.likely_duplicate
+    where = "" if item.status == "inbox" else standing(item)
     marks = [
         (f"◆ {', '.join(watchers)}" if watchers else "", "bold $secondary"),
-        (
-            standing(item) if item.status != "inbox" else "",
-            "$success" if item.status == "done" else "$accent",
-        ),
+        (where, "$success" if item.status == "done" else "$accent"),
         (f"@{item.assignee}" if item.assignee else "", "$muted"),
-        (
-            f"≈#{item.likely_duplicate}" if item.likely_duplicate and not item.closed else "",
-            "$warning",
-        ),
+        (f"≈#{likely}" if likely else "", "$warning"),
         ("again" if item.regression else "", "$error"),
         ("resolved" if item.resolved else "", "$success"),
         (f"×{item.repeats:,}" if item.repeats > 1 else "", "bold"),
     ]
-    return Content(" ").join([text((one_line(mark), style)) for mark, style in marks if mark])
+    return joined(" ", ((one_line(mark), style) for mark, style in marks))
