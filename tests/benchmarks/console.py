@@ -8,11 +8,13 @@ import shutil
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.timing import latency, row
 from tests.tui.terminal import COMMAND, Terminal
+from triagedesk import Desk
 
 SIZE = (200, 50)
 EMPTY_APP = """
@@ -95,6 +97,13 @@ def keys(terminal):
         latency(f"Decision key to frame, {pace}", taken, 30)
 
 
+def keys_under_the_lock(terminal, workspace):
+    with closing(Desk.open(workspace)) as other, other.store.write():
+        taken = repeatedly(terminal, "a", "Pending: Accept #", 0.1, 40)
+    latency("Decision key to frame, while another process writes", taken, 16)
+    rest(terminal)
+
+
 def screens(terminal):
     for name, (key, words) in SCREENS.items():
         taken = []
@@ -124,6 +133,7 @@ def measure(workspace):
         note = f"{len(terminal.output) - written:,} bytes written"
         row("The console when idle", 100 * share, "% of a core", note=note)
         keys(terminal)
+        keys_under_the_lock(terminal, workspace)
         screens(terminal)
         terminal.send("/sort:activity\r")
         rest(terminal)
