@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.lexicon import LAST_LETTER
 from triagedesk.storage.records import Records
-from triagedesk.storage.terms import LAST_LETTER
 
 EntityType = Literal[
     "cve", "person", "customer", "host", "error", "service", "path", "setting", "component", "name"

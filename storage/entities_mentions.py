@@ -11,7 +11,7 @@ from triagedesk.storage import index, knowledge, observations, texts
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.entities import key_of
 from triagedesk.storage.keys import id_of, kind_of
-from triagedesk.storage.terms import LAST_LETTER
+from triagedesk.storage.lexicon import LAST_LETTER
 from triagedesk.storage.texts import Text
 
 _GENERATION = "entities_generation"
@@ -109,11 +109,11 @@ def enqueue(store: Store, entries: Iterable[int]) -> None:
     store.execute("replace into unlinked (entry) select value from json_each(?)", [listed(entries)])
 
 
-def holding(store: Store, name: str) -> list[int]:
+def holding(store: Store, name: index.TextFilter) -> list[int]:
     """Entries that may hold a name: a wider net than extraction, cast by the search index."""
     condition, params = index.matching(name)
     items = store.column(f"select id from items where {condition}", params)
-    named = store.column("select rowid from mentions(?)", [naming([key_of(name)])])
+    named = store.column("select rowid from mentions(?)", [naming([key_of(name.text)])])
     return [*items, *named, *store.column("select id from mentions_content where id < 0")]
 
 

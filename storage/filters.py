@@ -71,7 +71,7 @@ class Term:
     """Holds when any of its values matches."""
 
     test: Literal["flag", "column", "label", "field", "entity", "text", "id"]
-    values: tuple[str | float, ...]
+    values: tuple[str | float | index.TextFilter, ...]
     column: str = ""
     """For the test `column`, one of `items` or of DERIVED. For `field`, a field's slug."""
     comparison: Comparison = "="

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from triagedesk.storage import keys, terms
+from triagedesk.storage import keys
 from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.lexicon import LAST_LETTER
 
-FILTER_WORDS = 32
 _RESIDUE = "index_residue"
 _EVERYTHING = f"""
     select id as key from items
@@ -22,6 +22,18 @@ class Entry:
     body: str
     rest: str = ""
     """Quotes, attachments, names and fields: searchable, but no part of how alike two items are."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextFilter:
+    """Words to look for, already as terms."""
+
+    text: str
+    """As typed. With no phrases, as for "->", it is looked for in titles."""
+    phrases: tuple[str, ...] = ()
+    """An item has to hold one of them."""
+    unfinished: str = ""
+    """The start of a word, whose completions will do too."""
 
 
 def put(store: Store, entry_keys: Sequence[int], entries: Sequence[Entry]) -> None:
@@ -133,24 +145,17 @@ def ranked(store: Store, query: str, kind: keys.Kind, limit: int, among: int) ->
     return store.column(sql, [query, *keys.span(kind), among, limit])
 
 
-def matching(text: str) -> tuple[str, list[object]]:
-    """An SQL condition on `items.id`: the item holds these words, in this order.
-
-    A lone word may be unfinished, so that a filter narrows while it is being typed.
-    """
-    words = terms.written(text)[:FILTER_WORDS]
-    if not words:
-        return "instr(items.title, ?) > 0", [text]
-    phrase, last = " ".join(map(terms.term, words)), terms.fold(words[-1])
+def matching(wanted: TextFilter) -> tuple[str, list[object]]:
+    """An SQL condition on `items.id`."""
+    if not wanted.phrases:
+        return "instr(items.title, ?) > 0", [wanted.text]
     condition = "items.id in (select rowid from words where words match {})"
-    if len(words) > 1 or len(last) < 3:
-        lone_ideograph = len(last) == 1 and terms.unspaced(last)
-        return condition.format("?"), [any_of([phrase + ("*" if lone_ideograph else "")])]
-    parts = " ".join(map(terms.term, terms.humps(words[0])))
+    query, start = any_of(wanted.phrases), wanted.unfinished
+    if not start:
+        return condition.format("?"), [query]
     # "connecti" is no prefix of the stored "connect", but it is one of the spelling "connection".
     longer = """? || coalesce((
         select group_concat(' OR "' || term || '"', '') from (
             select distinct term from spellings
             where word between ? and ? and length(term) < ? limit 8)), '')"""
-    query = any_of(filter(None, [phrase, f"{last}*", parts]))
-    return condition.format(longer), [query, last, last + terms.LAST_LETTER, len(last) + 1]
+    return condition.format(longer), [query, start, start + LAST_LETTER, len(start) + 1]

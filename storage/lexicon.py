@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.terms import LAST_LETTER
 
+LAST_LETTER = "\U0010ffff"
+"""Sorts after every letter, to close a range of words that share a prefix."""
 _PAGE = 10_000
 
 

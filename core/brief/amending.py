@@ -14,8 +14,9 @@ from triagedesk.core.brief.quoting import bare, distinct, tidy
 from triagedesk.core.brief.rules import writer
 from triagedesk.core.brief.rules.custom_deliverables import snake_case
 from triagedesk.core.brief.rules.facts import FACTS
-from triagedesk.core.brief.rules.words import Tokens, word_set
 from triagedesk.core.config.vocabulary import BriefVocabulary
+from triagedesk.core.language.phrases import Tokens
+from triagedesk.core.language.word_lists import word_set
 from triagedesk.storage.texts import Text
 
 LONGEST_AMENDMENT = 10_000

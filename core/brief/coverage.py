@@ -13,9 +13,10 @@ from triagedesk.core.brief.model import Brief, Deliverable
 from triagedesk.core.brief.rules import lexicon
 from triagedesk.core.brief.rules.clauses import idle_words, marks
 from triagedesk.core.brief.rules.lexicon import LOOSE, Lexicon
-from triagedesk.core.brief.rules.outline import LONGEST_SENTENCE, MOST_TEXT, SENTENCE_END
-from triagedesk.core.brief.rules.words import Tokens, stem_set
+from triagedesk.core.brief.rules.outline import LONGEST_SENTENCE, MOST_TEXT
 from triagedesk.core.config.vocabulary import BriefVocabulary
+from triagedesk.core.language.phrases import Tokens, stem_set
+from triagedesk.core.language.tokens import SENTENCE_END
 
 MOST_READ = 2_000_000
 _CODE_JOINT = re.compile(r"_|(?<=[a-z])(?:\.(?=[a-z])|(?=[A-Z]))")

@@ -6,12 +6,13 @@ from itertools import takewhile
 
 from triagedesk.core.brief.rules.clauses import idle_words, marks
 from triagedesk.core.brief.rules.reading import ParsedRequest
-from triagedesk.core.brief.rules.words import Tokens, word_set
+from triagedesk.core.language import tokens
+from triagedesk.core.language.phrases import Tokens
+from triagedesk.core.language.word_lists import word_set
 
 LONGEST_ENTRY = 300
 MOST_ENTRIES = 200
 
-_WORD = re.compile(r"\w+")
 _TAGS = re.compile(
     r"(?:\[[^\]]{1,30}\]:?\s*|(?:re|fwd?|bug|issue|question|rfc|proposal|"
     r"(?:feature ?)?(?:request|idea|feature)"
@@ -69,7 +70,7 @@ def distinct(entries: Iterable[str]) -> list[str]:
     for entry in map(tidy, entries):
         if len(kept) == MOST_ENTRIES:
             break
-        key = f" {' '.join(_WORD.findall(entry.lower()))} "
+        key = f" {' '.join(tokens.words(entry.lower()))} "
         if entry and not any(key in earlier for earlier in kept):
             kept[key] = entry
     return list(kept.values())

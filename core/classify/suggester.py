@@ -8,8 +8,8 @@ from dataclasses import replace
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify.arrays import Floats
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
-from triagedesk.core.classify.cues.reading import TextBatch
 from triagedesk.core.classify.cues.scoring import Cues, CueScores
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.model import rationale
 from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
 from triagedesk.core.classify.model.model import Model, Verdicts

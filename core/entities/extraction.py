@@ -1,8 +1,8 @@
 """Reads the possible names out of one text. Whether they are names is settled over many texts."""
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Sized
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import TypeVar
 
@@ -10,18 +10,20 @@ from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities import vocabulary
 from triagedesk.core.entities.declared_names import GivenNames
 from triagedesk.core.entities.fields import Fields
-from triagedesk.core.entities.prose import prose_and_pasted
 from triagedesk.core.entities.shapes import Name, Shapes
-from triagedesk.storage.entities import EntityType
+from triagedesk.core.language import pieces, tokens
+from triagedesk.core.language.memo import Memo
 from triagedesk.storage.entities_mentions import Mentions
 from triagedesk.storage.texts import Text
 
-_MEMO_SIZE = 200_000
-_LONGEST_TOKEN = 2000
-_TO_SPACES = bytes(
-    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "._-/\\@:#+$~" else 32
-    for byte in range(256)
-)
+READ_CHARS = 20_000
+"""How much of a body, with its attachments, is read."""
+_LONGEST_CHUNK = 2000
+_MOST_VALUES = 100_000
+_chunks = tokens.chunker("._-/\\@:#+$~")  # paths, addresses and qualified names stay whole
+_NOT_WRITTEN = frozenset({"checkbox", "label", "footer", "trace", "log"})
+# In a ticket, headings come from its template and tables from a program.
+_WANTED = {"ticket": _NOT_WRITTEN | {"heading", "table"}, "mail": _NOT_WRITTEN | {"courtesy"}}
 _WIDE_PUNCTUATION = re.compile(r"[^\w\0-\x7f]+")
 
 _CAPITAL = "[A-ZÀ-ÞА-Я]"
@@ -34,45 +36,44 @@ _SERVICE = re.compile(r"he ([\w-]{2,30} (?:service|api|gateway|daemon))\b")
 _TAG = re.compile(r"\[?([\w.-]{2,40})[:\]]")
 _VERSION = re.compile(r" (?:to |from |version ){0,2}v?\d{1,4}\.\d")
 
-K = TypeVar("K")
+K = TypeVar("K", bound=Sized)
 
 
-class _Memo(dict[K, tuple[Name, ...]]):
-    """Most tokens have been seen before, and `map` over a dict's lookup runs no Python for them."""
-
-    def __init__(self, compute: Callable[[K], list[Name]]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: K) -> tuple[Name, ...]:
-        if len(self) > _MEMO_SIZE:
-            self.clear()
-        names = self[key] = tuple(self._compute(key))
-        return names
-
-    def gather(self, keys: Iterable[K]) -> Iterable[Name]:
-        return chain.from_iterable(filter(None, map(self.__getitem__, keys)))
+def _memoised(names_in: Callable[[K], list[Name]]) -> Callable[[Iterable[K]], Iterable[Name]]:
+    """A function from many keys to all their names, which looks at each distinct key once."""
+    lookup = Memo[K, tuple[Name, ...]](lambda key: tuple(names_in(key))).__getitem__
+    return lambda keys: chain.from_iterable(filter(None, map(lookup, keys)))
 
 
-def _tokens(text: str) -> list[bytes]:
-    return text.encode(errors="replace").translate(_TO_SPACES).split()
+def _prose_and_pasted(text: Text) -> tuple[str, str]:
+    """What the author wrote, and the code and logs. The template and stack frames are dropped."""
+    body = text.body[:READ_CHARS]
+    prose, pasted = [], [text.attached[: READ_CHARS - len(body)]]
+    if text.kind == "log":
+        return "", f"{body}\n{pasted[0]}"
+    for tag, piece in pieces.split(body, _WANTED.get(text.kind, _NOT_WRITTEN)):
+        if tag == "text":
+            prose.append(piece)
+        elif tag != "trace" and pieces.KINDS[tag] == "code":
+            pasted.append(pieces.FRAMES.sub("", piece))
+    return "\n".join(prose), "\n".join(pasted)
 
 
 class Extractor:
     def __init__(self, settings: EntitySettings, given: Iterable[str] = ()) -> None:
         words = vocabulary.load()
-        shapes = self._shapes = Shapes(words)
+        shapes = Shapes(words)
         fields = Fields(words, settings)
         self._given = GivenNames(given, words)
-        self._prose = _Memo(self._in_prose)
-        self._pasted = _Memo(self._in_pasted)
-        self._runs = _Memo[tuple[str, str]](
-            lambda run: shapes.of_run(run[0], mid_sentence=bool(run[1]))
-        )
-        self._labels = _Memo[str](lambda word: shapes.of_label(word, "component"))
-        self._services = _Memo(shapes.of_service)
+        self._prose = _memoised(partial(self._names, shapes.of_token))
+        # Pasted code and logs are full of identifiers that the item is not about.
+        self._pasted = _memoised(partial(self._names, shapes.certain_in))
+        self._runs = _memoised(shapes.of_run)
+        self._labels = _memoised(shapes.of_label)
+        self._services = _memoised(shapes.of_service)
         self._field_type = cache(fields.type_of)
-        self._values = _Memo[tuple[EntityType, str]](lambda field: fields.values(*field))
-        self._customers = _Memo[tuple[str, str]](lambda mail: fields.customer(*mail))
+        self._values = lru_cache(_MOST_VALUES)(fields.values)
+        self._customers = lru_cache(_MOST_VALUES)(fields.customer)
 
     def read(self, text: Text) -> tuple[Mentions, list[Name]]:
         """The keys in a text, and the spellings in it that look like names."""
@@ -90,48 +91,41 @@ class Extractor:
 
     def _subject(self, text: Text) -> set[Name]:
         title = text.title[:1000]
-        names = set(self._prose.gather(_tokens(title)))
+        names = set(self._prose(_chunks(title)))
         names.difference_update(self._given.absent(names, title))
         if not title.istitle():
             names.update(self._phrases(title))
         labels = [before.rpartition(" ")[2] for before in _VERSION.split(title)[:-1]]
         if tag := _TAG.match(title):
             labels.append(tag[1])
-        names.update(self._labels.gather(labels))
+        names.update(self._labels(labels))
         for field, value in text.fields.items():
             if (type := self._field_type(field)) and type != "person":
-                names.update(self._values[type, value[:1000]])
+                names.update(self._values(type, value[:1000]))
         if text.kind == "mail" and text.author:
             recipients = text.fields.get("to") or text.fields.get("To") or ""
-            names.update(self._customers[text.author[:1000], recipients[:1000]])
+            names.update(self._customers(text.author[:1000], recipients[:1000]))
         return names
 
     def _body(self, text: Text) -> set[Name]:
-        prose, pasted = prose_and_pasted(text)
-        names = set(self._prose.gather(_tokens(prose)))
-        names.update(self._phrases(prose), self._pasted.gather(_tokens(pasted)))
+        prose, pasted = _prose_and_pasted(text)
+        names = set(self._prose(_chunks(prose)))
+        names.update(self._phrases(prose), self._pasted(_chunks(pasted)))
         names.difference_update(self._given.absent(names, prose, pasted))
         # People belong here, not in the subject, or whoever files most would top every list.
         people = [
             value for field, value in text.fields.items() if self._field_type(field) == "person"
         ]
         for person in filter(None, [text.author, *people]):
-            names.update(self._values["person", person[:1000]])
+            names.update(self._values("person", person[:1000]))
         return names
 
     def _phrases(self, text: str) -> Iterable[Name]:
         runs, services = _RUN.findall(text), _SERVICE.findall(text)
-        return chain(self._runs.gather(runs), self._services.gather(services))
+        return chain(self._runs(runs), self._services(services))
 
-    def _in_prose(self, token: bytes) -> list[Name]:
-        return self._names(token, self._shapes.of_token)
-
-    def _in_pasted(self, token: bytes) -> list[Name]:
-        """Pasted code and logs are full of identifiers that the item is not about."""
-        return self._names(token, self._shapes.certain_in)
-
-    def _names(self, token: bytes, shaped: Callable[[str], list[Name]]) -> list[Name]:
-        text = token[:_LONGEST_TOKEN].decode(errors="ignore")
-        if not text.isascii() and len(pieces := _WIDE_PUNCTUATION.split(text)) > 1:
-            return [name for piece in pieces for name in self._names(piece.encode(), shaped)]
-        return shaped(text) + self._given.suggested_by(text)
+    def _names(self, shaped: Callable[[str], list[Name]], chunk: str) -> list[Name]:
+        chunk = chunk[:_LONGEST_CHUNK]
+        if not chunk.isascii() and len(parts := _WIDE_PUNCTUATION.split(chunk)) > 1:
+            return [name for part in parts for name in self._names(shaped, part)]
+        return shaped(chunk) + self._given.suggested_by(chunk)

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities.extraction import Extractor
 from triagedesk.core.entities.resolution import Resolver, sightings
 from triagedesk.core.entities.shapes import Name
+from triagedesk.core.language.terms import text_filter
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities_mentions import Mentions
@@ -98,9 +100,8 @@ def look_for(store: Store, names: Sequence[str]) -> None:
     if len(names) > _MOST_SEARCHES:
         requeue(store, index.everything(store))
     else:
-        requeue(
-            store, {entry for name in names for entry in entities_mentions.holding(store, name)}
-        )
+        found = (entities_mentions.holding(store, text_filter(name)) for name in names)
+        requeue(store, set(chain.from_iterable(found)))
 
 
 def requeue(store: Store, entries: Iterable[int]) -> None:

@@ -84,9 +84,9 @@ class Shapes:
         hinted = _MAY_BE_CERTAIN.search(token)
         return [name for name in self.of_token(token) if name.certain] if hinted else []
 
-    def of_run(self, run: str, mid_sentence: bool) -> list[Name]:
-        """Capitalised words. At the start of a sentence, the first capital is no evidence."""
-        words = run.split()
+    def of_run(self, run: tuple[str, str]) -> list[Name]:
+        """Capitalised words, and the space before them unless they start a sentence."""
+        words, mid_sentence = run[0].split(), bool(run[1])
         while words and words[0].lower() in self._words.filler:
             words, mid_sentence = words[1:], True
         if len(words) > 1 and words[-1].lower() in self._words.companies:
@@ -104,10 +104,10 @@ class Shapes:
             return [name for name in alone if len(name.key) > 2]
         return [Name(" ".join(words), "name"), *(alone if unusual == words[:1] else [])]
 
-    def of_label(self, word: str, type: EntityType) -> list[Name]:
+    def of_label(self, word: str) -> list[Name]:
         """A word that stands where a name would: as a tag, say, or before a version number."""
         return [
-            name if name.type else Name(name.spelling, type)
+            name if name.type else Name(name.spelling, "component")
             for name in self.of_token(word)
             if name.spelling == word
         ]

@@ -7,7 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from triagedesk.core.entities.shapes import PARTS
-from triagedesk.storage import stems
+from triagedesk.core.language.stems import stem
 
 PREFIX = 3
 """Variants are sought among keys that share this many first letters, which typos seldom touch."""
@@ -31,7 +31,7 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
     a family of names from the next.
     """
     if not key.isascii():
-        return stems.russian(key) == stems.russian(name_key)
+        return stem(key) == stem(name_key)
     shorter, longer = sorted((key, name_key), key=len)
     if longer == f"{shorter}s":
         proper = name_key == longer and name.istitle()  # a window is not Windows

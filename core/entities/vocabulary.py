@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from triagedesk.core.base.toml import read_toml
-from triagedesk.storage import stems
+from triagedesk.core.language.stems import stem
 from triagedesk.storage.entities import EntityType
 
 
@@ -25,7 +25,7 @@ class Vocabulary:
 
     def is_ordinary(self, word: str) -> bool:
         word = word.lower()
-        return word in self.ordinary or stems.english(word) in self.ordinary
+        return word in self.ordinary or stem(word) in self.ordinary
 
 
 @cache
@@ -33,5 +33,5 @@ def load() -> Vocabulary:
     data = read_toml(Path(__file__).with_suffix(".toml"))
     fields = {name: type for type, names in data.pop("fields").items() for name in names.split()}
     lists = {name: frozenset(words.split()) for name, words in data.items()}
-    lists["ordinary"] |= lists["filler"] | set(map(stems.english, lists["ordinary"]))
+    lists["ordinary"] |= lists["filler"] | set(map(stem, lists["ordinary"]))
     return Vocabulary(fields=fields, **lists)

@@ -5,9 +5,9 @@ Every item passes through here at intake, so it reads little and mostly tests fo
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
-from triagedesk.core.language import word_lists
+from triagedesk.core.language import pieces, tokens, word_lists
+from triagedesk.core.language.word_lists import word_set
 from triagedesk.storage.texts import Text
 
 # By the number of distinct words that name something. Two ("write a haiku") pass at medium
@@ -20,12 +20,7 @@ CLEAR = 0.5
 LACKING = (1.0, 0.92, 0.84, 0.68)
 
 _GLANCE, _READ = 160, 4000
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|\w+")
-COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_FIELD = r"(?:#{1,4} [^\n]{1,80}+|\*\*[^\n]{1,80}+(?<=[*\r])|[^\n:]{1,40}+:)"
-_BLANK_FIELD = re.compile(
-    rf"\n{_FIELD}(?:\s{{1,4}}(?:\d[.)]|-|_No response_)){{0,5}}\s{{0,8}}(?=\n{_FIELD}|\Z)"
-)
+_UNFILLED = frozenset({"comment", "empty", "denied", "blank"})
 _NUMBERS = {
     "steps": re.compile(r"\n ?1[.)] "),
     "version": re.compile(r"\.(?<=\d\.)\d"),
@@ -35,12 +30,14 @@ _NUMBERS = {
 
 
 def substance(text: Text, answers: str = "") -> float:
-    whole = f"{answers} {text.title[:_READ]} {text.body[:_READ]}"
-    named = _named(whole[:_GLANCE].partition("<!--")[0])
+    lead = f"{answers} {text.title[:_READ]}"
+    named = _named(f"{lead} {text.body[:_GLANCE]}"[:_GLANCE].partition("<!--")[0])
     if named < len(SUBSTANCE):
         stated = " ".join(text.fields.values()) if text.kind in ("request", "alert") else ""
         more = f"{stated[:_READ]} {text.attached[:_READ]} {text.quoted[:_READ]}"
-        named = _named(f"{_filled_in(whole)} {more}")
+        whole = f"{lead} {_filled_in(text.body[:_READ])} {more}"
+        if (named := _named(whole[: 2 * _GLANCE])) < len(SUBSTANCE):
+            named = _named(whole)
     return SUBSTANCE[min(named, len(SUBSTANCE) - 1)]
 
 
@@ -60,26 +57,20 @@ def degree(substance: float, unmet: int) -> float:
 
 
 def _filled_in(form: str) -> str:
-    """Without a template's instructions, and its headings that have nothing under them."""
-    if "<!--" in form:
-        form = COMMENT.sub("", form)
-    return _BLANK_FIELD.sub("", form)
+    """Without a template's instructions, and its fields that have no answer."""
+    return "".join([piece for tag, piece in pieces.split(form, _UNFILLED) if tag not in _UNFILLED])
 
 
-def _named(words: str) -> int:
-    empty, acting = _word_sets()
-    found = set(_WORD.findall(words.lower()))
-    named = len(found - empty)
-    return named + (named > 0 and not acting.isdisjoint(found))
+def _named(text: str) -> int:
+    found = set(tokens.words(text.lower()))
+    naming = found - word_set("empty", "readiness")
+    named = len(naming)
+    if not text.isascii():  # in a script without spaces, a word is about two characters long
+        named += sum((len(run) - 1) // 2 for run in filter(tokens.unspaced, naming))
+    return named + (named > 0 and not word_set("acting", "readiness").isdisjoint(found))
 
 
 def _states(words: str, need: str) -> bool:
     if any(map(words.__contains__, word_lists.lists("readiness", "needs")[need])):
         return True
     return need in _NUMBERS and _NUMBERS[need].search(words) is not None
-
-
-@cache
-def _word_sets() -> tuple[frozenset[str], frozenset[str]]:
-    words = word_lists.lists("readiness", "words")
-    return frozenset(words["empty"]), frozenset(words["acting"])

@@ -11,6 +11,7 @@ from triagedesk.core.base import times
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.text import one_line
+from triagedesk.core.language.terms import text_filter
 from triagedesk.storage import clock, filters, texts
 from triagedesk.storage.filters import Comparison, Query, Term
 from triagedesk.storage.items import RISKS, State, Waiting
@@ -62,7 +63,7 @@ def parse(text: str, me: str, field_slugs: Collection[str] = ()) -> Query:
         name = name.lower()
         values = [each for value in _VALUE.findall(raw) if (each := value.replace('"', ""))]
         if not name:
-            terms.append(Term("text", (raw.replace('"', ""),), negated=bool(minus)))
+            terms.append(Term("text", (text_filter(raw.replace('"', "")),), negated=bool(minus)))
         elif not values:
             raise UsageError(f"{name}: needs a value after the colon")
         elif name == "sort":

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from triagedesk.core.base.toml import read_toml
 from triagedesk.core.config.choices import expand
+from triagedesk.core.language.tokens import form
 
 CODES = ("en", "ru")
 FOLDER = Path(__file__).with_name("lists")
@@ -30,6 +31,12 @@ def lists(subject: str, table: str) -> dict[str, list[str]]:
                 spelling for phrase in phrases.split(",") for spelling in _spell(phrase)
             )
     return merged
+
+
+@cache
+def word_set(name: str, subject: str = "reading") -> frozenset[str]:
+    """A list of single words, to look tokens' forms up in."""
+    return frozenset(map(form, lists(subject, "words")[name]))
 
 
 @cache

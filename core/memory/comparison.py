@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from triagedesk.core.language import terms
+from triagedesk.core.language.stems import stem
 from triagedesk.core.memory import hits, search
 from triagedesk.core.memory.search import Memory
 from triagedesk.core.memory.words import FILLER
-from triagedesk.storage import observations, terms, texts
+from triagedesk.storage import observations, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
@@ -62,4 +64,4 @@ def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison
 
 def _lacking(text: str, other: str) -> list[str]:
     known = FILLER.union(terms.phrase(other))
-    return [word for word in dict.fromkeys(terms.written(text)) if terms.term(word) not in known]
+    return [word for word in dict.fromkeys(terms.written(text)) if stem(word) not in known]

@@ -14,12 +14,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from triagedesk.core.base.progress import Progress
+from triagedesk.core.language import terms
 from triagedesk.core.memory import candidates, similarity
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.similarity import Subject
 from triagedesk.core.memory.vectors import VectorIndex, unpack
 from triagedesk.core.memory.words import FILLER, INTERCHANGEABLE, NEGATIONS
-from triagedesk.storage import marks, terms, vectors
+from triagedesk.storage import marks, vectors
 from triagedesk.storage.driver import Store
 
 TILE = 1000

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import logging
-import re
 import threading
 import time
 from collections.abc import Sequence
@@ -15,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triagedesk.core.config.memory import DEFAULT_MODEL, NO_MODEL
+from triagedesk.core.language import tokens
 from triagedesk.core.memory import models
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import terms
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 
@@ -36,8 +35,6 @@ IDEOGRAPH = 1.6
 """How many letters of an alphabet a CJK character counts for."""
 RETRY_SECONDS = 300
 WARNED = "embedding_warned"
-
-_WORD = re.compile(r"\b[^\W\d_]+\b(?![-.]\d)")
 
 log = logging.getLogger(__name__)
 
@@ -115,13 +112,13 @@ class Embedder:
 
         All such texts get much the same vector, so their closeness means nothing.
         """
-        words = _WORD.findall(string[:SAMPLE])
+        words = list(filter(str.isalpha, tokens.words(string[:SAMPLE])))
         if (model := self.model) is None or not words:
             return False
-        letters = sum(len(word) * (IDEOGRAPH if terms.unspaced(word) else 1) for word in words)
-        tokens = model.tokenizer.encode(" ".join(words), add_special_tokens=False).ids
-        unknown = sum(token == model.unk_token_id for token in tokens)
-        return letters >= 2 * len(tokens) and unknown < len(tokens) / 4
+        letters = sum(len(word) * (IDEOGRAPH if tokens.unspaced(word) else 1) for word in words)
+        ids = model.tokenizer.encode(" ".join(words), add_special_tokens=False).ids
+        unknown = sum(token == model.unk_token_id for token in ids)
+        return letters >= 2 * len(ids) and unknown < len(ids) / 4
 
     def _load(self) -> None:
         try:

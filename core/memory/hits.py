@@ -7,8 +7,9 @@ from typing import Any
 
 from triagedesk.core.base.progress import batches
 from triagedesk.core.base.text import one_line
+from triagedesk.core.language import terms, tokens
 from triagedesk.core.memory import corpus
-from triagedesk.storage import items, keys, observations, terms
+from triagedesk.storage import items, keys, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 
@@ -89,14 +90,14 @@ def spelled_in(text: str, wanted: Sequence[str]) -> dict[str, list[str]]:
     exact = set(wanted)
     prefixes = [term for term in wanted if term.endswith("*")]
     found: dict[str, list[str]] = {}
-    for chunk in dict.fromkeys(terms.chunks(text[:SCANNED])):
+    for chunk in dict.fromkeys(tokens.chunks(text[:SCANNED])):
         held = terms.of_chunk(chunk)
         if not prefixes and exact.isdisjoint(held):
             continue
         begun = [each for each in prefixes if any(term.startswith(each[:-1]) for term in held)]
         for term in [*exact.intersection(held), *begun]:
             bare = term.removesuffix("*")
-            words = [bare] if terms.unspaced(bare) else _holding(chunk, bare)
+            words = [bare] if tokens.unspaced(bare) else _holding(chunk, bare)
             found.setdefault(term, []).extend(words)
     return found
 
@@ -106,7 +107,7 @@ def pattern(words: Sequence[str]) -> re.Pattern[str]:
     longest_first = sorted(words, key=len, reverse=True)
     each = (
         re.escape(word)
-        if terms.unspaced(word)
+        if tokens.unspaced(word)
         else rf"(?<![A-Za-z\d]){re.escape(word)}(?![A-Za-z\d])"
         for word in longest_first
     )
@@ -114,7 +115,7 @@ def pattern(words: Sequence[str]) -> re.Pattern[str]:
 
 
 def _holding(chunk: str, term: str) -> list[str]:
-    words = terms.words(chunk)
+    words = terms.written(chunk)
     if len(words) == 1:
         return [chunk] if chunk.isascii() else words
     return [word for word in words if f" {term}" in f" {terms.analyse(word)}"]

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.base.text import counted
+from triagedesk.core.language import terms
 from triagedesk.core.memory import corpus
 from triagedesk.core.memory.duplicates import Marker
 from triagedesk.core.memory.embedding import Vectors
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.vectors import BATCH, VectorIndex
-from triagedesk.storage import events, index, items, knowledge, lexicon, marks, terms, vectors
+from triagedesk.storage import events, index, items, knowledge, lexicon, marks, vectors
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
@@ -43,7 +44,7 @@ class Index:
     _embedder: Embedder
 
     def __post_init__(self) -> None:
-        self._speller = terms.Speller()
+        self._speller = terms.Analyser(spelling=True)
         self.rarity = Rarity(self._store)
         self.vectors = VectorIndex(self._store, self._embedder)
         threshold = self._settings.duplicate_threshold
@@ -107,7 +108,7 @@ class Index:
         self.remove(entry_keys)
         lexicon.drop(store, [term for term in held if not index.holds(store, term)])
         index.note_no_residue(store)
-        self._speller = terms.Speller()
+        self._speller = terms.Analyser(spelling=True)
 
     def check(self) -> list[str]:
         store = self._store
@@ -127,7 +128,7 @@ class Index:
             index.repair(store)
             vectors.realign(store)
             self.remove(index.strays(store))
-        self._speller = terms.Speller()
+        self._speller = terms.Analyser(spelling=True)
         self.vectors.catch_up()
         for batch in batches(index.everything(store), BATCH, progress):
             self._reindex(list(batch))

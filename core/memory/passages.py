@@ -1,13 +1,11 @@
 """Splits a document into passages, each short enough to be about one thing."""
 
-import re
 from collections.abc import Iterator
+
+from triagedesk.core.language import pieces
 
 LENGTH = 1200
 LONGEST_HEADING = 120
-
-_HEADING = re.compile(r"#{1,6} +(\S.*)")
-_FENCES = ("```", "~~~")
 
 
 def split(title: str, body: str) -> list[tuple[str, str]]:
@@ -21,32 +19,30 @@ def split(title: str, body: str) -> list[tuple[str, str]]:
 
 
 def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
-    heading, fenced = "", False
-    lines: list[str] = []
-    for line in body.splitlines():
-        fenced ^= line.lstrip().startswith(_FENCES)
-        if not fenced and len(line) <= LONGEST_HEADING and (match := _HEADING.match(line)):
-            yield heading, lines
-            heading, lines = match[1].strip(), []
+    heading, text = "", ""
+    for tag, piece in pieces.split(body, frozenset({"heading"})):
+        if tag == "heading" and piece.lstrip("\n")[0] == "#" and len(piece) <= LONGEST_HEADING:
+            yield heading, text.splitlines()
+            heading, text = pieces.heading_of(piece), ""
         else:
-            lines.append(line)
-    yield heading, lines
+            text += piece
+    yield heading, text.splitlines()
 
 
 def _packed(lines: list[str]) -> Iterator[str]:
     """Ends a passage at the first paragraph break past half its length, or else when it is full."""
     text = ""
-    for piece in _pieces(lines):
-        at_break = not piece.strip() and len(text) > LENGTH // 2
-        if text.strip() and (at_break or len(text) + len(piece) > LENGTH):
+    for line in _wrapped(lines):
+        at_break = not line.strip() and len(text) > LENGTH // 2
+        if text.strip() and (at_break or len(text) + len(line) > LENGTH):
             yield text.strip()
             text = ""
-        text += piece + "\n"
+        text += line + "\n"
     if text.strip():
         yield text.strip()
 
 
-def _pieces(lines: list[str]) -> Iterator[str]:
+def _wrapped(lines: list[str]) -> Iterator[str]:
     for line in lines:
         start = 0
         while len(line) - start > LENGTH:

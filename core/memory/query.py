@@ -6,9 +6,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from triagedesk.core.base.text import storable
+from triagedesk.core.language import terms, tokens
+from triagedesk.core.language.stems import stem
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.words import FILLER
-from triagedesk.storage import index, lexicon, terms
+from triagedesk.storage import index, lexicon
 from triagedesk.storage.driver import Store
 
 LONGEST = 20_000
@@ -53,13 +55,11 @@ class SearchQuery:
 def read(text: str, store: Store, rarity: Rarity) -> SearchQuery:
     text = storable(text[:LONGEST])
     words = terms.written(text)
-    telling = [word for word in words if terms.term(word) not in FILLER] or words
+    telling = [word for word in words if stem(word) not in FILLER] or words
     pasted = len(telling) > TYPED_WORDS
     unfinished = words[-1] if words and not pasted and text[-1].isalnum() else None
     readings = {
-        word: {terms.term(word): EXACT}
-        if pasted
-        else _readings(word, word == unfinished, store, rarity)
+        word: {stem(word): EXACT} if pasted else _readings(word, word == unfinished, store, rarity)
         for word in dict.fromkeys(telling)
     }
     wants = sorted(_weighed(readings, rarity), key=lambda want: -want.weight)
@@ -68,7 +68,7 @@ def read(text: str, store: Store, rarity: Rarity) -> SearchQuery:
     joined = {} if pasted else {token: terms.phrase(token) for token in text.split()}
     compounds = {token: {" ".join(run): EXACT} for token, run in joined.items() if len(run) > 1}
     # A paste may start in the middle of a word, so its phrase is taken from further in.
-    run = [terms.term(word) for word in (words[1 : PHRASE_WORDS + 1] if pasted else words)]
+    run = [stem(word) for word in (words[1 : PHRASE_WORDS + 1] if pasted else words)]
     phrase = " ".join(run) if len(run) > 1 else ""
     return SearchQuery(text, wants, _weighed(compounds, rarity), phrase, pasted)
 
@@ -89,11 +89,11 @@ def _weighed(readings: dict[str, dict[str, float]], rarity: Rarity) -> list[Want
 
 
 def _readings(word: str, unfinished: bool, store: Store, rarity: Rarity) -> dict[str, float]:
-    term, folded = terms.term(word), terms.fold(word)
+    term, folded = stem(word), tokens.fold(word)
     found = {term: EXACT}
-    if parts := terms.humps(word):
-        found.setdefault(" ".join(map(terms.term, parts)), SPLIT)
-    if terms.unspaced(word):
+    if parts := tokens.humps(word):
+        found.setdefault(" ".join(map(stem, parts)), SPLIT)
+    if tokens.unspaced(word):
         return found | ({f"{term}*": EXACT} if len(word) == 1 else {})
     if not word.isalpha():
         return found | ({f"{term}*": COMPLETED} if unfinished and len(word) > 1 else {})

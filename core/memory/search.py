@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
+from triagedesk.core.language import terms
 from triagedesk.core.memory import candidates, corpus, embedding, hits, query, relevance, similarity
 from triagedesk.core.memory.hits import Hit, Scored
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.similarity import Similarity, Subject
 from triagedesk.core.memory.words import FILLER, NEGATIONS
-from triagedesk.storage import index, items, keys, terms
+from triagedesk.storage import index, items, keys
 from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text

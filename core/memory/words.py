@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from triagedesk.core.base.toml import read_toml
-from triagedesk.storage import terms
+from triagedesk.core.language import terms
 
 _LISTS = read_toml(Path(__file__).with_suffix(".toml"))
 

@@ -16,6 +16,9 @@ delete from facts where name = 'telemetry has sent to event';
 -- Entries whose terms are to be worked out again. All Russian words are now stemmed in one way.
 create table unindexed (key integer primary key);
 insert into unindexed select id from words_content where c0 || c1 || c2 glob '*[а-я]*';
+delete from spellings where term glob '*[а-я]*';
+delete from term_counts where term glob '*[а-я]*';
+delete from facts where name = 'census_size' and exists (select 1 from unindexed);
 
 -- What needs more than SQL is left to core/upkeep/upgrade.py.
 insert into facts select 'upgrading', 'yes' from facts where name = 'config';

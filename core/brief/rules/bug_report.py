@@ -7,7 +7,8 @@ from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy,
 from triagedesk.core.brief.rules.clauses import Clause, asserts
 from triagedesk.core.brief.rules.outline import OutlineLine
 from triagedesk.core.brief.rules.reading import ParsedRequest
-from triagedesk.core.brief.rules.words import Tokens, word_set
+from triagedesk.core.language.phrases import Tokens
+from triagedesk.core.language.word_lists import word_set
 
 CODE_LINES = 12
 _NUMBER = r"v?\d{1,4}\.(?:\d{1,4}|x)\b(?:[-.+]?\w{1,20}){0,4}"

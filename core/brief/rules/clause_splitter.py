@@ -8,7 +8,8 @@ from triagedesk.core.brief.rules.clauses import Clause, Link, marks
 from triagedesk.core.brief.rules.grammar import VERBS
 from triagedesk.core.brief.rules.lexicon import LOOSE, Lexicon
 from triagedesk.core.brief.rules.outline import Sentence
-from triagedesk.core.brief.rules.words import Match, word_set
+from triagedesk.core.language.phrases import Match
+from triagedesk.core.language.word_lists import word_set
 
 _PUNCTUATION: dict[str, Link] = {
     ",": "comma",

@@ -5,8 +5,9 @@ from functools import cache
 from typing import Literal
 
 from triagedesk.core.brief.rules.outline import Sentence
-from triagedesk.core.brief.rules.words import Match, Phrases, Tokens, word_set
 from triagedesk.core.language import word_lists
+from triagedesk.core.language.phrases import Match, Phrases, Tokens
+from triagedesk.core.language.word_lists import word_set
 
 Link = Literal["start", "comma", "and", "dash", "colon", "turn", "aside", "reason"]
 Stance = Literal["asked", "optional", "hoped", "declined", "given", "told"]

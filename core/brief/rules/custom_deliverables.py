@@ -6,7 +6,8 @@ from itertools import takewhile
 from anyascii import anyascii
 
 from triagedesk.core.brief.rules.clauses import Clause
-from triagedesk.core.brief.rules.words import stem_set, word_set
+from triagedesk.core.language.phrases import stem_set
+from triagedesk.core.language.word_lists import word_set
 
 NAME_WORDS = 4
 REACH = 4

@@ -7,7 +7,8 @@ from itertools import groupby
 from triagedesk.core.brief.rules import custom_deliverables
 from triagedesk.core.brief.rules.clauses import Clause, Stance
 from triagedesk.core.brief.rules.lexicon import LOOSE
-from triagedesk.core.brief.rules.words import Match, stem_set, word_set
+from triagedesk.core.language.phrases import Match, stem_set
+from triagedesk.core.language.word_lists import word_set
 
 
 @dataclass(slots=True)

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from triagedesk.core.brief.rules.clauses import Clause
-from triagedesk.core.brief.rules.outline import SENTENCE_END, Sentence
+from triagedesk.core.brief.rules.outline import Sentence
 from triagedesk.core.brief.rules.reading import ParsedRequest
-from triagedesk.core.brief.rules.words import Match, Phrases, Tokens, word_set
 from triagedesk.core.language import word_lists
+from triagedesk.core.language.phrases import Match, Phrases, Tokens
+from triagedesk.core.language.tokens import SENTENCE_END
+from triagedesk.core.language.word_lists import word_set
 
 FACTS = (
     "topic",

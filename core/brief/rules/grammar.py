@@ -3,7 +3,8 @@
 import re
 
 from triagedesk.core.brief.rules.clauses import Clause, idle_words
-from triagedesk.core.brief.rules.words import Match, stem_set, word_set
+from triagedesk.core.language.phrases import Match, stem_set
+from triagedesk.core.language.word_lists import word_set
 
 VERBS = ("make", "act")
 _BEFORE_VERB = ("to", "you", "dont", "do", "not", "never")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from triagedesk.core.brief.rules.words import Match, Phrases
 from triagedesk.core.config.choices import expand
 from triagedesk.core.config.vocabulary import BriefVocabulary
+from triagedesk.core.language.phrases import Match, Phrases
 
 LOOSE = "~"
 """Ends the label of a deliverable's topics and of an intent's hints."""

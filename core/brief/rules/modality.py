@@ -8,7 +8,8 @@ from itertools import groupby
 
 from triagedesk.core.brief.rules import grammar, references
 from triagedesk.core.brief.rules.clauses import Clause, Stance
-from triagedesk.core.brief.rules.words import Match, word_set
+from triagedesk.core.language.phrases import Match
+from triagedesk.core.language.word_lists import word_set
 
 _BY_MARK: dict[str, Stance] = {
     "decline": "declined",

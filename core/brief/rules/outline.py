@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import groupby
 
-from triagedesk.core.brief.rules.words import Phrases, Tokens
-from triagedesk.core.items.completeness import COMMENT
-from triagedesk.core.language import word_lists
+from triagedesk.core.language import pieces, word_lists
+from triagedesk.core.language.phrases import Phrases, Tokens
+from triagedesk.core.language.tokens import SENTENCE_END
 
 MOST_PROSE = 40_000
 """Characters of prose that are read. Code, logs and comments do not count."""
 MOST_TEXT = 400_000
 LONGEST_SENTENCE = 4000
 
-_FENCE = re.compile(r"```|~~~|\{code[^}]{0,80}\}|\{noformat\}")
 _TAG = re.compile(
     r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)"
     r"|</?(?:img|details|summary|br|b|p|em|strong|sub|kbd|video|h\d)\b[^>\n]{0,500}>"
@@ -23,20 +22,9 @@ _TAG = re.compile(
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\n]{1,500}\)")
 _BULLET = re.compile(r"(?:[-*+•–—]|\d{1,2}[.)])\s+(\[[ xX]\]\s*)?")
 _NUMBERED = re.compile(r"\s(?=\d\) )")
-_HEADING = re.compile(
-    r"(?:#{1,6}|h[1-6]\.)\s+(.+)|(?:\*\*|__)(.{2,400}?)(?:\*\*|__)[\s:?.]*$|\*([^*]{2,80})\*:?$"
-)
 _LABEL = re.compile(r"([^\W\d][^:`.!]{0,90}?)\s?(?:\?:|:|=>|\?(?= ))(?:\s+|$)(.*)")
-SENTENCE_END = re.compile(
-    r"(?<=[.!?…])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!тыс\.)(?<!\b[тг]\.)\s+"
-)
-_NOT_PROSE = re.compile(
-    r"at [\w.$<>]+ ?\(|File \"|Traceback \(|[$|>{}#]|//|\[?\d{4}-\d\d-\d\d|\[?(?:INFO|WARN|DEBUG)\b"
-    r"|import [\w.]+(?: as \w+)?$|from [\w.]+ import |[\w.\[\], ]{1,60} = \S|[-=_* |]{3,}$"
-    r"|(?:for|if|elif|while|def|class) [^:]*[(<>=][^:]*:$|(?:else|try):$"
-    r"|.*(?:[{}]|\);)$|[\w.]+\(.*\)$"
-)
 _BLANK_ANSWER = re.compile(r"[\W_]*(?:no response|n/?a|none|нет|\d[.)])?[\W_]*", re.IGNORECASE)
+_ROLES = dict.fromkeys(("trace", "log", "source", "table", "quote"), "code") | {"block": "block"}
 # These say one thing on one line, so the line after them is not theirs.
 _ONE_LINE = frozenset({"version", "aside", "kind", "topic", "target_audience", "geography"}) | {
     "monetization_model",
@@ -83,7 +71,7 @@ def read(title: str, body: str) -> Outline:
     if title:
         outline.lines.append(OutlineLine(title[:LONGEST_SENTENCE].strip(), "title"))
     room, seen = MOST_PROSE, 0
-    for line in _unwrapped(_Layout().lines(COMMENT.sub("", body[:MOST_TEXT]))):
+    for line in _unwrapped(_Layout().lines(body[:MOST_TEXT])):
         if not line.code and len(line.text) > room:
             outline.lines.append(OutlineLine(line.text[:room], line.section))
             outline.read = seen + room
@@ -98,13 +86,13 @@ def read(title: str, body: str) -> Outline:
 
 
 def _sentences(line: OutlineLine) -> Iterator[Sentence]:
-    pieces: list[str] = []
-    for piece in [line.text] if line.section == "title" else SENTENCE_END.split(line.text):
-        if pieces and len(pieces[-1]) < 300 and _is_open(pieces[-1]):
-            pieces[-1] += f" {piece}"
+    parts: list[str] = []
+    for part in [line.text] if line.section == "title" else SENTENCE_END.split(line.text):
+        if parts and len(parts[-1]) < 300 and _is_open(parts[-1]):
+            parts[-1] += f" {part}"
         else:
-            pieces.append(piece)
-    for index, text in enumerate(pieces):
+            parts.append(part)
+    for index, text in enumerate(parts):
         for start in range(0, len(text), LONGEST_SENTENCE):
             if words := Tokens(text[start : start + LONGEST_SENTENCE]):
                 yield Sentence(words, line, index == 0)
@@ -126,28 +114,22 @@ class _Layout:
         self._filled = self._in_list = False
 
     def lines(self, body: str) -> Iterator[OutlineLine]:
-        fenced = False
-        for written in chain.from_iterable(map(_entries, body.splitlines())):
+        for tag, written in _lines(body):
             text = written.strip()
-            if _FENCE.match(text):
-                fenced ^= len(_FENCE.findall(text)) % 2 == 1
-            elif fenced:
-                if text:
-                    self._filled = True
-                    yield OutlineLine(written.rstrip(), *self._current, code=True)
-            elif not text:
-                if self._filled and not self._in_list:
-                    self._current = self._headed
-            elif line := self._line(text):
+            if text and tag == "block":
+                self._filled = True
+                yield OutlineLine(written.rstrip(), *self._current, code=True)
+            elif text and (line := self._line(text, code=tag == "code")):
                 yield line
+            elif not text and tag != "block" and self._filled and not self._in_list:
+                self._current = self._headed
 
-    def _line(self, text: str) -> OutlineLine | None:
+    def _line(self, text: str, *, code: bool) -> OutlineLine | None:
         if "<" in text or "](" in text:
             text = _LINK.sub(r"\1", _TAG.sub("", text)).strip()
-        if heading := _HEADING.match(text):
-            name = heading[1] or heading[2] or heading[3]
+        if not code and (name := pieces.heading_of(text)):
             section = _section(name[:200])
-            if heading[1] or section or name.endswith(("?", ":")):
+            if text[0] in "#h" or section or name.endswith(("?", ":")):
                 self._headed = self._enter(section, name)
                 # A long heading of no known kind is a sentence that someone wanted in large type.
                 said = not section and name.count(" ") > 3 and not name.endswith("?")
@@ -168,10 +150,8 @@ class _Layout:
         if bullet and bullet[1] and _section(text[:200]) == "aside":
             return None
         self._filled = True
-        code = not bullet and bool(_NOT_PROSE.match(text[:300]))
-        return OutlineLine(
-            text, *place, bool(bullet), code, bool(bullet and bullet[0][0].isdigit())
-        )
+        numbered = bool(bullet and bullet[0][0].isdigit())
+        return OutlineLine(text, *place, bool(bullet), code, numbered)
 
     def _enter(self, section: str, name: str) -> tuple[str, str]:
         self._current = (section, name)
@@ -179,9 +159,16 @@ class _Layout:
         return self._current
 
 
-def _entries(line: str) -> list[str]:
-    """Splits a list that was typed on one line: "1) this 2) that"."""
-    return _NUMBERED.split(line) if "1) " in line and " 2) " in line else [line]
+def _lines(body: str) -> Iterator[tuple[str, str]]:
+    """Each line, as part of a `block`, as other `code` or as `text`. Comments are left out."""
+    shown = (piece for piece in pieces.split(body, frozenset(_ROLES)) if piece[0] != "comment")
+    for role, run in groupby(shown, lambda piece: _ROLES.get(piece[0], "text")):
+        text = "".join(piece for _, piece in run)
+        text = pieces.FENCE.sub("", text) if role == "block" else text.removeprefix("\n")
+        for line in text.split("\n"):
+            # A list may be typed on one line: "1) this 2) that".
+            listed = role == "text" and "1) " in line and " 2) " in line
+            yield from ((role, each) for each in (_NUMBERED.split(line) if listed else [line]))
 
 
 def _label(text: str) -> tuple[str, str, str] | None:

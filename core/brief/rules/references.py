@@ -1,7 +1,7 @@
 """Lets "redo it" or "no, we have that" speak for the last thing that was named."""
 
 from triagedesk.core.brief.rules.clauses import Clause
-from triagedesk.core.brief.rules.words import word_set
+from triagedesk.core.language.word_lists import word_set
 
 REACH = 5
 """How many clauses back an "it" may point."""

@@ -17,9 +17,9 @@ from triagedesk.core.brief.rules import (
 from triagedesk.core.brief.rules.clauses import Stance, idle_words
 from triagedesk.core.brief.rules.deliverables import Wish
 from triagedesk.core.brief.rules.reading import KnownType, ParsedRequest
-from triagedesk.core.brief.rules.words import Tokens
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.core.items import completeness
+from triagedesk.core.language.phrases import Tokens
 from triagedesk.storage import clock
 from triagedesk.storage.texts import Kind, Text
 

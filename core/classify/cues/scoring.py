@@ -11,7 +11,7 @@ from triagedesk.core.classify.arrays import Floats, Indexes, one_hot, softmax
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
 from triagedesk.core.classify.cues.phrases import Phrasebook
-from triagedesk.core.classify.cues.reading import TextBatch
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.cues.words import Words
 from triagedesk.core.config.profile import ItemType
 from triagedesk.core.memory.embedding import unit

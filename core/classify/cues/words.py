@@ -11,54 +11,42 @@ import numpy as np
 
 from triagedesk.core.base.toml import read_toml
 from triagedesk.core.classify.arrays import Indexes, Keys
-from triagedesk.storage.stems import english, russian
+from triagedesk.core.language import tokens
+from triagedesk.core.language.memo import Memo
+from triagedesk.core.language.stems import sense
 
 LANGUAGE = read_toml(Path(__file__).with_name("language.toml"))
 START = "^"
 """Stands at the start of a title and after each of its tags, as in `[ui] Bug: ...`."""
 
-# Dotted and slashed names stay whole, so that `org.example.security.Token` is not about security.
-_WORD = re.compile(r"\w++(?:[./']\w++)*+|[?.,;:!^\n]")
-_ASCII_WORD = re.compile(_WORD.pattern, re.ASCII)  # a quarter faster
 _TAG_ENDS = re.compile(r"[\s\[\]:|^]*(?:[\[\]|^]|:(?:\s|$)|\s[-–—]\s)[\s\[\]:|^]*")
 _THROWN = re.compile(r".{3,}(exception|error)")
 _ENDING = re.compile(rf"({'|'.join(LANGUAGE['endings'])})(?:e|e?s|r?ed|r?ing)?$")
 _SAME = {word: usual for usual, words in LANGUAGE["same"].items() for word in words}
-_UNSTEMMED = frozenset(LANGUAGE["unstemmed"])
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_REMEMBERED = 400_000
 
 
-class _Stems(dict[str, int]):
-    """The number of each word's stem, which is the same in every process. Articles get 0."""
-
-    def __missing__(self, word: str) -> int:
-        if len(self) > _REMEMBERED:
-            self.clear()
-        stem = self._stem(_SAME.get(word, word))
-        number = self[word] = zlib.crc32(stem.encode(errors="replace"))
-        return number
-
-    def _stem(self, word: str) -> str:
-        if word in LANGUAGE["articles"]:
-            return ""
-        if word in ".,;:!\n":
-            return "."
-        if word.endswith(("exception", "error")) and (thrown := _THROWN.fullmatch(word)):
-            return thrown[1]
-        for whole in (word, word.removesuffix("s")):
-            if whole in _UNSTEMMED:
-                return f"{whole}="
-        if not word.isascii():
-            # A noun's stem can look inflected itself: "монолита", "монолит", "монол".
-            stem = russian(word)
-            return russian(stem) if len(stem) > 5 else stem
-        stem = english(word)
-        ending = _ENDING.search(word[-10:].replace("ities", "ity").replace("lies", "ly"))
-        return f"{stem}-{ending[1]}" if ending else stem
+def _number(token: str) -> int:
+    """The same in every process. Tokens that are skipped, such as articles, get 0."""
+    return zlib.crc32(_stem(token).encode(errors="replace"))
 
 
-_stems = _Stems()
+def _stem(token: str) -> str:
+    if not token.isalnum() and tokens.INLINE.match(token):
+        return "_"
+    word = tokens.form(token)
+    word = _SAME.get(word, word)
+    if word in LANGUAGE["articles"] or word in "()+—":
+        return ""
+    if word in ".,;:!\n":
+        return "."
+    if word.endswith(("exception", "error")) and (thrown := _THROWN.fullmatch(word)):
+        return thrown[1]
+    ending = _ENDING.search(word[-10:].replace("ities", "ity").replace("lies", "ly"))
+    return f"{sense(word)}-{ending[1]}" if ending else sense(word)
+
+
+_stems = Memo(_number)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,16 +58,16 @@ class Words:
     """Which text each word is from."""
     spelled: list[str]
     places: Indexes
-    """Where each word is in `spelled`, which still has the articles."""
+    """Where each word is in `spelled`, which still has the skipped tokens."""
 
     def quote(self, start: int, length: int = 1) -> str:
         words = self.spelled[self.places[start] : self.places[start + length - 1] + 1]
-        return " ".join(word for word in words if word != START)
+        return " ".join(word for word in words if word not in "^()+-–—")
 
 
 def split(texts: Sequence[str]) -> Words:
     """Each text ends in a full stop, so that no phrase runs from one into the next."""
-    found = [(_ASCII_WORD if t.isascii() else _WORD).findall(f"{_folded(t)}\n") for t in texts]
+    found = [tokens.tokenise(f"{text.lower()}\n".replace("can not ", "cannot ")) for text in texts]
     spelled = list(chain.from_iterable(found))
     stems = np.fromiter(map(_stems.__getitem__, spelled), np.int64, len(spelled)).view(np.uint64)
     rows = np.repeat(np.arange(len(texts)), [len(each) for each in found])
@@ -104,10 +92,6 @@ def joined(first: Keys, second: Keys | np.uint64) -> Keys:
     mixed = first * _MIX
     keys: Keys = (mixed ^ (mixed >> np.uint64(29))) + second
     return keys
-
-
-def _folded(text: str) -> str:
-    return text.lower().replace("’", "'").replace("ё", "е").replace("can not ", "cannot ")
 
 
 NEGATORS = stems_of(LANGUAGE["negators"])

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from triagedesk.core.classify.arrays import Floats, Indexes
-from triagedesk.core.classify.cues.reading import TextBatch
 from triagedesk.core.classify.cues.scoring import CueScores
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.model import features
 
 

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from triagedesk.core.classify.arrays import Indexes, Keys
 from triagedesk.core.classify.cues import words
-from triagedesk.core.classify.cues.reading import TextBatch
 from triagedesk.core.classify.cues.scoring import CueScores
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.cues.words import Words
 from triagedesk.core.classify.cues.zones import BODY_LIMIT, Zones
 from triagedesk.storage.texts import Text

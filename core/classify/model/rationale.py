@@ -7,8 +7,8 @@ import numpy as np
 from triagedesk.core.base.text import counted
 from triagedesk.core.classify.arrays import Floats, Indexes
 from triagedesk.core.classify.cues import words
-from triagedesk.core.classify.cues.reading import TextBatch
 from triagedesk.core.classify.cues.scoring import IDLE, Cues, CueScores
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.model import features
 from triagedesk.core.classify.model.model import Model, Verdicts
 from triagedesk.core.classify.model.precedents import ALIKE

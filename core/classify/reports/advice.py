@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from triagedesk.core.classify.cues import words
-from triagedesk.core.classify.cues.reading import TextBatch
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.reports.accuracy import REPEATED, Advice, Confusion
 from triagedesk.core.classify.suggester import Suggester
 from triagedesk.storage.learning import Review

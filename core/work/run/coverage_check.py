@@ -9,7 +9,7 @@ from triagedesk.core.brief import coverage
 from triagedesk.core.brief.model import Brief
 from triagedesk.core.brief.rules.clauses import marks
 from triagedesk.core.brief.rules.outline import MOST_TEXT
-from triagedesk.core.brief.rules.words import Tokens
+from triagedesk.core.language.phrases import Tokens
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.run import assignment

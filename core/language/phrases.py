@@ -1,33 +1,29 @@
-"""Splits text into words, and finds any number of phrases among them in one pass."""
+"""Finds any number of phrases among a sentence's tokens, in one pass."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
-from triagedesk.core.language import word_lists
-from triagedesk.storage.stems import english, russian
+from triagedesk.core.language import stems, tokens
+from triagedesk.core.language.memo import Memo
+from triagedesk.core.language.word_lists import word_set
 
 GAP = "..."
 LONGEST_GAP = 3
 
-# Hyphens and slashes only part words, so "go/no-go" and "go no go" are one phrase.
-_TOKEN = re.compile(
-    r"`[^`]{1,80}`|https?://\S+|\w+(?:(?:['’.]|(?<=\d)[,:](?=\d))\w+)*|[,;:()—+]|(?<= )[-–](?= )"
-)
-_FOLD = str.maketrans({"ё": "е", "'": None, "’": None, "–": "—", "-": "—"})
-_FLEETING_VOWEL = re.compile(r"(?<=[^аеиоуыэюя])[ое](?=[кц]$)")
+_UNREAD_MARKS = ".!?\n^"
+_form, _stem = Memo(tokens.form).__getitem__, Memo(stems.sense).__getitem__
 
 
 class Tokens:
-    """A sentence's words and punctuation: as written, in lower case and as stems."""
+    """A sentence's words and inner punctuation: as written, as forms and as stems."""
 
     __slots__ = ("_found", "forms", "stems", "text", "written")
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._found = list(_TOKEN.finditer(text))
+        self._found = [each for each in tokens.TOKEN.finditer(text) if each[0] not in _UNREAD_MARKS]
         self.written = [each[0] for each in self._found]
         self.forms = list(map(_form, self.written))
         self.stems = list(map(_stem, self.forms))
@@ -36,7 +32,7 @@ class Tokens:
         return len(self.forms)
 
     def quote(self, start: int, end: int) -> str:
-        """The text of these words, with any sign that clings to them, such as `$40` or `C#`."""
+        """The text of these words, with any sign that touches them, as in `$40` or `C#`."""
         if start >= end:
             return ""
         left, right = self._found[start].start(), self._found[end - 1].end()
@@ -129,7 +125,9 @@ class Phrases:
     def _keys(self, phrase: str) -> list[str]:
         keys = []
         for part in phrase.split(GAP):
-            for word in _TOKEN.findall(part):
+            for word in tokens.tokenise(part):
+                if word in _UNREAD_MARKS:
+                    continue
                 if len(word) > 1 and word.isupper() and word.isalpha():
                     keys.append(word)
                 else:
@@ -139,36 +137,12 @@ class Phrases:
 
 
 def _ends_gap(forms: list[str], at: int) -> bool:
-    if forms[at] == ",":  # The commas around "please" or "um" part nothing.
+    if forms[at] == ",":  # The commas around "please" or "um" do not end a gap.
         around = (forms[at + 1 : at + 3][::-1], forms[max(0, at - 2) : at])
         return not any(pair[:1] == [","] and pair[-1] in word_set("filler") for pair in around)
     return forms[at] in word_set("barrier") or forms[at] in ";:()—"
 
 
 @cache
-def word_set(name: str) -> frozenset[str]:
-    return frozenset(map(_form, word_lists.lists("reading", "words")[name]))
-
-
-@cache
 def stem_set(name: str) -> frozenset[str]:
     return frozenset(map(_stem, word_set(name)))
-
-
-@lru_cache(maxsize=50_000)
-def _form(word: str) -> str:
-    return word.lower().translate(_FOLD)
-
-
-@lru_cache(maxsize=50_000)
-def _stem(form: str) -> str:
-    if form.isascii():
-        singular = form.removesuffix("s")
-        return singular if singular in word_set("unstemmed") else english(form)
-    for root in word_set("unstemmed"):
-        if form.startswith(root):
-            return root
-    # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
-    while (shorter := russian(form)) != form:
-        form = shorter
-    return _FLEETING_VOWEL.sub("", form)

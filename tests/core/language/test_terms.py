@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.storage import keys, terms
+from triagedesk.core.language import terms
+from triagedesk.core.language.stems import stem
 
 
 @pytest.mark.parametrize(
@@ -40,13 +41,5 @@ def test_terms_hold_nothing_that_fts_would_read_as_syntax(text):
 
 @given(st.text() | st.text("aB1 +#登录กิé\u0301ﷺ"))
 def test_a_query_and_the_index_read_a_text_alike(text):
-    assert [terms.term(word) for word in terms.written(text)] == terms.phrase(text)
+    assert [stem(word) for word in terms.written(text)] == terms.phrase(text)
     assert "  " not in terms.analyse(text)
-
-
-@given(st.sampled_from(keys.KINDS), st.integers(1, 2**40 - 1))
-def test_a_key_gives_back_its_kind_and_id(kind, row_id):
-    key = keys.key(kind, row_id)
-    first, last = keys.span(kind)
-    assert (keys.kind_of(key), keys.id_of(key)) == (kind, row_id)
-    assert first <= key <= last
