@@ -123,17 +123,17 @@ def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> 
     names = {edit.old.partition(":")[0], *(each.name for each in added)}
     gone = [each for each in brief.deliverables if each.name in names]
     kept = [each for each in brief.deliverables if each not in gone]
-    speech = wording.load(brief.language)
+    language = wording.load(brief.language)
     stale = {bare(each.raw_phrase) for each in gone} - {bare(each.raw_phrase) for each in kept}
     stale |= {
-        speech.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
+        language.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
     }
     fresh = [bare(each.raw_phrase) for each in added]
     must = edit.field == "must_have"
     more = {
-        "in_scope": [each if must else speech.say("optional", subject=each) for each in fresh],
+        "in_scope": [each if must else language.say("optional", subject=each) for each in fresh],
         "requirements": fresh * must,
-        "acceptance": [speech.say("delivered", subject=each) for each in fresh] * must,
+        "acceptance": [language.say("delivered", subject=each) for each in fresh] * must,
     }
     update: dict[str, Any] = {
         field: [*(entry for entry in getattr(brief, field) if entry not in stale), *entries]

@@ -28,8 +28,8 @@ def open_questions(brief: Brief, score: Score | None = None) -> list[Question]:
     gains = {gap.topic: gap.gain for gap in score.gaps} if score else {}
     unclear = {each.topic: each for each in brief.ambiguities}
     if score and not score.informed:
-        speech = wording.load(brief.language)
-        unclear |= {topic: speech.ask(topic) for topic in gains if topic not in unclear}
+        language = wording.load(brief.language)
+        unclear |= {topic: language.ask(topic) for topic in gains if topic not in unclear}
     questions = [
         Question(topic, each.what_is_unclear, each.suggested_default, gains.get(topic, 0.0))
         for topic, each in unclear.items()

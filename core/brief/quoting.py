@@ -21,13 +21,13 @@ _TAGS = re.compile(
 )
 
 
-def headline(reading: ParsedRequest) -> str:
+def headline(request: ParsedRequest) -> str:
     """The title, or else the first sentence that says something."""
-    if reading.title:
-        return untagged(reading.title.line.text)
+    if request.title:
+        return untagged(request.title.line.text)
     greetings = word_set("vague") | word_set("greeting")
-    for clause in reading.clauses:
-        if any(clause.words.forms[place] not in greetings for place in clause.content):
+    for clause in request.clauses:
+        if any(clause.forms[place] not in greetings for place in clause.content):
             return tidy(untagged(clause.sentence.text))
     return ""
 

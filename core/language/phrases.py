@@ -1,6 +1,6 @@
 """Finds any number of phrases among a sentence's tokens, in one pass."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -56,6 +56,11 @@ class Match(NamedTuple):
     label: str
 
 
+def covered(matches: Iterable[Match]) -> set[int]:
+    """The positions of the tokens in these matches."""
+    return {at for match in matches for at in range(match.start, match.end)}
+
+
 @dataclass(slots=True)
 class _Node:
     following: dict[str, "_Node"] = field(default_factory=dict)
@@ -86,48 +91,37 @@ class Phrases:
         found: list[Match] = []
         reach = 0
         for start, (key, written) in enumerate(zip(keys, words.written, strict=True)):
-            if key in first or written in first:
-                ends: list[tuple[int, list[str]]] = []
-                self._walk(self._root, words, keys, start, ends)
-                if self._nested:
-                    found += [Match(start, end, label) for end, labels in ends for label in labels]
-                elif (
-                    ends
-                    and (longest := max(ends))[0] > reach
-                    and (self._inflected or start >= reach)
-                ):
-                    reach = longest[0]
-                    found += [Match(start, reach, label) for label in longest[1]]
+            if key not in first and written not in first:
+                continue
+            ends = list(self._ends(self._root, words, start))
+            if self._nested:
+                found += [Match(start, end, label) for end, labels in ends for label in labels]
+            elif ends and max(ends)[0] > reach and (self._inflected or start >= reach):
+                reach, labels = max(ends)
+                found += [Match(start, reach, label) for label in labels]
         return found
 
-    def _walk(
-        self,
-        node: _Node,
-        words: Tokens,
-        keys: list[str],
-        at: int,
-        ends: list[tuple[int, list[str]]],
-    ) -> None:
+    def _ends(self, node: _Node, words: Tokens, at: int) -> Iterator[tuple[int, list[str]]]:
+        """Where each phrase that continues from this node ends, with its labels."""
+        keys = words.stems if self._inflected else words.forms
         if node.labels:
-            ends.append((at, node.labels))
+            yield at, node.labels
         if at >= len(keys) or not node.following:
             return
         if after := node.following.get(keys[at]):
-            self._walk(after, words, keys, at + 1, ends)
+            yield from self._ends(after, words, at + 1)
         if words.written[at].isupper() and (after := node.following.get(words.written[at])):
-            self._walk(after, words, keys, at + 1, ends)
+            yield from self._ends(after, words, at + 1)
         if after := node.following.get(GAP):
             for resume in range(at, min(at + LONGEST_GAP + 1, len(keys))):
-                self._walk(after, words, keys, resume, ends)
+                yield from self._ends(after, words, resume)
                 if _ends_gap(words.forms, resume):
                     break
 
     def _keys(self, phrase: str) -> list[str]:
         keys = []
         for part in phrase.split(GAP):
-            for word in tokens.tokenise(part):
-                if word in _UNREAD_MARKS:
-                    continue
+            for word in (each for each in tokens.tokenise(part) if each not in _UNREAD_MARKS):
                 if len(word) > 1 and word.isupper() and word.isalpha():
                     keys.append(word)
                 else:

@@ -24,25 +24,25 @@ _ERROR_LINE = re.compile(
 )
 
 
-def report(reading: ParsedRequest) -> Bug:
+def report(request: ParsedRequest) -> Bug:
     return Bug(
-        steps=_steps(reading),
-        expected=_passage(reading.outline.under("expected")) or _said(reading, "expects"),
-        actual=_actual(reading),
-        version=_version(reading),
+        steps=_steps(request),
+        expected=_passage(request.outline.under("expected")) or _said(request, "expects"),
+        actual=_actual(request),
+        version=_version(request),
     )
 
 
-def subject(reading: ParsedRequest) -> str:
-    if not reading.title and reading.intent_clause:
-        return untagged(reading.intent_clause.sentence.text)
-    return headline(reading)
+def subject(request: ParsedRequest) -> str:
+    if not request.title and request.intent_clause:
+        return untagged(request.intent_clause.sentence.text)
+    return headline(request)
 
 
-def _steps(reading: ParsedRequest) -> list[str]:
-    lines = reading.outline.under("steps")
+def _steps(request: ParsedRequest) -> list[str]:
+    lines = request.outline.under("steps")
     if not lines:
-        lines = [line for line in reading.outline.under("", "description") if line.numbered]
+        lines = [line for line in request.outline.under("", "description") if line.numbered]
     listed = any(line.listed for line in lines)
     steps: list[str] = []
     code: list[str] = []
@@ -54,7 +54,7 @@ def _steps(reading: ParsedRequest) -> list[str]:
             code = []
     steps += _block(code)
     if not steps:
-        steps = _on_subject(reading, "trigger")[:1]
+        steps = _on_subject(request, "trigger")[:1]
     return steps[:MOST_ENTRIES]
 
 
@@ -63,47 +63,47 @@ def _block(code: list[str]) -> list[str]:
     return ["\n".join(shown)] if shown else []
 
 
-def _actual(reading: ParsedRequest) -> str | None:
-    if stated := _passage(reading.outline.under("actual")):
+def _actual(request: ParsedRequest) -> str | None:
+    if stated := _passage(request.outline.under("actual")):
         return stated
     errors = (
         line.text
-        for line in reading.outline.lines
+        for line in request.outline.lines
         if line.code and _ERROR_LINE.search(line.text[:300])
     )
     return (
-        next(iter(_on_subject(reading, "symptom")), "")
+        next(iter(_on_subject(request, "symptom")), "")
         or clipped(next(errors, ""))
-        or subject(reading)
+        or subject(request)
         or None
     )
 
 
-def _on_subject(reading: ParsedRequest, label: str) -> list[str]:
+def _on_subject(request: ParsedRequest, label: str) -> list[str]:
     """Whole sentences with this mark. Under a title, only those that take up its words."""
     titled = {
         c.words.stems[at]
-        for c in reading.clauses
-        if c.sentence is reading.title
+        for c in request.clauses
+        if c.sentence is request.title
         for at in c.content
     }
     return [
         tidy(clause.sentence.text)
-        for clause in _prose(reading)
+        for clause in _prose(request)
         if clause.mark(label) and len(clause.words) > 3 and not clause.sentence.text.endswith(":")
         if len(titled.intersection(clause.words.stems)) >= min(2, len(titled))
     ]
 
 
-def _version(reading: ParsedRequest) -> str | None:
-    for line in reading.outline.under("version"):
+def _version(request: ParsedRequest) -> str | None:
+    for line in request.outline.under("version"):
         numbers = _own_numbers(_VERSION, line.text[:300])
         labelled = any(word in line.heading.lower() for word in ("version", "верси"))
         if labelled and len(line.text) <= 40 and (numbers or " " not in line.text):
             return line.text.strip("`. ")
         if numbers:
             return numbers[0]
-    for sentence in reading.outline.sentences:
+    for sentence in request.outline.sentences:
         if "." in sentence.text[:-1] and (
             numbers := _own_numbers(_VERSION_IN_PROSE, sentence.text)
         ):
@@ -134,13 +134,13 @@ def _passage(lines: list[OutlineLine]) -> str | None:
     )
 
 
-def _said(reading: ParsedRequest, label: str) -> str | None:
-    for clause in _prose(reading, "title", "actual"):
+def _said(request: ParsedRequest, label: str) -> str | None:
+    for clause in _prose(request, "title", "actual"):
         if asserts(clause, label) and not clause.sentence.text.endswith(":"):
             return tidy(clause.sentence.text)
     return None
 
 
-def _prose(reading: ParsedRequest, *also: str) -> list[Clause]:
+def _prose(request: ParsedRequest, *also: str) -> list[Clause]:
     sections = ("", "description", *also)
-    return [clause for clause in reading.clauses if clause.sentence.line.section in sections]
+    return [clause for clause in request.clauses if clause.section in sections]

@@ -8,7 +8,7 @@ from triagedesk.core.brief.rules.clauses import Clause, Link, marks
 from triagedesk.core.brief.rules.grammar import VERBS
 from triagedesk.core.brief.rules.lexicon import LOOSE, Lexicon
 from triagedesk.core.brief.rules.outline import Sentence
-from triagedesk.core.language.phrases import Match
+from triagedesk.core.language.phrases import Match, covered
 from triagedesk.core.language.word_lists import word_set
 
 _PUNCTUATION: dict[str, Link] = {
@@ -23,45 +23,33 @@ _PUNCTUATION: dict[str, Link] = {
 _LINKS: dict[str, Link] = {"join": "and", "turn": "turn", "reason": "reason"}
 _LONGEST_PROVISO = 7
 _ASIDES = ("without", "using")
+_KEPT_IN_TERMS = (*VERBS, "want", "wh")
 _OPENERS = ("want", "decline", "optional", "hope", "have")
 
 
 def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
-    marked = marks().find(sentence.words)
-    # In "time permitting" nobody asks about permits.
-    hedged = {at for mark in marked if mark.label == "optional" for at in range(*mark[:2])}
-    terms = [
-        term
-        for term in lexicon.deliverables.find(sentence.words)
-        if not hedged.issuperset(range(term.start, term.end))
-    ]
-    halves = lexicon.halves.find(sentence.words)
-    hints = lexicon.hints.find(sentence.words)
-    named = {place for term in terms for place in range(term.start, term.end)}
-    found = [
-        mark
-        for mark in marked
-        if mark.label in (*VERBS, "want", "wh") or not named.issuperset(range(mark.start, mark.end))
-    ]
-    found = _with_provisos(found, sentence.words.forms, named)
+    words = sentence.words
+    marked = marks().find(words)
+    # A term inside a hedge does not count: "time permitting" is not about permits.
+    hedged = covered(mark for mark in marked if mark.label == "optional")
+    terms = [term for term in lexicon.deliverables.find(words) if not covered([term]) <= hedged]
+    halves = lexicon.halves.find(words)
+    hints = lexicon.hints.find(words)
+    named = covered(terms)
+    found = [mark for mark in marked if mark.label in _KEPT_IN_TERMS or covered([mark]) - named]
+    found = _with_provisos(found, words.forms, named)
     clauses = list(_cut(sentence, found, terms, named))
     for clause in clauses:
         start, end = clause.start, clause.end
         clause.marks = [mark for mark in found if start <= mark.start < end]
         clause.terms = [term for term in terms if start <= term.start < end]
-        if halves:
-            clause.terms += _unclaimed(
-                lexicon.paired([h for h in halves if start <= h.start < end]), clause
-            )
+        if own := [half for half in halves if start <= half.start < end]:
+            clause.terms += _unclaimed(lexicon.paired(own), clause)
         if not clause.terms:
             clause.hint = next((hint for hint in hints if start <= hint.start < end), None)
         # The "already" of "who is already there" does not say that the work has been done.
-        clause.marks = [
-            mark
-            for mark in clause.marks
-            if mark.label != "have"
-            or not any(term.start <= mark.start < term.end for term in clause.terms)
-        ]
+        inside = clause.named
+        clause.marks = [m for m in clause.marks if m.label != "have" or m.start not in inside]
         grammar.read(clause, named)
     return clauses
 
@@ -80,10 +68,7 @@ def _with_provisos(found: list[Match], forms: list[str], named: set[int]) -> lis
 
 def _unclaimed(pairs: list[Match], clause: Clause) -> list[Match]:
     """A pair is a guess, so it may not borrow a word from a phrase that was matched outright."""
-    firm = [
-        term for term in clause.terms if not term.label.endswith(LOOSE) or term.end > term.start + 2
-    ]
-    taken = {at for term in firm for at in range(term.start, term.end)}
+    taken = covered(t for t in clause.terms if not t.label.endswith(LOOSE) or t.end > t.start + 2)
     return [pair for pair in pairs if taken.isdisjoint((pair.start, pair.end - 1))]
 
 
@@ -91,34 +76,29 @@ def _cut(
     sentence: Sentence, marks: list[Match], terms: list[Match], named: set[int]
 ) -> Iterator[Clause]:
     forms = sentence.words.forms
-    marked = {place for mark in marks for place in range(mark.start, mark.end)}
     cuts: list[tuple[int, int, Link]] = [
         (place, place + 1, _PUNCTUATION[form])
         for place, form in enumerate(forms)
-        if form in _PUNCTUATION and place not in named and place not in marked
+        if form in _PUNCTUATION and place not in named
     ]
     for mark in marks:
         if mark.label in _LINKS:
             cuts.append((mark.start, mark.end, _LINKS[mark.label]))
         elif mark.label == "only" and forms[mark.start - 1] in (",", "—"):
             cuts.append((mark.start, mark.start, "turn"))
-        elif mark.label == "neither":
-            cuts.append((mark.start, mark.start, "and"))
         elif mark.label in _ASIDES:
             cuts.append((mark.start, mark.start, "aside"))
     cuts.sort()
     cuts.append((len(forms), len(forms), "start"))
-    # A Russian imperative cannot be mistaken for a noun, so it opens a wish wherever it stands.
-    openers = [
-        mark
-        for mark in marks
-        if mark.label in _OPENERS or (mark.label in VERBS and not forms[mark.start].isascii())
-    ]
+    # A Russian imperative cannot be mistaken for a noun, so it opens a request wherever it stands.
+    russian = {mark for mark in marks if mark.label in VERBS and not forms[mark.start].isascii()}
+    openers = [mark for mark in marks if mark.label in _OPENERS or mark in russian]
     start = 0
     link: Link = "start"
     for end, resume, following in cuts:
         if end <= start:
-            link = _stronger(link, following)
+            # Of two links in a row, such as a comma and then "but", the stronger holds.
+            link = link if link == "start" or following in ("comma", "and") else following
         else:
             for place in _run_ons(start, end, openers, terms):
                 yield Clause(sentence, start, place, link)
@@ -128,13 +108,8 @@ def _cut(
         start = max(start, resume)
 
 
-def _stronger(first: Link, second: Link) -> Link:
-    """The link made by two in a row, such as a comma and then `but`."""
-    return first if first == "start" or second in ("comma", "and") else second
-
-
 def _run_ons(start: int, end: int, openers: list[Match], terms: list[Match]) -> Iterator[int]:
-    """Where dictation starts a new wish with no punctuation: between two things that it names."""
+    """Where dictated text starts a new request without punctuation, between two deliverables."""
     inside = [term for term in terms if start <= term.start < end]
     for term, following in pairwise(inside):
         led = any(start <= mark.start < term.start for mark in openers)

@@ -6,12 +6,13 @@ from typing import Literal
 
 from triagedesk.core.brief.rules.outline import Sentence
 from triagedesk.core.language import word_lists
-from triagedesk.core.language.phrases import Match, Phrases, Tokens
+from triagedesk.core.language.phrases import Match, Phrases, Tokens, covered
 from triagedesk.core.language.word_lists import word_set
 
 Link = Literal["start", "comma", "and", "dash", "colon", "turn", "aside", "reason"]
-Stance = Literal["asked", "optional", "hoped", "declined", "given", "told"]
-"""`hoped` is a polite wish, optional only beside a firm one; `given` is said to exist already."""
+Modality = Literal["asked", "optional", "hoped", "declined", "existing", "described"]
+"""What a clause does with the things that it names. `hoped` is a polite request, which becomes
+optional if something else is asked for firmly. `described` is neither a request nor a refusal."""
 
 
 @dataclass(slots=True)
@@ -22,24 +23,34 @@ class Clause:
     link: Link
     """How it is joined to the clause before."""
     marks: list[Match] = field(default_factory=list)
+    """Phrases of [marks] in the word lists, such as "no need for"."""
     terms: list[Match] = field(default_factory=list)
     """Phrases of the profile's vocabulary."""
     hint: Match | None = None
     """The first of the vocabulary's hints, if it has no terms."""
     content: list[int] = field(default_factory=list)
-    """The places of the words that name something."""
+    """The positions of the words that name something."""
     verb: Match | None = None
     """The verb that gives an order, if it opens with one."""
-    stance: Stance | None = None
+    modality: Modality | None = None
 
     @property
     def words(self) -> Tokens:
         return self.sentence.words
 
     @property
+    def forms(self) -> list[str]:
+        """Of the whole sentence, since positions count from its start."""
+        return self.sentence.words.forms
+
+    @property
+    def section(self) -> str:
+        return self.sentence.line.section
+
+    @property
     def is_reference(self) -> bool:
         """As in "fix #12", which only links to another ticket."""
-        last = self.words.forms[self.end - 1]
+        last = self.forms[self.end - 1]
         return self.end - self.start == 2 and (last.isdigit() or last.startswith("http"))
 
     @property
@@ -50,36 +61,35 @@ class Clause:
         return entry and self.link == "start" and self.sentence.opens_line
 
     @property
-    def pleads(self) -> bool:
+    def says_please(self) -> bool:
         """Whether its sentence opens with "please", anywhere but in the steps of a report."""
-        return self.words.forms[0] in word_set("plea") and self.sentence.line.section != "steps"
+        return self.forms[0] in word_set("plea") and self.section != "steps"
 
     @property
     def has_subject(self) -> bool:
-        lead = self.words.forms[self.start : self.content[0] if self.content else self.end]
+        lead = self.forms[self.start : self.content[0] if self.content else self.end]
         return not word_set("subject").isdisjoint(lead)
 
     @property
     def named(self) -> set[int]:
-        """The places of the words in its terms."""
-        return {at for term in self.terms for at in range(term.start, term.end)}
+        """The positions of the words in its terms."""
+        return covered(self.terms)
 
     @property
     def inquires(self) -> bool:
         """Whether it is a question, or reports one as in "find out what rivals charge"."""
-        forms = self.words.forms
         return (
             self.words.text.endswith("?")
             or self.mark("wh") is not None
-            or not word_set("inquiring").isdisjoint(forms[self.start : self.end][:2])
+            or not word_set("inquiring").isdisjoint(self.forms[self.start : self.end][:2])
         )
 
     @property
     def retracts(self) -> bool:
-        return not word_set("retraction").isdisjoint(self.words.forms[: self.end])
+        return not word_set("retraction").isdisjoint(self.forms[: self.end])
 
     def has(self, kind: str) -> bool:
-        return not word_set(kind).isdisjoint(self.words.forms[self.start : self.end])
+        return not word_set(kind).isdisjoint(self.forms[self.start : self.end])
 
     def mark(self, *labels: str) -> Match | None:
         for mark in self.marks:
@@ -89,7 +99,7 @@ class Clause:
 
     def quote(self, start: int | None = None) -> str:
         """Its words as written, without the filler at either end."""
-        forms, filler = self.words.forms, word_set("filler")
+        forms, filler = self.forms, word_set("filler")
         start, end = self.start if start is None else start, self.end
         while start < end - 1 and forms[start] in filler:
             start += 1
@@ -104,7 +114,7 @@ def asserts(clause: Clause, label: str) -> bool:
     if mark is None or clause.sentence.text.endswith("?") or clause.mark("showing", "chat"):
         return False
     doubt = clause.mark("wh")
-    supposed = clause.words.forms[clause.start] in word_set("condition")
+    supposed = clause.forms[clause.start] in word_set("condition")
     return not supposed and not (doubt and doubt.start < mark.start)
 
 

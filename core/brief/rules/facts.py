@@ -25,23 +25,23 @@ _LONGEST = 8
 _MOST_CUES = 20
 
 
-def stated(reading: ParsedRequest) -> dict[str, list[str]]:
+def stated(request: ParsedRequest) -> dict[str, list[str]]:
     """Each fact's values in the order given. A labelled line, such as `Budget: 5k`, comes first."""
     found: dict[str, list[str]] = {fact: [] for fact in FACTS}
-    for line in reading.outline.lines:
+    for line in request.outline.lines:
         if line.section in found:
             found[line.section].append(SENTENCE_END.split(line.text)[0].rstrip("."))
-    if reading.terms.form == "request":
+    if request.terms.form == "request":
         sentence, cues = None, []
-        for clause in reading.clauses:
+        for clause in request.clauses:
             if clause.sentence is not sentence:
                 sentence = clause.sentence
                 cues = _cues().find(sentence.words)
-            if cues and sentence.line.section not in FACTS[1:] and clause.stance != "declined":
+            if cues and sentence.line.section not in FACTS[1:] and clause.modality != "declined":
                 for fact, value in _facts(clause, cues):
                     if value and fact != sentence.line.section:
                         found[fact].append(value)
-        found["topic"] = found["topic"] or list(_purposes(reading))
+        found["topic"] = found["topic"] or list(_purposes(request))
     return {fact: _distinct(values) for fact, values in found.items()}
 
 
@@ -75,8 +75,8 @@ def _facts(clause: Clause, cues: list[Match]) -> Iterator[tuple[str, str]]:
             bare = not any(at < cue.start for at in clause.content)
             if (
                 bare
-                or clause.stance in ("asked", "optional")
-                or (clause.terms and not clause.stance)
+                or clause.modality in ("asked", "optional")
+                or (clause.terms and not clause.modality)
             ):
                 yield "timeline", due[0]
         elif cue.label == "deadline" and (
@@ -112,7 +112,7 @@ def _preceding(clause: Clause, cue: Match, cues: list[Match]) -> str:
     start = cue.start
     while start > cue.start - _LONGEST and start - 1 not in places and start - 1 in clause.content:
         start -= 1
-    after_article = start > 0 and clause.words.forms[start - 1] in word_set("article")
+    after_article = start > 0 and clause.forms[start - 1] in word_set("article")
     return clause.words.quote(start, cue.start) if after_article or start - 1 in places else ""
 
 
@@ -145,12 +145,12 @@ def _budget(sentence: Sentence, cue: Match) -> str:
     return amount[0].strip() if amount else ""
 
 
-def _purposes(reading: ParsedRequest) -> Iterator[str]:
+def _purposes(request: ParsedRequest) -> Iterator[str]:
     """With no subject named outright, it is what a deliverable is for: "a P&L for the bakery"."""
-    for clause in reading.clauses:
-        if clause.terms and clause.stance in (None, "asked"):
+    for clause in request.clauses:
+        if clause.terms and clause.modality in (None, "asked"):
             at = clause.terms[-1].end
-            if at < clause.end and clause.words.forms[at] in word_set("about"):
+            if at < clause.end and clause.forms[at] in word_set("about"):
                 cues = _cues().find(clause.words)
                 subject = _following(clause.words, at + 1, cues, tight=True)
                 other = any(cue.label != "subject" and cue.start == at + 1 for cue in cues)

@@ -1,4 +1,4 @@
-"""Decides what each clause does with the things that it names: asks, hedges, declines or tells.
+"""Decides what each clause does with the things that it names: asks, hedges or declines.
 
 Few clauses say so themselves. In "no need for scripts, funnels or personas" the first speaks for
 the rest, and in "scripts and funnels are optional" the last does.
@@ -7,115 +7,107 @@ the rest, and in "scripts and funnels are optional" the last does.
 from itertools import groupby
 
 from triagedesk.core.brief.rules import grammar, references
-from triagedesk.core.brief.rules.clauses import Clause, Stance
+from triagedesk.core.brief.rules.clauses import Clause, Modality
 from triagedesk.core.language.phrases import Match
 from triagedesk.core.language.word_lists import word_set
 
-_BY_MARK: dict[str, Stance] = {
+_BY_MARK: dict[str, Modality] = {
     "decline": "declined",
     "neither": "declined",
     "without": "declined",
-    "have": "given",
-    "using": "given",
+    "have": "existing",
+    "using": "existing",
     "optional": "optional",
     "hope": "hoped",
     "want": "asked",
 }
-_BY_SECTION: dict[str, Stance] = {
+_BY_SECTION: dict[str, Modality] = {
     "wanted": "asked",
     "optional": "optional",
     "declined": "declined",
-    "given": "given",
+    "existing": "existing",
 }
 # What is said in these describes the problem. "Open the editor" there is not a request.
 DESCRIPTIVE = frozenset({"steps", "actual", "alternatives", "acceptance", "constraints"})
 
 
 def settle(clauses: list[Clause]) -> None:
-    """Gives a stance to each clause that has one, its own or a neighbour's."""
+    """Gives a modality to each clause that has one, its own or a neighbour's."""
     before: list[Clause] = []
-    introduced: Stance | None = None
+    introduced: Modality | None = None
     for _, group in groupby(clauses, key=lambda clause: id(clause.sentence)):
         sentence = list(group)
         line = sentence[0].sentence.line
-        if line.section in DESCRIPTIVE and not sentence[0].pleads:
+        if line.section in DESCRIPTIVE and not sentence[0].says_please:
             for clause in sentence:
-                clause.stance = "told"
+                clause.modality = "described"
             continue
         if not line.listed:
             introduced = None
         opening = introduced or _BY_SECTION.get(line.section)
         _settle(sentence, opening, before)
         if sentence[0].sentence.text.endswith(":") and not line.listed:
-            introduced = sentence[-1].stance
+            introduced = sentence[-1].modality
         before = sentence
     references.resolve(clauses)
     _firm_up(clauses)
 
 
-def _settle(sentence: list[Clause], opening: Stance | None, before: list[Clause]) -> None:
-    spoken = [_own(clause) for clause in sentence]
+def _settle(sentence: list[Clause], opening: Modality | None, before: list[Clause]) -> None:
+    stated = [_own(clause) for clause in sentence]
+    # `governing` passes to a clause joined by "and", and `resumed` to one after a comma.
     governing = resumed = opening
-    for index, (clause, (own, mark)) in enumerate(zip(sentence, spoken, strict=True)):
+    for index, (clause, (own, mark)) in enumerate(zip(sentence, stated, strict=True)):
         if clause.link in ("turn", "reason"):
-            # In "хочу, чтобы…" the purpose is the wish itself.
-            wished = index and sentence[index - 1].mark("want") and not sentence[index - 1].content
-            governing = resumed = "asked" if wished else _after_turn(clause, governing, opening)
+            # In "хочу, чтобы…" the purpose is the request itself.
+            wanted = index and sentence[index - 1].mark("want") and not sentence[index - 1].content
+            after_turn = opening or ("asked" if clause.mark("only") else None)
+            after_turn = "described" if clause.link == "reason" else after_turn
+            governing = resumed = "asked" if wanted else after_turn
         elif clause.link != "and":
             governing = resumed
-        if own is None or (mark is None and _outranks(governing, clause, opening)):
-            clause.stance = governing
+        if own is None or (mark is None and _outranks(governing, clause)):
+            clause.modality = governing
             continue
-        clause.stance = own
+        clause.modality = own
         bare = not clause.content and mark and mark.label != "using"
         if bare and own != "asked" and _looks_back(sentence, index):
             _restate(sentence[:index] or before, own)
-        elif mark and mark.label == "is" and not _closes(clause, mark):
-            governing, resumed = own, opening
         elif mark and clause.content and (mark.start > clause.content[-1] or _closes(clause, mark)):
-            _reach_back(sentence[: index + 1], spoken, own)
-            if own == "asked":
-                governing = resumed = own
+            _reach_back(sentence[: index + 1], stated, own)
         elif mark and mark.label == "no" and clause.terms and clause.retracts and mark.start:
-            # "Sorry, not a funnel, scripts."
+            # In "sorry, not a funnel, scripts", the refusal ends at the comma.
             governing, resumed = own, None
-        elif mark and mark.label in ("without", "using"):
-            governing = own
         else:
             governing = resumed = own
 
 
-def _own(clause: Clause) -> tuple[Stance | None, Match | None]:
-    """The stance that the clause states, with the words that state it. An order has none."""
+def _own(clause: Clause) -> tuple[Modality | None, Match | None]:
+    """The modality that the clause states, with the words that state it. An order has none."""
     if clause.terms and _is_indispensable(clause):
         return "asked", None
     refusal = clause.mark("no")
     if refusal and _refuses(clause, refusal):
         return "declined", refusal
-    if (dropped := clause.mark("drop")) and _drops(clause, dropped):
+    if (dropped := clause.mark("drop")) and _drops(clause):
         return "declined", dropped
     doubt = clause.mark("maybe")
     if doubt and clause.link != "start" and (not clause.content or _leads(clause, doubt)):
         return "optional", doubt
     present = {mark.label: mark for mark in reversed(clause.marks)}
-    for label, stance in _BY_MARK.items():
+    for label, modality in _BY_MARK.items():
         if mark := present.get(label):
             # "Update the model that we already have" is still an order.
             ordered = clause.verb or present.get("want")
-            if (
-                label == "have"
-                and ordered
-                and ordered.start < mark.start
-                and _leads(clause, ordered)
-            ):
-                continue
-            return stance, mark
+            if not (label == "have" and ordered and _leads(clause, ordered)):
+                return modality, mark
     if not clause.verb and (predicate := _remark(clause)):
-        return "given", predicate
+        return "existing", predicate
     return ("asked" if clause.verb else None), None
 
 
 def _closes(clause: Clause, mark: Match) -> bool:
+    """Whether the mark follows all of the clause's terms."""
     return bool(clause.terms) and all(term.end <= mark.start for term in clause.terms)
 
 
@@ -123,21 +115,15 @@ def _remark(clause: Clause) -> Match | None:
     """As in "the model was fine", but not "the goal is a model" or "who the rivals are"."""
     if not clause.terms or clause.inquires or not (predicate := grammar.predicate(clause)):
         return None
-    if _closes(clause, predicate):
-        return predicate
-    forms = clause.words.forms
-    equates = forms[predicate.start] in ("is", "are") and forms[predicate.start - 1] != "there"
-    bare = equates or clause.opens_entry or clause.has("goal") or predicate.start in clause.named
-    return None if bare else predicate
+    names_goal = clause.opens_entry or clause.has("goal")
+    return None if names_goal and not _closes(clause, predicate) else predicate
 
 
-def _drops(clause: Clause, dropped: Match) -> bool:
-    ordered = clause.verb is not None and clause.verb.start == dropped.start
-    named = clause.named
+def _drops(clause: Clause) -> bool:
+    """Whether "skip" declines, as in "skip the funnel" but not in "skip empty rows"."""
+    others = set(clause.content) - clause.named
     return (
-        ordered
-        and clause.sentence.line.section != "title"
-        and len(set(clause.content) - named) <= bool(named)
+        clause.verb is not None and clause.section != "title" and len(others) <= bool(clause.terms)
     )
 
 
@@ -147,19 +133,15 @@ def _leads(clause: Clause, mark: Match) -> bool:
 
 def _refuses(clause: Clause, refusal: Match) -> bool:
     """A bare `no` or `don't` declines only when it opens the clause or stands before an order."""
-    ordered = any(m.start == refusal.end and m.label in ("make", "act") for m in clause.marks)
-    guessed = clause.verb is not None and clause.verb.start == refusal.end
-    if (ordered or guessed) and not clause.words.forms[refusal.start].isascii():
-        return True
     if _denies_term(clause, refusal) or (clause.terms and grammar.forbids(clause, refusal)):
         return True
-    lead = clause.words.forms[clause.start : refusal.start]
+    lead = clause.forms[clause.start : refusal.start]
     return word_set("filler").issuperset(lead) and bool(clause.terms or clause.verb)
 
 
 def _denies_term(clause: Clause, refusal: Match) -> bool:
     """As in "нужен не обзор конкурентов, а TAM"."""
-    forms = clause.words.forms
+    forms = clause.forms
     return forms[refusal.start] in ("not", "не") and any(
         term.start >= refusal.end
         and word_set("article").issuperset(forms[refusal.end : term.start])
@@ -169,7 +151,7 @@ def _denies_term(clause: Clause, refusal: Match) -> bool:
 
 def _is_indispensable(clause: Clause) -> bool:
     """As in "we can't start without a plan" or "без плана не начнём"."""
-    forms, without = clause.words.forms, clause.mark("without")
+    forms, without = clause.forms, clause.mark("without")
     if not without or forms[without.start] not in ("without", "без") or clause.mark("decline"):
         return False
     before = forms[max(0, clause.start - 5) : clause.start] if clause.link == "aside" else []
@@ -178,23 +160,12 @@ def _is_indispensable(clause: Clause) -> bool:
     )
 
 
-def _after_turn(clause: Clause, governing: Stance | None, opening: Stance | None) -> Stance | None:
-    if clause.link == "reason":
-        return "told"
-    if not clause.content and governing in ("optional", "hoped"):
-        return governing
-    if clause.mark("only"):
-        return opening or "asked"
-    return opening or ("asked" if governing == "asked" and not clause.mark("is") else None)
-
-
-def _outranks(governing: Stance | None, clause: Clause, opening: Stance | None) -> bool:
+def _outranks(governing: Modality | None, clause: Clause) -> bool:
     """Whether an order falls under what came before it, as in "if there is time, write a post"."""
     if governing == "declined":
-        return opening == "declined" or clause.words.forms[clause.start - 1] in ("or", "или")
-    if governing == "told" and clause.verb:
-        infinitive = clause.words.forms[clause.verb.start].endswith("ть")
-        return clause.link == "reason" or (clause.link == "and" and infinitive)
+        return clause.section == "declined" or clause.forms[clause.start - 1] in ("or", "или")
+    if governing == "described":
+        return clause.link in ("reason", "and")
     return governing in ("optional", "hoped")
 
 
@@ -203,48 +174,43 @@ def _looks_back(sentence: list[Clause], index: int) -> bool:
     following = [clause for clause in sentence[index + 1 :] if clause.content]
     if not following:
         return not sentence[index].sentence.text.endswith(":")
-    if (
-        not any(clause.content for clause in sentence[:index])
-        or sentence[index + 1].link == "colon"
-    ):
+    if not any(clause.content for clause in sentence[:index]):
         return False
     return sentence[index].link == "dash" or sentence[index + 1].link in ("and", "turn")
 
 
-def _restate(earlier: list[Clause], stance: Stance) -> None:
-    """Gives the stance to the last thing named, and to a bare list that ends with it."""
+def _restate(earlier: list[Clause], modality: Modality) -> None:
+    """Gives the modality to the last thing named, and to a bare list that ends with it."""
     named = [clause for clause in earlier if clause.content]
     for clause in reversed(named):
-        bare = clause.stance is None
+        bare = clause.modality is None
         if bare or clause is named[-1]:
-            clause.stance = stance
+            clause.modality = modality
         if not bare or clause.link != "and":
             return
 
 
 def _reach_back(
-    sentence: list[Clause], spoken: list[tuple[Stance | None, Match | None]], stance: Stance
+    sentence: list[Clause], stated: list[tuple[Modality | None, Match | None]], modality: Modality
 ) -> None:
     """Spreads a closing "are not needed" over the list that it closes."""
-    governed = any(own for own, _ in spoken[: len(sentence) - 1])
-    listing = False
+    # After an earlier request, a comma may as well end that request's list.
+    governed = any(own for own, _ in stated[: len(sentence) - 1])
+    links = ("and",) if governed or sentence[-1].link != "and" else ("and", "comma")
     for index in range(len(sentence) - 1, 0, -1):
-        link = sentence[index].link
-        listing = listing or link == "and"
-        if spoken[index - 1][0] or not (
-            link == "and" or (link == "comma" and listing and not governed)
-        ):
+        if stated[index - 1][0] or sentence[index].link not in links:
             return
-        sentence[index - 1].stance = stance
+        sentence[index - 1].modality = modality
 
 
 def _firm_up(clauses: list[Clause]) -> None:
     """A polite "it would be nice to have a plan" is the request, if nothing firmer is asked."""
     firm = any(
-        clause.content and (clause.stance == "asked" or (clause.terms and clause.stance is None))
+        clause.content
+        and (clause.modality == "asked" or (clause.terms and clause.modality is None))
         for clause in clauses
-        if clause.sentence.line.section != "title"
+        if clause.section != "title"
     )
     for clause in clauses:
-        if clause.stance == "hoped":
-            clause.stance = "optional" if firm else "asked"
+        if clause.modality == "hoped":
+            clause.modality = "optional" if firm else "asked"

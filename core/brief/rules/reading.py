@@ -28,7 +28,7 @@ class KnownType:
 class ParsedRequest:
     outline: Outline
     clauses: list[Clause]
-    speech: Language
+    language: Language
     intent: str
     confidence: float
     terms: IntentTerms
@@ -58,8 +58,8 @@ def read(title: str, body: str, lexicon: Lexicon, known: KnownType | None = None
     terms = lexicon.vocabulary.intents.get(intent) or IntentTerms()
     # A heuristic, not a probability: it rises with the evidence and falls with a close rival.
     confidence = round((best + 1) / (best + second + 2), 2)
-    speech = wording.of(" ".join(sentence.text for sentence in laid_out.sentences[:20]))
-    return ParsedRequest(laid_out, found, speech, intent, confidence, terms, worded.get(intent))
+    language = wording.of(" ".join(sentence.text for sentence in laid_out.sentences[:20]))
+    return ParsedRequest(laid_out, found, language, intent, confidence, terms, worded.get(intent))
 
 
 def _intent_scores(
@@ -87,7 +87,7 @@ def _intent_scores(
         term.label.removesuffix(LOOSE)
         for clause in found
         for term in clause.terms
-        if clause.stance not in ("declined", "given") and deliverables.counts(term, clause)
+        if clause.modality not in ("declined", "existing") and deliverables.counts(term, clause)
     }
     reproducible = any(line.section in ("steps", "log") for line in laid_out.lines)
     # It opens with a question, and not with a polite order such as "could you add this?"
@@ -105,4 +105,4 @@ def _intent_scores(
 
 def _is_set_aside(clause: Clause) -> bool:
     """Declined in so many words. A bare "not" or "without" may well describe a fault."""
-    return clause.stance == "declined" and bool(clause.terms or clause.mark("decline"))
+    return clause.modality == "declined" and bool(clause.terms or clause.mark("decline"))

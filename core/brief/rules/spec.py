@@ -8,7 +8,7 @@ from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.quoting import MOST_ENTRIES, bare, distinct, headline, tidy
 from triagedesk.core.brief.rules import bug_report
 from triagedesk.core.brief.rules.clauses import Clause, asserts
-from triagedesk.core.brief.rules.deliverables import Wish
+from triagedesk.core.brief.rules.deliverables import Mention
 from triagedesk.core.brief.rules.modality import DESCRIPTIVE
 from triagedesk.core.brief.rules.reading import ParsedRequest
 
@@ -24,29 +24,29 @@ class Spec:
     bug: Bug | None = None
 
 
-def write(reading: ParsedRequest, wanted: list[Wish], declined: list[Wish]) -> Spec:
-    say = reading.speech.say
+def write(request: ParsedRequest, wanted: list[Mention], declined: list[Mention]) -> Spec:
+    say = request.language.say
     spec = Spec(
-        objective=_objective(reading, wanted),
+        objective=_objective(request, wanted),
         requirements=[],
-        constraints=_constraints(reading),
+        constraints=_constraints(request),
         in_scope=[
-            say("optional", subject=bare(wish.phrase))
-            if wish.stance == "optional"
-            else bare(wish.phrase)
-            for wish in wanted
+            say("optional", subject=bare(mention.phrase))
+            if mention.modality == "optional"
+            else bare(mention.phrase)
+            for mention in wanted
         ],
-        out_of_scope=[*_under(reading, "declined"), *(wish.phrase for wish in declined)],
-        acceptance=[*_under(reading, "acceptance"), *_sentences(reading.marked("done"))],
+        out_of_scope=[*_under(request, "declined"), *(mention.phrase for mention in declined)],
+        acceptance=[*_under(request, "acceptance"), *_sentences(request.marked("done"))],
     )
-    extras = [wish for wish in wanted if wish.stance == "asked"]
-    if reading.terms.form == "fault":
-        _for_fault(spec, reading, [wish for wish in extras if not wish.implied])
-    elif reading.terms.form == "question":
-        _for_question(spec, reading)
+    extras = [mention for mention in wanted if mention.modality == "asked"]
+    if request.terms.form == "fault":
+        _for_fault(spec, request, [mention for mention in extras if not mention.implied])
+    elif request.terms.form == "question":
+        _for_question(spec, request)
     else:
-        _for_request(spec, reading, extras)
-    spec.out_of_scope += _narrowings(reading)
+        _for_request(spec, request, extras)
+    spec.out_of_scope += _narrowings(request)
     for entries in (
         spec.requirements,
         spec.constraints,
@@ -58,35 +58,35 @@ def write(reading: ParsedRequest, wanted: list[Wish], declined: list[Wish]) -> S
     return spec
 
 
-def _for_request(spec: Spec, reading: ParsedRequest, must: list[Wish]) -> None:
-    say = reading.speech.say
-    stated = distinct([*_gist(reading, "wanted"), *_gist(reading, "expected"), *_demands(reading)])
+def _for_request(spec: Spec, request: ParsedRequest, must: list[Mention]) -> None:
+    say = request.language.say
+    stated = distinct([*_gist(request, "wanted"), *_gist(request, "expected"), *_demands(request)])
     # In a ticket, what the body asks for spells out the title.
-    asking = [clause for clause in _open(reading) if reading.title and _asks(clause)]
-    spec.requirements = [*stated, *_with_lists(reading, asking)]
-    if not reading.title or not spec.requirements:
+    asking = [clause for clause in _open(request) if request.title and _asks(clause)]
+    spec.requirements = [*stated, *_with_lists(request, asking)]
+    if not request.title or not spec.requirements:
         said = " ".join(stated).lower()
-        things = (bare(wish.phrase) for wish in must)
+        things = (bare(mention.phrase) for mention in must)
         spec.requirements = [
             *(each for each in things if each.lower() not in said),
             *spec.requirements,
         ]
     if not spec.acceptance:
         spec.acceptance = [
-            *(say("delivered", subject=bare(wish.phrase)) for wish in must),
-            *(say("holds", subject=each) for each in distinct(_demands(reading))),
+            *(say("delivered", subject=bare(mention.phrase)) for mention in must),
+            *(say("holds", subject=each) for each in distinct(_demands(request))),
             *(say("respected", subject=tidy(each)) for each in spec.constraints),
         ]
 
 
-def _for_fault(spec: Spec, reading: ParsedRequest, extras: list[Wish]) -> None:
-    say = reading.speech.say
-    spec.bug = bug = bug_report.report(reading)
-    subject = bug_report.subject(reading)
-    asked = [bare(wish.phrase) for wish in extras]
+def _for_fault(spec: Spec, request: ParsedRequest, extras: list[Mention]) -> None:
+    say = request.language.say
+    spec.bug = bug = bug_report.report(request)
+    subject = bug_report.subject(request)
+    asked = [bare(mention.phrase) for mention in extras]
     spec.requirements = [
         *([bug.expected] if bug.expected else []),
-        *_gist(reading, "wanted"),
+        *_gist(request, "wanted"),
         *asked,
     ] or [say("no_fault", subject=subject)]
     spec.in_scope = [
@@ -101,101 +101,103 @@ def _for_fault(spec: Spec, reading: ParsedRequest, extras: list[Wish]) -> None:
     spec.out_of_scope.append(say("narrow_fault"))
 
 
-def _for_question(spec: Spec, reading: ParsedRequest) -> None:
-    say = reading.speech.say
-    questions = [each.text for each in reading.outline.sentences if each.text.endswith("?")]
+def _for_question(spec: Spec, request: ParsedRequest) -> None:
+    say = request.language.say
+    questions = [each.text for each in request.outline.sentences if each.text.endswith("?")]
     spec.requirements = [
         say("answer", subject=question)
         for question in distinct(
-            [each for each in questions if each.count(" ") > 2] or [headline(reading)]
+            [each for each in questions if each.count(" ") > 2] or [headline(request)]
         )
     ]
     spec.acceptance = spec.acceptance or [say("answered")]
     spec.out_of_scope.append(say("narrow_question"))
 
 
-def _objective(reading: ParsedRequest, wanted: list[Wish]) -> str | None:
-    if stated := _under(reading, "objective"):
+def _objective(request: ParsedRequest, wanted: list[Mention]) -> str | None:
+    if stated := _under(request, "objective"):
         return tidy(stated[0])
-    say, form = reading.speech.say, reading.terms.form
+    say, form = request.language.say, request.terms.form
     if form == "fault":
-        subject = bug_report.subject(reading)
-        ordered = not reading.title and any(
-            not wish.implied and wish.clause.verb for wish in wanted[:1]
+        subject = bug_report.subject(request)
+        ordered = not request.title and any(
+            not mention.implied and mention.clause.verb for mention in wanted[:1]
         )
         if not ordered:
             return say("fix", subject=subject)
     if form == "question":
-        return say("answer", subject=headline(reading))
-    if reading.title or not wanted:
-        return headline(reading) or None
+        return say("answer", subject=headline(request))
+    if request.title or not wanted:
+        return headline(request) or None
     first = wanted[0].clause.sentence
     if len(first.words) > 30 or first.line.listed:
         # Dictation and lists have no one sentence that says it all.
         return tidy(
-            "; ".join(distinct(bare(wish.phrase) for wish in wanted if wish.stance == "asked"))
+            "; ".join(
+                distinct(bare(mention.phrase) for mention in wanted if mention.modality == "asked")
+            )
         )
     return tidy(first.text) or None
 
 
-def _constraints(reading: ParsedRequest) -> list[str]:
+def _constraints(request: ParsedRequest) -> list[str]:
     limits = [
         clause.quote()
-        for clause in _open(reading)
+        for clause in _open(request)
         if clause.mark("limit") and (clause.link != "reason" and not clause.mark("is"))
-        if reading.terms.form == "request" and clause.stance != "told"
+        if request.terms.form == "request" and clause.modality != "described"
     ]
-    return [*_under(reading, "constraints"), *limits]
+    return [*_under(request, "constraints"), *limits]
 
 
-def _narrowings(reading: ParsedRequest) -> Iterable[str]:
+def _narrowings(request: ParsedRequest) -> Iterable[str]:
     """Wherever the request can be read two ways, says which way was taken."""
-    if reading.terms.form != "request":
+    if request.terms.form != "request":
         return
     for label, sentence in (
         ("open", "narrow_open_list"),
         ("either", "narrow_either"),
         ("unmeasured", "narrow_vague"),
     ):
-        for clause in reading.marked(label):
+        for clause in request.marked(label):
             measured = label == "unmeasured" and has_figure(clause)
             if is_request(clause) and len(clause.words) > 3 and not measured:
                 quoted = clause.quote() if label == "unmeasured" else clause.sentence.text
-                yield reading.speech.say(sentence, subject=tidy(quoted, 100))
+                yield request.language.say(sentence, subject=tidy(quoted, 100))
                 break
 
 
 def is_request(clause: Clause) -> bool:
-    titled = clause.sentence.line.section in ("title", "expected")
-    return titled or clause.stance == "asked" or bool(clause.mark("must"))
+    titled = clause.section in ("title", "expected")
+    return titled or clause.modality == "asked" or bool(clause.mark("must"))
 
 
 def has_figure(clause: Clause) -> bool:
     return any(character.isdigit() for character in clause.sentence.text)
 
 
-def _demands(reading: ParsedRequest) -> list[str]:
-    demanding = [clause for clause in _open(reading) if asserts(clause, "must")]
-    return _with_lists(reading, demanding)
+def _demands(request: ParsedRequest) -> list[str]:
+    demanding = [clause for clause in _open(request) if asserts(clause, "must")]
+    return _with_lists(request, demanding)
 
 
 def _asks(clause: Clause) -> bool:
     if (
-        clause.stance not in ("asked", "optional")
+        clause.modality not in ("asked", "optional")
         or clause.mark("chat", "wh")
         or clause.is_reference
     ):
         return False
     # Deep in a clause, "want" and "lower priority" belong to an argument.
-    wish = clause.mark("want", "hope", "optional")
-    wished = wish is not None and wish.start <= clause.start + 2
+    mention = clause.mark("want", "hope", "optional")
+    wished = mention is not None and mention.start <= clause.start + 2
     ordered = clause.link == "start" and clause.verb is not None
     return bool(clause.content) and (wished or ordered)
 
 
-def _with_lists(reading: ParsedRequest, clauses: list[Clause]) -> list[str]:
+def _with_lists(request: ParsedRequest, clauses: list[Clause]) -> list[str]:
     """Their sentences. One that leads to a list takes it along; one that leads to code goes."""
-    lines = reading.outline.lines
+    lines = request.outline.lines
     places = {id(line): place for place, line in enumerate(lines)}
     said = []
     for clause in clauses[: 3 * MOST_ENTRIES]:
@@ -213,24 +215,24 @@ def _with_lists(reading: ParsedRequest, clauses: list[Clause]) -> list[str]:
     return said
 
 
-def _open(reading: ParsedRequest) -> list[Clause]:
+def _open(request: ParsedRequest) -> list[Clause]:
     """The clauses of running text, which no heading has already filed."""
     filed = DESCRIPTIVE | {"title", "declined", "optional"}
-    return [clause for clause in reading.clauses if clause.sentence.line.section not in filed]
+    return [clause for clause in request.clauses if clause.section not in filed]
 
 
-def _gist(reading: ParsedRequest, section: str) -> list[str]:
+def _gist(request: ParsedRequest, section: str) -> list[str]:
     """A section's list or, where it has none, its opening. Long prose drifts into argument."""
-    listed = [line.text for line in reading.outline.under(section) if line.listed]
-    return listed or _under(reading, section)[:3]
+    listed = [line.text for line in request.outline.under(section) if line.listed]
+    return listed or _under(request, section)[:3]
 
 
-def _under(reading: ParsedRequest, *sections: str) -> list[str]:
+def _under(request: ParsedRequest, *sections: str) -> list[str]:
     """A section's lines, without those that only lead up to something, thank or sign off."""
     chatty = {
-        id(clause.sentence.line) for clause in reading.marked("chat") if clause.link == "start"
+        id(clause.sentence.line) for clause in request.marked("chat") if clause.link == "start"
     }
-    lines = [line for line in reading.outline.under(*sections) if not line.code]
+    lines = [line for line in request.outline.under(*sections) if not line.code]
     return [
         line.text
         for line in lines

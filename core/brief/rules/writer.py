@@ -14,8 +14,8 @@ from triagedesk.core.brief.rules import (
     reading,
     spec,
 )
-from triagedesk.core.brief.rules.clauses import Stance, idle_words
-from triagedesk.core.brief.rules.deliverables import Wish
+from triagedesk.core.brief.rules.clauses import Modality, idle_words
+from triagedesk.core.brief.rules.deliverables import Mention
 from triagedesk.core.brief.rules.reading import KnownType, ParsedRequest
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.core.items import completeness
@@ -31,36 +31,36 @@ def write(
     text = text if text.body.strip() else replace(text, body=text.attached)
     query = raw_query(text)
     title, body = _title_and_body(text, query)
-    read = reading.read(title, body, lexicon.of(vocabulary), known)
-    found = _wishes(read, text.kind)
+    request = reading.read(title, body, lexicon.of(vocabulary), known)
+    found = _mentions(request, text.kind)
     wanted, declined = _verdicts(found)
-    stated = facts.stated(read)
+    stated = facts.stated(request)
     stated["topic"] = (
-        stated_apart(text, "domain") or stated["topic"] or ([headline(read)] if title else [])
+        stated_apart(text, "domain") or stated["topic"] or ([headline(request)] if title else [])
     )
-    written = spec.write(read, wanted, declined)
+    written = spec.write(request, wanted, declined)
     if written.bug and not written.bug.version and (version := _version_field(text)):
         written.bug = written.bug.model_copy(update={"version": version})
     unclear = [
-        *ambiguities.contradictions(read, found, stated),
-        *ambiguities.gaps(read, wanted, stated, written.bug),
+        *ambiguities.contradictions(request, found, stated),
+        *ambiguities.gaps(request, wanted, stated, written.bug),
     ]
     if completeness.substance(text) < completeness.CLEAR:
-        unclear = [read.speech.ask("subject"), *unclear]
+        unclear = [request.language.ask("subject"), *unclear]
     required = stated_apart(text, "requirements")
     return Brief(
         raw_query=query,
         received_at=received_at or clock.now(),
-        language=read.speech.code,
-        intent=read.intent,
-        intent_confidence=read.confidence,
+        language=request.language.code,
+        intent=request.intent,
+        intent_confidence=request.confidence,
         topic=next(iter(stated["topic"]), None),
         target_audience=", ".join(stated["target_audience"]) or None,
         geography=", ".join(stated["geography"]) or None,
         monetization_model=", ".join(stated["monetization_model"]) or None,
         budget_constraints=next(reversed(stated["budget_constraints"]), None),
         timeline=next(reversed(stated["timeline"]), None),
-        deliverables=[_deliverable(wish) for wish in wanted],
+        deliverables=[_deliverable(mention) for mention in wanted],
         ambiguities=_one_per_topic(unclear),
         objective=written.objective,
         requirements=[*written.requirements, *required],
@@ -69,7 +69,7 @@ def write(
         out_of_scope=written.out_of_scope,
         acceptance=[
             *written.acceptance,
-            *(read.speech.say("holds", subject=each) for each in distinct(required)),
+            *(request.language.say("holds", subject=each) for each in distinct(required)),
         ],
         bug=written.bug,
         intake_duration_s=round(time.perf_counter() - started, 6),
@@ -96,89 +96,103 @@ def _title_and_body(text: Text, query: str) -> tuple[str, str]:
     return "", query
 
 
-def _wishes(read: ParsedRequest, kind: Kind) -> list[Wish]:
-    found = deliverables.find(read.clauses)
-    if read.terms.form != "request":
+def _mentions(request: ParsedRequest, kind: Kind) -> list[Mention]:
+    found = deliverables.find(request.clauses)
+    if request.terms.form != "request":
         # A report is full of orders that are not requests: "run this, then open that".
-        found = [wish for wish in found if _is_outright(wish, read)]
-    elif read.title:
-        found = _with_title(found, read, kind)
-    clause = read.intent_clause if read.terms.form == "request" else next(iter(read.clauses), None)
-    named = {wish.name for wish in found}
+        found = [mention for mention in found if _is_outright(mention, request)]
+    elif request.title:
+        found = _with_title(found, request, kind)
+    clause = (
+        request.intent_clause
+        if request.terms.form == "request"
+        else next(iter(request.clauses), None)
+    )
+    named = {mention.name for mention in found}
     # "Could we have a release?" is only dressed as a question.
-    dressed = read.terms.form == "question" and any(w.listed and w.stance == "asked" for w in found)
-    if clause and clause.stance != "given" and not dressed:
-        phrase = clause.quote() if read.terms.form == "request" else _reported(read)
-        stance: Stance = (
-            "optional" if clause.stance == "optional" and read.terms.form == "request" else "asked"
+    dressed = request.terms.form == "question" and any(
+        w.known and w.modality == "asked" for w in found
+    )
+    if clause and clause.modality != "existing" and not dressed:
+        phrase = clause.quote() if request.terms.form == "request" else _reported(request)
+        modality: Modality = (
+            "optional"
+            if clause.modality == "optional" and request.terms.form == "request"
+            else "asked"
         )
         implied = [
-            Wish(name, phrase, stance, clause, implied=True)
-            for name in read.terms.implies
+            Mention(name, phrase, modality, clause, implied=True)
+            for name in request.terms.implies
             if name not in named
         ]
         if implied:
-            found = implied + [wish for wish in found if wish.listed or wish.clause is not clause]
+            found = implied + [
+                mention for mention in found if mention.known or mention.clause is not clause
+            ]
     return found
 
 
-def _reported(read: ParsedRequest) -> str:
-    clause = read.intent_clause or read.clauses[0]
-    return headline(read) if read.title else untagged(clause.sentence.text)
+def _reported(request: ParsedRequest) -> str:
+    clause = request.intent_clause or request.clauses[0]
+    return headline(request) if request.title else untagged(clause.sentence.text)
 
 
-def _is_outright(wish: Wish, read: ParsedRequest) -> bool:
-    clause = wish.clause
-    if not read.title:
-        return clause.stance is not None or wish.listed
-    if wish.stance == "declined":
-        return wish.listed and clause.mark("decline", "no") is not None
-    if clause.sentence.line.section in ("title", "expected") and not clause.pleads:
-        return wish.listed and clause.verb is not None and clause.link == "start"
-    return wish.listed and clause.stance is not None and (bool(clause.verb) or clause.link == "and")
+def _is_outright(mention: Mention, request: ParsedRequest) -> bool:
+    clause = mention.clause
+    if not request.title:
+        return clause.modality is not None or mention.known
+    if mention.modality == "declined":
+        return mention.known and clause.mark("decline", "no") is not None
+    if clause.section in ("title", "expected") and not clause.says_please:
+        return mention.known and clause.verb is not None and clause.link == "start"
+    return (
+        mention.known
+        and clause.modality is not None
+        and (bool(clause.verb) or clause.link == "and")
+    )
 
 
-def _with_title(found: list[Wish], read: ParsedRequest, kind: Kind) -> list[Wish]:
+def _with_title(found: list[Mention], request: ParsedRequest, kind: Kind) -> list[Mention]:
     """A ticket's title names the thing, and its body adds things only in so many words.
 
     The subject of a mail or a document is no more than a label, so there the body comes first.
     """
-    titled = [wish for wish in found if wish.clause.sentence is read.title]
-    rest = [wish for wish in found[len(titled) :] if not wish.clause.is_reference]
-    asked = [wish for wish in rest if wish.stance == "asked"]
+    titled = [mention for mention in found if mention.clause.sentence is request.title]
+    rest = [mention for mention in found[len(titled) :] if not mention.clause.is_reference]
+    asked = [mention for mention in rest if mention.modality == "asked"]
     if kind != "ticket" and asked:
         # A specification lists the parts of the thing that its title names.
-        parts = kind == "document" and all(
-            w.clause.sentence.line.section == "wanted" for w in asked
-        )
+        parts = kind == "document" and all(w.clause.section == "wanted" for w in asked)
         return (
-            titled or _named_by_title(read) if parts else [w for w in titled if w.listed]
+            titled or _named_by_title(request) if parts else [w for w in titled if w.known]
         ) + rest
     if len(titled) == 1:
-        titled[0].phrase = headline(read)
-    topic = {stem for wish in titled for stem in Tokens(wish.phrase).stems}
-    rest = [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
-    if titled or any(wish.stance == "asked" for wish in rest):
+        titled[0].phrase = headline(request)
+    topic = {stem for mention in titled for stem in Tokens(mention.phrase).stems}
+    rest = [mention for mention in rest if mention.known or _adds_to(mention, topic)]
+    if titled or any(mention.modality == "asked" for mention in rest):
         return titled + rest
-    return _named_by_title(read) + rest
+    return _named_by_title(request) + rest
 
 
-def _named_by_title(read: ParsedRequest) -> list[Wish]:
-    subject = headline(read)
+def _named_by_title(request: ParsedRequest) -> list[Mention]:
+    subject = headline(request)
     named = [
         each for each in Tokens(subject).forms if each[0].isalnum() and each not in idle_words()
     ]
-    if not named or not read.clauses:
+    if not named or not request.clauses:
         return []
     return [
-        Wish(custom_deliverables.snake_case(named), subject, "asked", read.clauses[0], listed=False)
+        Mention(
+            custom_deliverables.snake_case(named), subject, "asked", request.clauses[0], known=False
+        )
     ]
 
 
-def _adds_to(wish: Wish, topic: set[str]) -> bool:
-    clause = wish.clause
-    if wish.stance == "declined":
-        return clause.mark("decline") is not None or clause.sentence.line.section == "declined"
+def _adds_to(mention: Mention, topic: set[str]) -> bool:
+    clause = mention.clause
+    if mention.modality == "declined":
+        return clause.mark("decline") is not None or clause.section == "declined"
     if not topic.isdisjoint(clause.words.stems[at] for at in clause.content):
         return False
     line = clause.sentence.line
@@ -187,31 +201,31 @@ def _adds_to(wish: Wish, topic: set[str]) -> bool:
     ) or custom_deliverables.names_artefact(clause)
 
 
-def _verdicts(found: list[Wish]) -> tuple[list[Wish], list[Wish]]:
-    """One wish for each name, wanted or declined. A refusal holds unless it is taken back."""
-    verdicts: dict[str, Wish] = {}
-    for wish in found:
-        earlier = verdicts.get(wish.name)
-        if earlier is None or _overrules(wish, earlier):
-            verdicts[wish.name] = wish
+def _verdicts(found: list[Mention]) -> tuple[list[Mention], list[Mention]]:
+    """One mention for each name, wanted or declined. A refusal holds unless it is taken back."""
+    verdicts: dict[str, Mention] = {}
+    for mention in found:
+        earlier = verdicts.get(mention.name)
+        if earlier is None or _overrules(mention, earlier):
+            verdicts[mention.name] = mention
     kept = list(verdicts.values())
-    wanted = [wish for wish in kept if wish.stance in ("asked", "optional")]
-    return wanted[:MOST_ENTRIES], [wish for wish in kept if wish.stance == "declined"]
+    wanted = [mention for mention in kept if mention.modality in ("asked", "optional")]
+    return wanted[:MOST_ENTRIES], [mention for mention in kept if mention.modality == "declined"]
 
 
-def _overrules(later: Wish, earlier: Wish) -> bool:
-    if later.stance == "given":
+def _overrules(later: Mention, earlier: Mention) -> bool:
+    if later.modality == "existing":
         return later.clause.retracts and later.clause.mark("have") is not None
-    if earlier.stance == "declined":
+    if earlier.modality == "declined":
         return later.clause.retracts
-    return earlier.stance == "given" or later.stance in ("declined", "optional")
+    return earlier.modality == "existing" or later.modality in ("declined", "optional")
 
 
-def _deliverable(wish: Wish) -> Deliverable:
+def _deliverable(mention: Mention) -> Deliverable:
     return Deliverable(
-        name=wish.name,
-        raw_phrase=wish.phrase[:LONGEST_ENTRY],
-        priority="must_have" if wish.stance == "asked" else "nice_to_have",
+        name=mention.name,
+        raw_phrase=mention.phrase[:LONGEST_ENTRY],
+        priority="must_have" if mention.modality == "asked" else "nice_to_have",
     )
 
 
