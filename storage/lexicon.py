@@ -42,7 +42,9 @@ def counts(store: Store, terms: Iterable[str]) -> dict[str, int]:
 
 def census(store: Store) -> Iterator[list[tuple[str, int]]]:
     """Counts the entries that hold each term, a page of terms at a time."""
-    _open_vocabulary(store)
+    store.execute(
+        "create virtual table if not exists temp.vocabulary using fts5vocab(main, words, row)"
+    )
     sql = "select term, doc from temp.vocabulary where term > ? and doc > 1 order by term limit ?"
     after = ""
     while page := store.rows(sql, [after, _PAGE]):
@@ -66,9 +68,3 @@ def drop(store: Store, terms: Iterable[str]) -> None:
     gone = listed(terms)
     store.execute(f"delete from spellings where term {IN}", [gone])
     store.execute(f"delete from term_counts where term {IN}", [gone])
-
-
-def _open_vocabulary(store: Store) -> None:
-    store.execute(
-        "create virtual table if not exists temp.vocabulary using fts5vocab(main, words, row)"
-    )

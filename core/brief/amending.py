@@ -8,12 +8,11 @@ from typing import Any
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.text import printable
 from triagedesk.core.brief import sections, wording
-from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
+from triagedesk.core.brief.model import FACTS, Answer, Brief, Bug, Deliverable
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.quoting import bare, distinct, tidy
 from triagedesk.core.brief.rules import writer
 from triagedesk.core.brief.rules.custom_deliverables import snake_case
-from triagedesk.core.brief.rules.facts import FACTS
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.core.language.phrases import Tokens
 from triagedesk.core.language.word_lists import word_set
@@ -129,28 +128,25 @@ def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> 
         language.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
     }
     fresh = [bare(each.raw_phrase) for each in added]
-    must = edit.field == "must_have"
+    required = fresh if edit.field == "must_have" else []
     more = {
-        "in_scope": [each if must else language.say("optional", subject=each) for each in fresh],
-        "requirements": fresh * must,
-        "acceptance": [language.say("delivered", subject=each) for each in fresh] * must,
+        "in_scope": required or [language.say("optional", subject=each) for each in fresh],
+        "requirements": required,
+        "acceptance": [language.say("delivered", subject=each) for each in required],
     }
     update: dict[str, Any] = {
         field: [*(entry for entry in getattr(brief, field) if entry not in stale), *entries]
         for field, entries in more.items()
     }
     update["deliverables"] = [*kept, *added]
-    update["out_of_scope"] = [
-        entry for entry in brief.out_of_scope if not _declines(entry, added, vocabulary)
-    ]
+    if now_wanted := [each.name for each in added]:
+        update["out_of_scope"] = [
+            each for each in brief.out_of_scope if writer.named_in(each, vocabulary) != now_wanted
+        ]
     update["ambiguities"] = [
         each for each in brief.ambiguities if not (added and each.topic in ("deliverables", *names))
     ]
     return brief.model_copy(update=update)
-
-
-def _declines(entry: str, added: list[Deliverable], vocabulary: BriefVocabulary) -> bool:
-    return writer.named_in(entry, vocabulary) == [each.name for each in added] != []
 
 
 def _deliverable(edit: Edit, vocabulary: BriefVocabulary) -> Deliverable:

@@ -15,7 +15,7 @@ from triagedesk.core.brief.rules.clauses import idle_words, marks
 from triagedesk.core.brief.rules.lexicon import LOOSE, Lexicon
 from triagedesk.core.brief.rules.outline import LONGEST_SENTENCE, MOST_TEXT
 from triagedesk.core.config.vocabulary import BriefVocabulary
-from triagedesk.core.language.phrases import Tokens, stem_set
+from triagedesk.core.language.phrases import Tokens, covered, stem_set
 from triagedesk.core.language.tokens import SENTENCE_END
 
 MOST_READ = 2_000_000
@@ -52,7 +52,7 @@ def check(brief: Brief, result: str, vocabulary: BriefVocabulary) -> Coverage:
     compiled = lexicon.of(vocabulary)
     keys = {each.name: _keys(each, wanted) for each in wanted}
     # With a single thing asked for and no signs to know it by, the whole result is about it.
-    sole = len(wanted) == 1 and not _has_signs(wanted[0], vocabulary)
+    sole = len(wanted) == 1 and not _has_signs(wanted[0].name, vocabulary)
     result = _without_the_brief(result[:MOST_READ])
     changed = "\n+++ " in f"\n{result}"
     by_change = {name for name, terms in vocabulary.deliverables.items() if terms.by_change}
@@ -81,16 +81,15 @@ def _without_the_brief(result: str) -> str:
     return _DOCUMENT.sub(lambda found: "" if '"raw_query"' in found[0] else found[0], result)
 
 
-def _has_signs(deliverable: Deliverable, vocabulary: BriefVocabulary) -> bool:
-    terms = vocabulary.deliverables.get(deliverable.name)
+def _has_signs(name: str, vocabulary: BriefVocabulary) -> bool:
+    terms = vocabulary.deliverables.get(name)
     return bool(terms and terms.signs)
 
 
 def _mentions(passage: _Passage, name: str, keys: set[str], vocabulary: BriefVocabulary) -> bool:
     if name in passage.names:
         return True
-    terms = vocabulary.deliverables.get(name)
-    if terms and terms.signs:
+    if _has_signs(name, vocabulary):
         return passage.stems.issuperset(_words(name).stems)
     return bool(keys) and len(keys & passage.stems) >= min(2, (len(keys) + 1) // 2)
 
@@ -109,18 +108,20 @@ def _words(text: str) -> Tokens:
 
 def _named(words: Tokens) -> set[str]:
     idle = idle_words()
-    spent = {at for mark in marks().find(words) if mark.label != "act" for at in range(*mark[:2])}
+    marked = covered(mark for mark in marks().find(words) if mark.label != "act")
     return {
         stem
         for at, (form, stem) in enumerate(zip(words.forms, words.stems, strict=True))
-        if form not in idle and at not in spent and form[0].isalnum()
+        if form not in idle and at not in marked and form[0].isalnum()
     }
 
 
 def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage]:
     """The result's sentences, without those that only repeat the request or the brief."""
-    given = _words(" ".join([brief.raw_query[:MOST_TEXT], *_own_words(brief)]))
-    known, pairs = set(given.stems), set(pairwise(given.stems))
+    names = (each.name.replace("_", " ") for each in brief.deliverables)
+    spec = (*names, *brief.requirements, *brief.acceptance, *brief.constraints)
+    sent = _words(" ".join([brief.raw_query[:MOST_TEXT], *spec]))
+    known, pairs = set(sent.stems), set(pairwise(sent.stems))
     for line in filter(None, result.splitlines()):
         for sentence in SENTENCE_END.split(line.strip()):
             words = _words(sentence[:LONGEST_SENTENCE])
@@ -142,8 +143,3 @@ def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage
 
 def _is_heading(sentence: str, words: Tokens) -> bool:
     return len(words) <= 8 and (sentence[0] in "#*" or sentence[-1] not in ".!?…")
-
-
-def _own_words(brief: Brief) -> list[str]:
-    names = [each.name.replace("_", " ") for each in brief.deliverables]
-    return [*names, *brief.requirements, *brief.acceptance, *brief.constraints]

@@ -7,6 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from triagedesk.core.config.vocabulary import Name
 
 Priority = Literal["must_have", "nice_to_have"]
+FACTS = (
+    "topic",
+    "target_audience",
+    "geography",
+    "monetization_model",
+    "budget_constraints",
+    "timeline",
+)
 FAILED = "intake_failed"
 RULES = "rules"
 """The `intake_model` of a brief that no language model wrote."""

@@ -54,13 +54,13 @@ def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
 
 
 def bare(phrase: str) -> str:
-    """The thing without the wish for it: "I need a plan" is "A plan"."""
+    """The phrase without the words that ask: "I need a plan" is "A plan"."""
     words = Tokens(phrase)
-    wish = next((mark for mark in marks().find(words) if mark.label in ("want", "hope")), None)
-    if wish is None or not idle_words().issuperset(words.forms[: wish.start]):
+    asking = next((mark for mark in marks().find(words) if mark.label in ("want", "hope")), None)
+    if asking is None or not idle_words().issuperset(words.forms[: asking.start]):
         return tidy(phrase)
-    rest = words.forms[wish.end :]
-    start = wish.end + len(list(takewhile(word_set("lead_in").__contains__, rest)))
+    rest = words.forms[asking.end :]
+    start = asking.end + len(list(takewhile(word_set("lead_in").__contains__, rest)))
     return tidy(words.rest(start) or phrase)
 
 

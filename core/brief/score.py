@@ -25,7 +25,7 @@ class Score:
     completeness: float
     strictness: float
     approved: bool
-    """Whether approval is given or not needed."""
+    """Whether it is approved, or needs no approval."""
     threshold: float
     gaps: tuple[Gap, ...]
 
@@ -64,5 +64,5 @@ def of(item: Item, text: Text, readiness: Readiness) -> Score:
         for topic, to in raised.items()
     )
     approved = not item.awaits_approval
-    value = round(degree**strictness * approved, 3)
+    value = round(degree**strictness, 3) if approved else 0.0
     return Score(value, degree, strictness, approved, readiness.threshold, gaps)

@@ -69,7 +69,7 @@ class Suggester:
         return [self.taxonomy.names[label] for each in verdicts for label in each.labels]
 
     def _inputs(self, reading: TextBatch, cue_scores: CueScores) -> FeatureMatrix:
-        return FeatureMatrix.of(reading, cue_scores, self.cues.gists(reading))
+        return FeatureMatrix.of(reading, cue_scores, self.cues.item_vectors(reading))
 
     def _batches(
         self, ids: Sequence[int], progress: Progress | None = None

@@ -1,4 +1,4 @@
-"""Finds the names that people gave, which count in any case and even as ordinary words."""
+"""Finds the names that people declared or added, in any case and even as ordinary words."""
 
 import re
 from collections.abc import Iterable
@@ -12,10 +12,10 @@ _UNSPACED = "\u2e80"
 """Scripts from here on put no spaces around words."""
 
 
-class GivenNames:
-    """A token only suggests a name of several words; a pattern then looks for all of them.
+class DeclaredNames:
+    """A name of several words is looked up by its longest word, then checked with a pattern.
 
-    So a thousand declared names cost no more than one, where a single pattern would try each.
+    So a thousand names cost no more than one, where a single pattern would have to try each.
     """
 
     def __init__(self, spellings: Iterable[str], vocabulary: Vocabulary) -> None:
@@ -51,6 +51,6 @@ class GivenNames:
         return found
 
     def absent(self, names: set[Name], *texts: str) -> list[Name]:
-        """Those that a token suggested and the text does not bear out."""
+        """Those that a token suggested and the text does not hold in full."""
         doubtful = self._patterns.keys() & names if self._patterns else ()
         return [name for name in doubtful if not re.search(self._patterns[name], "\n".join(texts))]

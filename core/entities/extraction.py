@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities import vocabulary
-from triagedesk.core.entities.declared_names import GivenNames
+from triagedesk.core.entities.declared_names import DeclaredNames
 from triagedesk.core.entities.fields import Fields
 from triagedesk.core.entities.shapes import Name, Shapes
 from triagedesk.core.language import pieces, tokens
@@ -60,11 +60,11 @@ def _prose_and_pasted(text: Text) -> tuple[str, str]:
 
 
 class Extractor:
-    def __init__(self, settings: EntitySettings, given: Iterable[str] = ()) -> None:
+    def __init__(self, settings: EntitySettings, declared: Iterable[str] = ()) -> None:
         words = vocabulary.load()
         shapes = Shapes(words)
         fields = Fields(words, settings)
-        self._given = GivenNames(given, words)
+        self._declared = DeclaredNames(declared, words)
         self._prose = _memoised(partial(self._names, shapes.of_token))
         # Pasted code and logs are full of identifiers that the item is not about.
         self._pasted = _memoised(partial(self._names, shapes.certain_in))
@@ -92,7 +92,7 @@ class Extractor:
     def _subject(self, text: Text) -> set[Name]:
         title = text.title[:1000]
         names = set(self._prose(_chunks(title)))
-        names.difference_update(self._given.absent(names, title))
+        names.difference_update(self._declared.absent(names, title))
         if not title.istitle():
             names.update(self._phrases(title))
         labels = [before.rpartition(" ")[2] for before in _VERSION.split(title)[:-1]]
@@ -111,11 +111,9 @@ class Extractor:
         prose, pasted = _prose_and_pasted(text)
         names = set(self._prose(_chunks(prose)))
         names.update(self._phrases(prose), self._pasted(_chunks(pasted)))
-        names.difference_update(self._given.absent(names, prose, pasted))
+        names.difference_update(self._declared.absent(names, prose, pasted))
         # People belong here, not in the subject, or whoever files most would top every list.
-        people = [
-            value for field, value in text.fields.items() if self._field_type(field) == "person"
-        ]
+        people = (text.fields[name] for name in text.fields if self._field_type(name) == "person")
         for person in filter(None, [text.author, *people]):
             names.update(self._values("person", person[:1000]))
         return names
@@ -128,4 +126,4 @@ class Extractor:
         chunk = chunk[:_LONGEST_CHUNK]
         if not chunk.isascii() and len(parts := _WIDE_PUNCTUATION.split(chunk)) > 1:
             return [name for part in parts for name in self._names(shaped, part)]
-        return shaped(chunk) + self._given.suggested_by(chunk)
+        return shaped(chunk) + self._declared.suggested_by(chunk)

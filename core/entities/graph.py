@@ -22,7 +22,7 @@ _OUTER_SAMPLE = 300
 _CROSS_LINKS = 4
 _CANDIDATES = 1000
 _ANECDOTE = 10
-"""Among this many entries or more, one meeting makes no edge."""
+"""Among this many entries or more, a single shared entry makes no edge."""
 _WEAKEST = 0.01
 
 
@@ -59,9 +59,9 @@ def keys_of(store: Store, entity: Entity) -> list[str]:
 
 
 def weight(together: float, first: int, second: int, entries: int) -> float:
-    """How far two entities meet beyond chance, against how often each appears at all.
+    """How often two entities appear together beyond chance, relative to how often each appears.
 
-    Chance is what sinks a name that is found everywhere: it meets everything, as it would anyway.
+    Subtracting chance keeps a name that is found everywhere from being linked to everything.
     """
     chance = first * second / (entries + _UNSEEN_ENTRIES)
     return max(0.0, min(1.0, (together - chance) / sqrt(first * second)))

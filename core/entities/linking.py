@@ -18,7 +18,7 @@ _MOST_SEARCHES = 200
 """With more new names than this, reading everything again is quicker than looking for each."""
 _ENTRIES_A_WRITE = 250
 _ENTRIES_A_ROUND = 25_000
-"""Settling costs by the key, not by the entry, so it is done once for many entries."""
+"""Resolving names costs by the key and not by the entry, so it is done once for many entries."""
 
 
 class Linker:
@@ -51,7 +51,7 @@ class Linker:
         return done
 
     def mentions(self, entry: int) -> Mentions | None:
-        """As stored, or read now if the entry has not had its turn."""
+        """As stored, or read now if the entry is still queued."""
         if stored := entities_mentions.of_entries(self._store, [entry]).get(entry):
             return stored
         text = entities_mentions.texts_of(self._store, [entry]).get(entry)
@@ -73,10 +73,8 @@ class Linker:
 
     def _settle(self, keys: set[str], names: Counter[Name], last_turn: int) -> None:
         store = self._store
-        generation, unsettled = (
-            entities_mentions.generation(store),
-            entities_mentions.unsettled(store),
-        )
+        generation = entities_mentions.generation(store)
+        unsettled = entities_mentions.unsettled(store)
         keys.update(unsettled)
         self._resolver.settle(keys, sightings(names))
         with store.write():
@@ -88,15 +86,15 @@ class Linker:
                 entities_mentions.unsettle(store, entities.aliases(store, keys))
 
     def _extractor(self) -> Extractor:
-        given = sorted(alias.spelling for alias in entities.given_aliases(self._store))
+        declared = sorted(alias.spelling for alias in entities.given_aliases(self._store))
         cached = self._cached
-        if not cached or cached[0] != given:
-            cached = self._cached = given, Extractor(self._settings, given)
+        if not cached or cached[0] != declared:
+            cached = self._cached = declared, Extractor(self._settings, declared)
         return cached[1]
 
 
 def look_for(store: Store, names: Sequence[str]) -> None:
-    """Queues the entries that may hold names which have just been given, or taken back."""
+    """Queues the entries that may hold names which have just been added, or taken back."""
     if len(names) > _MOST_SEARCHES:
         requeue(store, index.everything(store))
     else:

@@ -51,7 +51,7 @@ class EntityFacts:
 
     @property
     def tally(self) -> str:
-        still_open = f"{'about ' * self.estimated}{self.open_count:,} open"
+        still_open = f"{'about ' if self.estimated else ''}{self.open_count:,} open"
         counts = [
             f"{counted(self.item_count, 'item')} ({still_open})",
             counted(self.passage_count, "passage") if self.passage_count else "",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from math import sqrt
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ MARKED_SHARE = 0.3
 """A word is a name if at least this share of the entries that use it write it as one."""
 
 OFTEN, OFTEN_MARKED_SHARE = 5, 0.1
-"""Less will do for one that has been written so this often: people type `maven` for Maven."""
+"""Once written as a name this often, a smaller share is enough: people type `maven` for Maven."""
 
 _MISSPELT = ("name", "component", "service", "error")
 """Types whose variants are joined. One letter of a host, a path or a person makes another."""
@@ -56,11 +57,11 @@ def _sighting(ways: list[Name], counts: Counter[Name]) -> Sighting:
         return Sighting(ways[0], votes.total(), ways[0].type or "name", ways[0].certain)
     common = max(ways, key=lambda way: (votes[way.spelling], way.label, way.spelling))
     # A stray "react.js" must not make React a path, but one field may make Acme a customer.
-    telling = [way for way in ways if way.certain] or [
+    decisive = [way for way in ways if way.certain] or [
         way for way in ways if way.type == "component" or way.spelling == common.spelling
     ]
-    type = next(type for type in TYPES if any(way.type == type for way in telling))
-    return Sighting(common, votes[common.spelling], type, telling[0].certain)
+    type = next(type for type in TYPES if any(way.type == type for way in decisive))
+    return Sighting(common, votes[common.spelling], type, decisive[0].certain)
 
 
 class Resolver:
@@ -78,7 +79,7 @@ class Resolver:
         doubtful = {key for key in keys if key not in known and _may_vary(key, seen.get(key))}
         joins = self._variants(doubtful, {key: seen[key] for key in new}, usage)
 
-        self._write([seen[key] for key in new if key not in joins], self._found)
+        self._write([seen[key] for key in new if key not in joins], self._create)
         self._write([(key, name, seen.get(key)) for key, name in joins.items()], self._join)
         self._write([seen[key] for key in known if key in seen], self._vote)
         touched = entities.aliases(self._store, [*known, *new, *joins]).values()
@@ -170,19 +171,17 @@ class Resolver:
             for key in variants.close_to(name, candidates.get(name[: variants.PREFIX], []))
             if variants.is_variant(key, name, spelling)
         ]
-        usage |= entities_mentions.usage(
-            store, {key for pair in pairs for key in pair} - set(usage)
-        )
-        given = {alias.key for alias in old if alias.given}
+        usage |= entities_mentions.usage(store, set(chain.from_iterable(pairs)) - set(usage))
+        declared = {alias.key for alias in old if alias.given}
         joins: dict[str, str] = {}
         for key, name in sorted(pairs, key=lambda pair: (-usage[pair[1]].entries, pair[1])):
             inflected = key.rstrip("s") == name.rstrip("s") or not key.isascii()
-            rare = usage[key].entries * _RARER <= usage[name].entries or name in given
+            rare = usage[key].entries * _RARER <= usage[name].entries or name in declared
             if (inflected or rare) and name not in joins and key not in joins.values():
                 joins.setdefault(key, name)
         return joins
 
-    def _found(self, new: list[Sighting]) -> None:
+    def _create(self, new: list[Sighting]) -> None:
         wanted = (key for seen in new for key in (seen.name.key, key_of(seen.name.label)))
         taken = {"", *entities.aliases(self._store, wanted)}  # another process may have been first
         aliases = []

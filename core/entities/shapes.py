@@ -1,4 +1,4 @@
-"""What one token, or one run of capitalised words, looks like it names."""
+"""What one chunk of text, or one run of capitalised words, looks like it names."""
 
 import re
 from dataclasses import dataclass, field

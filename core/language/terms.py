@@ -22,14 +22,25 @@ class Analyser:
         self._spelling = spelling
         self.unsaved: set[tuple[str, str]] = set()
         """With `spelling`, the new words worth completing or correcting, each with its term."""
-        self._terms = Memo(self._of_chunk)
+        self._terms = Memo(self._work_out)
 
     def analyse(self, text: str) -> str:
         """What is stored for a text. Parts of words come last, so that phrases stay intact."""
-        runs = "".join(map(self._terms.__getitem__, tokens.chunks(text))).split(_PARTS)
+        runs = self._runs(text)
         return "".join(runs[::2] + runs[1::2])
 
-    def _of_chunk(self, chunk: str) -> str:
+    def phrase(self, text: str) -> list[str]:
+        """The terms of a text's whole words, in order."""
+        return "".join(self._runs(text)[::2]).split()
+
+    def of_chunk(self, chunk: str) -> list[str]:
+        return self._terms[chunk].replace(_PARTS, "").split()
+
+    def _runs(self, text: str) -> list[str]:
+        """Runs of whole terms, alternating with the parts of the word that ends each run."""
+        return "".join(map(self._terms.__getitem__, tokens.chunks(text))).split(_PARTS)
+
+    def _work_out(self, chunk: str) -> str:
         whole: list[str] = []
         parts: list[str] = []
         for word in tokens.words_in(chunk):
@@ -52,21 +63,11 @@ class Analyser:
 
 
 _shared = Analyser()
-analyse = _shared.analyse
-
-
-def of_chunk(chunk: str) -> list[str]:
-    return _shared._terms[chunk].replace(_PARTS, "").split()
-
-
-def phrase(text: str) -> list[str]:
-    """The terms of a text's whole words, in order."""
-    runs = "".join(map(_shared._terms.__getitem__, tokens.chunks(text))).split(_PARTS)
-    return "".join(runs[::2]).split()
+analyse, phrase, of_chunk = _shared.analyse, _shared.phrase, _shared.of_chunk
 
 
 def written(text: str) -> list[str]:
-    """The words that give those terms. A script without spaces gives overlapping pairs."""
+    """The words that give a phrase its terms. A script without spaces gives overlapping pairs."""
     found = tokens.words(text)
     return [each for word in found for each in (_pairs(word) if tokens.unspaced(word) else [word])]
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
 from triagedesk.core.memory import vectors as packing
 from triagedesk.core.memory.embedding import Vectors
+from triagedesk.core.memory.query import EXACT, QueryWord
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.similarity import Subject
 from triagedesk.core.memory.words import FILLER
@@ -24,13 +24,6 @@ COUNTED = 50_000
 MOST_TERMS = 32
 REQUIRED_TERMS = 4
 FUSION = 60
-
-
-class Sought(NamedTuple):
-    """One word to look for: the phrases that stand for it, and how many entries hold them."""
-
-    readings: Sequence[str]
-    matches: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +44,10 @@ class Probe:
 def like(subject: Subject, rarity: Rarity) -> Probe:
     """A whole text as a query would match nearly everything, so only its rarest terms are used."""
     counts = rarity.counts(dict.fromkeys(t for t in subject.terms() if t not in FILLER))
-    wanted = sorted((Sought([term], n) for term, n in counts.items()), key=lambda s: s.matches)
+    rarest_first = sorted(counts, key=counts.__getitem__)
+    wanted = [QueryWord(term, {term: EXACT}, counts[term]) for term in rarest_first]
     in_title = set(subject.entry.title.split())
-    title = [each for each in wanted if each.readings[0] in in_title]
+    title = [each for each in wanted if each.typed in in_title]
     # Terms seen once can only match what arrived since the census; they must not crowd out others.
     fresh = sum(each.matches == 1 for each in wanted)
     lookups = some_of(title) + some_of(wanted[max(0, fresh - MOST_TERMS // 3) :])[:1]
@@ -61,20 +55,20 @@ def like(subject: Subject, rarity: Rarity) -> Probe:
     return Probe(lookups, same_title, subject.vector)
 
 
-def every(rarest_first: Sequence[Sought]) -> Lookup:
+def every(rarest_first: Sequence[QueryWord]) -> Lookup:
     """Entries that hold all of the rarest few."""
     required = rarest_first[:REQUIRED_TERMS]
-    return Lookup(index.all_of(s.readings for s in required), sum(s.matches for s in required))
+    return Lookup(index.all_of(s.variants for s in required), sum(s.matches for s in required))
 
 
-def some_of(rarest_first: Sequence[Sought]) -> list[Lookup]:
+def some_of(rarest_first: Sequence[QueryWord]) -> list[Lookup]:
     """Entries with any of as many rare terms as can be ranked, and entries with all of the rest."""
     totals = list(accumulate(each.matches for each in rarest_first[:MOST_TERMS]))
     if not totals:
         return []
     cut = max(1, bisect(totals, RANKED))
     rare, common = rarest_first[:cut], rarest_first[cut:]
-    any_rare = Lookup(index.any_of(r for each in rare for r in each.readings), totals[cut - 1])
+    any_rare = Lookup(index.any_of(r for each in rare for r in each.variants), totals[cut - 1])
     return [any_rare, every(common)] if common else [any_rare]
 
 

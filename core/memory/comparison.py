@@ -38,9 +38,8 @@ class Comparison:
 
 
 def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison:
-    item_id, other_id = left.id, right.id
-    words = texts.get_many(store, [item_id, other_id])
-    alike = memory.similarity_of(item_id, other_id)
+    words = texts.get_many(store, [left.id, right.id])
+    alike = memory.similarity_of(left.id, right.id)
 
     def side(item: Item, own: Text, other: Text) -> Side:
         body = hits.prose(own)
@@ -55,8 +54,8 @@ def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison
 
     shared = f"{alike.words:.0%} of the wording shared"
     return Comparison(
-        left=side(left, words[item_id], words[other_id]),
-        right=side(right, words[other_id], words[item_id]),
+        left=side(left, words[left.id], words[right.id]),
+        right=side(right, words[right.id], words[left.id]),
         score=alike.score,
         why="; ".join([shared, *search.explain(alike)]),
     )

@@ -32,22 +32,22 @@ CLOSE = 0.7
 LONGEST_TITLE = 500
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
-_UNTELLING = FILLER | INTERCHANGEABLE | NEGATIONS
+_UNINFORMATIVE = FILLER | INTERCHANGEABLE | NEGATIONS
 
 
 class Title:
     def __init__(self, title: str) -> None:
         self.text = title[:LONGEST_TITLE]
         self.terms = terms.phrase(self.text)
-        self.telling = set(self.terms) - _UNTELLING
+        self.informative = set(self.terms) - _UNINFORMATIVE
 
     def digest(self) -> int:
-        return zlib.crc32(" ".join(sorted(self.telling)).encode())
+        return zlib.crc32(" ".join(sorted(self.informative)).encode())
 
     def overlaps(self, other: Title) -> bool:
         """But for one word, the shorter title lies within the other, which is not far longer."""
-        fewer, more = sorted((len(self.telling), len(other.telling)))
-        shared = len(self.telling & other.telling)
+        fewer, more = sorted((len(self.informative), len(other.informative)))
+        shared = len(self.informative & other.informative)
         return shared >= max(1, fewer - 1, more / 2)
 
     def contradicts(self, other: Title) -> bool:
@@ -61,7 +61,7 @@ class Title:
 
 def agree(one: Title, other: Title, one_text: Subject, other_text: Subject) -> bool:
     """One title only adds to the other, or each one's words all occur in the other's text."""
-    ours, theirs = one.telling - other.telling, other.telling - one.telling
+    ours, theirs = one.informative - other.informative, other.informative - one.informative
     if not ours or not theirs:
         return True
     if len(one.terms) == len(other.terms) and sum(map(str.__ne__, one.terms, other.terms)) == 1:
@@ -86,7 +86,9 @@ class Marker:
 
     def _mark(self, tile: list[int], thorough: bool) -> None:
         titles = self._titles(tile)
-        digests = {item_id: title.digest() for item_id, title in titles.items() if title.telling}
+        digests = {
+            item_id: title.digest() for item_id, title in titles.items() if title.informative
+        }
         pairs = {
             *marks.current(self._store, tile).items(),
             *self._same_titles(digests),
@@ -96,11 +98,8 @@ class Marker:
         plausible = [
             (one, other)
             for one, other in pairs
-            if one != other
-            and one in titles
-            and other in titles
-            and titles[one].overlaps(titles[other])
-            and not titles[one].contradicts(titles[other])
+            if one != other and one in titles and other in titles
+            if titles[one].overlaps(titles[other]) and not titles[one].contradicts(titles[other])
         ]
         found = {later: earlier for _, earlier, later in sorted(self._verified(plausible, titles))}
         with self._store.write():
@@ -119,17 +118,16 @@ class Marker:
     def _searched(self, tile: list[int]) -> Iterator[tuple[int, int]]:
         for item_id, subject in similarity.subjects(self._store, self._vectors, tile).items():
             probe = candidates.like(subject, self._rarity)
-            yield from (
-                (item_id, key) for key in candidates.gather(self._store, probe, ["item"], 0)
-            )
+            for key in candidates.gather(self._store, probe, ["item"], 0):
+                yield item_id, key
 
     def _neighbours(self, tile: list[int]) -> Iterator[tuple[int, int]]:
         """Each item with its nearest among those that arrived just before it."""
         window = range(max(1, tile[0] - WINDOW), tile[0])
         found, rows = unpack(vectors.get_many(self._store, [*window, *tile]))
         first = int(np.searchsorted(found, tile[0]))
-        closeness = rows[first:] @ rows.T
-        for at, row in enumerate(closeness, first):
+        cosines = rows[first:] @ rows.T
+        for at, row in enumerate(cosines, first):
             if at and row[nearest := row[:at].argmax()] >= CLOSE:
                 yield found[at], found[nearest]
 
@@ -142,9 +140,7 @@ class Marker:
             if one not in texts or other not in texts:
                 continue
             if agree(titles[one], titles[other], texts[one], texts[other]):
-                score = similarity.compare(texts[one], {other: texts[other]}, self._rarity)[
-                    other
-                ].score
+                alike = similarity.compare(texts[one], {other: texts[other]}, self._rarity)[other]
                 earlier, later = sorted((one, other), key=lambda k: (texts[k].created_at or "", k))
-                if score >= self._threshold:
-                    yield score, earlier, later
+                if alike.score >= self._threshold:
+                    yield alike.score, earlier, later

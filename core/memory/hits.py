@@ -25,7 +25,7 @@ class Scored:
     key: int
     score: float
     terms: Sequence[str]
-    """The terms that matched, most telling first. One that ends in `*` is a prefix."""
+    """The terms that matched, most informative first. One that ends in `*` is a prefix."""
     reasons: Sequence[str]
 
 

@@ -1,6 +1,7 @@
 """Reads any text as a query: what each word could stand for, given what the index holds."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -25,27 +26,26 @@ RARE, COMMON = 2, 10
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщэюя")
 
 
-@dataclass(frozen=True, slots=True)
-class Want:
+class QueryWord(NamedTuple):
     """One word or identifier of a query."""
 
     typed: str
-    readings: dict[str, float]
+    variants: dict[str, float]
     """Phrases of terms that would satisfy it, each with its credit, best first."""
-    weight: float
     matches: int
     """About how many entries satisfy it."""
+    weight: float = 1.0
 
     def met_by(self, padded: str) -> str | None:
-        """The best reading found in a run of terms that has a space at each end."""
-        return next((each for each in self.readings if _needle(each) in padded), None)
+        """The best variant found in a run of terms that has a space at each end."""
+        return next((each for each in self.variants if _needle(each) in padded), None)
 
 
 @dataclass(frozen=True, slots=True)
 class SearchQuery:
     text: str
-    wants: list[Want]
-    compounds: list[Want]
+    words: list[QueryWord]
+    compounds: list[QueryWord]
     """Identifiers of several words, such as `POL-358`, which count again when found whole."""
     phrase: str
     """Its terms in order, when there are several."""
@@ -55,40 +55,40 @@ class SearchQuery:
 def read(text: str, store: Store, rarity: Rarity) -> SearchQuery:
     text = storable(text[:LONGEST])
     words = terms.written(text)
-    telling = [word for word in words if stem(word) not in FILLER] or words
-    pasted = len(telling) > TYPED_WORDS
+    informative = [word for word in words if stem(word) not in FILLER] or words
+    pasted = len(informative) > TYPED_WORDS
     unfinished = words[-1] if words and not pasted and text[-1].isalnum() else None
-    readings = {
-        word: {stem(word): EXACT} if pasted else _readings(word, word == unfinished, store, rarity)
-        for word in dict.fromkeys(telling)
+    variants = {
+        word: {stem(word): EXACT} if pasted else _variants(word, word == unfinished, store, rarity)
+        for word in dict.fromkeys(informative)
     }
-    wants = sorted(_weighed(readings, rarity), key=lambda want: -want.weight)
+    sought = sorted(_weighed(variants, rarity), key=lambda word: -word.weight)
     if pasted:
-        wants = wants[:PASTED_WORDS]
+        sought = sought[:PASTED_WORDS]
     joined = {} if pasted else {token: terms.phrase(token) for token in text.split()}
     compounds = {token: {" ".join(run): EXACT} for token, run in joined.items() if len(run) > 1}
     # A paste may start in the middle of a word, so its phrase is taken from further in.
     run = [stem(word) for word in (words[1 : PHRASE_WORDS + 1] if pasted else words)]
     phrase = " ".join(run) if len(run) > 1 else ""
-    return SearchQuery(text, wants, _weighed(compounds, rarity), phrase, pasted)
+    return SearchQuery(text, sought, _weighed(compounds, rarity), phrase, pasted)
 
 
-def _needle(reading: str) -> str:
-    return f" {reading[:-1]}" if reading.endswith("*") else f" {reading} "
+def _needle(variant: str) -> str:
+    return f" {variant[:-1]}" if variant.endswith("*") else f" {variant} "
 
 
-def _weighed(readings: dict[str, dict[str, float]], rarity: Rarity) -> list[Want]:
-    held = {term for each in readings.values() for phrase in each for term in phrase.split()}
+def _weighed(variants: dict[str, dict[str, float]], rarity: Rarity) -> list[QueryWord]:
+    held = {term for each in variants.values() for phrase in each for term in phrase.split()}
     counts, weights = rarity.counts(held), rarity.weights(held)
-    wants = []
-    for typed, each in readings.items():
+    sought = []
+    for typed, each in variants.items():
         rarest = [min(phrase.split(), key=counts.__getitem__) for phrase in each]
         weight = min(weights[term] for term in rarest)
-        wants.append(Want(typed, each, weight, sum(counts[term] for term in rarest)))
-    return wants
+        sought.append(QueryWord(typed, each, sum(counts[term] for term in rarest), weight))
+    return sought
 
 
-def _readings(word: str, unfinished: bool, store: Store, rarity: Rarity) -> dict[str, float]:
+def _variants(word: str, unfinished: bool, store: Store, rarity: Rarity) -> dict[str, float]:
     term, folded = stem(word), tokens.fold(word)
     found = {term: EXACT}
     if parts := tokens.humps(word):
@@ -102,7 +102,7 @@ def _readings(word: str, unfinished: bool, store: Store, rarity: Rarity) -> dict
         for completion in lexicon.completions(store, folded, COMPLETIONS):
             found.setdefault(completion, COMPLETED)
     if len(found) == 1 + bool(parts) and rarity.counts([term])[term] <= RARE:
-        # Someone may have made the same typo before, so a rare word yields to a common one.
+        # Someone may have made the same typo before, so a rare word is corrected too.
         counts = rarity.counts(_corrections(folded, store))
         likeliest = sorted(counts, key=lambda each: (-counts[each], each))[:CORRECTIONS]
         for correction in likeliest:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from triagedesk.core.memory import candidates, similarity
-from triagedesk.core.memory.candidates import Probe, Sought
+from triagedesk.core.memory.candidates import Probe
 from triagedesk.core.memory.hits import Scored
-from triagedesk.core.memory.query import CORRECTED, SearchQuery, Want
+from triagedesk.core.memory.query import CORRECTED, QueryWord, SearchQuery
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.similarity import Subject
 from triagedesk.storage import index
@@ -18,15 +18,14 @@ LEAST_MEANING = 0.35
 
 
 def probe(asked: SearchQuery, subject: Subject, rarity: Rarity) -> Probe:
-    sought = [Sought(list(want.readings), want.matches) for want in asked.wants]
-    every = candidates.every(sought)
+    every = candidates.every(asked.words)
     if asked.pasted:
         alike = candidates.like(subject, rarity)
         return Probe([*alike.lookups, every], alike.narrower, subject.vector)
-    lookups = [every, *candidates.some_of(sought)] if len(sought) > 1 else [every]
+    lookups = [every, *candidates.some_of(asked.words)] if len(asked.words) > 1 else [every]
     narrower = [index.in_title(every.query)]
     if asked.compounds:
-        narrower.append(index.all_of(want.readings for want in asked.compounds))
+        narrower.append(index.all_of(word.variants for word in asked.compounds))
     if asked.phrase:
         narrower.append(index.any_of([asked.phrase]))
     return Probe(lookups, list(dict.fromkeys(narrower)), subject.vector)
@@ -39,41 +38,38 @@ def score(
     fused: Mapping[int, float],
     rarity: Rarity,
 ) -> Iterator[Scored]:
-    wants = [*asked.wants, *asked.compounds]
+    sought = [*asked.words, *asked.compounds]
     alike = similarity.compare(subject, others, rarity) if asked.pasted else {}
     for key, other in others.items():
         title = f" {other.entry.title}"
         whole = f"{title}| {other.entry.body}| {other.entry.rest}"
-        met = [(want, reading) for want in wants if (reading := want.met_by(whole))]
-        titled = [(want, reading) for want, _ in met if (reading := want.met_by(title))]
-        covered, meaning = _share(met, wants), similarity.meaning(subject.vector, other.vector)
-        if (
-            covered < LEAST_COVERED
-            and (meaning or 0) < LEAST_MEANING
-            and not (asked.pasted and met)
-        ):
+        met = [(word, variant) for word in sought if (variant := word.met_by(whole))]
+        titled = [(word, variant) for word, _ in met if (variant := word.met_by(title))]
+        covered, meaning = _share(met, sought), similarity.meaning(subject.vector, other.vector)
+        close = meaning is not None and meaning >= LEAST_MEANING
+        if not (covered >= LEAST_COVERED or close or (asked.pasted and met)):
             continue
         in_order = bool(asked.phrase) and f" {asked.phrase} " in whole
         total = (
             COVERED * covered
-            + IN_TITLE * _share(titled, wants)
+            + IN_TITLE * _share(titled, sought)
             + IN_ORDER * (in_order if asked.phrase else covered)
             + MEANING * (meaning or 0)
             + RANK * fused[key]
         )
         if asked.pasted:
             quoted = in_order and covered > 0.9
-            total = max(PASTE * alike[key].score + (1 - PASTE) * total, total * quoted)
+            total = max(PASTE * alike[key].score + (1 - PASTE) * total, total if quoted else 0)
         reasons = [
-            f"{want.typed} read as a typo" for want, r in met if want.readings[r] == CORRECTED
+            f"{word.typed} read as a typo" for word, r in met if word.variants[r] == CORRECTED
         ]
         reasons += (["in the title"] if titled else []) + (["as a phrase"] if in_order else [])
-        if meaning is not None and meaning >= LEAST_MEANING:
+        if close:
             reasons.append(f"meaning {meaning:.2f}")
-        found = dict.fromkeys(term for _, reading in met for term in reading.split())
+        found = dict.fromkeys(term for _, variant in met for term in variant.split())
         yield Scored(key, total, list(found), reasons)
 
 
-def _share(met: list[tuple[Want, str]], wants: list[Want]) -> float:
-    earned = sum(want.weight * want.readings[reading] for want, reading in met)
-    return earned / sum(want.weight for want in wants)
+def _share(met: list[tuple[QueryWord, str]], sought: list[QueryWord]) -> float:
+    earned = sum(word.weight * word.variants[variant] for word, variant in met)
+    return earned / sum(word.weight for word in sought)

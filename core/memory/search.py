@@ -48,7 +48,7 @@ class Memory:
         """The best matches for any text, typed or pasted."""
         limit = min(limit or MOST, MOST)
         asked = query.read(text, self._store, self._rarity)
-        if not asked.wants:
+        if not asked.words:
             return []
         subject = self._subject(asked)
         probe = relevance.probe(asked, subject, self._rarity)

@@ -44,7 +44,7 @@ class Similarity:
     meaning: float | None
     days_apart: float | None
     shared: list[str]
-    """The terms in common, most telling first."""
+    """The terms in common, most informative first."""
 
     @property
     def score(self) -> float:

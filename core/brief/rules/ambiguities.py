@@ -40,14 +40,9 @@ def gaps(
         yield ask("unread", subject=f"{request.outline.read:,}")
     if not wanted:
         yield ask("deliverables")
-    if bug:
-        for topic, stated in (
-            ("steps", bug.steps),
-            ("expected", bug.expected),
-            ("version", bug.version),
-        ):
-            if not stated and topic in request.terms.expects:
-                yield ask(topic)
+    for topic in ("steps", "expected", "version"):
+        if bug and not getattr(bug, topic) and topic in request.terms.expects:
+            yield ask(topic)
     for fact in request.terms.expects:
         if fact in facts and not facts[fact]:
             yield ask(fact)

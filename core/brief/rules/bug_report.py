@@ -1,6 +1,7 @@
 """Reads a bug report: its steps, what was expected, what happened, and the version."""
 
 import re
+from itertools import chain
 
 from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy, untagged
@@ -53,9 +54,7 @@ def _steps(request: ParsedRequest) -> list[str]:
             steps += [*_block(code), clipped(line.text)]
             code = []
     steps += _block(code)
-    if not steps:
-        steps = _on_subject(request, "trigger")[:1]
-    return steps[:MOST_ENTRIES]
+    return steps[:MOST_ENTRIES] or _on_subject(request, "trigger")[:1]
 
 
 def _block(code: list[str]) -> list[str]:
@@ -66,27 +65,15 @@ def _block(code: list[str]) -> list[str]:
 def _actual(request: ParsedRequest) -> str | None:
     if stated := _passage(request.outline.under("actual")):
         return stated
-    errors = (
-        line.text
-        for line in request.outline.lines
-        if line.code and _ERROR_LINE.search(line.text[:300])
-    )
-    return (
-        next(iter(_on_subject(request, "symptom")), "")
-        or clipped(next(errors, ""))
-        or subject(request)
-        or None
-    )
+    code = (line.text for line in request.outline.lines if line.code)
+    errors = (clipped(text) for text in code if _ERROR_LINE.search(text[:300]))
+    return next(chain(_on_subject(request, "symptom"), errors), "") or subject(request) or None
 
 
 def _on_subject(request: ParsedRequest, label: str) -> list[str]:
-    """Whole sentences with this mark. Under a title, only those that take up its words."""
-    titled = {
-        c.words.stems[at]
-        for c in request.clauses
-        if c.sentence is request.title
-        for at in c.content
-    }
+    """Whole sentences with this mark. Under a title, only those that share words with it."""
+    title = [clause for clause in request.clauses if clause.section == "title"]
+    titled = {clause.words.stems[at] for clause in title for at in clause.content}
     return [
         tidy(clause.sentence.text)
         for clause in _prose(request)
@@ -104,9 +91,7 @@ def _version(request: ParsedRequest) -> str | None:
         if numbers:
             return numbers[0]
     for sentence in request.outline.sentences:
-        if "." in sentence.text[:-1] and (
-            numbers := _own_numbers(_VERSION_IN_PROSE, sentence.text)
-        ):
+        if "." in sentence.text and (numbers := _own_numbers(_VERSION_IN_PROSE, sentence.text)):
             return numbers[0]
     return None
 
@@ -128,10 +113,8 @@ def _passage(lines: list[OutlineLine]) -> str | None:
     if prose and prose[0].endswith(":") and len(lines) > 1:
         prose = [line.text for line in lines]
     parts = (prose or [line.text for line in lines])[:3]
-    return (
-        tidy(" ".join(part if part.rstrip('`"')[-1:] in ".:!?," else f"{part}." for part in parts))
-        or None
-    )
+    ended = (part if part.rstrip('`"')[-1:] in ".:!?," else f"{part}." for part in parts)
+    return tidy(" ".join(ended)) or None
 
 
 def _said(request: ParsedRequest, label: str) -> str | None:

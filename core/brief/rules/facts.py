@@ -4,22 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from triagedesk.core.brief.model import FACTS
 from triagedesk.core.brief.rules.clauses import Clause
 from triagedesk.core.brief.rules.outline import Sentence
 from triagedesk.core.brief.rules.reading import ParsedRequest
 from triagedesk.core.language import word_lists
-from triagedesk.core.language.phrases import Match, Phrases, Tokens
+from triagedesk.core.language.phrases import Match, Phrases, Tokens, covered
 from triagedesk.core.language.tokens import SENTENCE_END
 from triagedesk.core.language.word_lists import word_set
 
-FACTS = (
-    "topic",
-    "target_audience",
-    "geography",
-    "monetization_model",
-    "budget_constraints",
-    "timeline",
-)
 _PLACE, _MODEL = "place:", "model:"
 _LONGEST = 8
 _MOST_CUES = 20
@@ -31,7 +24,7 @@ def stated(request: ParsedRequest) -> dict[str, list[str]]:
     for line in request.outline.lines:
         if line.section in found:
             found[line.section].append(SENTENCE_END.split(line.text)[0].rstrip("."))
-    if request.terms.form == "request":
+    if request.form == "request":
         sentence, cues = None, []
         for clause in request.clauses:
             if clause.sentence is not sentence:
@@ -73,16 +66,12 @@ def _facts(clause: Clause, cues: list[Match]) -> Iterator[tuple[str, str]]:
             yield "budget_constraints", _budget(clause.sentence, cue)
         elif cue.label == "time" and (due := _pattern("deadline").match(words.rest(cue.start))):
             bare = not any(at < cue.start for at in clause.content)
-            if (
-                bare
-                or clause.modality in ("asked", "optional")
-                or (clause.terms and not clause.modality)
-            ):
+            named = clause.terms and not clause.modality
+            if bare or named or clause.modality in ("asked", "optional"):
                 yield "timeline", due[0]
-        elif cue.label == "deadline" and (
-            due := _pattern("moment").search(words.rest(cue.end)[:60])
-        ):
-            yield "timeline", due[0]
+        elif cue.label == "deadline":
+            due = _pattern("moment").search(words.rest(cue.end)[:60])
+            yield "timeline", due[0] if due else ""
 
 
 def _following(words: Tokens, start: int, cues: list[Match], *, tight: bool = False) -> str:
@@ -90,14 +79,11 @@ def _following(words: Tokens, start: int, cues: list[Match], *, tight: bool = Fa
     skipped = (word_set("article") | word_set("filler") | {"—", ":"}) - word_set("barrier")
     while start < len(words) and words.forms[start] in skipped:
         start += 1
-    stops = {
-        cue.start for cue in cues if cue.label.startswith((_PLACE, _MODEL)) and cue.start > start
-    }
+    stops = {cue.start for cue in cues if cue.label.startswith((_PLACE, _MODEL))} - {start}
     enders = _enders() if tight else _enders() - word_set("preposition") - {"and", "и"}
     end = start
-    while end < min(len(words), start + _LONGEST) and end not in stops:
-        if words.forms[end] in enders:
-            break
+    limit = min(len(words), start + _LONGEST)
+    while end < limit and end not in stops and words.forms[end] not in enders:
         end += 1
     while end > start and words.forms[end - 1] in word_set("preposition") | skipped:
         end -= 1
@@ -106,9 +92,7 @@ def _following(words: Tokens, start: int, cues: list[Match], *, tight: bool = Fa
 
 def _preceding(clause: Clause, cue: Match, cues: list[Match]) -> str:
     """The "pet food" of "the pet food market"."""
-    places = {
-        at for each in cues if each.label.startswith(_PLACE) for at in range(each.start, each.end)
-    }
+    places = covered(each for each in cues if each.label.startswith(_PLACE))
     start = cue.start
     while start > cue.start - _LONGEST and start - 1 not in places and start - 1 in clause.content:
         start -= 1
@@ -121,18 +105,13 @@ def _people(words: Tokens, cue: Match, cues: list[Match]) -> str:
     for at in range(cue.start - 1, max(cue.start - 5, -1), -1):
         if words.forms[at] in ("for", "для"):
             end = cue.end
-            if words.forms[end : end + 1] in (["and"], ["и"]) and words.stems[end + 1 : end + 2]:
-                end += 2 if _follows_as_plural(words, end + 1, cues) else 0
+            if words.forms[end : end + 1] in (["and"], ["и"]):  # "for students and teachers"
+                end = next((c.end for c in cues if c.label == "people" and c.start == end + 1), end)
             age = _pattern("age").match(words.rest(end))
             return " ".join(filter(None, [words.quote(at + 1, end), age and age[0]]))
         if words.forms[at] in _enders():
             break
     return ""
-
-
-def _follows_as_plural(words: Tokens, at: int, cues: list[Match]) -> bool:
-    people = any(cue.label == "people" and cue.start == at for cue in cues)
-    return people or (at == len(words) - 1 and words.forms[at].endswith(("s", "ов", "ей")))
 
 
 def _budget(sentence: Sentence, cue: Match) -> str:

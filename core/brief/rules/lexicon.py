@@ -14,12 +14,12 @@ LOOSE = "~"
 @dataclass(frozen=True, slots=True)
 class Lexicon:
     vocabulary: BriefVocabulary
+    halves: Phrases
+    """Each half of each pair, labelled `name~ number side`."""
     deliverables: Phrases
     intents: Phrases
     signs: Phrases
     hints: Phrases
-    halves: Phrases
-    """Each half of each pair, labelled `name~ number side`."""
 
     def paired(self, halves: list[Match]) -> list[Match]:
         """The topics whose two halves are both among these."""
@@ -53,14 +53,8 @@ def of(vocabulary: BriefVocabulary) -> Lexicon:
     for name, intent in vocabulary.intents.items():
         intents[name] = _spelled(intent.phrases)
         intents[name + LOOSE] = _spelled(intent.hints)
-    lexicon = Lexicon(
-        vocabulary,
-        Phrases(deliverables),
-        Phrases(intents),
-        Phrases(signs),
-        Phrases(hints),
-        Phrases(halves, nested=True),
-    )
+    plain = map(Phrases, (deliverables, intents, signs, hints))
+    lexicon = Lexicon(vocabulary, Phrases(halves, nested=True), *plain)
     _compiled[:] = [lexicon, *_compiled[:7]]
     return lexicon
 

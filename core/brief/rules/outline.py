@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import groupby
 
+from triagedesk.core.brief.model import FACTS
 from triagedesk.core.language import pieces, word_lists
 from triagedesk.core.language.phrases import Phrases, Tokens
 from triagedesk.core.language.tokens import SENTENCE_END
@@ -25,12 +26,8 @@ _NUMBERED = re.compile(r"\s(?=\d\) )")
 _LABEL = re.compile(r"([^\W\d][^:`.!]{0,90}?)\s?(?:\?:|:|=>|\?(?= ))(?:\s+|$)(.*)")
 _BLANK_ANSWER = re.compile(r"[\W_]*(?:no response|n/?a|none|нет|\d[.)])?[\W_]*", re.IGNORECASE)
 _ROLES = dict.fromkeys(("trace", "log", "source", "table", "quote"), "code") | {"block": "block"}
-# These say one thing on one line, so the line after them is not theirs.
-_ONE_LINE = frozenset({"version", "aside", "kind", "topic", "target_audience", "geography"}) | {
-    "monetization_model",
-    "budget_constraints",
-    "timeline",
-}
+# A label of these sections covers only its own line.
+_ONE_LINE = frozenset({"version", "aside", "kind", *FACTS})
 
 
 @dataclass(slots=True)
@@ -183,7 +180,7 @@ def _label(text: str) -> tuple[str, str, str] | None:
 
 @lru_cache(maxsize=2000)
 def _section(heading: str, *, strict: bool = False) -> str:
-    """The kind of section that a heading opens. A strict reading wants little else in it."""
+    """The kind of section that a heading opens. If `strict`, few other words may be in it."""
     words = Tokens(heading)
     matches = _headings().find(words)
     if not matches:

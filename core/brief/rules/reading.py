@@ -33,10 +33,15 @@ class ParsedRequest:
     confidence: float
     terms: IntentTerms
     intent_clause: Clause | None
-    """Where the intent is put into words, if it is."""
+    """The clause that states the intent, if one does."""
 
     def marked(self, *labels: str) -> list[Clause]:
         return [clause for clause in self.clauses if clause.marks and clause.mark(*labels)]
+
+    @property
+    def form(self) -> str:
+        """`request`, `question` or `fault`."""
+        return self.terms.form
 
     @property
     def title(self) -> Sentence | None:
@@ -46,11 +51,7 @@ class ParsedRequest:
 
 def read(title: str, body: str, lexicon: Lexicon, known: KnownType | None = None) -> ParsedRequest:
     laid_out = outline.read(title, body)
-    found = [
-        clause
-        for sentence in laid_out.sentences
-        for clause in clause_splitter.split(sentence, lexicon)
-    ]
+    found = [c for sentence in laid_out.sentences for c in clause_splitter.split(sentence, lexicon)]
     modality.settle(found)
     scores, worded = _intent_scores(laid_out, found, lexicon, known)
     ranked = [*scores.most_common(2), (OTHER, 0), (OTHER, 0)]
@@ -73,7 +74,7 @@ def _intent_scores(
             sentence = clause.sentence
             matches = lexicon.intents.find(sentence.words)
         for start, end, label in matches:
-            if clause.start <= start < clause.end and not _is_set_aside(clause):
+            if clause.start <= start < clause.end and not _is_declined(clause):
                 name = label.removesuffix(LOOSE)
                 weight = _PHRASE if name == label else _HINT
                 weight *= 2 if sentence.line.section == "title" else 1
@@ -96,13 +97,13 @@ def _intent_scores(
     inquires = inquires and not any(clause.verb for clause in opening)
     for name, intent in lexicon.vocabulary.intents.items():
         scores[name] += _DELIVERABLE * len(named.intersection(intent.deliverables))
-        scores[name] += _SECTION * (reproducible and intent.form == "fault")
-        scores[name] += _SECTION * (inquires and intent.form == "question")
+        if (reproducible and intent.form == "fault") or (inquires and intent.form == "question"):
+            scores[name] += _SECTION
         if known and known.name in intent.types:
             scores[name] += _CHOSEN if known.confirmed else 2 * _PHRASE
     return Counter({name: score for name, score in scores.items() if score > _HINT}), worded
 
 
-def _is_set_aside(clause: Clause) -> bool:
-    """Declined in so many words. A bare "not" or "without" may well describe a fault."""
+def _is_declined(clause: Clause) -> bool:
+    """Whether it is explicitly declined. A bare "not" or "without" may describe a fault."""
     return clause.modality == "declined" and bool(clause.terms or clause.mark("decline"))

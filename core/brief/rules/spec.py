@@ -1,4 +1,4 @@
-"""Turns a reading into a spec: objective, requirements, scope and acceptance."""
+"""Turns a parsed request into a spec: objective, requirements, scope and acceptance."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from triagedesk.core.brief.rules.modality import DESCRIPTIVE
 from triagedesk.core.brief.rules.reading import ParsedRequest
 
 
-@dataclass(slots=True)
+@dataclass
 class Spec:
     objective: str | None
     requirements: list[str]
@@ -26,54 +26,47 @@ class Spec:
 
 def write(request: ParsedRequest, wanted: list[Mention], declined: list[Mention]) -> Spec:
     say = request.language.say
+    done = (clause.sentence.text for clause in request.marked("done"))
     spec = Spec(
         objective=_objective(request, wanted),
         requirements=[],
         constraints=_constraints(request),
-        in_scope=[
-            say("optional", subject=bare(mention.phrase))
-            if mention.modality == "optional"
-            else bare(mention.phrase)
-            for mention in wanted
-        ],
-        out_of_scope=[*_under(request, "declined"), *(mention.phrase for mention in declined)],
-        acceptance=[*_under(request, "acceptance"), *_sentences(request.marked("done"))],
+        in_scope=[bare(each.phrase) for each in wanted],
+        out_of_scope=[*_under(request, "declined"), *(each.phrase for each in declined)],
+        acceptance=[*_under(request, "acceptance"), *done],
     )
-    extras = [mention for mention in wanted if mention.modality == "asked"]
-    if request.terms.form == "fault":
-        _for_fault(spec, request, [mention for mention in extras if not mention.implied])
-    elif request.terms.form == "question":
+    for at, each in enumerate(wanted):
+        if each.modality == "optional":
+            spec.in_scope[at] = say("optional", subject=spec.in_scope[at])
+    extras = [each for each in wanted if each.modality == "asked"]
+    if request.form == "fault":
+        _for_fault(spec, request, [each for each in extras if not each.implied])
+    elif request.form == "question":
         _for_question(spec, request)
     else:
         _for_request(spec, request, extras)
     spec.out_of_scope += _narrowings(request)
-    for entries in (
-        spec.requirements,
-        spec.constraints,
-        spec.in_scope,
-        spec.out_of_scope,
-        spec.acceptance,
-    ):
-        entries[:] = distinct(entries)
+    for entries in vars(spec).values():
+        if isinstance(entries, list):
+            entries[:] = distinct(entries)
     return spec
 
 
 def _for_request(spec: Spec, request: ParsedRequest, must: list[Mention]) -> None:
     say = request.language.say
-    stated = distinct([*_gist(request, "wanted"), *_gist(request, "expected"), *_demands(request)])
+    stated = distinct(
+        [*_main_points(request, "wanted"), *_main_points(request, "expected"), *_demands(request)]
+    )
     # In a ticket, what the body asks for spells out the title.
-    asking = [clause for clause in _open(request) if request.title and _asks(clause)]
+    asking = [clause for clause in _running_text(request) if request.title and _asks(clause)]
     spec.requirements = [*stated, *_with_lists(request, asking)]
     if not request.title or not spec.requirements:
         said = " ".join(stated).lower()
-        things = (bare(mention.phrase) for mention in must)
-        spec.requirements = [
-            *(each for each in things if each.lower() not in said),
-            *spec.requirements,
-        ]
+        things = (bare(each.phrase) for each in must)
+        spec.requirements[:0] = [each for each in things if each.lower() not in said]
     if not spec.acceptance:
         spec.acceptance = [
-            *(say("delivered", subject=bare(mention.phrase)) for mention in must),
+            *(say("delivered", subject=bare(each.phrase)) for each in must),
             *(say("holds", subject=each) for each in distinct(_demands(request))),
             *(say("respected", subject=tidy(each)) for each in spec.constraints),
         ]
@@ -83,12 +76,9 @@ def _for_fault(spec: Spec, request: ParsedRequest, extras: list[Mention]) -> Non
     say = request.language.say
     spec.bug = bug = bug_report.report(request)
     subject = bug_report.subject(request)
-    asked = [bare(mention.phrase) for mention in extras]
-    spec.requirements = [
-        *([bug.expected] if bug.expected else []),
-        *_gist(request, "wanted"),
-        *asked,
-    ] or [say("no_fault", subject=subject)]
+    asked = [bare(each.phrase) for each in extras]
+    stated = filter(None, [bug.expected, *_main_points(request, "wanted"), *asked])
+    spec.requirements = list(stated) or [say("no_fault", subject=subject)]
     spec.in_scope = [
         say("fix", subject=subject) if each == bare(subject) else each for each in spec.in_scope
     ]
@@ -104,12 +94,8 @@ def _for_fault(spec: Spec, request: ParsedRequest, extras: list[Mention]) -> Non
 def _for_question(spec: Spec, request: ParsedRequest) -> None:
     say = request.language.say
     questions = [each.text for each in request.outline.sentences if each.text.endswith("?")]
-    spec.requirements = [
-        say("answer", subject=question)
-        for question in distinct(
-            [each for each in questions if each.count(" ") > 2] or [headline(request)]
-        )
-    ]
+    questions = [each for each in questions if each.count(" ") > 2] or [headline(request)]
+    spec.requirements = [say("answer", subject=each) for each in distinct(questions)]
     spec.acceptance = spec.acceptance or [say("answered")]
     spec.out_of_scope.append(say("narrow_question"))
 
@@ -117,14 +103,10 @@ def _for_question(spec: Spec, request: ParsedRequest) -> None:
 def _objective(request: ParsedRequest, wanted: list[Mention]) -> str | None:
     if stated := _under(request, "objective"):
         return tidy(stated[0])
-    say, form = request.language.say, request.terms.form
-    if form == "fault":
-        subject = bug_report.subject(request)
-        ordered = not request.title and any(
-            not mention.implied and mention.clause.verb for mention in wanted[:1]
-        )
-        if not ordered:
-            return say("fix", subject=subject)
+    say, form = request.language.say, request.form
+    ordered = not request.title and wanted and not wanted[0].implied and wanted[0].clause.verb
+    if form == "fault" and not ordered:
+        return say("fix", subject=bug_report.subject(request))
     if form == "question":
         return say("answer", subject=headline(request))
     if request.title or not wanted:
@@ -133,9 +115,7 @@ def _objective(request: ParsedRequest, wanted: list[Mention]) -> str | None:
     if len(first.words) > 30 or first.line.listed:
         # Dictation and lists have no one sentence that says it all.
         return tidy(
-            "; ".join(
-                distinct(bare(mention.phrase) for mention in wanted if mention.modality == "asked")
-            )
+            "; ".join(distinct(bare(each.phrase) for each in wanted if each.modality == "asked"))
         )
     return tidy(first.text) or None
 
@@ -143,16 +123,16 @@ def _objective(request: ParsedRequest, wanted: list[Mention]) -> str | None:
 def _constraints(request: ParsedRequest) -> list[str]:
     limits = [
         clause.quote()
-        for clause in _open(request)
+        for clause in _running_text(request)
         if clause.mark("limit") and (clause.link != "reason" and not clause.mark("is"))
-        if request.terms.form == "request" and clause.modality != "described"
+        if request.form == "request" and clause.modality != "described"
     ]
     return [*_under(request, "constraints"), *limits]
 
 
 def _narrowings(request: ParsedRequest) -> Iterable[str]:
     """Wherever the request can be read two ways, says which way was taken."""
-    if request.terms.form != "request":
+    if request.form != "request":
         return
     for label, sentence in (
         ("open", "narrow_open_list"),
@@ -177,35 +157,30 @@ def has_figure(clause: Clause) -> bool:
 
 
 def _demands(request: ParsedRequest) -> list[str]:
-    demanding = [clause for clause in _open(request) if asserts(clause, "must")]
+    demanding = [clause for clause in _running_text(request) if asserts(clause, "must")]
     return _with_lists(request, demanding)
 
 
 def _asks(clause: Clause) -> bool:
-    if (
-        clause.modality not in ("asked", "optional")
-        or clause.mark("chat", "wh")
-        or clause.is_reference
-    ):
+    if clause.mark("chat", "wh") or clause.is_reference or not clause.content:
         return False
-    # Deep in a clause, "want" and "lower priority" belong to an argument.
-    mention = clause.mark("want", "hope", "optional")
-    wished = mention is not None and mention.start <= clause.start + 2
+    # Only near the start of a clause do "want" and "lower priority" make a request.
+    mark = clause.mark("want", "hope", "optional")
+    wanting = mark is not None and mark.start <= clause.start + 2
     ordered = clause.link == "start" and clause.verb is not None
-    return bool(clause.content) and (wished or ordered)
+    return clause.modality in ("asked", "optional") and (wanting or ordered)
 
 
 def _with_lists(request: ParsedRequest, clauses: list[Clause]) -> list[str]:
-    """Their sentences. One that leads to a list takes it along; one that leads to code goes."""
+    """Their sentences. One that ends in a colon is joined to the list after it, or dropped."""
     lines = request.outline.lines
     places = {id(line): place for place, line in enumerate(lines)}
     said = []
     for clause in clauses[: 3 * MOST_ENTRIES]:
         text = clause.sentence.text
         after = places[id(clause.sentence.line)] + 1
-        entries = [
-            line.text for line in takewhile(lambda line: line.listed, lines[after : after + 12])
-        ]
+        listed = takewhile(lambda line: line.listed, lines[after : after + 12])
+        entries = [line.text for line in listed]
         if not text.endswith(":"):
             said.append(text)
         elif entries and all(len(entry) < 40 for entry in entries):
@@ -215,14 +190,14 @@ def _with_lists(request: ParsedRequest, clauses: list[Clause]) -> list[str]:
     return said
 
 
-def _open(request: ParsedRequest) -> list[Clause]:
-    """The clauses of running text, which no heading has already filed."""
+def _running_text(request: ParsedRequest) -> list[Clause]:
+    """The clauses of running text, outside the sections that are read by their heading."""
     filed = DESCRIPTIVE | {"title", "declined", "optional"}
     return [clause for clause in request.clauses if clause.section not in filed]
 
 
-def _gist(request: ParsedRequest, section: str) -> list[str]:
-    """A section's list or, where it has none, its opening. Long prose drifts into argument."""
+def _main_points(request: ParsedRequest, section: str) -> list[str]:
+    """A section's list or else its first lines, since the rest is mostly discussion."""
     listed = [line.text for line in request.outline.under(section) if line.listed]
     return listed or _under(request, section)[:3]
 
@@ -240,7 +215,3 @@ def _under(request: ParsedRequest, *sections: str) -> list[str]:
         or line.listed
         or (line.text.count(" ") > 1 and not line.text.endswith(":") and id(line) not in chatty)
     ]
-
-
-def _sentences(clauses: Iterable[Clause]) -> list[str]:
-    return [clause.sentence.text for clause in clauses]

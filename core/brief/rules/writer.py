@@ -3,10 +3,11 @@
 import time
 from dataclasses import replace
 
-from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
-from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline, untagged
+from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable, Priority
+from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
 from triagedesk.core.brief.rules import (
     ambiguities,
+    bug_report,
     custom_deliverables,
     deliverables,
     facts,
@@ -41,13 +42,16 @@ def write(
     written = spec.write(request, wanted, declined)
     if written.bug and not written.bug.version and (version := _version_field(text)):
         written.bug = written.bug.model_copy(update={"version": version})
-    unclear = [
-        *ambiguities.contradictions(request, found, stated),
-        *ambiguities.gaps(request, wanted, stated, written.bug),
-    ]
+    unclear: dict[str, Ambiguity] = {}
     if completeness.substance(text) < completeness.CLEAR:
-        unclear = [request.language.ask("subject"), *unclear]
+        unclear["subject"] = request.language.ask("subject")
+    gaps = ambiguities.gaps(request, wanted, stated, written.bug)
+    for each in (*ambiguities.contradictions(request, found, stated), *gaps):
+        unclear.setdefault(each.topic, each)
     required = stated_apart(text, "requirements")
+    written.requirements += required
+    written.constraints += stated_apart(text, "constraints")
+    written.acceptance += [request.language.say("holds", subject=e) for e in distinct(required)]
     return Brief(
         raw_query=query,
         received_at=received_at or clock.now(),
@@ -61,17 +65,8 @@ def write(
         budget_constraints=next(reversed(stated["budget_constraints"]), None),
         timeline=next(reversed(stated["timeline"]), None),
         deliverables=[_deliverable(mention) for mention in wanted],
-        ambiguities=_one_per_topic(unclear),
-        objective=written.objective,
-        requirements=[*written.requirements, *required],
-        constraints=[*written.constraints, *stated_apart(text, "constraints")],
-        in_scope=written.in_scope,
-        out_of_scope=written.out_of_scope,
-        acceptance=[
-            *written.acceptance,
-            *(request.language.say("holds", subject=each) for each in distinct(required)),
-        ],
-        bug=written.bug,
+        ambiguities=list(unclear.values()),
+        **vars(written),
         intake_duration_s=round(time.perf_counter() - started, 6),
     )
 
@@ -98,43 +93,23 @@ def _title_and_body(text: Text, query: str) -> tuple[str, str]:
 
 def _mentions(request: ParsedRequest, kind: Kind) -> list[Mention]:
     found = deliverables.find(request.clauses)
-    if request.terms.form != "request":
-        # A report is full of orders that are not requests: "run this, then open that".
-        found = [mention for mention in found if _is_outright(mention, request)]
-    elif request.title:
-        found = _with_title(found, request, kind)
-    clause = (
-        request.intent_clause
-        if request.terms.form == "request"
-        else next(iter(request.clauses), None)
-    )
-    named = {mention.name for mention in found}
-    # "Could we have a release?" is only dressed as a question.
-    dressed = request.terms.form == "question" and any(
-        w.known and w.modality == "asked" for w in found
-    )
-    if clause and clause.modality != "existing" and not dressed:
-        phrase = clause.quote() if request.terms.form == "request" else _reported(request)
-        modality: Modality = (
-            "optional"
-            if clause.modality == "optional" and request.terms.form == "request"
-            else "asked"
-        )
-        implied = [
-            Mention(name, phrase, modality, clause, implied=True)
-            for name in request.terms.implies
-            if name not in named
-        ]
-        if implied:
-            found = implied + [
-                mention for mention in found if mention.known or mention.clause is not clause
-            ]
-    return found
-
-
-def _reported(request: ParsedRequest) -> str:
-    clause = request.intent_clause or request.clauses[0]
-    return headline(request) if request.title else untagged(clause.sentence.text)
+    if request.form == "request":
+        found = _with_title(found, request, kind) if request.title else found
+        clause = request.intent_clause
+    else:
+        # A report is full of imperatives that are not requests: "run this, then open that".
+        found = [each for each in found if _is_outright(each, request)]
+        clause = next(iter(request.clauses), None)
+    # "Could we have a release?" asks for a release, and not for an answer.
+    polite = request.form == "question" and any(m.known and m.modality == "asked" for m in found)
+    names = [name for name in request.terms.implies if all(m.name != name for m in found)]
+    if not clause or clause.modality == "existing" or polite or not names:
+        return found
+    phrase = clause.quote() if request.form == "request" else bug_report.subject(request)
+    hedged = request.form == "request" and clause.modality == "optional"
+    modality: Modality = "optional" if hedged else "asked"
+    implied = [Mention(name, phrase, modality, clause, implied=True) for name in names]
+    return implied + [each for each in found if each.known or each.clause is not clause]
 
 
 def _is_outright(mention: Mention, request: ParsedRequest) -> bool:
@@ -145,48 +120,39 @@ def _is_outright(mention: Mention, request: ParsedRequest) -> bool:
         return mention.known and clause.mark("decline", "no") is not None
     if clause.section in ("title", "expected") and not clause.says_please:
         return mention.known and clause.verb is not None and clause.link == "start"
-    return (
-        mention.known
-        and clause.modality is not None
-        and (bool(clause.verb) or clause.link == "and")
-    )
+    ordered = clause.verb is not None or clause.link == "and"
+    return mention.known and clause.modality is not None and ordered
 
 
 def _with_title(found: list[Mention], request: ParsedRequest, kind: Kind) -> list[Mention]:
-    """A ticket's title names the thing, and its body adds things only in so many words.
+    """A ticket's title names the deliverable, and its body adds only those it asks for outright.
 
     The subject of a mail or a document is no more than a label, so there the body comes first.
     """
-    titled = [mention for mention in found if mention.clause.sentence is request.title]
-    rest = [mention for mention in found[len(titled) :] if not mention.clause.is_reference]
-    asked = [mention for mention in rest if mention.modality == "asked"]
+    titled = [each for each in found if each.clause.sentence is request.title]
+    rest = [each for each in found[len(titled) :] if not each.clause.is_reference]
+    asked = [each for each in rest if each.modality == "asked"]
     if kind != "ticket" and asked:
         # A specification lists the parts of the thing that its title names.
-        parts = kind == "document" and all(w.clause.section == "wanted" for w in asked)
-        return (
-            titled or _named_by_title(request) if parts else [w for w in titled if w.known]
-        ) + rest
+        if kind == "document" and all(each.clause.section == "wanted" for each in asked):
+            return (titled or _named_by_title(request)) + rest
+        return [each for each in titled if each.known] + rest
     if len(titled) == 1:
         titled[0].phrase = headline(request)
-    topic = {stem for mention in titled for stem in Tokens(mention.phrase).stems}
-    rest = [mention for mention in rest if mention.known or _adds_to(mention, topic)]
-    if titled or any(mention.modality == "asked" for mention in rest):
+    topic = {stem for each in titled for stem in Tokens(each.phrase).stems}
+    rest = [each for each in rest if each.known or _adds_to(each, topic)]
+    if titled or any(each.modality == "asked" for each in rest):
         return titled + rest
     return _named_by_title(request) + rest
 
 
 def _named_by_title(request: ParsedRequest) -> list[Mention]:
-    subject = headline(request)
-    named = [
-        each for each in Tokens(subject).forms if each[0].isalnum() and each not in idle_words()
-    ]
+    subject, idle = headline(request), idle_words()
+    named = [form for form in Tokens(subject).forms if form[0].isalnum() and form not in idle]
     if not named or not request.clauses:
         return []
-    return [
-        Mention(
-            custom_deliverables.snake_case(named), subject, "asked", request.clauses[0], known=False
-        )
-    ]
+    name = custom_deliverables.snake_case(named)
+    return [Mention(name, subject, "asked", request.clauses[0], known=False)]
 
 
 def _adds_to(mention: Mention, topic: set[str]) -> bool:
@@ -195,10 +161,8 @@ def _adds_to(mention: Mention, topic: set[str]) -> bool:
         return clause.mark("decline") is not None or clause.section == "declined"
     if not topic.isdisjoint(clause.words.stems[at] for at in clause.content):
         return False
-    line = clause.sentence.line
-    return (
-        line.listed and line.section in ("wanted", "optional")
-    ) or custom_deliverables.names_artefact(clause)
+    entry = clause.sentence.line.listed and clause.section in ("wanted", "optional")
+    return entry or custom_deliverables.names_artefact(clause)
 
 
 def _verdicts(found: list[Mention]) -> tuple[list[Mention], list[Mention]]:
@@ -208,9 +172,9 @@ def _verdicts(found: list[Mention]) -> tuple[list[Mention], list[Mention]]:
         earlier = verdicts.get(mention.name)
         if earlier is None or _overrules(mention, earlier):
             verdicts[mention.name] = mention
-    kept = list(verdicts.values())
-    wanted = [mention for mention in kept if mention.modality in ("asked", "optional")]
-    return wanted[:MOST_ENTRIES], [mention for mention in kept if mention.modality == "declined"]
+    wanted = [each for each in verdicts.values() if each.modality in ("asked", "optional")]
+    declined = [each for each in verdicts.values() if each.modality == "declined"]
+    return wanted[:MOST_ENTRIES], declined
 
 
 def _overrules(later: Mention, earlier: Mention) -> bool:
@@ -222,22 +186,13 @@ def _overrules(later: Mention, earlier: Mention) -> bool:
 
 
 def _deliverable(mention: Mention) -> Deliverable:
-    return Deliverable(
-        name=mention.name,
-        raw_phrase=mention.phrase[:LONGEST_ENTRY],
-        priority="must_have" if mention.modality == "asked" else "nice_to_have",
-    )
-
-
-def _one_per_topic(unclear: list[Ambiguity]) -> list[Ambiguity]:
-    first: dict[str, Ambiguity] = {}
-    for each in unclear:
-        first.setdefault(each.topic, each)
-    return list(first.values())
+    priority: Priority = "must_have" if mention.modality == "asked" else "nice_to_have"
+    phrase = mention.phrase[:LONGEST_ENTRY]
+    return Deliverable(name=mention.name, raw_phrase=phrase, priority=priority)
 
 
 def stated_apart(text: Text, name: str) -> list[str]:
-    """What `submit` was given beside the text: its domain, constraints or requirements."""
+    """What `submit` received beside the text: its domain, constraints or requirements."""
     lines = text.fields.get(name, "").splitlines() if text.kind == "request" else []
     return [line.strip() for line in lines if line.strip()]
 

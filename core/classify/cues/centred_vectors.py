@@ -1,4 +1,4 @@
-"""Embeddings with what all texts have in common taken out, so that closeness means something."""
+"""Embeddings less the direction that all texts share, so that unrelated ones score near 0."""
 
 from collections.abc import Sequence
 

@@ -1,19 +1,18 @@
-"""Finds a profile's phrases in a batch of texts."""
+"""Finds a profile's cues in a whole batch of texts at once, with array operations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from triagedesk.core.classify.arrays import Indexes, Keys
+from triagedesk.core.classify.arrays import Indexes, Keys, hashed
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.words import Words
 
 LONGEST = 12
 
 
-@dataclass(frozen=True, slots=True)
-class Matches:
+class Matches(NamedTuple):
     starts: Indexes
     lengths: Indexes
     phrases: Indexes
@@ -31,7 +30,7 @@ class Phrasebook:
         prefixes = [keys.copy()]
         for length in range(1, LONGEST):
             longer = lengths > length
-            keys[longer] = words.joined(keys[longer], split.stems[starts[longer] + length])
+            keys[longer] = hashed(keys[longer], split.stems[starts[longer] + length])
             prefixes.append(keys[longer])
         self._prefixes = np.unique(np.concatenate(prefixes))
         self.keys, self.numbers = np.unique(keys, return_inverse=True)
@@ -52,7 +51,7 @@ class Phrasebook:
             found = _position(self.keys, keys)
             lengths[starts[found >= 0]] = length
             phrases[starts[found >= 0]] = found[found >= 0]
-            keys = words.joined(keys, text.stems[starts + length])
+            keys = hashed(keys, text.stems[starts + length])
         starts = np.flatnonzero(lengths)
         ends = starts + lengths[starts]
         starts = starts[ends > np.r_[0, np.maximum.accumulate(ends)][:-1]]

@@ -18,7 +18,7 @@ from triagedesk.core.memory.embedding import unit
 from triagedesk.storage.texts import Text
 
 WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2.5, "counter_cues": -1, "false_cues": 0}
-"""Where a type lists the same stems twice, the later of these lists holds."""
+"""If a type has one phrase in two of these lists, the later list wins."""
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
 KIND = 7.0
 EXAMPLES = 9.0
@@ -26,20 +26,22 @@ TOPIC = 2.0
 """A type's cues, taken together, count as this many examples."""
 IDLE = frozenset([*words.LANGUAGE["common"], *words.LANGUAGE["idle"]])
 FADE = 150
-"""This many words into the body, a cue counts half: people state their business first."""
+"""A cue this many words into the body counts half, since people give their main point first."""
+_BUCKETS, _FINE_BUCKETS = 512, 1 << 15
+"""Widths of bags of words: those that are stored, and those that are compared with examples."""
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundCues:
     """The cues of a batch, each once for an item, where it counts the most."""
 
+    texts: tuple[Words, ...]
     rows: Indexes
     phrases: Indexes
     strengths: Floats
     zones: Indexes
     starts: Indexes
     lengths: Indexes
-    texts: tuple[Words, ...]
 
     def quote(self, index: int) -> str:
         return self.texts[int(self.zones[index])].quote(self.starts[index], self.lengths[index])
@@ -47,15 +49,15 @@ class Found:
 
 @dataclass(frozen=True, slots=True)
 class CueScores:
-    found: Found
+    found: FoundCues
     matrix: sparse.csr_array
     """Items by phrases."""
     totals: Floats
     """Items by types: the weight of the cues found."""
-    likeness: Floats
+    similarity: Floats
     """Items by types: how much closer the type's examples are than those of the others."""
     shares: Floats
-    """Items by types: all of the evidence, as shares of one."""
+    """Items by types: probabilities, from the cues, the examples and the kind together."""
 
 
 class Cues:
@@ -79,84 +81,71 @@ class Cues:
         for cell, phrase in self.phrases.items():
             self.citable[cell] |= not IDLE.issuperset(phrase.split())
         cued = int(self.weights.any(axis=0).sum())
-        # So that a cue is as convincing among twelve types as among four.
+        # Scaled by the number of types, so that a cue is as convincing among twelve as among four.
         emphases = np.array([each.emphasis for each in self.types], np.float32)
         self._scale = emphases * math.log(max(4, cued))
         self._bias = np.array([each.bias for each in self.types], np.float32)
         columns = np.repeat(np.arange(len(types)), [len(each.examples) for each in self.types])
         texts = [Text(example) for each in self.types for example in each.examples]
         examples = TextBatch(texts, centred.of(texts))
-        # The cues lend their meaning too, so that a word near one of them counts for a little.
+        # Each type's cues are embedded too, so that a synonym of one counts for a little.
         lists = [
             ", ".join(filter(str.isascii, each.strong_cues + each.cues)) for each in self.types
         ]
         topics = centred.of([Text(each) for each in lists])
-        self._by_meaning = _centres(
+        self._by_embedding = _centres(
             np.r_[examples.vectors, TOPIC * topics], np.r_[columns, 0 : len(types)], len(types)
         )
-        self._by_words = _centres(examples.bags(), columns, len(types))
+        self._by_words = _centres(examples.bags(_FINE_BUCKETS), columns, len(types))
 
-    def weigh(self, reading: TextBatch) -> CueScores:
-        found = self._find(reading)
+    def weigh(self, batch: TextBatch) -> CueScores:
+        found = self._find(batch)
         cells = (found.rows.astype(np.int32), found.phrases.astype(np.int32))
-        shape = (len(reading), len(self._book))
+        shape = (len(batch), len(self._book))
         matrix = sparse.csr_array((found.strengths, cells), shape)
         # Each further cue adds less, so that a long text does not win by its length.
         sums = matrix @ self.weights
         totals = np.sign(sums) * (np.sqrt(1 + 2 * np.abs(sums)) - 1)
-        likeness = self._likeness(reading)
-        scores = self._scale * totals + EXAMPLES * likeness + self._bias
-        kinds = np.array([text.kind for text in reading.texts])
+        similarity = self._similarity(batch)
+        scores = self._scale * totals + EXAMPLES * similarity + self._bias
+        kinds = np.array([text.kind for text in batch.texts])
         for column, each in enumerate(self.types):
             if each.kinds:
                 scores[:, column] += KIND * np.isin(kinds, each.kinds)
-        return CueScores(found, matrix, totals, likeness, softmax(scores))
+        return CueScores(found, matrix, totals, similarity, softmax(scores))
 
     def weight(self, phrase: str, column: int) -> float:
-        """What the cues within a phrase already say for a type."""
+        """The weight that the cues within a phrase already give to a type."""
         return float(self.weights[self._book.find(words.split([phrase])).phrases, column].sum())
 
-    def gists(self, reading: TextBatch) -> Floats:
-        """What each item is about, as a unit row. Sharing a cue does not make two items alike."""
-        vectors = reading.vectors * (1 + reading.focus) / 2
-        return unit(np.hstack([vectors, reading.bags(faint=self._book.keys)]))
+    def item_vectors(self, batch: TextBatch) -> Floats:
+        """Unit rows for finding similar items. Cues count less, being shared by unlike items."""
+        vectors = batch.vectors * (1 + batch.focus) / 2
+        return unit(np.hstack([vectors, batch.bags(_BUCKETS, self._book.keys).toarray()]))
 
-    def _likeness(self, reading: TextBatch) -> Floats:
-        likeness: Floats = reading.vectors @ self._by_meaning.T * reading.focus
-        if (unread := ~reading.vectors.any(axis=1)).any():
-            likeness[unread] = reading.bags()[unread] @ self._by_words.T / 2
-        return likeness
+    def _similarity(self, batch: TextBatch) -> Floats:
+        similarity: Floats = batch.vectors @ self._by_embedding.T * batch.focus
+        if (unread := ~batch.vectors.any(axis=1)).any():
+            similarity[unread] = batch.bags(_FINE_BUCKETS)[unread] @ self._by_words.T / 2
+        return similarity
 
-    def _find(self, reading: TextBatch) -> Found:
-        zones = (reading.title, reading.prose, reading.headings)
-        columns = []
+    def _find(self, batch: TextBatch) -> FoundCues:
+        zones = (batch.title, batch.prose, batch.headings)
+        parts = []
         for zone, (text, weight) in enumerate(zip(zones, (TITLE, PROSE, HEADINGS), strict=True)):
-            matches = self._book.find(text)
-            rows = text.rows[matches.starts]
-            depth = matches.starts - np.searchsorted(text.rows, rows)
+            starts, lengths, phrases = self._book.find(text)
+            rows = text.rows[starts]
+            depth = starts - np.searchsorted(text.rows, rows)
             strengths = (weight / (1 + depth / FADE)).astype(np.float32)
-            places = np.full(len(rows), zone)
-            columns.append(
-                (rows, matches.phrases, strengths, places, matches.starts, matches.lengths)
-            )
-        rows, phrases, strengths, places, starts, lengths = (
-            np.concatenate(each) for each in zip(*columns, strict=True)
-        )
-        _, kept = np.unique(rows * len(self._book) + phrases, return_index=True)
-        return Found(
-            rows[kept],
-            phrases[kept],
-            strengths[kept],
-            places[kept],
-            starts[kept],
-            lengths[kept],
-            zones,
-        )
+            parts.append((rows, phrases, strengths, np.full(len(rows), zone), starts, lengths))
+        columns = [np.concatenate(each) for each in zip(*parts, strict=True)]
+        _, first = np.unique(columns[0] * len(self._book) + columns[1], return_index=True)
+        return FoundCues(zones, *(column[first] for column in columns))
 
 
 def _centres(examples: Floats, columns: Indexes, types: int) -> Floats:
     """For each type, how its examples differ from those of the other types."""
     centres = unit(one_hot(columns, types).T @ examples)
-    if (given := centres.any(axis=1)).sum() > 1:
-        centres[given] -= centres[given].mean(axis=0)
+    if (present := centres.any(axis=1)).sum() > 1:
+        centres[present] -= centres[present].mean(axis=0)
     return centres

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from triagedesk.core.classify.arrays import Floats, Keys
+from triagedesk.core.classify.arrays import Floats, Keys, normalised
 from triagedesk.core.classify.cues import words, zones
 from triagedesk.core.classify.cues.words import Words
-from triagedesk.core.memory.embedding import unit
 from triagedesk.storage.texts import Text
-
-BUCKETS = 512
 
 
 class TextBatch:
@@ -31,20 +29,19 @@ class TextBatch:
 
     @cached_property
     def focus(self) -> Floats:
-        """A column from 1 down: the longer a text, the more its embedding is like any other's."""
+        """How far to rely on each embedding, from 1 down: those of long texts are all alike."""
         lengths = np.array([len(text.body) for text in self.texts], np.float32)
         return (1 / (1 + lengths[:, None] / 300)).astype(np.float32)
 
-    def bags(self, faint: Keys | None = None) -> Floats:
-        """Unit rows that are close when two texts share words. `faint` stems count less."""
-        bags = np.zeros((len(self), BUCKETS), np.float32)
-        for text, weight in ((self.title, 1.0), (self.prose, 0.7)):
-            telling = ~np.isin(text.stems, words.COMMON)
-            stems = text.stems[telling]
-            values = np.where(stems & BUCKETS, 1.0, -1.0)
+    def bags(self, buckets: int, faint: Keys | None = None) -> sparse.csr_array:
+        """Hashed bags of words, as unit rows. `faint` stems count less."""
+        bags = []
+        for text in (self.title, self.prose):
+            informative = ~np.isin(text.stems, words.COMMON)
+            stems = text.stems[informative]
+            values = np.where(stems & buckets, np.float32(1), np.float32(-1))
             if faint is not None:
                 values[np.isin(stems, faint)] *= 0.4
-            cells = text.rows[telling] * BUCKETS + (stems % BUCKETS).astype(np.intp)
-            counts = np.bincount(cells, values, bags.size).reshape(bags.shape)
-            bags += weight * unit(counts.astype(np.float32))
-        return unit(bags)
+            cells = (text.rows[informative], (stems % buckets).astype(np.intp))
+            bags.append(normalised(sparse.csr_array((values, cells), (len(self), buckets))))
+        return normalised(bags[0] + 0.7 * bags[1])

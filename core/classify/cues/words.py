@@ -23,7 +23,6 @@ _TAG_ENDS = re.compile(r"[\s\[\]:|^]*(?:[\[\]|^]|:(?:\s|$)|\s[-–—]\s)[\s\[\]
 _THROWN = re.compile(r".{3,}(exception|error)")
 _ENDING = re.compile(rf"({'|'.join(LANGUAGE['endings'])})(?:e|e?s|r?ed|r?ing)?$")
 _SAME = {word: usual for usual, words in LANGUAGE["same"].items() for word in words}
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _number(token: str) -> int:
@@ -32,6 +31,7 @@ def _number(token: str) -> int:
 
 
 def _stem(token: str) -> str:
+    """Keeps a derivational ending, so that "customer" is not "custom"."""
     if not token.isalnum() and tokens.INLINE.match(token):
         return "_"
     word = tokens.form(token)
@@ -85,13 +85,6 @@ def tags_marked(text: str) -> str:
 
 def stems_of(words: Iterable[str]) -> Keys:
     return np.array([_stems[word] for word in words], np.uint64)
-
-
-def joined(first: Keys, second: Keys | np.uint64) -> Keys:
-    """One number for a sequence of two."""
-    mixed = first * _MIX
-    keys: Keys = (mixed ^ (mixed >> np.uint64(29))) + second
-    return keys
 
 
 NEGATORS = stems_of(LANGUAGE["negators"])

@@ -10,14 +10,14 @@ from triagedesk.storage.texts import Text
 
 TITLE_LIMIT = 300
 BODY_LIMIT = 12_000
-LINE_LIMIT = 150
 PROSE_LIMIT = 2_000
 ASIDE_LIMIT = 1_000
 
 _WANTED = pieces.USUAL - {"label"}
 _CHOSEN_TYPE = re.compile(
     r"\n(?:[-*] ?\[x\] (?!i\b).{1,30}|\W{0,4}+(?:(?:issue |ticket )?type|kind|category|тип)"
-    r"\W{0,2}:.{2,40})(?=\n|\Z)"
+    r"\W{0,2}:.{2,40})(?=\n|\Z)",
+    re.IGNORECASE,
 )
 _ASKS_FOR_TYPE = re.compile(r"\b(?:issue type|type of (?:issue|request)|or (?:report )?a \W?bug)")
 _NAME_BREAKS = re.compile(r"[\W_]+")
@@ -31,19 +31,17 @@ class Zones:
     headings: str
     aside: str
     """Code, quotes and the rest of the template: features for the model, but never cues."""
-    lines: list[str]
-    """Short lines whole, by which a template is recognised."""
 
 
 def of(text: Text, label_hints: bool = False) -> Zones:
-    prose, headings, aside, unfenced, chosen = [], [], [], [], []
+    prose, headings, aside, chosen = [], [], [], []
     traced = asked = False
     for tag, piece in pieces.split((text.body or text.attached)[:BODY_LIMIT], _WANTED):
-        if tag != "block":
-            unfenced.append(piece[:60] if tag == "comment" else piece)
+        if tag in ("text", "checkbox"):
+            chosen += _CHOSEN_TYPE.findall(f"\n{piece[:PROSE_LIMIT]}")
         if tag in ("heading", "empty"):
-            headings.append(piece := piece.strip().lower())
-            asked = _ASKS_FOR_TYPE.search(piece) is not None
+            headings.append(piece.strip())
+            asked = _ASKS_FOR_TYPE.search(piece.lower()) is not None
         elif tag != "text":
             aside.append(piece[:300])
             traced |= tag == "trace"
@@ -52,9 +50,6 @@ def of(text: Text, label_hints: bool = False) -> Zones:
                 chosen.append(answer)
             prose.append(piece)
             asked = False
-    shown = "\n".join(["", *unfenced]).lower()
-    chosen += _CHOSEN_TYPE.findall(shown)
-    lines = map(str.strip, shown.split("\n", LINE_LIMIT)[:LINE_LIMIT])
     titles = [text.title[:TITLE_LIMIT], *(text.labels if label_hints else ())]
     if text.file_name:
         titles.append(_NAME_BREAKS.sub(" ", PurePath(text.file_name).stem))
@@ -66,7 +61,6 @@ def of(text: Text, label_hints: bool = False) -> Zones:
         prose="\n".join(prose).replace("\n\n", "\n")[:PROSE_LIMIT],
         headings="\n".join(headings)[:ASIDE_LIMIT].replace("?", "."),
         aside="".join(aside)[:ASIDE_LIMIT],
-        lines=[line for line in lines if 0 < len(line) < 120],
     )
 
 

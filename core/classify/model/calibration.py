@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from triagedesk.core.classify.arrays import Flags, Floats, Indexes, softmax
 
 CUE_ODDS = 7
-"""Cues alone are never surer than seven to one: they have not been tried on this team's items."""
-CAUTION = 8.0
-"""How firmly the sharpness stays where it began until examples say otherwise."""
+"""The best odds that cues alone can give, since they are untested on this team's items."""
+TEMPERATURE_PENALTY = 8.0
+"""Keeps the temperature near its initial value while examples are few."""
 Z = 1.645
 """Precision is claimed at its one-sided 95% lower bound."""
 FEWEST_HELD_OUT_A_TYPE = 5
@@ -46,7 +46,7 @@ def initial_inverse_temperature(types: int) -> float:
 
 
 def inverse_temperature(scores: Floats, labels: Indexes) -> float:
-    """The factor on held-out scores that best predicts their labels."""
+    """Temperature scaling: the factor on held-out scores with the least log loss."""
     steps = np.linspace(-1, 2, 61)
     factors = initial_inverse_temperature(scores.shape[1]) * np.exp(steps)
     rows = np.arange(len(labels))
@@ -54,14 +54,14 @@ def inverse_temperature(scores: Floats, labels: Indexes) -> float:
         -np.log(softmax(scores * float(factor))[rows, labels].clip(1e-4)).sum()
         for factor in factors
     ]
-    return float(factors[np.argmin(losses + CAUTION * steps**2)])
+    return float(factors[np.argmin(losses + TEMPERATURE_PENALTY * steps**2)])
 
 
 def thresholds(held_out: HeldOut, precision: float, allowed: Flags) -> Floats:
-    """For each type, the confidence from which it may be accepted alone; infinite for never.
+    """For each type, the confidence from which it may be auto-accepted; infinite for never.
 
-    The bar is the lowest at which the trials show this precision. A type gets it only if its own
-    trials above the bar show that precision too.
+    It is the lowest confidence above which the held-out predictions reach this precision. A type
+    gets it only if its own predictions above it reach that precision too.
     """
     eligible = allowed[held_out.guesses]
     order = np.argsort(-held_out.confidences[eligible], kind="stable")

@@ -1,4 +1,4 @@
-"""Remembers the sheets of items that are scored again after every decision."""
+"""Remembers the features of items that are scored again after every decision."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class CachedPage:
 
 
 class FeatureCache:
-    """Keeps the sheets of a set of items that changes little from one decision to the next."""
+    """Keeps the features of a set of items that changes little from one decision to the next."""
 
     def __init__(self, read: Callable[[Sequence[int]], FeatureMatrix]) -> None:
         self._read = read
@@ -50,6 +50,5 @@ class FeatureCache:
         keys = [(item_id, revisions.get(item_id, 0)) for item_id in ids]
         pages = self.pages(dict(keys))
         rows = {key: row for row, key in enumerate(key for page in pages for key in page.keys)}
-        return FeatureMatrix.stacked([page.inputs for page in pages]).take(
-            np.array([rows[k] for k in keys])
-        )
+        everything = FeatureMatrix.stacked([page.inputs for page in pages])
+        return everything.take(np.array([rows[key] for key in keys]))

@@ -18,22 +18,22 @@ from triagedesk.core.classify.model import features
 class FeatureMatrix:
     features: sparse.csr_array
     shares: Floats
-    """What the profile's cues say."""
-    gists: Floats
+    """Each type's probability by the profile alone."""
+    item_vectors: Floats
     sources: Indexes
 
     @classmethod
-    def of(cls, reading: TextBatch, cue_scores: CueScores, gists: Floats) -> Self:
-        sources = [zlib.crc32(text.source.encode(errors="replace")) for text in reading.texts]
-        matrix = features.matrix(reading, cue_scores)
-        return cls(matrix, cue_scores.shares, gists, np.array(sources, np.intp))
+    def of(cls, batch: TextBatch, cue_scores: CueScores, item_vectors: Floats) -> Self:
+        sources = [zlib.crc32(text.source.encode(errors="replace")) for text in batch.texts]
+        matrix = features.matrix(batch, cue_scores)
+        return cls(matrix, cue_scores.shares, item_vectors, np.array(sources, np.intp))
 
     @classmethod
     def stacked(cls, matrices: Sequence[Self]) -> Self:
         return cls(
             sparse.vstack([each.features for each in matrices], format="csr"),
             np.concatenate([each.shares for each in matrices]),
-            np.concatenate([each.gists for each in matrices]),
+            np.concatenate([each.item_vectors for each in matrices]),
             np.concatenate([each.sources for each in matrices]),
         )
 
@@ -42,5 +42,5 @@ class FeatureMatrix:
 
     def take(self, rows: Indexes) -> Self:
         return type(self)(
-            self.features[rows], self.shares[rows], self.gists[rows], self.sources[rows]
+            self.features[rows], self.shares[rows], self.item_vectors[rows], self.sources[rows]
         )

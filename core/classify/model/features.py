@@ -1,19 +1,16 @@
 """The numbers that the learner sees for an item. They depend on no other item."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from triagedesk.core.classify.arrays import Indexes, Keys
+from triagedesk.core.classify.arrays import Indexes, Keys, hashed, normalised
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.scoring import CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.cues.words import Words
-from triagedesk.core.classify.cues.zones import BODY_LIMIT, Zones
-from triagedesk.storage.texts import Text
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +20,11 @@ class Block:
     bits: int
     weight: float
     broad: bool = False
-    """Unrelated items share it, so it counts only once there are enough decisions."""
+    """Unrelated items often share it, so it is scaled down while examples are few."""
     counted: bool = True
     """Its features are present or absent, rather than measured for every item."""
     crowded: float = 1.0
-    """Its scale when there are very many types."""
+    """Its scale when the taxonomy has very many types."""
 
 
 # Widest first, so that each block starts at a multiple of its own width.
@@ -36,12 +33,10 @@ BLOCKS = {
     "letters": Block(18, 0.9, crowded=2.0),
     "title": Block(17, 0.9),
     "words": Block(17, 0.9),
-    "lines": Block(17, 0.9, broad=True),
     "aside": Block(16, 0.9, broad=True),
     "headings": Block(14, 0.9, broad=True),
     "cues": Block(14, 0.9, broad=True),
-    "meaning": Block(14, 1.0, counted=False),
-    "shape": Block(12, 0.7, broad=True),
+    "embedding": Block(14, 1.0, counted=False),
     "totals": Block(12, 0.25, broad=True, counted=False),
     "shares": Block(12, 0.3, broad=True, counted=False),
 }
@@ -55,60 +50,49 @@ BLOCK_OF = np.searchsorted(ENDS, np.arange(0, WIDTH, GRAIN), side="right")
 SOFTNESS = 4.0
 """Added to a block's squared length, so that two words do not weigh as much as twenty."""
 COMMON_WEIGHT = 0.6
-_BODY_SIGNS = ("```", "![", "http", "@", "?", "#", "/pull/", "/blob/", "1. ", " I ", " we ", "<!--")
-_TITLE_SIGNS = "`:[(?_"
 
 Entries = tuple[Indexes, Keys]
 
 
-def matrix(reading: TextBatch, cue_scores: CueScores) -> sparse.csr_array:
-    zones, title, prose, headings = reading.zones, reading.title, reading.prose, reading.headings
+def matrix(batch: TextBatch, cue_scores: CueScores) -> sparse.csr_array:
+    title, prose, headings = batch.title, batch.prose, batch.headings
     counted = {
         "title": _both(_singles(title), _pairs(title)),
-        "letters": _letters([each.title for each in zones]),
+        "letters": _letters([each.title for each in batch.zones]),
         "words": _singles(prose),
         "pairs": _pairs(prose),
         "headings": _both(_singles(headings), _pairs(headings)),
-        "aside": _singles(reading.aside),
-        "lines": _strings([each.lines for each in zones]),
-        "shape": _strings(list(map(_shape, reading.texts, zones))),
+        "aside": _singles(batch.aside),
     }
-    parts = {name: _counts(name, *entries, len(reading)) for name, entries in counted.items()}
-    parts["cues"] = _normalised(cue_scores.matrix.copy())
+    parts = {name: _counts(name, *entries, len(batch)) for name, entries in counted.items()}
+    parts["cues"] = normalised(cue_scores.matrix.copy(), SOFTNESS)
     parts["totals"] = sparse.csr_array(cue_scores.totals)
     parts["shares"] = sparse.csr_array(cue_scores.shares)
-    parts["meaning"] = sparse.csr_array(reading.vectors)
+    parts["embedding"] = sparse.csr_array(batch.vectors)
     for name, block in BLOCKS.items():
-        parts[name].resize(len(reading), 1 << block.bits)
+        parts[name].resize(len(batch), 1 << block.bits)
         parts[name].data *= block.weight**0.5
     return sparse.hstack([parts[name] for name in BLOCKS], format="csr", dtype=np.float32)
 
 
 def columns(block: str, keys: Keys) -> Indexes:
     """Where these features of a block are in the matrix."""
-    return _STARTS[block] + _hashed(block, keys)
+    return _STARTS[block] + _buckets(block, keys)
 
 
-def _hashed(block: str, keys: Keys) -> Indexes:
-    scrambled = words.joined(keys, np.uint64(0))
-    return (scrambled >> np.uint64(64 - BLOCKS[block].bits)).astype(np.intp)
+def _buckets(block: str, keys: Keys) -> Indexes:
+    return (hashed(keys) >> np.uint64(64 - BLOCKS[block].bits)).astype(np.intp)
 
 
 def _counts(block: str, rows: Indexes, keys: Keys, height: int) -> sparse.csr_array:
     bits = BLOCKS[block].bits
-    cells, counts = np.unique(rows << bits | _hashed(block, keys), return_counts=True)
+    cells, counts = np.unique(rows << bits | _buckets(block, keys), return_counts=True)
     indexes = (cells & ((1 << bits) - 1)).astype(np.int32)
     values = 1 + np.log(counts, dtype=np.float32)
     if block in ("title", "words"):
-        values[np.isin(indexes, _hashed(block, words.COMMON), kind="table")] *= COMMON_WEIGHT
+        values[np.isin(indexes, _buckets(block, words.COMMON), kind="table")] *= COMMON_WEIGHT
     starts = np.searchsorted(cells, np.arange(height + 1) << bits).astype(np.int32)
-    return _normalised(sparse.csr_array((values, indexes, starts), (height, 1 << bits)))
-
-
-def _normalised(part: sparse.csr_array) -> sparse.csr_array:
-    rows = np.repeat(np.arange(part.shape[0]), np.diff(part.indptr))
-    part.data /= np.sqrt(np.bincount(rows, part.data**2) + SOFTNESS)[rows]
-    return part
+    return normalised(sparse.csr_array((values, indexes, starts), (height, 1 << bits)), SOFTNESS)
 
 
 def _both(*entries: Entries) -> Entries:
@@ -123,7 +107,7 @@ def _singles(text: Words) -> Entries:
 
 def _pairs(text: Words) -> Entries:
     inner = text.rows[:-1] == text.rows[1:]
-    return text.rows[:-1][inner], words.joined(text.stems[:-1], text.stems[1:])[inner]
+    return text.rows[:-1][inner], hashed(text.stems[:-1], text.stems[1:])[inner]
 
 
 def _letters(titles: Sequence[str]) -> Entries:
@@ -132,30 +116,9 @@ def _letters(titles: Sequence[str]) -> Entries:
     encoded = "".join(padded).encode("utf-32-le", errors="replace")
     letters = np.frombuffer(encoded, np.uint32).astype(np.uint64)
     rows = np.repeat(np.arange(len(titles)), [len(title) for title in padded])
-    runs, keys = [], words.joined(letters[:-1], letters[1:])
+    runs, keys = [], hashed(letters[:-1], letters[1:])
     for length in (3, 4, 5):
-        keys = words.joined(keys[:-1], letters[length - 1 :])
+        keys = hashed(keys[:-1], letters[length - 1 :])
         inner = rows[: len(keys)] == rows[length - 1 :]
         runs.append((rows[: len(keys)][inner], keys[inner]))
     return _both(*runs)
-
-
-def _strings(lists: Sequence[Sequence[str]]) -> Entries:
-    rows = np.repeat(np.arange(len(lists)), [len(each) for each in lists])
-    keys = [zlib.crc32(string.encode(errors="replace")) for each in lists for string in each]
-    return rows, np.array(keys, np.uint64)
-
-
-def _shape(text: Text, zones: Zones) -> list[str]:
-    """How an item is written, whatever it is about."""
-    title, body = text.title.strip() or " ", text.body[:BODY_LIMIT]
-    sizes = (len(body), len(zones.prose), title.count(" "), zones.headings.count("\n"))
-    return [
-        text.kind,
-        f"capital {title[0].isupper()}",
-        f"ends {'' if title[-1].isalnum() else title[-1]}",
-        f"aside {len(zones.aside).bit_length() // 2}",
-        *(f"size {number} {size.bit_length()}" for number, size in enumerate(sizes)),
-        *(sign for sign in _BODY_SIGNS if sign in body),
-        *(f"title {sign}" for sign in _TITLE_SIGNS if sign in title),
-    ]

@@ -8,8 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from triagedesk.core.base.progress import Progress
-from triagedesk.core.classify.arrays import Flags, Floats, Indexes, softmax
-from triagedesk.core.classify.cues import words
+from triagedesk.core.classify.arrays import Flags, Floats, Indexes, hashed, softmax
 from triagedesk.core.classify.model import calibration
 from triagedesk.core.classify.model.calibration import HeldOut
 from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
@@ -19,7 +18,7 @@ from triagedesk.core.classify.model.precedents import Precedents
 from triagedesk.core.classify.model.training_set import UNKNOWN, Examples, latest_of_each
 
 FOLDS = 5
-FEWEST_TO_TRY = 10
+FEWEST_TO_VALIDATE = 10
 ENOUGH_HELD_OUT = 1800
 """Once this many examples have been held out, further folds would add time and little else."""
 MOST_PRECEDENTS = 1000
@@ -52,19 +51,19 @@ class Fitted:
         risky: Flags,
         progress: Progress | None = None,
     ) -> Self:
-        tried, scores = _held_out(inputs, examples, risky, progress)
-        labels = examples.labels[tried]
+        rows, scores = _held_out(inputs, examples, risky, progress)
+        labels = examples.labels[rows]
         inverse_temperature = calibration.inverse_temperature(scores, labels)
         odds = softmax(scores * inverse_temperature)
         owned = np.flatnonzero(examples.owners != UNKNOWN)
         cited = latest_of_each(examples.labels, MOST_PRECEDENTS)
-        gists = as_stored(inputs.gists[cited])
+        item_vectors = as_stored(inputs.item_vectors[cited])
         return cls(
             TypeHead.fit(inputs, examples.labels, risky),
             OwnerHead.fit(inputs.take(owned), examples.labels[owned], examples.owners[owned]),
             inverse_temperature,
             HeldOut(labels, odds.argmax(axis=1), odds.max(axis=1)),
-            Precedents(examples.ids[cited], examples.labels[cited], gists),
+            Precedents(examples.ids[cited], examples.labels[cited], item_vectors),
         )
 
     def to_bytes(self) -> bytes:
@@ -85,9 +84,9 @@ def _held_out(
 ) -> tuple[Indexes, Floats]:
     """Rows, and their scores by models fitted without them."""
     # By a hash of the id, so that a new example leaves the others in their folds.
-    folds = (words.joined(examples.ids.astype(np.uint64), np.uint64(0)) >> np.uint64(8)) % FOLDS
+    folds = (hashed(examples.ids.astype(np.uint64)) >> np.uint64(8)) % FOLDS
     rows, scores = [np.zeros(0, np.intp)], [inputs.shares[:0]]
-    for fold in range(FOLDS if len(examples) >= FEWEST_TO_TRY else 0):
+    for fold in range(FOLDS if len(examples) >= FEWEST_TO_VALIDATE else 0):
         held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         if len(held) and len(kept) and sum(map(len, rows)) < ENOUGH_HELD_OUT:
             head = TypeHead.fit(inputs.take(kept), examples.labels[kept], risky)

@@ -23,7 +23,7 @@ USUAL = 0
 class TypeHead:
     weights: Weights
     trust: Floats
-    """For each type, how much its cues still count."""
+    """For each type, the factor on the probability that the profile gives it."""
     counts: Indexes
 
     @classmethod
@@ -33,11 +33,11 @@ class TypeHead:
     @classmethod
     def fit(cls, inputs: FeatureMatrix, labels: Indexes, risky: Flags) -> Self:
         wanted, shares = one_hot(labels, inputs.shares.shape[1]), inputs.shares
-        # Even sound cues give up half of their say: the learner has them as features too.
-        borne_out = (wanted * shares).sum(axis=0) / 2
-        # As the common types grow strong, so do a risky type's cues, until examples refute them.
+        # Even accurate cues end at half weight here, because they are also among the features.
+        confirmed = (wanted * shares).sum(axis=0) / 2
+        # A risky type's cues start at up to double weight, or common types would drown them out.
         assumed = 1 + risky * len(labels) / (len(labels) + FLOOD_EXAMPLES)
-        trust = (borne_out + TRUST_EXAMPLES * assumed) / ((shares**2).sum(axis=0) + TRUST_EXAMPLES)
+        trust = (confirmed + TRUST_EXAMPLES * assumed) / ((shares**2).sum(axis=0) + TRUST_EXAMPLES)
         trust = trust.clip(0, assumed).astype(np.float32)
         weights = linear.fit(inputs, labels, trust * shares)
         return cls(weights, trust, np.bincount(labels, minlength=len(trust)))
@@ -50,8 +50,8 @@ class TypeHead:
 @dataclass(frozen=True, slots=True)
 class OwnerHead:
     weights: Weights
-    habits: Floats
-    """Types by owners: where items of each type have gone."""
+    priors: Floats
+    """Types by owners: half the share of each type's examples that went to each owner."""
     unusual: int
     """How many examples chose another owner than the profile's."""
 
@@ -67,17 +67,17 @@ class OwnerHead:
         wanted = one_hot(owners, owners.max() + 1)
         counts = one_hot(labels, types).T @ wanted
         counts[:, USUAL] += USUAL_EXAMPLES
-        habits = counts / counts.sum(axis=1, keepdims=True) / 2
-        weights = linear.fit(inputs, owners, habits[labels])
-        return cls(weights, habits, int((owners != USUAL).sum()))
+        priors = counts / counts.sum(axis=1, keepdims=True) / 2
+        weights = linear.fit(inputs, owners, priors[labels])
+        return cls(weights, priors, int((owners != USUAL).sum()))
 
     def moves(self, inputs: FeatureMatrix) -> Floats:
-        """What the text adds to the habits."""
+        """How far each item's text moves the owners' scores from the priors."""
         return soft_threshold(self.weights.scores(inputs), self.unusual)
 
 
 def soft_threshold(moves: Floats, examples: int) -> Floats:
-    """Drops small moves while examples are few: those come from words that any two items share."""
+    """Zeroes small changes of score while examples are few, since those are mostly chance."""
     sizes = np.abs(moves).max(axis=1, keepdims=True) * max(1, examples) ** 0.5 / DEAD_ZONE
     kept: Floats = moves * (2 * (sizes - 1)).clip(0, 1)
     return kept

@@ -18,11 +18,11 @@ BROAD_AFTER = 20
 """With this many examples, the broad features count half."""
 SOURCE_EXAMPLES = 30
 """A source with this many examples gets weights of its own, on top of the shared ones."""
-TELLING_EXAMPLES = 5
+NAIVE_BAYES_EXAMPLES = 5
 FEW_TYPES = 10
 MOST_AGREEMENT = 4
 UNSETTLED = 0.97
-"""A feature with this much freedom was hardly seen in earlier examples."""
+"""A feature with more `freedom` than this was hardly seen in earlier examples."""
 MOST_WEIGHTS = 4_000_000
 
 _BROAD = np.array([block.broad for block in BLOCKS.values()])
@@ -37,7 +37,7 @@ class Weights:
     matrix: Floats
     """Features by outputs, with a last row of zeros for every other feature."""
     freedom: Floats
-    """For each feature, how much these examples leave for later ones to say."""
+    """For each feature, how far later examples may move its weight: 1 if it was never seen."""
     sources: Indexes
 
     def scores(self, inputs: FeatureMatrix) -> Floats:
@@ -61,12 +61,14 @@ def fit(inputs: FeatureMatrix, labels: Indexes, prior: Floats) -> Weights:
     wide = _widened(inputs, sources)
     columns = _commonest(wide, MOST_WEIGHTS // prior.shape[1])
     narrow = _among(wide, _lookup(columns))
-    kinds = float(1 / ((np.bincount(labels) / len(labels)) ** 2).sum())
-    # Many types have few examples each: too few to show which features tell, and to be fitted
-    # loosely. Runs of letters, which carry over to other forms and spellings, then serve best.
-    crowding = max(0.0, 1 - FEW_TYPES / kinds)
-    penalty = PENALTY * min(1, (3 / kinds) ** 0.5)
-    scales = _telling(narrow, labels, columns) ** (1 - crowding) * _breadth(columns, len(inputs))
+    effective_types = float(1 / ((np.bincount(labels) / len(labels)) ** 2).sum())
+    # With many types each has few examples. Naive Bayes scaling is then unreliable, the penalty
+    # has to be weaker, and runs of letters generalise better than whole words.
+    crowding = max(0.0, 1 - FEW_TYPES / effective_types)
+    penalty = PENALTY * min(1, (3 / effective_types) ** 0.5)
+    scales = _naive_bayes_scales(narrow, labels, columns) ** (1 - crowding) * _breadth(
+        columns, len(inputs)
+    )
     scales[:-1] *= _CROWDED[_blocks(columns)] ** crowding
     if len(sources):
         scales *= 0.8
@@ -78,7 +80,7 @@ def fit(inputs: FeatureMatrix, labels: Indexes, prior: Floats) -> Weights:
 
 
 def fit_recent(earlier: Weights, inputs: FeatureMatrix, labels: Indexes, prior: Floats) -> Weights:
-    """Weights to add to the earlier ones, which move the features that those left unsettled."""
+    """Weights to add to the earlier ones, mostly on features that those hardly saw."""
     columns = _commonest(inputs.features, WIDTH)
     narrow = _among(inputs.features, _lookup(columns))
     freedom = earlier.freedom[earlier.lookup[np.r_[columns, 0]]]
@@ -86,9 +88,8 @@ def fit_recent(earlier: Weights, inputs: FeatureMatrix, labels: Indexes, prior: 
     counts = _present(narrow).T @ one_hot(labels, prior.shape[1])
     agreement = (2 * counts.max(axis=1) - counts.sum(axis=1)).clip(1, MOST_AGREEMENT)
     novelty = np.r_[_COUNTED[_blocks(columns)], False] * (freedom > UNSETTLED)
-    scales = (np.sqrt(freedom) * agreement**novelty).astype(np.float32) * _breadth(
-        columns, len(inputs)
-    )
+    scales = (np.sqrt(freedom) * agreement**novelty).astype(np.float32)
+    scales *= _breadth(columns, len(inputs))
     matrix = solver.solve(narrow, scales, labels, prior, RECENT_PENALTY)
     return Weights(columns, matrix, np.ones_like(scales), np.zeros(0, np.intp))
 
@@ -99,7 +100,7 @@ def as_stored(values: NDArray[np.floating]) -> Floats:
 
 
 def _major_sources(sources: Indexes, labels: Indexes) -> Indexes:
-    """Not those with a single label: there the source's name would stand in for the answer."""
+    """Those with enough examples and more than one label, or the source would be the answer."""
     names, counts = np.unique(sources, return_counts=True)
     large = names[(counts >= SOURCE_EXAMPLES) & (counts <= len(sources) - SOURCE_EXAMPLES)]
     return np.array([name for name in large if np.ptp(labels[sources == name])], np.intp)
@@ -137,7 +138,7 @@ def _lookup(columns: Indexes) -> NDArray[np.int32]:
 
 
 def _among(matrix: sparse.csr_array, lookup: NDArray[np.int32]) -> sparse.csr_array:
-    """The matrix with only the looked-up columns, and all others thrown together in a last one."""
+    """The matrix with only the looked-up columns, and all others summed in a last one."""
     shape = (matrix.shape[0], lookup[-1] + 1)
     return sparse.csr_array((matrix.data, lookup.take(matrix.indices), matrix.indptr), shape)
 
@@ -157,12 +158,12 @@ def _breadth(columns: Indexes, examples: int) -> Floats:
     return np.append(np.where(_BROAD[_blocks(columns)], share, 1), 0).astype(np.float32)
 
 
-def _telling(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Floats:
+def _naive_bayes_scales(matrix: sparse.csr_array, labels: Indexes, columns: Indexes) -> Floats:
     """Favours features that occur mostly under one label, as naive Bayes would.
 
-    Each label is held against its own frequency, so the words of a rare one stand out.
+    Counts are relative to each label's frequency, so the words of a rare one stand out.
     """
-    frequent = np.flatnonzero(np.bincount(labels) >= TELLING_EXAMPLES)
+    frequent = np.flatnonzero(np.bincount(labels) >= NAIVE_BAYES_EXAMPLES)
     if len(frequent) < 2:
         return np.ones(matrix.shape[1], np.float32)
     members = (labels[:, None] == frequent).astype(np.float32)

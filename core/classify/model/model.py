@@ -19,18 +19,18 @@ from triagedesk.core.items.taxonomy import Taxonomy
 MOST_RISK_WEIGHT = 10.0
 """A very rare, risky type is suggested once it is a tenth as likely as the favourite."""
 RISK_WEIGHT_EXAMPLES = 30
-SUSPICION = 0.1
-"""Nothing is accepted alone while a type that needs approval is this likely."""
-SUREST, SUREST_UNTRIED = 0.99, 0.89
+GUARDED_LIMIT = 0.1
+"""Nothing is auto-accepted while a type that needs approval is this likely."""
+CONFIDENCE_CAP, UNTESTED_CAP = 0.99, 0.89
 FEWEST_HELD_OUT = 25
-"""With fewer, nothing shows that nine in ten would be right."""
+"""Fewer held-out examples cannot support a confidence of 0.9."""
 
 
 @dataclass(frozen=True, slots=True)
 class Scores:
     types: Floats
     owners: Floats
-    gists: Floats
+    item_vectors: Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class Model:
         types = taxonomy.types.values()
         self._guarded = np.array([each.requires_approval for each in types])
         self.risk_weights = np.where(taxonomy.risky, _risk_weights(fitted.types.counts), 1)
-        self._surest = _surest(fitted.held_out, len(types))
+        self._confidence_caps = _confidence_caps(fitted.held_out, len(types))
         self.thresholds = np.full(len(types), np.inf, np.float32)
         if settings.auto_accept:
             self.thresholds = calibration.thresholds(
@@ -86,9 +86,8 @@ class Model:
 
     def settled_scores(self, inputs: FeatureMatrix) -> Scores:
         """The part of the scores that holds for as long as `fitted` is the same."""
-        return Scores(
-            self.fitted.types.scores(inputs), self.fitted.owners.moves(inputs), inputs.gists
-        )
+        types, owners = self.fitted.types, self.fitted.owners
+        return Scores(types.scores(inputs), owners.moves(inputs), inputs.item_vectors)
 
     def scores(self, inputs: FeatureMatrix, settled: Scores | None = None) -> Scores:
         settled = settled or self.settled_scores(inputs)
@@ -97,7 +96,9 @@ class Model:
             types = types + soft_threshold(self._recent_types.scores(inputs), self._recent)
         if self._recent_owners:
             owners = owners + soft_threshold(self._recent_owners.scores(inputs), self._recent)
-        return Scores(self._type_anchors.pulled(types, inputs.gists), owners, inputs.gists)
+        return Scores(
+            self._type_anchors.pulled(types, inputs.item_vectors), owners, inputs.item_vectors
+        )
 
     def cues_alone(self, shares: Floats) -> Scores:
         return Scores(shares, np.zeros((len(shares), 1), np.float32), shares[:, :0])
@@ -106,11 +107,11 @@ class Model:
         odds = softmax(scores.types * self.fitted.inverse_temperature)
         labels = (odds * self.risk_weights).argmax(axis=1)
         chances = odds[np.arange(len(labels)), labels]
-        confidences = chances.astype(float).clip(max=self._surest[labels]).round(2)
+        confidences = chances.astype(float).clip(max=self._confidence_caps[labels]).round(2)
         unsure = (confidences < self._unsure_below) | (labels != odds.argmax(axis=1))
-        suspect = odds[:, self._guarded].sum(axis=1) >= SUSPICION
-        leanings = self._padded(self.fitted.owners.habits)[labels] + scores.owners
-        columns = self._owner_anchors.pulled(leanings, scores.gists).argmax(axis=1)
+        suspect = odds[:, self._guarded].sum(axis=1) >= GUARDED_LIMIT
+        owner_scores = self._padded(self.fitted.owners.priors)[labels] + scores.owners
+        columns = self._owner_anchors.pulled(owner_scores, scores.item_vectors).argmax(axis=1)
         usual = [each.owner for each in self.taxonomy.types.values()]
         owners = [
             usual[label] if column == USUAL else self._owners[column]
@@ -126,10 +127,10 @@ class Model:
         settled = self.settled_scores(inputs)
         self._recent_types = linear.fit_recent(earlier, inputs, examples.labels, settled.types)
         self.counts = self.counts + np.bincount(examples.labels, minlength=len(self.counts))
-        self.precedents.append(Precedents(examples.ids, examples.labels, inputs.gists))
+        self.precedents.append(Precedents(examples.ids, examples.labels, inputs.item_vectors))
         owned = np.flatnonzero(examples.owners != UNKNOWN)
         if len(self._owners) > 1 and len(owned):
-            expected = self._padded(self.fitted.owners.habits[examples.labels] + settled.owners)
+            expected = self._padded(self.fitted.owners.priors[examples.labels] + settled.owners)
             self._recent_owners = linear.fit_recent(
                 earlier, inputs.take(owned), examples.owners[owned], expected[owned]
             )
@@ -146,16 +147,15 @@ class Model:
         return np.pad(owners, ((0, 0), (0, len(self._owners) - owners.shape[1])))
 
 
-def _surest(held_out: calibration.HeldOut, types: int) -> NDArray[np.float64]:
-    """Trials of other types say nothing of how often a guess of this one is right."""
+def _confidence_caps(held_out: calibration.HeldOut, types: int) -> NDArray[np.float64]:
+    """A type gets the higher cap only once enough held-out examples were predicted as it."""
     tried = np.bincount(held_out.guesses, minlength=types) >= calibration.FEWEST_HELD_OUT_A_TYPE
-    return np.where(tried & (len(held_out.labels) >= FEWEST_HELD_OUT), SUREST, SUREST_UNTRIED)
+    return np.where(tried & (len(held_out.labels) >= FEWEST_HELD_OUT), CONFIDENCE_CAP, UNTESTED_CAP)
 
 
 def _risk_weights(counts: Indexes) -> Floats:
-    """Grows with a type's rarity, once it has examples enough for its odds to mean something."""
-    rarity = ((counts.max() + RISK_WEIGHT_EXAMPLES) / (counts + RISK_WEIGHT_EXAMPLES)).clip(
-        max=MOST_RISK_WEIGHT
-    )
+    """Grows with a type's rarity, once it has enough examples to be predicted reliably."""
+    padded = counts + RISK_WEIGHT_EXAMPLES
+    rarity = (padded.max() / padded).clip(max=MOST_RISK_WEIGHT)
     risk_weights: Floats = rarity ** (counts / (counts + RISK_WEIGHT_EXAMPLES / 3))
     return risk_weights

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from triagedesk.core.base.text import counted
-from triagedesk.core.classify.arrays import Floats, Indexes
+from triagedesk.core.classify.arrays import Floats, Indexes, hashed
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.scoring import IDLE, Cues, CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
@@ -20,18 +20,18 @@ LIKE_EXAMPLES = 0.12
 
 
 def explain(
-    model: Model, cues: Cues, reading: TextBatch, cue_scores: CueScores, verdicts: Verdicts
+    model: Model, cues: Cues, batch: TextBatch, cue_scores: CueScores, verdicts: Verdicts
 ) -> list[str]:
     labels, names = verdicts.labels, model.taxonomy.names
     cue_words = _cue_words(cues, cue_scores, labels)
-    learned_words = _learned_words(model, reading, labels) if model.has_learned else {}
-    precedents = _precedents(model, cues.gists(reading), labels) if model.has_learned else {}
-    likeness = cue_scores.likeness[np.arange(len(labels)), labels].tolist()
+    learned_words = _learned_words(model, batch, labels) if model.has_learned else {}
+    precedents = _precedents(model, cues.item_vectors(batch), labels) if model.has_learned else {}
+    similarity = cue_scores.similarity[np.arange(len(labels)), labels].tolist()
     others = np.where(np.arange(len(names)) == labels[:, None], -1, verdicts.odds).argmax(axis=1)
     counts = model.counts.tolist()
     rationales = []
     for row, label in enumerate(labels.tolist()):
-        kind, route, reasons = reading.texts[row].kind, cues.types[label], []
+        kind, route, reasons = batch.texts[row].kind, cues.types[label], []
         if kind in route.kinds:
             reasons.append(f"It came as {'an' if kind == 'alert' else 'a'} {kind}.")
         if found := cue_words.get(row):
@@ -42,7 +42,7 @@ def explain(
             )
         if similar := precedents.get(row):
             reasons.append(f"Like {' and '.join(similar)}, decided as {names[label]}.")
-        if not reasons and likeness[row] > LIKE_EXAMPLES:
+        if not reasons and similarity[row] > LIKE_EXAMPLES:
             reasons.append(f"No cue for {names[label]}, but it reads like that type's examples.")
         elif not reasons:
             reasons.append(f"No cue or earlier decision points to {names[label]}.")
@@ -82,10 +82,10 @@ def _cue_words(cues: Cues, cue_scores: CueScores, labels: Indexes) -> dict[int, 
     return named
 
 
-def _learned_words(model: Model, reading: TextBatch, labels: Indexes) -> dict[int, list[str]]:
+def _learned_words(model: Model, batch: TextBatch, labels: Indexes) -> dict[int, list[str]]:
     named: dict[int, list[str]] = defaultdict(list)
-    for block, text in (("title", reading.title), ("words", reading.prose)):
-        _, places = np.unique(words.joined(text.stems, text.rows.astype(np.uint64)), True)
+    for block, text in (("title", batch.title), ("words", batch.prose)):
+        _, places = np.unique(hashed(text.stems, text.rows.astype(np.uint64)), True)
         places = places[~np.isin(text.stems[places], _IDLE)]
         rows, columns = text.rows[places], features.columns(block, text.stems[places])
         strengths = np.zeros(len(places), np.float32)
@@ -97,17 +97,19 @@ def _learned_words(model: Model, reading: TextBatch, labels: Indexes) -> dict[in
     return named
 
 
-def _precedents(model: Model, gists: Floats, labels: Indexes) -> dict[int, list[str]]:
+def _precedents(model: Model, item_vectors: Floats, labels: Indexes) -> dict[int, list[str]]:
     named: dict[int, list[str]] = defaultdict(list)
     for label in np.unique(labels):
         ids = np.concatenate([each.ids[each.labels == label] for each in model.precedents])
-        known = np.concatenate([each.gists[each.labels == label] for each in model.precedents])
+        known = np.concatenate(
+            [each.item_vectors[each.labels == label] for each in model.precedents]
+        )
         rows = np.flatnonzero(labels == label)
-        closeness = gists[rows] @ known.T
+        similarity = item_vectors[rows] @ known.T
         for _ in range(min(2, len(ids))):
-            nearest = (np.arange(len(rows)), closeness.argmax(axis=1))
-            alike = closeness[nearest] >= ALIKE
+            nearest = (np.arange(len(rows)), similarity.argmax(axis=1))
+            alike = similarity[nearest] >= ALIKE
             for row, item_id in zip(rows[alike].tolist(), ids[nearest[1][alike]], strict=True):
                 named[row].append(f"#{item_id}")
-            closeness[nearest] = -1
+            similarity[nearest] = -1
     return named

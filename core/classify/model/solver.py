@@ -7,8 +7,7 @@ many, only the types that compete for an item are pushed apart, which ridge regr
 import numpy as np
 from scipy import sparse
 
-from triagedesk.core.classify.arrays import Floats, Indexes, one_hot
-from triagedesk.core.classify.cues import words
+from triagedesk.core.classify.arrays import Floats, Indexes, hashed, one_hot
 
 TOLERANCE = 0.01
 GROUP = 500
@@ -18,7 +17,7 @@ PROBES = 12
 
 
 def sparsemax(scores: Floats) -> Floats:
-    """The nearest rows that are shares of one. Low scores get exactly nothing."""
+    """Projects each row onto the probability simplex, so that low scores get exactly 0."""
     sums = np.cumsum(-np.sort(-scores, axis=1), axis=1)
     cuts = (sums - 1) / np.arange(1, scores.shape[1] + 1, dtype=np.float32)
     shares: Floats = (scores - cuts.max(axis=1, keepdims=True)).clip(0)
@@ -26,7 +25,7 @@ def sparsemax(scores: Floats) -> Floats:
 
 
 class _Group:
-    """Examples few enough to be solved together exactly, while the others' weights stand still."""
+    """Examples few enough to be solved together exactly, while the other groups are held fixed."""
 
     def __init__(self, matrix: sparse.csr_array, scales: Floats, rows: Indexes) -> None:
         self.rows = rows
@@ -54,12 +53,12 @@ class _Group:
 def solve(
     matrix: sparse.csr_array, scales: Floats, labels: Indexes, prior: Floats, penalty: float
 ) -> Floats:
-    """Weights that, added to the prior scores, predict the labels. A larger scale frees a feature.
+    """Weights that, added to the prior scores, predict the labels. Larger scales penalise less.
 
     Block coordinate descent on the dual, which has one coefficient for each example and output.
     """
     # History is often sorted by label, and each group should be a fair sample.
-    shuffled = np.argsort(words.joined(np.arange(len(labels), dtype=np.uint64), np.uint64(0)))
+    shuffled = np.argsort(hashed(np.arange(len(labels), dtype=np.uint64)))
     parts = np.array_split(shuffled, -(-len(labels) // GROUP))
     groups = [_Group(matrix, scales, rows) for rows in parts]
     wanted = one_hot(labels, prior.shape[1])

@@ -29,7 +29,7 @@ class Examples:
     ids: Indexes
     labels: Indexes
     owners: Indexes
-    """Columns of the syllabus's owners, or UNKNOWN."""
+    """Indexes into `TrainingSet.owners`, or UNKNOWN."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -43,7 +43,7 @@ class TrainingSet:
     settled: Examples
     recent: Examples
     anchors: Examples
-    """The examples that pull items very like them their way: the recent ones, or all of a few."""
+    """The examples for the nearest-neighbour rule: the recent ones, or all while they are few."""
     owners: list[str]
     """The names of the owner columns. Those that only recent examples have come last."""
 
@@ -51,7 +51,7 @@ class TrainingSet:
 def plan(
     stored: Sequence[Example], taxonomy: Taxonomy, usual: Mapping[str, list[str]]
 ) -> TrainingSet:
-    """`usual` has each type's owners by any profile so far: confirming one was no preference."""
+    """`usual` has each type's default owners, past and present. Accepting one teaches nothing."""
     meant = {name: taxonomy.meant_by(name) for name in {each.type for each in stored}}
     column = {old: taxonomy.names.index(new) for old, new in meant.items() if new}
     known = [each for each in stored if each.type in column]

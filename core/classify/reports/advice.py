@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from triagedesk.core.classify.arrays import hashed
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.reports.accuracy import REPEATED, Advice, Confusion
@@ -13,7 +14,7 @@ from triagedesk.storage.learning import Review
 
 MOST_READ = 1500
 MOST_CONFUSIONS = 6
-TELLING = 0.8
+PRECISE = 0.8
 """A phrase is offered as a cue when at least this share of the items with it are of the type."""
 MISLEADING = 1 / 3
 STRONG_FROM = 3
@@ -27,31 +28,27 @@ def advise(
     if not confusions:
         return []
     latest = _Reviewed(suggester, reviews[-MOST_READ:])
-    found = (
-        each for confusion in confusions[:MOST_CONFUSIONS] for each in latest.advise(confusion)
-    )
     unique: dict[tuple[str, str], Advice] = {}
-    for each in found:
-        unique.setdefault((each.type, each.phrase), each)
+    for confusion in confusions[:MOST_CONFUSIONS]:
+        for each in latest.advise(confusion):
+            unique.setdefault((each.type, each.phrase), each)
     return list(unique.values())
 
 
 class _Reviewed:
     def __init__(self, suggester: Suggester, reviews: Sequence[Review]) -> None:
         self._reviews, self._cues, self._names = reviews, suggester.cues, suggester.taxonomy.names
-        reading, cue_scores = suggester.read(suggester.texts([each.item_id for each in reviews]))
+        batch, cue_scores = suggester.read(suggester.texts([each.item_id for each in reviews]))
         self._favourites = cue_scores.shares.argmax(axis=1)
-        self._with_phrase, self._spelling = _phrases(reading)
+        self._with_phrase, self._spelling = _phrases(batch)
         self._with_cue: dict[int, set[int]] = defaultdict(set)
         for row, cue in zip(cue_scores.found.rows, cue_scores.found.phrases.tolist(), strict=True):
             self._with_cue[cue].add(int(row))
 
     def advise(self, confusion: Confusion) -> Iterator[Advice]:
         """Only for items that the cues still get wrong, so advice that was taken goes away."""
-        pair, wanted = (
-            (confusion.suggested, confusion.decided),
-            self._names.index(confusion.decided),
-        )
+        pair = (confusion.suggested, confusion.decided)
+        wanted = self._names.index(confusion.decided)
         confused = {
             row
             for row, each in enumerate(self._reviews)
@@ -66,14 +63,14 @@ class _Reviewed:
         for key in _commonest(self._with_phrase, confused, self._spelling):
             rows, phrase = self._with_phrase[key], self._spelling[key]
             agreeing = self._decided(rows)[name]
-            if agreeing >= TELLING * len(rows) and self._cues.weight(phrase, column) < 1:
+            if agreeing >= PRECISE * len(rows) and self._cues.weight(phrase, column) < 1:
                 strong = agreeing == len(rows) >= STRONG_FROM
+                cue, target = ("strong cue", "strong_cues") if strong else ("cue", "cues")
                 text = (
-                    f'Add "{phrase}" as a {"strong " * strong}cue for {name}: {agreeing} of the '
+                    f'Add "{phrase}" as a {cue} for {name}: {agreeing} of the '
                     f"{len(rows)} reviewed items with it were {name}, and "
                     f"{len(rows & confused)} of those were suggested as {confusion.suggested}."
                 )
-                target = "strong_cues" if strong else "cues"
                 yield Advice(name, phrase, target, confusion.suggested, name, text)
                 return
 
@@ -81,9 +78,8 @@ class _Reviewed:
         self, confusion: Confusion, confused: set[int], least: float
     ) -> Iterator[Advice]:
         name, column = confusion.suggested, self._names.index(confusion.suggested)
-        cues = {
-            cue: r for cue, r in self._with_cue.items() if self._cues.weights[cue, column] >= least
-        }
+        weights = self._cues.weights[:, column]
+        cues = {cue: rows for cue, rows in self._with_cue.items() if weights[cue] >= least}
         spelling = {cue: self._cues.phrases[cue, column] for cue in cues}
         for cue in _commonest(cues, confused, spelling):
             rows, phrase = cues[cue], spelling[cue]
@@ -111,17 +107,15 @@ def _commonest(
     return sorted(recurring, key=lambda key: (-hits[key], -len(spelling[key]), spelling[key]))
 
 
-def _phrases(reading: TextBatch) -> tuple[dict[int, set[int]], dict[int, str]]:
-    """The rows that have each telling word or pair of words, and how a recurring one is spelled."""
+def _phrases(batch: TextBatch) -> tuple[dict[int, set[int]], dict[int, str]]:
+    """The rows that have each uncommon word or pair of them, and the spelling of each."""
     rows_with: dict[int, set[int]] = defaultdict(set)
     spelling: dict[int, str] = {}
-    for text in (reading.title, reading.prose):
-        telling = ~np.isin(text.stems, np.r_[words.COMMON, words.MARKS])
-        pairs = words.joined(text.stems[:-1], text.stems[1:])
-        for length, keys, usable in (
-            (1, text.stems, telling),
-            (2, pairs, telling[:-1] & telling[1:]),
-        ):
+    for text in (batch.title, batch.prose):
+        informative = ~np.isin(text.stems, np.r_[words.COMMON, words.MARKS])
+        pairs = hashed(text.stems[:-1], text.stems[1:])
+        both = informative[:-1] & informative[1:]
+        for length, keys, usable in ((1, text.stems, informative), (2, pairs, both)):
             starts = np.flatnonzero(usable)
             for start, key, row in zip(
                 starts.tolist(), keys[starts].tolist(), text.rows[starts].tolist(), strict=True

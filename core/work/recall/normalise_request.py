@@ -1,6 +1,7 @@
 """Reduces a request to what it says, dropping only case, punctuation and filler.
 
-Embeddings cannot do this job: they give a sentence and its reordering the same vector.
+Embeddings cannot do this job: they give a sentence and its reordering the same vector. Nor
+can the tokeniser, which drops the signs that tell -5 from $5. Stored recall keys depend on this.
 """
 
 import re
@@ -46,11 +47,9 @@ def normalise_request(text: str) -> list[str]:
             said[-1] = _Word(said[-1].text, word.stop)
     said = _trimmed(said)
     negates = [(word.text,) in negations for word in said]
-    return [
-        word.text
-        + ("," if bool(word.stop) and at + 1 < len(said) and any(negates[at : at + 2]) else "")
-        for at, word in enumerate(said)
-    ]
+    # Punctuation is kept only beside a negation, where it tells "no, delete" from "no delete".
+    kept = {at for at, word in enumerate(said[:-1]) if word.stop and any(negates[at : at + 2])}
+    return [f"{word.text}," if at in kept else word.text for at, word in enumerate(said)]
 
 
 def _words(text: str) -> Iterator[_Word]:

@@ -1,6 +1,6 @@
 import pytest
 
-from triagedesk.core.brief.rules.facts import FACTS
+from triagedesk.core.brief.model import FACTS
 
 FORM = """\
 <!-- Fill in every part. Steps, expected behaviour and version help most. -->
@@ -173,7 +173,7 @@ def test_a_clear_request_raises_no_question(ask):
     assert topics(ask("Make the checkout page 30% faster", "rnd")) == []
 
 
-def test_acceptance_names_the_thing_and_not_the_wish_for_it(ask):
+def test_acceptance_names_the_thing_and_not_the_words_that_ask(ask):
     brief = ask("I need LTV/CAC. Could you please draw a funnel?")
     assert brief.acceptance == ["Done: LTV/CAC", "Done: Draw a funnel"]
 

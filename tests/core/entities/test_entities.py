@@ -74,16 +74,16 @@ def test_documents_and_observations_are_linked_and_followed(desk, take):
     runbook = desk.workspace.knowledge / "hosts.md"
     runbook.write_text("# web-01\n\nweb-01 serves the shop. Drain it first.\n")
     desk.knowledge.sync()
-    lesson = desk.observations.add("Drain web-01 before a restart")
+    observation = desk.observations.add("Drain web-01 before a restart")
     desk.entities.link()
     known = desk.entities.page(desk.entities.named("web-01"))
     assert [each.path for each in known.connected.passages] == ["hosts.md"]
-    assert known.connected.observations == [lesson]
+    assert known.connected.observations == [observation]
     assert known.facts.summary == "web-01 serves the shop. (hosts.md)"
 
     runbook.unlink()
     desk.knowledge.sync()
-    desk.observations.remove(lesson.id)
+    desk.observations.remove(observation.id)
     assert counts(desk) == {"web-01": 1}
 
 
