@@ -86,9 +86,8 @@ class Brief(Content):
     @property
     def failure(self) -> str | None:
         """Why the model did not write this brief, if it was asked to."""
-        return next(
-            (each.what_is_unclear for each in self.ambiguities if each.topic == FAILED), None
-        )
+        failures = (each.what_is_unclear for each in self.ambiguities if each.topic == FAILED)
+        return next(failures, None)
 
     @property
     def must_haves(self) -> list[Deliverable]:

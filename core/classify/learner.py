@@ -13,7 +13,7 @@ import numpy as np
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.classify.model import training_set
 from triagedesk.core.classify.model.feature_cache import FeatureCache
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.fitting import Fitted
 from triagedesk.core.classify.model.model import Model
 from triagedesk.core.classify.model.training_set import Examples

@@ -11,7 +11,7 @@ from triagedesk.core.classify.cues.centred_vectors import CentredVectors
 from triagedesk.core.classify.cues.scoring import Cues, CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.model import rationale
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.model import Model, Verdicts
 from triagedesk.core.config.classifier import ClassifierSettings
 from triagedesk.core.items.suggestion import Suggestion

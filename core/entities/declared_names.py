@@ -5,11 +5,8 @@ from collections.abc import Iterable
 
 from triagedesk.core.entities.shapes import PARTS, Name
 from triagedesk.core.entities.vocabulary import Vocabulary
+from triagedesk.core.language import tokens
 from triagedesk.storage.entities import key_of
-
-_WORD = re.compile(r"[^\W_]+")
-_UNSPACED = "\u2e80"
-"""Scripts from here on put no spaces around words."""
 
 
 class DeclaredNames:
@@ -23,8 +20,8 @@ class DeclaredNames:
         self._unspaced: list[Name] = []
         self._patterns: dict[Name, str] = {}
         for spelling in spellings:
-            parts = PARTS.findall(spelling) if spelling.isascii() else _WORD.findall(spelling)
-            if max(spelling) >= _UNSPACED:
+            parts = PARTS.findall(spelling) if spelling.isascii() else tokens.words(spelling)
+            if any(map(tokens.unspaced, parts)):
                 self._unspaced.append(Name(spelling))
             elif spelling.lower() in vocabulary.filler:
                 self._suggest(spelling, spelling, re.escape(spelling))  # IT, but not "it"
@@ -42,12 +39,10 @@ class DeclaredNames:
     def suggested_by(self, token: str) -> list[Name]:
         if not self._by_word and not self._unspaced:
             return []
-        keys = {key_of(token), *map(key_of, _WORD.findall(token))}
+        keys = {key_of(token), *map(key_of, tokens.words(re.sub("[+#]", " ", token)))}
         found = [name for key in keys for name in self._by_word.get(key, ())]
         if not token.isascii():
             found += [name for name in self._unspaced if name.key in key_of(token)]
-            latin = re.findall("[A-Za-z0-9]+", token) if max(token) >= _UNSPACED else []
-            found += [name for word in latin for name in self._by_word.get(word.lower(), ())]
         return found
 
     def absent(self, names: set[Name], *texts: str) -> list[Name]:

@@ -9,6 +9,7 @@ from typing import Any
 from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.entities import graph
 from triagedesk.core.entities.activity import over_time
+from triagedesk.core.language.tokens import SENTENCE_END
 from triagedesk.storage import entities, entities_entries, items, knowledge, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
@@ -23,7 +24,7 @@ EXACT_UP_TO = 10_000
 
 _LONGEST_SUMMARY = 300
 _SORTED_AMONG = 2000
-_SENTENCES = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
+_SENTENCES = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n")
 
 
 @dataclass(frozen=True, slots=True)

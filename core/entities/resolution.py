@@ -125,9 +125,7 @@ class Resolver:
 
         def store_counts(some: list[int]) -> None:
             entities.set_counts(self._store, {entity_id: counts[entity_id] for entity_id in some})
-            doubted = (
-                each for each in some if not any(self._is_name(usage[k]) for k in keys[each])
-            )
+            doubted = (e for e in some if not any(self._is_name(usage[key]) for key in keys[e]))
             for entity in entities.get_many(self._store, doubted).values():
                 if entity.origin == "found" and not (entity.edited or entity.hidden):
                     entities.delete(self._store, entity.id)

@@ -95,11 +95,10 @@ class Shapes:
             del words[0]
         words = list(takewhile(lambda word: word.lower() not in self._words.filler, words))
         unusual = [word for word in words if not self._is_ordinary(word)]
-        alone = [Name(word, "name") for word in unusual if word.istitle() and word.isalpha()]
+        plain = [word for word in words if word.istitle() and word.isalpha()]
+        alone = [Name(word, "name") for word in unusual if word in plain]
         # In "S3A Connector" the name is S3A, which its own shape gives away.
-        whole = all(word.istitle() and word.isalpha() for word in words[1:]) and (
-            len(words) > 1 and ((words[0].istitle() and words[0].isalpha()) or len(words[0]) == 2)
-        )
+        whole = len(words) > 1 and (plain == words or (plain == words[1:] and len(words[0]) == 2))
         if not (whole and unusual):
             return [name for name in alone if len(name.key) > 2]
         return [Name(" ".join(words), "name"), *(alone if unusual == words[:1] else [])]

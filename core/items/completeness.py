@@ -71,6 +71,6 @@ def _named(text: str) -> int:
 
 
 def _states(words: str, need: str) -> bool:
-    if any(map(words.__contains__, word_lists.lists("readiness", "needs")[need])):
+    if need in _NUMBERS and _NUMBERS[need].search(words):
         return True
-    return need in _NUMBERS and _NUMBERS[need].search(words) is not None
+    return any(map(words.__contains__, word_lists.lists("readiness", "needs")[need]))

@@ -11,11 +11,7 @@ from typing import Literal
 
 from triagedesk.core.language import word_lists
 
-Kind = Literal["prose", "template", "code", "quote"]
-Piece = tuple[str, str]
-"""A tag, which is a key of KINDS, and the text."""
-
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, Literal["prose", "template", "code", "quote"]] = {
     "text": "prose",
     "stock": "prose",  # wording that forms use, but so may an author: "Please make sure…"
     "heading": "template",
@@ -44,7 +40,8 @@ FENCE = re.compile(
 _COMMENT = r"<!--[^-]*+(?:-(?!->)[^-]*+)*+(?:-->)?"
 _BLOCKS = (
     ("comment", _COMMENT),
-    ("text", r"```(?<!\n...)[^`\n]{1,200}```"),  # inline code
+    # Inline code, or a fence that a sentence only mentions.
+    ("text", r"```(?:(?<!\n...)[^`\n]{1,200}```|(?<=\w ...) (?!(?s:.*)```))"),
     ("block", r"```+[^`]*+(?:`(?!``)[^`]*+)*+`*(?:\w{1,20}$)?"),
     ("block", r"\{code\b[^}\n]{0,80}\}[^{]*+(?:\{(?!code\})[^{]*+)*+(?:\{code\})?"),
     ("block", r"\{noformat\}[^{]*+(?:\{(?!noformat\})[^{]*+)*+(?:\{noformat\})?"),
@@ -57,7 +54,7 @@ _HEADING = (
     rf"(?:#{{1,6}} {_REST}|h[1-6]\. {_REST}"
     r"|(?:\*\*[^*\n].{0,400}\*\*|__.{2,400}__|\*[^*\s][^*\n]{1,80}+\*)[:?. \r]*+$)"
 )
-_HEADING_TEXT = re.compile(r"(?:#{1,6}|h[1-6]\.) +(.*)|([*_]{1,2})(.+)\2[\s:?.]*")
+_HEADING_TEXT = re.compile(r"(?:#{1,6}|h[1-6]\.) +(.*)|(\*\*|__|\*(?!\s))(.{1,400})\2[\s:?.]*")
 _FIELD = rf"(?:{_HEADING}|[^\n:]{{1,40}}+:(?![/\w]))"
 _TRACE = r"(?:at [\w$.<>/]{1,300}+ ?\(|File \"|Traceback \(|#\d+ +(?:0x|[\w:.]{1,300}+ ?\()).*"
 FRAMES = re.compile(_INDENT + _TRACE)
@@ -80,8 +77,11 @@ _COURTESY = (
 )
 
 
-def split(text: str, wanted: frozenset[str] = USUAL) -> Iterator[Piece]:
-    """A line whose tag is not `wanted` stays text, which saves time. Blocks are always found."""
+def split(text: str, wanted: frozenset[str] = USUAL) -> Iterator[tuple[str, str]]:
+    """Each piece as its tag, a key of KINDS, and its text.
+
+    A line whose tag is not `wanted` stays text, which saves time. Blocks are always found.
+    """
     pattern, tags = _grammar(wanted)
     padded, done, plain = f"\n{text}", 1, "text"
     for match in pattern.finditer(padded):

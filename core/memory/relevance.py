@@ -61,7 +61,7 @@ def score(
             quoted = in_order and covered > 0.9
             total = max(PASTE * alike[key].score + (1 - PASTE) * total, total if quoted else 0)
         reasons = [
-            f"{word.typed} read as a typo" for word, r in met if word.variants[r] == CORRECTED
+            f"{w.typed} read as a typo" for w, found in met if w.variants[found] == CORRECTED
         ]
         reasons += (["in the title"] if titled else []) + (["as a phrase"] if in_order else [])
         if close:

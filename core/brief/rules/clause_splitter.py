@@ -86,6 +86,8 @@ def _cut(
             cuts.append((mark.start, mark.end, _LINKS[mark.label]))
         elif mark.label == "only" and forms[mark.start - 1] in (",", "—"):
             cuts.append((mark.start, mark.start, "turn"))
+        elif mark.label == "neither":
+            cuts.append((mark.start, mark.start, "and"))
         elif mark.label in _ASIDES:
             cuts.append((mark.start, mark.start, "aside"))
     cuts.sort()
@@ -113,9 +115,7 @@ def _run_ons(start: int, end: int, openers: list[Match], terms: list[Match]) -> 
     inside = [term for term in terms if start <= term.start < end]
     for term, following in pairwise(inside):
         led = any(start <= mark.start < term.start for mark in openers)
-        between = [
-            mark for mark in openers if term.end <= mark.start and mark.end <= following.start
-        ]
+        between = [m for m in openers if term.end <= m.start and m.end <= following.start]
         # In "funnels not needed I want scripts", the first mark belongs to the thing before it.
         for mark in between if led or len(between) == 1 else between[1:]:
             yield mark.start

@@ -18,19 +18,21 @@ def is_deliverable(clauses: list[Clause], index: int, before: Clause | None) -> 
     clause = clauses[index]
     if clause.modality in ("described", "existing") or not _names_something(clause):
         return False
+    following = clauses[index + 1 : index + 2]
     if clause.modality is None:
-        # With nothing that asks, it has to continue a list, as in "TAM, CJM and a hiring plan",
+        # With nothing that asks, it has to be in a list, as in "TAM, CJM and a hiring plan",
         # or read like "a SWOT for Lisbon, please" or "shortlist of carriers by Friday".
-        second = clause.forms[clause.content[0] + 1 :][:1]
-        ordered = clause.link == "start" and (
-            clause.forms[-1] in word_set("plea") or second == ["of"]
+        neighbours = [before] if before else [c for c in following if c.terms and c.link == "and"]
+        listed = any(each.modality is None for each in neighbours)
+        terse = (
+            clause.forms[-1] in word_set("plea") or "of" in clause.forms[clause.content[0] :][:2]
         )
-        listed = before is not None and before.modality is None
+        ordered = terse and clause.link == "start" and not (clause.has_subject or clause.inquires)
         return (listed or ordered) and not clause.mark("is") and names_artefact(clause)
     if clause.modality == "declined":
         outright = clause.mark("decline", "no") or clause.section == "declined"
         return not clause.mark("without") and bool(outright or before or clause.opens_entry)
-    fragment = any(_leads_up_to(following) for following in clauses[index + 1 : index + 2])
+    fragment = any(map(_leads_up_to, following))
     return _is_asked(clause, before) and not fragment and not elaborates(clauses, index)
 
 
@@ -52,6 +54,8 @@ def stands_out(clause: Clause) -> bool:
         return False
     if clause.verb:
         return clause.link in ("start", "turn")
+    if clause.mark("want"):  # "нужна страница партнёров", but not "нужно успеть"
+        return not forms[head[0]].isascii() and not forms[head[0]].endswith(("ть", "ти", "ться"))
     return not clause.inquires and clause.link == "and"
 
 

@@ -52,37 +52,29 @@ def _without_background(mentions: list[Mention]) -> list[Mention]:
     firm: list[Mention] = []
     for _, group in groupby(mentions, key=lambda mention: id(mention.clause)):
         first, *rest = group
-        clause = first.clause
-        holds = (
-            not _is_incidental(clause) if first.known else custom_deliverables.stands_out(clause)
-        )
-        if holds or first.modality == "declined":
+        stands_out = _is_prominent if first.known else custom_deliverables.stands_out
+        if stands_out(first.clause) or first.modality == "declined":
             firm += [first, *rest]
-    return (
-        firm if any(mention.known and mention.modality == "asked" for mention in firm) else mentions
-    )
+    return firm if any(each.known and each.modality == "asked" for each in firm) else mentions
 
 
-def _is_incidental(clause: Clause) -> bool:
-    """Whether a deliverable is named only in passing, as in "sales owns the scripts"."""
+def _is_prominent(clause: Clause) -> bool:
+    """Not so if a deliverable is named only in passing, as in "sales owns the scripts"."""
     if clause.verb or (clause.marks and clause.modality) or clause.inquires or clause.opens_entry:
-        return False
+        return True
     if not clause.terms or any(map(clause.has, ("goal", "inquiring", "including"))):
-        return False
+        return True
     start = min(term.start for term in clause.terms)
     lead = clause.forms[min(clause.content[0], start) : start] if clause.content else []
     if clause.modality:
-        return clause.link == "comma" and bool(lead) and lead[-1] in word_set("manner")
-    return not (word_set("preposition") | word_set("article")).isdisjoint(lead)
+        return clause.link != "comma" or word_set("manner").isdisjoint(lead[-1:])
+    return (word_set("preposition") | word_set("article")).isdisjoint(lead)
 
 
 def _is_hinted(hint: Match, clauses: list[Clause], index: int) -> bool:
     clause = clauses[index]
-    if clause.modality in ("described", "existing", "declined") or clause.mark(
-        "aim", "limit", "chat"
-    ):
-        return False
-    if not clause.content:
+    unasked = clause.modality in ("described", "existing", "declined")
+    if unasked or clause.mark("aim", "limit", "chat") or not clause.content:
         return False
     if clause.content == [hint.start] and _is_in_list(clauses, index):
         return True
@@ -109,9 +101,10 @@ def counts(term: Match, clause: Clause) -> bool:
     asks = bool(clause.modality) or clause.inquires
     if clause.modality == "described" or _is_source(term, clause) or _is_occasion(term, clause):
         return False
-    lead = clause.forms[max(clause.start, term.start - 2) : term.start]
-    if not (asks or clause.opens_entry or word_set("possessive").isdisjoint(lead)):
-        return False  # "our funnel leaks"
+    if not (asks or clause.opens_entry) and _is_described(term, clause):
+        return False
+    if clause.forms[term.start] == "should" and clause.mark("wh"):
+        return False  # unlike "should we launch", "how should we launch" asks for no verdict
     if not term.label.endswith(LOOSE):
         return True
     if _is_setting(term, clause):
@@ -121,6 +114,14 @@ def counts(term: Match, clause: Clause) -> bool:
     others = set(clause.content) - covered([term])
     heads = term.end - term.start > 2 and min(clause.content, default=0) >= term.start
     return heads or len(others) <= 1 or clause.opens_entry
+
+
+def _is_described(term: Match, clause: Clause) -> bool:
+    """As in "our funnel leaks" or "LTV about 300"."""
+    lead = clause.forms[max(clause.start, term.start - 2) : term.start]
+    word, figure, *_ = *clause.forms[term.end : clause.end], " ", " "
+    measured = word in word_set("amounting") and figure[0].isdigit()
+    return measured or not word_set("possessive").isdisjoint(lead)
 
 
 def _is_setting(term: Match, clause: Clause) -> bool:

@@ -59,11 +59,7 @@ def _settle(sentence: list[Clause], opening: Modality | None, before: list[Claus
     governing = resumed = opening
     for index, (clause, (own, mark)) in enumerate(zip(sentence, stated, strict=True)):
         if clause.link in ("turn", "reason"):
-            # In "хочу, чтобы…" the purpose is the request itself.
-            wanted = index and sentence[index - 1].mark("want") and not sentence[index - 1].content
-            after_turn = opening or ("asked" if clause.mark("only") else None)
-            after_turn = "described" if clause.link == "reason" else after_turn
-            governing = resumed = "asked" if wanted else after_turn
+            governing = resumed = _after_turn(sentence[: index + 1], governing, opening)
         elif clause.link != "and":
             governing = resumed
         if own is None or (mark is None and _outranks(governing, clause)):
@@ -78,6 +74,8 @@ def _settle(sentence: list[Clause], opening: Modality | None, before: list[Claus
         elif mark and mark.label == "no" and clause.terms and clause.retracts and mark.start:
             # In "sorry, not a funnel, scripts", the refusal ends at the comma.
             governing, resumed = own, None
+        elif mark and mark.label in ("without", "using"):
+            governing = own
         else:
             governing = resumed = own
 
@@ -115,16 +113,15 @@ def _remark(clause: Clause) -> Match | None:
     """As in "the model was fine", but not "the goal is a model" or "who the rivals are"."""
     if not clause.terms or clause.inquires or not (predicate := grammar.predicate(clause)):
         return None
-    names_goal = clause.opens_entry or clause.has("goal")
+    equates = clause.forms[predicate.start] in ("is", "are") and "there" not in clause.forms
+    names_goal = equates or clause.opens_entry or clause.has("goal")
     return None if names_goal and not _closes(clause, predicate) else predicate
 
 
 def _drops(clause: Clause) -> bool:
     """Whether "skip" declines, as in "skip the funnel" but not in "skip empty rows"."""
     others = set(clause.content) - clause.named
-    return (
-        clause.verb is not None and clause.section != "title" and len(others) <= bool(clause.terms)
-    )
+    return bool(clause.verb) and clause.section != "title" and len(others) <= bool(clause.terms)
 
 
 def _leads(clause: Clause, mark: Match) -> bool:
@@ -141,12 +138,9 @@ def _refuses(clause: Clause, refusal: Match) -> bool:
 
 def _denies_term(clause: Clause, refusal: Match) -> bool:
     """As in "нужен не обзор конкурентов, а TAM"."""
-    forms = clause.forms
-    return forms[refusal.start] in ("not", "не") and any(
-        term.start >= refusal.end
-        and word_set("article").issuperset(forms[refusal.end : term.start])
-        for term in clause.terms
-    )
+    gaps = (clause.forms[refusal.end : t.start] for t in clause.terms if t.start >= refusal.end)
+    denies = clause.forms[refusal.start] in ("not", "не")
+    return denies and any(map(word_set("article").issuperset, gaps))
 
 
 def _is_indispensable(clause: Clause) -> bool:
@@ -155,9 +149,22 @@ def _is_indispensable(clause: Clause) -> bool:
     if not without or forms[without.start] not in ("without", "без") or clause.mark("decline"):
         return False
     before = forms[max(0, clause.start - 5) : clause.start] if clause.link == "aside" else []
-    return clause.has("unable") or not word_set("unable").isdisjoint(
-        each for each in before if each != "не"
-    )
+    return clause.has("unable") or not word_set("unable").isdisjoint(set(before) - {"не"})
+
+
+def _after_turn(
+    so_far: list[Clause], governing: Modality | None, opening: Modality | None
+) -> Modality | None:
+    """What carries over a "but" or a "because", to the last of these clauses."""
+    *earlier, clause = so_far
+    if earlier and earlier[-1].mark("want") and not earlier[-1].content:
+        return "asked"  # in "хочу, чтобы…" the purpose is the request itself
+    if clause.link == "reason":
+        return "described"
+    if not clause.content and governing in ("optional", "hoped"):
+        return governing
+    asked = clause.mark("only") or (governing == "asked" and not clause.mark("is"))
+    return opening or ("asked" if asked else None)
 
 
 def _outranks(governing: Modality | None, clause: Clause) -> bool:
@@ -205,12 +212,8 @@ def _reach_back(
 
 def _firm_up(clauses: list[Clause]) -> None:
     """A polite "it would be nice to have a plan" is the request, if nothing firmer is asked."""
-    firm = any(
-        clause.content
-        and (clause.modality == "asked" or (clause.terms and clause.modality is None))
-        for clause in clauses
-        if clause.section != "title"
-    )
+    body = [clause for clause in clauses if clause.content and clause.section != "title"]
+    firm = any(each.modality == "asked" or (each.terms and not each.modality) for each in body)
     for clause in clauses:
         if clause.modality == "hoped":
             clause.modality = "optional" if firm else "asked"

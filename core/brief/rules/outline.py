@@ -68,12 +68,15 @@ def read(title: str, body: str) -> Outline:
     if title:
         outline.lines.append(OutlineLine(title[:LONGEST_SENTENCE].strip(), "title"))
     room, seen = MOST_PROSE, 0
-    for line in _unwrapped(_Layout().lines(body[:MOST_TEXT])):
+    for line in _Layout().lines(body[:MOST_TEXT]):
         if not line.code and len(line.text) > room:
             outline.lines.append(OutlineLine(line.text[:room], line.section))
             outline.read = seen + room
             break
-        outline.lines.append(line)
+        if seen and _continues(outline.lines[-1], line):
+            outline.lines[-1].text += f" {line.text}"
+        else:
+            outline.lines.append(line)
         seen += len(line.text)
         room -= 0 if line.code else len(line.text)
     for line in outline.lines:
@@ -197,21 +200,8 @@ def _headings() -> Phrases:
     return Phrases(word_lists.lists("reading", "sections"), inflected=False)
 
 
-def _unwrapped(lines: Iterator[OutlineLine]) -> Iterator[OutlineLine]:
-    """Joins the lines that a mail program or an editor wrapped."""
-    held: OutlineLine | None = None
-    for line in lines:
-        if held and _continues(held, line):
-            held.text += f" {line.text}"
-            continue
-        if held:
-            yield held
-        held = line
-    if held:
-        yield held
-
-
 def _continues(first: OutlineLine, second: OutlineLine) -> bool:
+    """Whether the two are one line, which a mail program or an editor wrapped."""
     return (
         not (first.code or second.code or second.listed)
         and first.heading == second.heading

@@ -12,6 +12,8 @@ from triagedesk.core.brief.rules.deliverables import Mention
 from triagedesk.core.brief.rules.modality import DESCRIPTIVE
 from triagedesk.core.brief.rules.reading import ParsedRequest
 
+_NARROWINGS = {"open": "narrow_open_list", "either": "narrow_either", "unmeasured": "narrow_vague"}
+
 
 @dataclass
 class Spec:
@@ -114,9 +116,8 @@ def _objective(request: ParsedRequest, wanted: list[Mention]) -> str | None:
     first = wanted[0].clause.sentence
     if len(first.words) > 30 or first.line.listed:
         # Dictation and lists have no one sentence that says it all.
-        return tidy(
-            "; ".join(distinct(bare(each.phrase) for each in wanted if each.modality == "asked"))
-        )
+        asked = (bare(each.phrase) for each in wanted if each.modality == "asked")
+        return tidy("; ".join(distinct(asked)))
     return tidy(first.text) or None
 
 
@@ -134,11 +135,7 @@ def _narrowings(request: ParsedRequest) -> Iterable[str]:
     """Wherever the request can be read two ways, says which way was taken."""
     if request.form != "request":
         return
-    for label, sentence in (
-        ("open", "narrow_open_list"),
-        ("either", "narrow_either"),
-        ("unmeasured", "narrow_vague"),
-    ):
+    for label, sentence in _NARROWINGS.items():
         for clause in request.marked(label):
             measured = label == "unmeasured" and has_figure(clause)
             if is_request(clause) and len(clause.words) > 3 and not measured:
@@ -204,9 +201,7 @@ def _main_points(request: ParsedRequest, section: str) -> list[str]:
 
 def _under(request: ParsedRequest, *sections: str) -> list[str]:
     """A section's lines, without those that only lead up to something, thank or sign off."""
-    chatty = {
-        id(clause.sentence.line) for clause in request.marked("chat") if clause.link == "start"
-    }
+    chatty = {id(each.sentence.line) for each in request.marked("chat") if each.link == "start"}
     lines = [line for line in request.outline.under(*sections) if not line.code]
     return [
         line.text

@@ -1,7 +1,6 @@
 """Finds a profile's cues in a whole batch of texts at once, with array operations."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +9,6 @@ from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.words import Words
 
 LONGEST = 12
-
-
-class Matches(NamedTuple):
-    starts: Indexes
-    lengths: Indexes
-    phrases: Indexes
 
 
 class Phrasebook:
@@ -33,13 +26,14 @@ class Phrasebook:
             keys[longer] = hashed(keys[longer], split.stems[starts[longer] + length])
             prefixes.append(keys[longer])
         self._prefixes = np.unique(np.concatenate(prefixes))
-        self.keys, self.numbers = np.unique(keys, return_inverse=True)
+        self.keys, numbers = np.unique(keys, return_inverse=True)
+        self.numbers: list[int] = numbers.tolist()
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def find(self, text: Words) -> Matches:
-        """Every match that is neither inside a longer one nor negated, in the order of the text."""
+    def find(self, text: Words) -> tuple[Indexes, Indexes, Indexes]:
+        """Each match's start, length and phrase, unless it is inside a longer one or negated."""
         lengths = np.zeros(len(text.stems), np.intp)
         phrases = np.zeros(len(text.stems), np.intp)
         starts, keys = np.arange(len(text.stems)), text.stems
@@ -56,7 +50,7 @@ class Phrasebook:
         ends = starts + lengths[starts]
         starts = starts[ends > np.r_[0, np.maximum.accumulate(ends)][:-1]]
         starts = starts[~_negated(text.stems, starts, lengths[starts])]
-        return Matches(starts, lengths[starts], phrases[starts])
+        return starts, lengths[starts], phrases[starts]
 
 
 def _position(ordered: Keys, keys: Keys) -> Indexes:

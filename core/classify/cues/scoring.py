@@ -72,9 +72,7 @@ class Cues:
         self._book = Phrasebook([phrase for phrase, _, _ in listed])
         self.weights = np.zeros((len(self._book), len(types)), np.float32)
         self.phrases: dict[tuple[int, int], str] = {}
-        for number, (phrase, column, weight) in zip(
-            self._book.numbers.tolist(), listed, strict=True
-        ):
+        for number, (phrase, column, weight) in zip(self._book.numbers, listed, strict=True):
             self.weights[number, column], self.phrases[number, column] = weight, phrase
         self.citable = self.weights >= 1
         """Phrases by types: whether naming the cue would explain anything."""
@@ -89,13 +87,10 @@ class Cues:
         texts = [Text(example) for each in self.types for example in each.examples]
         examples = TextBatch(texts, centred.of(texts))
         # Each type's cues are embedded too, so that a synonym of one counts for a little.
-        lists = [
-            ", ".join(filter(str.isascii, each.strong_cues + each.cues)) for each in self.types
-        ]
-        topics = centred.of([Text(each) for each in lists])
-        self._by_embedding = _centres(
-            np.r_[examples.vectors, TOPIC * topics], np.r_[columns, 0 : len(types)], len(types)
-        )
+        english = (filter(str.isascii, each.strong_cues + each.cues) for each in self.types)
+        topics = centred.of([Text(", ".join(cues)) for cues in english])
+        vectors = np.r_[examples.vectors, TOPIC * topics]
+        self._by_embedding = _centres(vectors, np.r_[columns, 0 : len(types)], len(types))
         self._by_words = _centres(examples.bags(_FINE_BUCKETS), columns, len(types))
 
     def weigh(self, batch: TextBatch) -> CueScores:
@@ -116,7 +111,8 @@ class Cues:
 
     def weight(self, phrase: str, column: int) -> float:
         """The weight that the cues within a phrase already give to a type."""
-        return float(self.weights[self._book.find(words.split([phrase])).phrases, column].sum())
+        *_, cues = self._book.find(words.split([phrase]))
+        return float(self.weights[cues, column].sum())
 
     def item_vectors(self, batch: TextBatch) -> Floats:
         """Unit rows for finding similar items. Cues count less, being shared by unlike items."""

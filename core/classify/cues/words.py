@@ -25,11 +25,6 @@ _ENDING = re.compile(rf"({'|'.join(LANGUAGE['endings'])})(?:e|e?s|r?ed|r?ing)?$"
 _SAME = {word: usual for usual, words in LANGUAGE["same"].items() for word in words}
 
 
-def _number(token: str) -> int:
-    """The same in every process. Tokens that are skipped, such as articles, get 0."""
-    return zlib.crc32(_stem(token).encode(errors="replace"))
-
-
 def _stem(token: str) -> str:
     """Keeps a derivational ending, so that "customer" is not "custom"."""
     if not token.isalnum() and tokens.INLINE.match(token):
@@ -46,7 +41,8 @@ def _stem(token: str) -> str:
     return f"{sense(word)}-{ending[1]}" if ending else sense(word)
 
 
-_stems = Memo(_number)
+# CRC-32 is the same in every process. It gives 0 for the tokens to skip, whose stem is empty.
+_stems = Memo[str, int](lambda token: zlib.crc32(_stem(token).encode(errors="replace")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +69,6 @@ def split(texts: Sequence[str]) -> Words:
     rows = np.repeat(np.arange(len(texts)), [len(each) for each in found])
     places = np.flatnonzero(stems)
     return Words(stems[places], rows[places], spelled, places)
-
-
-def headline(title: str) -> str:
-    return tags_marked(START + title)
 
 
 def tags_marked(text: str) -> str:

@@ -56,8 +56,9 @@ def of(text: Text, label_hints: bool = False) -> Zones:
     titles += (f"{line}:" for line in chosen)
     if traced:
         headings.append("stack trace")
+    plain = (words.START + tokens.INLINE.sub(_in_title, each) for each in titles[:6])
     return Zones(
-        title=" . ".join(words.headline(tokens.INLINE.sub(_in_title, t)) for t in titles[:6]),
+        title=" . ".join(map(words.tags_marked, plain)),
         prose="\n".join(prose).replace("\n\n", "\n")[:PROSE_LIMIT],
         headings="\n".join(headings)[:ASIDE_LIMIT].replace("?", "."),
         aside="".join(aside)[:ASIDE_LIMIT],

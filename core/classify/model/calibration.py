@@ -24,20 +24,14 @@ class HeldOut:
     guesses: Indexes
     confidences: Floats
 
-    @property
-    def right(self) -> Flags:
-        right: Flags = self.labels == self.guesses
-        return right
-
     def accuracy(self) -> float:
-        return float(self.right.mean())
+        return float(np.mean(self.labels == self.guesses))
 
     def macro_f1(self) -> float:
         width = max(self.labels.max(), self.guesses.max()) + 1
-        hits = np.bincount(self.labels[self.right], minlength=width)
-        actual, guessed = (
-            np.bincount(each, minlength=width) for each in (self.labels, self.guesses)
-        )
+        hits = np.bincount(self.labels[self.labels == self.guesses], minlength=width)
+        actual = np.bincount(self.labels, minlength=width)
+        guessed = np.bincount(self.guesses, minlength=width)
         return float((2 * hits[actual > 0] / (actual + guessed)[actual > 0]).mean())
 
 
@@ -63,11 +57,10 @@ def thresholds(held_out: HeldOut, precision: float, allowed: Flags) -> Floats:
     It is the lowest confidence above which the held-out predictions reach this precision. A type
     gets it only if its own predictions above it reach that precision too.
     """
-    eligible = allowed[held_out.guesses]
-    order = np.argsort(-held_out.confidences[eligible], kind="stable")
-    confidences, right, guesses = (
-        each[eligible][order] for each in (held_out.confidences, held_out.right, held_out.guesses)
-    )
+    order = np.argsort(-held_out.confidences, kind="stable")
+    order = order[allowed[held_out.guesses[order]]]
+    confidences, guesses = held_out.confidences[order], held_out.guesses[order]
+    right = guesses == held_out.labels[order]
     floors = _lower_bound(np.cumsum(right), np.arange(1, len(order) + 1))
     last_of_its_value = np.diff(confidences, append=-1) < 0
     passing = np.flatnonzero((floors >= precision) & last_of_its_value)

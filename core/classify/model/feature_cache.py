@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.fitting import Fitted
 from triagedesk.core.classify.model.model import Model, Scores
 

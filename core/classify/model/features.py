@@ -1,12 +1,14 @@
 """The numbers that the learner sees for an item. They depend on no other item."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from triagedesk.core.classify.arrays import Indexes, Keys, hashed, normalised
+from triagedesk.core.classify.arrays import Floats, Indexes, Keys, hashed, normalised
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.scoring import CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
@@ -54,15 +56,49 @@ COMMON_WEIGHT = 0.6
 Entries = tuple[Indexes, Keys]
 
 
-def matrix(batch: TextBatch, cue_scores: CueScores) -> sparse.csr_array:
-    title, prose, headings = batch.title, batch.prose, batch.headings
+@dataclass(frozen=True, slots=True)
+class FeatureMatrix:
+    """Items as the model sees them, a row each."""
+
+    features: sparse.csr_array
+    shares: Floats
+    """Each type's probability by the profile alone."""
+    item_vectors: Floats
+    sources: Indexes
+
+    @classmethod
+    def of(cls, batch: TextBatch, cue_scores: CueScores, item_vectors: Floats) -> Self:
+        sources = [zlib.crc32(text.source.encode(errors="replace")) for text in batch.texts]
+        features = _matrix(batch, cue_scores)
+        return cls(features, cue_scores.shares, item_vectors, np.array(sources, np.intp))
+
+    @classmethod
+    def stacked(cls, matrices: Sequence[Self]) -> Self:
+        return cls(
+            sparse.vstack([each.features for each in matrices], format="csr"),
+            np.concatenate([each.shares for each in matrices]),
+            np.concatenate([each.item_vectors for each in matrices]),
+            np.concatenate([each.sources for each in matrices]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def take(self, rows: Indexes) -> Self:
+        return type(self)(
+            self.features[rows], self.shares[rows], self.item_vectors[rows], self.sources[rows]
+        )
+
+
+def _matrix(batch: TextBatch, cue_scores: CueScores) -> sparse.csr_array:
+    singles, pairs = _ngrams(batch.prose)
     counted = {
-        "title": _both(_singles(title), _pairs(title)),
+        "title": _both(*_ngrams(batch.title)),
         "letters": _letters([each.title for each in batch.zones]),
-        "words": _singles(prose),
-        "pairs": _pairs(prose),
-        "headings": _both(_singles(headings), _pairs(headings)),
-        "aside": _singles(batch.aside),
+        "words": singles,
+        "pairs": pairs,
+        "headings": _both(*_ngrams(batch.headings)),
+        "aside": _ngrams(batch.aside)[0],
     }
     parts = {name: _counts(name, *entries, len(batch)) for name, entries in counted.items()}
     parts["cues"] = normalised(cue_scores.matrix.copy(), SOFTNESS)
@@ -99,15 +135,11 @@ def _both(*entries: Entries) -> Entries:
     return np.concatenate([e[0] for e in entries]), np.concatenate([e[1] for e in entries])
 
 
-def _singles(text: Words) -> Entries:
-    """Without the full stop that ends every text, or empty texts would all be alike."""
-    inner = text.rows[:-1] == text.rows[1:]
-    return text.rows[:-1][inner], text.stems[:-1][inner]
-
-
-def _pairs(text: Words) -> Entries:
-    inner = text.rows[:-1] == text.rows[1:]
-    return text.rows[:-1][inner], hashed(text.stems[:-1], text.stems[1:])[inner]
+def _ngrams(text: Words) -> tuple[Entries, Entries]:
+    """Words and pairs, without each text's final full stop, or empty texts would all be alike."""
+    inner = np.flatnonzero(text.rows[:-1] == text.rows[1:])
+    rows, stems = text.rows[inner], text.stems[inner]
+    return (rows, stems), (rows, hashed(stems, text.stems[inner + 1]))
 
 
 def _letters(titles: Sequence[str]) -> Entries:

@@ -11,7 +11,7 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.classify.arrays import Flags, Floats, Indexes, hashed, softmax
 from triagedesk.core.classify.model import calibration
 from triagedesk.core.classify.model.calibration import HeldOut
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.heads import OwnerHead, TypeHead
 from triagedesk.core.classify.model.linear import as_stored
 from triagedesk.core.classify.model.precedents import Precedents

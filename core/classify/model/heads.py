@@ -7,7 +7,7 @@ import numpy as np
 
 from triagedesk.core.classify.arrays import Flags, Floats, Indexes, one_hot
 from triagedesk.core.classify.model import linear
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.linear import Weights
 
 DEAD_ZONE = 0.36

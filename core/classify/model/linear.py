@@ -9,8 +9,7 @@ from scipy import sparse
 
 from triagedesk.core.classify.arrays import Floats, Indexes, one_hot
 from triagedesk.core.classify.model import features, solver
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
-from triagedesk.core.classify.model.features import BLOCKS, ENDS, WIDTH
+from triagedesk.core.classify.model.features import BLOCKS, ENDS, WIDTH, FeatureMatrix
 
 PENALTY = 2.0
 RECENT_PENALTY = 1.0
@@ -144,9 +143,8 @@ def _among(matrix: sparse.csr_array, lookup: NDArray[np.int32]) -> sparse.csr_ar
 
 
 def _present(matrix: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array(
-        (np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape
-    )
+    ones = np.ones_like(matrix.data)
+    return sparse.csr_array((ones, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _blocks(columns: Indexes) -> Indexes:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from triagedesk.core.classify.arrays import Floats, Indexes, softmax
 from triagedesk.core.classify.model import calibration, linear
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.fitting import Fitted
 from triagedesk.core.classify.model.heads import USUAL, soft_threshold
 from triagedesk.core.classify.model.linear import Weights
@@ -70,11 +70,8 @@ class Model:
         self._guarded = np.array([each.requires_approval for each in types])
         self.risk_weights = np.where(taxonomy.risky, _risk_weights(fitted.types.counts), 1)
         self._confidence_caps = _confidence_caps(fitted.held_out, len(types))
-        self.thresholds = np.full(len(types), np.inf, np.float32)
-        if settings.auto_accept:
-            self.thresholds = calibration.thresholds(
-                fitted.held_out, settings.auto_accept, ~self._guarded
-            )
+        precision = settings.auto_accept or np.inf
+        self.thresholds = calibration.thresholds(fitted.held_out, precision, ~self._guarded)
 
     @property
     def has_learned(self) -> bool:

@@ -37,9 +37,8 @@ def explain(
         if found := cue_words.get(row):
             reasons.append(f"Cues: {_quoted(found)}.")
         if learned := [word for word in learned_words.get(row, ()) if word not in (found or ())]:
-            reasons.append(
-                f"Learned from {counted(counts[label], 'decision')}: {_quoted(learned)}."
-            )
+            decisions = counted(counts[label], "decision")
+            reasons.append(f"Learned from {decisions}: {_quoted(learned)}.")
         if similar := precedents.get(row):
             reasons.append(f"Like {' and '.join(similar)}, decided as {names[label]}.")
         if not reasons and similarity[row] > LIKE_EXAMPLES:

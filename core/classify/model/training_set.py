@@ -63,13 +63,11 @@ def plan(
     frequent = Counter(filter(None, chosen[:cut]))
     names = sorted(frequent, key=lambda name: (-frequent[name], name))[:MOST_OWNERS]
     names = ["", *names, *sorted(set(filter(None, chosen[cut:])).difference(names))]
-    owners = {name: number for number, name in enumerate(names, USUAL)}
+    owners: dict[str | None, int] = {name: number for number, name in enumerate(names, USUAL)}
     examples = Examples(
         np.array([each.item_id for each in known], np.intp),
         np.array([column[each.type] for each in known], np.intp),
-        np.array(
-            [UNKNOWN if name is None else owners.get(name, UNKNOWN) for name in chosen], np.intp
-        ),
+        np.array([owners.get(name, UNKNOWN) for name in chosen], np.intp),
     )
     examples.owners[:cut][examples.owners[:cut] > MOST_OWNERS] = UNKNOWN
     settled = latest_of_each(examples.labels[:cut], MOST_EXAMPLES)

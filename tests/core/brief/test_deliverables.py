@@ -189,6 +189,13 @@ def test_a_mistake_in_a_vocabulary_is_named(write, table, complaint):
             ["sales_scripts", "customer_journey_map"],
         ),
         ("Нужны аватары. Окупаемость пока не считай.", ["audience_avatars"]),
+        ("Based on the CJM, a funnel and sales scripts.", ["sales_funnels", "sales_scripts"]),
+        ("Give me the TAM, but also a hiring plan.", ["market_sizing", "hiring_plan"]),
+        ("I need the TAM neither scripts nor a funnel", ["market_sizing"]),
+        ("SWOT and TAM for Lisbon", ["swot", "market_sizing"]),
+        ("How should we launch in Spain?", []),
+        ("LTV about 300, churn 5%. Build a funnel.", ["sales_funnels"]),
+        ("Сделай TAM. Нужна страница партнёров.", ["market_sizing", "stranitsa_partnerov"]),
         ("Нужен расчёт: денежный поток по месяцам.", ["financial_model"]),
     ],
 )
@@ -204,6 +211,8 @@ def test_a_setting_a_remark_or_a_detail_is_no_deliverable(ask, request_, names):
         ("Нужна финмодель, хотя нет, её уже посчитали. Давайте CJM.", ["customer_journey_map"]),
         ("I need a P&L. We already have the data for it.", ["financial_model"]),
         ("Design a funnel for each.", ["sales_funnels"]),
+        ("We have a CJM. Redo, please, the TAM.", ["market_sizing"]),
+        ("We have a CJM. Update the hiring plan for it.", ["update_hiring_plan"]),
     ],
 )
 def test_a_reference_speaks_for_the_last_thing_named(ask, request_, names):
