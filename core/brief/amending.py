@@ -96,11 +96,12 @@ def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
 
 def answered(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> Brief:
     topic = answer.topic
+    assents = not word_set("assent").isdisjoint(Tokens(answer.answer).forms[:1])
     if topic in FACTS or topic in sections.OF_BUG:
         brief = edited(brief, Edit(topic, new=answer.answer), vocabulary)
     elif topic in RESTATING:
         brief = _with_request(brief, answer, vocabulary)
-    elif topic in vocabulary.deliverables and _is_yes(answer.answer):
+    elif topic in vocabulary.deliverables and assents:
         wanted = Edit("must_have", new=f"{topic}: {topic.replace('_', ' ')}")
         brief = edited(brief, wanted, vocabulary)
     return brief.model_copy(
@@ -176,7 +177,3 @@ def _with_request(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> 
     for edit in edits:
         brief = edited(brief, edit, vocabulary)
     return brief.model_copy(update={"requirements": distinct([*brief.requirements, answer.answer])})
-
-
-def _is_yes(answer: str) -> bool:
-    return not word_set("assent").isdisjoint(Tokens(answer).forms[:1])

@@ -131,15 +131,12 @@ def _passages(brief: Brief, result: str, compiled: Lexicon) -> Iterator[_Passage
             novelty = len(new) + any(stem[0].isdigit() and stem != words.stems[0] for stem in new)
             repeated = sum(pair in pairs for pair in pairwise(words.stems))
             echo = repeated >= 4 and novelty <= NEW_WORDS and repeated > len(words) / 2
+            title_like = len(words) <= 8 and (sentence[0] in "#*" or sentence[-1] not in ".!?…")
             found = (*compiled.deliverables.find(words), *compiled.signs.find(words))
             yield _Passage(
                 stems=frozenset(words.stems),
                 names=frozenset(match.label.removesuffix(LOOSE) for match in found),
                 novelty=0 if echo else novelty,
-                heading=not echo and _is_heading(sentence, words),
+                heading=title_like and not echo,
                 evades=any(mark.label == "evasion" for mark in marks().find(words)),
             )
-
-
-def _is_heading(sentence: str, words: Tokens) -> bool:
-    return len(words) <= 8 and (sentence[0] in "#*" or sentence[-1] not in ".!?…")

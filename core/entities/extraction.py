@@ -62,8 +62,7 @@ def _prose_and_pasted(text: Text) -> tuple[str, str]:
 class Extractor:
     def __init__(self, settings: EntitySettings, declared: Iterable[str] = ()) -> None:
         words = vocabulary.load()
-        shapes = Shapes(words)
-        fields = Fields(words, settings)
+        shapes, fields = Shapes(words), Fields(words, settings)
         self._declared = DeclaredNames(declared, words)
         self._prose = _memoised(partial(self._names, shapes.of_token))
         # Pasted code and logs are full of identifiers that the item is not about.

@@ -87,8 +87,7 @@ class Linker:
 
     def _extractor(self) -> Extractor:
         declared = sorted(alias.spelling for alias in entities.given_aliases(self._store))
-        cached = self._cached
-        if not cached or cached[0] != declared:
+        if not (cached := self._cached) or cached[0] != declared:
             cached = self._cached = declared, Extractor(self._settings, declared)
         return cached[1]
 

@@ -1,5 +1,6 @@
 """Whether two keys are one name, misspelt or inflected."""
 
+import re
 from bisect import bisect_right
 from itertools import accumulate
 
@@ -39,7 +40,7 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
     at = Prefix.similarity(key, name_key)
     if len(shorter) < _SHORTEST_NAME or OSA.distance(key, name_key) != 1 or at >= len(shorter) - 1:
         return False
-    if _digits(key) != _digits(name_key):
+    if re.findall(r"\d+", key) != re.findall(r"\d+", name_key):
         return False
     if sorted(key) == sorted(name_key):
         return True
@@ -47,7 +48,3 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
     ends = list(accumulate(map(len, words)))
     around = {bisect_right(ends, at), bisect_right(ends, at - (len(key) > len(name_key)))}
     return all(index < len(words) and len(words[index]) >= _SHORTEST_WORD for index in around)
-
-
-def _digits(key: str) -> list[str]:
-    return [part for part in PARTS.findall(key) if part.isdigit()]

@@ -19,8 +19,6 @@ _form, _stem = Memo(tokens.form).__getitem__, Memo(stems.sense).__getitem__
 class Tokens:
     """A sentence's words and inner punctuation: as written, as forms and as stems."""
 
-    __slots__ = ("_found", "forms", "stems", "text", "written")
-
     def __init__(self, text: str) -> None:
         self.text = text
         self._found = [each for each in tokens.TOKEN.finditer(text) if each[0] not in _UNREAD_MARKS]

@@ -1,24 +1,21 @@
 """The word lists of each human language, read from lists/*.toml."""
 
-import re
 from functools import cache
 from pathlib import Path
 
 from triagedesk.core.base.toml import read_toml
 from triagedesk.core.config.choices import expand
-from triagedesk.core.language.tokens import form
+from triagedesk.core.language.tokens import form, words
 
 CODES = ("en", "ru")
 FOLDER = Path(__file__).with_name("lists")
-_RUSSIAN_WORD = re.compile(r"[а-яё]{2,}", re.IGNORECASE)
-_LATIN_WORD = re.compile(r"[a-z]{2,}", re.IGNORECASE)
 
 
 def code_of(text: str) -> str:
     """Russian requests are full of English terms, so a quarter of the words is enough."""
-    sample = text[:1500]
-    russian = 0 if sample.isascii() else len(_RUSSIAN_WORD.findall(sample))
-    return "ru" if russian and 3 * russian >= len(_LATIN_WORD.findall(sample)) else "en"
+    found = [word for word in words(text[:1500].lower()) if len(word) > 1 and word.isalpha()]
+    russian = sum("а" <= word[0] <= "ё" for word in found)
+    return "ru" if russian and 4 * russian >= len(found) else "en"
 
 
 @cache
@@ -27,9 +24,8 @@ def lists(subject: str, table: str) -> dict[str, list[str]]:
     merged: dict[str, list[str]] = {}
     for code in CODES:
         for name, phrases in _read(f"{code}-{subject}.toml")[table].items():
-            merged.setdefault(name, []).extend(
-                spelling for phrase in phrases.split(",") for spelling in _spell(phrase)
-            )
+            for phrase in filter(str.strip, phrases.split(",")):
+                merged.setdefault(name, []).extend(expand(" ".join(phrase.split())))
     return merged
 
 
@@ -47,10 +43,6 @@ def patterns(subject: str) -> dict[str, str]:
         name: "(?:{})".format("|".join(table[name].replace("\n", "") for table in tables))
         for name in tables[0]
     }
-
-
-def _spell(phrase: str) -> list[str]:
-    return expand(" ".join(phrase.split())) if phrase.strip() else []
 
 
 @cache

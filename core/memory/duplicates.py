@@ -137,9 +137,8 @@ class Marker:
         """The score, the earlier item and the later one, for each pair that deserves a mark."""
         texts = similarity.subjects(self._store, self._vectors, {key for p in pairs for key in p})
         for one, other in pairs:
-            if one not in texts or other not in texts:
-                continue
-            if agree(titles[one], titles[other], texts[one], texts[other]):
+            present = one in texts and other in texts
+            if present and agree(titles[one], titles[other], texts[one], texts[other]):
                 alike = similarity.compare(texts[one], {other: texts[other]}, self._rarity)[other]
                 earlier, later = sorted((one, other), key=lambda k: (texts[k].created_at or "", k))
                 if alike.score >= self._threshold:

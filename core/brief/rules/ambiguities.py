@@ -21,15 +21,12 @@ def contradictions(
     for fact in ("budget_constraints", "timeline"):
         values = facts[fact]
         # Two deliverables may each have a date of their own.
-        if len(values) > 1 and not revised and (fact != "timeline" or _one_date(found, values)):
+        apart = fact == "timeline" and all(any(v in m.phrase for m in found) for v in values)
+        if len(values) > 1 and not revised and not apart:
             yield ask("two_values", fact, first=values[0], second=values[-1])
     for topic, one, other in _OPPOSITES:
         if (ones := request.marked(one)) and (others := request.marked(other)):
             yield ask("two_values", topic, first=ones[0].quote(), second=others[0].quote())
-
-
-def _one_date(found: list[Mention], dates: list[str]) -> bool:
-    return not all(any(date in mention.phrase for mention in found) for date in dates)
 
 
 def gaps(

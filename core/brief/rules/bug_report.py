@@ -1,7 +1,7 @@
 """Reads a bug report: its steps, what was expected, what happened, and the version."""
 
 import re
-from itertools import chain
+from itertools import chain, groupby
 
 from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy, untagged
@@ -28,7 +28,7 @@ _ERROR_LINE = re.compile(
 def report(request: ParsedRequest) -> Bug:
     return Bug(
         steps=_steps(request),
-        expected=_passage(request.outline.under("expected")) or _said(request, "expects"),
+        expected=_passage(request.outline.under("expected")) or _expectation(request),
         actual=_actual(request),
         version=_version(request),
     )
@@ -45,21 +45,17 @@ def _steps(request: ParsedRequest) -> list[str]:
     if not lines:
         lines = [line for line in request.outline.under("", "description") if line.numbered]
     listed = any(line.listed for line in lines)
+    kept = (line for line in lines if line.code or line.listed or not listed)
     steps: list[str] = []
-    code: list[str] = []
-    for line in lines:
-        if line.code:
-            code.append(line.text)
-        elif line.listed or not listed:
-            steps += [*_block(code), clipped(line.text)]
-            code = []
-    steps += _block(code)
+    for code, run in groupby(kept, lambda line: line.code):
+        texts = [line.text for line in run]
+        steps += [_block(texts)] if code else map(clipped, texts)
     return steps[:MOST_ENTRIES] or _on_subject(request, "trigger")[:1]
 
 
-def _block(code: list[str]) -> list[str]:
-    shown = [line[:200] for line in code[:CODE_LINES]] + (["…"] if len(code) > CODE_LINES else [])
-    return ["\n".join(shown)] if shown else []
+def _block(code: list[str]) -> str:
+    shown = "\n".join(line[:200] for line in code[:CODE_LINES])
+    return f"{shown}\n…" if len(code) > CODE_LINES else shown
 
 
 def _actual(request: ParsedRequest) -> str | None:
@@ -117,11 +113,9 @@ def _passage(lines: list[OutlineLine]) -> str | None:
     return tidy(" ".join(ended)) or None
 
 
-def _said(request: ParsedRequest, label: str) -> str | None:
-    for clause in _prose(request, "title", "actual"):
-        if asserts(clause, label) and not clause.sentence.text.endswith(":"):
-            return tidy(clause.sentence.text)
-    return None
+def _expectation(request: ParsedRequest) -> str | None:
+    said = (c.sentence.text for c in _prose(request, "title", "actual") if asserts(c, "expects"))
+    return next((tidy(text) for text in said if not text.endswith(":")), None)
 
 
 def _prose(request: ParsedRequest, *also: str) -> list[Clause]:

@@ -56,9 +56,9 @@ def write(request: ParsedRequest, wanted: list[Mention], declined: list[Mention]
 
 def _for_request(spec: Spec, request: ParsedRequest, must: list[Mention]) -> None:
     say = request.language.say
-    stated = distinct(
-        [*_main_points(request, "wanted"), *_main_points(request, "expected"), *_demands(request)]
-    )
+    demands = _with_lists(request, [c for c in _running_text(request) if asserts(c, "must")])
+    headed = [*_main_points(request, "wanted"), *_main_points(request, "expected")]
+    stated = distinct([*headed, *demands])
     # In a ticket, what the body asks for spells out the title.
     asking = [clause for clause in _running_text(request) if request.title and _asks(clause)]
     spec.requirements = [*stated, *_with_lists(request, asking)]
@@ -69,7 +69,7 @@ def _for_request(spec: Spec, request: ParsedRequest, must: list[Mention]) -> Non
     if not spec.acceptance:
         spec.acceptance = [
             *(say("delivered", subject=bare(each.phrase)) for each in must),
-            *(say("holds", subject=each) for each in distinct(_demands(request))),
+            *(say("holds", subject=each) for each in distinct(demands)),
             *(say("respected", subject=tidy(each)) for each in spec.constraints),
         ]
 
@@ -151,11 +151,6 @@ def is_request(clause: Clause) -> bool:
 
 def has_figure(clause: Clause) -> bool:
     return any(character.isdigit() for character in clause.sentence.text)
-
-
-def _demands(request: ParsedRequest) -> list[str]:
-    demanding = [clause for clause in _running_text(request) if asserts(clause, "must")]
-    return _with_lists(request, demanding)
 
 
 def _asks(clause: Clause) -> bool:

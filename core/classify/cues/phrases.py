@@ -29,9 +29,6 @@ class Phrasebook:
         self.keys, numbers = np.unique(keys, return_inverse=True)
         self.numbers: list[int] = numbers.tolist()
 
-    def __len__(self) -> int:
-        return len(self.keys)
-
     def find(self, text: Words) -> tuple[Indexes, Indexes, Indexes]:
         """Each match's start, length and phrase, unless it is inside a longer one or negated."""
         lengths = np.zeros(len(text.stems), np.intp)

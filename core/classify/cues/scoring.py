@@ -70,7 +70,7 @@ class Cues:
             for phrase in getattr(each, key)
         ]
         self._book = Phrasebook([phrase for phrase, _, _ in listed])
-        self.weights = np.zeros((len(self._book), len(types)), np.float32)
+        self.weights = np.zeros((len(self._book.keys), len(types)), np.float32)
         self.phrases: dict[tuple[int, int], str] = {}
         for number, (phrase, column, weight) in zip(self._book.numbers, listed, strict=True):
             self.weights[number, column], self.phrases[number, column] = weight, phrase
@@ -96,7 +96,7 @@ class Cues:
     def weigh(self, batch: TextBatch) -> CueScores:
         found = self._find(batch)
         cells = (found.rows.astype(np.int32), found.phrases.astype(np.int32))
-        shape = (len(batch), len(self._book))
+        shape = (len(batch), len(self._book.keys))
         matrix = sparse.csr_array((found.strengths, cells), shape)
         # Each further cue adds less, so that a long text does not win by its length.
         sums = matrix @ self.weights
@@ -135,7 +135,7 @@ class Cues:
             strengths = (weight / (1 + depth / FADE)).astype(np.float32)
             parts.append((rows, phrases, strengths, np.full(len(rows), zone), starts, lengths))
         columns = [np.concatenate(each) for each in zip(*parts, strict=True)]
-        _, first = np.unique(columns[0] * len(self._book) + columns[1], return_index=True)
+        _, first = np.unique(columns[0] * len(self._book.keys) + columns[1], return_index=True)
         return FoundCues(zones, *(column[first] for column in columns))
 
 

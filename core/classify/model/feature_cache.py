@@ -40,8 +40,7 @@ class FeatureCache:
         useful = [p for p in self._pages if 2 * len(wanted.intersection(p.keys)) > len(p.keys)]
         pages = sorted(useful, key=lambda page: -len(page.keys))
         pages = pages if len(pages) <= MOST_PAGES else pages[: MOST_PAGES // 2]
-        missing = sorted(wanted.difference(*(page.keys for page in pages)))
-        if missing:
+        if missing := sorted(wanted.difference(*(page.keys for page in pages))):
             pages.append(CachedPage(missing, self._read([item_id for item_id, _ in missing])))
         self._pages = pages
         return pages

@@ -13,7 +13,7 @@ from triagedesk.core.classify.model import calibration
 from triagedesk.core.classify.model.calibration import HeldOut
 from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.heads import OwnerHead, TypeHead
-from triagedesk.core.classify.model.linear import as_stored
+from triagedesk.core.classify.model.linear import as_stored, blank
 from triagedesk.core.classify.model.precedents import Precedents
 from triagedesk.core.classify.model.training_set import UNKNOWN, Examples, latest_of_each
 
@@ -36,7 +36,7 @@ class Fitted:
     def blank(cls, types: int) -> Self:
         none = np.zeros(0, np.intp)
         return cls(
-            TypeHead.blank(types),
+            TypeHead(blank(types), np.ones(types, np.float32), np.zeros(types, np.intp)),
             OwnerHead.blank(types),
             calibration.initial_inverse_temperature(types),
             HeldOut(none, none, np.zeros(0, np.float32)),

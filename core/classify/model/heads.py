@@ -27,10 +27,6 @@ class TypeHead:
     counts: Indexes
 
     @classmethod
-    def blank(cls, types: int) -> Self:
-        return cls(linear.blank(types), np.ones(types, np.float32), np.zeros(types, np.intp))
-
-    @classmethod
     def fit(cls, inputs: FeatureMatrix, labels: Indexes, risky: Flags) -> Self:
         wanted, shares = one_hot(labels, inputs.shares.shape[1]), inputs.shares
         # Even accurate cues end at half weight here, because they are also among the features.

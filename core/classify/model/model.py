@@ -136,7 +136,8 @@ class Model:
         *earlier, latest = self.precedents
         self._type_anchors = Anchors(latest, self.precedents)
         if len(self._owners) > 1:
-            owned = replace(latest, labels=owners).take(np.flatnonzero(owners != UNKNOWN))
+            known = owners != UNKNOWN
+            owned = Precedents(latest.ids[known], owners[known], latest.item_vectors[known])
             rivals = (replace(each, labels=np.full_like(each.labels, UNKNOWN)) for each in earlier)
             self._owner_anchors = Anchors(owned, [owned, *rivals])
 

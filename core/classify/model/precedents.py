@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -24,9 +23,6 @@ class Precedents:
     ids: Indexes
     labels: Indexes
     item_vectors: Floats
-
-    def take(self, rows: Indexes) -> Self:
-        return type(self)(self.ids[rows], self.labels[rows], self.item_vectors[rows])
 
 
 class Anchors:

@@ -13,7 +13,8 @@ def tagged(text, wanted=pieces.USUAL):
 
 def test_a_report_splits_into_its_parts_in_order():
     report = (
-        "<!-- Fill in every part. -->\n### What happened\nExport fails.\n```sh\n# not a heading\n```\n"
+        "<!-- Fill in every part. -->\n### What happened\nExport fails.\n"
+        "```sh\n# not a heading\n```\n"
         "> It worked before.\n> Really.\n### Logs\n\n_No response_\n- [x] I searched first"
     )
     assert [(pieces.KINDS[tag], piece) for tag, piece in tagged(report)] == [
