@@ -81,7 +81,7 @@ class Shapes:
         return self._each_word(token)
 
     def certain_in(self, token: str) -> list[Name]:
-        hinted = _MAY_BE_CERTAIN.search(token)
+        hinted = not (token.isalpha() and token.islower()) and _MAY_BE_CERTAIN.search(token)
         return [name for name in self.of_token(token) if name.certain] if hinted else []
 
     def of_run(self, run: tuple[str, str]) -> list[Name]:

@@ -16,10 +16,10 @@ _FLEETING_VOWEL = re.compile(r"(?<=..[^аеиоуыэюя])[ое](?=[кц]$)")
 
 def stem(word: str) -> str:
     """What all inflections of a word share, without case or accents."""
-    if unspaced(word):
-        return word
-    if not "\u0400" <= word[:1] <= "\u04ff":
-        folded = fold(word)
+    if word.isascii():
+        return _english(word.lower()) if word.isalpha() else word.lower()
+    if not "\u0400" <= word[0] <= "\u04ff":
+        folded = word if unspaced(word) else fold(word)
         return _english(folded) if folded.isalpha() else folded
     # One pass of Snowball leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
     root = _russian(word.lower())

@@ -13,7 +13,8 @@ FOLDER = Path(__file__).with_name("lists")
 
 def code_of(text: str) -> str:
     """Russian requests are full of English terms, so a quarter of the words is enough."""
-    found = [word for word in words(text[:1500].lower()) if len(word) > 1 and word.isalpha()]
+    sample = "" if text.isascii() else text[:1500].lower()
+    found = [word for word in words(sample) if len(word) > 1 and word.isalpha()]
     russian = sum("а" <= word[0] <= "ё" for word in found)
     return "ru" if russian and 4 * russian >= len(found) else "en"
 
