@@ -8,14 +8,14 @@ from typing import Any
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.text import printable
 from triagedesk.core.brief import sections, wording
-from triagedesk.core.brief.model import Answer, Brief, Bug, Deliverable
+from triagedesk.core.brief.model import FACTS, Answer, Brief, Bug, Deliverable
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.quoting import bare, distinct, tidy
 from triagedesk.core.brief.rules import writer
 from triagedesk.core.brief.rules.custom_deliverables import snake_case
-from triagedesk.core.brief.rules.facts import FACTS
-from triagedesk.core.brief.rules.words import Tokens, word_set
 from triagedesk.core.config.vocabulary import BriefVocabulary
+from triagedesk.core.language.phrases import Tokens
+from triagedesk.core.language.word_lists import word_set
 from triagedesk.storage.texts import Text
 
 LONGEST_AMENDMENT = 10_000
@@ -96,11 +96,12 @@ def edited(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> Brief:
 
 def answered(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> Brief:
     topic = answer.topic
+    assents = not word_set("assent").isdisjoint(Tokens(answer.answer).forms[:1])
     if topic in FACTS or topic in sections.OF_BUG:
         brief = edited(brief, Edit(topic, new=answer.answer), vocabulary)
     elif topic in RESTATING:
         brief = _with_request(brief, answer, vocabulary)
-    elif topic in vocabulary.deliverables and _is_yes(answer.answer):
+    elif topic in vocabulary.deliverables and assents:
         wanted = Edit("must_have", new=f"{topic}: {topic.replace('_', ' ')}")
         brief = edited(brief, wanted, vocabulary)
     return brief.model_copy(
@@ -122,34 +123,31 @@ def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> 
     names = {edit.old.partition(":")[0], *(each.name for each in added)}
     gone = [each for each in brief.deliverables if each.name in names]
     kept = [each for each in brief.deliverables if each not in gone]
-    speech = wording.load(brief.language)
+    language = wording.load(brief.language)
     stale = {bare(each.raw_phrase) for each in gone} - {bare(each.raw_phrase) for each in kept}
     stale |= {
-        speech.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
+        language.say(form, subject=phrase) for phrase in stale for form in ("delivered", "optional")
     }
     fresh = [bare(each.raw_phrase) for each in added]
-    must = edit.field == "must_have"
+    required = fresh if edit.field == "must_have" else []
     more = {
-        "in_scope": [each if must else speech.say("optional", subject=each) for each in fresh],
-        "requirements": fresh * must,
-        "acceptance": [speech.say("delivered", subject=each) for each in fresh] * must,
+        "in_scope": required or [language.say("optional", subject=each) for each in fresh],
+        "requirements": required,
+        "acceptance": [language.say("delivered", subject=each) for each in required],
     }
     update: dict[str, Any] = {
         field: [*(entry for entry in getattr(brief, field) if entry not in stale), *entries]
         for field, entries in more.items()
     }
     update["deliverables"] = [*kept, *added]
-    update["out_of_scope"] = [
-        entry for entry in brief.out_of_scope if not _declines(entry, added, vocabulary)
-    ]
+    if now_wanted := [each.name for each in added]:
+        update["out_of_scope"] = [
+            each for each in brief.out_of_scope if writer.named_in(each, vocabulary) != now_wanted
+        ]
     update["ambiguities"] = [
         each for each in brief.ambiguities if not (added and each.topic in ("deliverables", *names))
     ]
     return brief.model_copy(update=update)
-
-
-def _declines(entry: str, added: list[Deliverable], vocabulary: BriefVocabulary) -> bool:
-    return writer.named_in(entry, vocabulary) == [each.name for each in added] != []
 
 
 def _deliverable(edit: Edit, vocabulary: BriefVocabulary) -> Deliverable:
@@ -179,7 +177,3 @@ def _with_request(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> 
     for edit in edits:
         brief = edited(brief, edit, vocabulary)
     return brief.model_copy(update={"requirements": distinct([*brief.requirements, answer.answer])})
-
-
-def _is_yes(answer: str) -> bool:
-    return not word_set("assent").isdisjoint(Tokens(answer).forms[:1])

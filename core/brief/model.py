@@ -7,6 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from triagedesk.core.config.vocabulary import Name
 
 Priority = Literal["must_have", "nice_to_have"]
+FACTS = (
+    "topic",
+    "target_audience",
+    "geography",
+    "monetization_model",
+    "budget_constraints",
+    "timeline",
+)
 FAILED = "intake_failed"
 RULES = "rules"
 """The `intake_model` of a brief that no language model wrote."""
@@ -78,9 +86,8 @@ class Brief(Content):
     @property
     def failure(self) -> str | None:
         """Why the model did not write this brief, if it was asked to."""
-        return next(
-            (each.what_is_unclear for each in self.ambiguities if each.topic == FAILED), None
-        )
+        failures = (each.what_is_unclear for each in self.ambiguities if each.topic == FAILED)
+        return next(failures, None)
 
     @property
     def must_haves(self) -> list[Deliverable]:

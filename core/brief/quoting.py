@@ -6,12 +6,13 @@ from itertools import takewhile
 
 from triagedesk.core.brief.rules.clauses import idle_words, marks
 from triagedesk.core.brief.rules.reading import ParsedRequest
-from triagedesk.core.brief.rules.words import Tokens, word_set
+from triagedesk.core.language import tokens
+from triagedesk.core.language.phrases import Tokens
+from triagedesk.core.language.word_lists import word_set
 
 LONGEST_ENTRY = 300
 MOST_ENTRIES = 200
 
-_WORD = re.compile(r"\w+")
 _TAGS = re.compile(
     r"(?:\[[^\]]{1,30}\]:?\s*|(?:re|fwd?|bug|issue|question|rfc|proposal|"
     r"(?:feature ?)?(?:request|idea|feature)"
@@ -20,13 +21,13 @@ _TAGS = re.compile(
 )
 
 
-def headline(reading: ParsedRequest) -> str:
+def headline(request: ParsedRequest) -> str:
     """The title, or else the first sentence that says something."""
-    if reading.title:
-        return untagged(reading.title.line.text)
+    if request.title:
+        return untagged(request.title.line.text)
     greetings = word_set("vague") | word_set("greeting")
-    for clause in reading.clauses:
-        if any(clause.words.forms[place] not in greetings for place in clause.content):
+    for clause in request.clauses:
+        if any(clause.forms[place] not in greetings for place in clause.content):
             return tidy(untagged(clause.sentence.text))
     return ""
 
@@ -53,13 +54,13 @@ def tidy(words: str, longest: int = LONGEST_ENTRY) -> str:
 
 
 def bare(phrase: str) -> str:
-    """The thing without the wish for it: "I need a plan" is "A plan"."""
+    """The phrase without the words that ask: "I need a plan" is "A plan"."""
     words = Tokens(phrase)
-    wish = next((mark for mark in marks().find(words) if mark.label in ("want", "hope")), None)
-    if wish is None or not idle_words().issuperset(words.forms[: wish.start]):
+    asking = next((mark for mark in marks().find(words) if mark.label in ("want", "hope")), None)
+    if asking is None or not idle_words().issuperset(words.forms[: asking.start]):
         return tidy(phrase)
-    rest = words.forms[wish.end :]
-    start = wish.end + len(list(takewhile(word_set("lead_in").__contains__, rest)))
+    rest = words.forms[asking.end :]
+    start = asking.end + len(list(takewhile(word_set("lead_in").__contains__, rest)))
     return tidy(words.rest(start) or phrase)
 
 
@@ -69,7 +70,7 @@ def distinct(entries: Iterable[str]) -> list[str]:
     for entry in map(tidy, entries):
         if len(kept) == MOST_ENTRIES:
             break
-        key = f" {' '.join(_WORD.findall(entry.lower()))} "
+        key = f" {' '.join(tokens.words(entry.lower()))} "
         if entry and not any(key in earlier for earlier in kept):
             kept[key] = entry
     return list(kept.values())

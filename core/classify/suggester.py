@@ -6,10 +6,10 @@ from dataclasses import replace
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify.arrays import Floats
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
-from triagedesk.core.classify.cues.reading import TextBatch
 from triagedesk.core.classify.cues.scoring import Cues, CueScores
+from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.model import rationale
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.model import Model, Verdicts
 from triagedesk.core.config.classifier import ClassifierSettings
 from triagedesk.core.items.suggestion import Suggestion
@@ -67,7 +67,7 @@ class Suggester:
         return [self.taxonomy.names[label] for each in verdicts for label in each.labels]
 
     def _inputs(self, reading: TextBatch, cue_scores: CueScores) -> FeatureMatrix:
-        return FeatureMatrix.of(reading, cue_scores, self.cues.gists(reading))
+        return FeatureMatrix.of(reading, cue_scores, self.cues.item_vectors(reading))
 
     def _batches(
         self, ids: Sequence[int], progress: Progress | None = None

@@ -1,21 +1,18 @@
-"""Finds the names that people gave, which count in any case and even as ordinary words."""
+"""Finds the names that people declared or added, in any case and even as ordinary words."""
 
 import re
 from collections.abc import Iterable
 
 from triagedesk.core.entities.shapes import PARTS, Name
 from triagedesk.core.entities.vocabulary import Vocabulary
+from triagedesk.core.language import tokens
 from triagedesk.storage.entities import key_of
 
-_WORD = re.compile(r"[^\W_]+")
-_UNSPACED = "\u2e80"
-"""Scripts from here on put no spaces around words."""
 
+class DeclaredNames:
+    """A name of several words is looked up by its longest word, then checked with a pattern.
 
-class GivenNames:
-    """A token only suggests a name of several words; a pattern then looks for all of them.
-
-    So a thousand declared names cost no more than one, where a single pattern would try each.
+    So a thousand names cost no more than one, where a single pattern would have to try each.
     """
 
     def __init__(self, spellings: Iterable[str], vocabulary: Vocabulary) -> None:
@@ -23,8 +20,8 @@ class GivenNames:
         self._unspaced: list[Name] = []
         self._patterns: dict[Name, str] = {}
         for spelling in spellings:
-            parts = PARTS.findall(spelling) if spelling.isascii() else _WORD.findall(spelling)
-            if max(spelling) >= _UNSPACED:
+            parts = PARTS.findall(spelling) if spelling.isascii() else tokens.words(spelling)
+            if any(map(tokens.unspaced, parts)):
                 self._unspaced.append(Name(spelling))
             elif spelling.lower() in vocabulary.filler:
                 self._suggest(spelling, spelling, re.escape(spelling))  # IT, but not "it"
@@ -42,15 +39,13 @@ class GivenNames:
     def suggested_by(self, token: str) -> list[Name]:
         if not self._by_word and not self._unspaced:
             return []
-        keys = {key_of(token), *map(key_of, _WORD.findall(token))}
+        keys = {key_of(token), *map(key_of, tokens.words(re.sub("[+#]", " ", token)))}
         found = [name for key in keys for name in self._by_word.get(key, ())]
         if not token.isascii():
             found += [name for name in self._unspaced if name.key in key_of(token)]
-            latin = re.findall("[A-Za-z0-9]+", token) if max(token) >= _UNSPACED else []
-            found += [name for word in latin for name in self._by_word.get(word.lower(), ())]
         return found
 
     def absent(self, names: set[Name], *texts: str) -> list[Name]:
-        """Those that a token suggested and the text does not bear out."""
+        """Those that a token suggested and the text does not hold in full."""
         doubtful = self._patterns.keys() & names if self._patterns else ()
         return [name for name in doubtful if not re.search(self._patterns[name], "\n".join(texts))]

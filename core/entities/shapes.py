@@ -1,4 +1,4 @@
-"""What one token, or one run of capitalised words, looks like it names."""
+"""What one chunk of text, or one run of capitalised words, looks like it names."""
 
 import re
 from dataclasses import dataclass, field
@@ -81,12 +81,12 @@ class Shapes:
         return self._each_word(token)
 
     def certain_in(self, token: str) -> list[Name]:
-        hinted = _MAY_BE_CERTAIN.search(token)
+        hinted = not (token.isalpha() and token.islower()) and _MAY_BE_CERTAIN.search(token)
         return [name for name in self.of_token(token) if name.certain] if hinted else []
 
-    def of_run(self, run: str, mid_sentence: bool) -> list[Name]:
-        """Capitalised words. At the start of a sentence, the first capital is no evidence."""
-        words = run.split()
+    def of_run(self, run: tuple[str, str]) -> list[Name]:
+        """Capitalised words, and the space before them unless they start a sentence."""
+        words, mid_sentence = run[0].split(), bool(run[1])
         while words and words[0].lower() in self._words.filler:
             words, mid_sentence = words[1:], True
         if len(words) > 1 and words[-1].lower() in self._words.companies:
@@ -95,19 +95,18 @@ class Shapes:
             del words[0]
         words = list(takewhile(lambda word: word.lower() not in self._words.filler, words))
         unusual = [word for word in words if not self._is_ordinary(word)]
-        alone = [Name(word, "name") for word in unusual if word.istitle() and word.isalpha()]
+        plain = [word for word in words if word.istitle() and word.isalpha()]
+        alone = [Name(word, "name") for word in unusual if word in plain]
         # In "S3A Connector" the name is S3A, which its own shape gives away.
-        whole = all(word.istitle() and word.isalpha() for word in words[1:]) and (
-            len(words) > 1 and ((words[0].istitle() and words[0].isalpha()) or len(words[0]) == 2)
-        )
+        whole = len(words) > 1 and (plain == words or (plain == words[1:] and len(words[0]) == 2))
         if not (whole and unusual):
             return [name for name in alone if len(name.key) > 2]
         return [Name(" ".join(words), "name"), *(alone if unusual == words[:1] else [])]
 
-    def of_label(self, word: str, type: EntityType) -> list[Name]:
+    def of_label(self, word: str) -> list[Name]:
         """A word that stands where a name would: as a tag, say, or before a version number."""
         return [
-            name if name.type else Name(name.spelling, type)
+            name if name.type else Name(name.spelling, "component")
             for name in self.of_token(word)
             if name.spelling == word
         ]

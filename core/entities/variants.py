@@ -1,5 +1,6 @@
 """Whether two keys are one name, misspelt or inflected."""
 
+import re
 from bisect import bisect_right
 from itertools import accumulate
 
@@ -7,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from triagedesk.core.entities.shapes import PARTS
-from triagedesk.storage import stems
+from triagedesk.core.language.stems import stem
 
 PREFIX = 3
 """Variants are sought among keys that share this many first letters, which typos seldom touch."""
@@ -31,7 +32,7 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
     a family of names from the next.
     """
     if not key.isascii():
-        return stems.russian(key) == stems.russian(name_key)
+        return stem(key) == stem(name_key)
     shorter, longer = sorted((key, name_key), key=len)
     if longer == f"{shorter}s":
         proper = name_key == longer and name.istitle()  # a window is not Windows
@@ -39,7 +40,7 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
     at = Prefix.similarity(key, name_key)
     if len(shorter) < _SHORTEST_NAME or OSA.distance(key, name_key) != 1 or at >= len(shorter) - 1:
         return False
-    if _digits(key) != _digits(name_key):
+    if re.findall(r"\d+", key) != re.findall(r"\d+", name_key):
         return False
     if sorted(key) == sorted(name_key):
         return True
@@ -47,7 +48,3 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
     ends = list(accumulate(map(len, words)))
     around = {bisect_right(ends, at), bisect_right(ends, at - (len(key) > len(name_key)))}
     return all(index < len(words) and len(words[index]) >= _SHORTEST_WORD for index in around)
-
-
-def _digits(key: str) -> list[str]:
-    return [part for part in PARTS.findall(key) if part.isdigit()]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from triagedesk.core.language import terms
+from triagedesk.core.language.stems import stem
 from triagedesk.core.memory import hits, search
 from triagedesk.core.memory.search import Memory
 from triagedesk.core.memory.words import FILLER
-from triagedesk.storage import observations, terms, texts
+from triagedesk.storage import observations, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
@@ -36,9 +38,8 @@ class Comparison:
 
 
 def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison:
-    item_id, other_id = left.id, right.id
-    words = texts.get_many(store, [item_id, other_id])
-    alike = memory.similarity_of(item_id, other_id)
+    words = texts.get_many(store, [left.id, right.id])
+    alike = memory.similarity_of(left.id, right.id)
 
     def side(item: Item, own: Text, other: Text) -> Side:
         body = hits.prose(own)
@@ -53,8 +54,8 @@ def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison
 
     shared = f"{alike.words:.0%} of the wording shared"
     return Comparison(
-        left=side(left, words[item_id], words[other_id]),
-        right=side(right, words[other_id], words[item_id]),
+        left=side(left, words[left.id], words[right.id]),
+        right=side(right, words[right.id], words[left.id]),
         score=alike.score,
         why="; ".join([shared, *search.explain(alike)]),
     )
@@ -62,4 +63,4 @@ def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison
 
 def _lacking(text: str, other: str) -> list[str]:
     known = FILLER.union(terms.phrase(other))
-    return [word for word in dict.fromkeys(terms.written(text)) if terms.term(word) not in known]
+    return [word for word in dict.fromkeys(terms.written(text)) if stem(word) not in known]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
+from triagedesk.core.language import terms
 from triagedesk.core.memory import candidates, corpus, embedding, hits, query, relevance, similarity
 from triagedesk.core.memory.hits import Hit, Scored
 from triagedesk.core.memory.index import Index
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.similarity import Similarity, Subject
 from triagedesk.core.memory.words import FILLER, NEGATIONS
-from triagedesk.storage import index, items, keys, terms
+from triagedesk.storage import index, items, keys
 from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text
@@ -42,7 +43,7 @@ class Memory:
         """The best matches for any text, typed or pasted."""
         limit = min(limit or MOST, MOST)
         asked = query.read(text, self._store, self._rarity)
-        if not asked.wants:
+        if not asked.words:
             return []
         subject = self._subject(asked)
         probe = relevance.probe(asked, subject, self._rarity)

@@ -1,13 +1,15 @@
 """Reads a bug report: its steps, what was expected, what happened, and the version."""
 
 import re
+from itertools import chain, groupby
 
 from triagedesk.core.brief.model import Bug
 from triagedesk.core.brief.quoting import MOST_ENTRIES, clipped, headline, tidy, untagged
 from triagedesk.core.brief.rules.clauses import Clause, asserts
 from triagedesk.core.brief.rules.outline import OutlineLine
 from triagedesk.core.brief.rules.reading import ParsedRequest
-from triagedesk.core.brief.rules.words import Tokens, word_set
+from triagedesk.core.language.phrases import Tokens
+from triagedesk.core.language.word_lists import word_set
 
 CODE_LINES = 12
 _NUMBER = r"v?\d{1,4}\.(?:\d{1,4}|x)\b(?:[-.+]?\w{1,20}){0,4}"
@@ -23,89 +25,69 @@ _ERROR_LINE = re.compile(
 )
 
 
-def report(reading: ParsedRequest) -> Bug:
+def report(request: ParsedRequest) -> Bug:
     return Bug(
-        steps=_steps(reading),
-        expected=_passage(reading.outline.under("expected")) or _said(reading, "expects"),
-        actual=_actual(reading),
-        version=_version(reading),
+        steps=_steps(request),
+        expected=_passage(request.outline.under("expected")) or _expectation(request),
+        actual=_actual(request),
+        version=_version(request),
     )
 
 
-def subject(reading: ParsedRequest) -> str:
-    if not reading.title and reading.intent_clause:
-        return untagged(reading.intent_clause.sentence.text)
-    return headline(reading)
+def subject(request: ParsedRequest) -> str:
+    if not request.title and request.intent_clause:
+        return untagged(request.intent_clause.sentence.text)
+    return headline(request)
 
 
-def _steps(reading: ParsedRequest) -> list[str]:
-    lines = reading.outline.under("steps")
+def _steps(request: ParsedRequest) -> list[str]:
+    lines = request.outline.under("steps")
     if not lines:
-        lines = [line for line in reading.outline.under("", "description") if line.numbered]
+        lines = [line for line in request.outline.under("", "description") if line.numbered]
     listed = any(line.listed for line in lines)
+    kept = (line for line in lines if line.code or line.listed or not listed)
     steps: list[str] = []
-    code: list[str] = []
-    for line in lines:
-        if line.code:
-            code.append(line.text)
-        elif line.listed or not listed:
-            steps += [*_block(code), clipped(line.text)]
-            code = []
-    steps += _block(code)
-    if not steps:
-        steps = _on_subject(reading, "trigger")[:1]
-    return steps[:MOST_ENTRIES]
+    for code, run in groupby(kept, lambda line: line.code):
+        texts = [line.text for line in run]
+        steps += [_block(texts)] if code else map(clipped, texts)
+    return steps[:MOST_ENTRIES] or _on_subject(request, "trigger")[:1]
 
 
-def _block(code: list[str]) -> list[str]:
-    shown = [line[:200] for line in code[:CODE_LINES]] + (["…"] if len(code) > CODE_LINES else [])
-    return ["\n".join(shown)] if shown else []
+def _block(code: list[str]) -> str:
+    shown = "\n".join(line[:200] for line in code[:CODE_LINES])
+    return f"{shown}\n…" if len(code) > CODE_LINES else shown
 
 
-def _actual(reading: ParsedRequest) -> str | None:
-    if stated := _passage(reading.outline.under("actual")):
+def _actual(request: ParsedRequest) -> str | None:
+    if stated := _passage(request.outline.under("actual")):
         return stated
-    errors = (
-        line.text
-        for line in reading.outline.lines
-        if line.code and _ERROR_LINE.search(line.text[:300])
-    )
-    return (
-        next(iter(_on_subject(reading, "symptom")), "")
-        or clipped(next(errors, ""))
-        or subject(reading)
-        or None
-    )
+    code = (line.text for line in request.outline.lines if line.code)
+    errors = (clipped(text) for text in code if _ERROR_LINE.search(text[:300]))
+    return next(chain(_on_subject(request, "symptom"), errors), "") or subject(request) or None
 
 
-def _on_subject(reading: ParsedRequest, label: str) -> list[str]:
-    """Whole sentences with this mark. Under a title, only those that take up its words."""
-    titled = {
-        c.words.stems[at]
-        for c in reading.clauses
-        if c.sentence is reading.title
-        for at in c.content
-    }
+def _on_subject(request: ParsedRequest, label: str) -> list[str]:
+    """Whole sentences with this mark. Under a title, only those that share words with it."""
+    title = [clause for clause in request.clauses if clause.section == "title"]
+    titled = {clause.words.stems[at] for clause in title for at in clause.content}
     return [
         tidy(clause.sentence.text)
-        for clause in _prose(reading)
+        for clause in _prose(request)
         if clause.mark(label) and len(clause.words) > 3 and not clause.sentence.text.endswith(":")
         if len(titled.intersection(clause.words.stems)) >= min(2, len(titled))
     ]
 
 
-def _version(reading: ParsedRequest) -> str | None:
-    for line in reading.outline.under("version"):
+def _version(request: ParsedRequest) -> str | None:
+    for line in request.outline.under("version"):
         numbers = _own_numbers(_VERSION, line.text[:300])
         labelled = any(word in line.heading.lower() for word in ("version", "верси"))
         if labelled and len(line.text) <= 40 and (numbers or " " not in line.text):
             return line.text.strip("`. ")
         if numbers:
             return numbers[0]
-    for sentence in reading.outline.sentences:
-        if "." in sentence.text[:-1] and (
-            numbers := _own_numbers(_VERSION_IN_PROSE, sentence.text)
-        ):
+    for sentence in request.outline.sentences:
+        if "." in sentence.text and (numbers := _own_numbers(_VERSION_IN_PROSE, sentence.text)):
             return numbers[0]
     return None
 
@@ -127,19 +109,15 @@ def _passage(lines: list[OutlineLine]) -> str | None:
     if prose and prose[0].endswith(":") and len(lines) > 1:
         prose = [line.text for line in lines]
     parts = (prose or [line.text for line in lines])[:3]
-    return (
-        tidy(" ".join(part if part.rstrip('`"')[-1:] in ".:!?," else f"{part}." for part in parts))
-        or None
-    )
+    ended = (part if part.rstrip('`"')[-1:] in ".:!?," else f"{part}." for part in parts)
+    return tidy(" ".join(ended)) or None
 
 
-def _said(reading: ParsedRequest, label: str) -> str | None:
-    for clause in _prose(reading, "title", "actual"):
-        if asserts(clause, label) and not clause.sentence.text.endswith(":"):
-            return tidy(clause.sentence.text)
-    return None
+def _expectation(request: ParsedRequest) -> str | None:
+    said = (c.sentence.text for c in _prose(request, "title", "actual") if asserts(c, "expects"))
+    return next((tidy(text) for text in said if not text.endswith(":")), None)
 
 
-def _prose(reading: ParsedRequest, *also: str) -> list[Clause]:
+def _prose(request: ParsedRequest, *also: str) -> list[Clause]:
     sections = ("", "description", *also)
-    return [clause for clause in reading.clauses if clause.sentence.line.section in sections]
+    return [clause for clause in request.clauses if clause.section in sections]

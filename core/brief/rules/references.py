@@ -1,7 +1,7 @@
-"""Lets "redo it" or "no, we have that" speak for the last thing that was named."""
+"""Applies "redo it" or "no, we have that" to the last deliverable that was named."""
 
 from triagedesk.core.brief.rules.clauses import Clause
-from triagedesk.core.brief.rules.words import word_set
+from triagedesk.core.language.word_lists import word_set
 
 REACH = 5
 """How many clauses back an "it" may point."""
@@ -14,17 +14,18 @@ def resolve(clauses: list[Clause]) -> None:
         if clause.terms:
             last, named_at = clause, at
         elif last and at - named_at <= REACH:
-            # In "redo, please, the TAM" the order has a thing of its own to come.
-            goes_on = naming.get(id(clause.sentence), last) is not last and not _points_back(clause)
-            idle = last.stance in ("given", "told", None) or last.mark("without")
-            if idle and not goes_on and _revives(clause):
-                last.stance, clause.stance = "asked", "told"
-            elif last.stance in ("asked", None) and _withdraws(clause):
-                last.stance, clause.stance = clause.stance, "told"
+            unasked = last.modality in ("existing", "described", None) or last.mark("without")
+            # In "redo, please, the TAM" the object is still to come.
+            refers = naming.get(id(clause.sentence), last) is last or _points_back(clause)
+            if unasked and refers and clause.modality == "asked" and _asks_again(clause):
+                last.modality, clause.modality = "asked", "described"
+            elif last.modality in ("asked", None) and _withdraws(clause):
+                last.modality, clause.modality = clause.modality, "described"
 
 
 def _points_back(clause: Clause) -> bool:
-    forms = clause.words.forms
+    """Whether it has an "it" or a "that" as its object, unlike "for it" or "that plan"."""
+    forms = clause.forms
     return any(
         forms[at] in word_set("anaphor")
         and forms[at - 1] not in word_set("preposition")
@@ -33,24 +34,16 @@ def _points_back(clause: Clause) -> bool:
     )
 
 
-def _revives(clause: Clause) -> bool:
-    if clause.stance != "asked":
-        return False
-    if clause.has("likeness") and not clause.mark("is"):
+def _asks_again(clause: Clause) -> bool:
+    if clause.has("another"):
         return True
     if clause.has("reworking"):
-        forms = clause.words.forms
-        return _points_back(clause) or word_set("reworking").issuperset(
-            forms[at] for at in clause.content
-        )
+        content = (clause.forms[at] for at in clause.content)
+        return _points_back(clause) or word_set("reworking").issuperset(content)
     return not clause.content and clause.mark("make", "want") is not None and _points_back(clause)
 
 
 def _withdraws(clause: Clause) -> bool:
-    if clause.stance == "declined":
+    if clause.modality == "declined":
         return _points_back(clause) and len(clause.content) < 2
-    return (
-        clause.stance == "given"
-        and clause.retracts
-        and (_points_back(clause) or not clause.content)
-    )
+    return clause.modality == "existing" and clause.retracts and _points_back(clause)

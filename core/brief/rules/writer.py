@@ -3,10 +3,11 @@
 import time
 from dataclasses import replace
 
-from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable
-from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline, untagged
+from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable, Priority
+from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
 from triagedesk.core.brief.rules import (
     ambiguities,
+    bug_report,
     custom_deliverables,
     deliverables,
     facts,
@@ -14,12 +15,12 @@ from triagedesk.core.brief.rules import (
     reading,
     spec,
 )
-from triagedesk.core.brief.rules.clauses import Stance, idle_words
-from triagedesk.core.brief.rules.deliverables import Wish
+from triagedesk.core.brief.rules.clauses import Modality, idle_words
+from triagedesk.core.brief.rules.deliverables import Mention
 from triagedesk.core.brief.rules.reading import KnownType, ParsedRequest
-from triagedesk.core.brief.rules.words import Tokens
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.core.items import completeness
+from triagedesk.core.language.phrases import Tokens
 from triagedesk.storage import clock
 from triagedesk.storage.texts import Kind, Text
 
@@ -31,47 +32,41 @@ def write(
     text = text if text.body.strip() else replace(text, body=text.attached)
     query = raw_query(text)
     title, body = _title_and_body(text, query)
-    read = reading.read(title, body, lexicon.of(vocabulary), known)
-    found = _wishes(read, text.kind)
+    request = reading.read(title, body, lexicon.of(vocabulary), known)
+    found = _mentions(request, text.kind)
     wanted, declined = _verdicts(found)
-    stated = facts.stated(read)
+    stated = facts.stated(request)
     stated["topic"] = (
-        stated_apart(text, "domain") or stated["topic"] or ([headline(read)] if title else [])
+        stated_apart(text, "domain") or stated["topic"] or ([headline(request)] if title else [])
     )
-    written = spec.write(read, wanted, declined)
+    written = spec.write(request, wanted, declined)
     if written.bug and not written.bug.version and (version := _version_field(text)):
         written.bug = written.bug.model_copy(update={"version": version})
-    unclear = [
-        *ambiguities.contradictions(read, found, stated),
-        *ambiguities.gaps(read, wanted, stated, written.bug),
-    ]
+    unclear: dict[str, Ambiguity] = {}
     if completeness.substance(text) < completeness.CLEAR:
-        unclear = [read.speech.ask("subject"), *unclear]
+        unclear["subject"] = request.language.ask("subject")
+    gaps = ambiguities.gaps(request, wanted, stated, written.bug)
+    for each in (*ambiguities.contradictions(request, found, stated), *gaps):
+        unclear.setdefault(each.topic, each)
     required = stated_apart(text, "requirements")
+    written.requirements += required
+    written.constraints += stated_apart(text, "constraints")
+    written.acceptance += [request.language.say("holds", subject=e) for e in distinct(required)]
     return Brief(
         raw_query=query,
         received_at=received_at or clock.now(),
-        language=read.speech.code,
-        intent=read.intent,
-        intent_confidence=read.confidence,
+        language=request.language.code,
+        intent=request.intent,
+        intent_confidence=request.confidence,
         topic=next(iter(stated["topic"]), None),
         target_audience=", ".join(stated["target_audience"]) or None,
         geography=", ".join(stated["geography"]) or None,
         monetization_model=", ".join(stated["monetization_model"]) or None,
         budget_constraints=next(reversed(stated["budget_constraints"]), None),
         timeline=next(reversed(stated["timeline"]), None),
-        deliverables=[_deliverable(wish) for wish in wanted],
-        ambiguities=_one_per_topic(unclear),
-        objective=written.objective,
-        requirements=[*written.requirements, *required],
-        constraints=[*written.constraints, *stated_apart(text, "constraints")],
-        in_scope=written.in_scope,
-        out_of_scope=written.out_of_scope,
-        acceptance=[
-            *written.acceptance,
-            *(read.speech.say("holds", subject=each) for each in distinct(required)),
-        ],
-        bug=written.bug,
+        deliverables=[_deliverable(mention) for mention in wanted],
+        ambiguities=list(unclear.values()),
+        **vars(written),
         intake_duration_s=round(time.perf_counter() - started, 6),
     )
 
@@ -96,134 +91,108 @@ def _title_and_body(text: Text, query: str) -> tuple[str, str]:
     return "", query
 
 
-def _wishes(read: ParsedRequest, kind: Kind) -> list[Wish]:
-    found = deliverables.find(read.clauses)
-    if read.terms.form != "request":
-        # A report is full of orders that are not requests: "run this, then open that".
-        found = [wish for wish in found if _is_outright(wish, read)]
-    elif read.title:
-        found = _with_title(found, read, kind)
-    clause = read.intent_clause if read.terms.form == "request" else next(iter(read.clauses), None)
-    named = {wish.name for wish in found}
-    # "Could we have a release?" is only dressed as a question.
-    dressed = read.terms.form == "question" and any(w.listed and w.stance == "asked" for w in found)
-    if clause and clause.stance != "given" and not dressed:
-        phrase = clause.quote() if read.terms.form == "request" else _reported(read)
-        stance: Stance = (
-            "optional" if clause.stance == "optional" and read.terms.form == "request" else "asked"
-        )
-        implied = [
-            Wish(name, phrase, stance, clause, implied=True)
-            for name in read.terms.implies
-            if name not in named
-        ]
-        if implied:
-            found = implied + [wish for wish in found if wish.listed or wish.clause is not clause]
-    return found
+def _mentions(request: ParsedRequest, kind: Kind) -> list[Mention]:
+    found = deliverables.find(request.clauses)
+    if request.form == "request":
+        found = _with_title(found, request, kind) if request.title else found
+        clause = request.intent_clause
+    else:
+        # A report is full of imperatives that are not requests: "run this, then open that".
+        found = [each for each in found if _is_outright(each, request)]
+        clause = next(iter(request.clauses), None)
+    # "Could we have a release?" asks for a release, and not for an answer.
+    polite = request.form == "question" and any(m.known and m.modality == "asked" for m in found)
+    names = [name for name in request.terms.implies if all(m.name != name for m in found)]
+    if not clause or clause.modality == "existing" or polite or not names:
+        return found
+    phrase = clause.quote() if request.form == "request" else bug_report.subject(request)
+    hedged = request.form == "request" and clause.modality == "optional"
+    modality: Modality = "optional" if hedged else "asked"
+    implied = [Mention(name, phrase, modality, clause, implied=True) for name in names]
+    return implied + [each for each in found if each.known or each.clause is not clause]
 
 
-def _reported(read: ParsedRequest) -> str:
-    clause = read.intent_clause or read.clauses[0]
-    return headline(read) if read.title else untagged(clause.sentence.text)
+def _is_outright(mention: Mention, request: ParsedRequest) -> bool:
+    clause = mention.clause
+    if not request.title:
+        return clause.modality is not None or mention.known
+    if mention.modality == "declined":
+        return mention.known and clause.mark("decline", "no") is not None
+    if clause.section in ("title", "expected") and not clause.says_please:
+        return mention.known and clause.verb is not None and clause.link == "start"
+    ordered = clause.verb is not None or clause.link == "and"
+    return mention.known and clause.modality is not None and ordered
 
 
-def _is_outright(wish: Wish, read: ParsedRequest) -> bool:
-    clause = wish.clause
-    if not read.title:
-        return clause.stance is not None or wish.listed
-    if wish.stance == "declined":
-        return wish.listed and clause.mark("decline", "no") is not None
-    if clause.sentence.line.section in ("title", "expected") and not clause.pleads:
-        return wish.listed and clause.verb is not None and clause.link == "start"
-    return wish.listed and clause.stance is not None and (bool(clause.verb) or clause.link == "and")
-
-
-def _with_title(found: list[Wish], read: ParsedRequest, kind: Kind) -> list[Wish]:
-    """A ticket's title names the thing, and its body adds things only in so many words.
+def _with_title(found: list[Mention], request: ParsedRequest, kind: Kind) -> list[Mention]:
+    """A ticket's title names the deliverable, and its body adds only those it asks for outright.
 
     The subject of a mail or a document is no more than a label, so there the body comes first.
     """
-    titled = [wish for wish in found if wish.clause.sentence is read.title]
-    rest = [wish for wish in found[len(titled) :] if not wish.clause.is_reference]
-    asked = [wish for wish in rest if wish.stance == "asked"]
+    titled = [each for each in found if each.clause.sentence is request.title]
+    rest = [each for each in found[len(titled) :] if not each.clause.is_reference]
+    asked = [each for each in rest if each.modality == "asked"]
     if kind != "ticket" and asked:
         # A specification lists the parts of the thing that its title names.
-        parts = kind == "document" and all(
-            w.clause.sentence.line.section == "wanted" for w in asked
-        )
-        return (
-            titled or _named_by_title(read) if parts else [w for w in titled if w.listed]
-        ) + rest
+        if kind == "document" and all(each.clause.section == "wanted" for each in asked):
+            return (titled or _named_by_title(request)) + rest
+        return [each for each in titled if each.known] + rest
     if len(titled) == 1:
-        titled[0].phrase = headline(read)
-    topic = {stem for wish in titled for stem in Tokens(wish.phrase).stems}
-    rest = [wish for wish in rest if wish.listed or _adds_to(wish, topic)]
-    if titled or any(wish.stance == "asked" for wish in rest):
+        titled[0].phrase = headline(request)
+    topic = {stem for each in titled for stem in Tokens(each.phrase).stems}
+    rest = [each for each in rest if each.known or _adds_to(each, topic)]
+    if titled or any(each.modality == "asked" for each in rest):
         return titled + rest
-    return _named_by_title(read) + rest
+    return _named_by_title(request) + rest
 
 
-def _named_by_title(read: ParsedRequest) -> list[Wish]:
-    subject = headline(read)
-    named = [
-        each for each in Tokens(subject).forms if each[0].isalnum() and each not in idle_words()
-    ]
-    if not named or not read.clauses:
+def _named_by_title(request: ParsedRequest) -> list[Mention]:
+    subject, idle = headline(request), idle_words()
+    named = [form for form in Tokens(subject).forms if form[0].isalnum() and form not in idle]
+    if not named or not request.clauses:
         return []
-    return [
-        Wish(custom_deliverables.snake_case(named), subject, "asked", read.clauses[0], listed=False)
-    ]
+    name = custom_deliverables.snake_case(named)
+    return [Mention(name, subject, "asked", request.clauses[0], known=False)]
 
 
-def _adds_to(wish: Wish, topic: set[str]) -> bool:
-    clause = wish.clause
-    if wish.stance == "declined":
-        return clause.mark("decline") is not None or clause.sentence.line.section == "declined"
+def _adds_to(mention: Mention, topic: set[str]) -> bool:
+    clause = mention.clause
+    if mention.modality == "declined":
+        return clause.mark("decline") is not None or clause.section == "declined"
     if not topic.isdisjoint(clause.words.stems[at] for at in clause.content):
         return False
-    line = clause.sentence.line
-    return (
-        line.listed and line.section in ("wanted", "optional")
-    ) or custom_deliverables.names_artefact(clause)
+    entry = clause.sentence.line.listed and clause.section in ("wanted", "optional")
+    return entry or custom_deliverables.names_artefact(clause)
 
 
-def _verdicts(found: list[Wish]) -> tuple[list[Wish], list[Wish]]:
-    """One wish for each name, wanted or declined. A refusal holds unless it is taken back."""
-    verdicts: dict[str, Wish] = {}
-    for wish in found:
-        earlier = verdicts.get(wish.name)
-        if earlier is None or _overrules(wish, earlier):
-            verdicts[wish.name] = wish
-    kept = list(verdicts.values())
-    wanted = [wish for wish in kept if wish.stance in ("asked", "optional")]
-    return wanted[:MOST_ENTRIES], [wish for wish in kept if wish.stance == "declined"]
+def _verdicts(found: list[Mention]) -> tuple[list[Mention], list[Mention]]:
+    """One mention for each name, wanted or declined. A refusal holds unless it is taken back."""
+    verdicts: dict[str, Mention] = {}
+    for mention in found:
+        earlier = verdicts.get(mention.name)
+        if earlier is None or _overrules(mention, earlier):
+            verdicts[mention.name] = mention
+    wanted = [each for each in verdicts.values() if each.modality in ("asked", "optional")]
+    declined = [each for each in verdicts.values() if each.modality == "declined"]
+    return wanted[:MOST_ENTRIES], declined
 
 
-def _overrules(later: Wish, earlier: Wish) -> bool:
-    if later.stance == "given":
+def _overrules(later: Mention, earlier: Mention) -> bool:
+    if later.modality == "existing":
         return later.clause.retracts and later.clause.mark("have") is not None
-    if earlier.stance == "declined":
+    if earlier.modality == "declined":
         return later.clause.retracts
-    return earlier.stance == "given" or later.stance in ("declined", "optional")
+    return earlier.modality == "existing" or later.modality in ("declined", "optional")
 
 
-def _deliverable(wish: Wish) -> Deliverable:
-    return Deliverable(
-        name=wish.name,
-        raw_phrase=wish.phrase[:LONGEST_ENTRY],
-        priority="must_have" if wish.stance == "asked" else "nice_to_have",
-    )
-
-
-def _one_per_topic(unclear: list[Ambiguity]) -> list[Ambiguity]:
-    first: dict[str, Ambiguity] = {}
-    for each in unclear:
-        first.setdefault(each.topic, each)
-    return list(first.values())
+def _deliverable(mention: Mention) -> Deliverable:
+    priority: Priority = "must_have" if mention.modality == "asked" else "nice_to_have"
+    phrase = mention.phrase[:LONGEST_ENTRY]
+    return Deliverable(name=mention.name, raw_phrase=phrase, priority=priority)
 
 
 def stated_apart(text: Text, name: str) -> list[str]:
-    """What `submit` was given beside the text: its domain, constraints or requirements."""
+    """What `submit` received beside the text: its domain, constraints or requirements."""
     lines = text.fields.get(name, "").splitlines() if text.kind == "request" else []
     return [line.strip() for line in lines if line.strip()]
 

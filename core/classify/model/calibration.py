@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from triagedesk.core.classify.arrays import Flags, Floats, Indexes, softmax
 
 CUE_ODDS = 7
-"""Cues alone are never surer than seven to one: they have not been tried on this team's items."""
-CAUTION = 8.0
-"""How firmly the sharpness stays where it began until examples say otherwise."""
+"""The best odds that cues alone can give, since they are untested on this team's items."""
+TEMPERATURE_PENALTY = 8.0
+"""Keeps the temperature near its initial value while examples are few."""
 Z = 1.645
 """Precision is claimed at its one-sided 95% lower bound."""
 FEWEST_HELD_OUT_A_TYPE = 5
@@ -24,20 +24,14 @@ class HeldOut:
     guesses: Indexes
     confidences: Floats
 
-    @property
-    def right(self) -> Flags:
-        right: Flags = self.labels == self.guesses
-        return right
-
     def accuracy(self) -> float:
-        return float(self.right.mean())
+        return float(np.mean(self.labels == self.guesses))
 
     def macro_f1(self) -> float:
         width = max(self.labels.max(), self.guesses.max()) + 1
-        hits = np.bincount(self.labels[self.right], minlength=width)
-        actual, guessed = (
-            np.bincount(each, minlength=width) for each in (self.labels, self.guesses)
-        )
+        hits = np.bincount(self.labels[self.labels == self.guesses], minlength=width)
+        actual = np.bincount(self.labels, minlength=width)
+        guessed = np.bincount(self.guesses, minlength=width)
         return float((2 * hits[actual > 0] / (actual + guessed)[actual > 0]).mean())
 
 
@@ -46,7 +40,7 @@ def initial_inverse_temperature(types: int) -> float:
 
 
 def inverse_temperature(scores: Floats, labels: Indexes) -> float:
-    """The factor on held-out scores that best predicts their labels."""
+    """Temperature scaling: the factor on held-out scores with the least log loss."""
     steps = np.linspace(-1, 2, 61)
     factors = initial_inverse_temperature(scores.shape[1]) * np.exp(steps)
     rows = np.arange(len(labels))
@@ -54,20 +48,19 @@ def inverse_temperature(scores: Floats, labels: Indexes) -> float:
         -np.log(softmax(scores * float(factor))[rows, labels].clip(1e-4)).sum()
         for factor in factors
     ]
-    return float(factors[np.argmin(losses + CAUTION * steps**2)])
+    return float(factors[np.argmin(losses + TEMPERATURE_PENALTY * steps**2)])
 
 
 def thresholds(held_out: HeldOut, precision: float, allowed: Flags) -> Floats:
-    """For each type, the confidence from which it may be accepted alone; infinite for never.
+    """For each type, the confidence from which it may be auto-accepted; infinite for never.
 
-    The bar is the lowest at which the trials show this precision. A type gets it only if its own
-    trials above the bar show that precision too.
+    It is the lowest confidence above which the held-out predictions reach this precision. A type
+    gets it only if its own predictions above it reach that precision too.
     """
-    eligible = allowed[held_out.guesses]
-    order = np.argsort(-held_out.confidences[eligible], kind="stable")
-    confidences, right, guesses = (
-        each[eligible][order] for each in (held_out.confidences, held_out.right, held_out.guesses)
-    )
+    order = np.argsort(-held_out.confidences, kind="stable")
+    order = order[allowed[held_out.guesses[order]]]
+    confidences, guesses = held_out.confidences[order], held_out.guesses[order]
+    right = guesses == held_out.labels[order]
     floors = _lower_bound(np.cumsum(right), np.arange(1, len(order) + 1))
     last_of_its_value = np.diff(confidences, append=-1) < 0
     passing = np.flatnonzero((floors >= precision) & last_of_its_value)

@@ -1,11 +1,11 @@
-"""Remembers the sheets of items that are scored again after every decision."""
+"""Remembers the features of items that are scored again after every decision."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from triagedesk.core.classify.model.feature_matrix import FeatureMatrix
+from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.fitting import Fitted
 from triagedesk.core.classify.model.model import Model, Scores
 
@@ -28,7 +28,7 @@ class CachedPage:
 
 
 class FeatureCache:
-    """Keeps the sheets of a set of items that changes little from one decision to the next."""
+    """Keeps the features of a set of items that changes little from one decision to the next."""
 
     def __init__(self, read: Callable[[Sequence[int]], FeatureMatrix]) -> None:
         self._read = read
@@ -40,8 +40,7 @@ class FeatureCache:
         useful = [p for p in self._pages if 2 * len(wanted.intersection(p.keys)) > len(p.keys)]
         pages = sorted(useful, key=lambda page: -len(page.keys))
         pages = pages if len(pages) <= MOST_PAGES else pages[: MOST_PAGES // 2]
-        missing = sorted(wanted.difference(*(page.keys for page in pages)))
-        if missing:
+        if missing := sorted(wanted.difference(*(page.keys for page in pages))):
             pages.append(CachedPage(missing, self._read([item_id for item_id, _ in missing])))
         self._pages = pages
         return pages
@@ -50,6 +49,5 @@ class FeatureCache:
         keys = [(item_id, revisions.get(item_id, 0)) for item_id in ids]
         pages = self.pages(dict(keys))
         rows = {key: row for row, key in enumerate(key for page in pages for key in page.keys)}
-        return FeatureMatrix.stacked([page.inputs for page in pages]).take(
-            np.array([rows[k] for k in keys])
-        )
+        everything = FeatureMatrix.stacked([page.inputs for page in pages])
+        return everything.take(np.array([rows[key] for key in keys]))

@@ -29,7 +29,7 @@ class Examples:
     ids: Indexes
     labels: Indexes
     owners: Indexes
-    """Columns of the syllabus's owners, or UNKNOWN."""
+    """Indexes into `TrainingSet.owners`, or UNKNOWN."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -43,7 +43,7 @@ class TrainingSet:
     settled: Examples
     recent: Examples
     anchors: Examples
-    """The examples that pull items very like them their way: the recent ones, or all of a few."""
+    """The examples for the nearest-neighbour rule: the recent ones, or all while they are few."""
     owners: list[str]
     """The names of the owner columns. Those that only recent examples have come last."""
 
@@ -51,7 +51,7 @@ class TrainingSet:
 def plan(
     stored: Sequence[Example], taxonomy: Taxonomy, usual: Mapping[str, list[str]]
 ) -> TrainingSet:
-    """`usual` has each type's owners by any profile so far: confirming one was no preference."""
+    """`usual` has each type's default owners, past and present. Accepting one teaches nothing."""
     meant = {name: taxonomy.meant_by(name) for name in {each.type for each in stored}}
     column = {old: taxonomy.names.index(new) for old, new in meant.items() if new}
     known = [each for each in stored if each.type in column]
@@ -63,13 +63,11 @@ def plan(
     frequent = Counter(filter(None, chosen[:cut]))
     names = sorted(frequent, key=lambda name: (-frequent[name], name))[:MOST_OWNERS]
     names = ["", *names, *sorted(set(filter(None, chosen[cut:])).difference(names))]
-    owners = {name: number for number, name in enumerate(names, USUAL)}
+    owners: dict[str | None, int] = {name: number for number, name in enumerate(names, USUAL)}
     examples = Examples(
         np.array([each.item_id for each in known], np.intp),
         np.array([column[each.type] for each in known], np.intp),
-        np.array(
-            [UNKNOWN if name is None else owners.get(name, UNKNOWN) for name in chosen], np.intp
-        ),
+        np.array([owners.get(name, UNKNOWN) for name in chosen], np.intp),
     )
     examples.owners[:cut][examples.owners[:cut] > MOST_OWNERS] = UNKNOWN
     settled = latest_of_each(examples.labels[:cut], MOST_EXAMPLES)

@@ -1,33 +1,27 @@
-"""Splits text into words, and finds any number of phrases among them in one pass."""
+"""Finds any number of phrases among a sentence's tokens, in one pass."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
-from triagedesk.core.language import word_lists
-from triagedesk.storage.stems import english, russian
+from triagedesk.core.language import stems, tokens
+from triagedesk.core.language.memo import Memo
+from triagedesk.core.language.word_lists import word_set
 
 GAP = "..."
 LONGEST_GAP = 3
 
-# Hyphens and slashes only part words, so "go/no-go" and "go no go" are one phrase.
-_TOKEN = re.compile(
-    r"`[^`]{1,80}`|https?://\S+|\w+(?:(?:['’.]|(?<=\d)[,:](?=\d))\w+)*|[,;:()—+]|(?<= )[-–](?= )"
-)
-_FOLD = str.maketrans({"ё": "е", "'": None, "’": None, "–": "—", "-": "—"})
-_FLEETING_VOWEL = re.compile(r"(?<=[^аеиоуыэюя])[ое](?=[кц]$)")
+_UNREAD_MARKS = ".!?\n^"
+_form, _stem = Memo(tokens.form).__getitem__, Memo(stems.sense).__getitem__
 
 
 class Tokens:
-    """A sentence's words and punctuation: as written, in lower case and as stems."""
-
-    __slots__ = ("_found", "forms", "stems", "text", "written")
+    """A sentence's words and inner punctuation: as written, as forms and as stems."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._found = list(_TOKEN.finditer(text))
+        self._found = [each for each in tokens.TOKEN.finditer(text) if each[0] not in _UNREAD_MARKS]
         self.written = [each[0] for each in self._found]
         self.forms = list(map(_form, self.written))
         self.stems = list(map(_stem, self.forms))
@@ -36,7 +30,7 @@ class Tokens:
         return len(self.forms)
 
     def quote(self, start: int, end: int) -> str:
-        """The text of these words, with any sign that clings to them, such as `$40` or `C#`."""
+        """The text of these words, with any sign that touches them, as in `$40` or `C#`."""
         if start >= end:
             return ""
         left, right = self._found[start].start(), self._found[end - 1].end()
@@ -58,6 +52,11 @@ class Match(NamedTuple):
     start: int
     end: int
     label: str
+
+
+def covered(matches: Iterable[Match]) -> set[int]:
+    """The positions of the tokens in these matches."""
+    return {at for match in matches for at in range(match.start, match.end)}
 
 
 @dataclass(slots=True)
@@ -90,46 +89,37 @@ class Phrases:
         found: list[Match] = []
         reach = 0
         for start, (key, written) in enumerate(zip(keys, words.written, strict=True)):
-            if key in first or written in first:
-                ends: list[tuple[int, list[str]]] = []
-                self._walk(self._root, words, keys, start, ends)
-                if self._nested:
-                    found += [Match(start, end, label) for end, labels in ends for label in labels]
-                elif (
-                    ends
-                    and (longest := max(ends))[0] > reach
-                    and (self._inflected or start >= reach)
-                ):
-                    reach = longest[0]
-                    found += [Match(start, reach, label) for label in longest[1]]
+            if key not in first and written not in first:
+                continue
+            ends = list(self._ends(self._root, words, start))
+            if self._nested:
+                found += [Match(start, end, label) for end, labels in ends for label in labels]
+            elif ends and max(ends)[0] > reach and (self._inflected or start >= reach):
+                reach, labels = max(ends)
+                found += [Match(start, reach, label) for label in labels]
         return found
 
-    def _walk(
-        self,
-        node: _Node,
-        words: Tokens,
-        keys: list[str],
-        at: int,
-        ends: list[tuple[int, list[str]]],
-    ) -> None:
+    def _ends(self, node: _Node, words: Tokens, at: int) -> Iterator[tuple[int, list[str]]]:
+        """Where each phrase that continues from this node ends, with its labels."""
+        keys = words.stems if self._inflected else words.forms
         if node.labels:
-            ends.append((at, node.labels))
+            yield at, node.labels
         if at >= len(keys) or not node.following:
             return
         if after := node.following.get(keys[at]):
-            self._walk(after, words, keys, at + 1, ends)
+            yield from self._ends(after, words, at + 1)
         if words.written[at].isupper() and (after := node.following.get(words.written[at])):
-            self._walk(after, words, keys, at + 1, ends)
+            yield from self._ends(after, words, at + 1)
         if after := node.following.get(GAP):
             for resume in range(at, min(at + LONGEST_GAP + 1, len(keys))):
-                self._walk(after, words, keys, resume, ends)
+                yield from self._ends(after, words, resume)
                 if _ends_gap(words.forms, resume):
                     break
 
     def _keys(self, phrase: str) -> list[str]:
         keys = []
         for part in phrase.split(GAP):
-            for word in _TOKEN.findall(part):
+            for word in (each for each in tokens.tokenise(part) if each not in _UNREAD_MARKS):
                 if len(word) > 1 and word.isupper() and word.isalpha():
                     keys.append(word)
                 else:
@@ -139,36 +129,12 @@ class Phrases:
 
 
 def _ends_gap(forms: list[str], at: int) -> bool:
-    if forms[at] == ",":  # The commas around "please" or "um" part nothing.
+    if forms[at] == ",":  # The commas around "please" or "um" do not end a gap.
         around = (forms[at + 1 : at + 3][::-1], forms[max(0, at - 2) : at])
         return not any(pair[:1] == [","] and pair[-1] in word_set("filler") for pair in around)
     return forms[at] in word_set("barrier") or forms[at] in ";:()—"
 
 
 @cache
-def word_set(name: str) -> frozenset[str]:
-    return frozenset(map(_form, word_lists.lists("reading", "words")[name]))
-
-
-@cache
 def stem_set(name: str) -> frozenset[str]:
     return frozenset(map(_stem, word_set(name)))
-
-
-@lru_cache(maxsize=50_000)
-def _form(word: str) -> str:
-    return word.lower().translate(_FOLD)
-
-
-@lru_cache(maxsize=50_000)
-def _stem(form: str) -> str:
-    if form.isascii():
-        singular = form.removesuffix("s")
-        return singular if singular in word_set("unstemmed") else english(form)
-    for root in word_set("unstemmed"):
-        if form.startswith(root):
-            return root
-    # One pass leaves "объем" and "объема" apart, and none joins "рынок" to "рынка".
-    while (shorter := russian(form)) != form:
-        form = shorter
-    return _FLEETING_VOWEL.sub("", form)
