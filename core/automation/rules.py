@@ -1,28 +1,22 @@
 """Rules: a query, then actions, on items that have just arrived or changed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.config.automation import RuleSettings
+from triagedesk.core.config.schema import Config
+from triagedesk.core.decisions.decisions import Decisions
 from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.decisions.ledger import CHUNK
+from triagedesk.core.items.lookup import Items
+from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import cursors, decisions, events
 from triagedesk.storage.driver import Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.schema import Config
-    from triagedesk.core.decisions.decisions import Decisions
-    from triagedesk.core.items.lookup import Items
-    from triagedesk.core.items.taxonomy import Types
-
 
 _TRIAGE = [name for name, kind in KINDS.items() if kind.triages]
 

@@ -1,12 +1,9 @@
 """The desk's entities: finding them, looking them up, and keeping them true to the texts."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -14,6 +11,7 @@ from rapidfuzz.distance import OSA
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted, one_line
+from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities import declared, graph, linking, page
 from triagedesk.core.entities.edits import Edits
 from triagedesk.core.entities.page import Connected, EntityFacts, EntityPage
@@ -21,9 +19,6 @@ from triagedesk.core.entities.resolution import Resolver
 from triagedesk.storage import entities, entities_mentions, index, keys, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.entities import EntitySettings
 
 AT_ONCE = 5000
 """A longer backlog, as after a large import, is linked by the first to ask for entities."""

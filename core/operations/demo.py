@@ -1,7 +1,5 @@
 """Fills a workspace with sample files, which go through the real pipeline."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -13,7 +11,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import format_datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
 from triagedesk.core.base.errors import UsageError
@@ -21,14 +18,12 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.times import HOUR
 from triagedesk.core.external import confinement
 from triagedesk.core.external.git import Repository
+from triagedesk.core.external.trust import Trust
+from triagedesk.core.intake.intake import Intake
+from triagedesk.core.memory.embedding import Embedder
+from triagedesk.core.memory.knowledge import Knowledge
+from triagedesk.core.work.work import Work
 from triagedesk.core.workspace.paths import Workspace
-
-if TYPE_CHECKING:
-    from triagedesk.core.external.trust import Trust
-    from triagedesk.core.intake.intake import Intake
-    from triagedesk.core.memory.embedding import Embedder
-    from triagedesk.core.memory.knowledge import Knowledge
-    from triagedesk.core.work.work import Work
 
 SAMPLES = Path(__file__).with_name("samples") / "demo"
 EXAMPLE = SAMPLES.with_name("gated-loop")

@@ -1,22 +1,17 @@
 """What has changed since a person's last visit."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted, one_line
+from triagedesk.core.items.lookup import Items
+from triagedesk.core.operations.failures import Failures
 from triagedesk.storage import clock, events, figures
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
-
-if TYPE_CHECKING:
-    from triagedesk.core.items.lookup import Items
-    from triagedesk.core.operations.failures import Failures
 
 SHOWN = 10
 FIRST_VISIT = "1d"

@@ -1,35 +1,31 @@
 """Requests: one taken through the whole pipeline while the caller waits, and cron's."""
 
-from __future__ import annotations
-
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from triagedesk.core.base import cron
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.brief.quoting import clipped
+from triagedesk.core.classify.classifier import Classifier
+from triagedesk.core.decisions.decisions import Decisions
+from triagedesk.core.intake.intake import Intake
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.core.readers.records import Record
+from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.proof import results
 from triagedesk.core.work.recall import recall
 from triagedesk.core.work.run import starting
+from triagedesk.core.work.work import Work
 from triagedesk.storage import clock, runs
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.items import Item, State
-
-if TYPE_CHECKING:
-    from triagedesk.core.classify.classifier import Classifier
-    from triagedesk.core.decisions.decisions import Decisions
-    from triagedesk.core.intake.intake import Intake
-    from triagedesk.core.work.context import WorkContext
-    from triagedesk.core.work.work import Work
 
 LONGEST = 1_000_000
 LONGEST_TITLE = 120

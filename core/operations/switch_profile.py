@@ -1,27 +1,22 @@
 """Changes a workspace's profile. Decisions stay as they were made."""
 
-from __future__ import annotations
-
 import shutil
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import tomlkit
 
 from triagedesk.core.base import atomic_file
 from triagedesk.core.base.progress import Progress
+from triagedesk.core.classify.classifier import Classifier
 from triagedesk.core.config import creation, profile
+from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import events, learning
 from triagedesk.storage.driver import Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.classify.classifier import Classifier
-    from triagedesk.core.items.taxonomy import Types
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,30 +1,26 @@
 """Brings in a tracker's labelled history and learns from it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from triagedesk.core.base.errors import InputError, UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
 from triagedesk.core.classify import labels
+from triagedesk.core.classify.classifier import Classifier
+from triagedesk.core.config.profile import Profile
+from triagedesk.core.intake.intake import Intake
 from triagedesk.core.intake.tally import Failure, Tally
+from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.readers import limits
 from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.storage import events, learning
 from triagedesk.storage.driver import Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.classify.classifier import Classifier
-    from triagedesk.core.config.profile import Profile
-    from triagedesk.core.intake.intake import Intake
-    from triagedesk.core.items.taxonomy import Types
 
 MOST_TYPES = 500
 NAMED_LABELS = 8

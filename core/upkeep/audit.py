@@ -1,23 +1,18 @@
 """The record of what happened: transitions to trace, and the checks that nothing was altered."""
 
-from __future__ import annotations
-
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
+from triagedesk.core.items.lookup import Items, Name
+from triagedesk.core.work.proof.completion import Completion
 from triagedesk.storage import events
 from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
-
-if TYPE_CHECKING:
-    from triagedesk.core.items.lookup import Items, Name
-    from triagedesk.core.work.proof.completion import Completion
 
 
 @dataclass

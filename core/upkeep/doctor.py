@@ -1,32 +1,28 @@
 """Checks a workspace, and derives again whatever has fallen out of step."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from shutil import disk_usage
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.parts import Rebuildable
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
+from triagedesk.core.config.profile import Profile
+from triagedesk.core.config.schema import Config
 from triagedesk.core.external import confinement
+from triagedesk.core.intake.intake import Intake
+from triagedesk.core.memory.embedding import Embedder
+from triagedesk.core.memory.index import Index
 from triagedesk.core.upkeep import permissions
+from triagedesk.core.upkeep.audit import Audit
+from triagedesk.core.upkeep.purge import Purges
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import files, purges, upkeep, vectors
 from triagedesk.storage.driver import Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.profile import Profile
-    from triagedesk.core.config.schema import Config
-    from triagedesk.core.intake.intake import Intake
-    from triagedesk.core.memory.embedding import Embedder
-    from triagedesk.core.memory.index import Index
-    from triagedesk.core.upkeep.audit import Audit
-    from triagedesk.core.upkeep.purge import Purges
 
 Status = Literal["ok", "warning", "problem", "repaired"]
 

@@ -1,21 +1,16 @@
 """Exports: everything as JSON Lines, and lists as CSV."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.base.text import printable
+from triagedesk.core.items.lookup import Items
 from triagedesk.storage import clock, dump, items, texts, upkeep
 from triagedesk.storage.driver import FORMAT, Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.items.lookup import Items
-
 
 COLUMNS = (
     *("id", "external_id", "source", "title", "status", "type", "confidence", "owner"),

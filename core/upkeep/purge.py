@@ -4,27 +4,22 @@ One transaction erases the rows. What cannot be done in a transaction follows it
 the database until it is done, so that any later run finishes a purge that was cut short.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.parts import Forgetting
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import storable
+from triagedesk.core.items.lifecycle import Lifecycle
+from triagedesk.core.items.lookup import Items, Name
 from triagedesk.core.upkeep import backup, copies
 from triagedesk.core.work.run import folders
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import items, purges, runs, texts, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.purges import GATE
-
-if TYPE_CHECKING:
-    from triagedesk.core.items.lifecycle import Lifecycle
-    from triagedesk.core.items.lookup import Items, Name
 
 
 @dataclass(slots=True)

@@ -1,16 +1,11 @@
 """The part of a migration that needs more than SQL. Each step can be repeated after a kill."""
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING
 
+from triagedesk.core.config.schema import Config
+from triagedesk.core.memory.index import Index
 from triagedesk.storage import cursors
 from triagedesk.storage.driver import Store
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.schema import Config
-    from triagedesk.core.memory.index import Index
 
 log = logging.getLogger(__name__)
 

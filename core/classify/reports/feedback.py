@@ -1,21 +1,16 @@
 """What the decisions say about the classifier, and the cue changes that follow from it."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
+from triagedesk.core.classify.classifier import Classifier
 from triagedesk.core.classify.reports import accuracy
 from triagedesk.core.classify.reports.accuracy import Advice, Confusion, Rate, Stretch, TypeRate
+from triagedesk.core.config.schema import Config
+from triagedesk.core.items.taxonomy import Types
 from triagedesk.storage import decisions, events, items, learning
 from triagedesk.storage.driver import Store
 from triagedesk.storage.learning import CueChange
-
-if TYPE_CHECKING:
-    from triagedesk.core.classify.classifier import Classifier
-    from triagedesk.core.config.schema import Config
-    from triagedesk.core.items.taxonomy import Types
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,33 +1,28 @@
 """The graphs that a workspace knows, checked on load, and the plan that each item gets."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.toml import read_toml
-from triagedesk.core.config.profile import FOLDER
+from triagedesk.core.config.profile import FOLDER, Profile
+from triagedesk.core.config.schema import Config
 from triagedesk.core.config.tables import Settings, validate
 from triagedesk.core.config.work import GraphSettings, WorkProfile
+from triagedesk.core.items.lookup import Items
+from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.work.plan.plan import Plan, Step
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import clock
 from triagedesk.storage.evidence import digest
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.profile import Profile
-    from triagedesk.core.config.schema import Config
-    from triagedesk.core.items.lookup import Items
-    from triagedesk.core.items.taxonomy import Types
-    from triagedesk.storage.items import Item
-    from triagedesk.storage.texts import Text
+from triagedesk.storage.items import Item
+from triagedesk.storage.texts import Text
 
 S = TypeVar("S", bound=Settings)
 

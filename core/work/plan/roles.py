@@ -1,29 +1,23 @@
 """Who does a task, under which policy, and what keeps them from starting."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.times import HOUR
+from triagedesk.core.config.schema import Config
 from triagedesk.core.config.work import RoleSettings
 from triagedesk.core.external import confinement
 from triagedesk.core.external.confinement import Policy
-from triagedesk.core.external.trust import DATA, Permit, scripts_of
+from triagedesk.core.external.trust import DATA, Permit, Trust, scripts_of
 from triagedesk.core.workspace import private
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import tasks
 from triagedesk.storage.driver import Store
 from triagedesk.storage.tasks import Task
-
-if TYPE_CHECKING:
-    from triagedesk.core.config.schema import Config
-    from triagedesk.core.external.trust import Trust
 
 EVERY_OTHER = "*"
 _PERSON = RoleSettings()

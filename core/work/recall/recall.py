@@ -1,13 +1,12 @@
 """Reuses an earlier result for the very same request, and suggests those that come close."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
 
+from triagedesk.core.brief.model import Brief
+from triagedesk.core.readers.records import Record
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import Plan
 from triagedesk.core.work.proof import receipts as receipting
@@ -15,12 +14,8 @@ from triagedesk.core.work.proof.receipts import Receipt
 from triagedesk.core.work.recall.normalise_request import normalise_request
 from triagedesk.storage import briefs, clock, receipts, texts
 from triagedesk.storage.evidence import digest
-
-if TYPE_CHECKING:
-    from triagedesk.core.brief.model import Brief
-    from triagedesk.core.readers.records import Record
-    from triagedesk.storage.items import Item
-    from triagedesk.storage.texts import Text
+from triagedesk.storage.items import Item
+from triagedesk.storage.texts import Text
 
 SOURCE = "submit"
 CLOSE = 0.8

@@ -1,18 +1,14 @@
 """The task as a role receives it: one JSON document, and the only way that item text travels."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import replies
+from triagedesk.core.work.run.workbench import Workbench
 from triagedesk.storage import evidence
 from triagedesk.storage.evidence import Evidence
-
-if TYPE_CHECKING:
-    from triagedesk.core.work.run.workbench import Workbench
 
 RELATED = 5
 LONGEST_DIFF = 500_000

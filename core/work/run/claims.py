@@ -1,15 +1,14 @@
 """Tasks that are left to a person, or to a person's agent: claim one, then attach evidence."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from triagedesk.core.base.errors import DeskError, Refused, UsageError
+from triagedesk.core.items.lookup import Name
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.proof import replies
 from triagedesk.core.work.run import assignment, folders, starting
@@ -18,9 +17,6 @@ from triagedesk.core.work.run.workbench import MOST_KEPT, Workbench
 from triagedesk.storage import tasks
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.tasks import Task
-
-if TYPE_CHECKING:
-    from triagedesk.core.items.lookup import Name
 
 Which = str | int | None
 """A step's name, a role's name or a task's id. None is the next task."""

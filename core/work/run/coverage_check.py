@@ -1,9 +1,6 @@
 """The built-in coverage check: whether the work so far addresses each must-have deliverable."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from triagedesk.core.brief import coverage
 from triagedesk.core.brief.model import Brief
@@ -13,11 +10,9 @@ from triagedesk.core.language.phrases import Tokens
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.run import assignment
+from triagedesk.core.work.run.workbench import Workbench
 from triagedesk.storage import evidence
 from triagedesk.storage.evidence import Evidence
-
-if TYPE_CHECKING:
-    from triagedesk.core.work.run.workbench import Workbench
 
 SUCCEEDED = "exited with status 0"
 

@@ -1,16 +1,15 @@
 """Takes an accepted item through the approval, readiness and memory gates, into a run."""
 
-from __future__ import annotations
-
 import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.times import HOUR
+from triagedesk.core.brief.model import Brief
 from triagedesk.core.work.context import WorkContext
+from triagedesk.core.work.plan.plan import Plan
 from triagedesk.core.work.plan.waits import Wait
 from triagedesk.core.work.proof import results
 from triagedesk.core.work.proof.receipts import Receipt
@@ -21,10 +20,6 @@ from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.items import Item
 from triagedesk.storage.runs import Run
-
-if TYPE_CHECKING:
-    from triagedesk.core.brief.model import Brief
-    from triagedesk.core.work.plan.plan import Plan
 
 
 def obstacle(context: WorkContext, item: Item) -> Wait | None:

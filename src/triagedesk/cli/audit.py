@@ -4,14 +4,7 @@ from pathlib import Path
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    fail_if,
-    limit_option,
-    say,
-    table,
-)
+from triagedesk.cli.common import desk_command, emit, fail_if, limit_option, say, table
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 

@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    fail_if,
-    follow_up,
-    item_table,
-    say,
-)
+from triagedesk.cli.common import desk_command, emit, fail_if, follow_up, item_table, say
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk

@@ -7,15 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    item_table,
-    limit_option,
-    say,
-    table,
-    titled,
-)
+from triagedesk.cli.common import desk_command, emit, item_table, limit_option, say, table, titled
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk

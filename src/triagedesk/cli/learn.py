@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    fail_if,
-    limit_option,
-    progress,
-    table,
-)
+from triagedesk.cli.common import desk_command, emit, fail_if, limit_option, progress, table
 from triagedesk.cli.intake import column_options, source_option
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk

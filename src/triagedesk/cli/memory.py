@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    limit_option,
-    progress,
-    say,
-    table,
-)
+from triagedesk.cli.common import desk_command, emit, limit_option, progress, say, table
 from triagedesk.core.desk import Desk
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.observations import CATEGORIES, Observation

@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    json_option,
-    open_desk,
-    progress,
-    table,
-)
+from triagedesk.cli.common import desk_command, emit, json_option, open_desk, progress, table
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 

@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    fail_if,
-    on_terminal,
-    say,
-    table,
-)
+from triagedesk.cli.common import desk_command, emit, fail_if, on_terminal, say, table
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted, printable
 from triagedesk.core.desk import Desk

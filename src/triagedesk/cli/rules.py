@@ -2,14 +2,7 @@
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    follow_up,
-    item_table,
-    say,
-    table,
-)
+from triagedesk.cli.common import desk_command, emit, follow_up, item_table, say, table
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 

@@ -7,14 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import (
-    desk_command,
-    emit,
-    follow_up,
-    say,
-    table,
-    text_or_stdin,
-)
+from triagedesk.cli.common import desk_command, emit, follow_up, say, table, text_or_stdin
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.desk import Desk
 
