@@ -53,7 +53,7 @@ class Hit:
     @property
     def name(self) -> str:
         """What to call it beside its title."""
-        return {"item": f"#{self.id}", "knowledge": "doc", "observation": "lesson"}[self.kind]
+        return {"item": f"#{self.id}", "knowledge": "doc", "observation": "observation"}[self.kind]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
