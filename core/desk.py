@@ -135,7 +135,8 @@ class Desk(Wiring):
         if self.store.fact("upgrading"):
             from triagedesk.core.upkeep import upgrade
 
-            upgrade.finish(self.store, None if edited else self.config, self.index)
+            config = None if edited else self.config
+            upgrade.finish(self.store, config, self.index, self.lifecycle, self.interpreter)
 
     def _config_digest(self) -> str:
         path = self.workspace.config_path

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from triagedesk.core.intake.analysis import Analyst, Remote
     from triagedesk.core.intake.inbox.inbox import Inbox
     from triagedesk.core.intake.intake import Intake
+    from triagedesk.core.intake.restating import Restater
+    from triagedesk.core.intake.upstream import Interpreter
     from triagedesk.core.items.lifecycle import Lifecycle
     from triagedesk.core.items.lookup import Items
     from triagedesk.core.items.readiness import Readiness
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.overview import Overview
     from triagedesk.core.operations.page import Pages
     from triagedesk.core.operations.service import Service
+    from triagedesk.core.operations.split import Splitter
     from triagedesk.core.operations.submit import Requests
     from triagedesk.core.operations.switch_profile import Profiles
     from triagedesk.core.operations.teach import Teacher
@@ -274,11 +277,25 @@ class Wiring(ABC):
         return Analyst(self.lazy.embedder, self.lazy.classifier, self.lazy.readiness)
 
     @part()
+    def interpreter(self) -> Interpreter:
+        from triagedesk.core.intake.upstream import Interpreter
+
+        return Interpreter(self.config.upstream)
+
+    @part(Configured)
+    def restater(self) -> Restater:
+        from triagedesk.core.intake.restating import Restater
+
+        return Restater(self.lifecycle, self.interpreter)
+
+    @part()
     def intake(self) -> Intake:
         from triagedesk.core.intake.batch import Writer
         from triagedesk.core.intake.intake import Intake
 
-        writer = Writer(self.analyst, self.lifecycle, self.lazy.index, self.lazy.entities)
+        writer = Writer(
+            self.analyst, self.interpreter, self.lifecycle, self.lazy.index, self.lazy.entities
+        )
         return Intake(self.store, self.workspace, writer, self._remote, self.catch_up)
 
     @part()
@@ -426,6 +443,12 @@ class Wiring(ABC):
             self.catch_up,
             self.follow_config,
         )
+
+    @part()
+    def splitter(self) -> Splitter:
+        from triagedesk.core.operations.split import Splitter
+
+        return Splitter(self.store, self.items, self.lazy.intake, self.catch_up)
 
     @part()
     def teacher(self) -> Teacher:

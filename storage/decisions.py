@@ -66,9 +66,10 @@ def last_batch(store: Store, actor: str) -> list[int]:
 def ruled(store: Store, item_ids: Iterable[int], reason: str, kinds: Iterable[str]) -> set[int]:
     """Those of the items that this rule has acted on, or a person in one of these ways."""
     sql = f"""
-        select item_id from decisions where item_id {IN} and (
-            (via = 'rule' and instr(reason, ?) = 1)
-            or (via = 'person' and kind {IN} and fate != 'undone'))"""
+        select item_id from decisions join items on items.id = item_id
+        where item_id {IN} and decisions.id >= rules_from and (
+            (via = 'rule' and instr(decisions.reason, ?) = 1)
+            or (via = 'person' and decisions.kind {IN} and fate != 'undone'))"""
     return set(store.column(sql, [listed(item_ids), reason, listed(kinds)]))
 
 
@@ -77,3 +78,10 @@ def set_by_person(store: Store, item_id: int, field: str) -> bool:
     where = "item_id = ? and fate != 'undone' and json_type(after, ?) is not null"
     last = _DECISIONS.last(store, where, item_id, f"$.{field}")
     return bool(last and last.via == "person")
+
+
+def by_a_person(store: Store, item_id: int) -> bool:
+    """Whether one has done more to it than leave a note."""
+    sql = """select 1 from decisions
+        where item_id = ? and via = 'person' and kind != 'note' and fate != 'undone'"""
+    return bool(store.value(sql, [item_id]))

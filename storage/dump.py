@@ -10,7 +10,16 @@ from sqlite_utils.db import Table
 from triagedesk.storage.driver import IN, Store, listed
 
 TABLES = (
-    *("revisions", "attachments", "identities", "decisions", "events", "briefs"),
+    *(
+        "messages",
+        "reads",
+        "revisions",
+        "attachments",
+        "identities",
+        "decisions",
+        "events",
+        "briefs",
+    ),
     *("runs", "tasks", "outputs", "contents", "evidence", "receipts"),
     *("observations", "passages", "entities", "entity_names", "distinct_pairs"),
     *("taught_types", "cue_changes", "deliveries", "source_runs", "facts", "files", "originals"),

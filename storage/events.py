@@ -113,3 +113,7 @@ def verify(store: Store) -> list[str]:
         expected, link = number + 1, stored
     problems += [f"event {number}: its data was erased with no purge" for number in erased.values()]
     return problems
+
+
+def has(store: Store, item_id: int, kind: str) -> bool:
+    return bool(store.value("select 1 from events where item_id = ? and kind = ?", [item_id, kind]))

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import OPEN
+from triagedesk.storage.items import BY_SOURCE, OPEN
 
 Grouping = Literal["type", "owner", "risk", "source"]
 
@@ -17,18 +17,18 @@ def span(store: Store) -> str | None:
 def flow(store: Store, start: str, seconds: int) -> list[tuple[int, int, int]]:
     """Arrivals and closings by period since `start`. All that came before is in period -1.
 
-    History that was only taught never stood in the backlog, and is left out.
+    What arrived closed never stood in the backlog, and is left out.
     """
     period = "max(-1, cast(floor((unixepoch({0}) - unixepoch(?1)) * 1.0 / ?2) as integer))"
     sql = f"""
         select {period.format("created_at")}, {period.format("closed_at")}, count(*)
-        from items where gate is not 'history' group by 1, 2"""
+        from items where gate is not 'history' and not aside group by 1, 2"""
     return store.rows(sql, [start, seconds])
 
 
 def open_by(store: Store, grouping: Grouping) -> list[tuple[str, int]]:
     return store.rows(
-        f"""select {grouping}, count(*) from items where {OPEN}
+        f"""select {grouping}, count(*) from items where {OPEN} and not aside
         group by 1 order by 2 desc, 1"""
     )
 
@@ -60,7 +60,8 @@ def changed_since(store: Store, at: str, now: str) -> dict[str, list[int]]:
     conditions = {
         "overdue": f"{OPEN} and due_at >= ?1 and due_at < ?2",
         "woken": f"{OPEN} and snoozed_until >= ?1 and snoozed_until <= ?2",
-        "closed": "closed_at >= ?1 and closed_at <= ?2 and gate is not 'history'",
+        "closed": f"closed_at between ?1 and ?2 and coalesce(gate, '') not in {BY_SOURCE}",
+        "upstream": "closed_at between ?1 and ?2 and gate = 'upstream'",
     }
     return {
         name: store.column(f"select id from items where {condition}", [at, now])

@@ -71,6 +71,11 @@ def copies(store: Store, digest: str) -> list[File]:
     return _select(store, "digest = ? order by id desc limit 8", digest)
 
 
+def latest_id(store: Store) -> int | None:
+    latest: int | None = store.value("select max(id) from files")
+    return latest
+
+
 def with_status(store: Store, status: FileStatus) -> list[File]:
     return _select(store, "status = ? order by id", status)
 

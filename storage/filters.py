@@ -6,12 +6,13 @@ from typing import Literal
 
 from triagedesk.storage import clock, entities, index
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import OPEN
+from triagedesk.storage.items import BY_SOURCE, OPEN, UNREAD
 
 Comparison = Literal["=", "<", "<=", ">", ">="]
 Condition = tuple[str, list[object]]
 
 _AWAKE = "coalesce(snoozed_until, '') <= ?"
+_DUPLICATE_UPSTREAM = f"(gate in {BY_SOURCE} and upstream ->> 'closed_as' is 'duplicate')"
 
 SCOPES = {
     "any": "1",
@@ -21,21 +22,22 @@ SCOPES = {
     "active": f"{OPEN} and standing = 'active' and {_AWAKE}",
     "snoozed": f"{OPEN} and snoozed_until > ?",
     "done": "standing = 'done'",
-    "duplicate": "standing = 'duplicate'",
-    "rejected": "standing = 'rejected'",
-    "failed": "standing = 'rejected' and gate not in ('triage', 'purge')",
+    "duplicate": f"standing = 'duplicate' or (standing = 'rejected' and {_DUPLICATE_UPSTREAM})",
+    "rejected": f"standing = 'rejected' and not {_DUPLICATE_UPSTREAM}",
+    "failed": f"standing = 'rejected' and gate not in {('triage', 'purge', *BY_SOURCE)}",
+    "unread": UNREAD,
+    "resolved": "resolved",
 }
 """Naming one of these lifts the default scope of open items that are not snoozed."""
 
 FLAGS = SCOPES | {
     "unsure": "unsure",
-    "overdue": f"{OPEN} and due_at < ?",
+    "overdue": f"{OPEN} and due_at < ? and {_AWAKE}",
     "needs-approval": "waiting_on = 'approval'",
     "needs-info": "needs_info",
     "likely-duplicate": "likely_duplicate is not null",
     "regression": "regression",
-    "resolved": "resolved",
-    "unassigned": "assignee is null",
+    "unassigned": "assignee is null and upstream -> 'assignees' is null",
     "reviewed": "type_by = 'person'",
     "auto": "type_by in ('auto', 'rule', 'agent')",
 }
@@ -48,14 +50,14 @@ DERIVED = {
 """Tested like columns. A risk's rank is its place in `items.RISKS`."""
 
 ORDERS = {
-    "priority": ("urgency", "due_at", "repeats desc", "id"),
+    "priority": ("priority", "urgency", "due_at", "repeats desc", "id"),
     "newest": ("created_at desc", "id desc"),
     "oldest": ("created_at", "id"),
     "age": ("created_at desc", "id desc"),
     "created": ("created_at", "id"),
     "activity": ("active_at desc", "id desc"),
     "closed": ("closed_at desc", "id desc"),
-    "due": ("due_at",),
+    "due": ("due_at is null", "due_at"),
     "risk": ("urgency",),
     "repeats": ("repeats desc",),
     "confidence": ("confidence",),
@@ -70,12 +72,14 @@ ORDERS = {
 class Term:
     """Holds when any of its values matches."""
 
-    test: Literal["flag", "column", "label", "field", "entity", "text", "id"]
+    test: Literal["flag", "column", "label", "field", "entity", "text", "id", "upstream"]
     values: tuple[str | float | index.TextFilter, ...]
     column: str = ""
     """For the test `column`, one of `items` or of DERIVED. For `field`, a field's slug."""
     comparison: Comparison = "="
     negated: bool = False
+    others: tuple["Term", ...] = ()
+    """It also holds when any of these does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +88,8 @@ class Query:
     order: tuple[str, ...] = ()
     """Keys of ORDERS, each reversed by a leading minus."""
     scoped: bool = False
+    aside_too: bool = False
+    """Whether it also finds what is set aside, such as pull requests."""
 
 
 def _pattern(value: str) -> str:
@@ -99,8 +105,8 @@ def _cased(letter: str) -> bool:
     return letter.lower() != letter.upper() and len(letter.lower() + letter.upper()) == 2
 
 
-def _flag(term: Term, name: str) -> Condition:
-    return FLAGS[name], [clock.now()] * FLAGS[name].count("?")
+def _flag(store: Store, name: str) -> Condition:
+    return FLAGS[name], [store.actor if name == "unread" else clock.now()] * FLAGS[name].count("?")
 
 
 def _column(term: Term, value: str | float) -> Condition:
@@ -133,12 +139,20 @@ def _field(term: Term, value: str | float) -> Condition:
     return sql, [term.column, wanted]
 
 
+def _upstream(term: Term, value: str) -> Condition:
+    """`column` lists the facts of Upstream, of which any may match."""
+    sql = f"""exists (
+        select 1 from json_tree(upstream) where atom glob ?
+        and iif(path = '$', key, substr(path, 3)) {IN})"""
+    return sql, [_pattern(value), listed(term.column.split())]
+
+
 def _id(term: Term, value: str) -> Condition:
     return "items.id = ? or external_id = ? collate nocase", [value, value]
 
 
 _TESTS: dict[str, Callable[..., Condition]] = {
-    "flag": _flag,
+    "upstream": _upstream,
     "column": _column,
     "label": _label,
     "field": _field,
@@ -148,14 +162,20 @@ _TESTS: dict[str, Callable[..., Condition]] = {
 }
 
 
-def _where(query: Query, among: Sequence[int] | None) -> Condition:
+def _where(store: Store, query: Query, among: Sequence[int] | None) -> Condition:
     clauses: list[str] = [] if query.scoped else [OPEN, _AWAKE]
     params: list[object] = [] if query.scoped else [clock.now()]
+    if not query.aside_too:
+        clauses.append("not aside")
     if among is not None:
         clauses.append(f"items.id {IN}")
         params.append(listed(among))
     for term in query.terms:
-        conditions = [_TESTS[term.test](term, value) for value in term.values]
+        conditions = [
+            _flag(store, str(value)) if each.test == "flag" else _TESTS[each.test](each, value)
+            for each in (term, *term.others)
+            for value in each.values
+        ]
         either = " or ".join(f"({sql})" for sql, _ in conditions)
         clauses.append(f"({either}) is not true" if term.negated else f"({either})")
         params += [param for _, own in conditions for param in own]
@@ -175,13 +195,13 @@ def _order(query: Query) -> str:
 def ids(
     store: Store, query: Query, limit: int = 0, among: Sequence[int] | None = None
 ) -> list[int]:
-    where, params = _where(query, among)
+    where, params = _where(store, query, among)
     sql = f"select id from items where {where} order by {_order(query)} limit ?"
     return store.column(sql, [*params, limit or -1])
 
 
 def count(store: Store, query: Query) -> int:
-    where, params = _where(query, None)
+    where, params = _where(store, query, None)
     return int(store.value(f"select count(*) from items where {where}", params))
 
 

@@ -51,8 +51,12 @@ def remove(store: Store, entry_keys: Iterable[int]) -> None:
 
 
 def stale(store: Store) -> list[int]:
-    """The entries that a migration left to be indexed again."""
+    """The entries that are to be indexed again."""
     return store.column("select key from unindexed")
+
+
+def mark_stale(store: Store, entry_keys: Iterable[int]) -> None:
+    store.executemany("insert or ignore into unindexed values (?)", zip(entry_keys))
 
 
 def mark_fresh(store: Store, entry_keys: Iterable[int]) -> None:

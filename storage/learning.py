@@ -71,7 +71,8 @@ def revisions(store: Store, ids: Iterable[int]) -> dict[int, int]:
 
 def undecided(store: Store, limit: int = 0) -> list[Suggested]:
     """In the order of the inbox. A limit of 0 is none."""
-    sql = f"{_SUGGESTED} where {_UNDECIDED} order by urgency, due_at, repeats desc, id limit ?"
+    sql = f"""{_SUGGESTED} where {_UNDECIDED}
+        order by priority, urgency, due_at, repeats desc, id limit ?"""
     return list(map(Suggested._make, store.rows(sql, [limit or -1])))
 
 

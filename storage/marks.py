@@ -40,7 +40,10 @@ def last_with_digest(store: Store, digests: Iterable[int]) -> dict[int, int]:
 def settle(
     store: Store, item_ids: Sequence[int], digests: Mapping[int, int], marks: Mapping[int, int]
 ) -> None:
-    """Records that these items were looked at. Marks that they had from an earlier text go."""
+    """Records that these items were looked at. Marks that they had from an earlier text go.
+
+    A mark between two items that have a name in common is intake's doubt, and stays.
+    """
     wanted = [listed(item_ids)]
     # Another process may have settled or purged some of them meanwhile.
     mine = store.column(f"delete from unmarked where item_id {IN} returning item_id", wanted)
@@ -49,7 +52,9 @@ def settle(
         sorted((digests[item_id], item_id) for item_id in mine if item_id in digests),
     )
     store.execute(
-        f"update items set likely_duplicate = null where likely_duplicate and id {IN}",
+        f"""update items set likely_duplicate = null where likely_duplicate and id {IN}
+        and not exists (select 1 from identities ours join identities theirs using (key)
+            where ours.item_id = items.id and theirs.item_id = likely_duplicate)""",
         [listed(mine)],
     )
     store.executemany(

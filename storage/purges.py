@@ -43,16 +43,12 @@ def lift_keys(store: Store, item_id: int) -> None:
     store.execute("delete from bars where item_id = ? and kind = 'key'", [item_id])
 
 
-def barring(store: Store, names: Iterable[tuple[str, str]]) -> dict[tuple[str, str], int]:
-    """Of these pairs of a key and a record's digest, those that a purged item had, and which."""
-    if not begun(store):
-        return {}
-    sql = "select item_id from bars where hash in (?, ?)"
-    return {
-        (key, digest): item_id
-        for key, digest in names
-        if (item_id := store.value(sql, [_hashed(("key", key)), _hashed(("record", digest))]))
-    }
+def barring(store: Store, bars: Iterable[Bar]) -> int | None:
+    """The purged item that left one of these."""
+    hashes = [_hashed(each) for each in bars]
+    sql = f"select item_id from bars where hash in ({', '.join('?' * len(hashes))})"
+    item_id: int | None = store.value(sql, hashes)
+    return item_id
 
 
 def begun(store: Store) -> int:

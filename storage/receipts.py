@@ -62,12 +62,8 @@ def withdraw(store: Store, receipt_id: int) -> None:
 
 
 def missing(store: Store) -> list[int]:
-    """Completed items without one. A tracker's own history never had one."""
+    """Completed items without one. One that its source closed never had one."""
     sql = """
-        select id from items where state = 'completed' and gate is not 'history'
+        select id from items where state = 'completed' and gate is null
         and not exists (select 1 from receipts where item_id = items.id and not withdrawn)"""
     return store.column(sql)
-
-
-def purged(store: Store, item_id: int) -> bool:
-    return bool(store.value("select 1 from events where item_id = ? and kind = 'purge'", [item_id]))

@@ -109,7 +109,7 @@ def waiting(store: Store) -> list[tuple[int, str, str]]:
             and (approved_by is not null or (type_by is not null and not requires_approval))
             and not exists (
                 select 1 from runs where item_id = items.id and held and decision = last_decision)
-        order by urgency, due_at, repeats desc, id"""
+        order by priority, urgency, due_at, repeats desc, id"""
     return store.rows(sql, [clock.now()])
 
 
@@ -118,9 +118,10 @@ def held_back(store: Store) -> list[tuple[int, str, str]]:
     sql = """
         select id, type, iif(kind = 'request', source, '') from items
         where standing = 'active' and state = 'validated' and coalesce(snoozed_until, '') <= ?
+            and not aside
             and (waiting_on = 'approval' or needs_info or exists (
                 select 1 from runs where item_id = items.id and held and decision = last_decision))
-        order by urgency, due_at, repeats desc, id"""
+        order by priority, urgency, due_at, repeats desc, id"""
     return store.rows(sql, [clock.now()])
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
 
-Kind = Literal["ticket", "mail", "alert", "document", "log", "request"]
+Kind = Literal["ticket", "mail", "alert", "document", "log", "request", "pull_request"]
 
 
 @dataclass(slots=True)
@@ -30,6 +30,17 @@ class Text:
     labels: tuple[str, ...] = ()
     fields: dict[str, str] = field(default_factory=dict)
     created_at: str = ""
+    replies: str = ""
+    """What its messages say."""
+    earlier: str = ""
+    """What it and its messages said before edits. Only the index reads this."""
+
+    @property
+    def asked(self) -> str:
+        """Its body, with the replies if it is a mail thread, since they go on with one request."""
+        return (
+            f"{self.body}\n\n{self.replies}" if self.replies and self.kind == "mail" else self.body
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +81,13 @@ def put(store: Store, texts: Mapping[int, Text]) -> None:
 def get_many(store: Store, ids: Iterable[int]) -> dict[int, Text]:
     sql = f"""
         select id, title, body, quoted, attached, kind, source, file_name, author, external_id,
-            labels, fields, created_at
+            labels, fields, created_at, coalesce((
+                select group_concat(body, char(10, 10) order by id) from messages
+                where messages.item_id = items.id and not opens), '')
         from items join texts on item_id = id where id {IN}"""
     found = {}
     for item_id, *row in store.rows(sql, [listed(ids)]):
-        row[-3:-1] = tuple(json.loads(row[-3])), json.loads(row[-2])
+        row[-4:-2] = tuple(json.loads(row[-4])), json.loads(row[-3])
         found[item_id] = Text(*row)
     return found
 
@@ -102,6 +115,16 @@ def revisions(store: Store, item_id: int) -> list[Revision]:
     sql = "select title, body, fields, replaced_at from revisions where item_id = ? order by id"
     rows = store.rows(sql, [item_id])
     return [Revision(title, body, json.loads(kept), at) for title, body, kept, at in rows]
+
+
+def earlier(store: Store, ids: Iterable[int]) -> dict[int, str]:
+    """For each of these items that has any: its earlier versions, and what its messages quoted."""
+    sql = f"""
+        select item_id, group_concat(said, char(10)) from (
+            select item_id, title || char(10) || body as said from revisions where item_id {IN}
+            union select item_id, earlier || char(10) || quoted from messages where item_id {IN}
+        ) group by 1"""
+    return dict(store.rows(sql, [listed(ids)] * 2))
 
 
 def attach(store: Store, item_id: int, name: str, media_type: str, data: bytes) -> None:

@@ -45,6 +45,8 @@ class Rules:
         """Acts on what `preview` gives."""
         ids, reason = self.preview(name, among), _reason(name)
         rule, decide = self.all()[name], self._decisions.by("rule")
+        if rule.priority:
+            decide.prioritize(ids, rule.priority, reason)
         if rule.reject:
             decide.reject(ids, f"{reason}: {rule.reject}")
         if rule.type:

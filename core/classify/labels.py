@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from triagedesk.core.base.text import one_line
 from triagedesk.core.items.taxonomy import Taxonomy, plain
@@ -13,6 +14,12 @@ _PREFIX = re.compile(r"^\w+ ?[:/]+ ?")
 
 def name_in(cell: str) -> str:
     return one_line(cell)[:LONGEST_NAME].strip()
+
+
+def named_by(labels: Sequence[str], taxonomy: Taxonomy) -> list[str]:
+    """The types that these labels name, as `bug` and `kind/defect` do."""
+    spellings = (*labels, *(_PREFIX.sub("", label) for label in labels))
+    return list(dict.fromkeys(filter(None, map(taxonomy.meant_by, spellings))))
 
 
 def resolve(cells: Counter[str], taxonomy: Taxonomy, add_types: bool) -> dict[str, str]:
@@ -31,8 +38,6 @@ def resolve(cells: Counter[str], taxonomy: Taxonomy, add_types: bool) -> dict[st
             own = (taxonomy.named(part) or alone.get(plain(part)) for part in parts)
             name = taxonomy.named(whole) or next(filter(None, own), alone[plain(whole)])
             types[cell] = name
-        else:
-            spellings = (whole, *parts, *(_PREFIX.sub("", part) for part in parts))
-            if known := next(filter(None, map(taxonomy.meant_by, spellings)), None):
-                types[cell] = known
+        elif known := named_by([whole, *parts], taxonomy):
+            types[cell] = known[0]
     return types

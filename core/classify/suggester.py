@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from triagedesk.core.base.progress import Progress, batches
+from triagedesk.core.classify import labels
 from triagedesk.core.classify.arrays import Floats
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
 from triagedesk.core.classify.cues.scoring import Cues, CueScores
@@ -20,6 +23,8 @@ from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
 
 BATCH = 500
+LABEL = 0.7
+"""The part of the odds that a label takes. Cues that are all for another type keep the rest."""
 
 _latest_cues: dict[tuple[str, str | None], Cues] = {}
 """Compiling cues takes longer than classifying a page of items, and desks often share them."""
@@ -31,6 +36,9 @@ class Suggester:
     ) -> None:
         self._store, self.settings, self.taxonomy = store, settings, taxonomy
         self.embedder_name = embedder.name
+        self._named: dict[tuple[str, ...], list[int]] = {}
+        guarded = [each.requires_approval for each in taxonomy.types.values()]
+        self._yielding = np.where(guarded, 0, LABEL).astype(np.float32)
         self._centred = CentredVectors(embedder)
         key = (taxonomy.digest, self.embedder_name)
         self.cues = _latest_cues.get(key) or Cues(taxonomy.types, self._centred)
@@ -42,7 +50,24 @@ class Suggester:
     ) -> tuple[TextBatch, CueScores]:
         vectors = self._centred.of(texts, vectors)
         reading = TextBatch(texts, vectors, self.settings.label_hints)
-        return reading, self.cues.weigh(reading)
+        cue_scores = self.cues.weigh(reading)
+        for text, shares in zip(texts, cue_scores.shares, strict=True):
+            if text.labels:
+                self._heed(text.labels, shares)
+        return reading, cue_scores
+
+    def _heed(self, given: tuple[str, ...], shares: Floats) -> None:
+        """Moves most of the odds to the types that a tracker's labels name.
+
+        A reporter can choose a label, so none takes odds from a type that needs approval.
+        """
+        if (named := self._named.get(given)) is None:
+            found = labels.named_by(given, self.taxonomy)
+            named = self._named[given] = [self.taxonomy.names.index(name) for name in found]
+        if named:
+            moved = shares * self._yielding
+            shares -= moved
+            shares[named] += moved.sum() / len(named)
 
     def texts(self, ids: Sequence[int]) -> list[Text]:
         """In order. An item that was purged a moment ago reads as empty."""

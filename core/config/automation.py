@@ -5,10 +5,11 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from triagedesk.core.config.tables import Settings
+from triagedesk.storage.items import Priority
 
 
 class RuleSettings(Settings):
-    """Acts once on each new or updated inbox item that matches and that no person has triaged."""
+    """Acts on each inbox item that matches: once, and again when its upstream state changes."""
 
     query: str = Field(min_length=1)
     """Which items, in the query language."""
@@ -20,6 +21,8 @@ class RuleSettings(Settings):
     """Route it to this role or team."""
     assignee: str | None = None
     """Assign it to this Unix user."""
+    priority: Priority | None = None
+    """Give it this priority, and leave it in the inbox."""
     snooze: str | None = None
     """Snooze it for this long, such as "2d", or until "activity"."""
     reject: str | None = None
@@ -29,7 +32,7 @@ class RuleSettings(Settings):
     def _acts(self) -> Self:
         actions = [name for name, value in self if value and name != "query"]
         if not actions:
-            raise ValueError("it does nothing; add type, accept, owner, assignee, snooze or reject")
+            raise ValueError("it does nothing; add an action such as type, priority or reject")
         if self.reject and len(actions) > 1:
             raise ValueError("a rule that rejects cannot do anything else; split it in two")
         return self

@@ -14,7 +14,7 @@ class ClassifierSettings(Settings):
     """Accept new items without a person, where your own decisions show at least this precision
     (0.95, say). Off unless set. Types that need approval are never accepted this way."""
     label_hints: bool = False
-    """Read the labels that an item's tracker gave it as cues, as if they were in its title."""
+    """Read all of an item's labels as cues. One that names a type is evidence for it anyway."""
     refresh_limit: int = Field(default=5000, ge=0)
     """After a decision, this many items at the top of the inbox are suggested afresh, and those
     most like the decided one wherever they are. 0 means the whole inbox."""

@@ -42,7 +42,7 @@ class ItemType(Settings):
     action: Name = "clarify"
     """The first thing to do."""
     risk: Risk = "medium"
-    """Sets the order of the inbox and the time until an item is due."""
+    """How carefully it is worked, and its priority where nobody has given one."""
     requires_approval: bool = False
     """Work waits for a person's approval, and the type is never accepted automatically."""
     strong_cues: Phrases = ()
@@ -58,7 +58,7 @@ class ItemType(Settings):
     examples: tuple[str, ...] = ()
     """A few typical sentences, which are matched by meaning."""
     labels: Phrases = ()
-    """What trackers call this type. `teach` reads these labels as this type."""
+    """What trackers call this type. Such a label is evidence for it, and `teach` reads it so."""
     kinds: tuple[Kind, ...] = ()
     """Kinds of item that are usually of this type, such as "alert"."""
     emphasis: float = Field(default=1, gt=0, le=10)
@@ -87,7 +87,7 @@ class Profile(Settings):
     types: dict[Name, ItemType] = Field(min_length=1)
     """The taxonomy."""
     due_hours: dict[Risk, PositiveFloat] = DUE_HOURS
-    """Hours from arrival until an item of each risk is due."""
+    """Hours from arrival in which to triage, by priority: "critical" is urgent, "medium" normal."""
     brief: BriefVocabulary = Field(default_factory=BriefVocabulary)
     """The vocabulary from which briefs are written."""
     work: WorkProfile = Field(default_factory=WorkProfile)

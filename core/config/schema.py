@@ -12,6 +12,7 @@ from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.config.inbox import InboxSettings, SourceSettings
 from triagedesk.core.config.memory import MemorySettings
 from triagedesk.core.config.tables import Settings, validate
+from triagedesk.core.config.upstream import UpstreamSettings
 from triagedesk.core.config.work import GraphSettings, RoleSettings, WorkSettings
 
 
@@ -24,6 +25,7 @@ class Config(Settings):
     """Saved queries that everyone sees as tabs, as `name = "query"`."""
     inbox: InboxSettings = Field(default_factory=InboxSettings)
     sources: dict[str, SourceSettings] = Field(default_factory=dict)
+    upstream: UpstreamSettings = Field(default_factory=UpstreamSettings)
     classifier: ClassifierSettings = Field(default_factory=ClassifierSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     entities: EntitySettings = Field(default_factory=EntitySettings)

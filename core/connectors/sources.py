@@ -140,7 +140,9 @@ class Sources:
             output.seek(0)
             label = f"sources/{name}.{settings.format}" if settings.format else f"sources/{name}"
             source = settings.source or name
-            return self._intake.add_stream(output, label, Columns.of(settings), source), None
+            return self._intake.add_stream(
+                output, label, Columns.of(settings), source, again=False
+            ), None
 
     def _refuse(self, name: str, refusal: str, forced: bool) -> Tally:
         """The slot stays open, for a colleague who does trust the command."""

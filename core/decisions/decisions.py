@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from triagedesk.core.base import times
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.text import storable
 from triagedesk.core.decisions import undo
 from triagedesk.core.decisions.ledger import Case, Ledger, Outcome, Target
 from triagedesk.core.items.lifecycle import outranks
 from triagedesk.storage import decisions, items, texts
-from triagedesk.storage.items import Item, Via
+from triagedesk.storage.items import PRIORITIES, Item, Via
 
 if TYPE_CHECKING:
     from triagedesk.core.work.proof.completion import Completion
@@ -95,10 +96,22 @@ class Decisions:
 
         return self._ledger.record("assign", targets, decide, _words(reason))
 
+    def prioritize(self, targets: Targets, level: str, reason: str | None = None) -> Outcome:
+        """Says how soon. This outlasts whatever the source says later, and triages nothing."""
+        if not (priority := next((each for each in PRIORITIES if each == level.lower()), None)):
+            raise UsageError(f'there is no priority "{level}"; {advice(level, PRIORITIES)}')
+
+        def decide(case: Case) -> None:
+            if outranks(case.item.priority_by, self._via):
+                raise _a_persons(case.item, "priority")
+            case.changes.prioritize(case.item, priority, self._via)
+
+        return self._ledger.record("prioritize", targets, decide, _words(reason))
+
     def snooze(
         self, targets: Targets, until: str = "activity", reason: str | None = None
     ) -> Outcome:
-        """Hides items until a time such as `4h` or `mon`. New activity wakes them sooner."""
+        """Hides items until a time such as `4h` or `mon`. News wakes them sooner."""
         moment = times.until(until)
         return self._ledger.record(
             "snooze", targets, lambda case: case.changes.snooze(case.item, moment), _words(reason)
@@ -138,8 +151,10 @@ class Decisions:
 
         def decide(case: Case) -> None:
             item = case.item
-            if case.shown and case.shown.revision != item.revision:
-                raise Refused(f"item {item.id} was edited since you saw it; read it again first")
+            if case.shown and (case.shown.revision, case.shown.news) != (item.revision, item.news):
+                raise Refused(
+                    f"item {item.id} was edited since you saw it, or has news; read it again first"
+                )
             case.needless = not item.awaits_approval
             if item.awaits_approval:
                 case.changes.approve(item)

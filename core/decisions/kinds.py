@@ -45,6 +45,7 @@ KINDS = {
     "accept": DecisionKind(teaches=True),
     "correct": DecisionKind(teaches=True, on_closed=True),
     "assign": DecisionKind(teaches=True),
+    "prioritize": DecisionKind(triages=False),
     "snooze": DecisionKind(triages=False),
     "duplicate": DecisionKind(),
     "reject": DecisionKind(),

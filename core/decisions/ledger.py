@@ -1,7 +1,7 @@
 """What all decisions share: checking for a colleague's change, saving, and logging for undo."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
@@ -23,7 +23,7 @@ CHUNK = 100
 
 _TRACKED = tuple(name for name in items.FIELDS if name not in ("entered_at", "last_decision"))
 _snapshot = attrgetter(*_TRACKED)
-_HEADLINE = ("type", "owner", "assignee", "waiting_on", "duplicate_of", "snoozed_until")
+_HEADLINE = ("type", "owner", "assignee", "priority", "waiting_on", "duplicate_of", "snoozed_until")
 """The changes that a decision's event names."""
 
 
@@ -91,7 +91,19 @@ class Ledger:
                         data = {"via": self.via, "reason": reason, "changes": shown}
                         changes.events.insert(logged, (kind, item, data))
                 decisions.save(store, made)
+                if self.via == "person":
+                    decided = {each.item_id for each in made}
+                    self._read(
+                        [item for item in found if item.unread and item.id in decided], wanted
+                    )
         return outcome
+
+    def _read(self, decided: list[Item], shown: dict[int, Item | None]) -> None:
+        """Deciding on an item is reading it, but for any news since it was shown."""
+        for item in decided:
+            seen = replace(shown[item.id] or item, unread=True)
+            self.items.mark_read([seen])
+            item.unread = seen.news < item.news
 
     def _try(
         self, outcome: Outcome, case: Case, decide: Callable[[Case], None], latest: Decision | None

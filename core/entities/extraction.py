@@ -47,7 +47,7 @@ def _memoised(names_in: Callable[[K], list[Name]]) -> Callable[[Iterable[K]], It
 
 def _prose_and_pasted(text: Text) -> tuple[str, str]:
     """What the author wrote, and the code and logs. The template and stack frames are dropped."""
-    body = text.body[:READ_CHARS]
+    body = text.asked[:READ_CHARS]
     prose, pasted = [], [text.attached[: READ_CHARS - len(body)]]
     if text.kind == "log":
         return "", f"{body}\n{pasted[0]}"

@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.text import storable
-from triagedesk.core.intake import updates
+from triagedesk.core.intake import news
 from triagedesk.core.intake.analysis import Analysis, Analyst
-from triagedesk.core.intake.identity import Arrival
-from triagedesk.core.intake.merging import Draft, MergePlan, id_of
+from triagedesk.core.intake.arrivals import Arrival
+from triagedesk.core.intake.drafts import Draft, describe
+from triagedesk.core.intake.merging import MergePlan
+from triagedesk.core.intake.news import News
+from triagedesk.core.intake.tally import Tally
+from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.suggestion import Suggestion
-from triagedesk.storage import clock, files, identities, items, purges, texts
+from triagedesk.storage import clock, files, identities, items, messages, purges, texts
 from triagedesk.storage.files import File
 from triagedesk.storage.items import Item
 
@@ -28,6 +32,7 @@ class Writer:
     """What a batch is analysed by and written to."""
 
     analyst: Analyst
+    interpreter: Interpreter
     lifecycle: Lifecycle
     index: Index
     entities: Entities
@@ -36,94 +41,151 @@ class Writer:
         self,
         arrivals: Sequence[Arrival],
         finished: Sequence[File] = (),
+        added: set[int] | None = None,
         learn: bool = True,
         given: Suggestion | None = None,
-    ) -> MergePlan:
+    ) -> Batch:
         while True:
-            batch = Batch(self, arrivals, finished)
+            batch = Batch(self, arrivals, finished, set() if added is None else added)
             if batch.commit(self.analyst.analyse(batch.texts, learn, given)):
-                return batch.plan
+                return batch
 
 
 class Batch:
-    """`finished` are the files whose last records are in this batch or an earlier one."""
+    """`finished` are the files whose last records are in this batch or an earlier one.
+
+    `added` are the items that this run of intake has made so far.
+    """
 
     def __init__(
-        self, writer: Writer, arrivals: Sequence[Arrival], finished: Sequence[File]
+        self, writer: Writer, arrivals: Sequence[Arrival], finished: Sequence[File], added: set[int]
     ) -> None:
-        self.arrivals, self.finished = arrivals, finished
+        self.arrivals, self.finished, self._added = arrivals, finished, added
         self._writer, self._store = writer, writer.lifecycle.store
-        self.plan = MergePlan(self._store, arrivals)
         self._started, self._now = time.time(), clock.now()
         self._changes = Changes(writer.lifecycle)
+        self.tally = Tally()
+        self._plan()
+
+    def _plan(self) -> None:
+        self.plan = MergePlan(self._store, self._writer.interpreter, self.arrivals, self._now)
         self._reworded = [draft for draft in self.plan.changed if draft.text != draft.stored]
         self._drafts = [*self.plan.new, *self._reworded]
         self.texts = [draft.text for draft in self._drafts]
 
     def commit(self, analysis: Analysis) -> bool:
-        """False, with nothing written, if some of the same has been taken in since the plan."""
-        self._suggestions = dict(zip(self._drafts, analysis.suggestions, strict=True))
-        self._new = list(map(self._item, self.plan.new, analysis.completeness))
-        indexed = self._writer.index.prepare(self.texts, analysis.vectors) if self.texts else None
+        """False, with nothing written, if what was taken in since the plan changes its texts."""
+        analysed = self.texts
+        indexed = self._writer.index.prepare(analysed, analysis.vectors) if analysed else None
         with self._store.write():
             if not self.plan.holds():
-                return False
-            self._write(indexed)
+                self._plan()
+                if self.texts != analysed:
+                    return False
+            self._write(analysis, indexed)
+        self._added.update(draft.item.id for draft in self.plan.new)
         return True
 
-    def _write(self, indexed: Prepared | None) -> None:
-        store, plan = self._store, self.plan
+    def _write(self, analysis: Analysis, indexed: Prepared | None) -> None:
+        store, plan, tally = self._store, self.plan, self.tally
+        tally.added, tally.updated, tally.unchanged = len(plan.new), plan.updated, plan.unchanged
+        tally.purged = len(plan.purged)
+        self._suggestions = dict(zip(self._drafts, analysis.suggestions, strict=True))
+        for draft, completeness in zip(plan.new, analysis.completeness, strict=False):
+            self._receive(draft, completeness)
         self._changes.save()
-        for draft, item in zip(plan.new, self._new, strict=True):
-            draft.item_id = item.id
+        if indexed:
+            texts.put(store, {draft.item.id: draft.text for draft in self._drafts})
+            self._writer.index.put([draft.item.id for draft in self._drafts], indexed)
         for draft in plan.changed:
             self._update(draft)
-        if indexed:
-            texts.put(store, {draft.item_id: draft.text for draft in self._drafts})
-            self._writer.index.put([draft.item_id for draft in self._drafts], indexed)
         if self._reworded:
-            self._writer.entities.stale([draft.item_id for draft in self._reworded])
+            self._writer.entities.stale([draft.number for draft in self._reworded])
         for draft in (*plan.new, *plan.changed):
             self._keep_history(draft)
+            if other := draft.continues or draft.doubt:
+                self._relate(draft, other.item.id)
         self._label_known_items()
-        purges.taint(store, {each.file.digest for each in plan.purged if each.file})
-        identities.remove(store, plan.dropped)
-        identities.put(store, plan.identities())
+        purges.taint(store, plan.tainted)
+        identities.remove(store, plan.drafts.dropped)
+        identities.put(store, plan.drafts.identities())
         for file in self.finished:
             if file.id is None:
                 files.insert(store, file)
             files.finish(store, file)
 
-    def _item(self, draft: Draft, completeness: float) -> Item:
-        changes, suggestion, label = self._changes, self._suggestions[draft], draft.arrival.label
-        item = Item(received_at=self._now, entered_at=self._started, repeats=1 + draft.repeats)
-        _describe(item, draft)
-        item.resolved, item.active_at = bool(draft.resolved), item.created_at
-        changes.log("received", item, **_origin(draft), **({"history": True} if label else {}))
+    def _receive(self, draft: Draft, completeness: float) -> None:
+        changes, item, suggestion = self._changes, draft.item, self._suggestions[draft]
+        label = self.plan.labels.pop(draft.number, None)
+        item.received_at, item.entered_at, item.active_at = (
+            self._now,
+            self._started,
+            item.created_at,
+        )
+        item.repeats += draft.firings
+        is_history = bool(label) or item.closed_upstream
+        changes.log("received", item, **_origin(draft), **({"history": True} if is_history else {}))
         changes.receive(item, suggestion, completeness)
         if label:
             self._label(item, *label)
+        if item.closed_upstream:
+            news.close(self._store, changes, item, history=True)
+            self.tally.closed += 1
+        elif label:
             changes.move(item, "completed", "history")
+        elif item.kind == "pull_request" and not self._writer.interpreter.settings.pull_requests:
+            changes.set_aside(item)
         elif suggestion.auto_accept and not item.requires_approval:
             changes.confirm_type(item, "auto")
             changes.set_owner(item, item.owner, "auto")
             changes.leave_inbox(item)
             changes.log("accept", item, via="auto", changes={"type": item.type})
-        return item
 
     def _update(self, draft: Draft) -> None:
-        changes, (item,) = self._changes, items.get_many(self._store, [draft.item_id])
-        changes.log("updated", changes.touch(item), what=draft.news, **_origin(draft))
-        _describe(item, draft)
+        store, changes, planned = self._store, self._changes, draft.item
+        (item,), old, new = items.get_many(store, [draft.number]), draft.stored, draft.text
+        assert old
+        describe(changes.touch(item), new)
+        item.url, item.file_id, item.repeats = (
+            planned.url,
+            planned.file_id,
+            item.repeats + draft.firings,
+        )
+        item.dated, item.source_by = planned.dated, planned.source_by
         if draft in self._suggestions:
             changes.suggest(item, self._suggestions[draft], item.completeness)
-        updates.apply(self._writer.lifecycle, changes, item, draft)
+        since = item.history_until or ""
+        wrote = any(not m.automatic and (m.at is None or m.at > since) for m in draft.heard)
+        fresh = item.id in self._added and not item.last_decision
+        told = News(planned.upstream, wrote or draft.rewritten, draft.recurred, fresh)
+        logged, was_open = len(changes.events), not item.closed
+        what = news.follow(store, changes, item, told) or draft.what
+        changes.events.insert(logged, ("updated", item, {"what": what, **_origin(draft)}))
+        if was_open and item.closed:
+            self.tally.closed += fresh
+            self.tally.closed_upstream += not fresh
+        # A mail thread is one request. A tracker's comments go on while its ticket is worked.
+        edited = (old.title, old.body, old.attached) != (new.title, new.body, new.attached)
+        if edited or (wrote and (new.kind == "mail" or not item.started)):
+            item.revision += edited or new.kind == "mail"
+            completeness = self._writer.lifecycle.readiness.completeness(new, item.type, item.id)
+            changes.reword(item, completeness, "the item was edited" if edited else "someone wrote")
         changes.save()
 
+    def _relate(self, draft: Draft, other: int) -> None:
+        """Merges the stray part of a thread, unless someone has decided on it. Else marks it."""
+        item, original = items.get_many(self._store, [draft.item.id, other])
+        original = items.original_of(self._store, original)
+        if item.closed or item.id == original.id:
+            return
+        if draft.continues and item.in_triage and not item.last_decision:
+            self._changes.merge(item, original)
+        else:
+            self._changes.touch(item).likely_duplicate = original.id
+        self._changes.save()
+
     def _label_known_items(self) -> None:
-        labels = {id_of(item): label for item, label in self.plan.labels}
-        for item in self._new:
-            labels.pop(item.id, None)
+        labels = self.plan.labels
         for item in items.get_many(self._store, labels) if labels else ():
             type, owner = labels[item.id]
             taught = item.type_by == "history" and item.type == type and owner in (None, item.owner)
@@ -140,24 +202,19 @@ class Batch:
         item.rationale = "Labelled so in its tracker"
 
     def _keep_history(self, draft: Draft) -> None:
-        store = self._store
+        store, item_id = self._store, draft.item.id
         for text in draft.superseded:
-            texts.keep_revision(store, draft.item_id, text)
+            texts.keep_revision(store, item_id, text)
         for each in draft.attachments:
-            texts.attach(
-                store, draft.item_id, storable(each.name), storable(each.media_type), each.data
-            )
-
-
-def _describe(item: Item, draft: Draft) -> None:
-    text, arrival = draft.text, draft.arrival
-    item.title, item.author = text.title, text.author
-    item.kind, item.source = text.kind, text.source
-    item.external_id, item.labels, item.created_at = text.external_id, text.labels, text.created_at
-    item.url = storable(arrival.record.url) if arrival.record.url else item.url
-    item.file_id = arrival.file.id if arrival.file else item.file_id
+            texts.attach(store, item_id, storable(each.name), storable(each.media_type), each.data)
+        if draft.conversation:
+            unsaved = list(draft.conversation.unsaved.values())
+            for new in (each for each in unsaved if not each.id):
+                new.item_id, new.ticket_id, new.received_at = item_id, item_id, self._started
+            messages.put(store, unsaved)
+            self.tally.messages += len(draft.heard)
 
 
 def _origin(draft: Draft) -> dict[str, object]:
-    file = draft.arrival.file
+    file = draft.arrival and draft.arrival.file
     return {"file": file.path.rpartition("/")[2], "file_id": file.id} if file else {}

@@ -7,8 +7,8 @@ from math import inf
 
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake.analysis import Analysis, AnalysisProcess, Remote
+from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.batch import Batch, Writer
-from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.tally import Tally
 from triagedesk.storage.files import File
 
@@ -27,6 +27,7 @@ class Feed:
         self._writer, self._store, self._progress = writer, writer.lifecycle.store, progress
         self._analyser = AnalysisProcess(writer.analyst, remote)
         self._arrivals: list[Arrival] = []
+        self._added: set[int] = set()
         self._finished: list[File] = []
         self._characters = self._bytes = 0
         self._most, self._version = BATCH_RECORDS, self._store.data_version()
@@ -37,6 +38,7 @@ class Feed:
         record = arrival.record
         self._arrivals.append(arrival)
         self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
+        self._characters += sum(len(each.body) for each in record.messages or ())
         if len(self._arrivals) >= self._most or self._characters >= BATCH_CHARACTERS:
             # A second process would start by learning from half of the history being taught.
             if arrival.file and arrival.file.size + self._bytes > LARGE and not arrival.label:
@@ -62,7 +64,9 @@ class Feed:
     def _advance(self) -> None:
         waiting, self._ahead = self._ahead, None
         queued = self._arrivals or self._finished
-        coming = Batch(self._writer, self._arrivals, self._finished) if queued else None
+        coming = (
+            Batch(self._writer, self._arrivals, self._finished, self._added) if queued else None
+        )
         self._arrivals, self._finished, self._characters = [], [], 0
         answered = (waiting[0], waiting[1]()) if waiting else None
         if coming:
@@ -71,10 +75,9 @@ class Feed:
             self._write(*answered)
 
     def _write(self, written: Batch, analysis: Analysis) -> None:
-        plan = written.plan
         if not written.commit(analysis):
-            plan = self._writer.take(written.arrivals, written.finished, learn=False)
-        self.tally += Tally(len(plan.new), plan.updated, plan.unchanged, purged=len(plan.purged))
+            written = self._writer.take(written.arrivals, written.finished, self._added, False)
+        self.tally += written.tally
         if (version := self._store.data_version()) != self._version:
             self._version, self._crowded_at = version, time.monotonic()
         crowded = time.monotonic() < self._crowded_at + CROWDED_S

@@ -1,207 +1,161 @@
-"""Gives each record the key by which it is recognised when it arrives again."""
+"""The one rule for whether a record is an item that is already here.
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
-from hashlib import blake2b
-from pathlib import Path
+A ticket's own URL settles it. Any other id only proposes an item, and is weighed with the title,
+the body and the time of creation. A wrong merge hides a ticket and a wrong split only shows one
+twice, so the evidence has to be in favour.
+"""
 
-from rapidfuzz import fuzz
+from collections.abc import Iterator
+from math import inf
 
-from triagedesk.core.readers.records import Record
-from triagedesk.storage import clock, identities, items, purges, texts
-from triagedesk.storage import files as stored_files
-from triagedesk.storage.driver import Store
-from triagedesk.storage.files import File
-from triagedesk.storage.identities import Identity
+from triagedesk.core.intake import comparing
+from triagedesk.core.intake.arrivals import INFERRED, NO_TITLE, Arrival, hints, words_of
+from triagedesk.core.intake.comparing import Agreement
+from triagedesk.core.intake.drafts import Draft, Drafts
+from triagedesk.core.readers import ids
+from triagedesk.storage import files, purges
 from triagedesk.storage.items import Item
+from triagedesk.storage.texts import Text
 
-Pair = tuple[Item, Record]
-"""A stored item, and a record that has its id."""
+# Evidence, by Agreement: unlike, partly, alike, same. A sum above nought is the same ticket.
+_TITLE = (-2, -0.5, 1, 2)
+_BODY = (-1, 0, 1, 2)
+_CREATED = (-4.25, -1, 1.25, 1.75)
+_SHORT_BODY = 12
+_OTHER_AUTHOR = -0.5
+_SAME_INNER_ID = 4
+_INNER_IDS = ("id", "Issue id", "node_id", "sys_id")
+"""Fields with a tracker's own id for a ticket, which outlasts a move."""
 
-ALIKE = 60
-"""rapidfuzz's ratio from which one text counts as an edit of another. Strangers score about 40."""
+# What an id is worth.
+_KEY_OF_NAMED_SOURCE, _KEY, _NUMBER = 3.5, 1.25, 0.5
+_KEY_OF_ANOTHER_SOURCE, _RENUMBERED, _NUMBER_OF_THAT_MINUTE = -0.5, -1, -1.5
+_NO_ID_IN_SAME_FILE, _UNSCOPED, _ELSEWHERE = -2, -3, -3.25
+_OTHER_URL = -5.75
+"""With no author in common either, the text and the time alone leave it in doubt."""
 
-_MINUTE = len("2024-05-31T12:00")  # a CSV export has no seconds
-_VERSION_MARKS = re.compile(
-    r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[T_ -]?\d\d(?:[-_.:]?\d\d){1,2}Z?(?:[+-]\d{4})?)?"
-    r"| \(\d+\)$|[-_ ]+(?:copy|new|old|final|latest|updated)$",
-    re.IGNORECASE,
-)
-
-
-@dataclass(slots=True)
-class Arrival:
-    record: Record
-    key: str
-    digest: str
-    source: str
-    file: File | None = None
-    guessed: bool = False
-    """Nothing but its file's name says which source its bare id belongs to."""
-    whole_file: bool = False
-    replaces: str | None = None
-    """The key that this record had when its file was last read, cut short or since edited."""
-    label: tuple[str, str | None] | None = None
-    """The type and owner that a tracker's history gives it."""
+_DOUBTFUL = -2
+"""From this sum up, the new item is marked as a likely duplicate."""
 
 
-def fingerprint(*parts: object) -> str:
-    joined = "\0".join(map(str, parts)).encode(errors="replace")
-    return blake2b(joined, digest_size=12).hexdigest()
+def find(drafts: Drafts, arrival: Arrival) -> tuple[Draft | None, Draft | None]:
+    """The item that it is; or else None, and any item that it may be."""
+    own = [each.item_id for each in drafts.named(arrival.key)]
+    if own and not arrival.key.startswith((*INFERRED, "text:")):
+        return drafts.get(own[0]), None
+    best, most = None, -inf
+    for number in dict.fromkeys(_proposed(drafts, arrival, own)):
+        worth = _worth(drafts, arrival, drafts.item(number), number in own)
+        if worth == inf:
+            return drafts.get(number), None
+        if worth > -inf and (score := worth + _evidence(arrival, drafts.get(number))) > most:
+            best, most = drafts.get(number), score
+    return (best, None) if most > 0 else (None, best if most >= _DOUBTFUL else None)
 
 
-def digest_of(record: Record) -> str:
-    attached = [(each.name, len(each.data)) for each in record.attachments]
-    facts = sorted(record.fields.items()), record.labels, record.resolved, record.fired_at, attached
-    return fingerprint(record.title, record.body, record.quoted, record.created_at, facts)
+def _proposed(drafts: Drafts, arrival: Arrival, own: list[int]) -> Iterator[int]:
+    yield from own
+    yield from drafts.numbered(arrival.text.external_id)[::-1]
+    if arrival.repeat == 1:
+        for hint in hints(arrival.text, bool(arrival.record.created_at)):
+            yield from (each.item_id for each in drafts.named(hint))
 
 
-def keyed(
-    records: Iterable[Record], source: str, named: str | None, file: File | None
-) -> Iterator[Arrival]:
-    """`source` stands for records that name none; `named` is one that the operator gave."""
-    titles: dict[int, int] = {}
-    repeats: Counter[str] = Counter()
-    for record in records:
-        scope = named or record.source
-        if record.global_id:
-            key = record.global_id
-        elif record.external_id:
-            key = f"id:{(scope or source).casefold()}:{record.section}#{record.external_id}"
-            # One id on two different rows of a file is no id, unless it dates them as versions.
-            title = hash(record.title)
-            if titles.setdefault(hash(key), title) != title and not record.updated_at:
-                key += f"~{fingerprint(record.title)}"
-        else:
-            words = record.title, record.body, record.quoted, record.created_at, record.author
-            attached = [blake2b(each.data).digest() for each in record.attachments]
-            key = f"text:{fingerprint(scope, *words, attached)}"
-            repeats[key] += 1
-            if repeats[key] > 1:
-                key += f"~{repeats[key]}"
-        guessed = bool(file and not scope and not record.global_id and not record.section)
-        yield Arrival(record, key, digest_of(record), scope or source, file, guessed)
+def _worth(drafts: Drafts, arrival: Arrival, item: Item, by_key: bool) -> float:
+    """What the two ids say, before the item's text is read."""
+    record, text = arrival.record, arrival.text
+    name, other = text.external_id, item.external_id
+    if item.gate == purges.GATE or item.kind in ("mail", "alert"):
+        return -inf
+    one_source = by_key or (item.source.casefold() == text.source.casefold() and not record.section)
+    elsewhere = not one_source and bool(arrival.source_by and item.source_by)
+    by_operator = arrival.source_by == item.source_by == "operator" and item.source != text.source
+    if not name or not other:
+        if by_key:
+            return _NUMBER
+        if elsewhere or (text.author and item.author and text.author != item.author):
+            return -inf
+        earlier = files.get(drafts.store, item.file_id)
+        same_file = earlier and arrival.file and earlier.path == arrival.file.path
+        return _NO_ID_IN_SAME_FILE if same_file else _UNSCOPED
+    if name != other:
+        return _renamed(drafts, arrival, item, one_source, elsewhere and not by_operator)
+    here, there = ids.named_by(record.url, name), ids.named_by(item.url, other)
+    if here and there:
+        worth = _ELSEWHERE if text.author and text.author == item.author else _OTHER_URL
+        return inf if here == there else _unless_strangers(arrival, item, worth)
+    if not name.isdecimal() and (one_source or ids.KEY.fullmatch(name)):
+        if arrival.source_by == item.source_by == "operator":
+            return _KEY_OF_ANOTHER_SOURCE if by_operator else _KEY_OF_NAMED_SOURCE
+        return _KEY
+    if one_source:
+        return _NUMBER
+    if by_operator:
+        return -inf
+    if not elsewhere and _born(arrival, item) == Agreement.SAME:
+        return _NUMBER_OF_THAT_MINUTE
+    return _unless_strangers(arrival, item, _ELSEWHERE if elsewhere else _UNSCOPED)
 
 
-def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> str:
-    """The source of a file that names none, which scopes its bare ids.
-
-    It is the file's name without dates and the like. But names mislead both ways, so the first
-    records are compared with the items that have their ids: a file that repeats another source's
-    records is a newer export of it, and one that contradicts its namesake's is not.
-    """
-    folder = path.parent.relative_to(inbox) if path.is_relative_to(inbox) else Path()
-    bare = {each.external_id: each for each in head if each.external_id and not each.global_id}
-    bare = {name: each for name, each in bare.items() if not each.source}
-    if not bare and len(head) == 1:
-        place = "inbox" if path.is_relative_to(inbox) else path.parent.name or path.name
-        return str(folder) if folder.name else place
-    name = str(folder / (_VERSION_MARKS.sub("", path.stem).strip("-_. ") or path.stem))
-    pairs: dict[str, list[Pair]] = {}
-    for item in items.with_external_ids(store, bare) if bare else ():
-        if item.external_id in bare:
-            pairs.setdefault(item.source, []).append((item, bare[item.external_id]))
-    candidates = [name, str(Path(path.parent.name, name))]
-    candidates += (f"{name} ({n})" for n in range(2, len(pairs) + 3))
-    for source, known in sorted(pairs.items(), key=lambda pair: pair[0] != name):
-        if _continues(store, known, namesake=re.sub(r" \(\d+\)$", "", source) in candidates):
-            return source
-    if name in pairs and len(pairs[name]) < 3 and _is_edit(store, pairs[name], path):
-        return name
-    return next(each for each in candidates if each not in pairs)
+def _unless_strangers(arrival: Arrival, item: Item, worth: float) -> float:
+    """Every tracker has a number 12, so most of these are not worth reading."""
+    text = arrival.text
+    return worth if text.title == item.title or text.created_at == item.created_at else -inf
 
 
-def _continues(store: Store, known: list[Pair], namesake: bool) -> bool:
-    """Repositories share titles such as "Update README", so dates or bodies must agree too."""
-    titled = [(item, record) for item, record in known if item.title == record.title]
-    dated = sum(_same_date(*pair) for pair in titled)
-    if 2 * dated > len(known) or (namesake and dated and all(_same_date(*p) for p in known)):
-        return True
-    stored = texts.get_many(store, (item.id for item, _ in titled))
-    agreeing = 0
-    for item, record in titled:
-        old, new = stored[item.id].body, record.body
-        if _created_apart(item, record):
-            agreeing += namesake and old == new
-        else:
-            agreeing += namesake or _same_date(item, record) or not new or alike(old, new)
-    return 2 * agreeing >= len(known) if namesake else agreeing >= 3 and 2 * agreeing > len(known)
+def _renamed(
+    drafts: Drafts, arrival: Arrival, item: Item, one_source: bool, elsewhere: bool
+) -> float:
+    """Two ids are one ticket if it moved to another project, or if they are only row numbers."""
+    text, name, other = arrival.text, arrival.text.external_id or "", item.external_id or ""
+    if ids.KEY.fullmatch(name) and ids.KEY.fullmatch(other):
+        elsewhere = name.rpartition("-")[0] != other.rpartition("-")[0]
+    elif one_source and arrival.key.startswith("id:"):
+        _, title = arrival.siblings.keys.get(arrival.key.removesuffix(name) + other, (0, None))
+        shifted = drafts.named(arrival.key) if title is None else title != hash(item.title)
+        return _RENUMBERED if shifted else -inf
+    if not elsewhere:
+        return -inf
+    if _inner_ids_agree(text, drafts.get(item.id).text) if item.id else False:
+        return _ELSEWHERE
+    return _ELSEWHERE if (_born(arrival, item) or Agreement.UNLIKE) >= Agreement.ALIKE else -inf
 
 
-def _is_edit(store: Store, known: list[Pair], path: Path) -> bool:
-    """Whether records too few for a vote are their namesakes, rewritten."""
-    earlier = stored_files.get(store, known[0][0].file_id)
-    if not earlier or Path(earlier.path).parent != path.parent:
-        return False
-    stored = texts.get_many(store, (item.id for item, _ in known))
-    for item, record in known:
-        if alike(item.title, record.title) or _same_date(item, record):
-            return True
-        if record.body and alike(stored[item.id].body or item.title, record.body):
-            return True
-    # A file's name vouches for it, unless its dates say otherwise. A pipe has none.
-    return path.is_absolute() and not any(_created_apart(*pair) for pair in known)
+def _evidence(arrival: Arrival, draft: Draft) -> float:
+    new, old, item = arrival.text, draft.text, draft.item
+    row = arrival.siblings.words.get(words_of(old, item.dated), arrival.key)
+    # Another row of this file is that item, word for word. Keys do not pass from row to row.
+    if row != arrival.key and (arrival.key != f"jira:{old.external_id}" or "~" in row):
+        return -inf
+    agree = _inner_ids_agree(new, old)
+    if agree is False and new.external_id == old.external_id and item.source != new.source:
+        return -inf
+    score = 0.0
+    if NO_TITLE not in (old.title, new.title):
+        score += _TITLE[comparing.of_titles(old.title, new.title)]
+    if old.body and new.body:
+        most = Agreement.SAME if len(new.body) >= _SHORT_BODY else Agreement.ALIKE
+        score += _BODY[min(comparing.of_texts(old.body, new.body), most)]
+    if (born := _born(arrival, item)) is not None:
+        if born < Agreement.ALIKE and not (new.external_id and old.external_id):
+            return -inf
+        score += _CREATED[born]
+    if old.author and new.author and old.author != new.author:
+        score += _OTHER_AUTHOR
+    # Two sites both count their own ids from 10000, so this only backs up other evidence.
+    return score + _SAME_INNER_ID if agree and score > 0 else score
 
 
-def _same_date(item: Item, record: Record) -> bool:
-    return bool(record.created_at and clock.stamp(record.created_at) == item.created_at)
+def _born(arrival: Arrival, item: Item) -> Agreement | None:
+    if not (item.dated and arrival.record.created_at):
+        return None
+    return comparing.of_moments(item.created_at, arrival.text.created_at)
 
 
-def _created_apart(item: Item, record: Record) -> bool:
-    """By more than two exports differ that were saved in different time zones."""
-    if not record.created_at or item.created_at == item.received_at:
-        return False
-    return abs(record.created_at - clock.moment(item.created_at)) > timedelta(days=1)
-
-
-def set_apart(store: Store, arrivals: Iterable[Arrival], known: dict[str, Identity]) -> bool:
-    """Gives its own key to each record that has only its number in common with an item.
-
-    A source is guessed from a file's first records, and the numbers may only meet further down.
-    """
-    contested = [
-        (each, known[each.key].item_id)
-        for each in arrivals
-        if each.guessed and each.key in known and each.digest != known[each.key].digest
-    ]
-    if not contested:
-        return False
-    stored = {item.id: item for item in items.get_many(store, {n for _, n in contested})}
-    apart = [
-        (each, each.record.created_at)
-        for each, number in contested
-        if stored[number].gate != purges.GATE
-        if each.record.title != stored[number].title and each.replaces != each.key
-        if each.record.created_at and _created_apart(stored[number], each.record)
-    ]
-    for each, created in apart:
-        each.key += f"~{created.date()}"
-    return bool(apart)
-
-
-def twins(store: Store, strangers: Iterable[Arrival]) -> dict[str, Identity]:
-    """By key, the tickets that are already here under another: same id, title and creation time.
-
-    That happens where a source was guessed from a file's name, or an export has gained its URLs.
-    """
-    wanted = {
-        (record.external_id, clock.stamp(record.created_at)[:_MINUTE], record.title): each
-        for each in strangers
-        if (record := each.record).external_id and record.created_at and record.kind == "ticket"
-        if each.guessed or record.global_id
-    }
-    found = {}
-    for item in items.with_external_ids(store, {name for name, _, _ in wanted}) if wanted else ():
-        arrival = wanted.get((item.external_id or "", item.created_at[:_MINUTE], item.title))
-        if arrival and (names := identities.of_item(store, item.id)):
-            was_bare = all(each.key.startswith("id:") for each in names)
-            if arrival.guessed or was_bare:
-                found[arrival.key] = max(names, key=lambda each: each.updated_at or "")
-    return found
-
-
-def alike(old: str, new: str) -> bool:
-    return new.startswith(old) or fuzz.ratio(old[:2000], new[:2000]) >= ALIKE
+def _inner_ids_agree(new: Text, old: Text) -> bool | None:
+    """GitHub's `id` is a number in one API and a name in the other, which says nothing."""
+    for name in _INNER_IDS:
+        ours, theirs = old.fields.get(name), new.fields.get(name)
+        if ours and theirs and ours.isdecimal() == theirs.isdecimal():
+            return ours == theirs
+    return None

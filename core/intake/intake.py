@@ -1,5 +1,7 @@
 """Takes files, streams and records in."""
 
+import json
+import logging
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,8 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from triagedesk.core.base.progress import Progress
-from triagedesk.core.intake import identity
 from triagedesk.core.intake.analysis import Remote
+from triagedesk.core.intake.arrivals import keyed
 from triagedesk.core.intake.batch import Writer
 from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
@@ -22,6 +24,9 @@ from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import files, purges, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
+
+log = logging.getLogger(__name__)
+_MOST_STATUSES = 20
 
 
 @dataclass
@@ -40,15 +45,20 @@ class Intake:
         source: str | None = None,
         progress: Progress | None = None,
         labeller: Labeller | None = None,
+        again: bool = True,
     ) -> Tally:
         """Takes in files and folders. One that cannot be read fails alone.
+
+        A file that is named alone is read `again`, unchanged, if others have been read since.
 
         A `labeller` gives each record's type and owner, which makes it history: it teaches, and
         is closed from the start. A record that it gives None for is left out.
         """
         options = Options(columns or Columns(), source, teaching=labeller is not None)
+        paths = list(paths)
+        alone = len(paths) == 1 and not Path(paths[0]).expanduser().is_dir()
         with self._run(progress, labeller) as run:
-            run.add(_files(paths), options)
+            run.add(_files(paths), options, again=alone and again)
         return run.tally
 
     def add_stream(
@@ -58,10 +68,11 @@ class Intake:
         columns: Columns | None = None,
         source: str | None = None,
         progress: Progress | None = None,
+        again: bool = True,
     ) -> Tally:
         """Takes in what a pipe or a command gives. `name` stands where a file's path would."""
         with self._run(progress) as run:
-            run.add_stream(name, stream, Options(columns or Columns(), source))
+            run.add_stream(name, stream, Options(columns or Columns(), source), again)
         return run.tally
 
     def take(
@@ -72,8 +83,10 @@ class Intake:
         suggestion: Suggestion | None = None,
     ) -> list[int]:
         """Takes in a few records that came in no file, and returns their items' ids."""
-        arrivals = list(identity.keyed(records, source, None, None))
-        plan = self._writer.take(arrivals, given=suggestion)
+        arrivals = list(keyed(records, source, None, None))
+        for arrival in arrivals:
+            arrival.source_by = arrival.source_by or "operator"
+        plan = self._writer.take(arrivals, given=suggestion).plan
         if catch_up:
             self._catch_up(None)
         return [plan.item_id(arrival) for arrival in arrivals]
@@ -107,6 +120,23 @@ class Intake:
                 run.read(file)
         return run.tally
 
+    def _unreported(self) -> list[str]:
+        """Each status that nothing explains is reported once in a workspace's life."""
+        if not (unknown := self._writer.interpreter.unknown):
+            return []
+        with self._store.write():
+            told = set(json.loads(self._store.fact("unknown statuses") or "[]"))
+            new = sorted(unknown - told)[:_MOST_STATUSES]
+            self._store.set_fact("unknown statuses", json.dumps([*told, *new][:1000]))
+        unknown.clear()
+        if new:
+            log.warning(
+                "Statuses that count as open because they are not known: %s. If any means closed, "
+                "map it under [upstream.statuses] in triagedesk.toml.",
+                ", ".join(f'"{each[:40]}"' for each in new),
+            )
+        return new
+
     def _failed(self, file_ids: Iterable[int]) -> list[File]:
         wanted = set(file_ids)
         return [file for file in files.with_status(self._store, "failed") if file.id in wanted]
@@ -121,7 +151,8 @@ class Intake:
             feed.flush()
         if purges.begun(self._store) and purges.drop_tainted(self._store):
             upkeep.empty_wal(self._store, tries=10)  # a file had a purged record in it
-        if feed.tally.added or feed.tally.updated:
+        feed.tally.unknown_statuses = self._unreported()
+        if feed.tally.added or feed.tally.updated or feed.tally.messages:
             self._catch_up(progress)
 
 

@@ -5,6 +5,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -12,10 +13,12 @@ from typing import BinaryIO
 
 from triagedesk.core.base.errors import DeskError, InputError, StorageError
 from triagedesk.core.base.text import storable
-from triagedesk.core.intake import identity, originals
+from triagedesk.core.intake import comparing, originals
+from triagedesk.core.intake.arrivals import Arrival, keyed
+from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.feed import BATCH_RECORDS, Feed
-from triagedesk.core.intake.identity import Arrival
 from triagedesk.core.intake.originals import Options
+from triagedesk.core.intake.sources import source_of
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.readers import limits
 from triagedesk.core.readers.formats import read_file
@@ -33,14 +36,15 @@ class Import:
     ) -> None:
         self._store, self._inbox = store, inbox
         self._scratch, self._feed, self._labeller = scratch, feed, labeller
-        self._digests: dict[tuple[str, str], File] = {}
+        self._again = self._has_read = False
 
     @property
     def tally(self) -> Tally:
         return self._feed.tally
 
-    def add(self, paths: Iterable[Path], options: Options) -> None:
+    def add(self, paths: Iterable[Path], options: Options, again: bool = False) -> None:
         """Small files are stored many to a transaction, since a commit costs more than they do."""
+        self._again = again
         small: list[tuple[File, bytes]] = []
         for path in paths:
             file = self._file(str(path), options)
@@ -61,8 +65,8 @@ class Import:
                 self._add_small(small)
         self._add_small(small)
 
-    def add_stream(self, name: str, stream: BinaryIO, options: Options) -> None:
-        file = self._file(name, options)
+    def add_stream(self, name: str, stream: BinaryIO, options: Options, again: bool) -> None:
+        file, self._again = self._file(name, options), again
         try:
             self._add_stream(file, b"", stream)
         except InputError as error:
@@ -115,23 +119,23 @@ class Import:
         self.read(file)
 
     def _is_new(self, file: File) -> bool:
-        """The same bytes under any name are the same input, unless a file went back to them."""
-        twin = self._digests.setdefault((file.digest, file.options), file)
-        if twin is not file and file.size:
-            self.tally.unchanged += twin.records or 1
-            return False
+        """Known bytes are read again where a source may have gone back to what they say."""
         copies = [each for each in files.copies(self._store, file.digest) if each.status == "read"]
-        copies = [each for each in copies if each.options == file.options]
-        if not copies or self._labeller:
-            return True
-        versions = files.versions(self._store, file.path)
-        if file.path.startswith("/") and versions and versions[0].digest != file.digest:
-            return True
-        self.tally.unchanged += copies[0].records
-        if file.path.startswith("/") and not versions and not os.path.lexists(copies[0].path):
-            # It was renamed, and whatever is written to it next continues it.
-            self._feed.finish(replace(copies[0], id=None, path=file.path))
-        return False
+        copy = next((each for each in copies if each.options == file.options), None)
+        if copy and not self._labeller:
+            versions = files.versions(self._store, file.path)
+            if versions:
+                is_known = versions[0].digest == file.digest and not self._again
+            else:
+                is_known = _was_renamed(copy, file)
+            if is_known or (copy.id == files.latest_id(self._store) and not self._has_read):
+                self.tally.unchanged += copy.records
+                if not versions and file.path.startswith("/") and not os.path.lexists(copy.path):
+                    # Whatever is written to the new name next continues it.
+                    self._feed.finish(replace(copy, id=None, path=file.path))
+                return False
+        self._has_read = True
+        return True
 
     def _register(self, file: File) -> None:
         """Another attempt at the version last seen at a path continues that one's record."""
@@ -150,17 +154,19 @@ class Import:
             head.extend(islice(records, BATCH_RECORDS))
         except _Unreadable as unreadable:
             failure.append(unreadable)
-        bare_ids = {each.external_id for each in head if each.external_id and not each.global_id}
+        bare_ids = {each.external_id for each in head if each.external_id and not each.source}
         if self._feed.has_unwritten(bare_ids):
             self._feed.flush()  # the files before it may tell which source this one is
-        file.source = options.source or identity.source_of(
-            self._store, Path(file.path), self._inbox, head
-        )
+        file.source = options.source or source_of(self._store, Path(file.path), self._inbox, head)
         position, key = self._predecessor(file, head)
-        arrivals = identity.keyed(chain(head, records), file.source, options.source, file)
-        for number, arrival in enumerate(arrivals, 1):
-            arrival.whole_file = len(head) == 1
-            arrival.replaces = key if number == position else None
+        arrivals = keyed(chain(head, records), file.source, options.source, file)
+        # The first rows are all keyed before any is placed, so that each knows of the others.
+        for number, arrival in enumerate(chain(list(islice(arrivals, len(head))), arrivals), 1):
+            if len(head) == 1:
+                arrival.whole_file, arrival.text.file_name = True, Path(file.path).name
+            # An id that was cut short can be that of an earlier row, which keeps its item.
+            if key and number == position <= arrival.siblings.keys.get(key, (position, 0))[0]:
+                arrival.replaces = key
             arrival.label = self._labeller(arrival.record) if self._labeller else None
             if arrival.label or not self._labeller:
                 yield arrival
@@ -176,12 +182,11 @@ class Import:
         if originals.grew_from(self._store, file, earlier):
             return earlier.records, earlier.last_key
         if earlier.records == len(head) == 1 and earlier.last_key.startswith("text:"):
-            known = identities.lookup(self._store, [earlier.last_key]).values()
-            for old in texts.get_many(self._store, (each.item_id for each in known)).values():
+            known = identities.lookup(self._store, [earlier.last_key]).get(earlier.last_key, [])
+            for old in texts.get_many(self._store, (each.item_id for each in known[:1])).values():
                 new = head[0]
-                if identity.alike(f"{old.title}\n{old.body}", f"{new.title}\n{new.body}") or (
-                    old.title == new.title and old.kind != "mail"
-                ):
+                alike = comparing.of_texts(f"{old.title}\n{old.body}", f"{new.title}\n{new.body}")
+                if alike >= Agreement.PARTLY or (old.title == new.title and old.kind != "mail"):
                     return 1, earlier.last_key
         return 0, None
 
@@ -206,6 +211,15 @@ class Import:
             cause = f"it could not be read ({type(error).__name__}: {error})"
         file.status, file.error = "failed", storable(cause)
         self.tally.failures.append(Failure(file.path, file.error))
+
+
+def _was_renamed(copy: File, file: File) -> bool:
+    """It is gone from where it was read, and has not been written since."""
+    if not file.path.startswith("/") or os.path.lexists(copy.path):
+        return False
+    with suppress(OSError):
+        return Path(file.path).stat().st_mtime < clock.moment(copy.at).timestamp()
+    return False
 
 
 class _Unreadable(Exception):

@@ -1,7 +1,9 @@
 """What one run of intake did."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+from triagedesk.core.base.text import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,32 +25,32 @@ class Tally:
     failures: list[Failure] = field(default_factory=list)
     purged: int = 0
     """Records that were left out, because their items have been purged."""
+    closed: int = 0
+    """Of those added, the ones that their source had already closed."""
+    closed_upstream: int = 0
+    """Open items that have now been closed, because their source closed them."""
+    messages: int = 0
+    unknown_statuses: list[str] = field(default_factory=list)
+    """Seen for the first time, and counted as open."""
 
     @property
     def failed(self) -> int:
         return len(self.failures)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.added + other.added,
-            self.updated + other.updated,
-            self.unchanged + other.unchanged,
-            self.failures + other.failures,
-            self.purged + other.purged,
-        )
+        return Tally(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
 
     def __str__(self) -> str:
+        more = (
+            (self.purged, f"{self.purged:,} left out as purged"),
+            (self.closed, f"{self.closed:,} arrived closed"),
+            (self.closed_upstream, f"{self.closed_upstream:,} closed upstream"),
+            (self.messages, counted(self.messages, "new message")),
+        )
         return (
             f"{self.added:,} added, {self.updated:,} updated, "
             f"{self.unchanged:,} unchanged, {self.failed:,} failed"
-        ) + (f", {self.purged:,} left out as purged" if self.purged else "")
+        ) + "".join(f", {words}" for number, words in more if number)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "added": self.added,
-            "updated": self.updated,
-            "unchanged": self.unchanged,
-            "failed": self.failed,
-            "purged": self.purged,
-            "failures": [{"path": each.path, "error": each.error} for each in self.failures],
-        }
+        return asdict(self) | {"failed": self.failed}

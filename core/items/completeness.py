@@ -31,11 +31,11 @@ _NUMBERS = {
 
 def substance(text: Text, answers: str = "") -> float:
     lead = f"{answers} {text.title[:_READ]}"
-    named = _named(f"{lead} {text.body[:_GLANCE]}"[:_GLANCE].partition("<!--")[0])
+    named = _named(f"{lead} {text.asked[:_GLANCE]}"[:_GLANCE].partition("<!--")[0])
     if named < len(SUBSTANCE):
         stated = " ".join(text.fields.values()) if text.kind in ("request", "alert") else ""
         more = f"{stated[:_READ]} {text.attached[:_READ]} {text.quoted[:_READ]}"
-        whole = f"{lead} {_filled_in(text.body[:_READ])} {more}"
+        whole = f"{lead} {_filled_in(text.asked[:_READ])} {more}"
         if (named := _named(whole[: 2 * _GLANCE])) < len(SUBSTANCE):
             named = _named(whole)
     return SUBSTANCE[min(named, len(SUBSTANCE) - 1)]
@@ -48,7 +48,7 @@ def unmet(text: Text, needs: Sequence[str]) -> list[str]:
     if text.kind == "request" and "\n" not in text.body.strip():
         return []
     stated = " ".join(name for name, value in text.fields.items() if value)
-    words = f"{stated} {text.title[:_READ]}\n{_filled_in(text.body[:_READ])}".lower()
+    words = f"{stated} {text.title[:_READ]}\n{_filled_in(text.asked[:_READ])}".lower()
     return [need for need in needs if not _states(words, need)]
 
 

@@ -3,10 +3,11 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from triagedesk.storage import decisions, events, files, items, texts
+from triagedesk.storage import decisions, events, files, items, messages, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
 from triagedesk.storage.items import Item
+from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import AttachmentInfo, Revision, Text
 
 
@@ -25,6 +26,8 @@ class Detail:
     text: Text
     body: str
     """Its own words, then those of each item that was merged into it."""
+    messages: list[Message]
+    """After the opening text, oldest first, with those of its duplicates."""
     path: str | None
     """The file that brought it."""
     attachments: list[AttachmentInfo]
@@ -36,6 +39,7 @@ class Detail:
     def to_json(self) -> dict[str, Any]:
         return self.item.to_json() | {
             "body": self.body,
+            "messages": [each.to_json() for each in self.messages],
             "quoted": self.text.quoted,
             "fields": self.text.fields,
             "path": self.path,
@@ -59,6 +63,7 @@ def gather(store: Store, item: Item) -> Detail:
         item=item,
         text=words[item.id],
         body="\n\n".join([words[item.id].body, *parts]),
+        messages=messages.of_items(store, ids),
         path=file.path if file else None,
         attachments=texts.attachments(store, ids),
         duplicates=merged,
@@ -79,7 +84,7 @@ def describe(event: Event) -> str:
         what = f"taught the classifier, which now suggests {data['type']} ({data['owner']})"
     else:
         changes = data.get("changes", {})
-        shown = ("type", "owner", "assignee", "duplicate_of", "snoozed_until")
+        shown = ("type", "owner", "assignee", "priority", "duplicate_of", "snoozed_until")
         facts = [f"{name.replace('_', ' ')} {changes[name]}" for name in shown if changes.get(name)]
         facts += [str(data[key]) for key in ("what", "file", "role") if data.get(key)]
         via = f" by {data['via']}" if data.get("via", "person") != "person" else ""

@@ -1,4 +1,4 @@
-"""The one module that changes an item's state, waiting, approval, route and due time."""
+"""The one module that changes an item's state, waiting, approval, route and priority."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.storage import clock, events, items, purges, runs
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import CLOSED, Item, State, Via
+from triagedesk.storage.items import CLOSED, PRIORITIES, RISKS, Item, Priority, State, Upstream, Via
 
 if TYPE_CHECKING:
     from triagedesk.core.config.profile import ItemType, Profile
@@ -62,6 +62,7 @@ class Changes:
         self._store, self._lifecycle = lifecycle.store, lifecycle
         self._touched: dict[int, Item] = {}
         self._new: list[Item] = []
+        self._now = datetime.now(UTC)
         self.events: list[tuple[str, Item, Mapping[str, object]]] = []
 
     @cached_property
@@ -92,10 +93,11 @@ class Changes:
     def receive(self, item: Item, suggestion: Suggestion, completeness: float) -> None:
         """Puts a new item in the inbox."""
         self._new.append(item)
+        item.resolved = item.kind == "alert" and item.closed_upstream
         self.suggest(item, suggestion, completeness)
         self.move(item, "validated")
         item.waiting_on = "triage"
-        _settle(item)
+        self._settle(item)
 
     def move(
         self,
@@ -127,7 +129,7 @@ class Changes:
             item.snoozed_until = None
         if started and not item.started:
             runs.cancel(self._store, item.id)
-        _settle(item)
+        self._settle(item)
 
     def close(self, item: Item, to: State, gate: str | None, reason: str | None = None) -> None:
         """Closes it from wherever it is, which counts as its triage."""
@@ -144,17 +146,17 @@ class Changes:
         """Brings a closed item back to the inbox, and wakes a snoozed one."""
         if item.closed:
             self.move(item, "validated", reason=reason)
-            item.waiting_on = "triage"
+            item.waiting_on = "owner" if item.aside else "triage"
         item.snoozed_until = item.duplicate_of = item.approved_by = None
-        _settle(self.touch(item))
+        self._settle(self.touch(item))
 
     def erase(self, item: Item) -> None:
         """Leaves a purged item's row with nothing that it said or that was said of it."""
         self.close(item, "rejected", purges.GATE)
         item.title, item.source, item.rationale, item.labels = purges.NAMELESS, "", "", ()
-        item.external_id = item.author = item.url = item.file_id = None
+        item.external_id = item.author = item.url = item.file_id = item.upstream = None
         item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
-        item.approved_by, item.unsure = None, False
+        item.approved_by, item.unsure, item.news = None, False, 0
         item.revision += 1
 
     def restore(self, item: Item, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
@@ -173,15 +175,20 @@ class Changes:
         original = items.get(self._store, item.duplicate_of) if item.duplicate_of else None
         if original and items.original_of(self._store, original).id == item.id:
             item.duplicate_of = None  # its original has been merged into it since
-        _settle(self.touch(item))
+        self._settle(self.touch(item))
 
     # Waiting and approval
 
     def leave_inbox(self, item: Item) -> None:
         if item.state == "validated":
-            item.waiting_on, item.snoozed_until = "owner", None
+            item.waiting_on, item.snoozed_until, item.aside = "owner", None, False
             item.triaged_at = item.triaged_at or clock.now()
-            _settle(self.touch(item))
+            self._settle(self.touch(item))
+
+    def set_aside(self, item: Item) -> None:
+        """Keeps a new item out of the inbox, and out of lists that do not ask for it."""
+        item.waiting_on, item.aside = "owner", True
+        self._settle(item)
 
     def snooze(self, item: Item, until: str | None) -> None:
         self.touch(item).snoozed_until = until
@@ -210,7 +217,7 @@ class Changes:
         item.completeness = completeness
         self._weigh(item)
 
-    # Route and due time
+    # Route and priority
 
     def suggest(self, item: Item, suggestion: Suggestion, completeness: float) -> None:
         """Shows the classifier's view, where nobody has chosen."""
@@ -225,9 +232,6 @@ class Changes:
             item.type, item.owner = type, owner or route.owner
             item.stage, item.chain, item.action = route.stage, route.chain, route.action
             item.risk, item.requires_approval = route.risk, route.requires_approval
-            since = clock.moment(item.active_at if item.regression else item.created_at)
-            allowed = timedelta(hours=self._lifecycle.profile.due_hours[route.risk])
-            item.due_at = clock.stamp(since + allowed)
             self._weigh(item)
 
     def confirm_type(self, item: Item, via: Via) -> None:
@@ -244,16 +248,37 @@ class Changes:
             item.owner, item.owner_by = owner, via
             self.touch(item)
 
+    def prioritize(self, item: Item, level: Priority, via: Via) -> None:
+        item.priority_by = via
+        self._settle(self.touch(item), level)
+
+    def set_upstream(self, item: Item, upstream: Upstream | None) -> None:
+        item.upstream = upstream
+        item.resolved = item.kind == "alert" and item.closed_upstream
+        self._settle(self.touch(item))
+
     def _weigh(self, item: Item) -> None:
         item.needs_info = not self._lifecycle.readiness.enough(item.completeness, item.risk)
-        _settle(self.touch(item))
+        self._settle(self.touch(item))
 
+    def _settle(self, item: Item, level: Priority | None = None) -> None:
+        """Derives its priority where nobody chose one, whom it waits for, and when it is due."""
+        was = item.priority
+        if item.priority_by is None:
+            level = (item.upstream and item.upstream.level) or PRIORITIES[RISKS.index(item.risk)]
+        item.priority = level or was
+        if item.state == "validated" and item.in_triage:
+            item.waiting_on = "clarification" if item.needs_info else "triage"
+            if item.due_at is None or item.priority != was:
+                allowed = self._time_to_triage
+                came = clock.moment(item.due_at) - allowed[was] if item.due_at else self._now
+                item.due_at = clock.stamp(came + allowed[item.priority])
+            return
+        if item.state == "validated":
+            item.waiting_on = "approval" if item.awaits_approval and not item.aside else "owner"
+        item.due_at = None
 
-def _settle(item: Item) -> None:
-    """Whom an item waits for follows from whether it is in the inbox, and from what it lacks."""
-    if item.state != "validated":
-        return
-    if item.in_triage:
-        item.waiting_on = "clarification" if item.needs_info else "triage"
-    else:
-        item.waiting_on = "approval" if item.awaits_approval else "owner"
+    @cached_property
+    def _time_to_triage(self) -> dict[Priority, timedelta]:
+        hours: Mapping[Any, float] = self._lifecycle.profile.due_hours
+        return {p: timedelta(hours=hours[risk]) for p, risk in zip(PRIORITIES, RISKS, strict=True)}

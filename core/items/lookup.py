@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from triagedesk.core.base.errors import Refused, UsageError
+from triagedesk.core.base.text import one_line
 from triagedesk.core.items import completion, parser
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import filters, items, texts
+from triagedesk.storage import filters, items, messages, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.filters import Query
 from triagedesk.storage.items import Item
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from triagedesk.core.items.taxonomy import Types
 
 Name = int | str
-"""An item's number, or the id that its source gave it."""
+"""An item's number, its ref, or the id that its source gave it."""
 
 
 class EntityLinks(Protocol):
@@ -38,6 +39,8 @@ class Items:
     _workspace: Workspace
     _types: Types
     _entities: EntityLinks
+    at_terminal: bool = False
+    """A person is typing, for whom a bare number may as well be a source's."""
 
     def parse(self, query: str, awaited: Iterable[str] = ()) -> Query:
         parsed = self.parse_only(query, awaited)
@@ -47,7 +50,8 @@ class Items:
 
     def parse_only(self, query: str, awaited: Iterable[str] = ()) -> Query:
         """Never writes, whereas `parse` first links the entities that the query needs."""
-        return parser.parse(query, self._store.actor, [*texts.field_names(self._store), *awaited])
+        slugs = [*texts.field_names(self._store), *awaited]
+        return parser.parse(query, self._store.actor, slugs, self._by_ref)
 
     def check(self, query: str, key: str) -> None:
         """Checks a query from the configuration, where `field.NAME` may not have arrived yet."""
@@ -90,17 +94,35 @@ class Items:
         return items.get_many(self._store, ids)
 
     def get(self, name: Name) -> Item:
-        """By its number, or failing that by the id that its source gave it."""
-        word = str(name).strip().removeprefix("#")
-        if word.isdecimal() and len(word) < 19 and (item := items.get(self._store, int(word))):
-            return item
-        found = [] if isinstance(name, int) else items.with_external_ids(self._store, [word])
-        if len(found) > 1:
-            choices = ", ".join(f"{each.id} ({each.source})" for each in found[:10])
-            raise UsageError(f'"{word}" is the id of several items; name one of {choices}')
+        """By its number here, or by its ref or the id that its source gave it."""
+        given = str(name).strip()
+        word = given.removeprefix("#")
+        ours = items.get(self._store, int(word)) if word.isdecimal() and len(word) < 19 else None
+        if isinstance(name, int) or (ours and (given != word or not self.at_terminal)):
+            found = []
+        else:
+            found = [each for each in self._by_ref(word) if not ours or each.id != ours.id]
+        found = [ours, *found] if ours else found
         if not found:
             raise Refused(f"there is no item {word}; `triagedesk list is:any` shows them all")
+        if len(found) > 1:
+            choices = "".join(f"\n  {_choice(each)}" for each in found[:10])
+            raise UsageError(f'"{word}" names several items; write one of these:{choices}')
         return found[0]
+
+    def _by_ref(self, word: str) -> Sequence[Item]:
+        """`12`, `OPS-7`, `shop#12`, `example/shop#12` or `acme#OPS-7`."""
+        if found := items.with_external_ids(self._store, [word]):
+            return found
+        source, _, name = word.rpartition("#")
+        ending = f"/{items.typable(source)}".casefold()
+        theirs = items.with_external_ids(self._store, [name]) if source else ()
+        return [i for i in theirs if f"/{items.typable(i.source)}".casefold().endswith(ending)]
+
+    def mark_read(self, seen: Iterable[Item]) -> None:
+        """For this user, and only as far as the news that these copies had."""
+        if unread := [(item.id, item.news) for item in seen if item.unread]:
+            messages.mark_read(self._store, unread)
 
     def detail(self, name: Name) -> Detail:
         from triagedesk.core.items.detail import gather
@@ -126,3 +148,9 @@ class Items:
     def list(self, query: str = "", limit: int = 0) -> Sequence[Item]:
         """Open items that are not snoozed, unless the query says otherwise."""
         return self.get_many(self.ids(query, limit))
+
+
+def _choice(item: Item) -> str:
+    """A shell takes an unquoted # for the start of a comment."""
+    names = " or ".join(filter(None, [f"'#{item.id}'", item.ref]))
+    return f"{names}: {one_line(item.title)[:60]} ({one_line(item.source)})"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import timedelta
 from typing import cast, get_args
@@ -14,7 +14,7 @@ from triagedesk.core.base.text import one_line
 from triagedesk.core.language.terms import text_filter
 from triagedesk.storage import clock, filters, texts
 from triagedesk.storage.filters import Comparison, Query, Term
-from triagedesk.storage.items import RISKS, State, Waiting
+from triagedesk.storage.items import PRIORITIES, RISKS, Item, State, Waiting
 
 MAX_LENGTH = 2000
 MAX_VALUES = 200
@@ -33,6 +33,8 @@ COLUMNS = {
 CHOICES: dict[str, Collection[str]] = {
     "is": (*filters.FLAGS, "mine"),
     "status": filters.SCOPES,
+    "priority": PRIORITIES,
+    "upstream": ("open", "closed"),
     "risk": RISKS,
     "state": get_args(State),
     "waiting": get_args(Waiting),
@@ -45,15 +47,19 @@ FIELDS = (
 )
 
 _RANGES = ("age", "due", "created", "confidence", "repeats")
-_WORDS = (*COLUMNS, "label", "entity", "title", "id")
-
+_WORDS = (*COLUMNS, "label", "entity", "title", "id", "upstream")
 _PIECE = re.compile(r'(-|!)?(?:([^\W\d][\w.-]*):(?![\s/:]|$))?((?:"[^"]*"?|[^\s"])+)')
 _VALUE = re.compile(r'(?:"[^"]*"?|[^,"])+')
 _COMPARED = re.compile(r"(<=|>=|<|>|=|)(.*)", re.DOTALL)
 _FLIPPED: dict[str, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 
 
-def parse(text: str, me: str, field_slugs: Collection[str] = ()) -> Query:
+def parse(
+    text: str,
+    me: str,
+    field_slugs: Collection[str] = (),
+    by_ref: Callable[[str], Iterable[Item]] = lambda ref: (),
+) -> Query:
     """`field_slugs` are the unmapped columns that this workspace has seen."""
     if len(text) > MAX_LENGTH:
         raise UsageError(f"a query can be {MAX_LENGTH:,} characters long; use `search` for more")
@@ -68,11 +74,17 @@ def parse(text: str, me: str, field_slugs: Collection[str] = ()) -> Query:
             raise UsageError(f"{name}: needs a value after the colon")
         elif name == "sort":
             order += [_order(value) for value in values]
+        elif name == "id":
+            refs = (item.id for value in values if "#" in value[1:] for item in by_ref(value))
+            names = (*(value.removeprefix("#") for value in values), *refs)
+            terms.append(Term("id", names, negated=bool(minus)))
         else:
             terms.append(replace(_term(name, values, me, field_slugs), negated=bool(minus)))
     if sum(len(term.values) for term in terms) > MAX_VALUES:
         raise UsageError(f"a query can test {MAX_VALUES} values; split this one")
-    return Query(tuple(terms), tuple(order), any(map(_lifts_scope, terms)))
+    return Query(
+        tuple(terms), tuple(order), any(map(_lifts_scope, terms)), any(map(_asks_for_all, terms))
+    )
 
 
 def require_whole(text: str) -> None:
@@ -93,6 +105,23 @@ def _lifts_scope(term: Term) -> bool:
     )
 
 
+def _asks_for_all(term: Term) -> bool:
+    """Whether it can mean a pull request, which lists otherwise leave out."""
+    is_any = term.test == "flag" and "any" in term.values
+    named = is_any or term.test == "id" or (term.test, term.column) == ("column", "kind")
+    return named and not term.negated
+
+
+def _priority(comparison: Comparison, values: list[str]) -> Term:
+    """A level, or else the source's own word. `priority:high` is never an item made urgent here."""
+    levels = tuple(PRIORITIES.index(v) for v in PRIORITIES if v in map(str.lower, values))
+    words = tuple(value for value in values if value.lower() not in PRIORITIES)
+    if words and comparison != "=":
+        return Term("field", (_number(words[0]) or words[0],), "priority", comparison)
+    others = Term("upstream", words, "priority"), Term("field", words, "priority")
+    return Term("column", levels, "priority", _FLIPPED[comparison], others=others)
+
+
 def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -> Term:
     comparison, first = _compared(values[0])
     if len(values) > 1 and (name in _RANGES or (comparison != "=" and name not in _WORDS)):
@@ -107,18 +136,24 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
     if name == "risk":
         ranks = tuple(RISKS.index(_choice(name, value)) for value in [first, *values[1:]])
         return Term("column", ranks, "risk_rank", _FLIPPED[comparison])
+    if name == "priority":
+        return _priority(comparison, [first, *values[1:]])
+    if name == "upstream":
+        states = tuple(value for value in values if value.lower() in ("open", "closed"))
+        words = tuple(value for value in values if value not in states)
+        said = Term("upstream", words, "status resolution closed_as")
+        return Term("upstream", states, "state", others=(said,))
     if name in COLUMNS:
         if name in CHOICES:
             values = [_choice(name, value) for value in values]
         elif name in ("assignee", "owner"):
             values = [me if value == "me" else value for value in values]
-        return Term("column", tuple(values), COLUMNS[name])
+        upstream = [Term("upstream", tuple(values), "assignees")] if name == "assignee" else []
+        return Term("column", tuple(values), COLUMNS[name], others=tuple(upstream))
     if name == "label":
         return Term("label", tuple(values))
     if name == "entity":
         return Term("entity", tuple(values))
-    if name == "id":
-        return Term("id", tuple(value.removeprefix("#") for value in values))
     if name == "title":
         return Term("column", tuple(f"*{value}*" for value in values), "title")
     if name in ("confidence", "repeats"):

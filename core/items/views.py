@@ -23,6 +23,7 @@ BUILT_IN = {
     "overdue": "is:overdue",
     "snoozed": "is:snoozed",
     "failed": "is:failed",
+    "unread": "is:unread sort:activity",
 }
 _SHARED = "views"
 

@@ -26,6 +26,8 @@ def of_observation(observation: observations.Observation) -> Text:
 
 def read(store: Store, entry_keys: list[int]) -> dict[int, Text]:
     found = texts.get_many(store, ids(entry_keys, "item"))
+    for item_id, earlier in texts.earlier(store, found).items():
+        found[item_id].earlier = earlier
     for passage in knowledge.get_many(store, ids(entry_keys, "knowledge")):
         found[keys.key("knowledge", passage.id)] = of_passage(passage)
     for observation in observations.get_many(store, ids(entry_keys, "observation")):

@@ -82,7 +82,7 @@ def describe(store: Store, ranking: Sequence[Scored], limit: int) -> list[Hit]:
 
 
 def prose(text: Text) -> str:
-    return "\n\n".join(filter(None, (text.body, text.attached, text.quoted)))
+    return "\n\n".join(filter(None, (text.body, text.replies, text.attached, text.quoted)))
 
 
 def spelled_in(text: str, wanted: Sequence[str]) -> dict[str, list[str]]:

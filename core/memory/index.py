@@ -18,7 +18,7 @@ from triagedesk.storage.texts import Text
 from triagedesk.storage.vectors import Packed
 
 SEARCHABLE = 1_000_000
-"""Characters indexed from a body, and again from its quotes and attachments."""
+"""Characters indexed from a body, and again from each of its other parts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Index:
 
     def prepare(self, texts: Sequence[Text], vectors: Vectors | None) -> Prepared:
         analyse = self._speller.analyse
-        entries = [index.Entry(*(analyse(part[:SEARCHABLE]) for part in _parts(t))) for t in texts]
+        entries = [index.Entry(*map(analyse, _parts(text))) for text in texts]
         return Prepared(
             entries=entries,
             packed=None if vectors is None else self.vectors.packed(texts, vectors),
@@ -143,4 +143,6 @@ class Index:
 
 def _parts(text: Text) -> tuple[str, str, str]:
     names = (text.external_id, text.author, text.file_name, *text.labels, *text.fields.values())
-    return text.title, text.body, "\n".join(filter(None, (*names, text.attached, text.quoted)))
+    rest = (text.attached, text.quoted, text.replies, text.earlier)
+    others = "\n".join(each[:SEARCHABLE] for each in (*names, *rest) if each)
+    return text.title, text.body[:SEARCHABLE], others

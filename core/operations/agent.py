@@ -4,6 +4,7 @@ It acts as the user who started it, and approves nothing: not by a decision, not
 by changing a type.
 """
 
+from itertools import accumulate
 from typing import Any
 
 from triagedesk.core.base.errors import Refused
@@ -14,6 +15,7 @@ from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.operations.follow_up import FollowUp
 from triagedesk.core.operations.page import Pages
 from triagedesk.storage.items import Item
+from triagedesk.storage.messages import Message
 from triagedesk.storage.observations import Category
 from triagedesk.storage.tasks import Task
 
@@ -22,7 +24,10 @@ Answer = dict[str, Any]
 MOST = 200
 PAGE = 30_000
 """Characters of a body in one answer, which must fit an agent's context."""
-_LISTED = ("id", "external_id", "title", "status", "waiting_on", "type", "owner", "risk", "due_at")
+_LISTED = (
+    *("id", "ref", "external_id", "title", "status", "waiting_on", "type", "owner"),
+    *("priority", "risk", "due_at", "unread"),
+)
 
 
 class Agent:
@@ -46,7 +51,8 @@ class Agent:
     def read_item(self, item: int | str, offset: int = 0) -> Answer:
         """One item, with its brief, related items, observations, tasks, evidence and history.
 
-        `item` is its number or its source's id. A long body goes on from `next_offset`.
+        `item` is its number or its ref. A long body goes on from `next_offset`. Of a long
+        conversation there are only the latest messages, and `earlier_messages` counts the rest.
         """
         whole = self._pages.of(item)
         detail, number, end = whole.detail, whole.item.id, max(offset, 0) + PAGE
@@ -59,6 +65,8 @@ class Agent:
         return {
             **whole.to_json(),
             **page,
+            "messages": (latest := _latest(detail.messages)),
+            "earlier_messages": len(detail.messages) - len(latest),
             "quoted": detail.text.quoted[:PAGE],
             "revisions": len(detail.revisions),
         }
@@ -176,6 +184,12 @@ class Agent:
 
 def _no_vote(task: Task) -> Refused:
     return Refused(f"item {task.item_id}: {task.step} is a vote, which is left to a person")
+
+
+def _latest(messages: list[Message]) -> list[Answer]:
+    told = [{"author": m.author, "at": m.at, "body": m.body[:PAGE]} for m in reversed(messages)]
+    lengths = accumulate(len(each["body"] or "") for each in told)
+    return [each for each, length in zip(told, lengths, strict=True) if length <= PAGE][::-1]
 
 
 def _bounded(limit: int) -> int:

@@ -42,10 +42,7 @@ class Digest:
         lines = [f"# Since {clock.moment(self.since).astimezone():%Y-%m-%d %H:%M %Z}"]
         for section in self.sections:
             lines += ["", f"## {section.heading} ({section.count:,})", ""]
-            lines += [
-                f"- #{item.id} {_plain(item.title)} ({_plain(item.type)}, {item.risk} risk)"
-                for item in section.items
-            ]
+            lines += [_line(item) for item in section.items]
             if more := section.count - len(section.items):
                 lines.append(f"- and {more:,} more")
         if self.decisions:
@@ -82,12 +79,14 @@ class Digests:
         moved = figures.changed_since(store, at, clock.now())
         sections = [
             self._section("Waiting for approval", "is:needs-approval", None),
+            self._section("Unread", "is:unread sort:activity", None),
             self._section("New", "is:open", new),
-            self._section("New activity", "is:open", list(updated)),
+            self._section("Updated", "is:open -is:unread", list(updated)),
             self._section("Now overdue", "is:open", moved["overdue"]),
             self._section("Back from snooze", "is:open", moved["woken"]),
             self._section("Stopped at a gate", "is:failed", moved["closed"]),
             self._section("Done", "is:done", moved["closed"]),
+            self._section("Closed upstream", "is:closed", moved["upstream"]),
         ]
         decisions: dict[str, dict[str, int]] = {}
         for actor, kind, count in figures.decided_since(store, at):
@@ -102,6 +101,12 @@ class Digests:
     def _section(self, heading: str, query: str, among: list[int] | None) -> Section:
         ids = self._items.ids(query, among=among)
         return Section(heading, len(ids), self._items.get_many(ids[:SHOWN]))
+
+
+def _line(item: Item) -> str:
+    facts = [item.type, item.status if item.closed else item.priority]
+    name = _plain(" ".join(filter(None, (item.ref, item.title))))
+    return f"- #{item.id} {name} ({_plain(', '.join(facts))})"
 
 
 def _plain(text: str) -> str:

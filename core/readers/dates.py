@@ -1,7 +1,7 @@
 """Reads the many spellings of a date. It never guesses between day and month."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers.vocabulary import WORDS
@@ -19,8 +19,10 @@ _COMMON = re.compile(
     r"(\d\d?)[/. -](\w+)\.?[/. -](\d{4}|\d\d)(?:,? (\d\d?):(\d\d)(?::(\d\d))?\s?([AaPp][Mm])?)?"
 )
 _NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{9,10}(?:\.\d+)?|\d{12,13}")
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
+NO_ZONE = timezone(timedelta(0), "no zone")
+"""Marks a time that named no zone. It is taken as UTC, and may be half a day out."""
 
 
 class Dates:
@@ -78,7 +80,7 @@ def plausible(moment: datetime | None) -> datetime | None:
     """The moment with a zone, unless it is a placeholder such as the year 1."""
     if moment is None or not 1970 <= moment.year < 2200:
         return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=NO_ZONE)
 
 
 def _from_number(number: float) -> datetime:
@@ -93,7 +95,7 @@ def _assembled(match: re.Match[str], day: int, month: int) -> datetime:
         year += 2000 if year < 70 else 1900
     if match[7]:
         hour = hour % 12 + (12 if match[7].lower() == "pm" else 0)
-    return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    return datetime(year, month, day, hour, minute, second)
 
 
 def _spelled_out(text: str, day_first: bool) -> datetime:

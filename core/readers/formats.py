@@ -11,7 +11,7 @@ from triagedesk.core.base.text import one_line, printable
 from triagedesk.core.readers import delimited, limits
 from triagedesk.core.readers.dates import plausible
 from triagedesk.core.readers.input import Input
-from triagedesk.core.readers.read_errors import explained
+from triagedesk.core.readers.read_errors import Faults, explained
 from triagedesk.core.readers.records import Columns, Record
 
 FORMATS = {
@@ -53,8 +53,13 @@ def read(file: Input) -> Iterator[Record]:
         if not file.size:
             raise InputError("is empty; export or copy it again")
         reader = import_module(f"{__package__}.{_format_of(file)}")
+        faults = Faults("record")
         for record in reader.read(file):
-            yield _tidied(record, file.name)
+            try:
+                yield _tidied(record, file.name)
+            except limits.OverLimit as refusal:
+                faults.add(refusal, f'"{_shortened(record.title)[:60]}"')
+        faults.report()
 
 
 def _format_of(file: Input) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -19,6 +20,7 @@ _LONG_ARRAY = 1000
 _ESCAPE = re.compile(
     r"(?is)\\(?:(?P<unfinished>.{0,10}\Z)|\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))"
 )
+_OPENERS = ("start_array", "start_map")
 _BUFFER = 512 * 1024
 
 
@@ -94,36 +96,64 @@ def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any]
             elements = _elements(events, depth + 1)
             members[key] = first = list(islice(elements, _LONG_ARRAY))
             if len(first) == _LONG_ARRAY and objects.holds_records(key, first[0]):
+                del members[key]
                 streamed = True
-                yield from chain(first, elements)
+                yield from chain(_held_records(members), first, elements)
             else:
                 first += _bounded(elements)
         else:
             members[key] = scalar
         limits.COLUMNS.check(len(members))
-    return None if streamed else members
+    if not streamed:
+        return members
+    yield from _held_records(members)
+    return None
+
+
+def _held_records(members: dict[str, Any]) -> Iterator[Any]:
+    """Takes out the short arrays beside one that is streamed, which would be lost with it."""
+    for key, value in list(members.items()):
+        if isinstance(value, list) and value and objects.holds_records(key, value[0]):
+            yield from members.pop(key)
 
 
 def _bounded(elements: Iterator[Any]) -> list[Any]:
-    held = list(islice(elements, limits.COLUMNS.most + 1))
-    limits.COLUMNS.check(len(held))
+    held = list(islice(elements, limits.ELEMENTS.most + 1))
+    limits.ELEMENTS.check(len(held))
     return held
 
 
 def _elements(events: Events, depth: int) -> Iterator[Any]:
+    """One that is past a limit is skipped, and its refusal stands in its place."""
     for event, scalar in events:
         if event == "end_array":
             return
-        yield _value(event, scalar, events, depth)
+        try:
+            yield _value(event, scalar, events, depth)
+        except limits.OverLimit as refusal:
+            yield refusal
 
 
 def _value(event: str, scalar: Any, events: Events, depth: int) -> Any:
-    if event not in ("start_array", "start_map"):
+    """Past a limit, it reads on to the value's end before it raises."""
+    if event not in _OPENERS:
         return scalar
-    limits.NESTING.check(depth + 1)
-    if event == "start_array":
-        return _bounded(_elements(events, depth + 1))
-    members = {}
-    while (key := next(events)[1]) is not None:
-        members[key] = _value(*next(events), events, depth + 1)
-    return members
+    try:
+        limits.NESTING.check(depth + 1)
+        if event == "start_map":
+            members = {}
+            while (key := next(events)[1]) is not None:
+                members[key] = _value(*next(events), events, depth + 1)
+            return members
+        elements: list[Any] = []
+        while (pair := next(events))[0] != "end_array":
+            elements.append(_value(*pair, events, depth + 1))
+            limits.ELEMENTS.check(len(elements))
+        return elements
+    except limits.OverLimit:
+        unclosed = 1
+        with suppress(ijson.JSONError, StopIteration):  # the limit is the first thing to mend
+            while unclosed:
+                event = next(events)[0]
+                unclosed += (event in _OPENERS) - event.startswith("end_")
+        raise

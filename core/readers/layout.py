@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import limits
+from triagedesk.core.readers import comments, limits
 from triagedesk.core.readers.dates import Dates
 from triagedesk.core.readers.ids import identify
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
+from triagedesk.storage.messages import Message
 
 USUAL = {role: all_folded(names) for role, names in WORDS["columns"].items()}
 WEAK_TITLES = all_folded(WORDS["tables"]["weak_titles"])
 # Rows wait in memory for a later date that tells day from month, but only so many of them.
 _MOST_HELD = 10_000
+_PULL_REQUEST = all_folded(WORDS["tables"]["pull_request"])
 
 Row = Sequence[str]
 Places = Sequence[int]
@@ -33,6 +36,13 @@ class Layout:
         self._roles = {role: folded(name) for role, name in named.items() if name}
         for role, usual in USUAL.items():
             self._cast(role, usual)
+        # In a list of tickets, a column called Comment is never the opening text.
+        if (
+            self._roles.get("body") in comments.COLUMNS
+            and not columns.body
+            and {"title", "id"} <= self._roles.keys()
+        ):
+            del self._roles["body"]
         # Beside a message, a column called Name is who wrote it.
         if self._roles.get("body") in (None, "notes", "description"):
             self._cast("title", WEAK_TITLES)
@@ -48,11 +58,17 @@ class Layout:
         self._label_separator = re.compile(r"[,;\s]" if spaced else r"[,;\n]")
         self._picked = [(name, self._places.get(folded(name), ())) for name in columns.pick]
         mapped = {key for role, key in self._roles.items() if role != "source"}
+        talk = {key: at for key, at in self._places.items() if key in comments.COLUMNS - mapped}
+        self._comments = [place for places in talk.values() for place in places]
         self._fields = [
             (_field_name(self._names[places[0]]), places)
             for key, places in self._places.items()
-            if key not in mapped
+            if key not in mapped and key not in talk
         ]
+        self._stated = frozenset(
+            [*(name for name, _ in self._fields), *self._roles.keys() & {"body", "labels"}]
+        )
+        self._pull = [at for key in _PULL_REQUEST for at in self._places.get(key, ())]
 
     @property
     def has_text(self) -> bool:
@@ -84,7 +100,12 @@ class Layout:
             author=_cell(row, self._author) or None,
             url=_cell(row, self._url) or None,
             fields=fields,
+            stated=self._stated,
         )
+        if self._comments:
+            self._add_comments(record, row, dates)
+        if self._pull and _cell(row, self._pull) not in ("", "false"):
+            record.kind = "pull_request"
         if created := _cell(row, self._created):
             record.created_at = dates.parse(created)
             if not record.created_at:
@@ -100,6 +121,14 @@ class Layout:
             record.picked = {name: _cell(row, places) for name, places in self._picked}
         identify(record, _cell(row, self._id), self._roles.get("id", ""))
         return record
+
+    def _add_comments(self, record: Record, row: Row, dates: Dates) -> None:
+        cells = {place: row[place].strip() for place in self._comments}
+        if len(cells) == 1 and (count := cells[self._comments[0]]).isdecimal():
+            record.fields[self._names[self._comments[0]]] = count  # it only says how many
+        else:
+            found = (each for cell in cells.values() for each in comments.in_cell(cell, dates))
+            record.messages = tuple(found)
 
 
 def _field_name(name: str) -> str:
@@ -134,21 +163,33 @@ def _listed(header: Sequence[str]) -> str:
     return '"' + ", ".join(names[:30]) + (', …"' if len(names) > 30 else '"')
 
 
-def records(rows: Iterable[tuple[Layout, Row] | Record], columns: Columns) -> Iterator[Record]:
+class LaidRow(NamedTuple):
+    """A row, with any comments that were taken out of it."""
+
+    layout: Layout
+    row: Row
+    messages: tuple[Message, ...] | None = None
+
+    def record(self, dates: Dates) -> Record:
+        record = self.layout.record(self.row, dates)
+        if self.messages is not None:
+            record.messages = (*self.messages, *(record.messages or ()))
+        return record
+
+
+def records(rows: Iterable[LaidRow | Record], columns: Columns) -> Iterator[Record]:
     """A record for each row, in order. Records that need no layout pass through."""
     dates = Dates(columns.day_first)
-    held: list[tuple[Layout, Row]] = []
+    held: list[LaidRow] = []
     for entry in rows:
         if isinstance(entry, Record):
             yield entry
             continue
-        layout, row = entry
-        ambiguous = dates.day_first is None and layout.has_ambiguous_date(row, dates)
+        ambiguous = dates.day_first is None and entry.layout.has_ambiguous_date(entry.row, dates)
         if (ambiguous or held) and dates.day_first is None and len(held) < _MOST_HELD:
             held.append(entry)
             continue
-        if held:
-            yield from (earlier.record(cells, dates) for earlier, cells in held)
-            held.clear()
-        yield layout.record(row, dates)
-    yield from (earlier.record(cells, dates) for earlier, cells in held)
+        yield from (earlier.record(dates) for earlier in held)
+        held.clear()
+        yield entry.record(dates)
+    yield from (earlier.record(dates) for earlier in held)

@@ -32,6 +32,7 @@ DOCUMENT = Limit("document size", 150 * MB, "bytes", "split it, or export it as 
 WORD = Limit("Word text", 30 * MB, "bytes of XML", "split it, or save it as PDF")
 TEXT = Limit("text length", 10 * MB, "characters in one item", "send an excerpt")
 COLUMNS = Limit("column", 20_000, "columns or keys in one record", "export fewer of them")
+ELEMENTS = Limit("list", 200_000, "elements in one list of a record", "export fewer of them")
 CELLS = Limit("sheet size", 20_000_000, "cells", "delete stray cells, or export it as CSV")
 PAGES = Limit("page", 5_000, "pages", "split it")
 NESTING = Limit("nesting", 100, "levels", "flatten it")

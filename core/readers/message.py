@@ -14,9 +14,13 @@ from triagedesk.core.readers import formats, limits, quotes
 from triagedesk.core.readers.ids import mail_id
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Attachment, Columns, Record
+from triagedesk.core.readers.vocabulary import WORDS
 
 _KEPT_HEADERS = ("to", "cc", "reply-to", "list-id", "importance", "x-priority", "auto-submitted")
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
+_THREADING = re.compile(r"(?im)^(?:message-id|in-reply-to|references):(.*(?:\n[ \t].*)*)")
+_BOUNCE = re.compile(r"(?i)multipart/report|\b(?:mailer-daemon|postmaster)@")
+_AUTOMATIC = re.compile(rf"(?i)(?:{'|'.join(WORDS['mail']['automatic'])})\s*[:：]")
 _LONGEST_SHOWN = 8000
 # Reads every header as free text: the address parser gives up on what real senders write.
 _UNSTRUCTURED = HeaderRegistry(use_default_map=False)
@@ -34,6 +38,10 @@ def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachme
     own_id = headers.get("message-id", "").strip()
     own_id = next(iter(_MESSAGE_ID.findall(own_id)), own_id.strip("<> "))
     earlier = _MESSAGE_ID.findall(f"{headers.get('references')} {headers.get('in-reply-to')}")
+    if _BOUNCE.search(f"{headers.get('content-type')} {headers.get('from')}"):
+        # A bounce belongs to the thread of the mail that it returns.
+        returned = (text, *(each.data[:_LONGEST_SHOWN].decode("latin-1") for each in attachments))
+        earlier += _MESSAGE_ID.findall(" ".join(_THREADING.findall("\n".join(returned))))
     is_reply = bool(earlier) or subject.lower().startswith(("re:", "aw:"))
     body, quoted = quotes.split(re.sub(r"\r\n?", "\n", text), subject, is_reply)
     if not body or quotes.is_forward(subject):
@@ -51,10 +59,22 @@ def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachme
         author=_author(headers.get("from", "")),
         fields={name: unencoded(headers[name]) for name in _KEPT_HEADERS if headers.get(name)},
         attachments=tuple(attachments),
+        automatic=_is_automatic(headers, subject),
     )
     with suppress(ValueError, OverflowError):
         made.created_at = parsedate_to_datetime(headers.get("date", ""))
     return made
+
+
+def _is_automatic(headers: Mapping[str, str], subject: str) -> bool:
+    """An answer that a machine gave. A tracker's notification carries a person's words."""
+    return bool(
+        headers.get("auto-submitted", "").lower().startswith("auto-replied")
+        or headers.get("precedence", "").lower() == "auto_reply"
+        or headers.keys() & {"x-autoreply", "x-autorespond"}
+        or _BOUNCE.search(f"{headers.get('content-type')} {headers.get('from')}")
+        or _AUTOMATIC.match(subject)
+    )
 
 
 def _author(header: str) -> str | None:

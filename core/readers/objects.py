@@ -7,66 +7,91 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from triagedesk.core.readers import alerts, layout, limits
-from triagedesk.core.readers.layout import USUAL, Layout, Row
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import alerts, comments, layout, limits
+from triagedesk.core.readers.layout import USUAL, LaidRow, Layout
+from triagedesk.core.readers.read_errors import Faults
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
+from triagedesk.storage.messages import Message
 
 _COLLECTIONS = frozenset(WORDS["json"]["collections"])
 _WRAPPERS = _COLLECTIONS | frozenset(WORDS["json"]["wrappers"])
+_TITLES_IN_FIELDS = {"summary", "System.Title"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Objects leave out empty keys, so a key is only missing when this many of them lack it.
 _SAMPLE = 200
 
 Pairs = list[tuple[str, str]]
+Flattened = tuple[Pairs, tuple[Message, ...] | None]
+"""A ticket's scalars, and its comments."""
 
 
 def records(values: Iterable[Any], columns: Columns) -> Iterator[Record]:
     named = all_folded(filter(None, (columns.title, columns.body)))
     texts = frozenset(named or (*USUAL["title"], *USUAL["body"]))
-    found = (
-        _alert(each) or flattened(each if isinstance(each, dict) else {"text": each})
-        for value in values
-        for each in _unwrapped(value, texts)
-    )
-    return layout.records(_rows(filter(None, found), columns), columns)
+    faults = Faults("record")
+
+    def found() -> Iterator[Record | Flattened]:
+        each = (each for value in values for each in _unwrapped(value, texts))
+        for number, value in enumerate(each, 1):
+            try:
+                if taken := _taken_apart(value):
+                    yield taken
+            except InputError as error:
+                faults.add(error, f"record {number}")
+
+    yield from layout.records(_rows(found(), columns), columns)
+    faults.report()
+
+
+def _taken_apart(value: Any) -> Record | Flattened | None:
+    if isinstance(value, InputError):  # from the parser, in place of a value that it had to skip
+        raise value
+    if not isinstance(value, dict):
+        value = {"text": value}
+    if shape := alerts.shape_of(value):
+        return shape(dict(_gathered(flattened(value))))
+    if comment := comments.alone(value, _words):
+        return comment
+    messages = comments.take(value, _words)
+    return (pairs, messages) if (pairs := flattened(value)) else None
+
+
+def _words(value: Any) -> str:
+    return _scalar(_rich_text(value))
 
 
 def holds_records(key: str, element: Any) -> bool:
     """Whether an array under this key, with this element, is an export and not a record's list."""
     if not isinstance(element, dict):
         return False
-    return key in _WRAPPERS or _is_record(element, frozenset(USUAL["title"]))
+    return (
+        key in _WRAPPERS or "issue_url" in element or _is_record(element, frozenset(USUAL["title"]))
+    )
 
 
-def _rows(
-    found: Iterator[Record | Pairs], columns: Columns
-) -> Iterator[tuple[Layout, Row] | Record]:
+def _rows(found: Iterator[Record | Flattened], columns: Columns) -> Iterator[LaidRow | Record]:
     sample = list(islice(found, _SAMPLE))
-    keys = {key: None for pairs in sample if isinstance(pairs, list) for key, _ in pairs}
+    keys = {key: None for each in sample if isinstance(each, tuple) for key, _ in each[0]}
     if keys and (len(sample) > 1 or columns.title or columns.body or columns.id or columns.pick):
         layout.require_columns(list(keys), columns)
-    for pairs in chain(sample, found):
-        if isinstance(pairs, Record):
-            yield pairs
+    for each in chain(sample, found):
+        if isinstance(each, Record):
+            yield each
             continue
+        pairs, messages = each
         header, row = zip(*pairs, strict=True)
         meaning = layout_of(header, columns)
         if not meaning.has_text:
             meaning = layout_of((*header, columns.body or "body"), columns)
             row = (*row, "\n".join(f"{key}: {value}" for key, value in pairs))
-        yield meaning, row
+        yield LaidRow(meaning, row, messages)
 
 
 @lru_cache(maxsize=256)
 def layout_of(header: tuple[str, ...], columns: Columns) -> Layout:
     return Layout(header, columns)
-
-
-def _alert(value: Any) -> Record | None:
-    if not isinstance(value, dict) or not (shape := alerts.shape_of(value)):
-        return None
-    return shape(dict(_gathered(flattened(value))))
 
 
 def _gathered(pairs: Pairs) -> Iterator[tuple[str, str]]:
@@ -102,14 +127,15 @@ def _within(value: Any, texts: frozenset[str]) -> list[Any]:
         return []
     for key in sorted(value.keys() & _COLLECTIONS):
         if not alerts.shape_of(value) and (inner := _within(value[key], texts)):
-            return inner
+            apart = value.get("comments") if isinstance(value[key], list) else None
+            return inner + (apart if isinstance(apart, list) else [])
     if _is_record(value, texts):
         return [value]
     # A webhook sends the ticket beside its repository and sender, which have descriptions too.
     for key in ("issue", "ticket", "incident", "pull_request"):
         if inner := _within(value.get(key), texts):
             news = value.get("comment")
-            said = {"new comment": news.get("body")} if isinstance(news, dict) else {}
+            said = {"replies": [news]} if isinstance(news, dict) else {}
             return [each | said if isinstance(each, dict) else each for each in inner]
     if "id" in value:
         return []
@@ -118,7 +144,7 @@ def _within(value: Any, texts: frozenset[str]) -> list[Any]:
 
 
 def _is_record(value: dict[str, Any], texts: frozenset[str]) -> bool:
-    if isinstance(value.get("fields"), dict) and "summary" in value["fields"]:
+    if isinstance(value.get("fields"), dict) and value["fields"].keys() & _TITLES_IN_FIELDS:
         return True
     if any(_folded(key) in texts and isinstance(each, str) for key, each in value.items()):
         return True

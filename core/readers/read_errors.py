@@ -26,11 +26,15 @@ class Faults:
     """The broken lines, messages or members of one file. Each costs only itself."""
 
     def __init__(self, noun: str) -> None:
-        self._noun, self._first, self._count = noun, "", 0
+        self._noun, self._count = noun, 0
+        self._first = InputError()
 
-    def add(self, fault: object) -> None:
-        self._first, self._count = self._first or str(fault), self._count + 1
+    def add(self, fault: InputError | str, where: str = "") -> None:
+        if not self._count:
+            kind = type(fault) if isinstance(fault, InputError) else InputError
+            self._first = kind(f"{where}: {fault}" if where else fault)
+        self._count += 1
 
     def report(self) -> None:
         if self._count:
-            raise InputError(f"{self._first} ({counted(self._count, self._noun)} failed)")
+            raise type(self._first)(f"{self._first} ({counted(self._count, self._noun)} failed)")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Kind
 
 
@@ -53,13 +54,21 @@ class Record:
     external_id: str | None = None
     """The id as people know it: `12`, `POL-358`, a Message-ID, a fingerprint."""
     global_id: str | None = None
-    """Set when the id is unique across files, as `url:…`, `jira:…`, `mail:…` or `alert:…`."""
+    """Set when the id means the same in any file, as `url:…`, `mail:…` or `alert:…`."""
     source: str | None = None
     """The origin, when the record names it (a repository, say). It scopes a bare `external_id`."""
     section: str = ""
-    """The further sheet or archive member that holds the record. It narrows that scope."""
+    """The further sheet or archive member that holds the record."""
     replies_to: tuple[str, ...] = ()
-    """Global ids of earlier messages in the same thread."""
+    """Global ids of earlier messages in the same thread, the nearest last."""
+    messages: tuple[Message, ...] | None = None
+    """Its comments. None if the source does not say what they are."""
+    is_comment: bool = False
+    """It is only `messages`, for the ticket that its ids name."""
+    automatic: bool = False
+    """A mail that no person wrote, such as an auto-reply or a bounce."""
+    stated: frozenset[str] = frozenset()
+    """The fields, and "labels" and "body", that the source has a place for. Others are unknown."""
     author: str | None = None
     url: str | None = None
     labels: tuple[str, ...] = ()

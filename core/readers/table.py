@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import layout
-from triagedesk.core.readers.layout import USUAL, WEAK_TITLES, Layout, Row
+from triagedesk.core.readers.layout import USUAL, WEAK_TITLES, LaidRow, Layout, Row
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
 
@@ -60,7 +60,7 @@ def records(header: list[str], rows: Iterable[list[str]], columns: Columns) -> I
         names = " or ".join(f'"{name}"' for name in rivals.values())
         raise InputError(f"the title could be {names}; name one with --title")
     meaning = Layout(header, columns)
-    return layout.records(((meaning, row) for row in _data(header, rows)), columns)
+    return layout.records((LaidRow(meaning, row) for row in _data(header, rows)), columns)
 
 
 def _data(header: list[str], rows: Iterable[list[str]]) -> Iterator[Row]:

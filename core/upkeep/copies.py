@@ -7,14 +7,16 @@ that could have done so are read again.
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.progress import Progress
-from triagedesk.core.intake import identity, originals
+from triagedesk.core.intake import arrivals, originals
+from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.readers.formats import read_file
-from triagedesk.storage import files, identities, purges
+from triagedesk.storage import events, files, identities, messages, purges, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 from triagedesk.storage.items import Item
@@ -28,12 +30,25 @@ _MOST_LINES = 50
 
 def bar(store: Store, item: Item) -> list[Path]:
     """Inside a transaction: bars the item's records, and gives the files known to hold them."""
-    arrived = [each for each in identities.of_item(store, item.id) if each.digest]
+    arrived = [each for each in identities.of_items(store, [item.id]) if each.digest]
     known = purges.files_of(store, item.id)
     bars: list[Bar] = [("record", each.digest) for each in arrived]
+    # A short undated remark, such as "+1", may be any ticket's.
+    said = messages.of_ticket(store, item.id)
+    bars += [
+        arrivals.bar_of(m)
+        for m in said
+        if m.item_id == item.id and (m.at or len(m.body) >= _TELLING)
+    ]
     if item.kind != "alert":  # which must still be heard when it fires anew
-        bars += [("key", each.key) for each in arrived]
-        bars += [("key", file.last_key) for file in known if file.last_key and _alone(file)]
+        keys = {each.key for each in arrived}
+        keys |= {file.last_key for file in known if file.last_key and _alone(file)}
+        text = texts.get_many(store, [item.id])[item.id]
+        earlier = texts.revisions(store, item.id)
+        versions = [text, *(replace(text, title=each.title, body=each.body) for each in earlier)]
+        bars += [
+            b for key in keys for each in versions for b in arrivals.bars(key, each, item.dated)
+        ]
     purges.bar(store, item.id, bars)
     purges.taint(store, (file.digest for file in known))
     return [Path(file.path) for file in known]
@@ -46,8 +61,13 @@ def search(store: Store, progress: Progress | None) -> list[Path]:
     with tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch:
         for done, file in enumerate(stored, 1):
             suspect = file.digest in tainted or _may_hold(store, file)
-            held = purges.barring(store, _names(store, file, Path(scratch))) if suspect else {}
-            if held or file.digest in tainted:
+            held, quotes = {}, False
+            for each in _arrivals(store, file, Path(scratch)) if suspect else ():
+                if item_id := purges.barring(store, arrivals.bars_of(each)):
+                    held[each.key, each.digest] = item_id
+                said = map(arrivals.bar_of, each.record.messages or ())
+                quotes = quotes or any(purges.barring(store, [bar]) for bar in said)
+            if held or quotes or file.digest in tainted:
                 found.append(Path(file.path))
                 with store.write():
                     purges.taint(store, [file.digest])
@@ -72,7 +92,7 @@ def unread(store: Store, doomed: Iterable[Text]) -> list[str]:
 
 
 def _telling_lines(text: Text) -> list[bytes]:
-    lines = [line.strip() for line in (text.title, *text.body.splitlines())]
+    lines = [line.strip() for line in f"{text.title}\n{text.body}\n{text.replies}".splitlines()]
     return [line.encode() for line in lines if len(line) >= _TELLING][:_MOST_LINES]
 
 
@@ -81,14 +101,17 @@ def _alone(file: File) -> bool:
 
 
 def _may_hold(store: Store, file: File) -> bool:
-    """Not a file whose one record still leads to an item, since a purge removes identities."""
-    return not (_alone(file) and file.last_key and identities.lookup(store, [file.last_key]))
+    """Not a file whose one record can only be an item that is still here, and whole."""
+    key = file.last_key if _alone(file) else None
+    if not key or key.startswith(arrivals.INFERRED):
+        return True
+    names = identities.lookup(store, [key]).get(key)
+    return not names or events.has(store, names[0].item_id, "split")
 
 
-def _names(store: Store, file: File, scratch: Path) -> Iterator[tuple[str, str]]:
+def _arrivals(store: Store, file: File, scratch: Path) -> Iterator[Arrival]:
     options = Options.of(file)
     with suppress(InputError), originals.restored(store, file, scratch) as path:
         records = read_file(path, options.columns)
         with suppress(Exception):  # intake has already told of what this file's reader raises
-            for arrival in identity.keyed(records, file.source or "", options.source, file):
-                yield arrival.key, arrival.digest
+            yield from arrivals.keyed(records, file.source or "", options.source, file)

@@ -15,7 +15,7 @@ from triagedesk.storage.driver import FORMAT, Store
 COLUMNS = (
     *("id", "external_id", "source", "title", "status", "type", "confidence", "owner"),
     *("assignee", "risk", "stage", "labels", "author", "url", "created_at", "due_at"),
-    *("closed_at", "reason", "body"),
+    *("closed_at", "reason", "body", "priority", "ref"),
 )
 _PAGE = 500
 _FORMULA = re.compile(r"[=+\-@]")

@@ -3,18 +3,28 @@
 import logging
 
 from triagedesk.core.config.schema import Config
+from triagedesk.core.intake.upstream import Interpreter
+from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.memory.index import Index
+from triagedesk.core.upkeep import old_fields
 from triagedesk.storage import cursors
 from triagedesk.storage.driver import Store
 
 log = logging.getLogger(__name__)
 
 
-def finish(store: Store, config: Config | None, index: Index) -> None:
+def finish(
+    store: Store,
+    config: Config | None,
+    index: Index,
+    lifecycle: Lifecycle,
+    interpreter: Interpreter,
+) -> None:
     """`config` is the one that the workspace was last used with, unless it has been edited."""
     log.warning("Upgrading %s. This happens once.", store.path)
     if config:
         start = int(store.fact("rules have read to event") or 0)
         cursors.keep_only(store, "rule", config.rules, start)
+    old_fields.convert(lifecycle, interpreter)
     index.catch_up()
     store.set_fact("upgrading", "")

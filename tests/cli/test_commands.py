@@ -152,5 +152,5 @@ def test_help_cuts_no_summary_short_on_a_narrow_terminal(group):
 def test_an_exports_columns_hide_none_of_the_desks_own_facts(run, add):
     item = add("The export crashes with an error", fields={"type": "Story", "risk": "tiny"})
     own, _, theirs = run("show", item.id).out.partition("Fields")
-    assert f"type     {item.type} (" in own and f"risk     {item.risk}" in own
+    assert f"type      {item.type} (" in own and f"risk      {item.risk}" in own
     assert "Story" in theirs and "tiny" in theirs

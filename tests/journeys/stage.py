@@ -25,8 +25,19 @@ _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 
 
 def start(target, *args):
-    process = forking.Process(target=target, args=args)
-    process.start()
+    """A signal is held until the child is in its target, or it would unwind into the test run."""
+
+    def run():
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        target(*args)
+
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP, signal.SIGTERM}
+    )
+    try:
+        (process := forking.Process(target=run)).start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
     return process
 
 

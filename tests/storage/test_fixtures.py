@@ -35,8 +35,13 @@ def test_it_opens_whole_and_work_goes_on(fixture, desk, add, tmp_path):
         assert schema(old) == schema(desk), "a released migration was edited; add a new one"
         now = by_table(json.loads(json.dumps(list(old.exports.records()))))
         for table, rows in then.items():
-            kept = [{name: row[name] for name in rows[0]} for row in now[table]]
-            assert kept == rows, table
+            names = rows[0].keys() - {"due_at"}  # which now stops at triage
+            kept, had = (
+                [{name: row[name] for name in names} for row in each] for each in (now[table], rows)
+            )
+            # An upgrade may find more names by which an item can be known.
+            kept = [row for row in kept if row in had or table != "identities"]
+            assert kept == had, table
 
         # Its signer has no account here to prove a key with, but every signature matches.
         (unproven,) = [each for each in Desk.examine(old.workspace) if each.status == "problem"]

@@ -4,6 +4,7 @@ import threading
 
 from tests.tui.driver import alter
 from triagedesk.core.readers.records import Record
+from triagedesk.storage.messages import Message
 
 
 def test_each_decision_is_one_key_and_moves_on(console, desk, tickets, status_of):
@@ -148,3 +149,14 @@ def test_pasted_text_is_run_as_keys_only_after_asking(console, desk, tickets, st
 def test_escape_followed_at_once_by_a_key_is_both_keys(console, tickets, status_of):
     console().press("c", "alt+r")
     assert status_of()[0] == "rejected"
+
+
+def test_a_priority_reorders_the_inbox_and_triages_nothing(console, desk, tickets):
+    assert console().type("jPurg\n").status.startswith("Made #2 urgent")
+    assert desk.items.ids("is:inbox")[0] == 2
+
+
+def test_a_message_is_split_off_from_a_list_of_them(console, desk, add):
+    add("Cart crashes", messages=(Message("Same here"), Message("The printer is on fire")))
+    assert console().type("|\n").status.startswith("Split #2 from #1")
+    assert desk.items.get(2).title == "The printer is on fire"

@@ -2,6 +2,7 @@ import pytest
 from rich.cells import cell_len
 
 from triagedesk.core.readers.records import Attachment
+from triagedesk.storage.messages import Message
 from triagedesk.tui.triage import listing
 
 HOSTILE = (
@@ -116,7 +117,7 @@ def test_columns_leave_the_title_all_the_room_they_do_not_need(console, add):
     add(title, "A regression with a stack trace.", external_id="SHOP-7", author="support")
     ui = console().type("p")
     assert title in ui.lines[1]
-    assert "SHOP-7  support" in ui.resize(200, 50).lines[1]
+    assert "SHOP-7  debugger  tests  support" in ui.resize(200, 50).lines[1]
 
 
 def test_only_a_choice_that_was_cut_short_ends_in_an_ellipsis(console, add, tickets):
@@ -136,3 +137,18 @@ def test_columns_widen_for_the_rows_that_scrolling_brings_in(console, desk, add,
         add(f"Ticket {number}")
     desk.store.execute("update items set type = iif(id = 12, 'architecture', 'bug')")
     assert "architecture" in console().type("p/sort:id\nG").lines[13]
+
+
+def test_news_comes_first_and_is_read_by_opening_or_by_a_key(console, desk, add):
+    for title in ("Cart crashes", "Login fails"):
+        add(title, "It does.", external_id=title[:4], messages=())
+        said = (Message("Same here", "colleague"), Message(f"{title} on Safari too", "reporter"))
+        add(title, "It does.", external_id=title[:4], messages=said)
+    ui = console(size=(100, 40)).type("9")
+    assert "2 unread" in ui.status
+    assert ui.text.index("Login fails on Safari too") < ui.text.index("It does.")
+    assert desk.items.ids("is:unread sort:id") == [1, 2]
+    assert "1. colleague" in ui.type("\n").text
+    assert desk.items.ids("is:unread") == [1]
+    ui.press("escape").type("jU")
+    assert not desk.items.ids("is:unread")

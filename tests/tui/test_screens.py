@@ -61,7 +61,7 @@ def test_a_rule_is_previewed_before_it_is_applied(console, reopen, tickets):
 def test_the_digest_opens_items_copies_markdown_and_is_marked_read(console, tickets):
     ui = console().type("W")
     assert "New 4" in ui.text
-    assert "- #1 Checkout crashes" in ui.type("y").app.clipboard
+    assert "- #1 T-1 Checkout crashes" in ui.type("y").app.clipboard
     assert "The cart page" in ui.type("\n").text
     assert "Nothing has changed" in ui.press("escape", "m").text
     assert "New 4" in ui.type("s2d\n").text

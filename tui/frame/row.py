@@ -8,21 +8,22 @@ from textual.content import Content
 
 from triagedesk.core.base.text import one_line
 from triagedesk.storage import clock
-from triagedesk.storage.items import Item
+from triagedesk.storage.items import PRIORITIES, Item
 from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
-_RISK_SIGNS = {"critical": "!!", "high": " !", "medium": " ·"}
-_EXTRAS = ("owner", "source", "external_id", "author")
-"""The columns of a wide list, the most useful first."""
+PRIORITY_STYLES = dict(zip(PRIORITIES, RISK_STYLES.values(), strict=True))
+_PRIORITY_SIGNS = dict(zip(PRIORITIES, ("!!", " !", " ·", "  "), strict=True))
+_EXTRAS = {"ref": 66, "owner": 80, "source": 80, "author": 80}
+"""A wide list's columns, the most useful first, each with the room it leaves the title."""
 _WIDEST_COLUMN = 20
-_KEPT_FOR_TITLE_AND_AGE = 80
 LEGEND = (
-    ("!!  !  ·", "Critical, high and medium risk."),
+    ("!!  !  ·", "Urgent, high and normal priority."),
     ("bug?  bug ✓", "A type that the classifier is unsure of, and one that a person confirmed."),
     ("×12", "It has arrived this many times."),
     ("≈#7", "Likely a duplicate of that item."),
-    ("again", "It was done, and has come back."),
+    ("unread", "It has news that you have not seen."),
+    ("again", "It was closed, and has come back."),
     ("3d!", "Its age, marked when it is overdue."),
     ("@name", "Who it is assigned to."),
     ("◆ name", "A colleague is looking at it."),
@@ -31,7 +32,7 @@ LEGEND = (
 
 
 def overdue(item: Item) -> bool:
-    return bool(item.due_at and not item.closed and item.due_at < clock.now())
+    return bool(item.due_at and item.status == "inbox" and item.due_at < clock.now())
 
 
 def standing(item: Item) -> str:
@@ -72,21 +73,21 @@ def draw(
 ) -> Content:
     left = text(
         ("●", "bold $accent") if selected else " ",
-        (_RISK_SIGNS.get(item.risk, "  "), RISK_STYLES.get(item.risk, "")),
+        (_PRIORITY_SIGNS[item.priority], PRIORITY_STYLES[item.priority]),
         (f" {item.id:>{widths.id}} ", "$muted"),
     )
     columns: list[Part] = []
     if width >= 50:
         columns += [" ", _type(item, min(widths.type, width // 5))]
-    spare = width - left.cell_length - widths.type - _KEPT_FOR_TITLE_AND_AGE
-    for name, needed in zip(_EXTRAS, widths.extras, strict=True):
-        if 0 < needed < spare:
+    spare = width - left.cell_length - widths.type
+    for (name, kept), needed in zip(_EXTRAS.items(), widths.extras, strict=True):
+        if 0 < needed < spare - kept:
             columns += ["  ", cell(getattr(item, name) or "", needed, "$muted")]
             spare -= needed + 2
     sign, style = ("!", "$warning") if overdue(item) else (" ", "$muted")
     right = text(*columns, (f" {age(item.created_at):>4}{sign}", style))
     room = width - left.cell_length - right.cell_length
-    style = "bold" if selected else "$muted" if item.closed else ""
+    style = "bold" if selected or item.unread else "$muted" if item.closed else ""
     marks = _marks(item, watchers).truncate(max(0, room // 2))
     title = cell(item.title, room - marks.cell_length - bool(marks), style)
     return text(left, spread(title, marks, room), right)
@@ -101,13 +102,15 @@ def _type(item: Item, width: int) -> Content:
 def _marks(item: Item, watchers: Sequence[str]) -> Content:
     likely = None if item.closed else item.likely_duplicate
     where = "" if item.status == "inbox" else standing(item)
+    ended = item.closed_upstream and not item.closed
     marks = [
         (f"◆ {', '.join(watchers)}" if watchers else "", "bold $secondary"),
+        ("unread" if item.unread else "", "bold $accent"),
         (where, "$success" if item.status == "done" else "$accent"),
         (f"@{item.assignee}" if item.assignee else "", "$muted"),
         (f"≈#{likely}" if likely else "", "$warning"),
         ("again" if item.regression else "", "$error"),
-        ("resolved" if item.resolved else "", "$success"),
+        ("resolved" if item.resolved else "closed upstream" if ended else "", "$success"),
         (f"×{item.repeats:,}" if item.repeats > 1 else "", "bold"),
     ]
     return joined(" ", ((one_line(mark), style) for mark, style in marks))

@@ -20,7 +20,7 @@ OTHERS = 10
 
 def _title(side: Side) -> list[Block]:
     title = marked(text((side.item.title, "bold")), side.own_words, DIFFERENT)
-    return [heading(f"#{side.item.id}", side.item.external_id or ""), title]
+    return [heading(f"#{side.item.id}", side.item.ref or ""), title]
 
 
 def _facts(side: Side) -> list[Block]:

@@ -63,7 +63,7 @@ def new_owner(typed: str) -> Choice[str] | None:
 
 def waking(moment: str) -> str:
     if moment == clock.NEVER:
-        return "there is new activity"
+        return "there is news"
     return f"{clock.moment(moment).astimezone():%a %d %b %H:%M}"
 
 
@@ -77,7 +77,7 @@ def pick_related(
     screen: DeskScreen, title: str, ids: Sequence[int], then: Then[Related], texts: bool = False
 ) -> None:
     """Asks for an item, or with `texts` any text. Those like the first of `ids` are offered."""
-    hint = "type to filter, or any item's number or id"
+    hint = "type to filter, or any item's number or ref"
     named = partial(_named_item, screen.desk)
     picker = Picker(title, [], then, other=named, other_first=True, hint=hint)
     screen.pick_ranked(picker, partial(_related, screen.desk, ids, KINDS if texts else ["item"]))

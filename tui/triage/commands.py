@@ -16,7 +16,7 @@ from triagedesk.tui.triage.group import Group
 if TYPE_CHECKING:
     from triagedesk.tui.settings import UserCommand
 
-_VARIABLES = ("id", "external_id", "url", "type", "owner", "title")
+_VARIABLES = ("id", "ref", "external_id", "url", "type", "owner", "title")
 _LONGEST_VARIABLE = 2000
 
 

@@ -3,10 +3,12 @@
 from functools import partial
 
 from triagedesk.core.base import times
+from triagedesk.core.base.text import one_line
+from triagedesk.storage.items import PRIORITIES
 from triagedesk.tui.frame import recorder
 from triagedesk.tui.frame.recorder import FEW, Targets
 from triagedesk.tui.kit.actions import Reason, action
-from triagedesk.tui.kit.dialogs import Picker
+from triagedesk.tui.kit.dialogs import Choice, Picker
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 
@@ -71,9 +73,33 @@ class Deciding(Group):
         said = "Unassigned {}" if to == "@" else f"Assigned {{}} to {to}"
         targets.record(said, lambda do, items: do.assign(items, owner, assignee))
 
+    @action("Priority", "P", unless=_obstacle("prioritize"))
+    def action_prioritize(self) -> None:
+        """Say how soon: urgent, high, normal or low."""
+        targets = self._targets()
+
+        def prioritize(level: str) -> None:
+            targets.record(f"Made {{}} {level}", lambda do, items: do.prioritize(items, level))
+
+        levels = [Choice(str(level), level) for level in PRIORITIES]
+        self.screen.pick(f"Priority of {targets.title}", levels, prioritize)
+
+    @action("Split", "|", unless=Group.no_item)
+    def action_split(self) -> None:
+        """Make a message and the later ones an item of their own."""
+        item_id = self.item.id
+        said = [*enumerate(self.desk.items.detail(item_id).messages, 1)][::-1]
+        offered = [Choice(n, f"{n}. {one_line(m.body[:200])}", note=m.heading) for n, m in said]
+
+        def split(number: int) -> None:
+            work = partial(self.desk.splitter.split, item_id, number)
+            self.screen.write(work, lambda both: f"Split #{both[1].id} from #{item_id}.")
+
+        self.screen.pick(f"Split #{item_id} from", offered, split, f"#{item_id} has no messages")
+
     @action("Snooze", "s", footer=True, unless=_obstacle("snooze"))
     def action_snooze(self) -> None:
-        """Hide until a time, or until there is new activity."""
+        """Hide until a time, or until there is news."""
         targets = self._targets()
 
         def snooze(until: str) -> None:

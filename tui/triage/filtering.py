@@ -124,7 +124,7 @@ class Filtering(Group):
 
     @action("Sort", ",")
     def action_sort(self) -> None:
-        """Change the order. The default is by risk, then due time, then repeats."""
+        """Change the order. The default is by priority, then risk, then due time."""
 
         def sort(order: str) -> None:
             rest = re.sub(r"(^|\s)sort:\S*", "", self.filter)

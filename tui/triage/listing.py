@@ -10,7 +10,7 @@ from triagedesk.storage.items import Item
 
 AHEAD = 500
 PAGE = 100
-_rank = attrgetter("risk", "due_at", "repeats", "type", "owner", "active_at")
+_rank = attrgetter("priority", "risk", "due_at", "repeats", "type", "owner", "active_at")
 
 
 @dataclass

@@ -60,6 +60,8 @@ class MainScreen(ListScreen):
         if self._failures:
             key = self.key_for("main.failures")
             parts.append((f"! {counted(self._failures, 'failure')} ({key})", "$error"))
+        if unread := self.filtering.counts.get("unread"):
+            parts.append((f"{unread:,} unread", "$accent"))
         if names := sorted({each.actor for each in self.colleagues}):
             here = ", ".join(names) if len(names) <= 2 else counted(len(names), "colleague")
             parts.append((f"◆ {here}", "$secondary"))

@@ -15,7 +15,7 @@ from triagedesk.core.items.detail import describe
 from triagedesk.core.operations.page import ItemPage
 from triagedesk.storage import clock
 from triagedesk.tui.frame.labels import name_of, readiness
-from triagedesk.tui.frame.row import RISK_STYLES, overdue, standing
+from triagedesk.tui.frame.row import PRIORITY_STYLES, RISK_STYLES, overdue, standing
 from triagedesk.tui.kit.widgets.pane import beside
 from triagedesk.tui.kit.widgets.plots import meter
 from triagedesk.tui.kit.widgets.text import (
@@ -36,12 +36,14 @@ from triagedesk.tui.kit.widgets.text import (
 
 if TYPE_CHECKING:
     from triagedesk.core.memory.hits import Hit
+    from triagedesk.storage.messages import Message
 
 LONGEST_TEXT = 1_000_000
 _LONGEST_IN_A_COLUMN = 20_000
 _LONGEST_VALUE = 500
 _LABELS = 9
 _EVENTS = 30
+_MESSAGES = 200
 _OBSERVATIONS = 3
 _FAINT_BELOW = 0.3
 _WORTH_SHOWING = 0.2
@@ -57,26 +59,40 @@ class PageLayout:
     """A page of the same item, once its slow sections have been read."""
     notices: Sequence[str]
     key_for: Callable[[str], str]
+    news_first: bool
 
     def preview(self, height: int) -> list[Block]:
-        """The text is cut short, so that what is related stays in sight."""
-        excerpt = partial(self._excerpt, max(6, height - 25))
+        """The text is cut short, so that what is related stays in sight. News comes first."""
+        detail, room = self.page.detail, max(6, height - 25)
         gap: list[Block] = [""] if height > 16 else []
-        return [*self._head(), *gap, self._verdict(), *gap, excerpt, *self._around()]
+        body = detail.body.strip() or detail.text.attached.strip()
+        words: list[Block] = [partial(self._excerpt, body, room)]
+        if detail.messages:
+            last, room = detail.messages[-1], room // 2 + 1
+            opening = partial(self._excerpt, body, room)
+            latest = [_over(len(detail.messages), last), partial(self._excerpt, last.body, room)]
+            words = (
+                [*latest, *gap, heading("Text"), opening]
+                if self.news_first
+                else [opening, *gap, *latest]
+            )
+        return [*self._head(), *gap, self._verdict(), *gap, *words, *self._around()]
 
     def whole(self, width: int) -> list[Block]:
-        words = self._words()
+        words, said = self._words(), self.page.detail.messages
+        label = [heading("Text")]
+        if self.news_first and said:
+            latest = [_over(len(said), said[-1]), said[-1].body[:_LONGEST_IN_A_COLUMN], ""]
+            words, label = [*latest, *label, *words], []
         size = sum(len(block) for block in words if isinstance(block, str))
         if width < 140 or size > _LONGEST_IN_A_COLUMN:
             return [*self._head(), "", self._verdict(), "", *words, *self._around()]
         about = [heading("Classification"), self._verdict(), *self._around()]
-        return [*self._head(), "", beside([heading("Text"), *words], about)]
+        return [*self._head(), "", beside([*label, *words], about)]
 
     def _head(self) -> list[Block]:
         item = self.page.item
-        # A mail's Message-ID means nothing to a reader, and would crowd out the rest.
-        known_as = None if item.kind == "mail" else item.external_id
-        origin = (f"#{item.id}", known_as, item.source, when(item.created_at), item.author)
+        origin = (f"#{item.id}", item.ref, item.source, when(item.created_at), item.author)
         return [
             (one_line(item.title[:_LONGEST_VALUE]), "bold"),
             lambda width: cell(" · ".join(each[:40] for each in origin if each), width, "$muted"),
@@ -96,20 +112,23 @@ class PageLayout:
         if item.assignee:
             route += text(f" @{item.assignee}")
         pairs: list[tuple[Part, Part]] = [("Type", route), ("Why", item.rationale)]
-        pairs += [("Status", self._status()), ("Duplicate", self._duplicate())]
+        upstream = one_line(str(item.upstream or "")[:_LONGEST_VALUE])
+        pairs += [("Status", self._status()), ("Upstream", upstream)]
+        pairs += [("Duplicate", self._duplicate())]
         return fields(pairs, _LABELS)
 
     def _status(self) -> Content:
         item = self.page.item
         where = standing(item)
         if item.status == "snoozed" and item.snoozed_until:
-            wakes = "on activity" if item.snoozed_until == clock.NEVER else when(item.snoozed_until)
+            wakes = "on news" if item.snoozed_until == clock.NEVER else when(item.snoozed_until)
             where = f"snoozed, wakes {wakes}"
         parts: list[Part] = [
             f"{where}: {item.reason[:_LONGEST_VALUE]}" if item.closed and item.reason else where,
+            (f"{item.priority} priority", PRIORITY_STYLES[item.priority]),
             (f"{item.risk} risk", RISK_STYLES.get(item.risk, "")),
         ]
-        if item.due_at and not item.closed:
+        if item.due_at:
             due = f"due {when(item.due_at)}"
             parts.append((f"was {due}", "$warning") if overdue(item) else due)
         if item.approved_by:
@@ -128,9 +147,7 @@ class PageLayout:
         merged = ", ".join(f"#{each.id}" for each in detail.duplicates[:20])
         return text(merged and f"{merged} merged into this")
 
-    def _excerpt(self, room: int, width: int) -> Content:
-        detail = self.page.detail
-        body = detail.body.strip() or detail.text.attached.strip()
+    def _excerpt(self, body: str, room: int, width: int) -> Content:
         start = body[: room * width]
         rows = folded(text("\n".join(start.split("\n")[: room + 1])), width)
         if len(rows) > room or len(start) < len(body):
@@ -142,6 +159,11 @@ class PageLayout:
         blocks: list[Block] = [detail.body[:LONGEST_TEXT].strip() or _NO_TEXT]
         if len(detail.body) > LONGEST_TEXT:
             blocks.append((f"… `triagedesk show {detail.item.id}` prints the rest", _ASIDE))
+        left_out = max(0, len(detail.messages) - _MESSAGES)
+        if left_out:
+            blocks += ["", (f"… `triagedesk show {detail.item.id}` has {left_out:,} more", _ASIDE)]
+        for number, message in enumerate(detail.messages[left_out:], left_out + 1):
+            blocks += ["", _over(number, message), message.body[:_LONGEST_IN_A_COLUMN]]
         others = {"Quoted": detail.text.quoted, "Attached text": detail.text.attached}
         for title, words in others.items():
             if words.strip():
@@ -203,6 +225,16 @@ def notices(page: ItemPage, watchers: Sequence[str], overtaken: bool, me: str) -
     theirs = [e for e in page.detail.history if overtaken and "via" in e.data and e.actor != me]
     decided = [f"{event.actor} has just decided: {describe(event)}" for event in theirs[-1:]]
     return [f"{name} is looking at this too" for name in watchers] + decided
+
+
+def _over(number: int, message: Message) -> Block:
+    facts = (
+        message.at and when(message.at),
+        message.automatic and "automatic",
+        message.earlier and "edited",
+    )
+    name = one_line((message.author or "comment")[:60])
+    return heading(f"{number}. {name}", " · ".join(each for each in facts if each))
 
 
 def _hit(hit: Hit, width: int) -> Content:

@@ -12,6 +12,7 @@ from triagedesk.storage.items import Item
 from triagedesk.tui.kit.widgets.bar import Clicked
 from triagedesk.tui.kit.widgets.pane import Pane
 from triagedesk.tui.kit.widgets.text import LINK
+from triagedesk.tui.kit.writes import Write
 
 if TYPE_CHECKING:
     from triagedesk.core.operations.page import ItemPage
@@ -41,6 +42,8 @@ class Preview(Pane):
         self._searched: ItemPage | None = None
         self._searched_at = 0.0
         self._drawn_for: object = None
+        self._had_news = False
+        """The item was unread at some time since the cursor came to it."""
 
     def follow(self, item: Item | None) -> None:
         self._wanted = item.id if item else None
@@ -67,6 +70,7 @@ class Preview(Pane):
         before, self._page = self._page, page
         if not (same := before is not None and before.item.id == page.item.id):
             self._searched = None
+        self._had_news = page.item.unread or (same and self._had_news)
         self.draw(keep_place=same)
         recent = self._searched and time.monotonic() < self._searched_at + SEARCH_LASTS_S
         if not recent or _quick_sections(before) != _quick_sections(page):
@@ -91,8 +95,11 @@ class Preview(Pane):
             from triagedesk.tui.triage.page import PageLayout, notices  # after the first paint
 
             told = notices(page, watchers, overtaken, owner.desk.actor)
-            layout = PageLayout(page, self._searched, told, owner.key_for)
+            layout = PageLayout(page, self._searched, told, owner.key_for, self._had_news)
             blocks = layout.whole(self.line_width) if reading else layout.preview(self.size.height)
+            if reading and page.item.unread:
+                mark = partial(owner.desk.items.mark_read, [page.item])
+                owner.app.writes.start(Write("Mark read", mark, lambda _: None, hold=False))
         self.show(*blocks, keep_place=keep_place)
 
     def on_click(self, event: events.Click) -> None:

@@ -1,5 +1,6 @@
 """Looking at the current item, and taking parts of it elsewhere."""
 
+from functools import partial
 from os.path import expanduser
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from triagedesk.core.base.text import counted, one_line
 from triagedesk.storage.texts import AttachmentInfo
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
+from triagedesk.tui.kit.writes import Write
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 
@@ -17,7 +19,7 @@ class Reading(Group):
 
     @action("Open", "enter", footer=True, unless=Group.no_item)
     def action_open(self) -> None:
-        """Give the item the whole screen. Decisions work there too."""
+        """Give the item the whole screen, which marks it as read. Decisions work there too."""
         self.screen.read(True)
 
     def _other_pane(self, step: int) -> None:
@@ -37,6 +39,21 @@ class Reading(Group):
         """Scroll the detail up. In an open item, go to the one before."""
         self._other_pane(-1)
 
+    @action("Mark read", "U", unless=Group.no_item)
+    def action_mark_read(self) -> None:
+        """Mark this item as read, or those selected."""
+        selected = self.screen.selection.items()
+        seen = [shown or self.desk.items.get(item_id) for item_id, shown in selected] or [self.item]
+        ids = [item.id for item in seen]
+
+        def then(_: None) -> None:
+            if self.screen.is_current:
+                self.screen.decided(ids, seen)
+                self.screen.say(f"Marked {counted(len(ids), 'item')} as read.")
+
+        mark = partial(self.desk.items.mark_read, seen)
+        self.screen.start_write(Write("Mark read", mark, then))
+
     @action("Toggle detail", "p")
     def action_toggle_detail(self) -> None:
         """Hide or show the detail pane."""
@@ -50,15 +67,17 @@ class Reading(Group):
 
     @action("Copy line", "y", unless=Group.no_item)
     def action_copy(self) -> None:
-        """Copy the id, title and link of this item, or of those selected."""
+        """Copy the ref, title and link of this item, or of those selected."""
         items = self.desk.items.get_many(self.screen.selection) or [self.item]
-        named = ((item.external_id or f"#{item.id}", item.title, item.url or "") for item in items)
+        named = ((item.ref or f"#{item.id}", item.title, item.url or "") for item in items)
         self.screen.app.copy("\n".join(one_line(" ".join(parts)) for parts in named))
 
     @action("Copy text", "Y", unless=Group.no_item)
     def action_copy_text(self) -> None:
-        """Copy the item's title and whole text."""
-        self.screen.app.copy(f"{self.item.title}\n\n{self.desk.items.detail(self.item.id).body}")
+        """Copy the item's title, text and messages."""
+        detail = self.desk.items.detail(self.item.id)
+        said = (f"--- {each.heading} ---\n{each.body}" for each in detail.messages)
+        self.screen.app.copy("\n\n".join([self.item.title, detail.body, *said]))
 
     @action("Save attachment", "w", unless=Group.no_item)
     def action_save_attachment(self) -> None:

@@ -29,7 +29,7 @@ def write(
     text: Text, vocabulary: BriefVocabulary, known: KnownType | None = None, received_at: str = ""
 ) -> Brief:
     started = time.perf_counter()
-    text = text if text.body.strip() else replace(text, body=text.attached)
+    text = replace(text, body=text.asked if text.asked.strip() else text.attached)
     query = raw_query(text)
     title, body = _title_and_body(text, query)
     request = reading.read(title, body, lexicon.of(vocabulary), known)

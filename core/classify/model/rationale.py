@@ -9,6 +9,7 @@ from triagedesk.core.classify.arrays import Floats, Indexes, hashed
 from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.scoring import IDLE, Cues, CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
+from triagedesk.core.classify.labels import named_by
 from triagedesk.core.classify.model import features
 from triagedesk.core.classify.model.model import Model, Verdicts
 from triagedesk.core.classify.model.precedents import ALIKE
@@ -34,6 +35,10 @@ def explain(
         kind, route, reasons = batch.texts[row].kind, cues.types[label], []
         if kind in route.kinds:
             reasons.append(f"It came as {'an' if kind == 'alert' else 'a'} {kind}.")
+        for given in batch.texts[row].labels:
+            if names[label] in named_by([given], model.taxonomy):
+                reasons.append(f"It is labelled {_quoted([given])}.")
+                break
         if found := cue_words.get(row):
             reasons.append(f"Cues: {_quoted(found)}.")
         if learned := [word for word in learned_words.get(row, ()) if word not in (found or ())]:

@@ -150,7 +150,9 @@ class Inbox:
         tally = Tally()
         for reading, group in groups.items():
             paths = [found.path for found in group]
-            tally += self._intake.add(paths, Columns.of(reading), reading.source, progress)
+            tally += self._intake.add(
+                paths, Columns.of(reading), reading.source, progress, again=False
+            )
             # Written last: after a crash a file is offered again, which adds nothing.
             sightings.put(self._store, [(storable(f.path), f.signature) for f in group])
             if self._archive:

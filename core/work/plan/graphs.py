@@ -132,7 +132,7 @@ class Graphs:
 
     def _raised(self, text: Text) -> dict[str, str]:
         """The roles that the item's words call for, each with the words that did."""
-        words = " ".join([text.title, *text.labels, *text.fields.values(), text.body])
+        words = " ".join([text.title, *text.labels, *text.fields.values(), text.asked])
         words = words[:MOST_READ].replace("_", " ")
         raised = {}
         for flag in self.flags.values():

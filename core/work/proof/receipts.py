@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from triagedesk.storage import evidence, items, receipts, runs, tasks, texts
+from triagedesk.storage import events, evidence, items, runs, tasks, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.receipts import Signed
@@ -93,7 +93,7 @@ def _subject_problems(store: Store, receipt: Receipt) -> Iterator[str]:
     if item is None:
         yield "it has a receipt, but the item itself was removed"
         return
-    if receipts.purged(store, item.id):
+    if events.has(store, item.id, "purge"):
         return
     if item.revision == receipt.revision and text_hash(store, item.id) != receipt.text:
         yield "its title or body was altered"
@@ -116,7 +116,7 @@ def _citation_problems(store: Store, receipt: Receipt) -> Iterator[str]:
         if each is None:
             yield f"{name} was removed"
         elif each.record is None:
-            if not receipts.purged(store, cited["item_id"]):
+            if not events.has(store, cited["item_id"], "purge"):
                 yield f"{name} was erased with no purge"
         elif digest(each.record.encode()) != cited["hash"] or each.hash != cited["hash"]:
             yield f"{name} was altered"

@@ -22,6 +22,8 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
     task, run, detail = bench.task, bench.run, context.items.detail(bench.task.item_id)
     earlier = evidence.of_run(context.store, run.id)
     instructions = (context.roles.of(task).instructions, bench.step.instructions)
+    # An approval covers no words that came after it.
+    said = [each.to_json() for each in detail.messages if each.received_at <= run.started_at]
     return {
         "task": {
             **{name: getattr(task, name) for name in ("id", "step", "kind", "role", "seat")},
@@ -31,7 +33,8 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
             "instructions": "\n\n".join(filter(None, instructions)),
             "verdicts": replies.CHOICES[task.kind],
         },
-        "item": detail.item.to_json() | {"body": detail.body, "fields": detail.text.fields},
+        "item": detail.item.to_json()
+        | {"body": detail.body, "fields": detail.text.fields, "messages": said},
         "source_path": detail.path,
         "brief": json.loads(run.brief or "null"),
         "related": [hit.to_json() for hit in context.memory.related(task.item_id, RELATED)],

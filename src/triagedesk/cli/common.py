@@ -55,7 +55,14 @@ def pass_desk(command: Callable[..., None]) -> Callable[..., None]:
 
 def desk_command(command: Callable[..., None]) -> Callable[..., None]:
     """A command that takes the open workspace and --json."""
-    return json_option(pass_desk(command))
+
+    @wraps(command)
+    def typed(desk: Desk, *args: Any, **options: Any) -> None:
+        if on_terminal() and not options["as_json"]:
+            desk.items.at_terminal = True
+        command(desk, *args, **options)
+
+    return json_option(pass_desk(typed))
 
 
 def on_terminal() -> bool:
@@ -169,22 +176,26 @@ def titled(sections: Mapping[str, Sequence[str]]) -> Iterator[str]:
             yield from (f"  {line}" for line in lines)
 
 
-def item_table(items: Iterable[Item]) -> list[str]:
-    return table(
-        ("ID", "STATUS", "TYPE", "OWNER", "RISK", "AGE", "TITLE"),
-        (
-            (
-                item.id,
-                item.status,
-                item.type + ("?" if item.unsure else ""),
-                item.owner,
-                item.risk,
-                times.age(item.created_at),
-                (f"({item.repeats}x) " if item.repeats > 1 else "") + item.title,
-            )
-            for item in items
-        ),
-    )
+def item_table(items: Sequence[Item]) -> list[str]:
+    """A star marks what is unread."""
+    heading: list[Any] = ["ID", "REF", "STATUS", "PRIORITY", "TYPE", "OWNER", "AGE", "TITLE"]
+    rows: list[list[Any]] = [
+        [
+            item.id,
+            item.ref,
+            item.status + ("*" if item.unread else ""),
+            item.priority,
+            item.type + ("?" if item.unsure else ""),
+            item.owner,
+            times.age(item.created_at),
+            (f"({item.repeats}x) " if item.repeats > 1 else "") + item.title,
+        ]
+        for item in items
+    ]
+    if not any(item.ref for item in items):
+        for row in (heading, *rows):
+            del row[1]
+    return table(heading, rows)
 
 
 def _width(text: str) -> int:

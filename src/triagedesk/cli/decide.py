@@ -10,6 +10,7 @@ from triagedesk.cli.common import desk_command, emit, fail_if, follow_up, item_t
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
+from triagedesk.storage.items import PRIORITIES
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.ledger import Outcome
@@ -19,21 +20,30 @@ Ids = Sequence[int | str]
 reason_option = click.option("--reason", help="Why, for the item's history.")
 
 
-def decision(decide: Callable[..., "Outcome"]) -> click.Command:
+def on_items(act: Callable[..., None]) -> click.Command:
+    """A command that takes ids, or --where and a query."""
+
     @click.command()
     @click.argument("ids", metavar="ID...", nargs=-1)
     @click.option(
         "--where", metavar="QUERY", help="Act on every item that matches, in place of ids."
     )
     @desk_command
-    @wraps(decide)
-    def command(desk: Desk, ids: Ids, where: str | None, as_json: bool, **options: Any) -> None:
+    @wraps(act)
+    def command(desk: Desk, ids: Ids, where: str | None, **options: Any) -> None:
         if bool(ids) == bool(where and where.strip()):
             raise click.UsageError("name the items by their ids or with --where, one or the other")
-        targets = desk.items.chosen(where) if where else ids
-        _report(desk, lambda: decide(desk, targets, **options), as_json)
+        act(desk, desk.items.chosen(where) if where else ids, **options)
 
     return command
+
+
+def decision(decide: Callable[..., "Outcome"]) -> click.Command:
+    @wraps(decide)
+    def reported(desk: Desk, ids: Ids, as_json: bool, **options: Any) -> None:
+        _report(desk, lambda: decide(desk, ids, **options), as_json)
+
+    return on_items(reported)
 
 
 def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
@@ -79,15 +89,25 @@ def assign(
 
 @decision
 @click.option(
+    "--level", required=True, type=click.Choice(PRIORITIES, case_sensitive=False), help="How soon."
+)
+@reason_option
+def prioritize(desk: Desk, ids: Ids, level: str, reason: str | None) -> "Outcome":
+    """Set the priority. It outlasts whatever the source says later."""
+    return desk.decisions.prioritize(ids, level, reason)
+
+
+@decision
+@click.option(
     "--until",
     "--for",
     default="activity",
     metavar="WHEN",
-    help="4h, 2d, tomorrow, mon or a date. Without it, until there is new activity.",
+    help="4h, 2d, tomorrow, mon or a date. Without it, until there is news.",
 )
 @reason_option
 def snooze(desk: Desk, ids: Ids, until: str, reason: str | None) -> "Outcome":
-    """Hide until a time or new activity, whichever is first."""
+    """Hide until a time or news, whichever is first."""
     return desk.decisions.snooze(ids, until, reason)
 
 
@@ -148,4 +168,28 @@ def undo(desk: Desk, as_json: bool) -> None:
     _report(desk, take_back, as_json)
 
 
-COMMANDS = [accept, correct, assign, snooze, duplicate, reject, reopen, approve, note, done, undo]
+@on_items
+def read(desk: Desk, ids: Ids, as_json: bool) -> None:
+    """Mark as read, for you. Showing an item or deciding on it does so too."""
+    named = [desk.items.get(each) for each in ids]
+    desk.items.mark_read(named)
+    marked = desk.items.get_many(item.id for item in named)
+    emit(as_json, marked, lambda: item_table(marked))
+
+
+@click.command()
+@click.argument("item", metavar="ID")
+@click.option("--message", required=True, type=int, metavar="N", help="As `show` numbers them.")
+@click.option("--title", help="The new item's title, if not the message's first line.")
+@desk_command
+def split(desk: Desk, item: str, message: int, title: str | None, as_json: bool) -> None:
+    """Make a message and the later ones an item of their own."""
+    both = desk.splitter.split(item, message, title)
+    emit(as_json, both, lambda: item_table(both))
+    follow_up(desk)
+
+
+COMMANDS = [
+    *(accept, correct, assign, prioritize, snooze, duplicate, reject, reopen, approve, note, done),
+    *(undo, read, split),
+]

@@ -51,9 +51,11 @@ def list_items(
 )
 @desk_command
 def show(desk: Desk, item: str, folder: Path | None, as_json: bool) -> None:
-    """Show one item, whole. ID is its number, or the id that its source gave it."""
+    """Show one item, whole. ID is its number or its ref. Without --json, this marks it as read."""
     page = desk.pages.of(item)
     emit(as_json, page, lambda: _page(page))
+    if not as_json:
+        desk.items.mark_read([page.item])
     if folder:
         for attachment in page.detail.attachments:
             say(f"Saved {desk.items.save_attachment(attachment, folder)}")
@@ -71,19 +73,23 @@ def _page(page: "ItemPage") -> Iterator[str]:
         "type": f"{item.type} ({doubt}{item.confidence:.0%})",
         "why": item.rationale,
         "route": f"{item.owner}: {item.action}, by {' → '.join(item.chain)}",
+        "priority": item.priority + (f" (set by a {item.priority_by})" if item.priority_by else ""),
+        "upstream": item.upstream and str(item.upstream),
         "risk": item.risk + (", needs approval" if item.awaits_approval else ""),
         "assignee": item.assignee,
-        "source": " ".join(filter(None, [item.source, item.external_id, item.url])),
+        "source": " ".join(filter(None, [item.source, item.ref or item.external_id, item.url])),
         "author": item.author,
         "labels": ", ".join(item.labels),
         "created": f"{item.created_at} ({times.age(item.created_at)} ago)",
-        "due": None if item.closed else item.due_at,
+        "due": item.due_at,
         "repeats": item.repeats > 1 and f"{item.repeats}{', resolved' * item.resolved}",
         "file": detail.path,
     }
     yield f"#{item.id} {item.title}\n"
     yield from table((), (pair for pair in facts.items() if pair[1]), whole=True)
     yield f"\n{detail.body}" if detail.body else ""
+    for number, message in enumerate(detail.messages, 1):
+        yield f"\n--- {number}. {message.heading} ---\n{message.body}"
     sections = {
         "Fields": table((), (pair for pair in detail.text.fields.items() if pair[1]), whole=True),
         "Quoted": detail.text.quoted.splitlines(),

@@ -196,8 +196,19 @@ def test_an_item_is_classified_alike_alone_and_in_a_batch(desk):
     assert classify(texts) == [classify([text])[0] for text in texts]
 
 
-def test_labels_from_a_tracker_are_hints_only_when_asked(desk, reopen):
-    text = Text("Thursday", labels=("security",))
+def test_labels_from_a_tracker_are_cues_only_when_asked(desk, reopen):
+    text = Text("Thursday", labels=("sql injection",))
     assert desk.classifier.classify([text])[0].type != "security"
     trusting = reopen("[classifier]\nlabel_hints = true")
     assert trusting.classifier.classify([text])[0].type == "security"
+
+
+def test_a_label_that_names_a_type_is_evidence_but_hides_no_need_for_approval(desk):
+    crash, leak = (
+        "The export crashes with an error",
+        "SQL injection vulnerability in the login form",
+    )
+    texts = [Text(title, labels=("p2", "kind/enhancement")) for title in (crash, leak)]
+    first, second = desk.classifier.classify(texts)
+    assert (first.type, second.type) == ("requirement", "security")
+    assert 'labelled "kind/enhancement"' in first.rationale

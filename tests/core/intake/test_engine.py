@@ -13,6 +13,11 @@ def counts(tally):
     return tally.added, tally.updated, tally.unchanged, tally.failed
 
 
+def said(desk, item_id):
+    detail = desk.items.detail(item_id)
+    return [detail.text.body, *(each.body for each in detail.messages)]
+
+
 def mail(number, body, replying=None):
     reply = f"In-Reply-To: <{replying}@example.com>\n" if replying else ""
     head = f"From: support@example.com\nSubject: Printer\nMessage-ID: <{number}@example.com>\n"
@@ -76,8 +81,7 @@ def test_replies_join_their_thread_in_any_order_and_wake_it(desk, write):
     desk.decisions.snooze([1])
     desk.intake.add([write("3.eml", mail(3, "Now on fire.", replying=2))])
     assert desk.items.ids("is:any") == desk.items.ids("is:inbox") == [1]
-    body = desk.items.detail(1).body
-    assert body.index("It is jammed") < body.index("Still jammed") < body.index("Now on fire")
+    assert said(desk, 1) == ["It is jammed.", "Still jammed.", "Now on fire."]
 
 
 def test_a_reply_follows_a_merge_until_it_is_undone(desk, write, add):
@@ -87,10 +91,10 @@ def test_a_reply_follows_a_merge_until_it_is_undone(desk, write, add):
     desk.decisions.duplicate([1], original.id)
     desk.intake.add([write("2.eml", mail(2, "Now on fire.", replying=1))])
     assert desk.items.get(original.id).status == "inbox"
-    assert "Now on fire." in desk.items.detail(original.id).body
+    assert "Now on fire." in said(desk, original.id)
     desk.decisions.undo()
-    assert "Now on fire." not in desk.items.detail(original.id).body
-    assert "Now on fire." in desk.items.detail(1).body
+    assert "Now on fire." not in said(desk, original.id)
+    assert "Now on fire." in said(desk, 1)
 
 
 def test_firings_are_counted_and_a_recurrence_is_a_regression(desk, write):
@@ -209,8 +213,7 @@ def test_a_message_read_while_growing_leaves_the_rest_of_its_thread(desk, write,
     for number, text in mails.items():
         desk.intake.add([write(f"{number}.eml", text[:-8] if number == slow else text)])
     desk.intake.add([write(f"{slow}.eml", mails[slow])])
-    lines = desk.items.detail(1).body.splitlines()
-    assert [line for line in lines if line and not line.startswith("---")] == [*bodies.values()]
+    assert said(desk, 1) == [*bodies.values()]
     assert [item.external_id for item in desk.items.list()] == ["1@example.com"]
 
 

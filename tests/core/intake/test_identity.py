@@ -82,6 +82,8 @@ def test_jira_exports_of_any_name_end_as_the_latest_of_each_key_with_decisions_k
         desk.decisions.correct(decided, type="legal-compliance")
         latest = dict(versions[0])
         for name, export in zip(("second.json", "third.json"), versions[1:], strict=False):
+            # A key whose title and body are both new is another ticket's.
+            export = {n: (new[0], latest.get(n, new)[1]) for n, new in export.items()}
             drop(name, saved(export, ".json", "key", "POL-") + " " * len(name))
             latest |= export
         assert contents(desk) == expected(latest, "POL-")
@@ -151,7 +153,8 @@ def test_a_thread_is_one_item_in_whatever_order_it_arrives(fresh, order, twice):
             drop(f"{n}.eml", message(n))
         drop("copy.eml", message(twice, Delivered_To="desk@example.com"))
         ((_, _, body),) = contents(desk)
-        assert [body.count(f"Part {n}") for n in range(4)] == [1, 1, 1, 1]
+        later = sorted(each.body for each in desk.items.detail(1).messages)
+        assert [body, *later] == [f"Part {n}" for n in range(4)]
 
 
 @few

@@ -5,13 +5,13 @@ import pytest
 from triagedesk.storage import clock
 
 CRASH = "The export crashes with an error"
-MONDAY = datetime(2030, 1, 7, 9, tzinfo=UTC)
 
 
-@pytest.mark.parametrize(
-    ("type", "hours"), [("incident", 4), ("security", 4), ("bug", 72), ("research", 168)]
-)
-def test_the_due_time_follows_from_the_risk_of_the_type(desk, add, type, hours):
-    item = add(CRASH, created_at=MONDAY)
-    (item,) = desk.decisions.correct([item], type).items
-    assert clock.moment(item.due_at) == MONDAY + timedelta(hours=hours)
+@pytest.mark.parametrize(("level", "hours"), [("urgent", 4), ("normal", 72), ("low", 168)])
+def test_the_time_to_triage_counts_from_arrival_and_stops_at_triage(desk, add, level, hours):
+    item = add(CRASH, created_at=datetime(2020, 1, 6, tzinfo=UTC))
+    (item,) = desk.decisions.prioritize([item], level).items
+    left = clock.moment(item.due_at) - clock.moment(item.received_at)
+    assert abs(left - timedelta(hours=hours)) <= timedelta(seconds=1)
+    assert desk.decisions.accept([item]).items[0].due_at is None
+    assert desk.decisions.undo().items[0].due_at == item.due_at

@@ -27,11 +27,12 @@ ALERT = {
 }
 
 
-def test_an_issue_from_gh_keeps_every_key(read):
+def test_an_issue_from_gh_has_its_comments_as_messages(read):
     (record,) = read("a.json", [ISSUE])
     assert (record.external_id, record.source, record.author) == ("12", "o/r", "reporter")
     assert (record.labels, record.created_at.day) == (("bug", "ui"), 15)
-    assert record.fields["comments.body"] == "Here too, And here"
+    assert [each.body for each in record.messages] == ["Here too", "And here"]
+    assert not [name for name in record.fields if name.startswith("comments")]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_jiras_api_gives_its_key_and_rich_description(read):
     fields = {"summary": "Export fails", "description": {"type": "doc", "content": [words]}}
     (record,) = read("a.json", {"issues": [{"id": "1001", "key": "POL-3", "fields": fields}]})
     assert (record.global_id, record.title, record.body) == (
-        "jira:POL-3",
+        None,
         "Export fails",
         "It stops",
     )
@@ -189,7 +190,7 @@ def test_two_hundred_firings_are_one_item_with_a_count(desk, write):
 
 def test_a_webhook_keeps_the_comment_that_it_brings(read):
     hook = {"issue": {"number": 7, "title": "Crash"}, "comment": {"id": 1, "body": "Still there"}}
-    assert read("a.json", hook)[0].fields == {"new comment": "Still there"}
+    assert [each.body for each in read("a.json", hook)[0].messages] == ["Still there"]
 
 
 def test_jira_fields_have_the_names_of_its_columns(read):

@@ -191,14 +191,14 @@ def test_what_is_no_date_is_kept_as_a_field(read, text):
 @pytest.mark.parametrize(
     ("header", "cells", "external", "unique"),
     [
-        ("Issue id,Issue key", "1001,POL-358", "POL-358", "jira:POL-358"),
+        ("Issue id,Issue key", "1001,POL-358", "POL-358", None),
         ("id", "BUG-1", "BUG-1", None),
         ("id", "12.0", "12", None),
         ("id", "1.23457E+11", None, None),
         ("id", "n/a", None, None),
         ("url", "https://github.com/o/r/issues/12", "12", "url:github.com/o/r/issues/12"),
         ("url", "https://api.github.com/repos/o/r/issues/12", "12", "url:github.com/o/r/issues/12"),
-        ("url", "https://example.com/browse/POL-358", "POL-358", "jira:POL-358"),
+        ("url", "https://example.com/browse/POL-358", "POL-358", "url:example.com/browse/POL-358"),
         ("id,url", "12,https://example.com/checkout", "12", None),
     ],
 )
@@ -250,8 +250,8 @@ def test_an_export_that_is_an_html_table_gives_its_rows(read, name):
         <tr><td><a href="#">AB-1</a></td><td><p>Crash</p></td><td>One<br>Two</td></tr>
         <tr><td>AB-2</td><td>Slow</td><td><table><tr><td>Cell</td></tr></table></td></tr>
         </tbody></table></body></html>"""
-    found = [(record.global_id, record.title, record.body) for record in read(name, page)]
-    assert found == [("jira:AB-1", "Crash", "One\nTwo"), ("jira:AB-2", "Slow", "Cell")]
+    found = [(record.external_id, record.title, record.body) for record in read(name, page)]
+    assert found == [("AB-1", "Crash", "One\nTwo"), ("AB-2", "Slow", "Cell")]
 
 
 def test_text_that_is_named_xls_is_read_as_a_table(read):

@@ -14,7 +14,7 @@ from triagedesk.storage import dump
 DERIVED_OR_INTERNAL = {
     *("field_names", "sightings", "model_parts", "lesson_edition", "documents", "spellings"),
     *("term_counts", "vectors", "title_digests", "unembedded", "unmarked", "unlinked", "unsettled"),
-    *("slots", "cursors", "unindexed", "bars", "tainted", "carried_files"),
+    *("slots", "cursors", "unindexed", "unmigrated", "bars", "tainted", "carried_files"),
 }
 
 

@@ -1,0 +1,165 @@
+"""Gives each record its text, and the names by which it is found when it arrives again."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Literal
+
+from triagedesk.core.base.text import storable
+from triagedesk.core.readers.ids import KEY
+from triagedesk.core.readers.records import Record
+from triagedesk.storage import clock
+from triagedesk.storage.files import File
+from triagedesk.storage.messages import Message
+from triagedesk.storage.purges import Bar
+from triagedesk.storage.texts import Text
+
+TITLE_LENGTH = 300
+NO_TITLE = "(no title)"
+TRACKED = ("ticket", "pull_request")
+"""The kinds of record that a tracker holds, and edits."""
+INFERRED = ("id:", "jira:")
+"""How the keys begin that another ticket can have too."""
+
+
+@dataclass(slots=True)
+class Siblings:
+    """The records that have been read from one file so far."""
+
+    keys: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Each key's first position, and the hash of its title there."""
+    words: dict[int, str] = field(default_factory=dict)
+    """The first key with each `words_of`."""
+
+
+@dataclass(slots=True)
+class Arrival:
+    record: Record
+    text: Text
+    """Its `created_at` is empty if the record has no date."""
+    key: str
+    digest: str
+    siblings: Siblings
+    source_by: Literal["operator", "record"] | None = None
+    file: File | None = None
+    repeat: int = 1
+    """How many times its file has now held this very record."""
+    whole_file: bool = False
+    replaces: str | None = None
+    """The key that this record had when its file was last read, cut short or since edited."""
+    label: tuple[str, str | None] | None = None
+    """The type and owner that a tracker's history gives it."""
+
+
+def fingerprint(*parts: object, size: int = 12) -> str:
+    joined = "\0".join(map(str, parts)).encode(errors="replace")
+    return blake2b(joined, digest_size=size).hexdigest()
+
+
+def digest_of(record: Record) -> str:
+    attached = [(each.name, len(each.data)) for each in record.attachments]
+    facts = sorted(record.fields.items()), record.labels, record.resolved, record.fired_at, attached
+    said = [(each.body, each.at) for each in record.messages or ()]
+    return fingerprint(record.title, record.body, record.quoted, record.created_at, facts, *said)
+
+
+def words_of(text: Text, dated: bool) -> int:
+    return hash((text.title, text.body, text.author, dated and text.created_at))
+
+
+def keyed(
+    records: Iterable[Record], source: str, named: str | None, file: File | None
+) -> Iterator[Arrival]:
+    """`source` stands for records that name none; `named` is one that the operator gave."""
+    siblings = Siblings()
+    repeats: Counter[str] = Counter()
+    for position, record in enumerate(records, 1):
+        scope = named or record.source
+        text, digest, repeat = _text(record, scope or source), digest_of(record), 1
+        title = hash(text.title)
+        if record.global_id:
+            key = record.global_id
+            if record.kind == "alert":
+                repeat = repeats[key + digest] = repeats[key + digest] + 1
+        elif name := record.external_id:
+            key = f"jira:{name}" if KEY.fullmatch(name) else _scoped(record, text.source)
+            # One id on two different rows of a file is no id, unless it dates them as versions.
+            if siblings.keys.get(key, (0, title))[1] != title and not record.updated_at:
+                key += f"~{fingerprint(record.title)}"
+        else:
+            words = record.title, record.body, record.quoted, record.created_at, record.author
+            attached = [blake2b(each.data).digest() for each in record.attachments]
+            key = f"text:{fingerprint(scope, *words, attached)}"
+            repeat = repeats[key] = repeats[key] + 1
+            key += f"~{repeat}" if repeat > 1 else ""
+        if not record.is_comment:
+            siblings.keys.setdefault(key, (position, title))
+            siblings.words.setdefault(words_of(text, bool(record.created_at)), key)
+        by: Literal["operator", "record"] | None = "record" if scope else None
+        yield Arrival(
+            record, text, key, digest, siblings, "operator" if named else by, file, repeat
+        )
+
+
+def hints(text: Text, dated: bool) -> list[str]:
+    """Keys that lead to a ticket whose id has changed, or that has none and was edited."""
+    if text.kind not in TRACKED:
+        return []
+    born = text.created_at[: len("2024-05-31T12:00")] if dated else ""
+    found = [(text.title, born)]
+    if not text.external_id and (text.body or born):
+        found.append((text.body or born, text.author or ""))
+    return [f"~{fingerprint(*parts, size=8)}" for parts in found]
+
+
+def bars(key: str, text: Text, dated: bool) -> list[Bar]:
+    """What keeps out a purged record's later versions, and not a stranger with its key."""
+    if not key.startswith(INFERRED):
+        return [("key", key)]
+    marks = (text.title, text.body, text.created_at[: len("2024-05-31")] if dated else "")
+    return [("key", f"{key} {mark}") for mark in marks if mark]
+
+
+def bars_of(arrival: Arrival) -> list[Bar]:
+    """Every bar that would keep it out. Those of format 10 are a key alone."""
+    record, text = arrival.record, arrival.text
+    plain = {arrival.key, _scoped(record, text.source), f"jira:{record.external_id}"}
+    marked = bars(arrival.key, text, bool(record.created_at))
+    if record.global_id:
+        plain = {arrival.key}
+    return [("record", arrival.digest), *marked, *(("key", key) for key in plain)]
+
+
+def bar_of(message: Message) -> Bar:
+    return "record", fingerprint(message.body, message.author, message.at)
+
+
+def _scoped(record: Record, source: str) -> str:
+    return f"id:{source.casefold()}:{record.section}#{record.external_id}"
+
+
+def _text(record: Record, source: str) -> Text:
+    title, body = " ".join(storable(record.title).split()), storable(record.body)
+    if len(title) > TITLE_LENGTH:
+        title, body = f"{title[: TITLE_LENGTH - 1]}…", joined(title, body)
+    attached = "\n".join(f"{each.name}\n{each.text}".strip() for each in record.attachments)
+    created = record.created_at or record.updated_at
+    return Text(
+        title=title or NO_TITLE,
+        body=body,
+        quoted=storable(record.quoted),
+        attached=storable(attached),
+        kind=record.kind,
+        source=storable(source),
+        author=record.author and storable(record.author),
+        external_id=record.external_id and storable(record.external_id),
+        labels=tuple(map(storable, record.labels)),
+        fields={storable(key): storable(value) for key, value in record.fields.items()},
+        created_at=clock.stamp(created) if created else "",
+    )
+
+
+def joined(first: str, second: str) -> str:
+    """Both, unless the first holds the second."""
+    return first if second in first else f"{first}\n\n{second}".strip()

@@ -1,0 +1,57 @@
+"""Takes in a notice of an alert. Each distinct one counts once, in whatever order they arrive."""
+
+from triagedesk.core.intake.arrivals import Arrival
+from triagedesk.core.intake.drafts import Drafts
+from triagedesk.core.intake.upstream import Interpreter
+from triagedesk.storage import clock
+
+
+def keys(arrival: Arrival) -> list[str]:
+    return [arrival.key, _notice(arrival)]
+
+
+class Firings:
+    def __init__(self, drafts: Drafts, interpreter: Interpreter) -> None:
+        self._drafts, self._interpreter = drafts, interpreter
+
+    def take(self, arrival: Arrival) -> tuple[int, bool]:
+        """Its item's number, and whether it brought anything new."""
+        drafts, record, started = self._drafts, arrival.record, _started(arrival)
+        if not (names := drafts.named(arrival.key)):
+            draft = drafts.add(arrival)
+            self._interpreter.follow(draft, arrival)
+            return self._name(arrival, draft.number, started)
+        number, latest = names[0].item_id, names[0].updated_at
+        # A notice with no time looks the same at every firing.
+        turns = not started and drafts.item(number).closed_upstream != record.resolved
+        if drafts.named(_notice(arrival)) and not (turns and arrival.whole_file):
+            return number, False
+        draft = drafts.get(number)
+        earlier = bool(started and latest and started < latest)
+        if record.follow_up:
+            drafts.note(draft, arrival, "follow-up")
+            return self._name(arrival, number, latest)
+        anew = not record.resolved and not earlier and (started is None or started != latest)
+        draft.firings += not record.resolved
+        if anew:
+            draft.recurred = True
+            draft.rewrite(arrival)
+        if anew or (record.resolved and not earlier):
+            self._interpreter.follow(draft, arrival)
+        drafts.note(draft, arrival, "resolved" if record.resolved else "fired again")
+        return self._name(arrival, number, max(started or "", latest or "") or None)
+
+    def _name(self, arrival: Arrival, number: int, latest: str | None) -> tuple[int, bool]:
+        self._drafts.name(arrival.key, number, arrival.digest, latest)
+        self._drafts.name(_notice(arrival), number, arrival.digest)
+        return number, True
+
+
+def _started(arrival: Arrival) -> str | None:
+    when = arrival.record.fired_at or arrival.record.created_at
+    return clock.stamp(when) if when else None
+
+
+def _notice(arrival: Arrival) -> str:
+    repeated = arrival.repeat > 1 and not _started(arrival)
+    return f"{arrival.key}@{arrival.digest}" + (f"~{arrival.repeat}" if repeated else "")

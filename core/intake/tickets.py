@@ -1,0 +1,195 @@
+"""Takes in a version of a ticket, a document or a log."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from triagedesk.core.intake import identity
+from triagedesk.core.intake.arrivals import TRACKED, Arrival, hints
+from triagedesk.core.intake.drafts import Draft, Drafts
+from triagedesk.core.intake.upstream import Interpreter
+from triagedesk.core.readers.dates import NO_ZONE
+from triagedesk.storage import clock, texts
+from triagedesk.storage.identities import Identity
+from triagedesk.storage.items import Item
+from triagedesk.storage.texts import Revision, Text
+
+_OUTDATED = "-"
+"""The digest under a name that has not seen the item's latest version."""
+_EAST, _WEST, _DAY = timedelta(hours=14), timedelta(hours=12), timedelta(days=1)
+
+
+class Tickets:
+    def __init__(self, drafts: Drafts, interpreter: Interpreter) -> None:
+        self._drafts, self._interpreter = drafts, interpreter
+        self._future = clock.after(_DAY)
+
+    def take(self, arrival: Arrival) -> tuple[int, bool]:
+        """Its item's number, and whether it brought anything new."""
+        drafts = self._drafts
+        if arrival.record.is_comment:
+            return self._comment(arrival)
+        earliest, latest = self._edited(arrival.record.updated_at)
+        own = drafts.named(arrival.key)
+        if held := next((each for each in own if each.digest == arrival.digest), None):
+            if earliest and earliest > (held.updated_at or ""):
+                # Or a version from between the two would pass as newer.
+                drafts.name(arrival.key, held.item_id, held.digest, earliest)
+            return held.item_id, False
+        draft, doubt = self._continued(arrival) or self._stand_in(arrival), None
+        if draft is None:
+            draft, doubt = identity.find(drafts, arrival)
+        if draft is None:
+            draft = drafts.add(arrival)
+            draft.doubt = doubt
+            if arrival.record.messages is None:
+                draft.item.history_until = earliest
+            self._interpreter.follow(draft, arrival)
+            self._hear(draft, arrival)
+            self._name(draft, arrival, earliest)
+            return draft.number, True
+        names = drafts.names_of(draft.number)
+        if self._is_older(draft, arrival, names, earliest, latest):
+            self._keep(draft, arrival, earliest)
+            return draft.number, False
+        changed = self._revise(draft, arrival)
+        if changed:
+            self._outdate(names, arrival)
+        self._name(draft, arrival, earliest)
+        return draft.number, changed
+
+    def _continued(self, arrival: Arrival) -> Draft | None:
+        """The item that the same place in the same file held."""
+        for name in self._drafts.named(arrival.replaces or "")[:1]:
+            draft = self._drafts.get(name.item_id)
+            if arrival.whole_file and not arrival.text.external_id:
+                draft.rewritten |= draft.text.title != arrival.text.title
+            if name.key != arrival.key:
+                self._drafts.unname(name)
+            return draft
+        return None
+
+    def _edited(self, updated: datetime | None) -> tuple[str | None, str | None]:
+        """The earliest and the latest that it can have been changed. A future date says nothing."""
+        if not updated or clock.stamp(updated) > self._future:
+            return None, None
+        if updated.tzname() != NO_ZONE.tzname(None):
+            return clock.stamp(updated), clock.stamp(updated)
+        if not (updated.hour or updated.minute):  # a day, with no time
+            return clock.stamp(updated), clock.stamp(updated + _DAY - timedelta(seconds=1))
+        return clock.stamp(updated - _EAST), clock.stamp(updated + _WEST)
+
+    def _is_older(
+        self,
+        draft: Draft,
+        arrival: Arrival,
+        names: list[Identity],
+        earliest: str | None,
+        latest: str | None,
+    ) -> bool:
+        """Only when that is certain. In doubt, what arrives last is the newest."""
+        current = (each.updated_at for each in names if not each.key.startswith("was:"))
+        held = max((each for each in current if each and each <= self._future), default="")
+        # A version that we have had, or one from the same file, was dated by the same clock.
+        one_clock = any(each.key == f"was:{arrival.digest}" for each in names) or (
+            arrival.file is not None and arrival.file.id == draft.item.file_id
+        )
+        return bool(earliest and latest and (earliest if one_clock else latest) < held)
+
+    def _revise(self, draft: Draft, arrival: Arrival) -> bool:
+        old, upstream, url = draft.text, draft.item.upstream, draft.item.url
+        draft.rewrite(arrival)
+        if (old.title, old.body, old.fields) != (
+            draft.text.title,
+            draft.text.body,
+            draft.text.fields,
+        ):
+            draft.superseded.append(old)
+        self._interpreter.follow(draft, arrival)
+        heard = self._hear(draft, arrival)
+        revised = (draft.text, draft.item.upstream, arrival.record.url or url) != (
+            old,
+            upstream,
+            url,
+        )
+        if revised or heard:
+            self._drafts.note(draft, arrival, "revised" if revised else "comment")
+        return revised or heard
+
+    def _keep(self, draft: Draft, arrival: Arrival, earliest: str | None) -> None:
+        """An older version changes nothing, but what only it says is kept."""
+        drafts, text = self._drafts, arrival.text
+        versions: list[Text | Revision] = [draft.text, *draft.superseded]
+        versions += texts.revisions(drafts.store, draft.number)
+        held = any(each.title == text.title and text.body in each.body for each in versions)
+        if not held:
+            draft.superseded.append(text)
+        if self._hear(draft, arrival, outdated=True) or not held:
+            draft.arrival, draft.what = draft.arrival or arrival, draft.what or "earlier version"
+        drafts.name(f"was:{arrival.digest}", draft.number, arrival.digest, earliest)
+
+    def _hear(self, draft: Draft, arrival: Arrival, outdated: bool = False) -> bool:
+        """Whether its conversation has changed."""
+        # Bugzilla and Zendesk give the description again as the first comment.
+        said = [each for each in arrival.record.messages or () if each.body != draft.text.body]
+        if not said:
+            return False
+        conversation = self._drafts.conversation(draft)
+        before = [each.body for each in conversation.unsaved.values()]
+        draft.heard += conversation.hear(map(self._interpreter.marked, said), outdated)
+        return before != [each.body for each in conversation.unsaved.values()]
+
+    def _comment(self, arrival: Arrival) -> tuple[int, bool]:
+        """One that came apart from its ticket. If that is not here, an item stands in for it."""
+        drafts, text = self._drafts, arrival.text
+        numbers = [each.item_id for each in drafts.named(arrival.key)] or [
+            number
+            for number in drafts.numbered(text.external_id)
+            if _may_have_comments(drafts.item(number), drafts.get(number).text, text.source)
+        ]
+        if numbers:
+            draft = drafts.get(numbers[0])
+        else:
+            draft = drafts.add(replace(arrival, text=replace(text, kind="ticket")))
+            drafts.name(awaited(text), draft.number)
+        if not drafts.named(arrival.key):
+            drafts.name(arrival.key, draft.number, _OUTDATED)
+        if heard := self._hear(draft, arrival):
+            drafts.note(draft, arrival, "comment")
+        return draft.number, heard
+
+    def _stand_in(self, arrival: Arrival) -> Draft | None:
+        """The item that has held this ticket's comments until now."""
+        record, text = arrival.record, arrival.text
+        ticket = Item(
+            kind=text.kind, source=text.source, url=record.url, source_by=arrival.source_by
+        )
+        for name in self._drafts.named(awaited(text)):
+            if _may_have_comments(ticket, text, self._drafts.item(name.item_id).source):
+                self._drafts.unname(name)
+                return self._drafts.get(name.item_id)
+        return None
+
+    def _outdate(self, names: list[Identity], arrival: Arrival) -> None:
+        """Its earlier versions are no longer what it holds, under whichever name they come."""
+        for name in names:
+            if name.key.startswith("~"):
+                self._drafts.unname(name)
+            elif not name.key.startswith("was:") and name.digest != _OUTDATED:
+                self._drafts.name(f"was:{name.digest}", name.item_id, name.digest, name.updated_at)
+                self._drafts.name(name.key, name.item_id, _OUTDATED, name.updated_at)
+
+    def _name(self, draft: Draft, arrival: Arrival, when: str | None) -> None:
+        self._drafts.name(arrival.key, draft.number, arrival.digest, when)
+        for hint in hints(draft.text, draft.item.dated):
+            self._drafts.name(hint, draft.number)
+
+
+def awaited(text: Text) -> str:
+    return f"awaited:{text.external_id}"
+
+
+def _may_have_comments(ticket: Item, text: Text, source: str) -> bool:
+    """It is of that source; or it does not say where it lives, and it counts its comments."""
+    if ticket.source.casefold() == source.casefold():
+        return ticket.kind in TRACKED
+    return not ticket.url and ticket.source_by != "record" and "comments" in text.fields

@@ -1,0 +1,75 @@
+"""Makes the end of a conversation an item of its own."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from triagedesk.core.base.errors import Refused, UsageError
+from triagedesk.core.base.text import counted
+from triagedesk.core.intake.threads import THREAD
+from triagedesk.core.readers.records import Record
+from triagedesk.storage import clock, events, identities, index, messages
+from triagedesk.storage.driver import Store
+from triagedesk.storage.items import Item
+
+if TYPE_CHECKING:
+    from triagedesk.core.intake.intake import Intake
+    from triagedesk.core.items.lookup import Items, Name
+
+_TITLE_LENGTH = 80
+_GREETING_WORDS = 3
+
+
+@dataclass
+class Splitter:
+    _store: Store
+    _items: Items
+    _intake: Intake
+    _catch_up: Callable[[], None]
+
+    def split(self, name: Name, message: int, title: str | None = None) -> tuple[Item, Item]:
+        """`message` counts from 1, after the opening text. Gives the old item and the new."""
+        detail, store = self._items.detail(name), self._store
+        item, is_mail = detail.item, detail.item.kind == "mail"
+        if not detail.messages:
+            raise Refused(f"item {item.id} has no message after its opening text")
+        if not 1 <= message <= len(detail.messages):
+            held = counted(len(detail.messages), "message")
+            raise UsageError(f"item {item.id} has {held}; `show` numbers them from 1")
+        first, *later = moved = detail.messages[message - 1 :]
+        record = Record(
+            title or _headline(first.body),
+            first.body,
+            first.quoted,
+            kind="mail" if is_mail else "ticket",
+            global_id=f"split:{first.id}:{first.received_at}:{first.item_id}",
+            author=first.author,
+            url=item.url,
+            created_at=clock.moment(first.at) if first.at else None,
+            fields={THREAD: detail.text.fields.get(THREAD, item.title)} if is_mail else {},
+        )
+        # Were this to stop between the two steps, asking again would find the same new item.
+        (new,) = self._intake.take([record], item.source, catch_up=False)
+        with store.write():
+            homes = {each.item_id for each in moved}
+            messages.put(store, [replace(first, item_id=new, opens=True)])
+            messages.put(store, (replace(each, item_id=new) for each in later))
+            keys = {each.key for each in moved} if is_mail else set()
+            names = [each for each in identities.of_items(store, homes) if each.key in keys]
+            identities.remove(store, names)
+            identities.put(store, (each._replace(item_id=new) for each in names))
+            index.mark_stale(store, [*homes, new])
+            told = [(item.id, f"to #{new}"), (new, f"from #{item.id}")]
+            events.append(store, (("split", number, {"what": what}) for number, what in told))
+        self._catch_up()
+        return self._items.get(item.id), self._items.get(new)
+
+
+def _headline(body: str) -> str:
+    lines = [line.strip() for line in body.splitlines() if line.strip()]
+    telling = (line for line in lines if len(line.split()) > _GREETING_WORDS)
+    line = next(telling, lines[0] if lines else "")
+    return textwrap.shorten(line, _TITLE_LENGTH, placeholder="…").rstrip(".") or line

@@ -1,0 +1,119 @@
+"""Finds a ticket's comments, in a JSON object or in the cells of a table."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.base.text import printable, storable
+from triagedesk.core.readers import ids
+from triagedesk.core.readers.dates import Dates
+from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
+from triagedesk.storage import clock
+from triagedesk.storage.messages import Message
+
+_KEYS = WORDS["comments"]
+COLUMNS = frozenset(all_folded(_KEYS["columns"]))
+_LISTS = frozenset(_KEYS["lists"])
+_JIRA_CELL = re.compile(r"([^;\n]{6,40});([^;\n]{0,120});(.*)", re.DOTALL)
+_JOURNAL_ENTRY = re.compile(
+    r"(?m)^(\d[\d/.-]{7,9} \d\d?:\d\d\S*(?: [AP]M)?) - (.+?) \([\w ]+\)\r?$"
+)
+"""ServiceNow keeps all of a ticket's comments in one cell, each under such a line."""
+
+Words = Callable[[Any], str]
+"""Gives the text of a JSON value."""
+
+
+def take(ticket: dict[str, Any], words: Words) -> tuple[Message, ...] | None:
+    """Removes the comments from a ticket's object. None if it does not hold its conversation."""
+    found: list[Message] | None = None
+    fields = ticket.get("fields")
+    for holder in (ticket, fields) if isinstance(fields, dict) else (ticket,):
+        for key in _LISTS.intersection(holder):
+            if (entries := _entries(holder[key])) is not None:
+                del holder[key]
+                found = [*(found or ()), *filter(None, (_message(e, words) for e in entries))]
+    if found is None:
+        return () if ticket.get("comments") == 0 else None
+    return tuple(found)
+
+
+def alone(value: dict[str, Any], words: Words) -> Record | None:
+    """A comment that is listed apart from its ticket, as GitHub's and Gitea's APIs do."""
+    url = value.get("issue_url") or value.get("pull_request_url")
+    if not isinstance(url, str) or "title" in value or not (message := _message(value, words)):
+        return None
+    record = Record("", messages=(message,), is_comment=True)
+    ids.identify_by_url(record, url)
+    record.title = f"Comments on {record.source}#{record.external_id}"
+    return record if record.global_id else None
+
+
+def in_cell(cell: str, dates: Dates) -> Iterator[Message]:
+    """Jira's `time;author;text`, ServiceNow's journal, or else the text alone."""
+    entries: list[tuple[str | None, str, str]]
+    if (jira := _JIRA_CELL.fullmatch(cell)) and (at := _time(jira[1], dates)):
+        entries = [(at, jira[2], jira[3])]
+    else:
+        first, *rest = _JOURNAL_ENTRY.split(cell)
+        journal = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
+        entries = [
+            (None, "", first),
+            *[(_time(t, dates), who, said) for t, who, said in journal][::-1],
+        ]
+    for at, author, said in entries:
+        if body := _tidy(said):
+            yield Message(body, author or None, at)
+
+
+def is_field(name: str) -> bool:
+    """Whether a column or a dotted key is part of a conversation."""
+    holder, dot, _ = name.partition(".")
+    return folded(name) in COLUMNS or bool(dot and holder in _LISTS)
+
+
+def holds_words(name: str) -> bool:
+    return folded(name) in COLUMNS or name.rpartition(".")[2] in _KEYS["body"]
+
+
+def _entries(value: Any) -> list[Any] | None:
+    if isinstance(value, dict):
+        return next((_entries(value[key]) for key in _KEYS["wrappers"] if key in value), None)
+    if not isinstance(value, list):
+        return None
+    return [each.get("node", each) if isinstance(each, dict) else each for each in value]
+
+
+def _message(entry: Any, words: Words) -> Message | None:
+    entry = entry if isinstance(entry, dict) else {"body": entry}
+    if not (body := _tidy(words(_first(entry, "body")))):
+        return None
+    author = _first(entry, "author")
+    about = author if isinstance(author, dict) else {}
+    name = words(_first(about, "name") if about else author)
+    flags = (each.get(key) for each in (entry, about) for key in _KEYS["automatic"])
+    return Message(
+        body,
+        storable(name) or None,
+        _time(words(_first(entry, "at")), Dates()),
+        words(entry.get("id")) or None,
+        automatic=any(flag in (True, "Bot", "bot", "app") for flag in flags),
+    )
+
+
+def _first(entry: dict[str, Any], role: str) -> Any:
+    return next((entry[key] for key in _KEYS[role] if entry.get(key)), None)
+
+
+def _time(text: str, dates: Dates) -> str | None:
+    with suppress(InputError):  # a time that could be read two ways is left out, and not guessed
+        if moment := dates.parse(text):
+            return clock.stamp(moment)
+    return None
+
+
+def _tidy(text: str) -> str:
+    return (printable(text) if "\r" in text or "\x1b" in text or "\0" in text else text).strip()

@@ -1,0 +1,111 @@
+"""Format 10 kept a ticket's comments and its state only as fields. This brings them out."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from triagedesk.core.base.progress import batches
+from triagedesk.core.intake import arrivals, news, originals, threads
+from triagedesk.core.intake.originals import Options
+from triagedesk.core.intake.upstream import Interpreter
+from triagedesk.core.items.lifecycle import Changes, Lifecycle
+from triagedesk.core.readers import comments, ids
+from triagedesk.core.readers.dates import Dates
+from triagedesk.core.readers.formats import read_file
+from triagedesk.core.readers.records import Record
+from triagedesk.storage import clock, decisions, files, identities, index, items, messages, texts
+from triagedesk.storage.driver import Store
+from triagedesk.storage.identities import Identity
+from triagedesk.storage.items import Item
+from triagedesk.storage.messages import Message
+from triagedesk.storage.texts import Text
+
+log = logging.getLogger(__name__)
+_BATCH, _TOLD_EVERY = 200, 20_000
+
+Said = Mapping[tuple[str | None, str], Sequence[Message]]
+"""The comments of each ticket in a file, by its id and title."""
+
+
+def convert(lifecycle: Lifecycle, interpreter: Interpreter) -> None:
+    store, done = lifecycle.store, 0
+    pending = items.unmigrated(store)
+    for file_id, theirs in groupby(pending, itemgetter(1)):
+        said: Said | None = None
+        for batch in batches([item_id for item_id, _ in theirs], _BATCH):
+            if said is None and any(map(_talk, texts.get_many(store, batch).values())):
+                said = dict(_read_again(store, file_id))
+            with lifecycle.changing() as changes:
+                mine = items.take_unmigrated(store, batch)  # another process may be at it too
+                stored = texts.get_many(store, mine)
+                for item in items.get_many(store, mine):
+                    _converse(store, interpreter, item, stored[item.id], said or {})
+                    _restate(store, interpreter, changes, item, stored[item.id])
+            if (done + len(batch)) // _TOLD_EVERY > done // _TOLD_EVERY:
+                log.warning("%s of %s items", f"{done + len(batch):,}", f"{len(pending):,}")
+            done += len(batch)
+
+
+def _talk(text: Text) -> dict[str, str]:
+    """The fields that hold its comments, and not just how many there are."""
+    found = {name: value for name, value in text.fields.items() if comments.is_field(name)}
+    return found if text.kind == "ticket" and not all(map(str.isdecimal, found.values())) else {}
+
+
+def _read_again(
+    store: Store, file_id: int | None
+) -> Iterator[tuple[tuple[str | None, str], Sequence[Message]]]:
+    """The stored file still tells one comment from the next, and who wrote it when."""
+    if file := files.get(store, file_id):
+        with (
+            tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch,
+            suppress(Exception),  # its bytes may be gone with a purge, or have a fault part way
+            originals.restored(store, file, Path(scratch)) as path,
+        ):
+            for each in arrivals.keyed(read_file(path, Options.of(file).columns), "", None, None):
+                if each.record.messages:
+                    yield (each.text.external_id, each.text.title), each.record.messages
+
+
+def _converse(store: Store, interpreter: Interpreter, item: Item, text: Text, said: Said) -> None:
+    if not (talk := _talk(text)):
+        return
+    found = said.get((text.external_id, text.title)) or [
+        message
+        for name, value in talk.items()
+        if comments.holds_words(name)
+        for message in comments.in_cell(value, Dates())
+    ]
+    if found:
+        received = clock.moment(item.received_at).timestamp()
+        own = (interpreter.marked(each) for each in found if each.body != text.body)
+        filed = (replace(m, item_id=item.id, ticket_id=item.id, received_at=received) for m in own)
+        messages.put(store, filed)
+        fields = {name: value for name, value in text.fields.items() if name not in talk}
+        texts.put(store, {item.id: replace(text, fields=fields)})
+        index.mark_stale(store, [item.id])
+
+
+def _restate(
+    store: Store, interpreter: Interpreter, changes: Changes, item: Item, text: Text
+) -> None:
+    dates = [each.updated_at for each in identities.of_items(store, [item.id]) if each.updated_at]
+    keys = threads.subject_keys(text) if item.kind == "mail" else arrivals.hints(text, item.dated)
+    sent = item.created_at if item.kind == "mail" else None
+    identities.put(store, (Identity(key, item.id, "", sent) for key in keys))
+    if item.kind == "ticket":
+        item.history_until = min(max(dates, default=item.received_at), clock.now())
+        ids.identify_by_url(seen := Record("", external_id=item.external_id), item.url or "")
+        item.kind = seen.kind
+    changes.set_upstream(item, interpreter.read(text, resolved=item.resolved))
+    if item.closed or item.started or decisions.by_a_person(store, item.id):
+        return
+    if item.closed_upstream:
+        news.close(store, changes, item, history=True)
+    elif item.kind == "pull_request" and item.in_triage:
+        changes.set_aside(item)

@@ -1,0 +1,124 @@
+"""The rule for whether a record is an item that is already here."""
+
+import json
+
+import pytest
+
+from triagedesk.core.base.errors import UsageError
+
+KEYED, NUMBERED = "Issue key,Summary,Description,Created\n", "#,Title,Description\n"
+TLS = "Rotate the certificates,They expire in March"
+PAYROLL = "Payroll database is down,Nobody can be paid"
+
+
+def issue(project, **more):
+    found = {"number": 7, "url": f"https://github.com/example/{project}/issues/7"}
+    found |= {"title": "Cart crashes", "body": "It crashes when it is empty."}
+    return json.dumps([found | {"createdAt": "2026-01-05T10:00:07Z", **more}])
+
+
+ONE = {
+    "retitled": (f"{KEYED}OPS-1,{TLS},", f"{KEYED}OPS-1,Renew TLS,They expire in March,"),
+    "another zone": (
+        f"{KEYED}OPS-1,{TLS},2026-01-05 10:07",
+        f"{KEYED}OPS-1,Renew,,2026-01-05 19:07",
+    ),
+    "moved": (f"{KEYED}OPS-1,{TLS},2026-01-05 10:07", f"{KEYED}SEC-9,{TLS},2026-01-05 10:07"),
+    "project changed": (f"#,Project,Title,Body\n7,Web,{TLS}", f"#,Project,Title,Body\n7,Ops,{TLS}"),
+    "gained its ids": (f"Title,Description\n{TLS}", f"{NUMBERED}7,{TLS}"),
+    "typo in a title": (
+        f"Title,Body\nA,B\n{TLS}",
+        f"Title,Body\nA,B\n{TLS.replace('Rot', 'Rott')}",
+    ),
+    "renamed repository": (issue("shop", author="dev"), issue("store", author="dev")),
+    "same node": (issue("shop", id="I_1"), issue("store", id="I_1", title="Cart crashes at once")),
+    "rewritten at its URL": (issue("shop"), issue("shop", title="Other", body="Wholly new words")),
+}
+TWO = {
+    "two sites": (f"{KEYED}OPS-1,{TLS},", f"{KEYED}OPS-1,{PAYROLL},"),
+    "two years": (f"{KEYED}OPS-1,Outage,,2025-01-05", f"{KEYED}OPS-1,Outage,,2026-01-05"),
+    "one minute": (
+        f"{KEYED}OPS-1,{TLS},2026-01-05 10:07",
+        f"{KEYED}OPS-1,{PAYROLL},2026-01-05 10:07",
+    ),
+    "a reused number": (f"{NUMBERED}1,{TLS}", f"{NUMBERED}1,{PAYROLL}"),
+    "siblings": (f"{NUMBERED}1,Printer 3 jams,", f"{NUMBERED}1,Printer 4 jams,"),
+    "reported twice": (f"{NUMBERED}1,{TLS}", f"{NUMBERED}2,{TLS}"),
+    "cloned": (f"{KEYED}OPS-1,{TLS},", f"{KEYED}SEC-9,{TLS},"),
+    "two reporters": (f"Title,Body,From\nA,B,c\n{TLS},a", f"Title,Body,From\nA,B,c\n{TLS},b"),
+    "two nodes": (issue("shop", id="I_1", author="dev"), issue("store", id="I_2", author="dev")),
+}
+
+
+def take_both(desk, write, first, second):
+    name = "export.json" if first.startswith("[") else "export.csv"
+    desk.intake.add([write(name, first + "\n")])
+    desk.decisions.reject(desk.items.ids())
+    return desk.intake.add([write(name, second + "\n")])
+
+
+@pytest.mark.parametrize("versions", ONE.values(), ids=ONE)
+def test_a_ticket_is_not_doubled(desk, write, versions):
+    tally = take_both(desk, write, *versions)
+    assert (tally.added, tally.updated) == (0, 1)
+
+
+@pytest.mark.parametrize("versions", TWO.values(), ids=TWO)
+def test_a_ticket_is_not_hidden(desk, write, versions):
+    tally = take_both(desk, write, *versions)
+    assert (tally.added, tally.updated, desk.items.count("is:inbox")) == (1, 0, 1)
+
+
+def test_doubt_makes_two_items_that_are_marked_as_likely_duplicates(desk, write):
+    take_both(desk, write, f"{KEYED}OPS-1,Rotate the certificates,,", f"{KEYED}OPS-1,Renew TLS,,")
+    assert desk.items.get(2).likely_duplicate == 1
+
+
+@pytest.mark.parametrize("rows", [[0, 1, 2, 3], [2, 3], [3, 1, 2], [1, 0, 3]], ids=str)
+def test_decisions_follow_rows_whose_numbers_shift(desk, write, rows):
+    def save(kept):
+        lines = (f"{n},Printer {row} jams,Tray {row}\n" for n, row in enumerate(kept, 1))
+        desk.intake.add([write("sheet.csv", NUMBERED + "".join(lines))])
+
+    save([1, 2, 3])
+    desk.decisions.reject([1, 3])
+    save(rows)
+    found = [(item.title, item.closed) for item in desk.items.list("is:any sort:title")]
+    assert found == [(f"Printer {n} jams", n in (1, 3)) for n in sorted({1, 2, 3, *rows})]
+
+
+def test_a_purge_keeps_out_its_ticket_and_not_a_stranger_with_its_key(desk, write):
+    desk.intake.add([write("a.csv", f"{KEYED}OPS-1,{TLS},\n")])
+    desk.purges.purge([1], "A leaked credential")
+    assert desk.intake.add([write("b.csv", f"{KEYED}OPS-1,Renew,They expire in March,\n")]).purged
+    assert desk.intake.add([write("c.csv", f"{KEYED}OPS-1,{PAYROLL},\n")]).added == 1
+
+
+def test_a_ref_names_an_item_and_a_bare_number_may_not_at_a_terminal(desk, write, add):
+    desk.intake.add([write("a.json", issue("shop"))])
+    for number in range(2, 8):
+        add(f"Fault {number}")
+    assert [desk.items.get(each).id for each in ("shop#7", "Example/Shop#7", "7")] == [1, 1, 7]
+    assert desk.items.ids("id:shop#7") == [1]
+    desk.items.at_terminal = True
+    with pytest.raises(UsageError, match=r"(?s)'#7' or T-6: Fault 7.*'#1' or shop#7: Cart crashes"):
+        desk.items.get("7")
+    assert [desk.items.get(each).id for each in ("#7", 7, "2")] == [7, 7, 2]
+
+
+@pytest.mark.parametrize("order", [("issues", "comments"), ("comments", "issues")], ids="-".join)
+def test_comments_that_are_listed_apart_find_issues_that_have_no_urls(desk, write, order):
+    url = "https://api.github.com/repos/example/shop/issues"
+    export = {
+        "issues": [{"number": n, "title": f"Fault {n}", "comments": 600} for n in (1, 2)],
+        "comments": [
+            {"id": n, "issue_url": f"{url}/{n % 2 + 1}", "body": "+1"} for n in range(1200)
+        ],
+    }
+    desk.intake.add([write("a.json", json.dumps({key: export[key] for key in order}))])
+    found = map(desk.items.detail, desk.items.ids("is:any"))
+    assert sorted((each.item.title, len(each.messages)) for each in found) == [
+        ("Fault 1", 600),
+        ("Fault 2", 600),
+    ]
+    assert not desk.items.ids("is:unread")
