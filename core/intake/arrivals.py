@@ -51,6 +51,11 @@ class Arrival:
     label: tuple[str, str | None] | None = None
     """The type and owner that a tracker's history gives it."""
 
+    @property
+    def titled(self) -> bool:
+        """False if its export has no titles, so that its own is only its body's first line."""
+        return not self.record.stated or "title" in self.record.stated
+
 
 def fingerprint(*parts: object, size: int = 12) -> str:
     joined = "\0".join(map(str, parts)).encode(errors="replace")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from triagedesk.core.intake.arrivals import NO_TITLE, Arrival
+from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.conversation import Conversation
 from triagedesk.core.readers.records import Attachment
 from triagedesk.storage import identities, items, messages, texts
@@ -52,7 +52,7 @@ class Draft:
         self.item.dated |= bool(dated)
         self.text = replace(
             new,
-            title=old.title if new.title == NO_TITLE else new.title,
+            title=new.title if arrival.titled or old.body.startswith(old.title[:40]) else old.title,
             body=new.body or (old.body if stated else ""),
             kind=old.kind if old.kind == "pull_request" else new.kind,
             source=old.source,

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from math import inf
 
 from triagedesk.core.intake import comparing
-from triagedesk.core.intake.arrivals import INFERRED, NO_TITLE, Arrival, hints, words_of
+from triagedesk.core.intake.arrivals import INFERRED, Arrival, hints, words_of
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.readers import ids
@@ -131,7 +131,7 @@ def _evidence(arrival: Arrival, draft: Draft) -> float:
     if agree is False and new.external_id == old.external_id and item.source != new.source:
         return -inf
     score = 0.0
-    if NO_TITLE not in (old.title, new.title):
+    if arrival.titled:
         score += _TITLE[comparing.of_titles(old.title, new.title)]
     if old.body and new.body:
         most = Agreement.SAME if len(new.body) >= _SHORT_BODY else Agreement.ALIKE

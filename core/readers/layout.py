@@ -66,7 +66,7 @@ class Layout:
             if key not in mapped and key not in talk
         ]
         self._stated = frozenset(
-            [*(name for name, _ in self._fields), *self._roles.keys() & {"body", "labels"}]
+            [*(name for name, _ in self._fields), *self._roles.keys() & {"title", "body", "labels"}]
         )
         self._pull = [at for key in _PULL_REQUEST for at in self._places.get(key, ())]
 

@@ -68,7 +68,7 @@ class Record:
     automatic: bool = False
     """A mail that no person wrote, such as an auto-reply or a bounce."""
     stated: frozenset[str] = frozenset()
-    """The fields, and "labels" and "body", that the source has a place for. Others are unknown."""
+    """The fields, and "title", "body" and "labels", that its source has a column or key for."""
     author: str | None = None
     url: str | None = None
     labels: tuple[str, ...] = ()

@@ -1,5 +1,9 @@
-"""Databases that earlier versions wrote. `python -m tests.fixtures.build` adds today's."""
+"""Databases that earlier versions wrote. `python -m tests.fixtures.build` adds today's.
 
+tickets-010.sqlite is 0.1.0's intake of a Jira CSV and a `gh` listing, with OPS-4 then accepted.
+"""
+
+import io
 import json
 from pathlib import Path
 
@@ -7,6 +11,7 @@ import pytest
 
 from triagedesk import Desk
 from triagedesk.core.upkeep import backup
+from triagedesk.storage import files
 from triagedesk.storage.driver import FORMAT
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.sqlite"))
@@ -53,3 +58,30 @@ def test_it_opens_whole_and_work_goes_on(fixture, desk, add, tmp_path):
         old.store.actor = "on-call"
         assert old.decisions.undo().items[0].status == "inbox"
         assert add("Something new", into=old).id == 8
+
+
+def test_format_10_gives_up_its_comments_and_closed_tickets_but_no_decision(tmp_path):
+    backup.restore(FIXTURES[0].with_name("tickets-010.sqlite"), tmp_path / "old")
+    with Desk.open(tmp_path / "old") as old:
+        found = {item.ref: item.status for item in old.items.list("is:any")}
+        assert found == {
+            "OPS-1": "done",
+            "OPS-2": "rejected",
+            "OPS-3": "inbox",
+            "OPS-4": "active",
+            "shop#7": "inbox",
+            "shop#8": "active",
+        }
+        assert old.items.ids("upstream:closed") == old.items.ids("id:OPS-4")
+        assert old.items.ids("priority:urgent") == old.items.ids("id:OPS-3")
+        assert not old.items.ids("is:unread") and not old.items.ids("is:overdue")
+        for ref in ("OPS-3", "shop#7"):
+            detail = old.items.detail(ref)
+            said = [(each.author, each.body) for each in detail.messages]
+            assert said == [("reporter", "Still so, on Safari"), ("dba", "Looking at it")]
+            assert "Safari" not in str(detail.text.fields)
+        assert len(old.items.ids("safari")) == 2
+        for file in files.with_status(old.store, "read"):
+            again = b"".join(files.original(old.store, file.digest)) + b"\n"
+            tally = old.intake.add_stream(io.BytesIO(again), file.path)
+            assert (tally.added, tally.updated, tally.messages) == (0, 0, 0)

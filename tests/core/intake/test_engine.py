@@ -193,6 +193,12 @@ def test_an_export_without_descriptions_leaves_them(desk, write):
     assert (detail.item.title, detail.body) == ("Crash on save", "It throws.")
 
 
+def test_an_export_without_titles_leaves_them(desk, write):
+    desk.intake.add([write("a.csv", "key,summary,description\nAB-1,Crash,It throws.\n")])
+    desk.intake.add([write("b.csv", "key,description,status\nAB-1,It throws.,Done\n")])
+    assert [(item.title, item.status) for item in desk.items.list("is:any")] == [("Crash", "done")]
+
+
 def test_an_older_export_loses_even_to_one_that_only_changed_the_date(desk, write):
     for day, body in [(1, "It throws."), (3, "It throws."), (2, "Fixed.")]:
         row = f"AB-1,Crash,{body},2024-03-0{day}\n"
