@@ -80,8 +80,7 @@ def set_by_person(store: Store, item_id: int, field: str) -> bool:
     return bool(last and last.via == "person")
 
 
-def by_a_person(store: Store, item_id: int) -> bool:
-    """Whether one has done more to it than leave a note."""
-    sql = """select 1 from decisions
-        where item_id = ? and via = 'person' and kind != 'note' and fate != 'undone'"""
-    return bool(store.value(sql, [item_id]))
+def by_a_person(store: Store, item_id: int, kinds: Iterable[str], first_id: int = 0) -> bool:
+    sql = f"""select 1 from decisions
+        where item_id = ? and id >= ? and via = 'person' and kind {IN} and fate != 'undone'"""
+    return bool(store.value(sql, [item_id, first_id, listed(kinds)]))

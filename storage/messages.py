@@ -24,6 +24,8 @@ class Message:
     """What it said before it was edited."""
     opens: bool = False
     """It was split off, and is its item's opening text now."""
+    attached: str = ""
+    """Its share of its item's `Text.attached`."""
     id: int = 0
     item_id: int = 0
     ticket_id: int = 0

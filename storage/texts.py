@@ -31,9 +31,9 @@ class Text:
     fields: dict[str, str] = field(default_factory=dict)
     created_at: str = ""
     replies: str = ""
-    """What its messages say."""
+    """What people say in its messages."""
     earlier: str = ""
-    """What it and its messages said before edits. Only the index reads this."""
+    """What it said before edits, and what bots and quotations say. Only the index reads this."""
 
     @property
     def asked(self) -> str:
@@ -83,7 +83,7 @@ def get_many(store: Store, ids: Iterable[int]) -> dict[int, Text]:
         select id, title, body, quoted, attached, kind, source, file_name, author, external_id,
             labels, fields, created_at, coalesce((
                 select group_concat(body, char(10, 10) order by id) from messages
-                where messages.item_id = items.id and not opens), '')
+                where messages.item_id = items.id and not opens and not automatic), '')
         from items join texts on item_id = id where id {IN}"""
     found = {}
     for item_id, *row in store.rows(sql, [listed(ids)]):
@@ -111,6 +111,11 @@ def keep_revision(store: Store, item_id: int, text: Text) -> None:
     )
 
 
+def has_revision(store: Store, item_id: int, text: Text) -> bool:
+    sql = "select 1 from revisions where item_id = ? and title = ? and instr(body, ?)"
+    return bool(store.value(sql, [item_id, text.title, text.body]))
+
+
 def revisions(store: Store, item_id: int) -> list[Revision]:
     sql = "select title, body, fields, replaced_at from revisions where item_id = ? order by id"
     rows = store.rows(sql, [item_id])
@@ -118,21 +123,28 @@ def revisions(store: Store, item_id: int) -> list[Revision]:
 
 
 def earlier(store: Store, ids: Iterable[int]) -> dict[int, str]:
-    """For each of these items that has any: its earlier versions, and what its messages quoted."""
+    """For each of these items that has any: `Text.earlier`."""
     sql = f"""
         select item_id, group_concat(said, char(10)) from (
             select item_id, title || char(10) || body as said from revisions where item_id {IN}
-            union select item_id, earlier || char(10) || quoted from messages where item_id {IN}
+            union select item_id, concat_ws(char(10), earlier, quoted, iif(automatic, body, ''))
+            from messages where item_id {IN}
         ) group by 1"""
     return dict(store.rows(sql, [listed(ids)] * 2))
 
 
-def attach(store: Store, item_id: int, name: str, media_type: str, data: bytes) -> None:
+def attach(store: Store, item_id: int, name: str, media_type: str, data: bytes, key: str) -> None:
+    """`key` is the identity of the mail that brought it."""
     store.execute(
-        """insert into attachments select null, ?1, ?2, ?3, length(?4), ?4 where not exists (
+        """insert into attachments select null, ?1, ?2, ?3, length(?4), ?4, ?5 where not exists (
             select 1 from attachments where item_id = ?1 and name = ?2 and data = ?4)""",
-        [item_id, name, media_type, data],
+        [item_id, name, media_type, data, key],
     )
+
+
+def move_attachments(store: Store, item_ids: Iterable[int], keys: Iterable[str], to: int) -> None:
+    sql = f"update attachments set item_id = ? where item_id {IN} and key {IN}"
+    store.execute(sql, [to, listed(item_ids), listed(keys)])
 
 
 def attachments(store: Store, item_ids: Iterable[int]) -> list[AttachmentInfo]:

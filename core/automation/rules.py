@@ -10,15 +10,13 @@ from triagedesk.core.base.spelling import advice
 from triagedesk.core.config.automation import RuleSettings
 from triagedesk.core.config.schema import Config
 from triagedesk.core.decisions.decisions import Decisions
-from triagedesk.core.decisions.kinds import KINDS
+from triagedesk.core.decisions.kinds import TRIAGING
 from triagedesk.core.decisions.ledger import CHUNK
 from triagedesk.core.items.lookup import Items
 from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import cursors, decisions, events
 from triagedesk.storage.driver import Store
-
-_TRIAGE = [name for name, kind in KINDS.items() if kind.triages]
 
 
 @dataclass
@@ -38,7 +36,7 @@ class Rules:
         if name not in self.all():
             raise UsageError(f'there is no rule "{name}"; {advice(name, self.all())}')
         matching = self._items.configured(f"is:inbox {self.all()[name].query}", among)
-        settled = decisions.ruled(self._store, matching, _reason(name), _TRIAGE)
+        settled = decisions.ruled(self._store, matching, _reason(name), TRIAGING)
         return [item_id for item_id in matching if item_id not in settled]
 
     def apply(self, name: str, among: Sequence[int] | None = None) -> list[int]:

@@ -54,3 +54,6 @@ KINDS = {
     "note": DecisionKind(on_closed=True, triages=False, contested=False),
     "done": DecisionKind(signs=True),
 }
+
+
+TRIAGING = [name for name, kind in KINDS.items() if kind.triages]

@@ -9,7 +9,7 @@ from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.decisions.ledger import CHUNK, Ledger, Outcome
 from triagedesk.storage import decisions, items
 from triagedesk.storage.decisions import Decision
-from triagedesk.storage.items import CLOSED, Item
+from triagedesk.storage.items import BY_SOURCE, CLOSED, Item
 
 
 def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:
@@ -49,6 +49,8 @@ def _obstacle(decision: Decision, item: Item, latest: dict[int, Decision]) -> st
         left_closed = decision.after["state"] in CLOSED
     else:
         left_closed = KINDS[decision.kind].on_closed and (item.closed_at or "~") <= decision.at
+    if "state" in decision.after and item.closed and item.gate in BY_SOURCE:
+        return "its source has closed it since"
     if item.closed != left_closed:
         return f"it has been {'closed' if item.closed else 'reopened'} since"
     return None

@@ -1,4 +1,13 @@
-"""Gives each record its text, and the names by which it is found when it arrives again."""
+"""Gives each record its text, and the names by which it is found when it arrives again.
+
+| Key                      | Leads to                             | Its digest is        |
+|--------------------------|--------------------------------------|----------------------|
+| url: alert: split:       | one item, for certain                | the latest record's  |
+| jira: id: text:          | items that identity.py has to weigh  | that, or - if passed |
+| was: alert:…@            | a version or notice that was seen    | that record's        |
+| ~ tag: re: awaited:      | items that are worth comparing       | empty                |
+| mail:                    | its thread, or one that awaits it    | the mail's, or empty |
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,8 +20,6 @@ from triagedesk.core.readers.ids import KEY
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock
 from triagedesk.storage.files import File
-from triagedesk.storage.messages import Message
-from triagedesk.storage.purges import Bar
 from triagedesk.storage.texts import Text
 
 TITLE_LENGTH = 300
@@ -88,7 +95,7 @@ def keyed(
             if record.kind == "alert":
                 repeat = repeats[key + digest] = repeats[key + digest] + 1
         elif name := record.external_id:
-            key = f"jira:{name}" if KEY.fullmatch(name) else _scoped(record, text.source)
+            key = f"jira:{name}" if KEY.fullmatch(name) else scoped(record, text.source)
             # One id on two different rows of a file is no id, unless it dates them as versions.
             if siblings.keys.get(key, (0, title))[1] != title and not record.updated_at:
                 key += f"~{fingerprint(record.title)}"
@@ -118,29 +125,7 @@ def hints(text: Text, dated: bool) -> list[str]:
     return [f"~{fingerprint(*parts, size=8)}" for parts in found]
 
 
-def bars(key: str, text: Text, dated: bool) -> list[Bar]:
-    """What keeps out a purged record's later versions, and not a stranger with its key."""
-    if not key.startswith(INFERRED):
-        return [("key", key)]
-    marks = (text.title, text.body, text.created_at[: len("2024-05-31")] if dated else "")
-    return [("key", f"{key} {mark}") for mark in marks if mark]
-
-
-def bars_of(arrival: Arrival) -> list[Bar]:
-    """Every bar that would keep it out. Those of format 10 are a key alone."""
-    record, text = arrival.record, arrival.text
-    plain = {arrival.key, _scoped(record, text.source), f"jira:{record.external_id}"}
-    marked = bars(arrival.key, text, bool(record.created_at))
-    if record.global_id:
-        plain = {arrival.key}
-    return [("record", arrival.digest), *marked, *(("key", key) for key in plain)]
-
-
-def bar_of(message: Message) -> Bar:
-    return "record", fingerprint(message.body, message.author, message.at)
-
-
-def _scoped(record: Record, source: str) -> str:
+def scoped(record: Record, source: str) -> str:
     return f"id:{source.casefold()}:{record.section}#{record.external_id}"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.text import storable
@@ -18,9 +18,10 @@ from triagedesk.core.intake.tally import Tally
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.suggestion import Suggestion
-from triagedesk.storage import clock, files, identities, items, messages, purges, texts
+from triagedesk.storage import clock, files, identities, index, items, messages, purges, texts
 from triagedesk.storage.files import File
 from triagedesk.storage.items import Item
+from triagedesk.storage.messages import Message
 
 if TYPE_CHECKING:
     from triagedesk.core.entities.entities import Entities
@@ -69,7 +70,7 @@ class Batch:
 
     def _plan(self) -> None:
         self.plan = MergePlan(self._store, self._writer.interpreter, self.arrivals, self._now)
-        self._reworded = [draft for draft in self.plan.changed if draft.text != draft.stored]
+        self._reworded = list(filter(_is_reworded, self.plan.changed))
         self._drafts = [*self.plan.new, *self._reworded]
         self.texts = [draft.text for draft in self._drafts]
 
@@ -99,6 +100,8 @@ class Batch:
             self._writer.index.put([draft.item.id for draft in self._drafts], indexed)
         for draft in plan.changed:
             self._update(draft)
+        # One with only new comments is indexed once at the end, however many batches bring them.
+        index.mark_stale(store, (each.number for each in plan.changed if not _is_reworded(each)))
         if self._reworded:
             self._writer.entities.stale([draft.number for draft in self._reworded])
         for draft in (*plan.new, *plan.changed):
@@ -133,13 +136,16 @@ class Batch:
             self.tally.closed += 1
         elif label:
             changes.move(item, "completed", "history")
-        elif item.kind == "pull_request" and not self._writer.interpreter.settings.pull_requests:
+        elif self._stays_aside(item):
             changes.set_aside(item)
         elif suggestion.auto_accept and not item.requires_approval:
             changes.confirm_type(item, "auto")
             changes.set_owner(item, item.owner, "auto")
             changes.leave_inbox(item)
             changes.log("accept", item, via="auto", changes={"type": item.type})
+
+    def _stays_aside(self, item: Item) -> bool:
+        return item.kind == "pull_request" and not self._writer.interpreter.settings.pull_requests
 
     def _update(self, draft: Draft) -> None:
         store, changes, planned = self._store, self._changes, draft.item
@@ -164,13 +170,36 @@ class Batch:
         if was_open and item.closed:
             self.tally.closed += fresh
             self.tally.closed_upstream += not fresh
-        # A mail thread is one request. A tracker's comments go on while its ticket is worked.
-        edited = (old.title, old.body, old.attached) != (new.title, new.body, new.attached)
-        if edited or (wrote and (new.kind == "mail" or not item.started)):
-            item.revision += edited or new.kind == "mail"
-            completeness = self._writer.lifecycle.readiness.completeness(new, item.type, item.id)
-            changes.reword(item, completeness, "the item was edited" if edited else "someone wrote")
+        if (
+            old.kind != new.kind
+            and item.in_triage
+            and not item.last_decision
+            and self._stays_aside(item)
+        ):
+            changes.set_aside(item)
+        self._reword(item, draft)
         changes.save()
+
+    def _reword(self, item: Item, draft: Draft) -> None:
+        """No approval covers words that came after it.
+
+        A mail thread is one request, so a reply stops its work as an edit does. A tracker's
+        comments go on while its ticket is worked, and work is not shown them.
+        """
+        old, new, changes = draft.stored, draft.text, self._changes
+        assert old
+        edited = (old.title, old.asked, old.attached) != (new.title, new.asked, new.attached)
+        if not edited and old.replies == new.replies:
+            return
+        why = "someone wrote" if old.replies != new.replies else "the item was edited"
+        item.revision += edited
+        if edited or not item.started:
+            completeness = self._writer.lifecycle.readiness.completeness(new, item.type, item.id)
+            changes.reword(item, completeness, why)
+        changes.save()
+        original = items.original_of(self._store, item)
+        if original is not item and not original.started:
+            changes.reword(original, original.completeness, f"#{item.id} has changed")
 
     def _relate(self, draft: Draft, other: int) -> None:
         """Merges the stray part of a thread, unless someone has decided on it. Else marks it."""
@@ -205,14 +234,36 @@ class Batch:
         store, item_id = self._store, draft.item.id
         for text in draft.superseded:
             texts.keep_revision(store, item_id, text)
-        for each in draft.attachments:
-            texts.attach(store, item_id, storable(each.name), storable(each.media_type), each.data)
-        if draft.conversation:
-            unsaved = list(draft.conversation.unsaved.values())
-            for new in (each for each in unsaved if not each.id):
-                new.item_id, new.ticket_id, new.received_at = item_id, item_id, self._started
-            messages.put(store, unsaved)
-            self.tally.messages += len(draft.heard)
+        for key, each in draft.attachments:
+            name, media_type = storable(each.name), storable(each.media_type)
+            texts.attach(store, item_id, name, media_type, each.data, key)
+        if conversation := draft.conversation:
+            for message in conversation.new:
+                message.item_id = message.ticket_id = item_id
+            unsaved = [*conversation.new, *conversation.edited.values()]
+            messages.put(store, (replace(each, received_at=self._started) for each in unsaved))
+            self.tally.messages += len(conversation.new)
+            for message in unsaved:
+                if message.item_id != item_id:
+                    self._follow_split(message)
+
+    def _follow_split(self, edited: Message) -> None:
+        """A message that was split off has been edited at its source."""
+        store, (item,) = self._store, items.get_many(self._store, [edited.item_id])
+        if edited.opens:
+            text = texts.get_many(store, [item.id])[item.id]
+            texts.keep_revision(store, item.id, text)
+            texts.put(store, {item.id: replace(text, body=edited.body)})
+            item.revision += 1
+        self._changes.reword(item, item.completeness, "the item was edited")
+        self._changes.save()
+        index.mark_stale(store, [item.id])
+
+
+def _is_reworded(draft: Draft) -> bool:
+    assert draft.stored
+    replies = draft.text.replies if draft.text.kind == "mail" else draft.stored.replies
+    return replace(draft.text, replies=replies, earlier="") != draft.stored
 
 
 def _origin(draft: Draft) -> dict[str, object]:

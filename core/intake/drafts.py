@@ -29,9 +29,9 @@ class Draft:
     what: str = ""
     """That change, in a word or two for its history."""
     superseded: list[Text] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
+    attachments: list[tuple[str, Attachment]] = field(default_factory=list)
+    """Each with the key of the record that brought it."""
     conversation: Conversation | None = None
-    heard: list[Message] = field(default_factory=list)
     firings: int = 0
     recurred: bool = False
     """It was reopened upstream or fired anew, whatever has happened since."""
@@ -63,7 +63,14 @@ class Draft:
             created_at=(new if dated else old).created_at,
             replies=old.replies,
         )
-        self.attachments += arrival.record.attachments
+        self.attach(arrival)
+
+    def attach(self, arrival: Arrival) -> None:
+        self.attachments += ((arrival.key, each) for each in arrival.record.attachments)
+
+    @property
+    def heard(self) -> list[Message]:
+        return self.conversation.new if self.conversation else []
 
 
 def _unstated(fields: dict[str, str], stated: Collection[str]) -> dict[str, str]:
@@ -98,7 +105,8 @@ class Drafts:
         self._items: dict[int, Item] = {}
         self._drafts: dict[int, Draft] = {}
         self._renamed: set[tuple[str, int]] = set()
-        self._made: dict[int, set[str]] = {}
+        self._keys_of: dict[int, set[str]] = {}
+        self._read_whole: set[int] = set()
         self.dropped: list[Identity] = []
         self.new: list[Draft] = []
 
@@ -132,7 +140,8 @@ class Drafts:
         record, text, number = arrival.record, arrival.text, -1 - len(self.new)
         item = Item(source_by=arrival.source_by, dated=bool(record.created_at))
         text = text if text.created_at else replace(text, created_at=self._now)
-        draft = Draft(number, item, text, attachments=list(record.attachments))
+        draft = Draft(number, item, text)
+        draft.attach(arrival)
         self._items[number], self._drafts[number] = item, draft
         self.new.append(draft)
         self.note(draft, arrival, "received")
@@ -148,6 +157,16 @@ class Drafts:
         if not arrival.record.is_comment:
             item.url = arrival.record.url or item.url
             item.file_id = arrival.file.id if arrival.file else item.file_id
+
+    def keep(self, draft: Draft, text: Text) -> bool:
+        """Keeps words that the item does not show, unless it holds them already."""
+        versions = (draft.text, *draft.superseded)
+        if any(each.title == text.title and text.body in each.body for each in versions):
+            return False
+        if draft.stored and texts.has_revision(self.store, draft.number, text):
+            return False
+        draft.superseded.append(text)
+        return True
 
     def conversation(self, draft: Draft) -> Conversation:
         if draft.conversation is None:
@@ -166,22 +185,21 @@ class Drafts:
         return self._numbered.get(external_id or "", [])
 
     def names_of(self, number: int) -> list[Identity]:
-        if number not in self._made or (number > 0 and "" not in self._made[number]):
-            keys = self._made.setdefault(number, set())
-            keys.add("")  # says that its stored names have been read
-            for each in identities.of_items(self.store, [number]) if number > 0 else ():
+        keys = self._keys_of.setdefault(number, set())
+        if number > 0 and number not in self._read_whole:
+            self._read_whole.add(number)
+            for each in identities.of_items(self.store, [number]):
                 if each not in self.dropped:
                     self._names.setdefault(each.key, {}).setdefault(number, each)
                     keys.add(each.key)
-        found = (self._names.get(key, {}).get(number) for key in self._made[number])
-        return [each for each in found if each]
+        return [self._names[key][number] for key in keys if number in self._names[key]]
 
     def name(self, key: str, number: int, digest: str = "", when: str | None = None) -> None:
         name, names = Identity(key, number, digest, when), self._names.setdefault(key, {})
         if names.get(number) != name:
             names[number] = name
             self._renamed.add((key, number))
-            self._made.setdefault(number, set()).add(key)
+            self._keys_of.setdefault(number, set()).add(key)
 
     def unname(self, name: Identity) -> None:
         del self._names[name.key][name.item_id]

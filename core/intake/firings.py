@@ -1,5 +1,7 @@
 """Takes in a notice of an alert. Each distinct one counts once, in whatever order they arrive."""
 
+from datetime import timedelta
+
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Drafts
 from triagedesk.core.intake.upstream import Interpreter
@@ -21,7 +23,7 @@ class Firings:
             draft = drafts.add(arrival)
             self._interpreter.follow(draft, arrival)
             return self._name(arrival, draft.number, started)
-        number, latest = names[0].item_id, names[0].updated_at
+        number, latest = names[0].item_id, _past(names[0].updated_at)
         # A notice with no time looks the same at every firing.
         turns = not started and drafts.item(number).closed_upstream != record.resolved
         if drafts.named(_notice(arrival)) and not (turns and arrival.whole_file):
@@ -29,13 +31,16 @@ class Firings:
         draft = drafts.get(number)
         earlier = bool(started and latest and started < latest)
         if record.follow_up:
+            drafts.keep(draft, arrival.text)
             drafts.note(draft, arrival, "follow-up")
             return self._name(arrival, number, latest)
         anew = not record.resolved and not earlier and (started is None or started != latest)
         draft.firings += not record.resolved
+        shown = draft.text
         if anew:
             draft.recurred = True
             draft.rewrite(arrival)
+        drafts.keep(draft, shown if anew else arrival.text)
         if anew or (record.resolved and not earlier):
             self._interpreter.follow(draft, arrival)
         drafts.note(draft, arrival, "resolved" if record.resolved else "fired again")
@@ -49,7 +54,12 @@ class Firings:
 
 def _started(arrival: Arrival) -> str | None:
     when = arrival.record.fired_at or arrival.record.created_at
-    return clock.stamp(when) if when else None
+    return _past(clock.stamp(when)) if when else None
+
+
+def _past(stamp: str | None) -> str | None:
+    """A time well in the future would make every later notice look like an old one."""
+    return stamp if stamp and stamp <= clock.after(timedelta(days=1)) else None
 
 
 def _notice(arrival: Arrival) -> str:

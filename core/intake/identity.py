@@ -22,7 +22,8 @@ _TITLE = (-2, -0.5, 1, 2)
 _BODY = (-1, 0, 1, 2)
 _CREATED = (-4.25, -1, 1.25, 1.75)
 _SHORT_BODY = 12
-_OTHER_AUTHOR = -0.5
+_OTHER_AUTHOR, _OTHER_AUTHOR_AND_BODY = -0.5, -2.25
+"""Exports name one person in many ways, so the author alone says little."""
 _SAME_INNER_ID = 4
 _INNER_IDS = ("id", "Issue id", "node_id", "sys_id")
 """Fields with a tracker's own id for a ticket, which outlasts a move."""
@@ -133,15 +134,15 @@ def _evidence(arrival: Arrival, draft: Draft) -> float:
     score = 0.0
     if arrival.titled:
         score += _TITLE[comparing.of_titles(old.title, new.title)]
-    if old.body and new.body:
-        most = Agreement.SAME if len(new.body) >= _SHORT_BODY else Agreement.ALIKE
-        score += _BODY[min(comparing.of_texts(old.body, new.body), most)]
+    body = comparing.of_texts(old.body, new.body) if old.body and new.body else None
+    if body is not None:
+        score += _BODY[body if len(new.body) >= _SHORT_BODY else min(body, Agreement.ALIKE)]
     if (born := _born(arrival, item)) is not None:
         if born < Agreement.ALIKE and not (new.external_id and old.external_id):
             return -inf
         score += _CREATED[born]
     if old.author and new.author and old.author != new.author:
-        score += _OTHER_AUTHOR
+        score += _OTHER_AUTHOR if body != Agreement.UNLIKE else _OTHER_AUTHOR_AND_BODY
     # Two sites both count their own ids from 10000, so this only backs up other evidence.
     return score + _SAME_INNER_ID if agree and score > 0 else score
 

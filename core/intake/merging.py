@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.intake import firings, threads
-from triagedesk.core.intake.arrivals import Arrival, bar_of, bars_of, hints
+from triagedesk.core.intake import bars, firings, threads
+from triagedesk.core.intake.arrivals import Arrival, hints
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.intake.firings import Firings
 from triagedesk.core.intake.threads import Threads
@@ -24,7 +24,7 @@ class MergePlan:
         self.tainted: set[str] = set()
         """The digests of files that hold something purged."""
         if self._purges:
-            arrivals = [each for each in arrivals if self._admits(each)]
+            arrivals = list(filter(None, map(self._admitted, arrivals)))
         numbers = {e.text.external_id or "" for e in arrivals if e.record.kind not in _OWN_RULES}
         keys = [key for each in arrivals for key in _keys(each)]
         self.drafts = drafts = Drafts(store, keys, numbers - {""}, now)
@@ -35,11 +35,11 @@ class MergePlan:
         for arrival in _parents_first(arrivals):
             known = len(drafts.new)
             number, changed = takers.get(arrival.record.kind, tickets.take)(arrival)
-            self._numbers[id(arrival)] = number
+            self._numbers[id(arrival.text)] = number
             if len(drafts.new) == known and not arrival.record.is_comment:
                 self.updated += changed
                 self.unchanged += not changed
-        self.labels = {self._numbers[id(each)]: each.label for each in arrivals if each.label}
+        self.labels = {self._numbers[id(each.text)]: each.label for each in arrivals if each.label}
         self.new, self.changed = drafts.new, drafts.changed
         earlier = (
             texts.earlier(store, (each.number for each in self.changed)) if self.changed else {}
@@ -47,19 +47,19 @@ class MergePlan:
         for draft in (*self.new, *self.changed):
             _gather(draft, earlier.get(draft.number, ""))
 
-    def _admits(self, arrival: Arrival) -> bool:
-        """A purged item's comments are kept out too, wherever they turn up."""
+    def _admitted(self, arrival: Arrival) -> Arrival | None:
+        """Without what was purged: all of it, or comments that were split off from it."""
         record, store = arrival.record, self._store
         said = record.messages or ()
-        barred = [purges.barring(store, [bar_of(each)]) for each in said]
-        whole = purges.barring(store, bars_of(arrival)) or (record.is_comment and barred[0])
+        barred = [purges.barring(store, bars.of_message(arrival.text, each)) for each in said]
+        whole = purges.barring(store, bars.against(arrival)) or (record.is_comment and barred[0])
         if arrival.file and (whole or any(barred)):
             self.tainted.add(arrival.file.digest)
         if whole:
             self.purged.append((arrival, whole))
-        elif any(barred):
-            record.messages = tuple(m for m, by in zip(said, barred, strict=True) if not by)
-        return not whole
+            return None
+        left = tuple(each for each, by in zip(said, barred, strict=True) if not by)
+        return replace(arrival, record=replace(record, messages=left)) if any(barred) else arrival
 
     def holds(self) -> bool:
         """False if some of the same has been taken in since, or anything has been purged."""
@@ -69,7 +69,7 @@ class MergePlan:
         for each, item_id in self.purged:
             if each is arrival:
                 raise Refused(f"this was purged as item {item_id}, and is not taken in again")
-        return self.drafts.item_id(self._numbers[id(arrival)])
+        return self.drafts.item_id(self._numbers[id(arrival.text)])
 
 
 _OWN_RULES = {"mail": threads.keys, "alert": firings.keys}
@@ -107,6 +107,7 @@ def _gather(draft: Draft, earlier: str) -> None:
     said += (f"{each.title}\n{each.body}" for each in draft.superseded)
     if draft.conversation:
         own = [each for each in draft.conversation.messages if each.item_id in (0, draft.number)]
-        replies = "\n\n".join(each.body for each in own if not each.opens)
-        said += (f"{each.earlier}\n{each.quoted}" for each in own if each.earlier or each.quoted)
+        replies = "\n\n".join(each.body for each in own if not (each.opens or each.automatic))
+        said += (part for each in own for part in (each.earlier, each.quoted))
+        said += (each.body for each in own if each.automatic)
     draft.text = replace(draft.text, replies=replies, earlier="\n".join(filter(None, said)))

@@ -12,6 +12,7 @@ Anything else is kept, and disturbs nobody.
 
 from dataclasses import dataclass
 
+from triagedesk.core.decisions.kinds import TRIAGING
 from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import clock, decisions, evidence, items
 from triagedesk.storage.driver import Store
@@ -35,7 +36,8 @@ def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None
     changes.set_upstream(item, news.upstream)
     closes = item.closed_upstream and not was_closed
     reopens = news.recurred and not item.closed_upstream
-    if reopens or _standing(was) != _standing(item.upstream):
+    moved = _standing(was) != _standing(item.upstream)
+    if reopens or (moved and not decisions.by_a_person(store, item.id, TRIAGING, item.rules_from)):
         item.rules_from = decisions.next_id(store)
     told = news.wrote or news.recurred
     if closes and not item.closed:

@@ -36,6 +36,11 @@ class Restater:
                 for item in items.get_many(store, batch):
                     now = self._interpreter.read(stored[item.id], resolved=item.resolved)
                     # Only what the old meaning closed comes back, and as nobody's regression.
-                    back = item.gate in BY_SOURCE and not (now and now.state == "closed")
+                    back = (
+                        item.gate in BY_SOURCE
+                        and item.closed_upstream
+                        and item.type_by != "history"
+                    )
+                    back = back and not (now and now.state == "closed")
                     news.follow(store, changes, item, News(now, recurred=back, history=True))
         store.set_fact(_APPLIED, json.dumps(meanings))

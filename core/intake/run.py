@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -160,8 +161,7 @@ class Import:
         file.source = options.source or source_of(self._store, Path(file.path), self._inbox, head)
         position, key = self._predecessor(file, head)
         arrivals = keyed(chain(head, records), file.source, options.source, file)
-        # The first rows are all keyed before any is placed, so that each knows of the others.
-        for number, arrival in enumerate(chain(list(islice(arrivals, len(head))), arrivals), 1):
+        for number, arrival in enumerate(_read_ahead(arrivals), 1):
             if len(head) == 1:
                 arrival.whole_file, arrival.text.file_name = True, Path(file.path).name
             # An id that was cut short can be that of an earlier row, which keeps its item.
@@ -211,6 +211,20 @@ class Import:
             cause = f"it could not be read ({type(error).__name__}: {error})"
         file.status, file.error = "failed", storable(cause)
         self.tally.failures.append(Failure(file.path, file.error))
+
+
+def _read_ahead(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+    """So that each row is placed knowing of those that follow it."""
+    ahead: deque[Arrival] = deque()
+    try:
+        for arrival in arrivals:
+            ahead.append(arrival)
+            if len(ahead) > BATCH_RECORDS or arrival.record.kind == "mail":
+                yield ahead.popleft()
+    except _Unreadable:
+        yield from ahead
+        raise
+    yield from ahead
 
 
 def _was_renamed(copy: File, file: File) -> bool:

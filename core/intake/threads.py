@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
-from email.utils import getaddresses
 
 from triagedesk.core.intake import comparing
 from triagedesk.core.intake.arrivals import NO_TITLE, Arrival, fingerprint, joined
@@ -31,7 +30,8 @@ _NOISE = re.compile(
 _TAG = re.compile(r"\[([^\]]{0,30}(?:#\s?\d+|[A-Za-z][ :-]{1,2}\d{2,})[^\]]{0,20})\]")
 _LATELY = timedelta(days=60)
 """How long a reply with no known parent can follow the same people's mail with its subject."""
-_MOST_RECIPIENTS = 5
+_MOST_RECIPIENTS, _LONGEST_HEADER = 5, 600
+_ADDRESS = re.compile(r"[\w.+'=-]+@[\w.-]+")
 
 
 def keys(arrival: Arrival) -> list[str]:
@@ -43,7 +43,8 @@ def subject_keys(mail: Text) -> list[str]:
 
 
 def address(author: str | None) -> str | None:
-    return next((each for _, each in getaddresses([author or ""]) if "@" in each), author)
+    found: list[str] = _ADDRESS.findall((author or "")[:_LONGEST_HEADER])
+    return found[-1] if found else author
 
 
 class Threads:
@@ -87,7 +88,7 @@ class Threads:
                 return True
             if body in text.body:
                 draft.superseded.append(text)
-                draft.attachments += arrival.record.attachments
+                draft.attach(arrival)
                 draft.arrival, draft.what = draft.arrival or arrival, draft.what or "another copy"
                 self._drafts.name(name.key, name.item_id, arrival.digest, name.updated_at)
                 return True
@@ -127,9 +128,9 @@ class Threads:
             )
         else:
             message = replace(_message(new, arrival.key), automatic=record.automatic)
-            draft.heard.append(conversation.add(message))
+            conversation.add(message)
         draft.text = replace(draft.text, attached=joined(old.attached, new.attached))
-        draft.attachments += record.attachments
+        draft.attach(arrival)
         self._drafts.note(draft, arrival, "auto-reply" if record.automatic else "reply")
         return draft
 
@@ -138,10 +139,14 @@ class Threads:
         draft, text = self._drafts.get(name.item_id), arrival.text
         conversation = self._drafts.conversation(draft)
         if held := conversation.with_key(name.key):
-            held[-1].key, held[-1].quoted = arrival.key, text.quoted
+            held[-1].key, held[-1].quoted, held[-1].attached = (
+                arrival.key,
+                text.quoted,
+                text.attached,
+            )
             conversation.edit(held[-1], text.body, held[-1].earlier)
             draft.text = replace(draft.text, attached=joined(draft.text.attached, text.attached))
-            draft.attachments += arrival.record.attachments
+            draft.attach(arrival)
         else:
             draft.superseded.append(draft.text)
             draft.rewrite(arrival)
@@ -151,7 +156,10 @@ class Threads:
 
 
 def _message(mail: Text, key: str | None) -> Message:
-    return Message(mail.body, address(mail.author), mail.created_at or None, key, mail.quoted)
+    author = address(mail.author)
+    return Message(
+        mail.body, author, mail.created_at or None, key, mail.quoted, attached=mail.attached
+    )
 
 
 def _is_reply(arrival: Arrival) -> bool:
@@ -194,7 +202,7 @@ def _pairs(mail: Text) -> list[str]:
     if not (subject := _subject(mail.title)):
         return []
     sender = (address(mail.author) or "").casefold()
-    others = [each.casefold() for _, each in getaddresses([mail.fields.get("to", "")])] or [""]
+    others = _ADDRESS.findall(mail.fields.get("to", "")[:_LONGEST_HEADER].casefold()) or [""]
     pairs = (sorted((sender, other)) for other in others[:_MOST_RECIPIENTS])
     return [f"re:{fingerprint(subject, *pair, size=8)}" for pair in pairs]
 

@@ -8,10 +8,10 @@ from triagedesk.core.intake.arrivals import TRACKED, Arrival, hints
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.readers.dates import NO_ZONE
-from triagedesk.storage import clock, texts
+from triagedesk.storage import clock
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.items import Item
-from triagedesk.storage.texts import Revision, Text
+from triagedesk.storage.texts import Text
 
 _OUTDATED = "-"
 """The digest under a name that has not seen the item's latest version."""
@@ -35,9 +35,10 @@ class Tickets:
                 # Or a version from between the two would pass as newer.
                 drafts.name(arrival.key, held.item_id, held.digest, earliest)
             return held.item_id, False
-        draft, doubt = self._continued(arrival) or self._stand_in(arrival), None
+        draft, doubt = self._continued(arrival), None
         if draft is None:
             draft, doubt = identity.find(drafts, arrival)
+            draft = self._stand_in(arrival, draft) or draft
         if draft is None:
             draft = drafts.add(arrival)
             draft.doubt = doubt
@@ -53,7 +54,7 @@ class Tickets:
             return draft.number, False
         changed = self._revise(draft, arrival)
         if changed:
-            self._outdate(names, arrival)
+            self._outdate(names)
         self._name(draft, arrival, earliest)
         return draft.number, changed
 
@@ -117,26 +118,16 @@ class Tickets:
 
     def _keep(self, draft: Draft, arrival: Arrival, earliest: str | None) -> None:
         """An older version changes nothing, but what only it says is kept."""
-        drafts, text = self._drafts, arrival.text
-        versions: list[Text | Revision] = [draft.text, *draft.superseded]
-        versions += texts.revisions(drafts.store, draft.number)
-        held = any(each.title == text.title and text.body in each.body for each in versions)
-        if not held:
-            draft.superseded.append(text)
-        if self._hear(draft, arrival, outdated=True) or not held:
+        if self._drafts.keep(draft, arrival.text) | self._hear(draft, arrival, outdated=True):
             draft.arrival, draft.what = draft.arrival or arrival, draft.what or "earlier version"
-        drafts.name(f"was:{arrival.digest}", draft.number, arrival.digest, earliest)
+        self._drafts.name(f"was:{arrival.digest}", draft.number, arrival.digest, earliest)
 
     def _hear(self, draft: Draft, arrival: Arrival, outdated: bool = False) -> bool:
         """Whether its conversation has changed."""
         # Bugzilla and Zendesk give the description again as the first comment.
         said = [each for each in arrival.record.messages or () if each.body != draft.text.body]
-        if not said:
-            return False
-        conversation = self._drafts.conversation(draft)
-        before = [each.body for each in conversation.unsaved.values()]
-        draft.heard += conversation.hear(map(self._interpreter.marked, said), outdated)
-        return before != [each.body for each in conversation.unsaved.values()]
+        marked = map(self._interpreter.marked, said)
+        return bool(said) and self._drafts.conversation(draft).hear(marked, outdated)
 
     def _comment(self, arrival: Arrival) -> tuple[int, bool]:
         """One that came apart from its ticket. If that is not here, an item stands in for it."""
@@ -151,25 +142,25 @@ class Tickets:
         else:
             draft = drafts.add(replace(arrival, text=replace(text, kind="ticket")))
             drafts.name(awaited(text), draft.number)
-        if not drafts.named(arrival.key):
             drafts.name(arrival.key, draft.number, _OUTDATED)
         if heard := self._hear(draft, arrival):
             drafts.note(draft, arrival, "comment")
         return draft.number, heard
 
-    def _stand_in(self, arrival: Arrival) -> Draft | None:
-        """The item that has held this ticket's comments until now."""
+    def _stand_in(self, arrival: Arrival, found: Draft | None) -> Draft | None:
+        """The item that has held this ticket's comments until now, unless another was `found`."""
         record, text = arrival.record, arrival.text
         ticket = Item(
             kind=text.kind, source=text.source, url=record.url, source_by=arrival.source_by
         )
         for name in self._drafts.named(awaited(text)):
-            if _may_have_comments(ticket, text, self._drafts.item(name.item_id).source):
+            source = self._drafts.item(name.item_id).source
+            if found.number == name.item_id if found else _may_have_comments(ticket, text, source):
                 self._drafts.unname(name)
                 return self._drafts.get(name.item_id)
         return None
 
-    def _outdate(self, names: list[Identity], arrival: Arrival) -> None:
+    def _outdate(self, names: list[Identity]) -> None:
         """Its earlier versions are no longer what it holds, under whichever name they come."""
         for name in names:
             if name.key.startswith("~"):
@@ -192,4 +183,4 @@ def _may_have_comments(ticket: Item, text: Text, source: str) -> bool:
     """It is of that source; or it does not say where it lives, and it counts its comments."""
     if ticket.source.casefold() == source.casefold():
         return ticket.kind in TRACKED
-    return not ticket.url and ticket.source_by != "record" and "comments" in text.fields
+    return not ticket.url and not ticket.source_by and "comments" in text.fields

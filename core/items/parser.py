@@ -142,7 +142,7 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
         states = tuple(value for value in values if value.lower() in ("open", "closed"))
         words = tuple(value for value in values if value not in states)
         said = Term("upstream", words, "status resolution closed_as")
-        return Term("upstream", states, "state", others=(said,))
+        return Term("upstream", states, "state", others=(said, Term("field", words, "upstream")))
     if name in COLUMNS:
         if name in CHOICES:
             values = [_choice(name, value) for value in values]

@@ -5,15 +5,17 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import counted
 from triagedesk.core.intake.threads import THREAD
 from triagedesk.core.readers.records import Record
-from triagedesk.storage import clock, events, identities, index, messages
+from triagedesk.storage import clock, events, identities, index, messages, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
+from triagedesk.storage.messages import Message
 
 if TYPE_CHECKING:
     from triagedesk.core.intake.intake import Intake
@@ -57,7 +59,9 @@ class Splitter:
             homes = {each.item_id for each in moved}
             messages.put(store, [replace(first, item_id=new, opens=True)])
             messages.put(store, (replace(each, item_id=new) for each in later))
-            keys = {each.key for each in moved} if is_mail else set()
+            keys = {each.key for each in moved if each.key and is_mail}
+            self._move_attached(moved, homes, new)
+            texts.move_attachments(store, homes, keys, new)
             names = [each for each in identities.of_items(store, homes) if each.key in keys]
             identities.remove(store, names)
             identities.put(store, (each._replace(item_id=new) for each in names))
@@ -66,6 +70,14 @@ class Splitter:
             events.append(store, (("split", number, {"what": what}) for number, what in told))
         self._catch_up()
         return self._items.get(item.id), self._items.get(new)
+
+    def _move_attached(self, moved: list[Message], homes: set[int], new: int) -> None:
+        if parts := [each.attached for each in moved if each.attached]:
+            stored = texts.get_many(self._store, [*homes, new])
+            for home, part in product(homes, parts):
+                stored[home].attached = stored[home].attached.replace(part, "").strip()
+            stored[new].attached = "\n\n".join(parts)
+            texts.put(self._store, stored)
 
 
 def _headline(body: str) -> str:

@@ -16,7 +16,7 @@ from triagedesk.storage.messages import Message
 
 _KEYS = WORDS["comments"]
 COLUMNS = frozenset(all_folded(_KEYS["columns"]))
-_LISTS = frozenset(_KEYS["lists"])
+_LISTS, _BODIES = frozenset(_KEYS["lists"]), frozenset(_KEYS["body"])
 _JIRA_CELL = re.compile(r"([^;\n]{6,40});([^;\n]{0,120});(.*)", re.DOTALL)
 _JOURNAL_ENTRY = re.compile(
     r"(?m)^(\d[\d/.-]{7,9} \d\d?:\d\d\S*(?: [AP]M)?) - (.+?) \([\w ]+\)\r?$"
@@ -27,18 +27,22 @@ Words = Callable[[Any], str]
 """Gives the text of a JSON value."""
 
 
-def take(ticket: dict[str, Any], words: Words) -> tuple[Message, ...] | None:
-    """Removes the comments from a ticket's object. None if it does not hold its conversation."""
-    found: list[Message] | None = None
-    fields = ticket.get("fields")
-    for holder in (ticket, fields) if isinstance(fields, dict) else (ticket,):
-        for key in _LISTS.intersection(holder):
-            if (entries := _entries(holder[key])) is not None:
-                del holder[key]
-                found = [*(found or ()), *filter(None, (_message(e, words) for e in entries))]
-    if found is None:
-        return () if ticket.get("comments") == 0 else None
-    return tuple(found)
+def taken_from(
+    ticket: dict[str, Any], words: Words
+) -> tuple[dict[str, Any], tuple[Message, ...] | None]:
+    """The rest of a ticket's object, and its comments: None if it does not hold them."""
+    rest, found = dict(ticket), None
+    if isinstance(ticket.get("fields"), dict):
+        rest["fields"], found = taken_from(ticket["fields"], words)
+    for key in sorted(_LISTS.intersection(ticket)):
+        if (entries := _entries(rest[key])) is None:
+            continue
+        found = (*(found or ()), *filter(None, (_message(each, words) for each in entries)))
+        # What has no key that we know a body by stays, to become fields.
+        rest[key] = [e for e in entries if isinstance(e, dict) and _BODIES.isdisjoint(e)]
+        if not rest[key]:
+            del rest[key]
+    return rest, () if found is None and ticket.get("comments") == 0 else found
 
 
 def alone(value: dict[str, Any], words: Words) -> Record | None:

@@ -1,7 +1,7 @@
 """Finds which column or key plays which role, and makes a record of each row."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from triagedesk.core.base.errors import InputError
@@ -59,6 +59,7 @@ class Layout:
         self._picked = [(name, self._places.get(folded(name), ())) for name in columns.pick]
         mapped = {key for role, key in self._roles.items() if role != "source"}
         talk = {key: at for key, at in self._places.items() if key in comments.COLUMNS - mapped}
+        self._talk = {self._names[places[0]]: places for places in talk.values()}
         self._comments = [place for places in talk.values() for place in places]
         self._fields = [
             (_field_name(self._names[places[0]]), places)
@@ -129,6 +130,10 @@ class Layout:
         else:
             found = (each for cell in cells.values() for each in comments.in_cell(cell, dates))
             record.messages = tuple(found)
+            record.with_comments = lambda: (
+                record.fields
+                | {name: cell for name, at in self._talk.items() if (cell := _cell(row, at))}
+            )
 
 
 def _field_name(name: str) -> str:
@@ -169,11 +174,15 @@ class LaidRow(NamedTuple):
     layout: Layout
     row: Row
     messages: tuple[Message, ...] | None = None
+    whole: "Callable[[], LaidRow] | None" = None
+    """Gives the row as it was before that."""
 
     def record(self, dates: Dates) -> Record:
         record = self.layout.record(self.row, dates)
         if self.messages is not None:
             record.messages = (*self.messages, *(record.messages or ()))
+        if whole := self.whole:
+            record.with_comments = lambda: whole().record(dates).fields
         return record
 
 

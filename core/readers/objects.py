@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import alerts, comments, layout, limits
-from triagedesk.core.readers.layout import USUAL, LaidRow, Layout
+from triagedesk.core.readers.layout import USUAL, LaidRow, Layout, Row
 from triagedesk.core.readers.read_errors import Faults
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
@@ -23,8 +23,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE = 200
 
 Pairs = list[tuple[str, str]]
-Flattened = tuple[Pairs, tuple[Message, ...] | None]
-"""A ticket's scalars, and its comments."""
+Flattened = tuple[Pairs, tuple[Message, ...] | None, dict[str, Any]]
+"""A ticket's scalars, its comments, and the object that they came from."""
 
 
 def records(values: Iterable[Any], columns: Columns) -> Iterator[Record]:
@@ -54,8 +54,8 @@ def _taken_apart(value: Any) -> Record | Flattened | None:
         return shape(dict(_gathered(flattened(value))))
     if comment := comments.alone(value, _words):
         return comment
-    messages = comments.take(value, _words)
-    return (pairs, messages) if (pairs := flattened(value)) else None
+    rest, messages = comments.taken_from(value, _words)
+    return (pairs, messages, value) if (pairs := flattened(rest)) else None
 
 
 def _words(value: Any) -> str:
@@ -80,13 +80,21 @@ def _rows(found: Iterator[Record | Flattened], columns: Columns) -> Iterator[Lai
         if isinstance(each, Record):
             yield each
             continue
-        pairs, messages = each
-        header, row = zip(*pairs, strict=True)
-        meaning = layout_of(header, columns)
-        if not meaning.has_text:
-            meaning = layout_of((*header, columns.body or "body"), columns)
-            row = (*row, "\n".join(f"{key}: {value}" for key, value in pairs))
-        yield LaidRow(meaning, row, messages)
+        pairs, messages, value = each
+        whole = partial(_laid_whole, value, columns) if messages else None
+        yield LaidRow(*_laid(pairs, columns), messages, whole)
+
+
+def _laid(pairs: Pairs, columns: Columns) -> tuple[Layout, Row]:
+    header, row = zip(*pairs, strict=True)
+    if (meaning := layout_of(header, columns)).has_text:
+        return meaning, row
+    listed = "\n".join(f"{key}: {value}" for key, value in pairs)
+    return layout_of((*header, columns.body or "body"), columns), (*row, listed)
+
+
+def _laid_whole(value: dict[str, Any], columns: Columns) -> LaidRow:
+    return LaidRow(*_laid(flattened(value), columns))
 
 
 @lru_cache(maxsize=256)

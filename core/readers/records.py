@@ -1,5 +1,6 @@
 """What every reader yields, whatever the format."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -63,6 +64,8 @@ class Record:
     """Global ids of earlier messages in the same thread, the nearest last."""
     messages: tuple[Message, ...] | None = None
     """Its comments. None if the source does not say what they are."""
+    with_comments: Callable[[], dict[str, str]] | None = field(default=None, compare=False)
+    """Gives its fields with its comments among them, as the purges of format 10 knew it."""
     is_comment: bool = False
     """It is only `messages`, for the ticket that its ids name."""
     automatic: bool = False

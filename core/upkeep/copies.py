@@ -8,11 +8,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.progress import Progress
-from triagedesk.core.intake import arrivals, originals
+from triagedesk.core.intake import arrivals, bars, originals
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.readers.formats import read_file
@@ -32,24 +33,18 @@ def bar(store: Store, item: Item) -> list[Path]:
     """Inside a transaction: bars the item's records, and gives the files known to hold them."""
     arrived = [each for each in identities.of_items(store, [item.id]) if each.digest]
     known = purges.files_of(store, item.id)
-    bars: list[Bar] = [("record", each.digest) for each in arrived]
-    # A short undated remark, such as "+1", may be any ticket's.
-    said = messages.of_ticket(store, item.id)
-    bars += [
-        arrivals.bar_of(m)
-        for m in said
-        if m.item_id == item.id and (m.at or len(m.body) >= _TELLING)
-    ]
+    found: list[Bar] = [("record", each.digest) for each in arrived]
+    said = [each for each in messages.of_ticket(store, item.id) if each.item_id == item.id]
+    tickets = texts.get_many(store, {item.id, *(each.ticket_id for each in said)})
+    found += (mark for each in said for mark in bars.of_message(tickets[each.ticket_id], each))
     if item.kind != "alert":  # which must still be heard when it fires anew
         keys = {each.key for each in arrived}
         keys |= {file.last_key for file in known if file.last_key and _alone(file)}
-        text = texts.get_many(store, [item.id])[item.id]
-        earlier = texts.revisions(store, item.id)
+        text, earlier = tickets[item.id], texts.revisions(store, item.id)
         versions = [text, *(replace(text, title=each.title, body=each.body) for each in earlier)]
-        bars += [
-            b for key in keys for each in versions for b in arrivals.bars(key, each, item.dated)
-        ]
-    purges.bar(store, item.id, bars)
+        for key, version in product((key for key in keys if not key.startswith("was:")), versions):
+            found += bars.of_version(key, version, item.dated)
+    purges.bar(store, item.id, found)
     purges.taint(store, (file.digest for file in known))
     return [Path(file.path) for file in known]
 
@@ -63,10 +58,10 @@ def search(store: Store, progress: Progress | None) -> list[Path]:
             suspect = file.digest in tainted or _may_hold(store, file)
             held, quotes = {}, False
             for each in _arrivals(store, file, Path(scratch)) if suspect else ():
-                if item_id := purges.barring(store, arrivals.bars_of(each)):
+                if item_id := purges.barring(store, bars.against(each)):
                     held[each.key, each.digest] = item_id
-                said = map(arrivals.bar_of, each.record.messages or ())
-                quotes = quotes or any(purges.barring(store, [bar]) for bar in said)
+                said = (bars.of_message(each.text, one) for one in each.record.messages or ())
+                quotes = quotes or any(purges.barring(store, marks) for marks in said)
             if held or quotes or file.digest in tainted:
                 found.append(Path(file.path))
                 with store.write():

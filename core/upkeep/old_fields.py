@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -10,6 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from triagedesk.core.base.progress import batches
+from triagedesk.core.decisions.kinds import TRIAGING
 from triagedesk.core.intake import arrivals, news, originals, threads
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.upstream import Interpreter
@@ -28,8 +29,8 @@ from triagedesk.storage.texts import Text
 log = logging.getLogger(__name__)
 _BATCH, _TOLD_EVERY = 200, 20_000
 
-Said = Mapping[tuple[str | None, str], Sequence[Message]]
-"""The comments of each ticket in a file, by its id and title."""
+Said = Mapping[tuple[str | None, str], list[Sequence[Message]]]
+"""The comments of each ticket in a file that has this id and title."""
 
 
 def convert(lifecycle: Lifecycle, interpreter: Interpreter) -> None:
@@ -39,7 +40,7 @@ def convert(lifecycle: Lifecycle, interpreter: Interpreter) -> None:
         said: Said | None = None
         for batch in batches([item_id for item_id, _ in theirs], _BATCH):
             if said is None and any(map(_talk, texts.get_many(store, batch).values())):
-                said = dict(_read_again(store, file_id))
+                said = _read_again(store, file_id)
             with lifecycle.changing() as changes:
                 mine = items.take_unmigrated(store, batch)  # another process may be at it too
                 stored = texts.get_many(store, mine)
@@ -57,10 +58,9 @@ def _talk(text: Text) -> dict[str, str]:
     return found if text.kind == "ticket" and not all(map(str.isdecimal, found.values())) else {}
 
 
-def _read_again(
-    store: Store, file_id: int | None
-) -> Iterator[tuple[tuple[str | None, str], Sequence[Message]]]:
+def _read_again(store: Store, file_id: int | None) -> Said:
     """The stored file still tells one comment from the next, and who wrote it when."""
+    said: dict[tuple[str | None, str], list[Sequence[Message]]] = {}
     if file := files.get(store, file_id):
         with (
             tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch,
@@ -69,13 +69,18 @@ def _read_again(
         ):
             for each in arrivals.keyed(read_file(path, Options.of(file).columns), "", None, None):
                 if each.record.messages:
-                    yield (each.text.external_id, each.text.title), each.record.messages
+                    named = each.text.external_id, each.text.title
+                    said.setdefault(named, []).append(each.record.messages)
+    return said
 
 
 def _converse(store: Store, interpreter: Interpreter, item: Item, text: Text, said: Said) -> None:
     if not (talk := _talk(text)):
         return
-    found = said.get((text.external_id, text.title)) or [
+    kept = "".join("".join(talk.values()).split())
+    lists = said.get((text.external_id, text.title), ())
+    whole = (each for each in lists if all("".join(m.body.split()) in kept for m in each))
+    found = max(whole, key=lambda each: sum(len(m.body) for m in each), default=None) or [
         message
         for name, value in talk.items()
         if comments.holds_words(name)
@@ -103,7 +108,7 @@ def _restate(
         ids.identify_by_url(seen := Record("", external_id=item.external_id), item.url or "")
         item.kind = seen.kind
     changes.set_upstream(item, interpreter.read(text, resolved=item.resolved))
-    if item.closed or item.started or decisions.by_a_person(store, item.id):
+    if item.closed or item.started or decisions.by_a_person(store, item.id, [*TRIAGING, "snooze"]):
         return
     if item.closed_upstream:
         news.close(store, changes, item, history=True)

@@ -44,10 +44,14 @@ create table messages (
     earlier text not null,
     automatic integer not null,
     opens integer not null,
+    attached text not null,
     received_at real not null
 );
 create index messages_item on messages (item_id);
 create index messages_split on messages (ticket_id) where ticket_id != item_id;
+
+-- The identity of the mail that brought it, with which it goes in a split.
+alter table attachments add column key text;
 
 -- How much of each item's news each user has seen.
 create table reads (

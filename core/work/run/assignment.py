@@ -23,7 +23,11 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
     earlier = evidence.of_run(context.store, run.id)
     instructions = (context.roles.of(task).instructions, bench.step.instructions)
     # An approval covers no words that came after it.
-    said = [each.to_json() for each in detail.messages if each.received_at <= run.started_at]
+    said = [
+        each.to_json()
+        for each in detail.messages
+        if each.received_at <= run.started_at and not each.automatic
+    ]
     return {
         "task": {
             **{name: getattr(task, name) for name in ("id", "step", "kind", "role", "seat")},
