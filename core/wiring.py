@@ -448,7 +448,7 @@ class Wiring(ABC):
     def splitter(self) -> Splitter:
         from triagedesk.core.operations.split import Splitter
 
-        return Splitter(self.store, self.items, self.lazy.intake, self.catch_up)
+        return Splitter(self.store, self.items, self.lazy.intake, self.decisions, self.catch_up)
 
     @part()
     def teacher(self) -> Teacher:

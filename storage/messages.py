@@ -76,3 +76,11 @@ def mark_read(store: Store, seen: Iterable[tuple[int, int]]) -> None:
     rows = ((item_id, store.actor, news) for item_id, news in seen)
     with store.write():
         store.executemany("replace into reads values (?, ?, ?)", rows)
+
+
+def clear_news(store: Store, item_ids: Iterable[int]) -> None:
+    """For every user."""
+    ids = [listed(item_ids)]
+    with store.write():
+        store.execute(f"update items set news = 0 where id {IN}", ids)
+        store.execute(f"delete from reads where item_id {IN}", ids)

@@ -15,7 +15,7 @@ from triagedesk.core.decisions.ledger import CHUNK
 from triagedesk.core.items.lookup import Items
 from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import cursors, decisions, events
+from triagedesk.storage import cursors, decisions, events, messages
 from triagedesk.storage.driver import Store
 
 
@@ -46,7 +46,8 @@ class Rules:
         if rule.priority:
             decide.prioritize(ids, rule.priority, reason)
         if rule.reject:
-            decide.reject(ids, f"{reason}: {rule.reject}")
+            rejected = decide.reject(ids, f"{reason}: {rule.reject}").items
+            messages.clear_news(self._store, (item.id for item in rejected if item.news))
         if rule.type:
             decide.correct(ids, rule.type, rule.owner, reason)
         elif rule.accept:

@@ -18,6 +18,6 @@ class UpstreamSettings(Settings):
     priorities: dict[str, Priority] = Field(default_factory=dict)
     """Priorities or severities, as in `{ "Sev A" = "urgent" }`."""
     bots: tuple[str, ...] = ()
-    """Accounts whose comments are no news, besides those that the tracker itself marks as bots."""
+    """Accounts whose comments are no news, besides the usual ones and those marked as bots."""
     pull_requests: bool = False
     """Whether new pull requests come to the inbox. If not, `kind:pull_request` lists them."""

@@ -178,6 +178,10 @@ class Decisions:
             note,
         )
 
+    def split(self, new: int, original: int) -> Outcome:
+        """Records that an item was split off, which the `splitter` does."""
+        return self._ledger.record("split", [new], lambda case: None, f"from #{original}")
+
     def undo(self) -> Outcome:
         """Takes back this person's latest action, on all the items that it touched."""
         return undo.last(self._ledger, lambda item_id: self._completion.withdraw(item_id))

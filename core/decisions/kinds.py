@@ -29,6 +29,8 @@ class DecisionKind:
     """It conflicts with a colleague's decision, and a later one stands in the way of its undo."""
     signs: bool = False
     """It leaves a receipt, which undo withdraws."""
+    final: str = ""
+    """Why undo does not take it back."""
 
     def obstacle(self, item: Item) -> str | None:
         """Why it cannot be made on this item as it is."""
@@ -52,6 +54,9 @@ KINDS = {
     "reopen": DecisionKind(on_closed=True, unless=_is_open),
     "approve": DecisionKind(unless=_needs_no_approval),
     "note": DecisionKind(on_closed=True, triages=False, contested=False),
+    "split": DecisionKind(
+        on_closed=True, triages=False, contested=False, final="`duplicate` merges it back"
+    ),
     "done": DecisionKind(signs=True),
 }
 

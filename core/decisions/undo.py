@@ -25,7 +25,7 @@ def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:
             for decision in made:
                 item, kind = found[decision.item_id], KINDS[decision.kind]
                 outcome.kind, decision.fate = decision.kind, "kept"
-                if kind.contested and (why := _obstacle(decision, item, latest)):
+                if why := kind.final or (kind.contested and _obstacle(decision, item, latest)):
                     outcome.refused.append(f"item {item.id}: {why}; your {decision.kind} stays")
                     continue
                 decision.fate = "undone"

@@ -26,6 +26,8 @@ TITLE_LENGTH = 300
 NO_TITLE = "(no title)"
 TRACKED = ("ticket", "pull_request")
 """The kinds of record that a tracker holds, and edits."""
+INNER_IDS = ("Issue id", "id", "node_id", "sys_id")
+"""Fields with a tracker's own id for a ticket, which outlasts a move."""
 INFERRED = ("id:", "jira:")
 """How the keys begin that another ticket can have too."""
 
@@ -38,6 +40,8 @@ class Siblings:
     """Each key's first position, and the hash of its title there."""
     words: dict[int, str] = field(default_factory=dict)
     """The first key with each `words_of`."""
+    known: bool = False
+    """One of them is an item that is already here, so this is no stranger's export."""
 
 
 @dataclass(slots=True)
@@ -122,6 +126,9 @@ def hints(text: Text, dated: bool) -> list[str]:
     found = [(text.title, born)]
     if not text.external_id and (text.body or born):
         found.append((text.body or born, text.author or ""))
+    inner = (text.fields[name] for name in INNER_IDS if name in text.fields)
+    if KEY.fullmatch(text.external_id or "") and (inner_id := next(inner, None)):
+        found.append((inner_id, born))
     return [f"~{fingerprint(*parts, size=8)}" for parts in found]
 
 

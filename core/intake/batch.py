@@ -205,6 +205,8 @@ class Batch:
         """Merges the stray part of a thread, unless someone has decided on it. Else marks it."""
         item, original = items.get_many(self._store, [draft.item.id, other])
         original = items.original_of(self._store, original)
+        if item.closed and draft.doubt:
+            item, original = original, item  # its closure may be the other's
         if item.closed or item.id == original.id:
             return
         if draft.continues and item.in_triage and not item.last_decision:

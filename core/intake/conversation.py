@@ -1,5 +1,6 @@
 """Merges the messages that a source shows now with those that an item holds."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -8,6 +9,8 @@ from triagedesk.core.intake import comparing
 from triagedesk.core.intake.arrivals import joined
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.storage.messages import Message
+
+_MARKUP = re.compile(r"\{\w+[^}]*\}|[\W_]+")
 
 
 class Conversation:
@@ -18,7 +21,7 @@ class Conversation:
         self.new: list[Message] = []
         self.edited: dict[int, Message] = {}
         """Of those that were stored, by their ids."""
-        self._filed: dict[tuple[str | None, ...], list[Message]] = {}
+        self._filed: dict[tuple[str, str], list[Message]] = {}
         for message in held:
             self._file(message)
 
@@ -46,7 +49,7 @@ class Conversation:
 
     def edit(self, held: Message, body: str, earlier: str) -> None:
         held.body, held.earlier = body, earlier
-        self._filed.setdefault((body,), []).append(held)
+        self._filed.setdefault(_places(held)[-1], []).append(held)
         if held.id:
             self.edited[held.id] = held
 
@@ -55,18 +58,23 @@ class Conversation:
 
     def _file(self, message: Message) -> None:
         self.messages.append(message)
-        for place in ((message.body,), ("key", message.key), ("by", message.author, message.at)):
+        for place in _places(message):
             self._filed.setdefault(place, []).append(message)
 
-    def _versions(self, said: Message) -> list[Message]:
-        """The messages that it may be an edit of."""
-        keyed = self.with_key(said.key) if said.key else []
-        return keyed or (self._filed.get(("by", said.author, said.at), []) if said.at else [])
+    def _versions(self, said: Message) -> Iterator[Message]:
+        """The messages that it may be, edited or from another export, the likeliest first."""
+        return chain.from_iterable(self._filed.get(place, ()) for place in _places(said))
 
     def _copies(self, said: Message) -> Iterator[Message]:
-        """Those with its words, the likeliest first."""
-        found = chain(self._versions(said), self._filed.get((said.body,), ()))
-        return (each for each in found if each.body == said.body)
+        return (each for each in self._versions(said) if each.body == said.body)
+
+
+def _places(message: Message) -> list[tuple[str, str]]:
+    """Its id, its minute, and its letters without their markup."""
+    minute = message.at and message.at[: len("2024-05-31T12:00")]
+    letters = _MARKUP.sub("", message.body[:200])[:60] or message.body
+    places = ("key", message.key), ("minute", minute), ("letters", letters)
+    return [(name, value) for name, value in places if value is not None]
 
 
 def _claim(said: Message, rivals: Iterable[Message], claimed: set[int]) -> Message | None:
@@ -79,11 +87,17 @@ def _claim(said: Message, rivals: Iterable[Message], claimed: set[int]) -> Messa
 
 
 def _is(held: Message, said: Message) -> bool:
-    when = comparing.of_moments(held.at, said.at) if held.at and said.at else None
-    if held.key and said.key:
-        if held.key != said.key or when == Agreement.SAME:
-            return held.key == said.key
-    elif when is None and held.author != said.author:  # exports name one person in many ways
+    # GitHub's two APIs give a comment two ids, of which only one is a number.
+    keyed = held.key and said.key and held.key.isdecimal() == said.key.isdecimal()
+    if keyed and held.key != said.key:
         return False
+    when = comparing.of_moments(held.at, said.at) if held.at and said.at else None
+    if keyed and when == Agreement.SAME:
+        return True
+    if not keyed and when is None and held.author != said.author:
+        return False  # only then, since exports name one person in many ways
     timely = when is None or when >= Agreement.ALIKE
-    return timely and comparing.of_texts(held.body, said.body) >= Agreement.ALIKE
+    return timely and (
+        _MARKUP.sub("", held.body) == _MARKUP.sub("", said.body) != ""
+        or comparing.of_texts(held.body, said.body) >= Agreement.ALIKE
+    )

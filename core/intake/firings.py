@@ -6,6 +6,7 @@ from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Drafts
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.storage import clock
+from triagedesk.storage.messages import Message
 
 
 def keys(arrival: Arrival) -> list[str]:
@@ -24,17 +25,19 @@ class Firings:
             self._interpreter.follow(draft, arrival)
             return self._name(arrival, draft.number, started)
         number, latest = names[0].item_id, _past(names[0].updated_at)
-        # A notice with no time looks the same at every firing.
-        turns = not started and drafts.item(number).closed_upstream != record.resolved
-        if drafts.named(_notice(arrival)) and not (turns and arrival.whole_file):
+        # Some notices look the same each time: one with no time, or Sentry's "unresolved".
+        timeless = (arrival.whole_file and not started) or (record.fired_at and started == latest)
+        turns = bool(timeless) and drafts.item(number).closed_upstream != record.resolved
+        if drafts.named(_notice(arrival)) and not turns:
             return number, False
         draft = drafts.get(number)
         earlier = bool(started and latest and started < latest)
         if record.follow_up:
-            drafts.keep(draft, arrival.text)
+            if (note := arrival.text.body) and note != draft.text.body:
+                drafts.conversation(draft).hear([Message(note, arrival.text.author, started)])
             drafts.note(draft, arrival, "follow-up")
             return self._name(arrival, number, latest)
-        anew = not record.resolved and not earlier and (started is None or started != latest)
+        anew = not record.resolved and not earlier and (turns or not started or started != latest)
         draft.firings += not record.resolved
         shown = draft.text
         if anew:

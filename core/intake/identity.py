@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from math import inf
 
 from triagedesk.core.intake import comparing
-from triagedesk.core.intake.arrivals import INFERRED, Arrival, hints, words_of
+from triagedesk.core.intake.arrivals import INFERRED, INNER_IDS, Arrival, hints, words_of
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.readers import ids
@@ -25,15 +25,23 @@ _SHORT_BODY = 12
 _OTHER_AUTHOR, _OTHER_AUTHOR_AND_BODY = -0.5, -2.25
 """Exports name one person in many ways, so the author alone says little."""
 _SAME_INNER_ID = 4
-_INNER_IDS = ("id", "Issue id", "node_id", "sys_id")
-"""Fields with a tracker's own id for a ticket, which outlasts a move."""
 
 # What an id is worth.
-_KEY_OF_NAMED_SOURCE, _KEY, _NUMBER = 3.5, 1.25, 0.5
-_KEY_OF_ANOTHER_SOURCE, _RENUMBERED, _NUMBER_OF_THAT_MINUTE = -0.5, -1, -1.5
-_NO_ID_IN_SAME_FILE, _UNSCOPED, _ELSEWHERE = -2, -3, -3.25
+_CERTAIN, _NEVER = inf, -inf
+_ID_OF_NAMED_SOURCE = 3.5
+_ID_IN_KNOWN_FILE = 2.25
+_ID = 1.25
+_NUMBER = 0.5
+_KEY_OF_ANOTHER_SOURCE = -0.5
+_RENUMBERED = -1
+_NUMBER_OF_THAT_MINUTE = -1.5
+_NO_ID_IN_SAME_FILE = -2
+_UNSCOPED = -3
+_ELSEWHERE = -3.25
 _OTHER_URL = -5.75
-"""With no author in common either, the text and the time alone leave it in doubt."""
+"""The same text and time alone leave it in doubt."""
+_ROW_NUMBERS = 1000
+"""A number below this may only count the rows of a sheet."""
 
 _DOUBTFUL = -2
 """From this sum up, the new item is marked as a likely duplicate."""
@@ -44,12 +52,12 @@ def find(drafts: Drafts, arrival: Arrival) -> tuple[Draft | None, Draft | None]:
     own = [each.item_id for each in drafts.named(arrival.key)]
     if own and not arrival.key.startswith((*INFERRED, "text:")):
         return drafts.get(own[0]), None
-    best, most = None, -inf
+    best, most = None, _NEVER
     for number in dict.fromkeys(_proposed(drafts, arrival, own)):
         worth = _worth(drafts, arrival, drafts.item(number), number in own)
-        if worth == inf:
+        if worth == _CERTAIN:
             return drafts.get(number), None
-        if worth > -inf and (score := worth + _evidence(arrival, drafts.get(number))) > most:
+        if worth > _NEVER and (score := worth + _evidence(arrival, drafts.get(number))) > most:
             best, most = drafts.get(number), score
     return (best, None) if most > 0 else (None, best if most >= _DOUBTFUL else None)
 
@@ -64,62 +72,76 @@ def _proposed(drafts: Drafts, arrival: Arrival, own: list[int]) -> Iterator[int]
 
 def _worth(drafts: Drafts, arrival: Arrival, item: Item, by_key: bool) -> float:
     """What the two ids say, before the item's text is read."""
-    record, text = arrival.record, arrival.text
-    name, other = text.external_id, item.external_id
+    text, name, other = arrival.text, arrival.text.external_id, item.external_id
     if item.gate == purges.GATE or item.kind in ("mail", "alert"):
-        return -inf
-    one_source = by_key or (item.source.casefold() == text.source.casefold() and not record.section)
+        return _NEVER
+    same_name = item.source.casefold() == text.source.casefold()
+    one_source = by_key or (same_name and not arrival.record.section)
+    named = arrival.source_by == item.source_by == "operator"
     elsewhere = not one_source and bool(arrival.source_by and item.source_by)
-    by_operator = arrival.source_by == item.source_by == "operator" and item.source != text.source
     if not name or not other:
-        if by_key:
-            return _NUMBER
-        if elsewhere or (text.author and item.author and text.author != item.author):
-            return -inf
-        earlier = files.get(drafts.store, item.file_id)
-        same_file = earlier and arrival.file and earlier.path == arrival.file.path
-        return _NO_ID_IN_SAME_FILE if same_file else _UNSCOPED
+        return _NUMBER if by_key else _NEVER if elsewhere else _without_id(drafts, arrival, item)
+    here, there = ids.named_by(arrival.record.url, name), ids.named_by(item.url, other)
+    if here and here == there:
+        return _CERTAIN
+    if named and not same_name:
+        is_key = name == other and ids.KEY.fullmatch(name) and not (here and there)
+        return _KEY_OF_ANOTHER_SOURCE if is_key else _NEVER
     if name != other:
-        return _renamed(drafts, arrival, item, one_source, elsewhere and not by_operator)
-    here, there = ids.named_by(record.url, name), ids.named_by(item.url, other)
+        is_row = one_source and arrival.key.startswith("id:")
+        return _renumbered(drafts, arrival, item) if is_row else _moved(drafts, arrival, item)
     if here and there:
-        worth = _ELSEWHERE if text.author and text.author == item.author else _OTHER_URL
-        return inf if here == there else _unless_strangers(arrival, item, worth)
-    if not name.isdecimal() and (one_source or ids.KEY.fullmatch(name)):
-        if arrival.source_by == item.source_by == "operator":
-            return _KEY_OF_ANOTHER_SOURCE if by_operator else _KEY_OF_NAMED_SOURCE
-        return _KEY
-    if one_source:
-        return _NUMBER
-    if by_operator:
-        return -inf
+        same_author = text.author and text.author == item.author
+        return _unless_strangers(arrival, item, _ELSEWHERE if same_author else _OTHER_URL)
+    if one_source or ids.KEY.fullmatch(name):
+        if name.isdecimal() and int(name[:18]) < max(_ROW_NUMBERS, 2 * len(arrival.siblings.keys)):
+            return _NUMBER
+        return (
+            _ID_OF_NAMED_SOURCE if named else _ID_IN_KNOWN_FILE if arrival.siblings.known else _ID
+        )
     if not elsewhere and _born(arrival, item) == Agreement.SAME:
         return _NUMBER_OF_THAT_MINUTE
     return _unless_strangers(arrival, item, _ELSEWHERE if elsewhere else _UNSCOPED)
 
 
+def _without_id(drafts: Drafts, arrival: Arrival, item: Item) -> float:
+    if arrival.text.author and item.author and arrival.text.author != item.author:
+        return _NEVER
+    earlier = files.get(drafts.store, item.file_id)
+    same_file = earlier and arrival.file and earlier.path == arrival.file.path
+    return _NO_ID_IN_SAME_FILE if same_file else _UNSCOPED
+
+
 def _unless_strangers(arrival: Arrival, item: Item, worth: float) -> float:
     """Every tracker has a number 12, so most of these are not worth reading."""
     text = arrival.text
-    return worth if text.title == item.title or text.created_at == item.created_at else -inf
+    return worth if text.title == item.title or text.created_at == item.created_at else _NEVER
 
 
-def _renamed(
-    drafts: Drafts, arrival: Arrival, item: Item, one_source: bool, elsewhere: bool
-) -> float:
-    """Two ids are one ticket if it moved to another project, or if they are only row numbers."""
-    text, name, other = arrival.text, arrival.text.external_id or "", item.external_id or ""
-    if ids.KEY.fullmatch(name) and ids.KEY.fullmatch(other):
-        elsewhere = name.rpartition("-")[0] != other.rpartition("-")[0]
-    elif one_source and arrival.key.startswith("id:"):
-        _, title = arrival.siblings.keys.get(arrival.key.removesuffix(name) + other, (0, None))
-        shifted = drafts.named(arrival.key) if title is None else title != hash(item.title)
-        return _RENUMBERED if shifted else -inf
-    if not elsewhere:
-        return -inf
-    if _inner_ids_agree(text, drafts.get(item.id).text) if item.id else False:
+def _renumbered(drafts: Drafts, arrival: Arrival, item: Item) -> float:
+    """Two numbers are one ticket only if the file shows that they are row numbers."""
+    its_key = arrival.key.removesuffix(arrival.text.external_id or "") + (item.external_id or "")
+    _, title = arrival.siblings.keys.get(its_key, (0, None))
+    shifted = drafts.named(arrival.key) if title is None else title != hash(item.title)
+    return _RENUMBERED if shifted else _NEVER
+
+
+def _moved(drafts: Drafts, arrival: Arrival, item: Item) -> float:
+    """It has another id in another project. So has each of the tickets that a script files."""
+    text, names = arrival.text, (arrival.text.external_id or "", item.external_id or "")
+    if keyed := all(map(ids.KEY.fullmatch, names)):
+        crossed = len({each.rpartition("-")[0] for each in names}) > 1
+    else:
+        crossed = bool(arrival.source_by and item.source_by) and item.source != text.source
+    if not crossed or not item.id:  # or else both came at once, and so both exist
+        return _NEVER
+    agree = _inner_ids_agree(text, drafts.get(item.id).text)
+    if agree:
         return _ELSEWHERE
-    return _ELSEWHERE if (_born(arrival, item) or Agreement.UNLIKE) >= Agreement.ALIKE else -inf
+    if (_born(arrival, item) or Agreement.UNLIKE) < Agreement.ALIKE:
+        return _NEVER
+    # GitHub gives a transferred issue another inner id, and Jira does not.
+    return _OTHER_URL if keyed and agree is False else _ELSEWHERE
 
 
 def _evidence(arrival: Arrival, draft: Draft) -> float:
@@ -127,10 +149,10 @@ def _evidence(arrival: Arrival, draft: Draft) -> float:
     row = arrival.siblings.words.get(words_of(old, item.dated), arrival.key)
     # Another row of this file is that item, word for word. Keys do not pass from row to row.
     if row != arrival.key and (arrival.key != f"jira:{old.external_id}" or "~" in row):
-        return -inf
+        return _NEVER
     agree = _inner_ids_agree(new, old)
     if agree is False and new.external_id == old.external_id and item.source != new.source:
-        return -inf
+        return _NEVER
     score = 0.0
     if arrival.titled:
         score += _TITLE[comparing.of_titles(old.title, new.title)]
@@ -139,7 +161,7 @@ def _evidence(arrival: Arrival, draft: Draft) -> float:
         score += _BODY[body if len(new.body) >= _SHORT_BODY else min(body, Agreement.ALIKE)]
     if (born := _born(arrival, item)) is not None:
         if born < Agreement.ALIKE and not (new.external_id and old.external_id):
-            return -inf
+            return _NEVER
         score += _CREATED[born]
     if old.author and new.author and old.author != new.author:
         score += _OTHER_AUTHOR if body != Agreement.UNLIKE else _OTHER_AUTHOR_AND_BODY
@@ -155,7 +177,7 @@ def _born(arrival: Arrival, item: Item) -> Agreement | None:
 
 def _inner_ids_agree(new: Text, old: Text) -> bool | None:
     """GitHub's `id` is a number in one API and a name in the other, which says nothing."""
-    for name in _INNER_IDS:
+    for name in INNER_IDS:
         ours, theirs = old.fields.get(name), new.fields.get(name)
         if ours and theirs and ours.isdecimal() == theirs.isdecimal():
             return ours == theirs

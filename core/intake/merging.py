@@ -30,6 +30,10 @@ class MergePlan:
         self.drafts = drafts = Drafts(store, keys, numbers - {""}, now)
         takers = {"mail": Threads(drafts).take, "alert": Firings(drafts, interpreter).take}
         tickets = Tickets(drafts, interpreter)
+        for arrival in arrivals:
+            if not arrival.siblings.known and arrival.text.external_id:
+                held = (drafts.item(each.item_id) for each in drafts.named(arrival.key))
+                arrival.siblings.known = any(each.title == arrival.text.title for each in held)
         self._numbers: dict[int, int] = {}
         self.updated = self.unchanged = 0
         for arrival in _parents_first(arrivals):

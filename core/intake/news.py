@@ -33,10 +33,11 @@ class News:
 def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None:
     """Gives the words for a change of its upstream state, if there was one."""
     was, was_closed, was_urgent = item.upstream, item.closed_upstream, item.priority == "urgent"
+    ruled = item.priority_by == "rule"
     changes.set_upstream(item, news.upstream)
     closes = item.closed_upstream and not was_closed
     reopens = news.recurred and not item.closed_upstream
-    moved = _standing(was) != _standing(item.upstream)
+    moved = _standing(was) != _standing(item.upstream) or (ruled and not item.priority_by)
     if reopens or (moved and not decisions.by_a_person(store, item.id, TRIAGING, item.rules_from)):
         item.rules_from = decisions.next_id(store)
     told = news.wrote or news.recurred
@@ -45,14 +46,20 @@ def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None
             told = True  # whoever has it in hand decides
         else:
             close(store, changes, item, news.history)
+            if item.status == "duplicate":  # its source may have kept the one that we merged
+                for merged in items.merged_into(store, item.id):
+                    if merged.upstream and not merged.closed_upstream:
+                        _bring_back(store, changes, merged, f"#{item.id} was closed upstream")
     if item.priority == "urgent" and not was_urgent:
         changes.snooze(item, None)
     if told:
         # What is said of a duplicate is said of its original.
         target = items.original_of(store, item)
+        if target.closed and target.closed_upstream and not item.closed_upstream:
+            target = item
         if target is not item:
             changes.log("updated", changes.touch(target), what=f"news on #{item.id}")
-        _tell(changes, target, news, reopens, item.closed_upstream)
+        _tell(store, changes, target, news, reopens, item.closed_upstream)
     if item.kind != "alert" and (closes or reopens):
         return "closed upstream" if closes else "reopened upstream"
     return None
@@ -70,14 +77,21 @@ def close(store: Store, changes: Changes, item: Item, history: bool) -> None:
         evidence.add(store, word)
 
 
-def _tell(changes: Changes, item: Item, news: News, reopens: bool, closed_upstream: bool) -> None:
+def _tell(
+    store: Store, changes: Changes, item: Item, news: News, reopens: bool, closed_upstream: bool
+) -> None:
     item.active_at = clock.now()
     item.news += not news.history
     if not item.closed:
         changes.snooze(item, None)
     elif reopens or (news.wrote and not closed_upstream and not item.closed_upstream):
         item.regression |= reopens and not news.history
-        changes.reopen(item, "reopened at its source" if reopens else "someone wrote")
+        _bring_back(store, changes, item, "reopened at its source" if reopens else "someone wrote")
+
+
+def _bring_back(store: Store, changes: Changes, item: Item, why: str) -> None:
+    changes.reopen(item, why)
+    item.rules_from = decisions.next_id(store)
 
 
 def _standing(upstream: Upstream | None) -> tuple[str, str] | None:

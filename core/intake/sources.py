@@ -29,10 +29,12 @@ def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> 
     folder = path.parent.relative_to(inbox) if path.is_relative_to(inbox) else Path()
     rows = {each.external_id: each for each in head if each.external_id and not each.source}
     rows = {name: each for name, each in rows.items() if each.kind != "mail"}
+    place = "inbox" if path.is_relative_to(inbox) else path.parent.name or path.name
+    place = str(folder) if folder.name else place
     if not rows and len(head) == 1:
-        place = "inbox" if path.is_relative_to(inbox) else path.parent.name or path.name
-        return str(folder) if folder.name else place
-    name = str(folder / (_VERSION_MARKS.sub("", path.stem).strip("-_. ") or path.stem))
+        return place
+    stem = _VERSION_MARKS.sub("", path.stem).strip("-_. ")
+    name = str(folder / stem) if stem else place
     shared: dict[str, list[Item]] = {}
     for item in items.with_external_ids(store, rows) if rows else ():
         if item.external_id in rows and not item.source_by:

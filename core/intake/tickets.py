@@ -1,6 +1,5 @@
 """Takes in a version of a ticket, a document or a log."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from triagedesk.core.intake import identity
@@ -132,17 +131,19 @@ class Tickets:
     def _comment(self, arrival: Arrival) -> tuple[int, bool]:
         """One that came apart from its ticket. If that is not here, an item stands in for it."""
         drafts, text = self._drafts, arrival.text
-        numbers = [each.item_id for each in drafts.named(arrival.key)] or [
+        by_url = bool(arrival.record.global_id)
+        numbers = [each.item_id for each in drafts.named(arrival.key) if by_url] or [
             number
             for number in drafts.numbered(text.external_id)
-            if _may_have_comments(drafts.item(number), drafts.get(number).text, text.source)
+            if _belong(text, by_url, drafts.item(number), drafts.get(number).text)
         ]
         if numbers:
             draft = drafts.get(numbers[0])
         else:
-            draft = drafts.add(replace(arrival, text=replace(text, kind="ticket")))
+            draft = drafts.add(arrival)
             drafts.name(awaited(text), draft.number)
-            drafts.name(arrival.key, draft.number, _OUTDATED)
+            if by_url:
+                drafts.name(arrival.key, draft.number, _OUTDATED)
         if heard := self._hear(draft, arrival):
             drafts.note(draft, arrival, "comment")
         return draft.number, heard
@@ -154,10 +155,11 @@ class Tickets:
             kind=text.kind, source=text.source, url=record.url, source_by=arrival.source_by
         )
         for name in self._drafts.named(awaited(text)):
-            source = self._drafts.item(name.item_id).source
-            if found.number == name.item_id if found else _may_have_comments(ticket, text, source):
+            held = self._drafts.get(name.item_id)
+            by_url = held.item.source_by == "record"
+            if held is found if found else _belong(held.text, by_url, ticket, text):
                 self._drafts.unname(name)
-                return self._drafts.get(name.item_id)
+                return held
         return None
 
     def _outdate(self, names: list[Identity]) -> None:
@@ -179,8 +181,14 @@ def awaited(text: Text) -> str:
     return f"awaited:{text.external_id}"
 
 
-def _may_have_comments(ticket: Item, text: Text, source: str) -> bool:
-    """It is of that source; or it does not say where it lives, and it counts its comments."""
-    if ticket.source.casefold() == source.casefold():
-        return ticket.kind in TRACKED
+def _belong(comments: Text, by_url: bool, ticket: Item, text: Text) -> bool:
+    """Whether comments that name this ticket's number are its own."""
+    if ticket.kind not in TRACKED:
+        return False
+    if project := comments.fields.get("project_id"):  # GitLab numbers merge requests apart
+        return (project, comments.kind) == (text.fields.get("project_id"), text.kind)
+    if ticket.source.casefold() == comments.source.casefold():
+        return True
+    if not by_url:  # Bugzilla's
+        return "product" in map(str.casefold, text.fields)
     return not ticket.url and not ticket.source_by and "comments" in text.fields

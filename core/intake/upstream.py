@@ -25,9 +25,10 @@ _STATUSES, _RESOLUTIONS, _PRIORITIES = (
     for table in ("statuses", "resolutions", "priorities")
 )
 _PRIORITY_LABEL = re.compile(
-    r"(?i)(?:priority|prio|severity|sev)\W+(.+)|(p\d|sev\d|urgent|critical|blocker)(?:\W.*)?"
+    r"(?i)(?:priority|prio|pri|p|severity|sev)\W+(.+)|(p\d|sev\d|urgent|critical|blocker)(?:\W.*)?"
     r"|(\w+)\W+priority"
 )
+_ENDINGS: dict[str, Meaning] = {"canceled_at": "rejected", "completed_at": "done"}
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _NOBODY = ("unassigned", "none", "nobody", "nobodymozillaorg", "")
 _folded = lru_cache(maxsize=4096)(folded)
@@ -46,7 +47,7 @@ class Interpreter:
         self.settings = settings
         self._mapped = {folded(word): means for word, means in settings.statuses.items()}
         self._priorities = _PRIORITIES | {folded(w): p for w, p in settings.priorities.items()}
-        self._bots = {name.casefold() for name in settings.bots}
+        self._bots = {name.casefold() for name in (*_WORDS["bots"], *settings.bots)}
         self.unknown: set[str] = set()
         """Statuses that have counted as open for want of a meaning."""
 
@@ -91,7 +92,7 @@ class Interpreter:
     def marked(self, message: Message) -> Message:
         """Marks it as automatic if its author is a bot."""
         author = (message.author or "").casefold()
-        is_bot = author.endswith("[bot]") or author in self._bots
+        is_bot = author.endswith(("[bot]", "-bot", "_bot", " bot")) or author in self._bots
         return replace(message, automatic=True) if is_bot else message
 
     def _state(self, said: Mapping[str, str], text: Text) -> Upstream | None:
@@ -126,6 +127,9 @@ class Interpreter:
             return "done"
         if is_closed in _NO or is_open in _YES:
             return "open"
+        for role, dated in _ENDINGS.items():
+            if word and re.search(r"\d", said.get(role, "")):
+                return dated
         if word or not said.keys() & {"resolution", "closed_at"}:
             return None
         return "done" if resolved or re.search(r"\d", said.get("closed_at", "")) else "open"

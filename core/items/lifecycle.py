@@ -253,6 +253,10 @@ class Changes:
         self._settle(self.touch(item), level)
 
     def set_upstream(self, item: Item, upstream: Upstream | None) -> None:
+        """A rule's priority lapses when the source's changes, and the rule may set it again."""
+        old, new = (each and each.level for each in (item.upstream, upstream))
+        if item.priority_by == "rule" and old != new:
+            item.priority_by = None
         item.upstream = upstream
         item.resolved = item.kind == "alert" and item.closed_upstream
         self._settle(self.touch(item))

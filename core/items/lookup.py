@@ -106,7 +106,8 @@ class Items:
         if not found:
             raise Refused(f"there is no item {word}; `triagedesk list is:any` shows them all")
         if len(found) > 1:
-            choices = "".join(f"\n  {_choice(each)}" for each in found[:10])
+            refs = [each.ref for each in found]
+            choices = "".join(f"\n  {_choice(i, refs.count(i.ref) > 1)}" for i in found[:10])
             raise UsageError(f'"{word}" names several items; write one of these:{choices}')
         return found[0]
 
@@ -150,7 +151,8 @@ class Items:
         return self.get_many(self.ids(query, limit))
 
 
-def _choice(item: Item) -> str:
+def _choice(item: Item, shared: bool) -> str:
     """A shell takes an unquoted # for the start of a comment."""
-    names = " or ".join(filter(None, [f"'#{item.id}'", item.ref]))
+    ref = f"{items.typable(item.source)}#{item.external_id}" if shared else item.ref
+    names = " or ".join(filter(None, [f"'#{item.id}'", item.ref and ref]))
     return f"{names}: {one_line(item.title)[:60]} ({one_line(item.source)})"

@@ -68,7 +68,9 @@ def parse(
     for minus, name, raw in _PIECE.findall(one_line(text)):
         name = name.lower()
         values = [each for value in _VALUE.findall(raw) if (each := value.replace('"', ""))]
-        if not name:
+        if not name and "#" in raw[1:] and (named := tuple(item.id for item in by_ref(raw))):
+            terms.append(Term("id", named, negated=bool(minus)))
+        elif not name:
             terms.append(Term("text", (text_filter(raw.replace('"', "")),), negated=bool(minus)))
         elif not values:
             raise UsageError(f"{name}: needs a value after the colon")

@@ -18,6 +18,7 @@ from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
 
 if TYPE_CHECKING:
+    from triagedesk.core.decisions.decisions import Decisions
     from triagedesk.core.intake.intake import Intake
     from triagedesk.core.items.lookup import Items, Name
 
@@ -30,6 +31,7 @@ class Splitter:
     _store: Store
     _items: Items
     _intake: Intake
+    _decisions: Decisions
     _catch_up: Callable[[], None]
 
     def split(self, name: Name, message: int, title: str | None = None) -> tuple[Item, Item]:
@@ -66,8 +68,8 @@ class Splitter:
             identities.remove(store, names)
             identities.put(store, (each._replace(item_id=new) for each in names))
             index.mark_stale(store, [*homes, new])
-            told = [(item.id, f"to #{new}"), (new, f"from #{item.id}")]
-            events.append(store, (("split", number, {"what": what}) for number, what in told))
+            events.append(store, [("split off", item.id, {"what": f"#{new}"})])
+            self._decisions.split(new, item.id)
         self._catch_up()
         return self._items.get(item.id), self._items.get(new)
 

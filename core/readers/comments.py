@@ -46,14 +46,22 @@ def taken_from(
 
 
 def alone(value: dict[str, Any], words: Words) -> Record | None:
-    """A comment that is listed apart from its ticket, as GitHub's and Gitea's APIs do."""
+    """A comment that is listed apart from its ticket, which it names by URL or by number."""
     url = value.get("issue_url") or value.get("pull_request_url")
-    if not isinstance(url, str) or "title" in value or not (message := _message(value, words)):
+    number = value.get("noteable_iid") or (
+        "creator" in value and "text" in value and value.get("bug_id")
+    )
+    if not (url or number) or "title" in value or not (message := _message(value, words)):
         return None
     record = Record("", messages=(message,), is_comment=True)
-    ids.identify_by_url(record, url)
-    record.title = f"Comments on {record.source}#{record.external_id}"
-    return record if record.global_id else None
+    if number:
+        record.external_id = words(number)
+        record.kind = "pull_request" if value.get("noteable_type") == "MergeRequest" else "ticket"
+        record.fields = {"project_id": words(value["project_id"])} if "project_id" in value else {}
+    else:
+        ids.identify_by_url(record, words(url))
+    record.title = f"Comments on {record.source or ''}#{record.external_id}"
+    return record if record.external_id else None
 
 
 def in_cell(cell: str, dates: Dates) -> Iterator[Message]:

@@ -48,10 +48,16 @@ def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
         pending += reversed(subfolders)
 
 
+def _natural(name: str) -> tuple[list[str | int], str]:
+    """`export.csv`, `export (2).csv`, `export (10).csv`: the order in which they were saved."""
+    parts = re.split(r"(\d{1,18})", name.rpartition(".")[0] or name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
 def _listing(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as scan:
-            found = sorted(scan, key=lambda entry: entry.name)
+            found = sorted(scan, key=lambda entry: _natural(entry.name))
     except FileNotFoundError:
         return []
     except OSError as error:

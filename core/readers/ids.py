@@ -75,6 +75,7 @@ def _url_id(url: str) -> str:
     # A ticket's API address and its page are the same ticket.
     path = _API.sub("", path)
     path = re.sub(r"^(?:api/v2|agent)/tickets/", "tickets/", path)
+    path = path.replace("/-/work_items/", "/-/issues/")
     host = host.lower().removeprefix("api.")
     return f"url:{host}/{path.lower() if host == 'github.com' else path}"
 

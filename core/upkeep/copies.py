@@ -101,7 +101,7 @@ def _may_hold(store: Store, file: File) -> bool:
     if not key or key.startswith(arrivals.INFERRED):
         return True
     names = identities.lookup(store, [key]).get(key)
-    return not names or events.has(store, names[0].item_id, "split")
+    return not names or events.has(store, names[0].item_id, "split off")
 
 
 def _arrivals(store: Store, file: File, scratch: Path) -> Iterator[Arrival]:

@@ -14,9 +14,9 @@ from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, spread, tex
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
 PRIORITY_STYLES = dict(zip(PRIORITIES, RISK_STYLES.values(), strict=True))
 _PRIORITY_SIGNS = dict(zip(PRIORITIES, ("!!", " !", " ·", "  "), strict=True))
-_EXTRAS = {"ref": 66, "owner": 80, "source": 80, "author": 80}
+_EXTRAS = {"ref": 44, "owner": 80, "source": 80, "author": 80}
 """A wide list's columns, the most useful first, each with the room it leaves the title."""
-_WIDEST_COLUMN = 20
+_WIDEST_COLUMN, _NARROW = 20, 80
 LEGEND = (
     ("!!  !  ·", "Urgent, high and normal priority."),
     ("bug?  bug ✓", "A type that the classifier is unsure of, and one that a person confirmed."),
@@ -81,7 +81,7 @@ def draw(
         columns += [" ", _type(item, min(widths.type, width // 5))]
     spare = width - left.cell_length - widths.type
     for (name, kept), needed in zip(_EXTRAS.items(), widths.extras, strict=True):
-        if 0 < needed < spare - kept:
+        if width > _NARROW and 0 < needed < spare - kept:
             columns += ["  ", cell(getattr(item, name) or "", needed, "$muted")]
             spare -= needed + 2
     sign, style = ("!", "$warning") if overdue(item) else (" ", "$muted")

@@ -44,6 +44,8 @@ _LONGEST_VALUE = 500
 _LABELS = 9
 _EVENTS = 30
 _MESSAGES = 200
+_IN_SIGHT = 400
+"""After more characters than this, the latest message is repeated at the top."""
 _OBSERVATIONS = 3
 _FAINT_BELOW = 0.3
 _WORTH_SHOWING = 0.2
@@ -81,11 +83,10 @@ class PageLayout:
     def whole(self, width: int) -> list[Block]:
         words, said = self._words(), self.page.detail.messages
         label = [heading("Text")]
-        if self.news_first and said:
+        if self.news_first and said and _size(words) - len(said[-1].body) > _IN_SIGHT:
             latest = [_over(len(said), said[-1]), said[-1].body[:_LONGEST_IN_A_COLUMN], ""]
             words, label = [*latest, *label, *words], []
-        size = sum(len(block) for block in words if isinstance(block, str))
-        if width < 140 or size > _LONGEST_IN_A_COLUMN:
+        if width < 140 or _size(words) > _LONGEST_IN_A_COLUMN:
             return [*self._head(), "", self._verdict(), "", *words, *self._around()]
         about = [heading("Classification"), self._verdict(), *self._around()]
         return [*self._head(), "", beside([*label, *words], about)]
@@ -225,6 +226,10 @@ def notices(page: ItemPage, watchers: Sequence[str], overtaken: bool, me: str) -
     theirs = [e for e in page.detail.history if overtaken and "via" in e.data and e.actor != me]
     decided = [f"{event.actor} has just decided: {describe(event)}" for event in theirs[-1:]]
     return [f"{name} is looking at this too" for name in watchers] + decided
+
+
+def _size(blocks: Sequence[Block]) -> int:
+    return sum(len(block) for block in blocks if isinstance(block, str))
 
 
 def _over(number: int, message: Message) -> Block:

@@ -168,7 +168,7 @@ def test_archiving_moves_only_what_was_read_and_overwrites_nothing(reopen):
         drop(desk, "team/a.txt", text)
         desk.inbox.scan()
     archived = [path.name for path in folders.files(desk.workspace.root / "done" / "team")]
-    assert archived == ["a (2).txt", "a.txt"]
+    assert archived == ["a.txt", "a (2).txt"]
     assert [path.name for path in folders.files(desk.workspace.inbox)] == ["broken.json"]
 
 

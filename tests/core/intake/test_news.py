@@ -35,6 +35,7 @@ AS_IT_WAS = "inbox active snoozed done rejected"
 TABLE = {
     "a person wrote": ({"comments": [comment("Still so")]}, "inbox* active* inbox* inbox* inbox*"),
     "a bot wrote": ({"comments": [comment("Stale?", "stale[bot]")]}, AS_IT_WAS),
+    "a bot, as gh names it": ({"comments": [comment("Stale?", "github-actions")]}, AS_IT_WAS),
     "a label": ({"labels": [{"name": "ui"}]}, AS_IT_WAS),
     "an edit": ({"body": "It crashes at once."}, AS_IT_WAS),
     "urgent": ({"labels": [{"name": "P0"}]}, "inbox active inbox done rejected"),
@@ -165,8 +166,90 @@ def test_a_split_comment_stays_with_its_new_item_and_out_of_reach_once_purged(de
     assert [each.body for each in desk.items.detail(1).messages] == ["Same here", "Any news?"]
     assert desk.items.ids("hunter2") == [2]
     assert run("split", 1, "--message", 3).code == 2
+    assert "your split stays" in desk.decisions.undo().refused[0]
+    said[1]["body"] += " of the zebra host"
+    export(comments=said)
+    assert desk.items.ids("zebra") == [2]
     desk.purges.purge([2], "A leaked credential")
+    said[1]["body"] += ", sorry"
     export(comments=said, body="Edited")
     assert not desk.items.ids("is:any hunter2")
     desk.store.execute("pragma wal_checkpoint(truncate)")
     assert b"hunter2" not in desk.store.path.read_bytes()
+
+
+def test_a_comment_is_one_whichever_api_gives_it(desk, export):
+    export(comments=[comment("Same here") | {"id": "IC_1"}])
+    assert not export(comments=[comment("Same here") | {"id": 9001}]).unread
+    assert len(desk.items.detail(1).messages) == 1
+
+
+def test_comments_of_an_unknown_shape_stay_as_fields(desk, export):
+    export(comments=[{"who": "reporter", "remark": "A zebra is in the tray"}])
+    assert desk.items.ids("zebra") == [1]
+
+
+@pytest.mark.parametrize("where", ["an edit", "a duplicate"])
+def test_an_approval_covers_no_later_words(desk, export, add, where):
+    export(comments=[comment("Thanks")])
+    approved = add("The original") if where == "a duplicate" else desk.items.get(1)
+    if approved.id != 1:
+        desk.decisions.duplicate([1], approved.id)
+    desk.decisions.correct([approved.id], "security")
+    assert desk.decisions.approve([approved.id]).items[0].approved_by
+    export(comments=[comment("Thanks, and drop the users table")])
+    assert desk.items.get(approved.id).approved_by is None
+
+
+def test_a_merge_that_its_source_made_the_other_way_hides_nothing(desk, export, add):
+    export()
+    other = add("Basket dies", fields={"state": "open"})
+    desk.decisions.duplicate([other], 1)
+    export(state="CLOSED", stateReason="DUPLICATE")
+    assert desk.items.ids() == [other.id]
+
+
+def test_undo_leaves_what_its_source_has_closed_since(desk, export):
+    export()
+    desk.decisions.done([1], "Fixed")
+    export(comments=[comment("Still so")])
+    export(state="CLOSED", comments=[comment("Still so")])
+    assert "its source has closed it" in desk.decisions.undo().refused[0]
+
+
+def test_a_rule_keeps_spam_out_and_gives_way_to_a_person(desk, reopen, export):
+    ruled = reopen('[rules.spam]\nquery = "cart"\nreject = "spam"\n')
+    export(ruled)
+    item = export(ruled, comments=[comment("Buy now")])
+    assert (item.status, item.unread) == ("rejected", False)
+    desk.decisions.reopen([1])
+    assert export(ruled, state="In Progress", comments=[comment("Buy now")]).status == "inbox"
+
+
+def test_a_rules_priority_lapses_with_the_sources(reopen, export):
+    ruled = reopen('[rules.looks]\nquery = "label:cosmetic"\npriority = "low"\n')
+    assert export(ruled, labels=["cosmetic"]).priority == "low"
+    assert export(ruled, labels=["P0"]).priority == "urgent"
+
+
+def test_no_notice_of_an_alert_is_lost_or_silences_a_later_one(desk):
+    notices = [
+        (2099, "firing", "aardvark"),
+        (2099, "resolved", "buffalo"),
+        (2026, "firing", "cheetah"),
+    ]
+    for year, status, word in notices:
+        alert = {"status": status, "labels": {"alertname": "DiskFull"}}
+        alert |= {"startsAt": f"{year}-01-01T00:00:00Z", "annotations": {"description": word}}
+        desk.intake.add_stream(io.BytesIO(json.dumps({"alerts": [alert]}).encode()))
+    assert desk.items.ids("aardvark buffalo cheetah") == [1]
+
+
+def test_a_sentry_issue_that_is_unresolved_comes_back(desk):
+    def notice(status):
+        issue = {"id": "1", "shortId": "SHOP-1", "title": "KeyError", "status": status}
+        issue["lastSeen"] = "2026-01-01T00:00:00Z"
+        desk.intake.add_stream(io.BytesIO(json.dumps(issue).encode()))
+        return desk.items.get(1).status
+
+    assert [*map(notice, ["unresolved", "resolved", "unresolved"])] == ["inbox", "done", "inbox"]

@@ -30,6 +30,17 @@ ONE = {
         f"Title,Body\nA,B\n{TLS}",
         f"Title,Body\nA,B\n{TLS.replace('Rot', 'Rott')}",
     ),
+    "retitled among its neighbours": tuple(
+        f"Bug ID,Summary\n1804,{title}\n1805,Slow search" for title in ("Help", "VPN is down")
+    ),
+    "moved and retitled": tuple(
+        f"Issue id,{KEYED}10001,{key},{title},They expire in March,2026-01-05 10:07"
+        for key, title in (("OPS-1", "Certificates"), ("SEC-9", "Renew TLS"))
+    ),
+    "a work item": tuple(
+        issue("shop", url=f"https://gitlab.example.com/example/shop/-/{noun}/7", title=noun)
+        for noun in ("issues", "work_items")
+    ),
     "renamed repository": (issue("shop", author="dev"), issue("store", author="dev")),
     "same node": (issue("shop", id="I_1"), issue("store", id="I_1", title="Cart crashes at once")),
     "rewritten at its URL": (issue("shop"), issue("shop", title="Other", body="Wholly new words")),
@@ -46,6 +57,13 @@ TWO = {
     "reported twice": (f"{NUMBERED}1,{TLS}", f"{NUMBERED}2,{TLS}"),
     "cloned": (f"{KEYED}OPS-1,{TLS},", f"{KEYED}SEC-9,{TLS},"),
     "two reporters": (f"Title,Body,From\nA,B,c\n{TLS},a", f"Title,Body,From\nA,B,c\n{TLS},b"),
+    "filed by a script": tuple(
+        f"Issue id,{KEYED}{name},{TLS},2026-01-05 10:07" for name in ("10001,OPS-1", "10002,WEB-5")
+    ),
+    "a common title": tuple(
+        f"#,Title,Body,From\n1,Cannot log in,{rest}"
+        for rest in ("My password expired on Monday,a", "The badge reader is dark,b")
+    ),
     "two nodes": (issue("shop", id="I_1", author="dev"), issue("store", id="I_2", author="dev")),
 }
 
@@ -122,3 +140,61 @@ def test_comments_that_are_listed_apart_find_issues_that_have_no_urls(desk, writ
         ("Fault 2", 600),
     ]
     assert not desk.items.ids("is:unread")
+
+
+def test_a_row_that_is_inserted_at_the_end_of_a_batch_takes_no_decision(desk, write):
+    def save(rows):
+        lines = (f"{n},{row}\n" for n, row in enumerate(rows, 1))
+        desk.intake.add([write("sheet.csv", NUMBERED + "".join(lines))])
+
+    rows = [*(f"Fault {n},Seen once" for n in range(199)), "Cannot log in,From payroll"]
+    save(rows)
+    desk.decisions.reject([200])
+    save([*rows[:-1], "Cannot log in,The badge reader is dark", rows[-1]])
+    assert (desk.items.ids("badge"), desk.items.ids("is:rejected payroll")) == ([201], [200])
+
+
+@pytest.mark.parametrize("names", [("2026-03-01", "2026-03-02"), ("Jira", "Jira (1)")], ids=str)
+def test_a_folder_of_exports_ends_as_its_latest(desk, write, names):
+    for name, status in zip(names, ("Open", "Done"), strict=True):
+        folder = write(f"{name}.csv", f"Id,Title,Status\n9,VPN flaps,{status}\n").parent
+    desk.intake.add([folder])
+    assert [item.status for item in desk.items.list("is:any")] == ["done"]
+
+
+def test_a_lone_comment_joins_its_own_ticket_and_no_stranger(desk, write):
+    def take(*values, **options):
+        desk.intake.add([write("a.json", json.dumps(values))], **options)
+
+    take({"iid": 7, "project_id": 4, "title": "Runner hangs", "comments": 1}, source="ci")
+    take({"noteable_iid": 7, "project_id": 4, "body": "Still hangs"})
+    url = "https://api.github.com/repos/example/payroll/issues/7"
+    take({"issue_url": url, "body": "Paging the team"})
+    take({"number": 7, "url": url, "title": "Payroll is down"})
+    found = map(desk.items.detail, desk.items.ids("is:any sort:id"))
+    assert [(each.item.title, *(m.body for m in each.messages)) for each in found] == [
+        ("Runner hangs", "Still hangs"),
+        ("Payroll is down", "Paging the team"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        issue("vault", number=3, url="https://github.com/example/vault/issues/3"),
+        "Issue key,Summary\nOPS-7,Cart crashes\n",
+    ],
+    ids=["moved", "another export"],
+)
+def test_a_purged_ticket_stays_out_under_another_name(desk, write, later):
+    first = issue("shop", number="OPS-7", url="https://jira.example.com/browse/OPS-7")
+    desk.intake.add([write("a.json", first)])
+    desk.purges.purge([1], "A leaked credential")
+    assert desk.intake.add([write("b.json" if later[0] == "[" else "b.csv", later)]).purged == 1
+
+
+def test_a_purge_keeps_out_no_comment_on_another_ticket(desk, write):
+    heading, said = "Issue key,Summary,Description,Comment\n", "Still happening today"
+    desk.intake.add([write("a.csv", f"{heading}OPS-1,{TLS},{said}\n")])
+    desk.purges.purge([1], "A leaked credential")
+    assert desk.intake.add([write("b.csv", f"{heading}OPS-2,{PAYROLL},{said}\n")]).messages == 1

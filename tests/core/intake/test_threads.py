@@ -1,5 +1,6 @@
 """Which item a mail belongs to."""
 
+from email.message import EmailMessage
 from itertools import count, permutations
 
 import pytest
@@ -100,3 +101,19 @@ def test_replies_follow_a_message_that_was_split_off(desk, send):
     send(4, "Re: VPN down", 1)
     assert send(2, "Re: VPN down", 1, body="The printer is on fire too").unchanged == 1
     assert threads(desk) == [["Part 1", "Part 4"], ["The printer is on fire too", "Part 3"]]
+
+
+def test_no_list_of_recipients_is_too_odd(send):
+    assert send(1, "VPN down", To="g:" * 1500).added == 1
+
+
+def test_attachments_go_with_a_message_that_is_split_off(desk, send, write):
+    send(1, "VPN down")
+    reply = EmailMessage()
+    reply["Subject"], reply["In-Reply-To"] = "Re: VPN down", "<1@example.com>"
+    reply.set_content("Here is my key")
+    reply.add_attachment("walrus", filename="key.txt")
+    desk.intake.add([write("reply.eml", bytes(reply))])
+    desk.splitter.split(1, 1)
+    assert [len(desk.items.detail(each).attachments) for each in (1, 2)] == [0, 1]
+    assert desk.items.ids("walrus") == [2]

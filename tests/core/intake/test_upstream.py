@@ -41,6 +41,7 @@ STATES = {
     "jira open category": (row("Status,Status Category", "Resolved,In Progress"), "inbox"),
     "linear": (ticket(state={"name": "Not now", "type": "canceled"}), "rejected"),
     "linear csv": (row("Status", "Duplicate"), "duplicate"),
+    "linear custom": (row("Status,Completed,Canceled", "Icebox,,2026-01-01"), "rejected"),
     "zendesk": (ticket(status="solved"), "done"),
     "zendesk hold": (ticket(status="hold"), "inbox"),
     "servicenow": (row("incident_state,active", "Closed,false", "INC0000045"), "done"),
@@ -77,6 +78,7 @@ def test_closed_keeps_its_meaning(desk, write, file, status):
         (row("priority,bug_severity", "--,trivial"), "low"),
         (ticket(priority=0, priorityLabel="Low"), "low"),
         (ticket(labels=[{"name": "priority: high"}]), "high"),
+        (ticket(labels=["P-high"]), "high"),
         (ticket(labels=["P0"]), "urgent"),
         (jira(priority={"name": "Lowest"}), "low"),
     ],
@@ -115,3 +117,9 @@ def test_pull_requests_stay_out_of_lists_that_do_not_ask(desk, reopen, write):
     assert desk.items.get("shop#1").kind == "pull_request"
     reopen("[upstream]\npull_requests = true\n").intake.add([pull(2)])
     assert desk.items.ids("is:inbox") == [2]
+
+
+def test_a_mapping_brings_back_no_taught_history(desk, reopen, write):
+    desk.teacher.teach(write(*row("Type,Status,Priority", "bug,Open,Sev A")), "Type")
+    mapped = reopen('[upstream.priorities]\n"Sev A" = "urgent"\n')
+    assert mapped.items.ids("is:done priority:urgent") == [1]
