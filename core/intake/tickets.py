@@ -120,6 +120,8 @@ class Tickets:
         if self._drafts.keep(draft, arrival.text) | self._hear(draft, arrival, outdated=True):
             draft.arrival, draft.what = draft.arrival or arrival, draft.what or "earlier version"
         self._drafts.name(f"was:{arrival.digest}", draft.number, arrival.digest, earliest)
+        if all(each.item_id != draft.number for each in self._drafts.named(arrival.key)):
+            self._drafts.name(arrival.key, draft.number, _OUTDATED)
 
     def _hear(self, draft: Draft, arrival: Arrival, outdated: bool = False) -> bool:
         """Whether its conversation has changed."""

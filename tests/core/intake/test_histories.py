@@ -187,7 +187,7 @@ def test_every_text_that_arrived_can_be_found_on_its_own_ticket(desk, write, see
         assert sorted(each.body for each in desk.items.detail(item.id).messages) == sorted(said)
 
 
-@pytest.mark.parametrize("seed", range(100, 110))
+@pytest.mark.parametrize("seed", [*range(100, 108), 457, 513])
 def test_open_here_is_open_upstream_less_closed_here_plus_news_since(desk, write, seed):
     rng = random.Random(seed)
     newest, heard, closed_here = {}, set(), set()
