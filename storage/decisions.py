@@ -1,7 +1,9 @@
 """Decisions: what was done to an item, and what it looked like before."""
 
+import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any, Literal
 
 from triagedesk.storage.driver import IN, Store, listed
@@ -36,7 +38,22 @@ class Decision:
 
 
 _DECISIONS = Records("decisions", Decision)
-save = _DECISIONS.save
+_COLUMNS = tuple(each.name for each in fields(Decision))
+_values = attrgetter(*_COLUMNS)
+_BEFORE = _COLUMNS.index("before")
+_INSERT = f"insert into decisions ({', '.join(_COLUMNS)}) values ({', '.join('?' * len(_COLUMNS))})"
+
+
+def add(store: Store, made: Iterable[Decision]) -> None:
+    rows = [list(_values(each)) for each in made]
+    for row in rows:
+        row[_BEFORE : _BEFORE + 2] = map(json.dumps, row[_BEFORE : _BEFORE + 2])
+    store.executemany(_INSERT, rows)
+
+
+def save_fates(store: Store, decided: Iterable[Decision]) -> None:
+    sql = "update decisions set fate = ? where id = ?"
+    store.executemany(sql, map(attrgetter("fate", "id"), decided))
 
 
 def next_id(store: Store) -> int:
@@ -44,7 +61,9 @@ def next_id(store: Store) -> int:
 
 
 def get_many(store: Store, ids: Iterable[int]) -> dict[int, Decision]:
-    return {each.id: each for each in _DECISIONS.where(store, f"id {IN}", listed(ids))}
+    wanted = list(filter(None, ids))
+    found = _DECISIONS.where(store, f"id {IN}", listed(wanted)) if wanted else ()
+    return {each.id: each for each in found}
 
 
 def notes(store: Store, item_id: int) -> list[Decision]:

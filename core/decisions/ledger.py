@@ -90,7 +90,7 @@ class Ledger:
                         shown = {k: v for k, v in decision.after.items() if k in _HEADLINE}
                         data = {"via": self.via, "reason": reason, "changes": shown}
                         changes.events.insert(logged, (kind, item, data))
-                decisions.save(store, made)
+                decisions.add(store, made)
                 if self.via == "person":
                     decided = {each.item_id for each in made}
                     self._read(

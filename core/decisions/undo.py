@@ -37,7 +37,7 @@ def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:
                 if kind.contested:
                     changes.touch(item).last_decision = decision.before["last_decision"]
                 outcome.items.append(item)
-            decisions.save(store, made)
+            decisions.save_fates(store, made)
     return outcome
 
 

@@ -52,6 +52,7 @@ class Arrival:
     key: str
     digest: str
     siblings: Siblings
+    hints: list[str]
     source_by: Literal["operator", "record"] | None = None
     file: File | None = None
     repeat: int = 1
@@ -113,8 +114,9 @@ def keyed(
             siblings.keys.setdefault(key, (position, title))
             siblings.words.setdefault(words_of(text, bool(record.created_at)), key)
         by: Literal["operator", "record"] | None = "record" if scope else None
+        near = hints(text, bool(record.created_at))
         yield Arrival(
-            record, text, key, digest, siblings, "operator" if named else by, file, repeat
+            record, text, key, digest, siblings, near, "operator" if named else by, file, repeat
         )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from math import inf
 
 from triagedesk.core.intake import comparing
-from triagedesk.core.intake.arrivals import INFERRED, INNER_IDS, Arrival, hints, words_of
+from triagedesk.core.intake.arrivals import INFERRED, INNER_IDS, Arrival, words_of
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.readers import ids
@@ -66,7 +66,7 @@ def _proposed(drafts: Drafts, arrival: Arrival, own: list[int]) -> Iterator[int]
     yield from own
     yield from drafts.numbered(arrival.text.external_id)[::-1]
     if arrival.repeat == 1:
-        for hint in hints(arrival.text, bool(arrival.record.created_at)):
+        for hint in arrival.hints:
             yield from (each.item_id for each in drafts.named(hint))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.intake import bars, firings, threads
-from triagedesk.core.intake.arrivals import Arrival, hints
+from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.intake.firings import Firings
 from triagedesk.core.intake.threads import Threads
@@ -83,8 +83,7 @@ def _keys(arrival: Arrival) -> list[str]:
     if rule := _OWN_RULES.get(arrival.record.kind):
         keys = rule(arrival)
     else:
-        text = arrival.text
-        keys = [arrival.key, awaited(text), *hints(text, bool(arrival.record.created_at))]
+        keys = [arrival.key, awaited(arrival.text), *arrival.hints]
     return [*keys, arrival.replaces] if arrival.replaces else keys
 
 

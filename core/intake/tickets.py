@@ -175,7 +175,8 @@ class Tickets:
 
     def _name(self, draft: Draft, arrival: Arrival, when: str | None) -> None:
         self._drafts.name(arrival.key, draft.number, arrival.digest, when)
-        for hint in hints(draft.text, draft.item.dated):
+        is_whole = draft.text is arrival.text
+        for hint in arrival.hints if is_whole else hints(draft.text, draft.item.dated):
             self._drafts.name(hint, draft.number)
 
 

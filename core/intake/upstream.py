@@ -74,6 +74,8 @@ class Interpreter:
             role: next((text.fields[name] for name in names if name in text.fields), "")
             for role, names in _roles(stated or frozenset(text.fields)).items()
         }
+        if not (said or was or text.labels) and text.kind != "alert":
+            return None
         now = was or Upstream()
         if text.kind == "alert":
             status = "resolved" if resolved else said.get("status") or "firing"

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any
 
 from triagedesk.core.base.errors import Refused
@@ -27,7 +28,8 @@ class Write:
     """Later keys wait for its result, until the lock has stalled."""
     long: bool = False
     """Neither keys nor later writes wait for it."""
-    waited: float = 0
+    settled: Event = field(default_factory=Event)
+    """It has ended, or is waiting for the lock."""
     future: Future[Any] = field(init=False)
 
     def problem(self) -> str:
@@ -57,7 +59,8 @@ class Writes:
         if waited > STALLED_S:
             self._stalled_at = time.monotonic()
         if write := _RUNNING.get(None):
-            write.waited = waited
+            if waited >= INLINE_LOCKED_S:
+                write.settled.set()
             if time.monotonic() > self._give_up_at:
                 raise Refused("not saved, because another process held the write lock")
         return bool(write) or waited < self._patience
@@ -72,11 +75,10 @@ class Writes:
             return write.work()
 
         write.future = self._threads.submit(copy_context().run, run)
-        until = time.monotonic() + (0 if earlier or write.long else INLINE_S)
-        while time.monotonic() < until and write.waited < INLINE_LOCKED_S:
-            if wait([write.future], 0.001).done:
-                write.then(write.future.result())
-                return True
+        write.future.add_done_callback(lambda _: write.settled.set())
+        if not (earlier or write.long) and write.settled.wait(INLINE_S) and write.future.done():
+            write.then(write.future.result())
+            return True
         self.pending.append(write)
         return False
 

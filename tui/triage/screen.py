@@ -77,7 +77,7 @@ class ListScreen(DeskScreen):
 
     def look_at(self, scope: str, item_id: int | None = None, *, hold: bool = True) -> None:
         """Shows a query's items, from the top or from one of them."""
-        cursor = self.rows.cursor if scope == self.scope else 0
+        cursor = self.rows.cursor if scope == self.listing.query else 0
         if scope != self.scope:
             self.selection.clear()
         self.scope = scope
