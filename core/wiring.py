@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from triagedesk.core.items.taxonomy import Types
     from triagedesk.core.items.views import Views
     from triagedesk.core.memory.embedding import Embedder
+    from triagedesk.core.memory.encoder import Encoder
     from triagedesk.core.memory.index import Index
     from triagedesk.core.memory.knowledge import Knowledge
     from triagedesk.core.memory.observations import Observations
@@ -157,6 +158,12 @@ class Wiring(ABC):
         from triagedesk.core.memory.embedding import Embedder
 
         return Embedder(self.store, self.workspace, self.config.memory)
+
+    @part()
+    def encoder(self) -> Encoder:
+        from triagedesk.core.memory.encoder import Encoder
+
+        return Encoder(self.config.memory, self.workspace.root)
 
     @part(Forgetting, Background, Rebuildable)
     def index(self) -> Index:

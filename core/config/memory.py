@@ -15,6 +15,10 @@ class MemorySettings(Settings):
     """The embedding model: "default", "none" to search by words alone, or a Model2Vec hub name or
     folder (relative to the workspace). Changing it rebuilds the vectors at the next intake."""
 
+    encoder: str = Field(default=DEFAULT_MODEL, min_length=1)
+    """The contextual encoder: "default", "none", or the hub name (with `@revision` to pin it) or
+    folder of any sentence encoder in ONNX. The default one is off while `model` is "none"."""
+
     duplicate_threshold: float = Field(default=0.6, gt=0, le=1)
     """The score, as `related` shows it, from which an item whose title agrees with an earlier
     one is marked as its likely duplicate."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from triagedesk.core.config.memory import DEFAULT_MODEL, NO_MODEL
 from triagedesk.core.language import tokens
-from triagedesk.core.memory import models
+from triagedesk.core.memory import hub, models
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage.driver import Store
 from triagedesk.storage.texts import Text
@@ -123,7 +123,7 @@ class Embedder:
     def _load(self) -> None:
         try:
             model = models.find(self._setting, self._workspace.root)
-        except models.Unavailable as error:
+        except hub.Unavailable as error:
             self.problem = str(error)
             self._next_try = time.monotonic() + RETRY_SECONDS
             return

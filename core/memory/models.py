@@ -2,61 +2,46 @@
 
 from __future__ import annotations
 
-import logging
-import tempfile
-import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from platformdirs import user_cache_path
 
-from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.base.errors import UsageError
 from triagedesk.core.config.memory import DEFAULT_MODEL
+from triagedesk.core.memory import hub
 
 if TYPE_CHECKING:
     from model2vec import StaticModel
 
-SOURCE = "sentence-transformers/all-MiniLM-L6-v2"
+SOURCE = hub.Repository(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+)
+WEIGHTS = "model.safetensors"
 DIMENSIONS = 256
 DEFAULT_NAME = f"minilm-static-{DIMENSIONS}-v1"
-PATIENCE_SECONDS = 3
-REST_SECONDS = 600
-
-log = logging.getLogger(__name__)
-
-
-class Unavailable(DeskError):
-    """The model is not on this machine and cannot be fetched now."""
 
 
 def folder_of(name: str, root: Path) -> Path:
     """Where the named model is, or will be once it has been fetched."""
     if name == DEFAULT_MODEL:
-        return _cache() / DEFAULT_NAME
+        return hub.cache() / DEFAULT_NAME
     if (given := root / Path(name).expanduser()).exists():
         return given
     if name.startswith((".", "/", "~")):
         raise UsageError(f"memory.model: there is no folder {name}; name a Model2Vec folder")
-    return _cache() / name.replace("/", "--")
+    return hub.cache() / name.replace("/", "--")
 
 
 def find(name: str, root: Path) -> StaticModel:
     """The named model. Once it is cached, nothing here touches the network."""
     folder = folder_of(name, root)
-    if folder.parent != _cache():
+    if folder.parent != hub.cache():
         return _read(folder)
-    if not folder.exists():
-        try:
-            _install(name, folder)
-        except OSError as error:
-            raise Unavailable(str(error)) from error
+    source = SOURCE if name == DEFAULT_MODEL else hub.Repository.named(name)
+    hub.install(folder, source, [WEIGHTS], partial(_build, source))
     return _installed(folder)
-
-
-def _cache() -> Path:
-    return user_cache_path("triagedesk") / "models"
 
 
 @cache
@@ -71,74 +56,32 @@ def _read(folder: Path) -> StaticModel:
     from tokenizers import Tokenizer
 
     try:
-        if folder != _cache() / DEFAULT_NAME:
+        if folder != hub.cache() / DEFAULT_NAME:
             return StaticModel.from_pretrained(folder, normalize=True)
         # from_pretrained imports the hub's client, which would double the time of a search.
-        vectors = load_file(folder / "model.safetensors")["embeddings"]
+        vectors = load_file(folder / WEIGHTS)["embeddings"]
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         return StaticModel(vectors, tokenizer, normalize=True)
     except Exception as error:  # tokenizers and safetensors raise bare Exceptions
-        raise Unavailable(
+        raise hub.Unavailable(
             f"{folder} is not a usable Model2Vec model ({error}); replace or delete it"
         ) from error
 
 
-def _install(name: str, folder: Path) -> None:
-    """One process builds while the others wait, and the folder appears whole or not at all."""
-    from filelock import FileLock
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if folder.exists():
-            return
-        model = _fetch(name, stalled=Path(f"{folder}.stalled"))
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            built = Path(scratch, "model")
-            model.save_pretrained(built)
-            # The card is only for publishing, and parsing it would slow every start.
-            (built / "README.md").unlink()
-            built.rename(folder)
-
-
-def _fetch(name: str, stalled: Path) -> StaticModel:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _build(source: hub.Repository, folder: Path) -> None:
+    from huggingface_hub import snapshot_download
     from model2vec import StaticModel
 
-    repository = SOURCE if name == DEFAULT_MODEL else name
-    try:
-        cached = isinstance(try_to_load_from_cache(repository, "model.safetensors"), str)
-        if not cached:
-            _reach(stalled)
-            log.warning("Fetching the embedding model %s. This happens once.", repository)
-        if name != DEFAULT_MODEL:
-            return StaticModel.from_pretrained(name, force_download=False)
+    if source == SOURCE:
         # The weights come last, so that having them means having both.
-        vocabulary, weights = (
-            try_to_load_from_cache(SOURCE, file) or hf_hub_download(SOURCE, file)
-            for file in ("tokenizer.json", "model.safetensors")
-        )
-        return _distil(str(vocabulary), str(weights))
-    except Exception as error:  # the hub passes on the errors of whichever transport it uses
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise Unavailable(f"{repository} could not be fetched: {reason}") from error
-
-
-def _reach(stalled: Path) -> None:
-    """Fail within seconds where a download would retry for minutes."""
-    from huggingface_hub import constants, get_session
-
-    if stalled.exists() and time.time() - stalled.stat().st_mtime < REST_SECONDS:
-        raise Unavailable("the hub did not answer a few minutes ago")
-    started = time.monotonic()
-    try:
-        answer = get_session().head(constants.ENDPOINT, timeout=PATIENCE_SECONDS)
-        if answer.is_server_error:
-            answer.raise_for_status()
-    except Exception:
-        # A refusal costs nothing to try again. A silent network would delay every command.
-        if time.monotonic() - started >= PATIENCE_SECONDS:
-            stalled.touch()
-        raise
+        model = _distil(str(source.file("tokenizer.json")), str(source.file(WEIGHTS)))
+    else:
+        offline = source.has(WEIGHTS)
+        files = snapshot_download(source.name, revision=source.revision, local_files_only=offline)
+        model = StaticModel.from_pretrained(files)
+    model.save_pretrained(folder)
+    # The card is only for publishing, and parsing it would slow every start.
+    (folder / "README.md").unlink()
 
 
 def _distil(vocabulary: str, weights: str) -> StaticModel:
@@ -162,4 +105,4 @@ def _distil(vocabulary: str, weights: str) -> StaticModel:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     vectors = (table @ axes * rarity[:, None]).astype(np.float32)
-    return StaticModel(vectors, tokenizer, normalize=True, base_model_name=SOURCE)
+    return StaticModel(vectors, tokenizer, normalize=True, base_model_name=SOURCE.name)

@@ -14,6 +14,7 @@ import pytest
 from safetensors.numpy import save
 
 from triagedesk.core.config.memory import DEFAULT_MODEL
+from triagedesk.core.memory import hub as hubs
 from triagedesk.core.memory import models
 from triagedesk.storage import vectors
 
@@ -22,10 +23,11 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append((self.command, self.path.rpartition("/")[2]))
         content = self.server.files.get(self.server.requests[-1][1], b"")
+        self.server.paths.add(self.path)
         self.send_response(200 if content else 404)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
-        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("X-Repo-Commit", self.path.split("/")[-2] if content else "")
         self.end_headers()
         return content
 
@@ -40,7 +42,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub():
     model = models.find(DEFAULT_MODEL, Path())
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests = []
+        server.requests, server.paths = [], set()
         server.files = {
             "tokenizer.json": model.tokenizer.to_str().encode(),
             "model.safetensors": save({"embeddings.word_embeddings.weight": model.embedding}),
@@ -93,8 +95,9 @@ def test_offline_it_says_so_once_then_fetches_once_and_stays_off_the_network(
     assert vectors.count(desk.store) == 0
 
     both = [start(hub.server_address, "search", "engine") for _ in range(2)]
-    assert "".join(map(said, both)).count("Fetching the embedding model") == 1
+    assert "".join(map(said, both)).count("Fetching the model") == 1
     assert hub.requests.count(("GET", "model.safetensors")) == 1
+    assert f"/{models.SOURCE.name}/resolve/{models.SOURCE.revision}/model.safetensors" in hub.paths
     assert vectors.count(desk.store) == 1
 
     hub.requests.clear()
@@ -108,10 +111,10 @@ def test_a_silent_network_is_waited_for_only_once(port, tmp_path, monkeypatch):
         "huggingface_hub.constants.ENDPOINT", "http://{}:{}".format(*port.getsockname())
     )
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(models, "user_cache_path", lambda name: tmp_path)
-    monkeypatch.setattr(models, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(hubs, "user_cache_path", lambda name: tmp_path)
+    monkeypatch.setattr(hubs, "PATIENCE_SECONDS", 0.05)
     for reason in ("timed out", "a few minutes ago"):
-        with pytest.raises(models.Unavailable, match=reason):
+        with pytest.raises(hubs.Unavailable, match=reason):
             models.find("default", tmp_path)
 
 

@@ -1,0 +1,160 @@
+"""A contextual sentence encoder, on ONNX Runtime: slow beside the static model, and far keener."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shutil
+import threading
+import time
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.text import storable
+from triagedesk.core.config.memory import DEFAULT_MODEL, NO_MODEL
+from triagedesk.core.memory import hub
+from triagedesk.core.memory.embedding import RETRY_SECONDS, Vectors, unit
+
+if TYPE_CHECKING:
+    from triagedesk.core.config.memory import MemorySettings
+
+SOURCE = hub.Repository("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
+DEFAULT_NAME = "minilm-onnx-int8-v1"
+GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+"""Where an export keeps its graph, the quickest first."""
+POOLING = "1_Pooling/config.json"
+TOKENS = 128
+LONGEST = 16 * TOKENS
+"""Characters that are tokenised. The rest would be cut off anyway."""
+
+
+class Encoder:
+    """The encoder that a workspace names. It is fetched and loaded on first use."""
+
+    def __init__(self, settings: MemorySettings, root: Path) -> None:
+        off = settings.model == NO_MODEL and settings.encoder == DEFAULT_MODEL
+        self._setting, self._root = NO_MODEL if off else settings.encoder, root
+        self._lock = threading.Lock()
+        self._network: Network | None = None
+        self._next_try = 0.0
+        self.problem: str | None = None
+        """Why the encoder that the workspace names is missing."""
+
+    @property
+    def enabled(self) -> bool:
+        return self._setting != NO_MODEL
+
+    @property
+    def on_disk(self) -> bool:
+        """Whether it can be used without a download."""
+        return self.enabled and self._folder().exists()
+
+    @property
+    def network(self) -> Network | None:
+        """A long-running process that had none tries again now and then."""
+        with self._lock:
+            if self._network is None and self.enabled and time.monotonic() >= self._next_try:
+                try:
+                    self._network, self.problem = self._load(), None
+                except hub.Unavailable as error:
+                    self.problem, self._next_try = str(error), time.monotonic() + RETRY_SECONDS
+            return self._network
+
+    def encode(self, strings: Sequence[str]) -> Vectors | None:
+        """A unit row for each string. None if it is turned off, or missing: see `problem`."""
+        return None if (network := self.network) is None else network.encode(strings)
+
+    def _folder(self) -> Path:
+        if self._setting == DEFAULT_MODEL:
+            return hub.cache() / DEFAULT_NAME
+        if (given := self._root / Path(self._setting).expanduser()).exists():
+            return given
+        if self._setting.startswith((".", "/", "~")):
+            raise UsageError(
+                f"memory.encoder: there is no folder {self._setting}; "
+                "name one that holds model.onnx and tokenizer.json"
+            )
+        return hub.cache() / f"{self._setting.replace('/', '--')}.onnx"
+
+    def _load(self) -> Network:
+        if (folder := self._folder()).parent != hub.cache():
+            return Network(folder)
+        source = SOURCE if self._setting == DEFAULT_MODEL else hub.Repository.named(self._setting)
+        hub.install(folder, source, GRAPHS, partial(_copy, source))
+        return _installed(folder)
+
+
+class Network:
+    """Any export that takes token ids, and gives a vector for the text or one for each token."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.folder = folder
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        try:
+            self._graph = next(
+                filter(Path.exists, map(folder.joinpath, GRAPHS)), folder / GRAPHS[-1]
+            )
+            self._session = onnxruntime.InferenceSession(
+                self._graph, options, ["CPUExecutionProvider"]
+            )
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(TOKENS)
+            pooling = (
+                json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
+            )
+            self._first_token = bool(pooling.get("pooling_mode_cls_token"))
+            self._inputs = [each.name for each in self._session.get_inputs()]
+            outputs = [each.name for each in self._session.get_outputs()]
+            self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+            self.width = len(self._vector("a"))
+        except Exception as error:  # both libraries raise bare Exceptions
+            raise hub.Unavailable(
+                f"{folder} is not a usable ONNX sentence encoder ({error}); replace or delete it"
+            ) from error
+
+    def fingerprint(self) -> str:
+        """Named by content: a folder can be moved, or overwritten with another model."""
+        with self._graph.open("rb") as file:
+            return f"onnx-{self.width}-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+
+    def encode(self, strings: Sequence[str]) -> Vectors:
+        # One at a time: a quantised graph scales by its whole batch, so a text's vector would
+        # depend on its neighbours, and on one thread a batch is no quicker.
+        rows = np.array([self._vector(each) for each in strings], np.float32)
+        return unit(rows.reshape(len(strings), self.width))
+
+    def _vector(self, string: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(storable(string[:LONGEST])).ids], np.int64)
+        feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        output = self._session.run([self._output], {name: feeds[name] for name in self._inputs})
+        states: Vectors = output[0][0]
+        if states.ndim == 2:
+            states = states[0] if self._first_token else states.mean(axis=0)
+        return states
+
+
+@cache
+def _installed(folder: Path) -> Network:
+    """Unlike a folder that a workspace names, one in the cache never changes."""
+    return Network(folder)
+
+
+def _copy(source: hub.Repository, folder: Path) -> None:
+    # The graph comes last, so that having it means having the rest.
+    shutil.copyfile(source.file("tokenizer.json"), folder / "tokenizer.json")
+    if source != SOURCE and (pooling := source.first_of([POOLING])):
+        (folder / POOLING).parent.mkdir()
+        shutil.copyfile(pooling, folder / POOLING)
+    if (graph := source.first_of(GRAPHS)) is None:
+        raise hub.Unavailable("it has no model.onnx; name an ONNX export of the model")
+    shutil.copyfile(graph, folder / GRAPHS[-1])
