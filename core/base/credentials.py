@@ -1,0 +1,148 @@
+"""Finds the credentials in a text, and puts a marker in the place of each.
+
+The rules are Kingfisher's, and those in credentials.yml. It only ever scans: nothing is sent to a
+provider to learn whether a key works.
+"""
+
+import re
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Finding, Scanner
+
+_OWN = "triagedesk."
+_OF_A_KEY = (string.ascii_letters + string.digits + "+/=_-").encode()
+_RUNS = bytes(ord("x") if byte in _OF_A_KEY else ord(" ") for byte in range(256))
+_SPACED = bytes.maketrans(b"()<>,&?*|", b" " * 9)
+_SHORTEST_KEY = b"x" * 16
+_HINTS = ("pass", "pwd", "://", "curl ", "bearer", "authoriz", "kennw", "contras", "senha", "парол")
+_STAND_IN = re.compile(
+    r"""(?ix) ^[$%{<\[(] | \*\*\*|xxxx|\.\.\.|…|redacted|example|your[_-]
+    | ^(?:pass(?:word|wd)?|pwd|secret|token)$"""
+)
+_CODE = re.compile(r"[A-Za-z_][A-Za-z_]*\d*(?:(?:\.|::|->)[A-Za-z_]+\d*)+|[\w.]+[(\[].*|~?\.*/.*")
+_IN_A_URL = ("url-password", "generic-credential-uri")
+_CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
+_MOST_REPEATED = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    kind: str
+    """Such as `github pat` or `password`."""
+    value: str
+
+    @property
+    def marker(self) -> str:
+        """Four digits of a hash tell two keys apart. They would help to guess a password."""
+        guessable = "password" in self.kind or len(self.value) < 20
+        tag = "" if guessable else f" {sha256(self.value.encode()).hexdigest()[:4]}"
+        return f"[redacted {self.kind}{tag}]"
+
+
+Span = tuple[int, int, Credential]
+
+
+def redact(text: str) -> str:
+    """The text with a marker, such as `[redacted github pat 3f9a]`, for each credential."""
+    return redact_together([text])[0][0]
+
+
+def redact_together(parts: Sequence[str]) -> tuple[Sequence[str], list[Credential]]:
+    """The parts of one document with their markers, and what those stand for.
+
+    They are read as consecutive lines, and what is found in one is taken out of all.
+    """
+    whole = "\n".join(parts)
+    data = whole.encode(errors="replace")
+    if not _may_hold_any(whole, data) or not (spans := list(_spans(data))):
+        return parts, []
+    found = list(dict.fromkeys(credential for _, _, credential in spans))
+    spans = _merged([*spans, *_repeats(data, found[:_MOST_REPEATED])])
+    redacted, start, first = [], 0, 0
+    for part in parts:
+        end, pieces = start + len(part.encode(errors="replace")), []
+        while first < len(spans) and spans[first][0] < end:
+            opens, closes, credential = spans[first]
+            pieces += [data[start:opens].decode(errors="replace"), credential.marker]
+            start = closes
+            if closes > end + 1:
+                break  # it goes on in the next part
+            first += 1
+        redacted.append("".join(pieces) + data[start:end].decode(errors="replace"))
+        start = end + 1
+    return redacted, found
+
+
+def _may_hold_any(text: str, data: bytes) -> bool:
+    """Loading the rules takes a quarter of a second, which a plain note should not cost."""
+    return _SHORTEST_KEY in data.translate(_RUNS) or any(map(text.lower().__contains__, _HINTS))
+
+
+@cache
+def _scanner() -> "Scanner":
+    from kingfisher_sdk import Rules, Scanner
+
+    return Scanner(Rules([Path(__file__).with_suffix(".yml")]))
+
+
+def _spans(data: bytes) -> Iterator[Span]:
+    # Rules for source code expect a space or a quote after a key, and prose has other marks there.
+    spaced = (data + b" ").translate(_SPACED).replace(b". ", b"  ").replace(b".\n", b" \n")
+    findings = [each for each in _scanner().scan(spaced) if not each.rule_id.startswith(_OWN)]
+    findings += _scanner().scan(data)
+    # Of two rules that find the same, the provider's gives the better name.
+    findings.sort(key=lambda each: each.rule_id.startswith(_OWN))
+    found: dict[str, Credential] = {}
+    for finding in filter(_counts, findings):
+        start, end = finding.location["start_offset"], finding.location["end_offset"]
+        value = data[start:end].decode(errors="replace")
+        if finding.rule_id.startswith(_OWN):
+            value = value.rstrip(_CLOSING)
+        if "[redacted" not in value:
+            kind = re.sub(r"[^a-z0-9]+", " ", finding.rule_id.split(".")[1].lower())
+            yield (
+                start,
+                start + len(value.encode()),
+                found.setdefault(value, Credential(kind, value)),
+            )
+
+
+def _counts(finding: "Finding") -> bool:
+    """After `password:` there is more often a word, a variable or a stand-in than a password."""
+    rule, value = finding.rule_id.split(".")[1], finding.secret.rstrip(_CLOSING)
+    if rule not in (*_IN_A_URL, "password", "token", "authorization"):
+        return finding.visible
+    if _STAND_IN.search(finding.secret):
+        return False
+    if rule in _IN_A_URL:
+        return True
+    has_digit = any(map(str.isdigit, value))
+    is_mixed = sum(map(str.isupper, value)) > len(value) / 4 and not value.isupper()
+    is_odd = rule == "password" and not set(value.rstrip("!")).isdisjoint("!@#$%^")
+    return (has_digit or is_mixed or is_odd) and not _CODE.fullmatch(value)
+
+
+def _repeats(data: bytes, found: Sequence[Credential]) -> Iterator[Span]:
+    """Where a value stands again, with nothing beside it to say what it is."""
+    for credential in found:
+        value = credential.value
+        if len(value) >= 6 and not value.isalpha():
+            pattern = rb"%b(?![A-Za-z0-9])" % re.escape(value.encode())
+            yield from ((*match.span(), credential) for match in re.finditer(pattern, data))
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end, credential in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1]), merged[-1][2]
+        else:
+            merged.append((start, end, credential))
+    return merged

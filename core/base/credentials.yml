@@ -1,0 +1,34 @@
+# What people paste into tickets, and a scanner of source code passes over. These come on top of
+# Kingfisher's own rules, and are in its format. The group is the credential.
+rules:
+  # Kingfisher reports one only beside its secret half.
+  - id: triagedesk.aws-access-key
+    name: AWS access key
+    pattern: \b((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16})\b
+
+  - id: triagedesk.aws-secret-key
+    name: AWS secret key, beside its access key
+    pattern: (?:AKIA|ASIA)[A-Z0-9]{16}\b(?s:.{0,40}?)[^A-Za-z0-9/+]([A-Za-z0-9/+]{40})(?:[^A-Za-z0-9/+]|$)
+
+  # Cut short, or quoted in a reply.
+  - id: triagedesk.private-key
+    name: Private key
+    pattern: (-----BEGIN[A-Z ]{0,20} PRIVATE KEY[A-Z ]{0,6}-----(?:(?:[\s>]|\\[rn])+[A-Za-z0-9+/=]{16,})+)
+
+  - id: triagedesk.url-password
+    name: Password in a URL
+    pattern: ://[^\s:/@"'<>]{0,64}:([^\s/"'<>\[]{3,128})@[\w\[]
+
+  - id: triagedesk.authorization
+    name: Authorization header
+    pattern: (?i)(?:\bbearer|authorization["']?[ \t]*[:=][ \t]*["']?(?:basic|token|apikey))[ \t]+([\w.~+/=-]{12,})
+
+  - id: triagedesk.password
+    name: Password
+    pattern: >-
+      (?i)(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|contraseña|mot de passe|senha|пароль|Пароль)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([^\s"'`\\;&,<]{6,128})
+
+  - id: triagedesk.token
+    name: Token or key
+    pattern: >-
+      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ _-]?key|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})

@@ -1,0 +1,93 @@
+import random
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from triagedesk.core.base.credentials import redact, redact_together
+
+
+def noise(length, letters=string.ascii_letters + string.digits):
+    """Keys are made here, so that no scanner finds one in this file."""
+    return "".join(random.Random(length).choices(letters, k=length))
+
+
+GITHUB = "ghp_" + noise(36)
+AWS = "AKIA" + noise(16, string.ascii_uppercase + "234567")
+PEM = "-----BEGIN RSA " + "PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("around", "value"),
+    [
+        ("Größe: it fails with {} since today", GITHUB),
+        ("{}", AWS),
+        (f"{AWS}\naws_secret_access_key = {{}}\n", noise(40)),
+        (f"the pair is {AWS} / {{}} in prod", noise(40)),
+        ("pushed with {}.", "glpat-" + noise(20)),
+        (
+            "bot {} stopped",
+            f"xoxb-{noise(12, string.digits)}-{noise(13, string.digits)}-{noise(24)}",
+        ),
+        ("key ({})", "sk_live_" + noise(32)),
+        ("maps?key={}&z=1", "AIza" + noise(35)),
+        ("postgres://app:{}@db.example.com/x", "Hunter2Pass"),
+        ("redis://:{}@localhost:6379", "sesame"),
+        ("amqp://app:{}@mq/", "p@ss!w0rd"),
+        ("My password is {}.", "Tr0ub4dor"),
+        ("**Password:** {}", "winter#tyres"),
+        ('{{"db_password": "{}"}}', "s3cr3t-horse"),
+        ("Server=x;Pwd={};", "Summer2024"),
+        ("Пароль: {}", "Zima2024"),
+        ("Authorization: Bearer {}", noise(30)),
+        ("Authorization: Basic {}", "YW5uOmh1bnRlcjI="),
+        ("export SHOP_API_KEY={}", noise(32, "0123456789abcdef")),
+        (f"> {PEM}\n> {{}}\n> {noise(63)}", noise(64)),
+    ],
+)
+def test_a_credential_gives_way_to_a_marker(around, value):
+    redacted = redact(around.format(value))
+    assert "[redacted " in redacted
+    assert value[-6:] not in redacted and value[4:10] not in redacted
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password is incorrect, and the password: required hint stays",
+        "password = os.environ['DB_PASSWORD'] or self.config.password2",
+        "password: ${DB_PASSWORD} or password=******** or password: <your password>",
+        "postgres://user:password@localhost/db and https://example.com:8443/a@b",
+        f"commit {noise(40, '0123456789abcdef')} of 123e4567-e89b-12d3-a456-426614174000",
+        "PWD=/home/ann/go1.5 token = tokenizer.convert_ids_to_tokens",
+        "Unexpected token: AbstractSyntaxTreeNode",
+    ],
+)
+def test_what_only_looks_like_one_stays(text):
+    assert redact(text) == text
+
+
+def test_the_marker_names_the_kind_and_tells_keys_apart_but_not_passwords():
+    assert redact(f"use {GITHUB}!").startswith("use [redacted github pat ")
+    assert redact(GITHUB) != redact("ghp_" + noise(37)[:36])
+    assert redact("password: Summer2024") == "password: [redacted password]"
+
+
+def test_what_one_part_names_is_taken_out_of_the_others():
+    parts, found = redact_together(["Summer2024 fails", "", "password: Summer2024", "é"])
+    assert parts == ["[redacted password] fails", "", "password: [redacted password]", "é"]
+    assert [each.value for each in found] == ["Summer2024"]
+
+
+def test_a_key_that_runs_from_one_part_into_the_next_leaves_both():
+    parts, _ = redact_together([PEM, f"{noise(64)}\n{noise(63)} is ours", "end"])
+    assert noise(64) not in parts[1] and parts[1].endswith(" is ours") and parts[2] == "end"
+
+
+@given(st.lists(st.text(max_size=20), max_size=4), st.integers(0, 4))
+def test_only_the_credential_changes(parts, place):
+    marker = redact(GITHUB)
+    redacted, _ = redact_together([*parts[:place], f"ü {GITHUB} ü", *parts[place:]])
+    assert redacted == [*parts[:place], f"ü {marker} ü", *parts[place:]]
