@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from triagedesk.core.config.schema import Config
     from triagedesk.core.connectors.sources import Sources
     from triagedesk.core.decisions.decisions import Decisions
+    from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.external.trust import Trust
     from triagedesk.core.intake.analysis import Analyst, Remote
@@ -73,6 +74,7 @@ if TYPE_CHECKING:
     from triagedesk.core.work.proof.completion import Completion
     from triagedesk.core.work.work import Work
     from triagedesk.core.workspace.presence import Presence
+    from triagedesk.storage.items import Item
 
 
 class Wiring(ABC):
@@ -139,7 +141,13 @@ class Wiring(ABC):
     def lifecycle(self) -> Lifecycle:
         from triagedesk.core.items.lifecycle import Lifecycle
 
-        return Lifecycle(self.store, self.lazy.profile, self.lazy.types, self.lazy.readiness)
+        def has_workers(item: Item) -> bool:
+            graph = self.graphs.chosen({item.id: ""}).get(item.id)
+            plan = self.graphs.named(graph) if graph else self.graphs.chain(item.type)
+            return self.roles.any_bound(plan.roles)
+
+        lazy = self.lazy
+        return Lifecycle(self.store, lazy.profile, lazy.types, lazy.readiness, has_workers)
 
     @part()
     def items(self) -> Items:
@@ -271,11 +279,17 @@ class Wiring(ABC):
         return Work(self.work_context, lambda: self.requests.fire_cron())
 
     @part()
+    def mutes(self) -> Mutes:
+        from triagedesk.core.decisions.mutes import Mutes
+
+        return Mutes(self.items, self.lifecycle)
+
+    @part()
     def decisions(self) -> Decisions:
         from triagedesk.core.decisions.decisions import Decisions
         from triagedesk.core.decisions.ledger import Ledger
 
-        return Decisions(Ledger(self.items, self.lifecycle), self.lazy.completion)
+        return Decisions(Ledger(self.items, self.lifecycle), self.lazy.completion, self.lazy.mutes)
 
     @part()
     def analyst(self) -> Analyst:
@@ -301,7 +315,12 @@ class Wiring(ABC):
         from triagedesk.core.intake.intake import Intake
 
         writer = Writer(
-            self.analyst, self.interpreter, self.lifecycle, self.lazy.index, self.lazy.entities
+            self.analyst,
+            self.interpreter,
+            self.lifecycle,
+            self.lazy.index,
+            self.lazy.entities,
+            self.mutes,
         )
         return Intake(self.store, self.workspace, writer, self._remote, self.catch_up)
 

@@ -20,6 +20,7 @@ TABLES = (
         "events",
         "briefs",
     ),
+    *("firings", "mutes", "muted"),
     *("runs", "tasks", "outputs", "contents", "evidence", "receipts"),
     *("observations", "passages", "entities", "entity_names", "distinct_pairs"),
     *("taught_types", "cue_changes", "deliveries", "source_runs", "facts", "files", "originals"),

@@ -6,12 +6,13 @@ from typing import Literal
 
 from triagedesk.storage import clock, entities, index
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import BY_SOURCE, OPEN, UNREAD
+from triagedesk.storage.items import BY_SOURCE, FLAPPING, MUTED, OPEN, UNREAD
 
 Comparison = Literal["=", "<", "<=", ">", ">="]
 Condition = tuple[str, list[object]]
 
-_AWAKE = "coalesce(snoozed_until, '') <= ?"
+_HEARD = f"not ({MUTED} and standing = 'inbox')"
+_AWAKE = f"coalesce(snoozed_until, '') <= ? and {_HEARD}"
 _DUPLICATE_UPSTREAM = f"(gate in {BY_SOURCE} and upstream ->> 'closed_as' is 'duplicate')"
 
 SCOPES = {
@@ -20,13 +21,16 @@ SCOPES = {
     "closed": "standing in ('done', 'duplicate', 'rejected')",
     "inbox": f"{OPEN} and standing = 'inbox' and {_AWAKE}",
     "active": f"{OPEN} and standing = 'active' and {_AWAKE}",
-    "snoozed": f"{OPEN} and snoozed_until > ?",
+    "snoozed": f"{OPEN} and snoozed_until > ? and {_HEARD}",
+    "muted": MUTED,
     "done": "standing = 'done'",
     "duplicate": f"standing = 'duplicate' or (standing = 'rejected' and {_DUPLICATE_UPSTREAM})",
     "rejected": f"standing = 'rejected' and not {_DUPLICATE_UPSTREAM}",
     "failed": f"standing = 'rejected' and gate not in {('triage', 'purge', *BY_SOURCE)}",
     "unread": UNREAD,
     "resolved": "resolved",
+    "firing": "kind = 'alert' and upstream ->> 'state' = 'open'",
+    "flapping": FLAPPING,
 }
 """Naming one of these lifts the default scope of open items that are not snoozed."""
 
@@ -72,7 +76,9 @@ ORDERS = {
 class Term:
     """Holds when any of its values matches."""
 
-    test: Literal["flag", "column", "label", "field", "entity", "text", "id", "upstream"]
+    test: Literal[
+        "flag", "column", "label", "field", "entity", "text", "id", "upstream", "like", "mute"
+    ]
     values: tuple[str | float | index.TextFilter, ...]
     column: str = ""
     """For the test `column`, one of `items` or of DERIVED. For `field`, a field's slug."""
@@ -157,6 +163,8 @@ _TESTS: dict[str, Callable[..., Condition]] = {
     "label": _label,
     "field": _field,
     "id": _id,
+    "like": lambda _, n: ("id = ? or pattern = (select pattern from items where id = ?)", [n, n]),
+    "mute": lambda _, n: ("id in (select item_id from muted where mute_id = ?)", [n]),
     "entity": lambda _, name: entities.mentioning(name),
     "text": lambda _, words: index.matching(words),
 }

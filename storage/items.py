@@ -24,7 +24,7 @@ State = Literal[
 ]
 CLOSED: tuple[State, ...] = ("completed", "rejected")
 Waiting = Literal["triage", "clarification", "approval", "owner"]
-Status = Literal["inbox", "snoozed", "active", "done", "duplicate", "rejected"]
+Status = Literal["inbox", "snoozed", "muted", "active", "done", "duplicate", "rejected"]
 Via = Literal["person", "history", "auto", "rule", "agent"]
 """Who made a choice. Only a person's, and a tracker's history, teach the classifier."""
 
@@ -38,7 +38,10 @@ OPEN = "standing in ('inbox', 'active')"
 """The SQL condition for an open item, spelt as the partial indexes spell it."""
 
 
-UNREAD = """(news > 0 and news > coalesce(
+_NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
+MUTED = f"(muted_until is not null and muted_until > {_NOW})"
+FLAPPING = f"(flapping_until is not null and flapping_until > {_NOW})"
+UNREAD = f"""(news > 0 and not {MUTED} and news > coalesce(
     (select reads.news from reads where item_id = items.id and actor = ?), 0))"""
 """The SQL condition for an item with news that a user has not seen."""
 
@@ -141,6 +144,12 @@ class Item:
     """It came without its conversation, so messages from before this time are no news."""
     rules_from: int = 0
     """Decisions before this one no longer keep rules from it, as its upstream state has changed."""
+    pattern: str | None = None
+    """What an alert or a logged error shares with the same problem elsewhere, or at other times."""
+    storm: int | None = None
+    """The number of its group."""
+    flapping_until: str | None = None
+    muted_until: str | None = None
     unread: bool = False
     """For the user who read this row. It is not stored."""
 
@@ -153,6 +162,23 @@ class Item:
         if name.isdecimal():
             return f"{typable(self.source.rpartition('/')[2])}#{name}"
         return name
+
+    @property
+    def group(self) -> int | None:
+        return self.storm
+
+    @property
+    def severity(self) -> Priority | None:
+        """The priority that its source gives it."""
+        return self.upstream.level if self.upstream else None
+
+    @property
+    def muted(self) -> bool:
+        return bool(self.muted_until and self.muted_until > clock.now())
+
+    @property
+    def flapping(self) -> bool:
+        return bool(self.flapping_until and self.flapping_until > clock.now())
 
     @property
     def closed_upstream(self) -> bool:
@@ -176,6 +202,11 @@ class Item:
         return self.requires_approval and not self.approved_by
 
     @property
+    def asks_approval(self) -> bool:
+        """An alert does so only when work on it is about to run."""
+        return self.awaits_approval and (self.kind != "alert" or self.waiting_on == "approval")
+
+    @property
     def status(self) -> Status:
         if self.duplicate_of is not None:
             return "duplicate"
@@ -183,6 +214,8 @@ class Item:
             return "duplicate" if self.state == "rejected" else "done"
         if self.closed:
             return "done" if self.state == "completed" else "rejected"
+        if self.in_triage and self.muted:
+            return "muted"
         if self.snoozed_until and self.snoozed_until > clock.now():
             return "snoozed"
         return "inbox" if self.in_triage else "active"
@@ -206,8 +239,13 @@ _INTERNAL = (
     "news",
     "history_until",
     "rules_from",
+    "pattern",
+    "storm",
+    "flapping_until",
+    "muted_until",
 )
-_PUBLIC = (*(name for name in FIELDS if name not in _INTERNAL), "status", "ref", "unread")
+_DERIVED = ("status", "ref", "unread", "group", "flapping", "muted")
+_PUBLIC = (*(name for name in FIELDS if name not in _INTERNAL), *_DERIVED)
 _PRIORITY, _UPSTREAM = FIELDS.index("priority"), FIELDS.index("upstream")
 _TYPABLE = re.compile(r"[\w.-]{1,40}")
 _LISTS = tuple(FIELDS.index(name) for name in ("labels", "chain"))

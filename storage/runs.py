@@ -119,7 +119,7 @@ def held_back(store: Store) -> list[tuple[int, str, str]]:
         select id, type, iif(kind = 'request', source, '') from items
         where standing = 'active' and state = 'validated' and coalesce(snoozed_until, '') <= ?
             and not aside
-            and (waiting_on = 'approval' or needs_info or exists (
+            and ((requires_approval and approved_by is null) or needs_info or exists (
                 select 1 from runs where item_id = items.id and held and decision = last_decision))
         order by priority, urgency, due_at, repeats desc, id"""
     return store.rows(sql, [clock.now()])

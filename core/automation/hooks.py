@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from triagedesk.core.external.trust import Trust
     from triagedesk.core.items.lookup import Items
 
-TRIGGERS = ("received", "updated", *KINDS, "undo", *CLOSED)
+TRIGGERS = ("received", "updated", *KINDS, "mute", "unmute", "undo", *CLOSED)
 SLACK_S = 30
 
 

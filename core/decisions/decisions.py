@@ -18,23 +18,24 @@ from triagedesk.storage import decisions, items, texts
 from triagedesk.storage.items import PRIORITIES, Item, Via
 
 if TYPE_CHECKING:
+    from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.work.proof.completion import Completion
 
 Targets = Iterable[Target]
 
 
 class Decisions:
-    def __init__(self, ledger: Ledger, completion: Completion) -> None:
-        self._ledger, self._completion = ledger, completion
+    def __init__(self, ledger: Ledger, completion: Completion, mutes: Mutes) -> None:
+        self._ledger, self._completion, self._mutes = ledger, completion, mutes
         self._via, self._lifecycle = ledger.via, ledger.lifecycle
         self._store = ledger.lifecycle.store
 
     def by(self, via: Via) -> Decisions:
         """The same decisions made by a rule or an agent: they neither teach nor overrule people."""
-        return Decisions(replace(self._ledger, via=via), self._completion)
+        return Decisions(replace(self._ledger, via=via), self._completion, self._mutes)
 
     def reporting(self, progress: Progress) -> Decisions:
-        return Decisions(replace(self._ledger, progress=progress), self._completion)
+        return Decisions(replace(self._ledger, progress=progress), self._completion, self._mutes)
 
     def accept(self, targets: Targets, reason: str | None = None) -> Outcome:
         """Confirms the type and owner, as they were shown, and routes the item."""
@@ -139,10 +140,14 @@ class Decisions:
         return self._ledger.record("reject", targets, decide, _words(reason))
 
     def reopen(self, targets: Targets, reason: str | None = None) -> Outcome:
-        """Brings closed, merged or snoozed items back."""
-        return self._ledger.record(
-            "reopen", targets, lambda case: case.changes.reopen(case.item), _words(reason)
-        )
+        """Brings closed, merged, snoozed or muted items back."""
+
+        def decide(case: Case) -> None:
+            if case.item.muted:
+                case.changes.release(case.item, "reopened")
+            case.changes.reopen(case.item)
+
+        return self._ledger.record("reopen", targets, decide, _words(reason))
 
     def approve(self, targets: Targets) -> Outcome:
         """Lets work start on the item as it now reads. An edit voids the approval."""
@@ -184,6 +189,9 @@ class Decisions:
 
     def undo(self) -> Outcome:
         """Takes back this person's latest action, on all the items that it touched."""
+        latest = decisions.last_batch(self._store, self._store.actor)
+        if muted := self._mutes.take_back(after=max(latest, default=0)):
+            return Outcome(items.get_many(self._store, muted[1]), kind=muted[0])
         return undo.last(self._ledger, lambda item_id: self._completion.withdraw(item_id))
 
     def undoable(self) -> int:

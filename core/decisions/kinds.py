@@ -12,7 +12,7 @@ def _needs_no_approval(item: Item) -> str | None:
 
 
 def _is_open(item: Item) -> str | None:
-    return None if item.closed or item.status == "snoozed" else "is already open"
+    return None if item.closed or item.status in ("snoozed", "muted") else "is already open"
 
 
 @dataclass(frozen=True, slots=True)

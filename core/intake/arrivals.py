@@ -4,11 +4,12 @@
 |--------------------------|--------------------------------------|----------------------|
 | url: alert: split:       | one item, for certain                | the latest record's  |
 | jira: id: text:          | items that identity.py has to weigh  | that, or - if passed |
-| was: alert:…@            | a version or notice that was seen    | that record's        |
+| was: alert:…@            | a version or notice; see firings.py  | that record's        |
 | ~ tag: re: awaited:      | items that are worth comparing       | empty                |
 | mail:                    | its thread, or one that awaits it    | the mail's, or empty |
 """
 
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ TITLE_LENGTH = 300
 NO_TITLE = "(no title)"
 TRACKED = ("ticket", "pull_request")
 """The kinds of record that a tracker holds, and edits."""
+NOTES = ("document", "log")
 INNER_IDS = ("Issue id", "id", "node_id", "sys_id")
 """Fields with a tracker's own id for a ticket, which outlasts a move."""
 INFERRED = ("id:", "jira:")
@@ -40,6 +42,8 @@ class Siblings:
     """Each key's first position, and the hash of its title there."""
     words: dict[int, str] = field(default_factory=dict)
     """The first key with each `words_of`."""
+    notices: Counter[str] = field(default_factory=Counter)
+    """How many notices of each alert it holds."""
     known: bool = False
     """One of them is an item that is already here, so this is no stranger's export."""
 
@@ -62,6 +66,8 @@ class Arrival:
     """The key that this record had when its file was last read, cut short or since edited."""
     label: tuple[str, str | None] | None = None
     """The type and owner that a tracker's history gives it."""
+    sent_at: float = field(default_factory=time.time)
+    """When its file was written, which tells a notice sent again from a file read again."""
 
     @property
     def titled(self) -> bool:
@@ -99,6 +105,7 @@ def keyed(
             key = record.global_id
             if record.kind == "alert":
                 repeat = repeats[key + digest] = repeats[key + digest] + 1
+                siblings.notices[key] += 1
         elif name := record.external_id:
             key = f"jira:{name}" if KEY.fullmatch(name) else scoped(record, text.source)
             # One id on two different rows of a file is no id, unless it dates them as versions.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.text import storable
-from triagedesk.core.intake import news
+from triagedesk.core.intake import news, patterns, storms
 from triagedesk.core.intake.analysis import Analysis, Analyst
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, describe
@@ -20,10 +20,12 @@ from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.storage import clock, files, identities, index, items, messages, purges, texts
 from triagedesk.storage.files import File
+from triagedesk.storage.firings import Firing
 from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
 
 if TYPE_CHECKING:
+    from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.memory.index import Index, Prepared
 
@@ -37,6 +39,7 @@ class Writer:
     lifecycle: Lifecycle
     index: Index
     entities: Entities
+    mutes: Mutes
 
     def take(
         self,
@@ -91,6 +94,7 @@ class Batch:
         store, plan, tally = self._store, self.plan, self.tally
         tally.added, tally.updated, tally.unchanged = len(plan.new), plan.updated, plan.unchanged
         tally.purged = len(plan.purged)
+        tally.truncated = sum(each.record.left_out for each in self.arrivals)
         self._suggestions = dict(zip(self._drafts, analysis.suggestions, strict=True))
         for draft, completeness in zip(plan.new, analysis.completeness, strict=False):
             self._receive(draft, completeness)
@@ -108,7 +112,13 @@ class Batch:
             self._keep_history(draft)
             if other := draft.continues or draft.doubt:
                 self._relate(draft, other.item.id)
+            if draft.fired:
+                (item,) = items.get_many(store, [draft.item.id])
+                storms.record(store, self._changes, item, draft.fired)
+                self._changes.save()
         self._label_known_items()
+        stirred = {each.number for each in plan.changed if each.firings or _wrote(each)}
+        self._writer.mutes.cover([each.item.id for each in (*plan.new, *plan.changed)], stirred)
         purges.taint(store, plan.tainted)
         identities.remove(store, plan.drafts.dropped)
         identities.put(store, plan.drafts.identities())
@@ -126,6 +136,9 @@ class Batch:
             item.created_at,
         )
         item.repeats += draft.firings
+        item.pattern = patterns.of(draft.text)
+        if item.pattern and not draft.fired:
+            draft.fired.append(Firing(item.created_at))
         is_history = bool(label) or item.closed_upstream
         changes.log("received", item, **_origin(draft), **({"history": True} if is_history else {}))
         changes.receive(item, suggestion, completeness)
@@ -158,6 +171,7 @@ class Batch:
             item.repeats + draft.firings,
         )
         item.dated, item.source_by = planned.dated, planned.source_by
+        item.pattern = patterns.of(new)
         if draft in self._suggestions:
             changes.suggest(item, self._suggestions[draft], item.completeness)
         since = item.history_until or ""
@@ -260,6 +274,10 @@ class Batch:
         self._changes.reword(item, item.completeness, "the item was edited")
         self._changes.save()
         index.mark_stale(store, [item.id])
+
+
+def _wrote(draft: Draft) -> bool:
+    return any(not each.automatic for each in draft.heard)
 
 
 def _is_reworded(draft: Draft) -> bool:

@@ -8,6 +8,7 @@ from triagedesk.core.intake.conversation import Conversation
 from triagedesk.core.readers.records import Attachment
 from triagedesk.storage import identities, items, messages, texts
 from triagedesk.storage.driver import Store
+from triagedesk.storage.firings import Firing
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
@@ -33,6 +34,9 @@ class Draft:
     """Each with the key of the record that brought it."""
     conversation: Conversation | None = None
     firings: int = 0
+    """How many more times it has fired."""
+    fired: list[Firing] = field(default_factory=list)
+    """Those firings, and the ends of any, in the order in which they were heard."""
     recurred: bool = False
     """It was reopened upstream or fired anew, whatever has happened since."""
     rewritten: bool = False

@@ -7,17 +7,19 @@
 | Closed upstream; resolved | Closes          | Closes        | Updated                        |
 | Reopened; fired anew      | Unread          | Wakes, unread | Back as a regression           |
 
-Anything else is kept, and disturbs nobody.
+Anything else is kept, and disturbs nobody. A muted item goes through the same, out of sight, until
+its source raises its priority.
 """
 
 from dataclasses import dataclass
 
 from triagedesk.core.decisions.kinds import TRIAGING
+from triagedesk.core.intake.arrivals import TRACKED
 from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import clock, decisions, evidence, items
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import Item, Upstream
+from triagedesk.storage.items import PRIORITIES, Item, Upstream
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,10 @@ def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None
     """Gives the words for a change of its upstream state, if there was one."""
     was, was_closed, was_urgent = item.upstream, item.closed_upstream, item.priority == "urgent"
     ruled = item.priority_by == "rule"
+    severity = PRIORITIES.index(item.severity or "normal")
     changes.set_upstream(item, news.upstream)
+    if item.muted and PRIORITIES.index(item.severity or "low") < severity:
+        changes.release(item, "it got worse")
     closes = item.closed_upstream and not was_closed
     reopens = news.recurred and not item.closed_upstream
     moved = _standing(was) != _standing(item.upstream) or (ruled and not item.priority_by)
@@ -60,7 +65,7 @@ def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None
         if target is not item:
             changes.log("updated", changes.touch(target), what=f"news on #{item.id}")
         _tell(store, changes, target, news, reopens, item.closed_upstream)
-    if item.kind != "alert" and (closes or reopens):
+    if item.kind in TRACKED and (closes or reopens):
         return "closed upstream" if closes else "reopened upstream"
     return None
 

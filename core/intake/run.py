@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from typing import BinaryIO
 from triagedesk.core.base.errors import DeskError, InputError, StorageError
 from triagedesk.core.base.text import storable
 from triagedesk.core.intake import comparing, originals
-from triagedesk.core.intake.arrivals import Arrival, keyed
+from triagedesk.core.intake.arrivals import NOTES, Arrival, keyed
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.feed import BATCH_RECORDS, Feed
 from triagedesk.core.intake.originals import Options
@@ -24,7 +25,7 @@ from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.readers import limits
 from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Record
-from triagedesk.storage import clock, files, identities, texts
+from triagedesk.storage import clock, files, identities, items, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
@@ -129,7 +130,8 @@ class Import:
                 is_known = versions[0].digest == file.digest and not self._again
             else:
                 is_known = _was_renamed(copy, file)
-            if is_known or (copy.id == files.latest_id(self._store) and not self._has_read):
+            is_known |= copy.id == files.latest_id(self._store) and not self._has_read
+            if is_known and not self._may_be_sent_again(copy, file):
                 self.tally.unchanged += copy.records
                 if not versions and file.path.startswith("/") and not os.path.lexists(copy.path):
                     # Whatever is written to the new name next continues it.
@@ -137,6 +139,17 @@ class Import:
                 return False
         self._has_read = True
         return True
+
+    def _may_be_sent_again(self, copy: File, file: File) -> bool:
+        """An alarm can come twice in the same bytes. Its taker tells whether it has."""
+        key = copy.last_key or ""
+        if not (self._again or file.path.startswith("/")):
+            return False  # a poll, which says the same for as long as nothing changes
+        if key.startswith("alert:"):
+            return _written(file) > clock.moment(copy.at).timestamp()
+        names = identities.lookup(self._store, [key]).get(key, []) if copy.records == 1 else []
+        held = items.get_many(self._store, (each.item_id for each in names[:1]))
+        return any(i.kind in NOTES and i.closed and _written(file) > i.entered_at for i in held)
 
     def _register(self, file: File) -> None:
         """Another attempt at the version last seen at a path continues that one's record."""
@@ -161,7 +174,10 @@ class Import:
         file.source = options.source or source_of(self._store, Path(file.path), self._inbox, head)
         position, key = self._predecessor(file, head)
         arrivals = keyed(chain(head, records), file.source, options.source, file)
+        written = _written(file)
         for number, arrival in enumerate(_read_ahead(arrivals), 1):
+            # What a growing file held before was not sent again.
+            arrival.sent_at = 0 if number <= position and len(head) > 1 else written
             if len(head) == 1:
                 arrival.whole_file, arrival.text.file_name = True, Path(file.path).name
             # An id that was cut short can be that of an earlier row, which keeps its item.
@@ -225,6 +241,14 @@ def _read_ahead(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
         yield from ahead
         raise
     yield from ahead
+
+
+def _written(file: File) -> float:
+    """What comes through a pipe was written just now."""
+    now = time.time()
+    with suppress(OSError):
+        return min(Path(file.path).stat().st_mtime, now) if file.path.startswith("/") else now
+    return 0
 
 
 def _was_renamed(copy: File, file: File) -> bool:

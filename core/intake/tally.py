@@ -32,6 +32,8 @@ class Tally:
     messages: int = 0
     unknown_statuses: list[str] = field(default_factory=list)
     """Seen for the first time, and counted as open."""
+    truncated: int = 0
+    """Alerts that their sender says it left out."""
 
     @property
     def failed(self) -> int:
@@ -46,6 +48,7 @@ class Tally:
             (self.closed, f"{self.closed:,} arrived closed"),
             (self.closed_upstream, f"{self.closed_upstream:,} closed upstream"),
             (self.messages, counted(self.messages, "new message")),
+            (self.truncated, f"truncated: the sender left out at least {self.truncated:,}"),
         )
         return (
             f"{self.added:,} added, {self.updated:,} updated, "

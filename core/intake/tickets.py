@@ -3,11 +3,13 @@
 from datetime import datetime, timedelta
 
 from triagedesk.core.intake import identity
-from triagedesk.core.intake.arrivals import TRACKED, Arrival, hints
+from triagedesk.core.intake.arrivals import NOTES, TRACKED, Arrival, hints
 from triagedesk.core.intake.drafts import Draft, Drafts
+from triagedesk.core.intake.patterns import is_alarm
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.readers.dates import NO_ZONE
 from triagedesk.storage import clock
+from triagedesk.storage.firings import Firing
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
@@ -33,7 +35,7 @@ class Tickets:
             if earliest and earliest > (held.updated_at or ""):
                 # Or a version from between the two would pass as newer.
                 drafts.name(arrival.key, held.item_id, held.digest, earliest)
-            return held.item_id, False
+            return held.item_id, self._sounds_again(held.item_id, arrival)
         draft, doubt = self._continued(arrival), None
         if draft is None:
             draft, doubt = identity.find(drafts, arrival)
@@ -56,6 +58,20 @@ class Tickets:
             self._outdate(names)
         self._name(draft, arrival, earliest)
         return draft.number, changed
+
+    def _sounds_again(self, number: int, arrival: Arrival) -> bool:
+        """A cron job reports each failure in the same words, and with no time."""
+        record = arrival.record
+        if record.kind not in NOTES or record.created_at or not arrival.whole_file:
+            return False
+        item = self._drafts.item(number)
+        if not (item.closed and arrival.sent_at > item.entered_at and is_alarm(record.title)):
+            return False
+        draft = self._drafts.get(number)
+        draft.recurred, draft.firings = True, draft.firings + 1
+        draft.fired.append(Firing(clock.now()))
+        self._drafts.note(draft, arrival, "fired again")
+        return True
 
     def _continued(self, arrival: Arrival) -> Draft | None:
         """The item that the same place in the same file held."""

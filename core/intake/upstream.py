@@ -20,10 +20,11 @@ Meaning = Literal["open"] | Closure
 
 _WORDS = read_toml(Path(__file__).with_suffix(".toml"))
 _COLUMNS = {role: all_folded(names) for role, names in _WORDS["columns"].items()}
-_STATUSES, _RESOLUTIONS, _PRIORITIES = (
+_STATUSES, _RESOLUTIONS, _PRIORITIES, _SEVERITIES = (
     {folded(word): meaning for meaning, words in _WORDS[table].items() for word in words}
-    for table in ("statuses", "resolutions", "priorities")
+    for table in ("statuses", "resolutions", "priorities", "severities")
 )
+_FIRING, _HEARTBEATS = (all_folded(_WORDS["alerts"][name]) for name in ("firing", "heartbeats"))
 _PRIORITY_LABEL = re.compile(
     r"(?i)(?:priority|prio|pri|p|severity|sev)\W+(.+)|(p\d|sev\d|urgent|critical|blocker)(?:\W.*)?"
     r"|(\w+)\W+priority"
@@ -46,7 +47,8 @@ class Interpreter:
     def __init__(self, settings: UpstreamSettings) -> None:
         self.settings = settings
         self._mapped = {folded(word): means for word, means in settings.statuses.items()}
-        self._priorities = _PRIORITIES | {folded(w): p for w, p in settings.priorities.items()}
+        own = {folded(word): level for word, level in settings.priorities.items()}
+        self._priorities, self._severities = _PRIORITIES | own, _PRIORITIES | _SEVERITIES | own
         self._bots = {name.casefold() for name in (*_WORDS["bots"], *settings.bots)}
         self.unknown: set[str] = set()
         """Statuses that have counted as open for want of a meaning."""
@@ -78,17 +80,15 @@ class Interpreter:
             return None
         now = was or Upstream()
         if text.kind == "alert":
-            status = "resolved" if resolved else said.get("status") or "firing"
-            now = Upstream("closed", "done", status) if resolved else Upstream(status=status)
-        elif meant := self._state(said, text):
+            return self._alert(text, said, now, resolved)
+        if meant := self._state(said, text):
             now = replace(meant, priority=now.priority, level=now.level, assignees=now.assignees)
         words = [*filter(None, map(said.get, ("priority", "severity"))), *_ranking(text.labels)]
         if words or said.keys() & {"priority", "severity"} or _was_a_label(now, stated):
-            word, level = self._priority(words)
+            word, level = self._priority(words, self._priorities)
             now = replace(now, priority=word, level=level)
         if "assignees" in said:
-            names = (each.strip() for each in re.split("[,;]", said["assignees"]))
-            now = replace(now, assignees=tuple(n for n in names if _folded(n) not in _NOBODY))
+            now = replace(now, assignees=_people(said["assignees"]))
         return now if was or now != Upstream() else None
 
     def marked(self, message: Message) -> Message:
@@ -96,6 +96,27 @@ class Interpreter:
         author = (message.author or "").casefold()
         is_bot = author.endswith(("[bot]", "-bot", "_bot", " bot")) or author in self._bots
         return replace(message, automatic=True) if is_bot else message
+
+    def _alert(
+        self, text: Text, said: Mapping[str, str], was: Upstream, resolved: bool
+    ) -> Upstream:
+        """A bare resolve says nothing of severity or assignees, which stay as they were."""
+        fields, word = text.fields, said.get("status", "")
+        held_back = (means for name, means in _WORDS["held_back"].items() if name in fields)
+        status = next(held_back, "firing" if _folded(word) in _FIRING else word)
+        now = replace(was, state="open", closed_as=None, status=status)
+        if resolved:
+            closed_as: Closure = "rejected" if word == "ignored" else "done"
+            status = word if word in ("ignored", "paused") else "resolved"
+            now = replace(now, state="closed", closed_as=closed_as, status=status)
+        if _folded(fields.get("alertname", "")) in _HEARTBEATS:
+            now = replace(now, priority=said.get("severity", ""), level="low")
+        elif words := [*filter(None, map(said.get, ("priority", "severity")))]:
+            word, level = self._priority(words, self._severities)
+            now = replace(now, priority=word, level=level)
+        if "assignees" in said or not resolved:
+            now = replace(now, assignees=_people(said.get("assignees", "")))
+        return now
 
     def _state(self, said: Mapping[str, str], text: Text) -> Upstream | None:
         status, resolution = said.get("status", ""), said.get("resolution", "")
@@ -136,13 +157,20 @@ class Interpreter:
             return None
         return "done" if resolved or re.search(r"\d", said.get("closed_at", "")) else "open"
 
-    def _priority(self, words: Sequence[str]) -> tuple[str, Priority | None]:
+    def _priority(
+        self, words: Sequence[str], levels: Mapping[str, Priority]
+    ) -> tuple[str, Priority | None]:
         """The first word that means something, as a whole or in part, as `1 - Critical` does."""
         for word in words:
             for part in (word, *re.findall(r"[^\W_]+", word)):
-                if level := self._priorities.get(_folded(part)):
+                if level := levels.get(_folded(part)):
                     return word, level
         return next(iter(words), ""), None
+
+
+def _people(said: str) -> tuple[str, ...]:
+    names = (each.strip() for each in re.split("[,;]", said))
+    return tuple(name for name in names if _folded(name) not in _NOBODY)
 
 
 def _ranking(labels: Sequence[str]) -> Iterator[str]:

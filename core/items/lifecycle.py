@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.items.suggestion import Suggestion
-from triagedesk.storage import clock, events, items, purges, runs
+from triagedesk.storage import clock, events, items, mutes, purges, runs
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import CLOSED, PRIORITIES, RISKS, Item, Priority, State, Upstream, Via
 
@@ -46,6 +46,8 @@ class Lifecycle:
     profile: Profile
     types: Types
     readiness: Readiness
+    has_workers: Callable[[Item], bool]
+    """Whether a role is bound that would start work on it."""
 
     @contextmanager
     def changing(self) -> Iterator[Changes]:
@@ -157,6 +159,7 @@ class Changes:
         item.external_id = item.author = item.url = item.file_id = item.upstream = None
         item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
         item.approved_by, item.unsure, item.news = None, False, 0
+        item.pattern = item.storm = item.flapping_until = item.muted_until = None
         item.revision += 1
 
     def restore(self, item: Item, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
@@ -192,6 +195,15 @@ class Changes:
 
     def snooze(self, item: Item, until: str | None) -> None:
         self.touch(item).snoozed_until = until
+
+    def mute(self, item: Item, until: str | None) -> None:
+        self.touch(item).muted_until = until
+
+    def release(self, item: Item, why: str) -> None:
+        """Lets it past the mutes that hide it, for good."""
+        mutes.release(self._store, item.id)
+        self.mute(item, None)
+        self.log("unmute", item, reason=why)
 
     def wait_for_owner(self, item: Item, waits: bool) -> None:
         """While work is under way: whether a task of it is with a person."""
@@ -279,8 +291,14 @@ class Changes:
                 item.due_at = clock.stamp(came + allowed[item.priority])
             return
         if item.state == "validated":
-            item.waiting_on = "approval" if item.awaits_approval and not item.aside else "owner"
+            item.waiting_on = "approval" if self._asks_approval(item) else "owner"
         item.due_at = None
+
+    def _asks_approval(self, item: Item) -> bool:
+        """An alert asks only if work on it is about to run."""
+        if not item.awaits_approval or item.aside:
+            return False
+        return item.kind != "alert" or self._lifecycle.has_workers(item)
 
     @cached_property
     def _time_to_triage(self) -> dict[Priority, timedelta]:

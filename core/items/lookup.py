@@ -51,12 +51,12 @@ class Items:
     def parse_only(self, query: str, awaited: Iterable[str] = ()) -> Query:
         """Never writes, whereas `parse` first links the entities that the query needs."""
         slugs = [*texts.field_names(self._store), *awaited]
-        return parser.parse(query, self._store.actor, slugs, self._by_ref)
+        return parser.parse(query, self._store.actor, slugs, self.with_ref)
 
     def check(self, query: str, key: str) -> None:
         """Checks a query from the configuration, where `field.NAME` may not have arrived yet."""
         try:
-            self.parse_only(query, map(texts.slug, re.findall(r"\bfield\.([\w.-]+):", query)))
+            self.parse_only(query, parser.awaited(query))
         except UsageError as error:
             raise UsageError(f"{self._workspace.config_path}: {key}: {error}") from error
 
@@ -101,7 +101,7 @@ class Items:
         if isinstance(name, int) or (ours and (given != word or not self.at_terminal)):
             found = []
         else:
-            found = [each for each in self._by_ref(word) if not ours or each.id != ours.id]
+            found = [each for each in self.with_ref(word) if not ours or each.id != ours.id]
         found = [ours, *found] if ours else found
         if not found:
             raise Refused(f"there is no item {word}; `triagedesk list is:any` shows them all")
@@ -111,7 +111,7 @@ class Items:
             raise UsageError(f'"{word}" names several items; write one of these:{choices}')
         return found[0]
 
-    def _by_ref(self, word: str) -> Sequence[Item]:
+    def with_ref(self, word: str) -> Sequence[Item]:
         """`12`, `OPS-7`, `shop#12`, `example/shop#12` or `acme#OPS-7`."""
         if found := items.with_external_ids(self._store, [word]):
             return found

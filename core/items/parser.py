@@ -44,10 +44,11 @@ CHOICES: dict[str, Collection[str]] = {
 FIELDS = (
     *dict.fromkeys(["is", *COLUMNS, *CHOICES]),
     *("label", "entity", "title", "id", "age", "due", "created", "confidence", "repeats"),
+    *("group", "like", "mute"),
 )
 
 _RANGES = ("age", "due", "created", "confidence", "repeats")
-_WORDS = (*COLUMNS, "label", "entity", "title", "id", "upstream")
+_WORDS = (*COLUMNS, "group", "label", "entity", "title", "id", "upstream")
 _PIECE = re.compile(r'(-|!)?(?:([^\W\d][\w.-]*):(?![\s/:]|$))?((?:"[^"]*"?|[^\s"])+)')
 _VALUE = re.compile(r'(?:"[^"]*"?|[^,"])+')
 _COMPARED = re.compile(r"(<=|>=|<|>|=|)(.*)", re.DOTALL)
@@ -89,6 +90,11 @@ def parse(
     )
 
 
+def awaited(text: str) -> list[str]:
+    """The columns that it names as `field.NAME`, which need not have arrived yet."""
+    return [texts.slug(name) for name in re.findall(r"\bfield\.([\w.-]+):", text)]
+
+
 def require_whole(text: str) -> None:
     """Refuses what a script's empty variable leaves of a query, which could match everything."""
     pieces = _PIECE.findall(one_line(text))
@@ -102,7 +108,7 @@ def require_whole(text: str) -> None:
 def _lifts_scope(term: Term) -> bool:
     if term.test == "flag":
         return any(value in filters.SCOPES for value in term.values)
-    return (term.test == "id" and not term.negated) or (
+    return (term.test in ("id", "mute") and not term.negated) or (
         term.test == "column" and term.column == "state"
     )
 
@@ -152,6 +158,8 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
             values = [me if value == "me" else value for value in values]
         upstream = [Term("upstream", tuple(values), "assignees")] if name == "assignee" else []
         return Term("column", tuple(values), COLUMNS[name], others=tuple(upstream))
+    if name in ("group", "like", "mute"):
+        return _numbered(name, values, field_slugs)
     if name == "label":
         return Term("label", tuple(values))
     if name == "entity":
@@ -172,6 +180,17 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
         return Term("field", tuple(values), slug)
     number = _number(first)
     return Term("field", (first if number is None else number,), slug, comparison)
+
+
+def _numbered(name: str, values: list[str], field_slugs: Collection[str]) -> Term:
+    """A tracker may have a column called Group too, whose values are no numbers of ours."""
+    numbers = tuple(int(v.lstrip("#")) for v in values if re.fullmatch(r"#?\d{1,18}", v))
+    if len(numbers) < len(values) and name not in field_slugs:
+        raise UsageError(f'{name}: "{values[0]}" is not a number; try {name}:12')
+    theirs = (Term("field", tuple(values), name),) if name in field_slugs else ()
+    if name == "group":
+        return Term("column", numbers, "storm", others=theirs)
+    return Term("like" if name == "like" else "mute", numbers, others=theirs)
 
 
 def _when(name: str, comparison: Comparison, value: str) -> Term:

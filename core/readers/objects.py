@@ -116,6 +116,8 @@ def _unwrapped(value: Any, texts: frozenset[str]) -> list[Any]:
         return [each for element in value for each in _unwrapped(element, texts)]
     if not isinstance(value, dict):
         return [] if value is None else [value]
+    if (fired := alerts.within(value)) is not None:
+        return list(fired)
     if inner := _within(value, texts):
         return inner
     if not _is_record(value, texts):

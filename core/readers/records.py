@@ -83,6 +83,10 @@ class Record:
     """When this firing started, if the alert is older than that: Sentry's `lastSeen`."""
     follow_up: bool = False
     """News of an alert that is no new firing, such as an acknowledgement or a note."""
+    standing: bool = False
+    """Its sender says how the alert stands, and does not name each firing by its start."""
+    left_out: int = 0
+    """How many alerts, at least, its sender says that it cut from the same notice or page."""
     fields: dict[str, str] = field(default_factory=dict)
     """Every column or key that is not mapped above, under its own name."""
     attachments: tuple[Attachment, ...] = ()

@@ -161,7 +161,7 @@ class Deciding(Group):
 
     @action("Reopen", "R", unless=_obstacle("reopen"))
     def action_reopen(self) -> None:
-        """Bring back a closed, merged or snoozed item."""
+        """Bring back a closed, merged, snoozed or muted item."""
         self._targets().record("Reopened {}", lambda do, items: do.reopen(items))
 
     @action("Undo", "u", footer=True, unless=bulk_running)

@@ -134,7 +134,7 @@ class PageLayout:
             parts.append((f"was {due}", "$warning") if overdue(item) else due)
         if item.approved_by:
             parts.append((f"approved by {item.approved_by}", "$success"))
-        elif item.awaits_approval and not item.closed:
+        elif item.asks_approval and not item.closed:
             parts.append(("needs approval", "$warning"))
         return joined(_DOT, parts)
 

@@ -128,7 +128,7 @@ def reject(desk: Desk, ids: Ids, reason: str | None) -> "Outcome":
 @decision
 @reason_option
 def reopen(desk: Desk, ids: Ids, reason: str | None) -> "Outcome":
-    """Bring a closed, merged or snoozed item back."""
+    """Bring a closed, merged, snoozed or muted item back."""
     return desk.decisions.reopen(ids, reason)
 
 
@@ -161,7 +161,7 @@ def undo(desk: Desk, as_json: bool) -> None:
 
     def take_back() -> "Outcome":
         outcome = desk.decisions.undo()
-        if outcome.items:
+        if outcome.items or not outcome.refused:
             say(f"Undid {outcome.kind} on {counted(len(outcome.items), 'item')}.")
         return outcome
 

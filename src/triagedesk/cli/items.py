@@ -75,7 +75,7 @@ def _page(page: "ItemPage") -> Iterator[str]:
         "route": f"{item.owner}: {item.action}, by {' → '.join(item.chain)}",
         "priority": item.priority + (f" (set by a {item.priority_by})" if item.priority_by else ""),
         "upstream": item.upstream and str(item.upstream),
-        "risk": item.risk + (", needs approval" if item.awaits_approval else ""),
+        "risk": item.risk + (", needs approval" if item.asks_approval else ""),
         "assignee": item.assignee,
         "source": " ".join(filter(None, [item.source, item.ref or item.external_id, item.url])),
         "author": item.author,
@@ -83,6 +83,8 @@ def _page(page: "ItemPage") -> Iterator[str]:
         "created": f"{item.created_at} ({times.age(item.created_at)} ago)",
         "due": item.due_at,
         "repeats": item.repeats > 1 and f"{item.repeats}{', resolved' * item.resolved}",
+        "flapping": item.flapping and "it keeps firing and resolving",
+        "group": item.group,
         "file": detail.path,
     }
     yield f"#{item.id} {item.title}\n"

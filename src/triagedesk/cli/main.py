@@ -16,7 +16,7 @@ from triagedesk.cli import common
 from triagedesk.core.base.errors import DeskError, UsageError
 
 SECTIONS = {
-    "Triage": ("items", "decide"),
+    "Triage": ("items", "decide", "on_call"),
     "Take in": ("intake", "sources", "rules"),
     "Remember": ("memory", "entities"),
     "Learn": ("learn", "profiles"),

@@ -162,7 +162,7 @@ def test_a_thread_is_one_item_in_whatever_order_it_arrives(fresh, order, twice):
     notices=st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 4), st.booleans()), max_size=8)
 )
 def test_alerts_count_their_own_firings_and_follow_their_latest(fresh, notices):
-    notices = [("a", 1, False), ("b", 1, False), *notices]
+    notices = list(dict.fromkeys([("a", 1, False), ("b", 1, False), *notices]))
     with fresh() as (desk, drop):
         for number, (name, day, resolved) in enumerate(notices):
             alert = {
@@ -176,5 +176,5 @@ def test_alerts_count_their_own_firings_and_follow_their_latest(fresh, notices):
         assert len(desk.items.list("is:any")) == 2
         for name, item in items.items():
             own = {(day, resolved) for each, day, resolved in notices if each == name}
-            assert item.repeats == sum(not resolved for _, resolved in own)
+            assert item.repeats == len({day for day, _ in own})
             assert item.resolved == max(own)[1]

@@ -145,7 +145,7 @@ def test_an_alert_closes_and_returns_each_time(desk):
 
     seen = [notice(day, status) for day in (1, 2) for status in ("firing", "resolved")]
     assert seen == ["inbox", "done", "inbox", "done"]
-    assert (notice(2, "firing"), desk.items.get(1).priority) == ("done", "urgent")
+    assert (notice(1, "firing"), desk.items.get(1).priority) == ("done", "urgent")
 
 
 def test_an_alert_with_no_times_returns_each_time(desk):

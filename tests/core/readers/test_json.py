@@ -3,6 +3,7 @@ import json
 import pytest
 
 from triagedesk.core.base.errors import InputError
+from triagedesk.core.intake.arrivals import digest_of
 from triagedesk.core.readers import json_values
 from triagedesk.core.readers.formats import read_file
 
@@ -125,7 +126,7 @@ def test_each_alert_of_a_group_is_a_record_with_its_own_fingerprint(read):
 
 def test_polling_a_firing_alert_gives_the_same_record(read):
     later = ALERT | {"endsAt": "2024-03-15T11:00:00Z", "updatedAt": "2024-03-15T10:56:00Z"}
-    assert read("a.json", [ALERT]) == read("a.json", [later])
+    assert [*map(digest_of, read("a.json", [ALERT]))] == [*map(digest_of, read("a.json", [later]))]
 
 
 def test_a_pagerduty_incident_has_one_id_in_webhooks_and_in_the_api(read):

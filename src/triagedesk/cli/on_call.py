@@ -1,0 +1,92 @@
+"""Commands for whoever is on call: mutes and trends."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from triagedesk.cli.common import desk_command, emit, follow_up, say, table
+from triagedesk.core.base.text import counted
+from triagedesk.core.desk import Desk
+from triagedesk.storage.items import PRIORITIES
+
+if TYPE_CHECKING:
+    from triagedesk.core.decisions.mutes import Muting
+
+# With no short options, since click would find them inside a term such as -author:bot.
+_TAKES_A_QUERY = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _query(words: Sequence[str]) -> str:
+    if unknown := [word for word in words if word.startswith("--")]:
+        raise click.NoSuchOption(unknown[0])
+    return " ".join(words)
+
+
+def _mute_table(found: Sequence["Muting"]) -> list[str]:
+    heading = ("MUTE", "LASTS", "ITEMS", "TIMES", "BY", "QUERY", "REASON")
+    rows = (
+        (e.mute.id, e.span, len(e.items), e.times, e.mute.actor, e.mute.query, e.mute.reason)
+        for e in found
+    )
+    return table(heading, rows)
+
+
+@click.command(context_settings=_TAKES_A_QUERY)
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--until",
+    "--for",
+    default="worse",
+    metavar="WHEN",
+    help="4h, 2d, tomorrow, mon or a date. Without it, until it gets worse.",
+)
+@click.option(
+    "--up-to",
+    type=click.Choice(PRIORITIES, case_sensitive=False),
+    help="The gravest severity to hide. Without it, the gravest that matches now.",
+)
+@click.option("--reason", help="Why, for colleagues and the handover.")
+@desk_command
+def mute(
+    desk: Desk,
+    query: tuple[str, ...],
+    until: str,
+    up_to: str | None,
+    reason: str | None,
+    as_json: bool,
+) -> None:
+    """Keep what matches, now and later, out of the inbox. QUERY may also be one item's id."""
+    made = desk.mutes.add(_query(query), until, reason, up_to)
+    emit(as_json, made, lambda: _mute_table([made]))
+    say(f"Hid {counted(len(made.items), 'item')}. `triagedesk unmute {made.mute.id}` ends it.")
+    follow_up(desk)
+
+
+@click.command()
+@click.option("--all", "ended", is_flag=True, help="Also those that have ended.")
+@desk_command
+def mutes(desk: Desk, ended: bool, as_json: bool) -> None:
+    """List the mutes, with how much each has hidden. `list mute:N` shows what."""
+    found = desk.mutes.all(ended)
+    emit(as_json, found, lambda: _mute_table(found))
+    if not found and not as_json:
+        say("Nothing is muted.")
+
+
+@click.command(context_settings=_TAKES_A_QUERY)
+@click.argument("name", metavar="[MUTE]", nargs=-1)
+@click.option("--all", "every", is_flag=True, help="End every mute.")
+@desk_command
+def unmute(desk: Desk, name: tuple[str, ...], every: bool, as_json: bool) -> None:
+    """End a mute, named by its number or its query. With only one in force, it needs no name."""
+    standing = [str(each.mute.id) for each in desk.mutes.all()]
+    if not name and not every and len(standing) != 1:
+        raise click.UsageError("name a mute as `triagedesk mutes` lists it, or give --all")
+    names = [_query(name)] if name else standing
+    ended = [each for one in names for each in desk.mutes.remove(one)]
+    emit(as_json, ended, lambda: _mute_table(ended))
+    follow_up(desk)
+
+
+COMMANDS = [mute, mutes, unmute]

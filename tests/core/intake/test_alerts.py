@@ -1,0 +1,196 @@
+"""What each sender means by a notice."""
+
+import json
+import os
+import time
+
+import pytest
+
+from tests.notices import ago, alert, fire, pipe, pods
+
+
+def standing(desk, item_id=1):
+    item = desk.items.get(item_id)
+    return item.status, item.priority, item.repeats
+
+
+def said(desk, item_id=1):
+    return [each.body for each in desk.items.detail(item_id).messages]
+
+
+def listed(each, state="active", updated=1, **status):
+    return each | {"status": {"state": state, **status}, "updatedAt": ago(updated)}
+
+
+def test_severity_gives_priority_and_a_heartbeat_comes_last(desk):
+    words = ["page", "critical", "major", "warn", "info", "none"]
+    fire(desk, *(alert(severity=word) for word in words), alert("Watchdog", severity="critical"))
+    levels = [item.priority for item in desk.items.list("sort:id")]
+    assert levels == ["urgent", "urgent", "high", "normal", "low", "low", "low"]
+
+
+def test_a_value_or_a_silence_is_a_message_that_disturbs_nobody(desk):
+    fire(desk, alert(says="91% used"))
+    desk.decisions.snooze([1], "4h")
+    assert pipe(desk, [listed(alert(says="91% used"))]).unchanged == 1
+    for value in (99, 99, 91):
+        pipe(desk, [listed(alert(says=f"{value}% used"))])
+    pipe(desk, [listed(alert(says="91% used"), "suppressed", silencedBy=["a1"])])
+    assert said(desk) == ["99% used", "91% used", "silenced"]
+    assert (standing(desk), desk.items.get(1).revision) == (("snoozed", "normal", 1), 1)
+
+
+def test_the_same_bytes_after_a_resolve_are_a_new_firing(desk):
+    seen = []
+    for ended in (None, 5, None, 5):
+        fire(desk, alert(ended=ended))
+        seen.append(standing(desk)[::2])
+    assert seen == [("inbox", 1), ("done", 1), ("inbox", 2), ("done", 2)]
+
+
+def test_an_old_file_read_again_brings_nothing_back(desk, write):
+    firing = write("1.json", json.dumps([alert()]))
+    os.utime(firing, (time.time() - 9, time.time() - 9))
+    desk.intake.add([firing])
+    fire(desk, alert(ended=5))
+    desk.intake.add([firing])
+    pipe(desk, [listed(alert(), updated=6)])
+    assert standing(desk) == ("done", "normal", 1)
+    pipe(desk, [listed(alert(says="Still"), updated=2)])
+    assert standing(desk) == ("inbox", "normal", 2)
+
+
+def test_a_growing_log_of_webhooks_counts_each_firing_once(desk, write):
+    lines = []
+    for ended in (None, 5, None, 5, None):
+        lines.append(json.dumps({"alerts": [alert(ended=ended)]}))
+        desk.intake.add([write("hooks.jsonl", "\n".join(lines) + "\n")])
+    assert standing(desk) == ("inbox", "normal", 3)
+
+
+def test_a_reminder_does_not_bring_back_what_a_person_closed(desk):
+    fire(desk, alert())
+    desk.decisions.reject([1], "Known")
+    fire(desk, alert())
+    fire(desk, alert(says="Still so"))
+    assert standing(desk) == ("rejected", "normal", 1)
+
+
+def test_a_trigger_with_no_time_returns_once_its_item_is_done(desk):
+    event = {"event_action": "trigger", "dedup_key": "d", "payload": {"summary": "Disk full"}}
+    pipe(desk, event)
+    pipe(desk, event)
+    desk.decisions.done([1], "Freed")
+    pipe(desk, event)
+    assert standing(desk)[::2] == ("inbox", 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [("Nightly backup FAILED on db-02", "inbox"), ("Buy more tea", "done")]
+)
+def test_a_cron_jobs_report_in_the_same_words_returns(desk, write, words, status):
+    first = write("monday.txt", words)
+    desk.intake.add([first])
+    desk.decisions.done([1], "Fixed")
+    desk.intake.add([first])
+    assert standing(desk)[0] == "done"
+    time.sleep(0.02)  # a file's time is coarser than the clock
+    desk.intake.add([write("friday.txt", words)])
+    assert [item.status for item in desk.items.list("is:any")] == [status]
+
+
+def test_prometheus_lists_what_fires_and_not_what_is_pending(desk):
+    def rule(name, state, value="1"):
+        each = {"labels": {"alertname": name}, "state": state, "activeAt": ago(9), "value": value}
+        return {"name": name, "labels": {}, "alerts": [each] if state else []}
+
+    rules = [rule("Down", "firing"), rule("Slow", "pending"), rule("Fine", None)]
+    pipe(desk, {"status": "success", "data": {"groups": [{"name": "web", "rules": rules}]}})
+    pipe(desk, {"status": "success", "data": {"alerts": rule("Down", "firing", "7")["alerts"]}})
+    assert not pipe(desk, {"status": "success", "data": {"alerts": []}}).failed
+    assert [(i.title, i.source) for i in desk.items.list("is:any")] == [("Down", "prometheus")]
+    assert said(desk) == ["value: 7"]
+
+
+def test_grafana_gives_values_and_calls_a_healthy_alert_normal(desk):
+    for value in (44, 80):
+        fire(desk, alert() | {"silenceURL": "https://grafana.example/s", "values": {"B": value}})
+    assert (desk.items.get(1).source, said(desk)) == ("grafana", ["values.B: 80"])
+    healthy = {"labels": alert()["labels"], "state": "Normal (NoData)", "activeAt": ago(1)}
+    pipe(desk, {"status": "success", "data": {"alerts": [healthy]}})
+    assert standing(desk) == ("done", "normal", 1)
+
+
+def test_a_grafana_dashboard_alert_comes_and_goes(desk):
+    seen = []
+    for state in ("alerting", "ok", "alerting"):
+        hook = {"title": f"[{state}] Load", "ruleId": 1, "ruleName": "Load", "state": state}
+        pipe(desk, hook | {"tags": {"severity": "critical"}, "message": "Load is high"})
+        seen.append(standing(desk))
+    assert seen == [("inbox", "urgent", 1), ("done", "urgent", 1), ("inbox", "urgent", 2)]
+
+
+def test_pagerduty_news_is_told_and_only_a_reopening_counts(desk):
+    incident = {"id": "P1", "title": "Down", "status": "triggered", "priority": {"summary": "P4"}}
+
+    def told(what, minutes, data):
+        event = {"resource_type": "incident", "event_type": f"incident.{what}", "data": data}
+        pipe(desk, {"event": event | {"occurred_at": ago(minutes), "agent": {"summary": "kim"}}})
+
+    told("triggered", 50, incident)
+    told("priority_updated", 40, incident := incident | {"priority": {"summary": "P1"}})
+    told("reassigned", 30, incident := incident | {"assignees": [{"summary": "Lee"}]})
+    told("annotated", 20, {"id": "N", "content": "Rolled back", "incident": {"id": "P1"}})
+    assert said(desk) == ["priority P4 → P1", "assigned to Lee", "Rolled back"]
+    assert (standing(desk), desk.items.get(1).unread) == (("inbox", "urgent", 1), True)
+    told("resolved", 10, incident)
+    told("acknowledged", 15, incident | {"status": "acknowledged"})
+    assert standing(desk) == ("done", "urgent", 1)
+    told("reopened", 5, incident)
+    assert standing(desk) == ("inbox", "urgent", 2)
+
+
+def test_a_sentry_issue_that_goes_on_is_one_firing_with_a_count(desk):
+    issue = {"id": "7", "shortId": "W-1", "title": "KeyError", "level": "error"}
+    for count in (1, 2):
+        pipe(desk, [issue | {"status": "unresolved", "count": count, "lastSeen": ago(9 - count)}])
+    assert (standing(desk), said(desk)) == (("inbox", "high", 1), ["count: 2"])
+    pipe(desk, {"action": "archived", "data": {"issue": issue | {"status": "ignored"}}})
+    assert standing(desk)[0] == "rejected"
+
+
+def test_a_sentry_metric_alert_is_one_item_for_its_rule(desk):
+    def told(action, incident, minutes):
+        each = {"id": incident, "title": "Errors", "date_started": ago(minutes)}
+        pipe(desk, {"action": action, "data": {"metric_alert": each | {"alert_rule": {"id": 7}}}})
+        return standing(desk)
+
+    assert told("warning", 1, 50) == ("inbox", "normal", 1)
+    assert told("critical", 1, 50) == ("inbox", "urgent", 1)
+    assert told("resolved", 1, 50) == ("done", "urgent", 1)
+    assert told("warning", 2, 9) == ("inbox", "normal", 2)
+
+
+def test_a_grouped_listing_gives_its_alerts(desk):
+    groups = [{"labels": {"alertname": "X"}, "alerts": each} for each in (pods(3), [], [alert()])]
+    assert pipe(desk, groups).added == 4
+
+
+@pytest.mark.parametrize("count", [2, 1001])
+def test_what_a_sender_left_out_is_told(desk, count):
+    tally = pipe(desk, {"alerts": pods(count), "truncatedAlerts": 3})
+    assert (tally.added, tally.truncated) == (count, 3)
+    assert desk.items.ids("truncated") != []
+
+
+def test_a_page_of_incidents_says_that_there_are_more(desk):
+    incident = {"id": "P1", "incident_number": 1, "title": "Down", "urgency": "high"}
+    page = {"incidents": [incident], "more": True, "offset": 0, "total": 40}
+    assert pipe(desk, page).truncated == 39
+
+
+@pytest.mark.parametrize(("roles", "waits"), [("", "owner"), ('command = ["true"]', "approval")])
+def test_an_alert_waits_for_approval_only_if_work_would_run(reopen, roles, waits):
+    desk = reopen(f'profile = "operations"\n{roles and "[roles.sre]"}\n{roles}')
+    fire(desk, alert(severity="critical"))
+    assert desk.decisions.correct([1], "incident").items[0].waiting_on == waits
