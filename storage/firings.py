@@ -40,6 +40,8 @@ def peer(
     return next(iter(store.rows(sql, [pattern, start, end, item_id])), None)
 
 
-def has_others_open(store: Store, item_id: int, storm: int) -> bool:
-    sql = f"select 1 from items indexed by items_storm where storm = ? and id != ? and {OPEN}"
-    return bool(store.value(sql, [storm, item_id]))
+def goes_on(store: Store, storm: int, without: int) -> bool:
+    """Whether another item of this group is open, and its last firing has not ended."""
+    sql = f"""select 1 from items indexed by items_storm where storm = ? and id != ? and {OPEN}
+        and (select ended_at from firings where item_id = items.id order by at desc) is null"""
+    return bool(store.value(sql, [storm, without]))

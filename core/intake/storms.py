@@ -38,7 +38,7 @@ def _group(store: Store, changes: Changes, item: Item, at: str, number: int) -> 
         moment = clock.moment(at)
         near = clock.stamp(moment - GAP), clock.stamp(moment + GAP)
         peer = firings.peer(store, item.id, item.pattern, *near)
-        if peer is None and item.storm and firings.has_others_open(store, item.id, item.storm):
+        if peer is None and item.storm and firings.goes_on(store, item.storm, item.id):
             return
     else:
         peer = firings.peer(store, item.id, item.pattern, "", clock.NEVER)
