@@ -20,6 +20,8 @@ class ReadingSettings(Settings):
     """Whether 01/02/2024 is in February, where no other date in the file settles it."""
     encoding: str | None = None
     """The encoding, such as "cp1252", where the detected one is wrong."""
+    records: str | None = None
+    """The dotted path of the list that holds a JSON file's records, such as "data.feedback"."""
     source: str | None = None
     """Where the records come from. It scopes bare ids like 12."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,8 @@ from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.memory import corpus, passages
 from triagedesk.core.readers import folders
-from triagedesk.core.readers.formats import read_file
-from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.readers.formats import read_document
+from triagedesk.core.readers.records import Record
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import keys, knowledge
 from triagedesk.storage.driver import Store
@@ -98,8 +97,8 @@ class Knowledge:
                 index.put([keys.key("knowledge", added) for added in ids], prepared)
 
 
-def _read(path: Path) -> Iterator[Record]:
-    return read_file(path, Columns())
+def _read(path: Path) -> list[Record]:
+    return read_document(path)
 
 
 def _everything_in(record: Record) -> str:

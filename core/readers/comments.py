@@ -1,7 +1,7 @@
 """Finds a ticket's comments, in a JSON object or in the cells of a table."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.text import printable, storable
 from triagedesk.core.readers import ids
 from triagedesk.core.readers.dates import Dates
+from triagedesk.core.readers.flattening import words
 from triagedesk.core.readers.records import Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
 from triagedesk.storage import clock
@@ -23,21 +24,16 @@ _JOURNAL_ENTRY = re.compile(
 )
 """ServiceNow keeps all of a ticket's comments in one cell, each under such a line."""
 
-Words = Callable[[Any], str]
-"""Gives the text of a JSON value."""
 
-
-def taken_from(
-    ticket: dict[str, Any], words: Words
-) -> tuple[dict[str, Any], tuple[Message, ...] | None]:
+def taken_from(ticket: dict[str, Any]) -> tuple[dict[str, Any], tuple[Message, ...] | None]:
     """The rest of a ticket's object, and its comments: None if it does not hold them."""
     rest, found = dict(ticket), None
     if isinstance(ticket.get("fields"), dict):
-        rest["fields"], found = taken_from(ticket["fields"], words)
+        rest["fields"], found = taken_from(ticket["fields"])
     for key in sorted(_LISTS.intersection(ticket)):
         if (entries := _entries(rest[key])) is None:
             continue
-        found = (*(found or ()), *filter(None, (_message(each, words) for each in entries)))
+        found = (*(found or ()), *filter(None, (_message(each) for each in entries)))
         # What has no key that we know a body by stays, to become fields.
         rest[key] = [e for e in entries if isinstance(e, dict) and _BODIES.isdisjoint(e)]
         if not rest[key]:
@@ -45,13 +41,15 @@ def taken_from(
     return rest, () if found is None and ticket.get("comments") == 0 else found
 
 
-def alone(value: dict[str, Any], words: Words) -> Record | None:
+def alone(value: dict[str, Any]) -> Record | None:
     """A comment that is listed apart from its ticket, which it names by URL or by number."""
     url = value.get("issue_url") or value.get("pull_request_url")
-    number = value.get("noteable_iid") or (
-        "creator" in value and "text" in value and value.get("bug_id")
+    number = (
+        value.get("noteable_iid")
+        or value.get("comment_on")
+        or ("creator" in value and "text" in value and value.get("bug_id"))
     )
-    if not (url or number) or "title" in value or not (message := _message(value, words)):
+    if not (url or number) or "title" in value or not (message := _message(value)):
         return None
     record = Record("", messages=(message,), is_comment=True)
     if number:
@@ -99,7 +97,7 @@ def _entries(value: Any) -> list[Any] | None:
     return [each.get("node", each) if isinstance(each, dict) else each for each in value]
 
 
-def _message(entry: Any, words: Words) -> Message | None:
+def _message(entry: Any) -> Message | None:
     entry = entry if isinstance(entry, dict) else {"body": entry}
     if not (body := _tidy(words(_first(entry, "body")))):
         return None
@@ -112,7 +110,7 @@ def _message(entry: Any, words: Words) -> Message | None:
         storable(name) or None,
         _time(words(_first(entry, "at")), Dates()),
         words(entry.get("id")) or None,
-        automatic=any(flag in (True, "Bot", "bot", "app") for flag in flags),
+        automatic=any(flag in (True, "true", "Bot", "bot", "app") for flag in flags),
     )
 
 

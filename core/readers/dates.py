@@ -1,5 +1,6 @@
 """Reads the many spellings of a date. It never guesses between day and month."""
 
+import calendar
 import re
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -19,6 +20,16 @@ _COMMON = re.compile(
     r"(\d\d?)[/. -](\w+)\.?[/. -](\d{4}|\d\d)(?:,? (\d\d?):(\d\d)(?::(\d\d))?\s?([AaPp][Mm])?)?"
 )
 _NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{9,10}(?:\.\d+)?|\d{12,13}")
+_HALVES = {
+    word: half
+    for key, half in (("morning", "AM"), ("afternoon", "PM"))
+    for word in WORDS["dates"][key]
+}
+_HALF = "|".join(map(re.escape, _HALVES))
+_TIME_OF_DAY = re.compile(rf"(?:({_HALF}) ?)?(\d\d?:\d\d(?::\d\d)?)(?: ?({_HALF}))?")
+_COUNTED_MONTH = re.compile(r"(?<=/)(\d\d?) ?[月월](?=/)")
+_COUNTED_DATE = re.compile(r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]")
+_ZONE_NAME = re.compile(r"(?<=[+-]\d{4}) \([^()]*\)$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
 NO_ZONE = timezone(timedelta(0), "no zone")
@@ -43,8 +54,10 @@ class Dates:
 
     def parse(self, text: str) -> datetime | None:
         """The moment, or None when the text is no date. One without a zone is taken as UTC."""
-        if not text or len(text) > _LONGEST:
+        if not text or len(text) > 2 * _LONGEST:
             return None
+        if not text.isascii() or text.endswith((")", ".")):
+            text = _in_english(text)
         try:
             moment = self._parse(text)
         except (ValueError, OverflowError):
@@ -74,6 +87,16 @@ class Dates:
                 day, month = month, day
             return _assembled(match, day, month)
         return _spelled_out(text, day_first)
+
+
+def _in_english(text: str) -> str:
+    """Without the words that JavaScript, and Jira in other languages, put in a date."""
+    text = _ZONE_NAME.sub("", " ".join(text.split()))
+    text = _COUNTED_MONTH.sub(lambda month: calendar.month_abbr[min(int(month[1]), 12)], text)
+    text = _COUNTED_DATE.sub(r"\1/\2/\3", text)
+    return _TIME_OF_DAY.sub(
+        lambda time: f"{time[2]} {_HALVES.get(time[1] or time[3], '')}".rstrip(), text
+    )
 
 
 def plausible(moment: datetime | None) -> datetime | None:

@@ -1,17 +1,19 @@
 """Chooses the reader for a file, and tidies what it yields."""
 
+import io
 import re
 import unicodedata
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path, PurePath
+from typing import Any
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.text import one_line, printable
-from triagedesk.core.readers import delimited, limits
+from triagedesk.core.readers import delimited, limits, plain
 from triagedesk.core.readers.dates import plausible
 from triagedesk.core.readers.input import Input
-from triagedesk.core.readers.read_errors import Faults, explained
+from triagedesk.core.readers.read_errors import Faults, Unrecognised, explained
 from triagedesk.core.readers.records import Columns, Record
 
 FORMATS = {
@@ -20,8 +22,9 @@ FORMATS = {
     "log": ".log",
     "delimited": ".csv .tsv .tab",
     "workbook": ".xlsx .xlsm .xlsb .xls .ods",
-    "json_values": ".json",
+    "json_values": ".json .sarif",
     "json_lines": ".jsonl .ndjson",
+    "xml_values": ".xml .rss .atom",
     "mail": ".eml",
     "mbox": ".mbox .mbx",
     "outlook": ".msg",
@@ -42,8 +45,10 @@ _BY_OPENING = {
     "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|subject|date|to):",
     "json_values": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*(\{|\]\s*$))',
     "html": rb"(?i)\s*<(!doctype html|html)",
+    "xml_values": rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|!--\s*RSS|bugzilla|unload)",
     "markdown": rb"---\r?\n|# ",
 }
+_SHOWN = {"json_values": "JSON", "json_lines": "JSON Lines", "xml_values": "XML", "plain": "text"}
 _TITLE_LENGTH = 200
 
 
@@ -52,9 +57,11 @@ def read(file: Input) -> Iterator[Record]:
         limits.FILE.check(file.size)
         if not file.size:
             raise InputError("is empty; export or copy it again")
-        reader = import_module(f"{__package__}.{_format_of(file)}")
+        name = _format_of(file)
+        reader, shown = import_module(f"{__package__}.{name}"), _SHOWN.get(name, name)
         faults = Faults("record")
         for record in reader.read(file):
+            record.read_as = f"{shown}, {record.read_as}" if record.read_as else shown
             try:
                 yield _tidied(record, file.name)
             except limits.OverLimit as refusal:
@@ -117,3 +124,33 @@ def read_file(path: Path, columns: Columns | None = None) -> Iterator[Record]:
             yield from read(Input(path.name, stream, columns or Columns()))
     except OSError as error:
         raise InputError(f"{path.name}: {error.strerror}") from error
+
+
+def read_document(path: Path) -> list[Record]:
+    """For a file that is wanted for its words, whether or not it holds records."""
+    try:
+        return list(read_file(path))
+    except Unrecognised:
+        with explained(path.name), path.open("rb") as stream:
+            text = Input(path.name, stream, Columns()).whole_text()
+            return [_tidied(plain.note(f"{path.name}\n{text}"), path.name)]
+
+
+def of_json(value: Any, name: str = "the reply") -> Record:
+    """The record of one parsed ticket, comment or alert, just as a file of them would give it."""
+    from triagedesk.core.readers import objects
+
+    with explained(name):
+        found = list(objects.records([objects.Element(value)], Columns()))
+        if len(found) != 1:
+            raise InputError(f"holds {len(found)} records where one was expected")
+        return _tidied(found[0], name)
+
+
+def of_mail(data: bytes, name: str = "the message") -> Record:
+    """The record of one mail, as it came over the wire."""
+    from triagedesk.core.readers import mail
+
+    with explained(name):
+        limits.DOCUMENT.check(len(data))
+        return _tidied(mail.parse(data, Input(name, io.BytesIO(data), Columns())), name)

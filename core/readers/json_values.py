@@ -9,9 +9,10 @@ from typing import IO, Any
 import ijson
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import limits, objects
+from triagedesk.core.readers import envelopes, limits, objects
 from triagedesk.core.readers.input import Input
-from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.objects import Element
+from triagedesk.core.readers.records import Columns, Record
 
 Events = Iterator[tuple[str, Any]]
 
@@ -27,17 +28,17 @@ _BUFFER = 512 * 1024
 def read(file: Input) -> Iterator[Record]:
     failures: list[InputError] = []
     with file.text() as text:
-        yield from objects.records(_until_broken(text, failures), file.columns)
+        yield from objects.records(_until_broken(text, file.columns, failures), file.columns)
     if failures:
         raise failures[0]
 
 
-def _until_broken(text: IO[str], failures: list[InputError]) -> Iterator[Any]:
+def _until_broken(text: IO[str], columns: Columns, failures: list[InputError]) -> Iterator[Any]:
     events = ijson.basic_parse(
         _Utf8(text), multiple_values=True, allow_comments=True, buf_size=_BUFFER
     )
     try:
-        yield from _top_level(events)
+        yield from _top_level(events, is_streamed=columns.records is None)
     except ijson.JSONError as error:
         message = error.args[0]
         message = message.decode(errors="replace") if isinstance(message, bytes) else message
@@ -71,15 +72,15 @@ class _Utf8:
         return "\ufffd" if escape.lastgroup == "half" else escape[0]
 
 
-def _top_level(events: Events) -> Iterator[Any]:
+def _top_level(events: Events, is_streamed: bool) -> Iterator[Any]:
     for event, scalar in events:
         if event == "start_array":
-            yield from _elements(events, 1)
-        elif event == "start_map":
+            yield from map(Element, _elements(events, 1))
+        elif event == "start_map" and is_streamed:
             whole = yield from _envelope(events, 1)
             yield whole
         else:
-            yield scalar
+            yield _value(event, scalar, events, 0)
 
 
 def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any] | None]:
@@ -95,10 +96,10 @@ def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any]
         elif event == "start_array":
             elements = _elements(events, depth + 1)
             members[key] = first = list(islice(elements, _LONG_ARRAY))
-            if len(first) == _LONG_ARRAY and objects.holds_records(key, first[0]):
+            if len(first) == _LONG_ARRAY and envelopes.holds_records(key, first[0]):
                 del members[key]
                 streamed = True
-                yield from chain(_held_records(members), first, elements)
+                yield from map(Element, chain(_held_records(members), first, elements))
             else:
                 first += _bounded(elements)
         else:
@@ -106,14 +107,14 @@ def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any]
         limits.COLUMNS.check(len(members))
     if not streamed:
         return members
-    yield from _held_records(members)
+    yield from map(Element, _held_records(members))
     return None
 
 
 def _held_records(members: dict[str, Any]) -> Iterator[Any]:
     """Takes out the short arrays beside one that is streamed, which would be lost with it."""
     for key, value in list(members.items()):
-        if isinstance(value, list) and value and objects.holds_records(key, value[0]):
+        if isinstance(value, list) and value and envelopes.holds_records(key, value[0]):
             yield from members.pop(key)
 
 

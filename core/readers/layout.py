@@ -1,13 +1,14 @@
 """Finds which column or key plays which role, and makes a record of each row."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import comments, limits
+from triagedesk.core.readers import comments, forms, limits
 from triagedesk.core.readers.dates import Dates
 from triagedesk.core.readers.ids import identify
+from triagedesk.core.readers.read_errors import Unrecognised
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
 from triagedesk.storage.messages import Message
@@ -16,6 +17,7 @@ USUAL = {role: all_folded(names) for role, names in WORDS["columns"].items()}
 WEAK_TITLES = all_folded(WORDS["tables"]["weak_titles"])
 # Rows wait in memory for a later date that tells day from month, but only so many of them.
 _MOST_HELD = 10_000
+PERSON = all_folded(WORDS["tables"]["person"])
 _PULL_REQUEST = all_folded(WORDS["tables"]["pull_request"])
 
 Row = Sequence[str]
@@ -34,6 +36,8 @@ class Layout:
 
         named = {"title": columns.title, "body": columns.body, "id": columns.id}
         self._roles = {role: folded(name) for role, name in named.items() if name}
+        if has_job_title(self._places):
+            self._cast("title", ["subject"])
         for role, usual in USUAL.items():
             self._cast(role, usual)
         # In a list of tickets, a column called Comment is never the opening text.
@@ -44,8 +48,11 @@ class Layout:
         ):
             del self._roles["body"]
         # Beside a message, a column called Name is who wrote it.
-        if self._roles.get("body") in (None, "notes", "description"):
-            self._cast("title", WEAK_TITLES)
+        self._is_form = self._roles.keys().isdisjoint(("title", "body")) and forms.is_form(header)
+        of_a_person = not self._places.keys().isdisjoint(PERSON)
+        if self._roles.get("body") in (None, "notes", "description") and not self._is_form:
+            self._cast("title", (key for key in WEAK_TITLES if key != "name" or not of_a_person))
+        self._cast("author", (*PERSON, "name") if of_a_person or self._is_form else ())
 
         self._title, self._body, self._id, self._url, self._source = map(
             self._playing, ("title", "body", "id", "url", "source")
@@ -69,11 +76,14 @@ class Layout:
         self._stated = frozenset(
             [*(name for name, _ in self._fields), *self._roles.keys() & {"title", "body", "labels"}]
         )
+        self._shown_roles = {
+            role: self._names[places[0]] for role in USUAL if (places := self._playing(role))
+        }
         self._pull = [at for key in _PULL_REQUEST for at in self._places.get(key, ())]
 
     @property
     def has_text(self) -> bool:
-        return bool(self._title or self._body)
+        return bool(self._title or self._body or self._is_form)
 
     def _cast(self, role: str, usual: Iterable[str]) -> None:
         free = (key for key in usual if key in self._places and key not in self._roles.values())
@@ -102,7 +112,10 @@ class Layout:
             url=_cell(row, self._url) or None,
             fields=fields,
             stated=self._stated,
+            roles=self._shown_roles,
         )
+        if self._is_form:
+            record.title, record.body = forms.told(fields)
         if self._comments:
             self._add_comments(record, row, dates)
         if self._pull and _cell(row, self._pull) not in ("", "false"):
@@ -136,6 +149,11 @@ class Layout:
             )
 
 
+def has_job_title(names: Collection[str]) -> bool:
+    """A help desk lists a ticket's Subject beside the name and Title of whoever sent it."""
+    return "subject" in names and "title" in names and any(name in names for name in PERSON)
+
+
 def _field_name(name: str) -> str:
     """Jira's API says `fields.priority.name` for the column that its CSV calls Priority."""
     if name.startswith("fields."):
@@ -160,7 +178,7 @@ def require_columns(header: Sequence[str], columns: Columns) -> None:
         if name and folded(name) not in present:
             raise InputError(f'no column "{name}" among {_listed(header)}; name one of those')
     if not Layout(header, columns).has_text:
-        raise InputError(f"no title column among {_listed(header)}; name one with --title")
+        raise Unrecognised(f"no title column among {_listed(header)}; name one with --title")
 
 
 def _listed(header: Sequence[str]) -> str:
@@ -176,9 +194,11 @@ class LaidRow(NamedTuple):
     messages: tuple[Message, ...] | None = None
     whole: "Callable[[], LaidRow] | None" = None
     """Gives the row as it was before that."""
+    shape: str = ""
 
     def record(self, dates: Dates) -> Record:
         record = self.layout.record(self.row, dates)
+        record.read_as = self.shape
         if self.messages is not None:
             record.messages = (*self.messages, *(record.messages or ()))
         if whole := self.whole:

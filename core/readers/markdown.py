@@ -8,6 +8,7 @@ from typing import Any
 
 from triagedesk.core.readers import objects, plain
 from triagedesk.core.readers.dates import Dates
+from triagedesk.core.readers.flattening import flattened
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Record
 
@@ -20,7 +21,7 @@ def read(file: Input) -> Iterator[Record]:
     if not match:
         yield plain.note(text)
         return
-    if not (pairs := objects.flattened(_parsed(match[1], match[2]))):
+    if not (pairs := flattened(_parsed(match[1], match[2]))):
         yield plain.note(f"{match[2]}\n\n{text[match.end() :]}")
         return
     header, row = zip(*pairs, strict=True)

@@ -8,6 +8,10 @@ from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.readers import limits
 
 
+class Unrecognised(InputError):
+    """The file is sound, but nothing says where its records or their titles are."""
+
+
 @contextmanager
 def explained(name: str) -> Iterator[None]:
     try:

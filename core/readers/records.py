@@ -1,11 +1,14 @@
 """What every reader yields, whatever the format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Kind
+
+OPTIONS = ("title", "body", "id", "day_first", "encoding", "records")
+"""Those of `Columns` that an operator can give, as options or as settings."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,15 +22,15 @@ class Columns:
     """How to read 01/02/2024 when no other date in the file settles it."""
     encoding: str | None = None
     """The file's encoding, for the rare short file in which it cannot be told."""
+    records: str | None = None
+    """The dotted path of the list that holds a JSON file's records, or `.` for the whole."""
     pick: tuple[str, ...] = ()
     """Columns that must exist and whose cells are wanted in `Record.picked`, mapped or not."""
 
     @classmethod
     def of(cls, given: object) -> "Columns":
         """From a settings table that has these names."""
-        return cls(
-            *(getattr(given, name) for name in ("title", "body", "id", "day_first", "encoding"))
-        )
+        return cls(**{name: getattr(given, name) for name in OPTIONS})
 
     def __post_init__(self) -> None:
         # Stored options come back from JSON with a list, and layouts are cached by these.
@@ -90,5 +93,9 @@ class Record:
     fields: dict[str, str] = field(default_factory=dict)
     """Every column or key that is not mapped above, under its own name."""
     attachments: tuple[Attachment, ...] = ()
+    read_as: str = field(default="", compare=False)
+    """Its file's format, and the shape that it was known by."""
+    roles: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The column or key that gave its title, its body and so on."""
     picked: dict[str, str] = field(default_factory=dict)
     """The cells that `Columns.pick` asked for, under the names that it gave."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import layout
+from triagedesk.core.readers import forms, layout
 from triagedesk.core.readers.layout import USUAL, WEAK_TITLES, LaidRow, Layout, Row
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
@@ -38,7 +38,7 @@ def find_header(head: Sequence[list[str]], columns: Columns) -> Header | None:
     widest = 0
     for place, row in enumerate(head):
         names = set(all_folded(row))
-        if names & texts:
+        if names & texts or forms.is_form(row):
             roles = (*USUAL.values(), named)
             found = Header(place, row, sum(not names.isdisjoint(usual) for usual in roles))
             wider = found.width > widest
@@ -56,7 +56,8 @@ def find_header(head: Sequence[list[str]], columns: Columns) -> Header | None:
 def records(header: list[str], rows: Iterable[list[str]], columns: Columns) -> Iterator[Record]:
     layout.require_columns(header, columns)
     rivals = {folded(name): name.strip() for name in header if folded(name) in _RIVALS}
-    if len(rivals) > 1 and not columns.title and folded(columns.body or "") not in rivals:
+    is_settled = columns.title or layout.has_job_title(all_folded(header))
+    if len(rivals) > 1 and not is_settled and folded(columns.body or "") not in rivals:
         names = " or ".join(f'"{name}"' for name in rivals.values())
         raise InputError(f"the title could be {names}; name one with --title")
     meaning = Layout(header, columns)

@@ -21,7 +21,7 @@ from triagedesk.cli.common import (
 )
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.tally import Tally
-from triagedesk.core.readers.records import Columns
+from triagedesk.core.readers.records import OPTIONS, Columns
 
 source_option = click.option(
     "--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12."
@@ -40,11 +40,10 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
         help="How to read 01/02/2024, where no other date in the file settles it.",
     )
     @click.option("--encoding", help="The encoding, for the rare file in which it cannot be told.")
+    @click.option("--records", metavar="PATH", help="In JSON, the list that holds the records.")
     @wraps(command)
     def with_columns(*args: Any, **options: Any) -> None:
-        named = {
-            name: options.pop(name) for name in ("title", "body", "id", "day_first", "encoding")
-        }
+        named = {name: options.pop(name) for name in OPTIONS}
         command(*args, columns=Columns(**named), **options)
 
     return with_columns

@@ -79,8 +79,8 @@ def test_jiras_api_gives_its_key_and_rich_description(read):
     )
 
 
-def test_one_unknown_object_is_an_item_but_many_need_a_title(read, refusal):
-    assert "disk: full" in read("a.json", {"host": "db1", "disk": "full"})[0].body
+def test_objects_with_no_title_need_one_named(read, refusal):
+    assert '"host, disk"; name one with --title' in refusal("a.json", {"host": "a", "disk": "full"})
     assert "--title" in refusal("a.json", [{"host": "db1"}, {"host": "db2"}])
     assert len(read("a.json", [{"host": "db1"}, {"host": "db2"}], title="host")) == 2
 

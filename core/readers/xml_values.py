@@ -1,0 +1,101 @@
+"""XML whose root holds a list, as Jira, Bugzilla, ServiceNow, Redmine and feeds write it.
+
+Each element of the list is read as the JSON object of the same shape. Other XML is a document.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers import limits, objects, plain
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.shapes.paths import Attributed
+from triagedesk.core.readers.vocabulary import WORDS
+
+_LISTS: dict[str, str] = WORDS["xml"]["lists"]
+# Trackers write out what people pasted, though XML forbids it.
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BLOCK, _SAMPLE = 1 << 16, 50
+
+
+def read(file: Input) -> Iterator[Record]:
+    failures: list[InputError] = []
+    with file.text() as text:
+        children = _children(text, failures)
+        head = list(islice(children, _SAMPLE))
+        if (name := _listed(head)) is not None:
+            values = (value for _, tag, value in chain(head, children) if tag == name)
+            yield from objects.records(map(objects.Element, values), file.columns)
+    if failures:
+        raise failures[0]
+    if name is None:
+        yield plain.note(file.whole_text())
+
+
+def _listed(head: list[tuple[str, str, Any]]) -> str | None:
+    """The name of the elements that are records."""
+    if head and head[0][0] in _LISTS:
+        return _LISTS[head[0][0]] or head[0][1]
+    counts = Counter(tag for _, tag, value in head if isinstance(value, dict))
+    for tag, count in counts.most_common(1):
+        if count > 1 or head[0][0] == f"{tag}s":
+            return tag
+    return None
+
+
+def _children(text: IO[str], failures: list[InputError]) -> Iterator[tuple[str, str, Any]]:
+    """For each child of the root, or of a feed's channel: the root's name, its own, its value."""
+    prefixes: dict[str, str] = {}
+    opened: list[Element] = []
+    try:
+        for event, node in _events(text):
+            if event == "start-ns":
+                prefixes[node[1]] = node[0]
+            elif event == "start":
+                opened.append(node)
+                limits.NESTING.check(len(opened))
+            elif opened.pop() is not None and opened:
+                root = _name(opened[0].tag, prefixes)
+                if len(opened) == (2 if root == "rss" else 1):
+                    yield root, _name(node.tag, prefixes), _value(node, prefixes)
+                    opened[-1].remove(node)
+    except ParseError as error:
+        failures.append(InputError(f"is not valid XML ({error}); correct or export it again"))
+
+
+def _events(text: IO[str]) -> Iterator[Any]:
+    parser: XMLPullParser[Element] = XMLPullParser(("start", "end", "start-ns"))
+    # Copied from a browser, it begins with a remark that it has no style information.
+    block = "".join(text.read(_BLOCK).partition("<")[1:])
+    if "<!ENTITY" in block:
+        raise InputError("declares entities, which no export does; export it again")
+    while block:
+        parser.feed(_FORBIDDEN.sub("", block))
+        yield from parser.read_events()
+        block = text.read(_BLOCK)
+    parser.close()
+    yield from parser.read_events()
+
+
+def _name(tag: str, prefixes: dict[str, str]) -> str:
+    space, _, local = tag.removeprefix("{").rpartition("}")
+    return f"{prefix}:{local}" if (prefix := prefixes.get(space)) else local
+
+
+def _value(node: Element, prefixes: dict[str, str]) -> Any:
+    if not len(node):
+        # As in Redmine's <status id="1" name="New"/> and Atom's <link href="…"/>.
+        text = Attributed((node.text or "").strip() or node.get("name") or node.get("href") or "")
+        text.attributes = node.attrib
+        return text
+    if (node.text or "").strip():  # markup within a text
+        return "".join(node.itertext()).strip()
+    members: dict[str, list[Any]] = {name: [value] for name, value in node.attrib.items()}
+    for child in node:
+        members.setdefault(_name(child.tag, prefixes), []).append(_value(child, prefixes))
+    return {name: values if values[1:] else values[0] for name, values in members.items()}
