@@ -63,6 +63,8 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.submit import Requests
     from triagedesk.core.operations.switch_profile import Profiles
     from triagedesk.core.operations.teach import Teacher
+    from triagedesk.core.operations.together import Surroundings
+    from triagedesk.core.trends.trends import Trends
     from triagedesk.core.upkeep.audit import Audit
     from triagedesk.core.upkeep.backup import Backups
     from triagedesk.core.upkeep.doctor import Doctor
@@ -415,6 +417,18 @@ class Wiring(ABC):
         return FollowUp(self.store, self.lazy.classifier, self.lazy.hooks, self.lazy.telemetry)
 
     @part()
+    def trends(self) -> Trends:
+        from triagedesk.core.trends.trends import Trends
+
+        return Trends(self.store, self.lazy.index, self.lazy.embedder, self.lazy.entities)
+
+    @part()
+    def surroundings(self) -> Surroundings:
+        from triagedesk.core.operations.together import Surroundings
+
+        return Surroundings(self.store, self.lazy.index, self.lazy.entities)
+
+    @part()
     def pages(self) -> Pages:
         from triagedesk.core.operations.page import Pages
 
@@ -428,6 +442,8 @@ class Wiring(ABC):
             lazy.classifier,
             lazy.briefs,
             lazy.work,
+            lazy.surroundings,
+            lazy.mutes,
         )
 
     @part()
@@ -442,7 +458,9 @@ class Wiring(ABC):
     def digests(self) -> Digests:
         from triagedesk.core.operations.digest import Digests
 
-        return Digests(self.store, self.lazy.items, self.lazy.failures)
+        return Digests(
+            self.store, self.lazy.items, self.lazy.failures, self.lazy.mutes, self.lazy.trends
+        )
 
     @part()
     def overview(self) -> Overview:

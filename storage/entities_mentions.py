@@ -53,10 +53,19 @@ def of_entries(store: Store, entries: Iterable[int]) -> dict[int, Mentions]:
     return {entry: Mentions(*row) for entry, *row in store.rows(sql, [listed(entries)])}
 
 
-def latest(store: Store, query: str, limit: int) -> list[tuple[str, str]]:
-    """The subject and body keys of the last entries that match."""
-    sql = "select subject, body from mentions where mentions match ? order by rowid desc limit ?"
-    return store.rows(sql, [query, limit])
+def latest(store: Store, query: str, limit: int, since: str = "") -> list[tuple[str, str]]:
+    """The subject and body keys of the last entries that match: with `since`, of active items."""
+    recent = "and (select active_at from items where id = mentions.rowid) >= ?3" if since else ""
+    sql = f"""select subject, body from mentions where mentions match ?1 {recent}
+        order by rowid desc limit ?2"""
+    return store.rows(sql, [query, limit, since] if since else [query, limit])
+
+
+def since(store: Store, start: str, limit: int) -> list[tuple[str, str]]:
+    """The same of the last items that arrived or had news since then."""
+    sql = """select c0, c1 from items cross join mentions_content using (id)
+        where active_at >= ? order by id desc limit ?"""
+    return store.rows(sql, [start, limit])
 
 
 def generation(store: Store) -> int:

@@ -67,3 +67,27 @@ def changed_since(store: Store, at: str, now: str) -> dict[str, list[int]]:
         name: store.column(f"select id from items where {condition}", [at, now])
         for name, condition in conditions.items()
     }
+
+
+def held(store: Store, by_nobody: bool = False) -> list[int]:
+    """The open items that a user here has taken or was given, or all the others."""
+    sql = f"select id from items where {OPEN} and (assignee is null) = ?"
+    return store.column(sql, [by_nobody])
+
+
+def waking(store: Store, start: str, end: str) -> list[int]:
+    """The open items whose snooze or mute ends between these times."""
+    ends = "max(coalesce(snoozed_until, ''), coalesce(muted_until, ''))"
+    return store.column(
+        f"select id from items where {OPEN} and {ends} between ? and ?", [start, end]
+    )
+
+
+def said_since(store: Store, at: str) -> list[tuple[str, str, str, str, str]]:
+    """The items as JSON, the kind, actor, time and words of each action that came with words."""
+    sql = """
+        select json_group_array(item_id), kind, actor, min(at), reason from decisions
+        where at >= ? and reason is not null and via in ('person', 'agent') and fate != 'undone'
+            and kind != 'split'
+        group by batch, reason order by batch"""
+    return store.rows(sql, [at])

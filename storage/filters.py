@@ -208,6 +208,15 @@ def ids(
     return store.column(sql, [*params, limit or -1])
 
 
+def grouped(store: Store, query: Query, among: Sequence[int] | None) -> list[tuple[int, int]]:
+    """The id and group of each match that is in a group, in order."""
+    where, params = _where(store, query, among)
+    sql = (
+        f"select id, storm from items where storm is not null and {where} order by {_order(query)}"
+    )
+    return store.rows(sql, params)
+
+
 def count(store: Store, query: Query) -> int:
     where, params = _where(store, query, None)
     return int(store.value(f"select count(*) from items where {where}", params))

@@ -17,11 +17,13 @@ from triagedesk.tui.screens import (
     failures,
     graph,
     graph_edits,
+    mutes,
     overview,
     request,
     rules,
     search,
     search_reading,
+    trends,
 )
 from triagedesk.tui.triage.main import GROUPS
 
@@ -37,11 +39,13 @@ OWNERS: tuple[type[Actions], ...] = (
     failures.FailuresScreen,
     graph.GraphScreen,
     graph_edits.Editing,
+    mutes.MutesScreen,
     overview.OverviewScreen,
     request.RequestScreen,
     rules.RulesScreen,
     search.SearchScreen,
     search_reading.ReadingScreen,
+    trends.TrendsScreen,
 )
 """Every class that declares actions, in the order of the key reference."""
 _NAMED_KEYS = {key.value for key in Keys}

@@ -17,7 +17,7 @@ from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.items import parser
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
-from triagedesk.storage import clock, decisions, items, mutes
+from triagedesk.storage import clock, decisions, items, mutes, texts
 from triagedesk.storage.items import PRIORITIES, Item, Priority
 from triagedesk.storage.mutes import MUTES, Mute
 
@@ -101,6 +101,19 @@ class Mutes:
 
     def over(self, item: Item) -> list[Mute]:
         return mutes.covering(self._store, item.id) if item.muted else []
+
+    def proposed(self, item: Item, whole: bool) -> dict[str, str]:
+        """Queries that would mute it, with what each means. The likeliest is first."""
+        found = {f"id:{item.id}": f"this {item.kind.replace('_', ' ')}"}
+        fields = texts.get_many(self._store, [item.id])[item.id].fields
+        if item.pattern:
+            alike = {f"like:{item.id}": "all that are the same problem"}
+            found = alike | found if whole else found | alike
+        labels = {name: fields[name] for name in _USUAL_LABELS if name in fields}
+        labels.pop("severity", None)
+        for name, value in ({"author": item.author} if item.author else labels).items():
+            found[f'{name}:"{value.replace(chr(34), "*")}"'] = f"all with {name} {value}"
+        return found
 
     def take_back(self, after: int) -> tuple[str, list[int]] | None:
         """Undoes this person's mute or unmute, if it came after that decision, and says which."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from triagedesk.core.base import times
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted, one_line
@@ -16,6 +17,7 @@ from triagedesk.core.entities import declared, graph, linking, page
 from triagedesk.core.entities.edits import Edits
 from triagedesk.core.entities.page import Connected, EntityFacts, EntityPage
 from triagedesk.core.entities.resolution import Resolver
+from triagedesk.core.entities.window import Window
 from triagedesk.storage import entities, entities_mentions, index, keys, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
@@ -133,12 +135,25 @@ class Entities:
     def connected(self, ends: list[Entity], limit: int = 50) -> Connected:
         return page.connected(self._store, ends, limit)
 
-    def around(self, centres: list[Entity], widths: Iterable[int]) -> graph.Graph:
-        return graph.around(self._store, centres, widths)
+    def window(self, since: str | None) -> Window | None:
+        """Narrows a graph to the items that arrived or had news since a time such as `7d`."""
+        return Window.of(self._store, times.since(since)) if since else None
 
-    def overview(self, limit: int, type: str | None = None) -> graph.Graph:
+    def around(
+        self, centres: list[Entity], widths: Iterable[int], window: Window | None = None
+    ) -> graph.Graph:
+        return graph.around(self._store, centres, widths, window)
+
+    def foremost(
+        self, limit: int, type: str | None = None, window: Window | None = None
+    ) -> list[Entity]:
+        return window.top(self._store, type, limit) if window else self.top(type=type, limit=limit)
+
+    def overview(
+        self, limit: int, type: str | None = None, window: Window | None = None
+    ) -> graph.Graph:
         """The most prominent entities, and the strongest edges among them."""
-        return graph.among(self._store, self.top(type=type, limit=limit))
+        return graph.among(self._store, self.foremost(limit, type, window), window)
 
     def forget(self, item_id: int) -> None:
         """Removes the item's mentions, and every name that nothing else holds."""

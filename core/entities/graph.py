@@ -7,6 +7,7 @@ from itertools import chain
 from math import sqrt
 from typing import Literal
 
+from triagedesk.core.entities.window import Window
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity
@@ -67,10 +68,14 @@ def weight(together: float, first: int, second: int, entries: int) -> float:
     return max(0.0, min(1.0, (together - chance) / sqrt(first * second)))
 
 
-def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -> list[Edge]:
+def neighbours(
+    store: Store, entity: Entity, limit: int, sample: int = SAMPLE, window: Window | None = None
+) -> list[Edge]:
     """The strongest edges first."""
     own = keys_of(store, entity)
-    rows = entities_mentions.latest(store, entities_mentions.naming(own), sample)
+    rows = entities_mentions.latest(
+        store, entities_mentions.naming(own), sample, window.since if window else ""
+    )
     entries = [(subject.split(), body.split()) for subject, body in rows]
     fewest = 2 if len(entries) >= _ANECDOTE else 1
     seen = Counter(chain.from_iterable(chain.from_iterable(entries))).most_common(_CANDIDATES)
@@ -85,11 +90,13 @@ def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -
         shared.update(named)
         about.update(named if entity.id in subjects else subjects)
 
+    entity = window.counted(entity) if window else entity
     mentions = max(entity.mentions, len(entries))
     scale = mentions / len(entries) if len(entries) == sample else 1
-    size = index.size(store)
+    size = window.size if window else index.size(store)
     edges = []
-    for other in entities.get_many(store, shared.keys() - {entity.id}).values():
+    others = entities.get_many(store, shared.keys() - {entity.id}).values()
+    for other in map(window.counted, others) if window else others:
         count = shared[other.id]
         together = min(count * scale, other.mentions)
         if other.hidden or not together:
@@ -103,14 +110,16 @@ def neighbours(store: Store, entity: Entity, limit: int, sample: int = SAMPLE) -
     return edges[: limit or None]
 
 
-def around(store: Store, centres: list[Entity], widths: Iterable[int]) -> Graph:
+def around(
+    store: Store, centres: list[Entity], widths: Iterable[int], window: Window | None = None
+) -> Graph:
     """Rings around entities: each node of a ring brings in up to the next width of new ones."""
     graph = Graph({centre.id: centre for centre in centres})
     ring, sample = centres, SAMPLE if len(centres) == 1 else _OUTER_SAMPLE
     found = []
     for width in widths:
         for node in ring:
-            found.append(edges := neighbours(store, node, 0, sample))
+            found.append(edges := neighbours(store, node, 0, sample, window))
             fresh = [edge for edge in edges if edge.target.id not in graph.nodes]
             graph.branches[node.id] = fresh[:width]
             for edge in fresh[:width]:
@@ -120,8 +129,8 @@ def around(store: Store, centres: list[Entity], widths: Iterable[int]) -> Graph:
     return _cross_linked(graph, found)
 
 
-def among(store: Store, nodes: list[Entity]) -> Graph:
-    found = [neighbours(store, node, 0, _OUTER_SAMPLE) for node in nodes]
+def among(store: Store, nodes: list[Entity], window: Window | None = None) -> Graph:
+    found = [neighbours(store, node, 0, _OUTER_SAMPLE, window) for node in nodes]
     return _cross_linked(Graph({node.id: node for node in nodes}), found)
 
 

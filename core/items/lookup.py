@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Protocol
 
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import one_line
-from triagedesk.core.items import completion, parser
+from triagedesk.core.items import completion, groups, parser
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import filters, items, messages, texts
+from triagedesk.storage import groups as stored_groups
 from triagedesk.storage.driver import Store
 from triagedesk.storage.filters import Query
 from triagedesk.storage.items import Item
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from triagedesk.core.items.detail import Detail
     from triagedesk.core.items.taxonomy import Types
 
+Ids = list[int]
+Folds = list[groups.Fold]
 Name = int | str
 """An item's number, its ref, or the id that its source gave it."""
 
@@ -63,6 +66,22 @@ class Items:
     def ids(self, query: str = "", limit: int = 0, among: Sequence[int] | None = None) -> list[int]:
         """The ids that match, in order. A limit of 0 is none."""
         return filters.ids(self._store, self.parse(query), limit, among)
+
+    def groups(self, query: str, among: Sequence[int] | None = None) -> dict[int, Ids]:
+        """The ids that match in each group that has more than one, in order."""
+        found: dict[int, Ids] = {}
+        if stored_groups.exist(self._store):
+            for item_id, group in filters.grouped(self._store, self.parse(query), among):
+                found.setdefault(group, []).append(item_id)
+        return {group: ids for group, ids in found.items() if len(ids) > 1}
+
+    def folded(self, query: str, limit: int = 0, among: Sequence[int] | None = None) -> Folds:
+        """As `list`, with each group's items as one entry."""
+        runs = groups.runs(self._store, self.ids(query, among=among))
+        return self.folds([ids for ids, _ in runs[: limit or None]])
+
+    def folds(self, members: Sequence[Sequence[int]]) -> Folds:
+        return groups.describe(self._store, members)
 
     def configured(self, query: str, among: Sequence[int] | None = None) -> list[int]:
         """The ids that match a query which has passed `check`."""

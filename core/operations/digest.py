@@ -1,60 +1,31 @@
-"""What has changed since a person's last visit."""
+"""How things stand at the end of a shift, and what has changed since a person's last visit."""
+
+from __future__ import annotations
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
-from triagedesk.core.base.text import counted, one_line
+from triagedesk.core.base.text import counted
+from triagedesk.core.items import groups
 from triagedesk.core.items.lookup import Items
 from triagedesk.core.operations.failures import Failures
-from triagedesk.storage import clock, events, figures
+from triagedesk.core.operations.handover import SHOWN, Digest, Remark, Section, local
+from triagedesk.storage import clock, events, figures, firings
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 
-SHOWN = 10
+if TYPE_CHECKING:
+    from triagedesk.core.decisions.mutes import Mutes
+    from triagedesk.core.trends.trends import Trends
+
 FIRST_VISIT = "1d"
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&@]")
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    heading: str
-    count: int
-    items: Sequence[Item]
-    """The most pressing few."""
-
-
-@dataclass(frozen=True, slots=True)
-class Digest:
-    since: str
-    sections: list[Section]
-    decisions: dict[str, dict[str, int]]
-    """How many decisions of each kind each person made."""
-    failures: list[str]
-
-    @property
-    def empty(self) -> bool:
-        return not (self.sections or self.decisions or self.failures)
-
-    def markdown(self) -> str:
-        lines = [f"# Since {clock.moment(self.since).astimezone():%Y-%m-%d %H:%M %Z}"]
-        for section in self.sections:
-            lines += ["", f"## {section.heading} ({section.count:,})", ""]
-            lines += [_line(item) for item in section.items]
-            if more := section.count - len(section.items):
-                lines.append(f"- and {more:,} more")
-        if self.decisions:
-            lines += ["", "## Decisions", ""]
-            for actor, kinds in self.decisions.items():
-                lines.append(
-                    f"- {_plain(actor)}: {', '.join(f'{n:,} {k}' for k, n in kinds.items())}"
-                )
-        if self.failures:
-            lines += ["", f"## {counted(len(self.failures), 'failure')}", ""]
-            lines += [f"- {_plain(failure)}" for failure in self.failures[:SHOWN]]
-        return "\n".join([*lines, "", "Nothing has changed."] if self.empty else lines)
+SHIFT = timedelta(hours=12)
+_LONGER = 30
+"""How many are shown where a colleague has to know of each."""
 
 
 @dataclass
@@ -62,6 +33,8 @@ class Digests:
     _store: Store
     _items: Items
     _failures: Failures
+    _mutes: Mutes
+    _trends: Trends
 
     def __post_init__(self) -> None:
         self._visit = f"visit of {self._store.actor}"
@@ -74,41 +47,96 @@ class Digests:
         else:
             at = times.since(when or FIRST_VISIT)
             event_id = events.last_before(store, at)
-        new = figures.touched(store, event_id, "received")
-        updated = set(figures.touched(store, event_id, "updated")).difference(new)
-        moved = figures.changed_since(store, at, clock.now())
-        sections = [
-            self._section("Waiting for approval", "is:needs-approval", None),
-            self._section("Unread", "is:unread sort:activity", None),
-            self._section("New", "is:open", new),
-            self._section("Updated", "is:open -is:unread", list(updated)),
-            self._section("Now overdue", "is:open", moved["overdue"]),
-            self._section("Back from snooze", "is:open", moved["woken"]),
-            self._section("Stopped at a gate", "is:failed", moved["closed"]),
-            self._section("Done", "is:done", moved["closed"]),
-            self._section("Closed upstream", "is:closed", moved["upstream"]),
-        ]
+        sections = [each for each in (*self._standing(), *self._news(at, event_id)) if each.count]
         decisions: dict[str, dict[str, int]] = {}
         for actor, kind, count in figures.decided_since(store, at):
             decisions.setdefault(actor, {})[kind] = count
         failures = [f"{each.name}: {each.error}" for each in self._failures.all()]
-        return Digest(at, [each for each in sections if each.count], decisions, failures)
+        emerging = [f"{each.name}: {each.words}" for each in self._trends.emerging()]
+        return Digest(at, sections, decisions, failures, self._notes(at), self._muted(), emerging)
 
     def mark_visit(self) -> None:
         store = self._store
         store.set_fact(self._visit, json.dumps([clock.now(), events.latest_id(store)]))
 
-    def _section(self, heading: str, query: str, among: list[int] | None) -> Section:
+    def _standing(self) -> list[Section]:
+        """These do not depend on when the digest starts."""
+        waking = figures.waking(self._store, clock.now(), clock.after(SHIFT))
+        return [
+            self._section("Still firing", "is:firing is:open", None, self._firing, _LONGER),
+            self._section("Flapping, and quiet now", "is:flapping is:closed", None, self._firing),
+            self._section("Urgent, in the inbox", "is:inbox priority:urgent -is:firing"),
+            self._section("Who holds what", "is:open", figures.held(self._store), _holder, _LONGER),
+            self._section("Waiting for approval", "is:needs-approval"),
+            self._section("Waiting on others", "is:active -is:needs-approval", *self._unheld()),
+            self._section("Wakes next shift", "is:open", waking, _waking, _LONGER),
+        ]
+
+    def _news(self, at: str, event_id: int) -> list[Section]:
+        new = figures.touched(self._store, event_id, "received")
+        updated = set(figures.touched(self._store, event_id, "updated")).difference(new)
+        moved = figures.changed_since(self._store, at, clock.now())
+        return [
+            self._section("Unread", "is:unread sort:activity"),
+            self._section("New", "is:open -is:muted", new),
+            self._section("Updated", "is:open -is:unread -is:muted", list(updated)),
+            self._section("Now overdue", "is:open -is:muted", moved["overdue"]),
+            self._section("Back from snooze", "is:open", moved["woken"]),
+            self._section("Stopped at a gate", "is:failed", moved["closed"]),
+            self._section("Done", "is:done", moved["closed"]),
+            self._section("Closed upstream", "is:closed -is:muted", moved["upstream"]),
+        ]
+
+    def _unheld(self) -> tuple[list[int], Callable[[Item], str]]:
+        return figures.held(self._store, by_nobody=True), lambda item: f"on {item.owner}"
+
+    def _section(
+        self,
+        heading: str,
+        query: str,
+        among: Sequence[int] | None = None,
+        remark: Callable[[Item], str] | None = None,
+        most: int = SHOWN,
+    ) -> Section:
         ids = self._items.ids(query, among=among)
-        return Section(heading, len(ids), self._items.get_many(ids[:SHOWN]))
+        runs = enumerate(groups.runs(self._store, ids))
+        shown = [members for place, (members, urgent) in runs if urgent or place < most]
+        folds = groups.describe(self._store, shown)
+        remarks = {each.lead.id: remark(each.lead) for each in folds} if remark else {}
+        return Section(heading, len(ids), folds, remarks)
+
+    def _firing(self, item: Item) -> str:
+        fired = firings.of_item(self._store, item.id, 1)
+        began = (fired[0].at if fired else None) or item.created_at
+        upstream = item.upstream.status if item.upstream else ""
+        facts = [
+            f"last {times.age(began)} ago" if item.closed else f"for {times.age(began)}",
+            f"flapping, {item.repeats:,} firings" if item.flapping else "",
+            "" if upstream in ("firing", "resolved", "triggered", "unresolved") else upstream,
+            item.status if item.status in ("muted", "snoozed") else "",
+            "nobody has it" if item.status == "inbox" and not _holder(item) else _holder(item),
+        ]
+        return ", ".join(filter(None, facts))
+
+    def _notes(self, at: str) -> list[Remark]:
+        said = figures.said_since(self._store, at)
+        folds = groups.describe(self._store, [json.loads(row[0]) for row in said])
+        return [Remark(fold, *row[1:]) for fold, row in zip(folds, said, strict=True)]
+
+    def _muted(self) -> list[str]:
+        return [
+            f"{each.mute.query}: {each.span}, by {each.mute.actor}; has hidden "
+            + counted(len(each.items), "item")
+            + (f". {each.mute.reason}" if each.mute.reason else "")
+            for each in self._mutes.all()
+        ]
 
 
-def _line(item: Item) -> str:
-    facts = [item.type, item.status if item.closed else item.priority]
-    name = _plain(" ".join(filter(None, (item.ref, item.title))))
-    return f"- #{item.id} {name} ({_plain(', '.join(facts))})"
+def _holder(item: Item) -> str:
+    theirs = item.upstream.assignees if item.upstream else ()
+    return f"with {names}" if (names := item.assignee or ", ".join(theirs)) else ""
 
 
-def _plain(text: str) -> str:
-    """Pasted into a tracker or a chat, a title must not become a link, a tag or a mention."""
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+def _waking(item: Item) -> str:
+    ends = max(item.snoozed_until or "", item.muted_until or "")
+    return f"{'unmuted' if ends == item.muted_until else 'wakes'} {local(ends)}"

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from triagedesk.core.brief.briefs import Briefs
     from triagedesk.core.brief.score import Score
     from triagedesk.core.classify.classifier import Classifier
+    from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.items.detail import Detail
     from triagedesk.core.items.lookup import Items, Name
@@ -19,10 +20,12 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.hits import Hit
     from triagedesk.core.memory.observations import Observations
     from triagedesk.core.memory.search import Memory
+    from triagedesk.core.operations.together import Surroundings, Together
     from triagedesk.core.work.work import Work
     from triagedesk.storage.entities import Entity
     from triagedesk.storage.evidence import Evidence
     from triagedesk.storage.items import Item
+    from triagedesk.storage.mutes import Mute
     from triagedesk.storage.observations import Observation
 
 MOST = 5
@@ -38,6 +41,8 @@ class Pages:
     classifier: Classifier
     briefs: Briefs
     work: Work
+    surroundings: Surroundings
+    mutes: Mutes
 
     def of(self, name: Name) -> ItemPage:
         return ItemPage(self, self.items.detail(name))
@@ -69,6 +74,14 @@ class ItemPage:
         return self._parts.memory.related(self._id, MOST)
 
     @cached_property
+    def together(self) -> Together:
+        return self._parts.surroundings.of(self.item, self.detail.text)
+
+    @cached_property
+    def mutes(self) -> list[Mute]:
+        return self._parts.mutes.over(self.item) if self.item.muted else []
+
+    @cached_property
     def entities(self) -> list[Entity]:
         return self._parts.entities.of_item(self._id)
 
@@ -82,7 +95,7 @@ class ItemPage:
 
     def to_json(self) -> dict[str, Any]:
         alternatives = self._parts.classifier.alternatives(self._id)[:MOST]
-        sections = ("readiness", "related", "entities", "observations", "evidence")
+        sections = ("readiness", "together", "related", "entities", "observations", "evidence")
         return self.detail.to_json() | {
             "brief": self._parts.briefs.of(self._id),
             "alternatives": [{"type": n, "confidence": round(p, 3)} for n, p in alternatives],

@@ -88,6 +88,7 @@ def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any]
     limits.NESTING.check(depth)
     members: dict[str, Any] = {}
     streamed = False
+    sample: dict[str, Any] = {}
     while (key := next(events)[1]) is not None:
         event, scalar = next(events)
         if event == "start_map":
@@ -99,6 +100,8 @@ def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any]
             if len(first) == _LONG_ARRAY and envelopes.holds_records(key, first[0]):
                 del members[key]
                 streamed = True
+                if key == "alerts":  # one stays with the envelope, which may say that it was cut
+                    sample = {key: [first.pop(0)]}
                 yield from map(Element, chain(_held_records(members), first, elements))
             else:
                 first += _bounded(elements)
@@ -108,6 +111,8 @@ def _envelope(events: Events, depth: int) -> Generator[Any, None, dict[str, Any]
     if not streamed:
         return members
     yield from map(Element, _held_records(members))
+    if sample:
+        yield members | sample
     return None
 
 

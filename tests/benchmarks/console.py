@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.timing import latency, row
+from tests.notices import fire, pods
 from tests.tui.terminal import COMMAND, Terminal
 from triagedesk import Desk
 
@@ -36,6 +37,7 @@ SCREENS = {
     "accuracy": ("%", "Accuracy"),
     "overview": ("O", "Open by type"),
     "digest": ("W", "since"),
+    "trends": ("t", " to "),
     "failures": ("F", "Failures"),
     "rules": ("L", "rule"),
 }
@@ -104,6 +106,17 @@ def keys_under_the_lock(terminal, workspace):
     rest(terminal)
 
 
+def storm(terminal, workspace):
+    with closing(Desk.open(workspace)) as other:
+        fire(other, *pods(5000, severity="critical"))
+    terminal.send("\x1b")
+    terminal.drain(0.5)
+    terminal.send("g")
+    rest(terminal)
+    taken = repeatedly(terminal, "j", "▌", 0.033, 100) + repeatedly(terminal, "k", "▌", 0.033, 100)
+    latency("Cursor key to frame, beside a storm of 5,000", taken, 16)
+
+
 def screens(terminal):
     for name, (key, words) in SCREENS.items():
         taken = []
@@ -139,6 +152,7 @@ def measure(workspace):
         rest(terminal)
         arrivals = [file_to_row(terminal, workspace / "inbox", number) for number in range(20)]
         latency("Renamed file to visible row", arrivals, 200)
+        storm(terminal, workspace)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import pytest
 from textual.color import Color
 from textual.screen import Screen
 
+from tests.notices import fire, pods
 from tests.tui import snapshot
 from tests.tui.driver import alter, classes
 from triagedesk.core.items.lifecycle import Changes
@@ -34,6 +35,9 @@ SCENES = {
     "accuracy": ("AccuracyScreen", "%"),
     "failures": ("FailuresScreen", "F"),
     "rules": ("RulesScreen", "L"),
+    "storm": ("MainScreen", "/crash\n"),
+    "mutes": ("MutesScreen", "H"),
+    "trends": ("TrendsScreen", "t"),
     "request": ("RequestScreen", "NWe need a landing page."),
 }
 """By the snapshot's name: its screen, and the keys that lead there."""
@@ -83,6 +87,21 @@ def test_a_screen_looks_as_it_did(console, scene, name, size):
     screen, keys = SCENES[name]
     if name == "accuracy":
         review_some(scene)
+    if name in ("storm", "mutes", "trends"):
+        fire(scene, *pods(24, began=150))
+        for item_id in scene.items.ids("crash"):
+            alter(
+                scene.store,
+                item_id,
+                type="incident",
+                confidence=0.9,
+                unsure=False,
+                owner="sre",
+                rationale="Its cues.",
+                due_at=None,
+            )
+    if name == "mutes":
+        scene.mutes.add("service:cart", reason="A deploy is under way")
     ui = console(size=size, on=scene).type(keys)
     assert type(ui.screen).__name__ == screen
     snapshot.check(ui, name, VARIES)

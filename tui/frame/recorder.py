@@ -42,7 +42,8 @@ def pending(screen: DeskScreen) -> list[DecisionWrite]:
 class Targets:
     """Fixed when the key is pressed, so that nothing that happens during a dialog changes them."""
 
-    def __init__(self, screen: DeskScreen, items: Sequence[Item | int]) -> None:
+    def __init__(self, screen: DeskScreen, items: Sequence[Item | int], group: str = "") -> None:
+        """`group` is the title of the one row that they were, which is decided with no question."""
         if any(owner is screen for (owner, _), _ in screen.app.jobs.holding()):
             raise Refused("this screen is still loading, so nothing was decided")
         self._screen, self._action = screen, screen.last_action
@@ -51,6 +52,9 @@ class Targets:
         self.name = self.title = _name(self.ids)
         if len(items) == 1 and isinstance(items[0], Item):
             self.title += f" {one_line(items[0].title[:200])}"
+        elif group:
+            self.title += f": {one_line(group[:200])}"
+        self._asks = len(items) > ASK_ABOVE and not group
 
     def record(self, said: str, decide: Callable[[Decisions, list[Item | int]], Outcome]) -> None:
         """`said` is what to tell afterwards, with {} where the items are named."""
@@ -67,7 +71,7 @@ class Targets:
             write = DecisionWrite(label, work, then, hold=False, long=bulk, ids=self.ids)
             screen.start_write(write, partial(screen.decided, self.ids, None))
 
-        if len(self.ids) > ASK_ABOVE:
+        if self._asks:
             screen.confirm(f"{self._action}: {self.name} at once? One undo takes it back.", start)
         else:
             start()
@@ -117,7 +121,7 @@ def _decide(screen: DeskScreen, decide: Callable[[Decisions], Outcome], bulk: bo
 def _tell(screen: DeskScreen, outcome: Outcome, said: str) -> None:
     app = screen.app
     made = [item.id for item in outcome.items]
-    done = said.replace("{}", _name(made), 1) + "." if made else ""
+    done = said.replace("{}", _name(made), 1) + "." if made or not outcome.refused else ""
     if problem := _first_of([*outcome.refused, *outcome.notices]):
         app.top.complain(f"{done} {problem}".lstrip())
     else:

@@ -7,9 +7,10 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from triagedesk.core.base.text import one_line
+from triagedesk.core.items.groups import Fold
 from triagedesk.storage import clock
 from triagedesk.storage.items import PRIORITIES, Item
-from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, spread, text
+from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, lines, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
 PRIORITY_STYLES = dict(zip(PRIORITIES, RISK_STYLES.values(), strict=True))
@@ -24,6 +25,8 @@ LEGEND = (
     ("≈#7", "Likely a duplicate of that item."),
     ("unread", "It has news that you have not seen."),
     ("again", "It was closed, and has come back."),
+    ("flapping", "It has fired three times within two hours."),
+    ("▸ 24 alerts", "A group. A key decides all of them; z opens it in place."),
     ("3d!", "Its age, marked when it is overdue."),
     ("@name", "Who it is assigned to."),
     ("◆ name", "A colleague is looking at it."),
@@ -69,7 +72,14 @@ def _widest(values: Iterable[str]) -> int:
 
 
 def draw(
-    item: Item, width: int, widths: Widths, *, selected: bool = False, watchers: Sequence[str] = ()
+    item: Item,
+    width: int,
+    widths: Widths,
+    *,
+    selected: bool = False,
+    watchers: Sequence[str] = (),
+    fold: Fold | None = None,
+    branch: str = "",
 ) -> Content:
     left = text(
         ("●", "bold $accent") if selected else " ",
@@ -88,9 +98,18 @@ def draw(
     right = text(*columns, (f" {age(item.created_at):>4}{sign}", style))
     room = width - left.cell_length - right.cell_length
     style = "bold" if selected or item.unread else "$muted" if item.closed else ""
-    marks = _marks(item, watchers).truncate(max(0, room // 2))
-    title = cell(item.title, room - marks.cell_length - bool(marks), style)
+    marks, words = _marks(item, watchers), f"{branch} {item.title}"
+    if fold and fold.summary:
+        about = fold.summary if room >= 2 * (len(fold.summary) + marks.cell_length) else fold.counts
+        marks, words = joined(" ", [(one_line(about), "bold $accent"), marks]), f"▸ {fold.title}"
+    marks = marks.truncate(max(0, room // 2))
+    title = cell(words, room - marks.cell_length - bool(marks), style)
     return text(left, spread(title, marks, room), right)
+
+
+def draw_folds(folds: Sequence[Fold], width: int) -> Content:
+    widths = Widths().holding([each.lead for each in folds])
+    return lines(draw(each.lead, width, widths, fold=each) for each in folds)
 
 
 def _type(item: Item, width: int) -> Content:
@@ -109,7 +128,8 @@ def _marks(item: Item, watchers: Sequence[str]) -> Content:
         (where, "$success" if item.status == "done" else "$accent"),
         (f"@{item.assignee}" if item.assignee else "", "$muted"),
         (f"≈#{likely}" if likely else "", "$warning"),
-        ("again" if item.regression else "", "$error"),
+        ("muted" if item.muted and item.status != "muted" else "", "$accent"),
+        ("flapping" if item.flapping else "again" if item.regression else "", "$error"),
         ("resolved" if item.resolved else "closed upstream" if ended else "", "$success"),
         (f"×{item.repeats:,}" if item.repeats > 1 else "", "bold"),
     ]

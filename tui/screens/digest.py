@@ -1,16 +1,18 @@
 """What has changed since this person's last visit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from triagedesk.core.base import times
-from triagedesk.core.operations.digest import Digest
+from triagedesk.core.base.text import one_line
+from triagedesk.core.operations.handover import Digest, Section
 from triagedesk.storage.items import Item
 from triagedesk.tui.frame import row
 from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.widgets.rows import Rows
-from triagedesk.tui.kit.widgets.text import Drawn, Part, fit, heading, text, when
+from triagedesk.tui.kit.widgets.text import Drawn, Part, fit, folded, heading, text, when
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ def _plain(*parts: Part) -> DigestRow:
     return DigestRow(partial(fit, text("    ", *parts)))
 
 
-def _entries(digest: Digest) -> list[DigestRow]:
+def _entries(digest: Digest, width: int) -> list[DigestRow]:
     widths = row.Widths().holding([item for each in digest.sections for item in each.items])
     entries: list[DigestRow] = []
 
@@ -31,11 +33,24 @@ def _entries(digest: Digest) -> list[DigestRow]:
         if count:
             entries.extend([_plain(), DigestRow(heading(title, f"{count:,}")), *listed])
 
+    def rows(each: Section) -> Iterator[DigestRow]:
+        for fold in each.folds:
+            yield DigestRow(partial(row.draw, fold.lead, widths=widths, fold=fold), fold.lead)
+            if remark := each.remarks.get(fold.lead.id):
+                yield _plain(" " * (widths.id + 1), (one_line(remark), "$muted"))
+        if each.more:
+            yield _plain((f"and {each.more:,} more", "$muted"))
+
     for each in digest.sections:
-        more = each.count - len(each.items)
-        rest = [_plain((f"and {more:,} more", "$muted"))] if more else []
-        rows = [DigestRow(partial(row.draw, item, widths=widths), item) for item in each.items]
-        section(each.heading, each.count, rows + rest)
+        section(each.heading, each.count, list(rows(each)))
+    notes: list[DigestRow] = []
+    for note in digest.notes:
+        about = text("    ", (f"#{note.on.lead.id} ", "$muted"), (note.byline, "$secondary"))
+        notes.append(DigestRow(partial(fit, about), note.on.lead))
+        notes += [_plain("  ", line) for line in folded(text(note.text), width - 10)]
+    section("Notes", len(digest.notes), notes)
+    for title, said in digest.lists.items():
+        section(title, len(said), [_plain(one_line(each)) for each in said])
     by_person = [
         _plain((actor, "$secondary"), "  ", ", ".join(f"{n:,} {kind}" for kind, n in kinds.items()))
         for actor, kinds in digest.decisions.items()
@@ -63,7 +78,7 @@ class DigestScreen(LiveScreen[Digest]):
         self.subject = f"since {when(self.shown.since)}"
         key = self.key_for("digest.since")
         self._rows.empty = f"Nothing has changed. {key} looks further back."
-        self._rows.show(_entries(self.shown), self._rows.cursor or 1)
+        self._rows.show(_entries(self.shown, self.app.size.width), self._rows.cursor or 1)
 
     def changed(self) -> None:
         """It is read from top to bottom, so it does not change meanwhile."""

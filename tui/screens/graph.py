@@ -7,6 +7,7 @@ from functools import partial
 from textual import events
 from textual.containers import Container, Vertical
 
+from triagedesk.core.base import times
 from triagedesk.core.entities import export
 from triagedesk.core.entities.page import Connected, EntityFacts
 from triagedesk.storage.entities import Entity
@@ -42,8 +43,9 @@ class GraphScreen(DeskScreen):
     SCOPE = "graph"
     caption = "Graph"
 
-    def __init__(self, item_id: int | None = None) -> None:
+    def __init__(self, item_id: int | None = None, since: str | None = None) -> None:
         super().__init__()
+        self._since = since
         self._trail = [Stop(f"#{item_id}", item_id=item_id) if item_id else Stop("All")]
         self._canvas: Canvas = Canvas(self._preview, lambda: self.active is self._canvas)
         self._entries: Rows[Entry] = Rows(graph_panels.entry_row)
@@ -62,7 +64,8 @@ class GraphScreen(DeskScreen):
         while len(names) > 2 and text(" › ".join(names)).cell_length > width - 8:
             names[:2] = ["…"]
         before = "".join(f"{name} › " for name in names[:-1])
-        return [Piece(text(("Graph  ", "bold $accent"), (before, "$muted"), (names[-1], "bold")))]
+        trail = text(("Graph  ", "bold $accent"), (before, "$muted"), (names[-1], "bold"))
+        return [Piece(text(trail, (f"  since {self._since}" if self._since else "", "$accent")))]
 
     def summary(self) -> Part:
         strokes = "  ".join(f"{line * 2} {name}" for name, line in graph_layout.STROKES.items())
@@ -92,13 +95,14 @@ class GraphScreen(DeskScreen):
         entities, most = self.desk.entities, graph_layout.MOST_BRANCHES
         entities.link(at_most=_LINKED_AT_ONCE)
         twigs = [graph_layout.MOST_TWIGS] if self._wide else []
+        window = entities.window(self._since)
         if centre := entities.get(stop.entity_id or 0):
-            graph = entities.around([centre], [most, *twigs])
+            graph = entities.around([centre], [most, *twigs], window)
             ring = graph.branches[centre.id]
             return Neighbourhood(centre.name, centre, [(e.target, e) for e in ring], graph)
         own = entities.of_item(stop.item_id)[:most] if stop.item_id else []
-        first = own or entities.top(limit=most)
-        graph = entities.around(first, twigs or [0])
+        first = own or entities.foremost(most, window=window)
+        graph = entities.around(first, twigs or [0], window)
         return Neighbourhood(stop.name if own else "All", None, [(e, None) for e in first], graph)
 
     def _show(self, stop: Stop, around: Neighbourhood) -> None:
@@ -143,7 +147,9 @@ class GraphScreen(DeskScreen):
         else:
             self.pane.show(*graph_panels.brief_facts(facts))
         self._entries.empty = "Nothing names it yet."
-        entries: list[Entry] = [*found.passages, *found.observations, *found.items]
+        start = times.since(self._since) if self._since else ""
+        recent = (item for item in found.items if item.active_at >= start)
+        entries: list[Entry] = [*found.passages, *found.observations, *recent]
         self._entries.show(entries, None if same else 0)
         self._entries_heading.update()
 
@@ -243,6 +249,16 @@ class GraphScreen(DeskScreen):
         """Filter the inbox by the entity."""
         name = self.chosen.name.replace('"', " ")
         self.app.show_items(f"entity:{name}" if name.isalnum() else f'entity:"{name}"')
+
+    @action("Since", "w")
+    def action_since(self) -> None:
+        """Draw only the items that arrived or had news since a time."""
+
+        def narrow(since: str) -> None:
+            self._since = since if since and times.since(since) else None
+            self.load()
+
+        self.ask("Since when?", narrow, "8h, 7d or a date; nothing for all time")
 
     @action("Overview", "o")
     def action_overview(self) -> None:

@@ -27,6 +27,8 @@ class Deciding(Group):
 
     def _targets(self) -> Targets:
         selected = [shown or item_id for item_id, shown in self.screen.selection.items()]
+        if not selected and (fold := self.screen.fold):
+            return Targets(self.screen, [self.item, *fold.ids[1:]], group=fold.title)
         return Targets(self.screen, selected or [self.item])
 
     def bulk_running(self) -> str | None:

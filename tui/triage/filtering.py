@@ -77,7 +77,7 @@ class Filtering(Group):
         count = self.counts.get(name, 0)
         current = name == self.view.name and not self._beyond
         if current and not self.filter:
-            count = self.screen.listing.total - (self.screen.listing.lingering is not None)
+            count = self.screen.listing.count
         label, number = cell(name, 24).plain.rstrip(), f" {count:,}" if count else ""
         if current:
             drawn = text((f" {label}{number} ", "bold reverse $accent"))

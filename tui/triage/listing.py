@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Self
 
 from triagedesk.core.desk import Desk
+from triagedesk.core.items.groups import Fold
 from triagedesk.storage.items import Item
 
 AHEAD = 500
@@ -20,17 +21,28 @@ class Listing:
     among: Sequence[int] | None
     hidden: Callable[[], set[int]]
     """The items to leave out."""
+    opened: set[int]
+    """The groups whose items each have a row."""
     ids: list[int] = field(default_factory=list)
     """The start of the list, or all of it."""
     total: int = 0
     items: dict[int, Item] = field(default_factory=dict)
+    groups: dict[int, list[int]] = field(default_factory=dict)
+    """The matching ids of each group that has several. The first stands for one that is closed."""
     lingering: int | None = None
     """An item that no longer matches, kept in the list while the cursor is on it."""
+    _folds: dict[int, Fold] = field(default_factory=dict)
+    _group_of: dict[int, int] = field(default_factory=dict)
 
     def read(self, cursor: int = 0, reach: int | None = None) -> Self:
         """Reads as far as the cursor, and as far as the item `reach` if that is in the list."""
+        hidden = self.hidden()
+        for group, ids in self.desk.items.groups(self.query, self.among).items():
+            if len(left := [item_id for item_id in ids if item_id not in hidden]) > 1:
+                self.groups[group] = left
+                self._group_of |= dict.fromkeys(left, group)
         self._extend(cursor + AHEAD)
-        if reach and reach not in self.ids and self.matching([reach]):
+        if reach and self._row_of(reach) not in self.ids and self.matching([reach]):
             self._extend(0)
         self._page(self.index(reach, cursor))
         return self
@@ -49,17 +61,43 @@ class Listing:
         return self.items.get(self.ids[index])
 
     def index(self, item_id: int | None, otherwise: int) -> int:
-        return self.ids.index(item_id) if item_id in self.ids else otherwise
+        row = item_id if item_id in self.ids else self._row_of(item_id or 0)
+        return self.ids.index(row) if row in self.ids else otherwise
+
+    @property
+    def count(self) -> int:
+        """Of items, where `total` is of rows."""
+        return self.total + self._folded_away() - (self.lingering is not None)
+
+    def members(self, item_id: int) -> Sequence[int]:
+        """The items that this row stands for."""
+        group = self._group_of.get(item_id)
+        closed = group and group not in self.opened and self.groups[group][0] == item_id
+        return self.groups[group] if group and closed else [item_id]
+
+    def fold(self, item_id: int) -> Fold | None:
+        """None for a row that is one item."""
+        if len(members := self.members(item_id)) > 1 and item_id not in self._folds:
+            (self._folds[item_id],) = self.desk.items.folds([members])
+        return self._folds[item_id] if len(members) > 1 else None
+
+    def branch(self, item_id: int) -> str:
+        """The sign that ties a row to the others of its opened group."""
+        if (group := self._group_of.get(item_id)) is None or group not in self.opened:
+            return ""
+        return {self.groups[group][0]: "▾", self.groups[group][-1]: "└"}.get(item_id, "│")
 
     def matching(self, ids: Sequence[int]) -> set[int]:
         return set(self.desk.items.ids(self.query, among=ids)) if ids else set()
 
-    def hold(self, shown: Item, cursor: int) -> int:
+    def hold(self, shown: Item, cursor: int, stood_for_group: bool) -> int:
         """Keeps the item that was under the cursor there, and says where that now is.
 
         Arrivals may push it down. If it has itself been re-ranked or has left, it stays at its
         old place, so that neither it nor the operator's place in the list is lost.
         """
+        if stood_for_group and shown.storm in self.groups and shown.storm not in self.opened:
+            shown = self.desk.items.get(self.groups[shown.storm][0])
         fresh = self.items[shown.id] = self.items.get(shown.id) or self.desk.items.get(shown.id)
         if shown.id not in self.ids:
             self.lingering = shown.id
@@ -81,6 +119,8 @@ class Listing:
         kept = [item_id for item_id in self.ids if item_id not in gone]
         self.total -= len(self.ids) - len(kept)
         self.ids = kept
+        for group in {self._group_of[item_id] for item_id in gone if item_id in self._group_of}:
+            self._regroup(group, [each for each in self.groups[group] if each not in gone])
         if self.lingering in gone:
             self.lingering = None
         return cursor
@@ -93,13 +133,45 @@ class Listing:
     def _extend(self, limit: int) -> None:
         """Rows already listed keep their order, whatever has happened to them since."""
         limit = 0 if self.hidden() else limit
+        limit = limit and limit + len(self._group_of)
         found, known = self.fetch(limit), set(self.ids)
-        self.ids += [item_id for item_id in found if item_id not in known] if known else found
+        rows = self._rows(found) if self.groups else found
+        self.ids += [item_id for item_id in rows if item_id not in known] if known else rows
         if not limit or len(found) < limit:
             self.total = len(self.ids)
         else:
-            self.total = max(self.total or self.desk.items.count(self.query), len(self.ids))
+            self.total = max(
+                self.total or self.desk.items.count(self.query) - self._folded_away(), len(self.ids)
+            )
+
+    def _rows(self, found: Sequence[int]) -> list[int]:
+        """A group stands where its first item does, also when it is opened."""
+        rows: list[int] = []
+        for item_id in found:
+            if (group := self._group_of.get(item_id)) is None:
+                rows.append(item_id)
+            elif self.groups[group][0] == item_id:
+                rows += self.groups[group] if group in self.opened else [item_id]
+        return rows
+
+    def _row_of(self, item_id: int) -> int:
+        group = self._group_of.get(item_id)
+        return item_id if group is None or group in self.opened else self.groups[group][0]
+
+    def _folded_away(self) -> int:
+        return sum(len(ids) - 1 for group, ids in self.groups.items() if group not in self.opened)
+
+    def _regroup(self, group: int, left: list[int]) -> None:
+        """What is left of a closed group gets its row when the list is next read."""
+        for item_id in self.groups.pop(group):
+            del self._group_of[item_id]
+        if len(left) > 1 and group in self.opened:
+            self.groups[group] = left
+            self._group_of |= dict.fromkeys(left, group)
 
     def _page(self, index: int) -> None:
         near = self.ids[max(0, index - PAGE // 2) : index + PAGE]
-        self.update(each for each in near if each not in self.items)
+        unread = [each for each in near if each not in self.items]
+        self.update(unread)
+        if closed := [members for members in map(self.members, unread) if len(members) > 1]:
+            self._folds.update((each.lead.id, each) for each in self.desk.items.folds(closed))

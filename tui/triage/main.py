@@ -6,6 +6,7 @@ from textual.content import Content
 
 from triagedesk.core.base.text import counted
 from triagedesk.core.items.views import BUILT_IN, View
+from triagedesk.core.trends.trend import Trend
 from triagedesk.tui.frame import row
 from triagedesk.tui.kit.actions import Bound, bind
 from triagedesk.tui.kit.widgets.bar import Piece
@@ -18,8 +19,9 @@ from triagedesk.tui.triage.navigation import Navigation
 from triagedesk.tui.triage.reading import Reading
 from triagedesk.tui.triage.screen import ListScreen
 from triagedesk.tui.triage.selecting import Selecting
+from triagedesk.tui.triage.storms import Storms
 
-GROUPS = (Deciding, Filtering, Reading, Selecting, Navigation)
+GROUPS = (Deciding, Filtering, Reading, Selecting, Storms, Navigation)
 Survey = tuple[list[View], dict[str, int], int, set[int]]
 
 
@@ -34,6 +36,7 @@ class MainScreen(ListScreen):
     def __init__(self) -> None:
         super().__init__(BUILT_IN["inbox"])
         self._failures = 0
+        self._emerging: list[Trend] = []
         self.filtering = Filtering(self)
         self.body = [self.filtering.bar, *self.body]
 
@@ -60,6 +63,8 @@ class MainScreen(ListScreen):
         if self._failures:
             key = self.key_for("main.failures")
             parts.append((f"! {counted(self._failures, 'failure')} ({key})", "$error"))
+        for each in self._emerging[:1]:
+            parts.append((f"▲ {each.count:,} similar ({self.key_for('main.trends')})", "$warning"))
         if unread := self.filtering.counts.get("unread"):
             parts.append((f"{unread:,} unread", "$accent"))
         if names := sorted({each.actor for each in self.colleagues}):
@@ -119,6 +124,13 @@ class MainScreen(ListScreen):
                 self.selection.pop(item_id, None)
 
         self.background(survey, take, lane="survey", paced=True)
+        self.background(desk.trends.emerging, self._notice_emerging, lane="emerging", paced=True)
+
+    def _notice_emerging(self, found: list[Trend]) -> None:
+        told = {item_id for each in self._emerging for item_id in each.items}
+        for each in [each for each in found if told.isdisjoint(each.items)][:1]:
+            self.add_news(f"{each.count:,} similar reports: {each.name[:60]}.")
+        self._emerging = found
 
 
 class ItemScreen(ListScreen):
@@ -132,4 +144,4 @@ class ItemScreen(ListScreen):
         self.read(True)
 
     def bound_actions(self) -> Iterable[Bound]:
-        return _bind(self, (Deciding(self), Reading(self), Navigation(self)))
+        return _bind(self, (Deciding(self), Reading(self), Storms(self), Navigation(self)))

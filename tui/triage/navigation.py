@@ -62,9 +62,23 @@ class Navigation(Group):
 
         self.screen.app.open(OverviewScreen())
 
+    @action("Trends", "t")
+    def action_trends(self) -> None:
+        """What is new, growing, noisy and much discussed."""
+        from triagedesk.tui.screens.trends import TrendsScreen
+
+        self.screen.app.open(TrendsScreen())
+
+    @action("Mutes", "H")
+    def action_mutes(self) -> None:
+        """The mutes, and what each has hidden."""
+        from triagedesk.tui.screens.mutes import MutesScreen
+
+        self.screen.app.open(MutesScreen())
+
     @action("Digest", "W")
     def action_digest(self) -> None:
-        """What has changed since your last visit."""
+        """The handover: what is firing, who holds what, and what has changed."""
         from triagedesk.tui.screens.digest import DigestScreen
 
         self.screen.app.open(DigestScreen())

@@ -33,8 +33,10 @@ from triagedesk.tui.kit.widgets.text import (
     text,
     when,
 )
+from triagedesk.tui.triage import on_call
 
 if TYPE_CHECKING:
+    from triagedesk.core.items.groups import Fold
     from triagedesk.core.memory.hits import Hit
     from triagedesk.storage.messages import Message
 
@@ -62,6 +64,7 @@ class PageLayout:
     notices: Sequence[str]
     key_for: Callable[[str], str]
     news_first: bool
+    fold: Fold | None = None
 
     def preview(self, height: int) -> list[Block]:
         """The text is cut short, so that what is related stays in sight. News comes first."""
@@ -97,6 +100,7 @@ class PageLayout:
         return [
             (one_line(item.title[:_LONGEST_VALUE]), "bold"),
             lambda width: cell(" · ".join(each[:40] for each in origin if each), width, "$muted"),
+            *(on_call.group(self.fold, self.key_for("main.fold")) if self.fold else []),
             *((f"◆ {notice}", "bold $warning") for notice in self.notices),
         ]
 
@@ -129,6 +133,9 @@ class PageLayout:
             (f"{item.priority} priority", PRIORITY_STYLES[item.priority]),
             (f"{item.risk} risk", RISK_STYLES.get(item.risk, "")),
         ]
+        parts += [(f"muted by {each.query}", "$accent") for each in self.page.mutes]
+        if item.flapping:
+            parts.append((f"flapping, {item.repeats:,} firings", "$error"))
         if item.due_at:
             due = f"due {when(item.due_at)}"
             parts.append((f"was {due}", "$warning") if overdue(item) else due)
@@ -182,6 +189,7 @@ class PageLayout:
             for e in reversed(detail.history[-_EVENTS:])
         ]
         return [
+            *(on_call.together(self.searched.together) if self.searched else []),
             *section("Notes", [fields(notes)] if notes else []),
             *(self._found(self.searched) if self.searched else []),
             *section("Attachments", files, f"{key_for('main.save_attachment')} saves"),

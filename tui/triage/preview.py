@@ -26,11 +26,11 @@ SEARCH_LASTS_S = 3
 
 def _quick_sections(page: ItemPage | None) -> object:
     """A section is computed when it is first read, so these two are first called in a thread."""
-    return page and (page.detail, page.readiness, page.likely_duplicate)
+    return page and (page.detail, page.readiness, page.likely_duplicate, page.mutes)
 
 
 def _slow_sections(page: ItemPage | None) -> object:
-    return page and (page.related, page.entities, page.observations)
+    return page and (page.together, page.related, page.entities, page.observations)
 
 
 class Preview(Pane):
@@ -87,7 +87,8 @@ class Preview(Pane):
         watchers = owner.watchers(page.item.id) if page else []
         overtaken = page is not None and owner.as_seen(page.item) != page.item
         sections = _quick_sections(page), _slow_sections(self._searched)
-        wanted = sections, watchers, overtaken, reading, self.size
+        fold = owner.listing.fold(page.item.id) if page else None
+        wanted = fold, sections, watchers, overtaken, reading, self.size
         if wanted == self._drawn_for:
             return
         self._drawn_for, blocks = wanted, []
@@ -95,7 +96,7 @@ class Preview(Pane):
             from triagedesk.tui.triage.page import PageLayout, notices  # after the first paint
 
             told = notices(page, watchers, overtaken, owner.desk.actor)
-            layout = PageLayout(page, self._searched, told, owner.key_for, self._had_news)
+            layout = PageLayout(page, self._searched, told, owner.key_for, self._had_news, fold)
             blocks = layout.whole(self.line_width) if reading else layout.preview(self.size.height)
             if reading and page.item.unread:
                 mark = partial(owner.desk.items.mark_read, [page.item])

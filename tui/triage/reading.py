@@ -19,8 +19,11 @@ class Reading(Group):
 
     @action("Open", "enter", footer=True, unless=Group.no_item)
     def action_open(self) -> None:
-        """Give the item the whole screen, which marks it as read. Decisions work there too."""
-        self.screen.read(True)
+        """Give the item the whole screen, which marks it as read. A group opens in place."""
+        if self.screen.fold:
+            self.screen.toggle_group()
+        else:
+            self.screen.read(True)
 
     def _other_pane(self, step: int) -> None:
         screen = self.screen
@@ -43,7 +46,9 @@ class Reading(Group):
     def action_mark_read(self) -> None:
         """Mark this item as read, or those selected."""
         selected = self.screen.selection.items()
-        seen = [shown or self.desk.items.get(item_id) for item_id, shown in selected] or [self.item]
+        seen = [shown or self.desk.items.get(item_id) for item_id, shown in selected]
+        members = self.screen.listing.members(self.item.id)
+        seen = seen or [self.item, *self.desk.items.get_many(members[1:])]
         ids = [item.id for item in seen]
 
         def then(_: None) -> None:

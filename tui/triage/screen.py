@@ -7,6 +7,7 @@ from functools import partial
 from textual.containers import Container
 from textual.content import Content
 
+from triagedesk.core.items.groups import Fold
 from triagedesk.core.workspace.presence import Colleague
 from triagedesk.storage.items import Item
 from triagedesk.tui.frame import recorder, row
@@ -39,6 +40,7 @@ class ListScreen(DeskScreen):
         self.body = [Container(self.rows, self.preview, id="panes")]
         self._drawn: dict[int, tuple[object, Content]] = {}
         self._widths = row.Widths()
+        self._opened: set[int] = set()
 
     def advice(self) -> Part:
         """What to say when the list is empty."""
@@ -47,6 +49,16 @@ class ListScreen(DeskScreen):
     @property
     def current(self) -> Item | None:
         return self.rows.current
+
+    @property
+    def fold(self) -> Fold | None:
+        """The group that the current row stands for, unless it is one item."""
+        return self.listing.fold(self.current.id) if self.current else None
+
+    def toggle_group(self) -> None:
+        if (item := self.current) and item.storm:
+            self._opened ^= {item.storm}
+            self.look_at(self.scope, item.id)
 
     @property
     def reading(self) -> bool:
@@ -63,7 +75,7 @@ class ListScreen(DeskScreen):
         return {item_id for each in pending for item_id in each.ids}
 
     def _listing(self) -> Listing:
-        return Listing(self.desk, self.scope, self._only, self.hidden)
+        return Listing(self.desk, self.scope, self._only, self.hidden, set(self._opened))
 
     def load(self) -> None:
         if not hasattr(self, "listing"):
@@ -119,7 +131,7 @@ class ListScreen(DeskScreen):
             return
         cursor = self.rows.cursor
         for current in self.seen.values():
-            cursor = listing.hold(current, cursor)
+            cursor = listing.hold(current, cursor, self.fold is not None)
         self._show(listing, cursor, steady=True)
         self.refreshed()
 
@@ -173,13 +185,22 @@ class ListScreen(DeskScreen):
         if item is None:
             return Content()
         selected, watchers = item.id in self.selection, self.watchers(item.id)
-        looks = (item, width, self._widths, selected, watchers)
+        fold, branch = self.listing.fold(item.id), self.listing.branch(item.id)
+        looks = (item, width, self._widths, selected, watchers, fold, branch)
         known = self._drawn.get(item.id)
         if known is None or known[0] != looks:
             if (wider := self._widths.holding([item])) != self._widths:
                 self._widths = wider
                 self.call_later(self.rows.refresh)
-            line = row.draw(item, width, self._widths, selected=selected, watchers=watchers)
+            line = row.draw(
+                item,
+                width,
+                self._widths,
+                selected=selected,
+                watchers=watchers,
+                fold=fold,
+                branch=branch,
+            )
             known = self._drawn[item.id] = (looks, line)
         return known[1]
 

@@ -1,5 +1,7 @@
 """Choosing many items, to decide on them at once."""
 
+from itertools import chain
+
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.triage.group import Group
 
@@ -12,9 +14,12 @@ class Selecting(Group):
     def action_select(self) -> None:
         """Select or unselect this item, and move down."""
         selection, item, rows = self.screen.selection, self.item, self.screen.rows
+        members = self.screen.listing.members(item.id)
         if item.id in selection:
-            del selection[item.id]
+            for item_id in members:
+                selection.pop(item_id, None)
         else:
+            selection.update(dict.fromkeys(members))
             selection[item.id] = self.screen.as_seen(item)
         self._anchor = item.id
         rows.refresh_line(rows.cursor)
@@ -26,7 +31,7 @@ class Selecting(Group):
         listing, rows = self.screen.listing, self.screen.rows
         start = listing.index(self._anchor, rows.cursor) if self.screen.selection else rows.cursor
         first, last = sorted((start, rows.cursor))
-        for item_id in listing.ids[first : last + 1]:
+        for item_id in chain.from_iterable(map(listing.members, listing.ids[first : last + 1])):
             self.screen.selection.setdefault(item_id, listing.items.get(item_id))
         self._anchor = self.item.id
         rows.refresh()

@@ -72,7 +72,7 @@ def verify(desk: Desk, as_json: bool) -> None:
 @click.option("--mark", is_flag=True, help="Count this as a visit, so that the next starts here.")
 @desk_command
 def digest(desk: Desk, since: str | None, mark: bool, as_json: bool) -> None:
-    """Tell what has changed since your last visit, as Markdown."""
+    """Write the handover, as Markdown. It has what is firing, who holds what, and what changed."""
     found = desk.digests.since(since)
     emit(as_json, found, lambda: [found.markdown()])
     if mark:

@@ -176,6 +176,11 @@ def titled(sections: Mapping[str, Sequence[str]]) -> Iterator[str]:
             yield from (f"  {line}" for line in lines)
 
 
+def spark(counts: Sequence[int]) -> str:
+    peak = max(counts, default=0) or 1
+    return "".join("·▁▂▃▄▅▆▇█"[-(-8 * count // peak)] for count in counts)
+
+
 def item_table(items: Sequence[Item]) -> list[str]:
     """A star marks what is unread."""
     heading: list[Any] = ["ID", "REF", "STATUS", "PRIORITY", "TYPE", "OWNER", "AGE", "TITLE"]

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.entities.page import EntityPage
 
-_BLOCKS = " ▁▂▃▄▅▆▇█"
 _type_option = click.option("--type", "-t", type=click.Choice(TYPES), help="The type of entity.")
 
 
@@ -58,7 +57,7 @@ def _page(page: EntityPage) -> Iterator[str]:
         yield one_line(f"Also written {', '.join(facts.aliases)}")
     activity = over_time(facts.days, 40)
     if len(activity.periods) > 1:
-        bars = "".join(_BLOCKS[-(-8 * count // activity.peak)] for count in activity.counts)
+        bars = common.spark(activity.counts)
         yield f"{activity.periods[0][0]} {bars} up to {activity.peak:,} a {activity.unit}"
     neighbours = (
         (e.target.name, e.target.type, f"{e.weight:.2f}", e.shared) for e in page.neighbours
@@ -175,18 +174,26 @@ def unhide(desk: Desk, names: tuple[str, ...], as_json: bool) -> None:
     metavar="N",
     help="How many neighbours of NAME (12), or with no NAME how many entities (40).",
 )
+@click.option("--since", metavar="WHEN", help="Only items with news since then, such as 7d.")
 @desk_command
 def graph(
-    desk: Desk, name: tuple[str, ...], format: str, depth: int, limit: int | None, as_json: bool
+    desk: Desk,
+    name: tuple[str, ...],
+    format: str,
+    depth: int,
+    limit: int | None,
+    since: str | None,
+    as_json: bool,
 ) -> None:
     """Print the graph around NAME as DOT or Mermaid. With no NAME, take the most prominent."""
     from triagedesk.core.entities import export
 
     known = _current(desk)
+    window = known.window(since)
     if name:
-        found = known.around([known.named(" ".join(name))], [limit or 12, 3, 2][:depth])
+        found = known.around([known.named(" ".join(name))], [limit or 12, 3, 2][:depth], window)
     else:
-        found = known.overview(limit or 40)
+        found = known.overview(limit or 40, window=window)
     draw = export.dot if format == "dot" else export.mermaid
     emit(as_json, export.to_json(found), lambda: [draw(found)])
 

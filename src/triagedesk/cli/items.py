@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ from triagedesk.cli.common import desk_command, emit, item_table, limit_option, 
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
+from triagedesk.core.items.groups import Fold
+from triagedesk.storage.items import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.operations.page import ItemPage
@@ -22,22 +25,29 @@ if TYPE_CHECKING:
 )
 @click.argument("query", nargs=-1)
 @click.option("--view", metavar="NAME", help="Start from a saved view.")
+@click.option("--fold", is_flag=True, help="List each group as one line, as the console does.")
 @limit_option(50, short=False)
 @desk_command
 def list_items(
-    desk: Desk, query: tuple[str, ...], view: str | None, limit: int, as_json: bool
+    desk: Desk, query: tuple[str, ...], view: str | None, fold: bool, limit: int, as_json: bool
 ) -> None:
     """List open items, or those that match QUERY. Try `type:bug age:>2d` or `is:any`."""
     if unknown := [word for word in query if re.fullmatch(r"--.*|-[hn]\d*", word)]:
         raise click.NoSuchOption(unknown[0])
     words = " ".join([desk.views.get(view).query, *query] if view else query)
-    found = desk.items.list(words, limit and limit + 1)
+    folds = desk.items.folded(words, limit and limit + 1) if fold else []
+    found = list(map(_as_one, folds)) if fold else desk.items.list(words, limit and limit + 1)
     shown = found[: limit or None]
-    emit(as_json, shown, lambda: item_table(shown))
+    emit(as_json, folds[: len(shown)] or shown, lambda: item_table(shown))
     if len(found) > len(shown):
         say(f"The first {limit:,}; --limit 0 lists them all.")
     elif not found and not as_json:
         say("No item matches." if words else "Nothing is open.")
+
+
+def _as_one(fold: Fold) -> Item:
+    title = f"{fold.title} [group {fold.lead.group}: {fold.summary}]"
+    return replace(fold.lead, title=title) if fold.summary else fold.lead
 
 
 @click.command()
@@ -85,6 +95,7 @@ def _page(page: "ItemPage") -> Iterator[str]:
         "repeats": item.repeats > 1 and f"{item.repeats}{', resolved' * item.resolved}",
         "flapping": item.flapping and "it keeps firing and resolving",
         "group": item.group,
+        "muted by": ", ".join(f"mute {each.id} ({each.query})" for each in page.mutes),
         "file": detail.path,
     }
     yield f"#{item.id} {item.title}\n"
@@ -93,6 +104,7 @@ def _page(page: "ItemPage") -> Iterator[str]:
     for number, message in enumerate(detail.messages, 1):
         yield f"\n--- {number}. {message.heading} ---\n{message.body}"
     sections = {
+        "Happening together": table((), _together(page), whole=True),
         "Fields": table((), (pair for pair in detail.text.fields.items() if pair[1]), whole=True),
         "Quoted": detail.text.quoted.splitlines(),
         "Attachments": table((), ((a.name, counted(a.size, "byte")) for a in detail.attachments)),
@@ -102,6 +114,15 @@ def _page(page: "ItemPage") -> Iterator[str]:
         "History": table((), ((e.at, e.actor, describe(e)) for e in detail.history)),
     }
     yield from titled(sections)
+
+
+def _together(page: "ItemPage") -> Iterator[tuple[str, str]]:
+    for each in page.together.items:
+        fold, lead = each.fold, each.fold.lead
+        facts = filter(None, (fold.summary or lead.kind, lead.status, each.why))
+        yield f"#{lead.id}", f"{fold.title} ({', '.join(facts)})"
+    yield from (("runbook", each.name) for each in page.together.runbooks)
+    yield from (("last time", each) for each in page.together.last_time)
 
 
 @click.command()

@@ -1,17 +1,28 @@
 """Commands for whoever is on call: mutes and trends."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import desk_command, emit, follow_up, say, table
-from triagedesk.core.base.text import counted
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    follow_up,
+    limit_option,
+    say,
+    spark,
+    table,
+    titled,
+)
+from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.desk import Desk
 from triagedesk.storage.items import PRIORITIES
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.mutes import Muting
+    from triagedesk.core.trends.trend import Trend
 
 # With no short options, since click would find them inside a term such as -author:bot.
 _TAKES_A_QUERY = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -89,4 +100,30 @@ def unmute(desk: Desk, name: tuple[str, ...], every: bool, as_json: bool) -> Non
     follow_up(desk)
 
 
-COMMANDS = [mute, mutes, unmute]
+@click.command()
+@click.option("--since", default="7d", metavar="WHEN", help="A span or a date. The default is 7d.")
+@click.option("--until", metavar="WHEN", help="End then and not now: how long ago, or a date.")
+@limit_option(10)
+@desk_command
+def trends(desk: Desk, since: str, until: str | None, limit: int, as_json: bool) -> None:
+    """Tell what is new, growing, noisy and much discussed. Each is set against its usual rate."""
+    report = desk.trends.report(since, until, limit)
+
+    def lines() -> Iterator[str]:
+        yield f"From {report.since} to {report.until}"
+        yield from titled({name: [*_trend_lines(each)] for name, each in report.sections.items()})
+
+    emit(as_json, report, lines)
+    if not report.sections and not as_json:
+        last = desk.trends.last_arrival() or report.until
+        older = f" The newest item is from {last[:10]}; try --until." if last < report.since else ""
+        say(f"Nothing stands out.{older}")
+
+
+def _trend_lines(found: Sequence["Trend"]) -> Iterator[str]:
+    for each in found:
+        yield f"{one_line(each.name)} ({each.kind}: {each.words})"
+        yield f"  {spark(each.plot)}  list {shlex.quote(each.query)}"
+
+
+COMMANDS = [mute, mutes, unmute, trends]

@@ -176,7 +176,7 @@ def test_a_grouped_listing_gives_its_alerts(desk):
     assert pipe(desk, groups).added == 4
 
 
-@pytest.mark.parametrize("count", [2, 20])
+@pytest.mark.parametrize("count", [2, 1001])
 def test_what_a_sender_left_out_is_told(desk, count):
     tally = pipe(desk, {"alerts": pods(count), "truncatedAlerts": 3})
     assert (tally.added, tally.truncated) == (count, 3)

@@ -1,0 +1,1 @@
+"""What is new, growing or noisy, against its own usual rate."""
