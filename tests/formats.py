@@ -3,10 +3,15 @@
 import io
 import struct
 import zipfile
+from datetime import datetime
 from email.message import EmailMessage
 from xml.sax.saxutils import escape
 
 import openpyxl
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import pkcs7
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
@@ -151,3 +156,54 @@ def _compound_file(streams):
     )
     allocation = packed(table + [0xFFFFFFFD] * len(own), 1024 * len(own))
     return (header + packed(own, 109)).ljust(4096, b"\0") + sectors + allocation
+
+
+def smime(content, encrypted=False):
+    """Signed or encrypted by the cryptography library, with a certificate made for it."""
+    key = rsa.generate_private_key(65537, 2048)
+    name, day = x509.Name.from_rfc4514_string("CN=ann"), datetime(2024, 3, 4)
+    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, day, day)
+    certificate = draft.sign(key, hashes.SHA256())
+    options = serialization.Encoding.DER, [pkcs7.PKCS7Options.Binary]
+    if encrypted:
+        envelope = pkcs7.PKCS7EnvelopeBuilder().set_data(content)
+        return envelope.add_recipient(certificate).encrypt(*options)
+    signature = pkcs7.PKCS7SignatureBuilder().set_data(content)
+    return signature.add_signer(certificate, key, hashes.SHA256()).sign(*options)
+
+
+def winmail():
+    def attribute(level, name, value):
+        return struct.pack("<BII", level, name, len(value)) + value + struct.pack("<H", sum(value))
+
+    def counted(kind, name, value):
+        return struct.pack("<HHII", kind, name, 1, len(value)) + value + bytes(-len(value) % 4)
+
+    named_time = struct.pack("<HH16xII8x", 0x40, 0x8001, 0, 7)
+    html = counted(0x102, 0x1013, "<p>Сканер jams</p>".encode("cp1251"))
+    long_name = counted(0x1F, 0x3707, "long steps.txt\0".encode("utf-16-le"))
+    return b"".join(
+        [
+            b"\x78\x9f\x3e\x22\1\0",
+            attribute(1, 0x69007, struct.pack("<II", 1251, 0)),
+            attribute(1, 0x69003, struct.pack("<I", 2) + named_time + html),
+            attribute(2, 0x69002, bytes(14)),
+            attribute(2, 0x18010, b"LONGST~1.TXT\0"),
+            attribute(2, 0x6800F, b"Feed two"),
+            attribute(2, 0x69005, struct.pack("<I", 1) + long_name),
+        ]
+    )
+
+
+INVITATION = """BEGIN:VCALENDAR
+METHOD:REQUEST
+BEGIN:VEVENT
+SUMMARY:Review
+DTSTART;TZID=Europe/Berlin:20240304T090000
+LOCATION:Room 2
+ORGANIZER;CN="Lee: Ann":mailto:ann@customer.example
+DESCRIPTION:Go through the outage\\, step
+  by step
+END:VEVENT
+END:VCALENDAR
+"""

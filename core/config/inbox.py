@@ -29,7 +29,8 @@ class ReadingSettings(Settings):
     @classmethod
     def _is_encoding(cls, encoding: str) -> str:
         try:
-            codecs.lookup(encoding)
+            for each in encoding.split(",", 1):
+                codecs.lookup(each.strip())
         except LookupError as error:
             raise ValueError(f'{error}; use a name such as "cp1252"') from error
         return encoding

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import IO
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import folders, formats, limits
+from triagedesk.core.readers import folders, formats, limits, mailboxes
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.read_errors import Faults
 from triagedesk.core.readers.records import Record
@@ -49,7 +49,7 @@ def _members(file: Input, archive: zipfile.ZipFile) -> Iterator[Record]:
     names = [
         member.filename
         for member in archive.infolist()
-        if not member.is_dir() and not any(map(folders.is_temporary, member.filename.split("/")))
+        if not member.is_dir() and _is_wanted(member.filename.split("/"))
     ]
     faults = Faults("member")
     for name in names:
@@ -63,6 +63,10 @@ def _members(file: Input, archive: zipfile.ZipFile) -> Iterator[Record]:
         except InputError as error:
             faults.add(error)
     faults.report()
+
+
+def _is_wanted(path: list[str]) -> bool:
+    return not any(map(folders.is_temporary, path)) and not mailboxes.is_left_out(path)
 
 
 def _member(file: Input, name: str, packed: IO[bytes] | gzip.GzipFile) -> Iterator[Record]:

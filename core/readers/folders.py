@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from triagedesk.core.readers import mailboxes
+
 _TEMPORARY = re.compile(
     r"""(?ix) ^\. | ^~\$ | ^\#.*\#$ | ~$ | :Zone\.Identifier$
-    | \.(tmp|temp|part|partial|filepart|crdownload|download|sw[a-p]|lock)$
+    | \.(tmp|temp|part|partial|filepart|crdownload|download|sw[a-p]|lock|msf)$
     | ^(thumbs\.db|desktop\.ini|__MACOSX|@eaDir|lost\+found|4913)$"""
 )
 _MAILDIR_OWN = re.compile(r"tmp$|dovecot|courier|maildirfolder$|maildirsize$|subscriptions$")
-_MAILDIR_FOLDER = re.compile(r"(?i)\.(?!trash$|junk$|spam$|drafts$)")
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,8 @@ def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
                 _warn_once(f"{entry.path}: the link leads out of {folder.name}; copy the file in")
             elif entry.is_dir(follow_symlinks=False):
                 subfolders.append(entry.path)
+            elif mailboxes.is_left_out(entry.path.removeprefix(f"{folder}/").split("/")):
+                continue
             elif os.path.isfile(entry) if entry.is_symlink() else entry.is_file():  # noqa: PTH113
                 yield entry
         pending += reversed(subfolders)
@@ -69,7 +72,7 @@ def _listing(folder: str) -> list[os.DirEntry[str]]:
 
 
 def _is_wanted_in_maildir(entry: os.DirEntry[str]) -> bool:
-    if _MAILDIR_FOLDER.match(entry.name) and Path(entry, "cur").is_dir():
+    if entry.name.startswith(".") and Path(entry, "cur").is_dir():
         return True
     return not is_temporary(entry.name) and not _MAILDIR_OWN.match(entry.name)
 

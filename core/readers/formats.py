@@ -32,6 +32,7 @@ FORMATS = {
     "pdf": ".pdf",
     "word": ".docx",
     "rtf": ".rtf",
+    "invitation": ".ics",
     "archive": ".zip .gz",
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes.split()}
@@ -41,7 +42,9 @@ _BY_OPENING = {
     "pdf": rb"%PDF-",
     "archive": rb"PK\x03\x04|\x1f\x8b",
     "rtf": rb"\{\\rtf",
-    "mbox": rb"From \S+ +\w{3} \w{3} ",
+    "winmail": rb"\x78\x9f\x3e\x22",
+    "invitation": rb"BEGIN:VCALENDAR",
+    "mbox": rb"(\xef\xbb\xbf)?From \S+( \w+ \S+)? +\w{3} \w{3} .*\n[\w-]+:",
     "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|subject|date|to):",
     "json_values": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*(\{|\]\s*$))',
     "html": rb"(?i)\s*<(!doctype html|html)",
@@ -76,11 +79,11 @@ def _format_of(file: Input) -> str:
         return "html" if "<table" in file.head(500_000).lower() else "delimited"
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
-    if suffix != ".txt":
-        opening = re.split(rb"\n\r?\n", file.rewound().read(65_536).lstrip(), maxsplit=1)[0]
-        for name, pattern in _BY_OPENING.items():
-            if re.match(pattern, opening):
-                return name
+    opening = re.split(rb"\n\r?\n", file.rewound().read(65_536).lstrip(), maxsplit=1)[0]
+    # A .txt is taken at its word, except that list archives go by that name.
+    for name in ["mbox"] if suffix == ".txt" else _BY_OPENING:
+        if re.match(_BY_OPENING[name], opening):
+            return name
     # Excel saves tab-separated tables as .txt.
     return "delimited" if delimited.is_table(file) else "plain"
 

@@ -26,7 +26,7 @@ def read(file: Input) -> Iterator[Record]:
     for node in reversed(page.css(_SURROUNDINGS)):
         node.decompose()
     text = markup.text_within(page.css_first("main, [role=main]")) or markup.text_within(page.root)
-    own, quoted = quotes.split(text)
+    own, quoted = quotes.split(text, is_reply=None)
     record = Record(title, own.removeprefix(title), kind="document") if title else plain.note(own)
     record.quoted = quoted
     yield record

@@ -1,35 +1,15 @@
 """What a reader is given: named bytes, from a file, an attachment or an archive."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import IO
 
-import chardet
-
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import limits
+from triagedesk.core.readers import decoding, limits
 from triagedesk.core.readers.records import Columns
-
-# What today's systems save. Each rarer candidate would cost accuracy on short files.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1250", "cp1251", "cp1252"),
-    *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
-)
-_LINES, _LINE = 100, 4096
-_NOT_PLAIN = re.compile(rb"[\x80-\xff]|\0.?[\0-\x08]")  # one stray NUL is still plain
-
-
-def encoding_of(stream: IO[bytes]) -> str | None:
-    """None when the bytes are not text. Lines of plain ASCII would only outvote those that tell."""
-    lines = iter(lambda: stream.readline(_LINE), b"")
-    telling = islice(filter(_NOT_PLAIN.search, lines), _LINES)
-    sample = b"".join(telling).replace(b"\x1b[", b" [")  # a log's colours are no sign of binary
-    return chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
 
 
 @dataclass
@@ -46,8 +26,17 @@ class Input:
         return self.stream.seek(0, io.SEEK_END)
 
     @cached_property
-    def encoding(self) -> str | None:
-        return self.columns.encoding or encoding_of(self.rewound())
+    def encoding(self) -> str:
+        if self.columns.encoding:
+            return self.columns.encoding
+        if not (found := decoding.encoding_of(self.rewound())):
+            raise InputError(
+                "is not text, nor a format that can be read; export it as text or CSV, "
+                "or if it is text, name its --encoding"
+            )
+        if mixture := decoding.second_encoding(self.rewound(), found):
+            raise mixture
+        return found
 
     def rewound(self) -> IO[bytes]:
         self.stream.seek(0)
@@ -61,17 +50,12 @@ class Input:
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """The text from its start, with every kind of line end as a newline."""
-        if not (encoding := self.encoding):
-            raise InputError(
-                "is not text, nor a format that can be read; export it as text or CSV, "
-                "or if it is text, name its --encoding"
-            )
-        try:
-            text = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
-        except LookupError as error:
-            raise InputError(f'there is no encoding "{encoding}"; try one like cp1252') from error
+        encoding = self.encoding
+        text = decoding.opened(self.rewound(), encoding)
         try:
             yield text
+        except UnicodeDecodeError as error:
+            raise decoding.misfit(self.rewound(), text.encoding) from error
         finally:
             if not self.stream.closed:
                 text.detach()

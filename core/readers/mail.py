@@ -1,21 +1,22 @@
 """One message in Internet format: an .eml file, or a file of a Maildir."""
 
 import email
-import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email.message import Message
 from email.policy import Compat32
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import limits, message
-from triagedesk.core.readers.input import Input, encoding_of
+from triagedesk.core.readers import charsets, flowed, limits, message, tnef
+from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Attachment, Record
 
-# Apple Mail wraps lines, even within a word, at a space that is not part of the text.
-_SOFT_BREAK = re.compile(r"(?m)^(?!>|-- $)(.*) \n(?!>)")
 _LONGEST_HEADER = 20_000
-_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature")
+_SIGNATURE = re.compile(r"application/(?:x-)?(?:pgp|pkcs7)-signature")
+_SMIME = re.compile(r"application/(?:x-)?pkcs7-mime")
+_ARMOURED = re.compile(r"(?s)\s*-----BEGIN PGP MESSAGE-----.*")
+_LONGEST_STAND_IN = 600
 
 
 class _EightBitHeaders(Compat32):
@@ -23,7 +24,9 @@ class _EightBitHeaders(Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         value = value[:_LONGEST_HEADER]  # parameters are parsed in quadratic time
-        return value if value.isascii() else _decoded(value.encode(errors="surrogateescape"))
+        if value.isascii():
+            return value
+        return charsets.decoded(value.encode(errors="surrogateescape"))
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -31,74 +34,129 @@ def read(file: Input) -> Iterator[Record]:
 
 
 def parse(data: bytes, file: Input) -> Record:
-    limits.MEMBERS.check(data.count(b"\nContent-Type:"))
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    mail = email.message_from_bytes(data, policy=_EightBitHeaders())
+    mail = _parsed(data.removeprefix(b"\xef\xbb\xbf").lstrip())
     headers = {name.lower(): value for name, value in reversed(mail.items())}
     if not headers.keys() & {"from", "to", "subject", "date", "message-id"}:
         raise InputError("has no mail headers; save the message again, with its source")
-    attachments: list[Attachment] = []
-    text = _text(mail, file, attachments)
-    return message.record(headers, text, attachments)
+    parts = Parts(file)
+    return parts.record(headers, parts.text(mail))
 
 
-def _text(part: Message, file: Input, attachments: list[Attachment]) -> str:
-    """The part's running text. Whatever else it holds is added to the attachments."""
-    kind, name = part.get_content_type(), message.unencoded(part.get_filename(""))
-    parts = part.get_payload() if part.is_multipart() else []
-    children = [each for each in parts if isinstance(each, Message)]
-    if kind == "message/rfc822" and children:
-        data = children[0].as_bytes()
-        attachments.append(message.attachment(file, name or "forwarded.eml", kind, data))
+def _parsed(data: bytes) -> Message:
+    limits.MEMBERS.check(data.count(b"\nContent-Type:"))
+    return email.message_from_bytes(data, policy=_EightBitHeaders())
+
+
+class Parts:
+    """Gives the running text of a message's parts, and gathers whatever else they hold."""
+
+    def __init__(self, file: Input) -> None:
+        self._file = file
+        self._attachments: list[Attachment] = []
+        self._encrypted = ""
+
+    def record(self, headers: dict[str, str], text: str) -> Record:
+        if self._encrypted:
+            text += (
+                f"\n\nThis message is encrypted with {self._encrypted}, so its text cannot be read "
+                "here. Save its attachments, and open them where the key is."
+            )
+        record = message.record(headers, text, self._attachments)
+        record.fields |= {"unreadable": "encrypted"} if self._encrypted else {}
+        return record
+
+    def text(self, part: Message) -> str:
+        kind, name = part.get_content_type(), _name(part)
+        parts = part.get_payload() if part.is_multipart() else []
+        children = [each for each in parts if isinstance(each, Message)]
+        if kind == "message/rfc822" and children:
+            return self.attach(name or "forwarded.eml", kind, children[0].as_bytes())
+        if kind == "multipart/alternative" and children:
+            return self._best_alternative(children)
+        if kind == "multipart/encrypted" and children:
+            return self._lock("OpenPGP", "message.asc", _bytes(children[-1]))
+        if children:
+            texts = [self.text(child) for child in children]
+            if kind == "message/delivery-status":
+                texts = [f"{key}: {value}" for child in children for key, value in child.items()]
+            return "\n".join(filter(None, texts))
+        is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
+        if not is_text or name or part.get_content_disposition() == "attachment":
+            return self.attach(name, kind, _bytes(part))
+        if _ARMOURED.fullmatch(text := _running_text(part)):
+            return self._lock("OpenPGP", "message.asc", _bytes(part))
+        return text
+
+    def attach(self, name: str, kind: str, data: bytes) -> str:
+        """Gives the message's own text, if that is packed in what looks like an attachment."""
+        # A wrapper that is damaged stays an attachment, which can still be saved.
+        with suppress(InputError, ValueError, TypeError, KeyError):
+            if data.startswith(tnef.SIGNATURE) and name.lower() in ("winmail.dat", "win.dat", ""):
+                packed = tnef.unpack(data)
+                self._attachments += [message.attachment(self._file, *e) for e in packed.files]
+                return packed.text
+            if kind == "multipart/signed":  # as Outlook keeps it in a .msg
+                return self.text(_parsed(data))
+            if _SMIME.fullmatch(kind) or name.lower() == "smime.p7m":
+                return self._unwrapped(name, data)
+        if name.lower().endswith(".rpmsg"):
+            return self._lock("Microsoft's rights management", name, data)
+        if not _SIGNATURE.fullmatch(kind):
+            self._attachments.append(message.attachment(self._file, name, kind, data))
         return ""
-    if kind == "multipart/alternative" and children:
-        return _best_alternative(children, file, attachments)
-    if children:
-        texts = [_text(child, file, attachments) for child in children]
-        if kind == "message/delivery-status":
-            texts = [f"{key}: {value}" for child in children for key, value in child.items()]
-        return "\n".join(filter(None, texts))
+
+    def _unwrapped(self, name: str, data: bytes) -> str:
+        """A signature is not verified: the sender is believed no more than any other."""
+        from asn1crypto.cms import ContentInfo
+
+        wrapper = ContentInfo.load(data)
+        if wrapper["content_type"].native != "signed_data":
+            return self._lock("S/MIME", name or "smime.p7m", data)
+        signed = wrapper["content"]["encap_content_info"]["content"].native
+        return self.text(_parsed(bytes(signed)))
+
+    def _lock(self, method: str, name: str, data: bytes) -> str:
+        self._encrypted = method
+        self._attachments.append(Attachment(name, "application/octet-stream", data))
+        return ""
+
+    def _best_alternative(self, children: list[Message]) -> str:
+        plain = rich = ""
+        for child in sorted(children, key=lambda each: each.get_content_type() != "text/plain"):
+            if child.get_content_type() == "text/plain":
+                plain = self.text(child)
+            elif child.get_content_type() != "text/html" or len(plain) < _LONGEST_STAND_IN:
+                rich = self.text(child) or rich
+        return rich if _is_stand_in(plain, rich) else plain
+
+
+def _is_stand_in(plain: str, rich: str) -> bool:
+    """Whether the plain part says something else, such as "View this in a browser", or far less."""
+    own, other = (set(re.findall(r"\w+", each.lower())) for each in (plain, rich))
+    if not other or len(plain) >= _LONGEST_STAND_IN:
+        return not plain.strip()
+    return len(own & other) <= len(own) / 2 or len(other) > 3 * len(own)
+
+
+def _name(part: Message) -> str:
+    name = part.get_param("filename", "", "content-disposition") or part.get_param("name", "")
+    if isinstance(name, tuple):
+        return charsets.decoded(name[2].encode("latin-1", "replace"), name[0])
+    return charsets.unencoded(name or "")
+
+
+def _bytes(part: Message) -> bytes:
     payload = part.get_payload(decode=True)
-    data = payload if isinstance(payload, bytes) else b""
-    is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
-    if is_text and not name and part.get_content_disposition() != "attachment":
-        return _running_text(part, data)
-    if kind not in _SIGNATURES:
-        attachments.append(message.attachment(file, name, kind, data))
-    return ""
+    return payload if isinstance(payload, bytes) else b""
 
 
-def _best_alternative(children: list[Message], file: Input, attachments: list[Attachment]) -> str:
-    plain = rich = ""
-    for child in children:
-        if child.get_content_type() == "text/plain":
-            plain = _text(child, file, attachments)
-        elif child.get_content_type() != "text/html" or _is_stand_in(plain):
-            rich = _text(child, file, attachments) or rich
-    return rich or plain if _is_stand_in(plain) else plain
-
-
-def _is_stand_in(plain: str) -> bool:
-    """Empty, or only a line to say that the message is in HTML."""
-    return len(plain) < 200 and (not plain.strip() or "html" in plain.lower())
-
-
-def _running_text(part: Message, data: bytes) -> str:
-    text = _decoded(data, part.get_content_charset()).replace("\r\n", "\n")
+def _running_text(part: Message) -> str:
+    text = charsets.decoded(_bytes(part), part.get_content_charset()).replace("\r\n", "\n")
     limits.TEXT.check(len(text))
     if part.get_content_subtype() == "html":
         from triagedesk.core.readers import markup
 
         return markup.text_of(text)
-    if str(part.get_param("delsp")).lower() == "yes":
-        return _SOFT_BREAK.sub(r"\1", text)
+    if str(part.get_param("format")).lower() == "flowed":
+        return flowed.joined(text, str(part.get_param("delsp")).lower() == "yes")
     return text
-
-
-def _decoded(data: bytes, charset: str | None = None) -> str:
-    # Mail that claims Latin-1 has Windows' quotes and dashes in it.
-    charset = "cp1252" if charset == "iso-8859-1" else charset
-    try:
-        return data.decode(charset or "utf-8")
-    except (LookupError, ValueError):
-        return data.decode(encoding_of(io.BytesIO(data)) or "utf-8", errors="replace")

@@ -1,11 +1,13 @@
 """A mailbox in one file, read a message at a time."""
 
+import logging
 import re
 from collections.abc import Iterator
 from typing import IO
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import limits, mail
+from triagedesk.core.base.text import counted, one_line
+from triagedesk.core.readers import limits, mail, mailboxes
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.read_errors import Faults, explained
 from triagedesk.core.readers.records import Record
@@ -14,22 +16,30 @@ from triagedesk.core.readers.records import Record
 _SEPARATOR = re.compile(rb"From (?:\S+ .{0,80}\d\d?:\d\d.{0,40}\d{4}.{0,20}|- ?|)\r?\n")
 _ESCAPED = re.compile(rb">+From ")
 
+log = logging.getLogger(__name__)
+
 
 def read(file: Input) -> Iterator[Record]:
-    faults = Faults("message")
+    faults, left_out = Faults("message"), 0
     for number, data in enumerate(_messages(file.rewound()), 1):
+        if mailboxes.is_marked_out(data):
+            left_out += 1
+            continue
         try:
             with explained(f"message {number}"):
                 yield mail.parse(data, file)
         except InputError as error:
             faults.add(error)
+    if left_out:
+        what = counted(left_out, "deleted, junk, draft or sent message")
+        log.warning("%s: %s left out", one_line(file.name), what)
     faults.report()
 
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:
     message = bytearray()
     while line := stream.readline(limits.MB):
-        if not _SEPARATOR.fullmatch(line):
+        if not _SEPARATOR.fullmatch(line.removeprefix(b"\xef\xbb\xbf")):
             message += line[1:] if _ESCAPED.match(line) else line
             limits.DOCUMENT.check(len(message))
         elif message.strip():

@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from email.headerregistry import HeaderRegistry
-from email.utils import parseaddr, parsedate_to_datetime
+from email.utils import parsedate_to_datetime
 from mimetypes import guess_extension
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import formats, limits, quotes
+from triagedesk.core.readers import formats, limits, quotes, senders
+from triagedesk.core.readers.charsets import unencoded
 from triagedesk.core.readers.ids import mail_id
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Attachment, Columns, Record
@@ -22,13 +22,6 @@ _THREADING = re.compile(r"(?im)^(?:message-id|in-reply-to|references):(.*(?:\n[ 
 _BOUNCE = re.compile(r"(?i)multipart/report|\b(?:mailer-daemon|postmaster)@")
 _AUTOMATIC = re.compile(rf"(?i)(?:{'|'.join(WORDS['mail']['automatic'])})\s*[:：]")
 _LONGEST_SHOWN = 8000
-# Reads every header as free text: the address parser gives up on what real senders write.
-_UNSTRUCTURED = HeaderRegistry(use_default_map=False)
-
-
-def unencoded(header: str) -> str:
-    header = " ".join(header[:_LONGEST_SHOWN].split())
-    return str(_UNSTRUCTURED("", header)) if "=?" in header else header
 
 
 def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachment]) -> Record:
@@ -42,21 +35,23 @@ def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachme
         # A bounce belongs to the thread of the mail that it returns.
         returned = (text, *(each.data[:_LONGEST_SHOWN].decode("latin-1") for each in attachments))
         earlier += _MESSAGE_ID.findall(" ".join(_THREADING.findall("\n".join(returned))))
-    is_reply = bool(earlier) or subject.lower().startswith(("re:", "aw:"))
+    is_reply = bool(earlier) or quotes.is_reply(subject)
     body, quoted = quotes.split(re.sub(r"\r\n?", "\n", text), subject, is_reply)
     if not body or quotes.is_forward(subject):
         forwarded = [each.text for each in attachments if each.media_type == "message/rfc822"]
         body = "\n\n".join([body, *forwarded])
+    invitations = [each.text for each in attachments if each.media_type == "text/calendar"]
+    body = "\n\n".join([body, *(_unsaid(each, f"{subject} {body}") for each in invitations[:1])])
     names = ", ".join(each.name for each in attachments)
     made = Record(
-        subject or ("" if body else names),
+        subject or ("" if body.strip() else names),
         body,
         quoted,
         kind="mail",
         external_id=own_id or None,
         global_id=mail_id(own_id) if own_id else None,
         replies_to=tuple(dict.fromkeys(mail_id(each) for each in earlier if each != own_id)),
-        author=_author(headers.get("from", "")),
+        author=senders.author(headers),
         fields={name: unencoded(headers[name]) for name in _KEPT_HEADERS if headers.get(name)},
         attachments=tuple(attachments),
         automatic=_is_automatic(headers, subject),
@@ -64,6 +59,10 @@ def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachme
     with suppress(ValueError, OverflowError):
         made.created_at = parsedate_to_datetime(headers.get("date", ""))
     return made
+
+
+def _unsaid(text: str, said: str) -> str:
+    return "\n".join(line for line in text.splitlines() if line.strip() not in said)
 
 
 def _is_automatic(headers: Mapping[str, str], subject: str) -> bool:
@@ -75,11 +74,6 @@ def _is_automatic(headers: Mapping[str, str], subject: str) -> bool:
         or _BOUNCE.search(f"{headers.get('content-type')} {headers.get('from')}")
         or _AUTOMATIC.match(subject)
     )
-
-
-def _author(header: str) -> str | None:
-    name, address = parseaddr(header[:500])
-    return unencoded(f"{name} <{address}>" if name and address else address or header) or None
 
 
 def attachment(mail: Input, name: str, media_type: str, data: bytes) -> Attachment:

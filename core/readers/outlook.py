@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from email.message import EmailMessage
 
-import compressed_rtf
 from olefile import OleFileIO
 from oxmsg import Message
 from oxmsg.attachment import Attachment as Attached
 from oxmsg.properties import Properties
 from oxmsg.storage import Storage
 
-from triagedesk.core.readers import markup, message, rtf
+from triagedesk.core.readers import markup, rtf
 from triagedesk.core.readers.input import Input
-from triagedesk.core.readers.records import Attachment, Record
+from triagedesk.core.readers.mail import Parts
+from triagedesk.core.readers.records import Record
 
 # A message that was never sent over the Internet has these only as properties.
 _HEADER_PROPERTIES = {
@@ -36,8 +36,9 @@ def read(file: Input) -> Iterator[Record]:
     sent = {name.lower(): value for name, value in mail.message_headers.items()}
     given = own | sent | {"subject": mail.subject, "from": mail.sender}
     headers = {name: str(value).rstrip("\0") for name, value in given.items() if value}
-    attachments = [_attachment(each, file) for each in root.iter_attachment_storages()]
-    record = message.record(headers, _text(mail), attachments)
+    parts = Parts(file)
+    packed = [parts.attach(*_attachment(each)) for each in root.iter_attachment_storages()]
+    record = parts.record(headers, "\n".join(filter(None, packed)) or _text(mail))
     record.created_at = mail.sent_date or record.created_at
     yield record
 
@@ -48,17 +49,18 @@ def _text(mail: Message) -> str:
     if mail.html_body:
         return markup.text_of(mail.html_body)
     packed = mail.properties.binary_prop_value(_COMPRESSED_RTF)
-    return rtf.text_of(compressed_rtf.decompress(packed)) if packed else ""
+    return rtf.text_of_compressed(packed) if packed else ""
 
 
-def _attachment(storage: Storage, file: Input) -> Attachment:
+def _attachment(storage: Storage) -> tuple[str, str, bytes]:
+    """Its name, media type and bytes."""
     for inner in storage.storages:
         if inner.name == _EMBEDDED and any("properties" in each.name for each in inner.streams):
-            return message.attachment(file, "forwarded.eml", "message/rfc822", _as_mail(inner))
+            return "forwarded.eml", "message/rfc822", _as_mail(inner)
     attached = Attached(storage)
     name = attached.file_name or attached.properties.str_prop_value(_DISPLAY_NAME) or ""
     media_type = attached.mime_type or "application/octet-stream"
-    return message.attachment(file, name, media_type, attached.file_bytes or b"")
+    return name, media_type, attached.file_bytes or b""
 
 
 def _as_mail(embedded: Storage) -> bytes:

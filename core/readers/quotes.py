@@ -4,6 +4,7 @@ What is forwarded counts as their own, since it is the very thing that they want
 """
 
 import re
+from itertools import dropwhile, takewhile
 
 from triagedesk.core.readers.vocabulary import WORDS
 
@@ -13,6 +14,10 @@ _FORWARDED = re.compile(rf"(?i)(?:-+|begin|début du|anfang der|inicio del) ?{_A
 _ORIGINAL = re.compile(rf"(?i)-+ ?{_ANY['original']} ?-+$")
 _SENDER = re.compile(rf"(?i)\*?{_ANY['sender']}\s?[:：]")
 _SENT = re.compile(rf"(?i)\*?{_ANY['sent']}\s?[:：]")
+_HEADER = re.compile(r"\*?[^\W\d][^\d:：*]{0,24}[:：]\*?\s*(.*)")
+_RULE = re.compile(r"[_-]{5,}(?:[^_-]{0,40}-{3,})?")
+_NEXT_PART = "-------------- next part --------------"
+_REPLY_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)?{_ANY['reply_prefixes']}(?:\[\d+\])? ?[:：]")
 _FORWARD_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)?{_ANY['forward_prefixes']} ?[:：]")
 _CLOCK = re.compile(r"\d:\d\d")
 _YEAR = re.compile(r"\d{4}|/\d\d")
@@ -23,8 +28,15 @@ def is_forward(subject: str) -> bool:
     return bool(_FORWARD_SUBJECT.match(subject))
 
 
-def split(text: str, subject: str = "", is_reply: bool = False) -> tuple[str, str]:
-    """The author's own words, and the quoted ones with the signature."""
+def is_reply(subject: str) -> bool:
+    return bool(_REPLY_SUBJECT.match(subject))
+
+
+def split(text: str, subject: str = "", is_reply: bool | None = False) -> tuple[str, str]:
+    """The author's own words, and the quoted ones with the signature.
+
+    `is_reply` is None for a text that came without its headers.
+    """
     if is_forward(subject):
         return text.strip(), ""
     lines = text.split("\n")
@@ -38,10 +50,13 @@ def split(text: str, subject: str = "", is_reply: bool = False) -> tuple[str, st
         elif _FORWARDED.match(marker.lstrip("> ")):
             own += lines[place:]
             break
-        elif line == "-- " or _opens_earlier_message(marker, lines[place + 1 : place + 4]):
+        elif line in ("-- ", _NEXT_PART) or (
+            # A first mail has no history, so any headers in it were pasted there.
+            is_reply is not False and _opens_history(marker, lines[place + 1 : place + 9], subject)
+        ):
             quoted += lines[place:]
             break
-        elif (wrapped := _attribution(own, marker)) is not None:
+        elif (wrapped := _attribution(own, marker, bool(is_reply))) is not None:
             is_marked = any(each.startswith(">") for each in lines[place + 1 : place + 4])
             if not is_marked and not (is_reply and "@" in marker):
                 own.append(line)
@@ -60,15 +75,42 @@ def split(text: str, subject: str = "", is_reply: bool = False) -> tuple[str, st
     return words, "\n".join(quoted).strip()
 
 
-def _opens_earlier_message(line: str, following: list[str]) -> bool:
+def _opens_history(line: str, following: list[str], subject: str) -> bool:
+    """Outlook writes who, when, to whom and about what, under labels in its user's language."""
     if _ORIGINAL.match(line):
         return True
-    return bool(_SENDER.match(line)) and any(_SENT.match(each) for each in following)
+    if _SENDER.match(line) and any(map(_SENT.match, following[:3])):
+        return True
+    is_ruled = bool(_RULE.fullmatch(line))
+    if not is_ruled and not _HEADER.match(line):
+        return False
+    lines = dropwhile(
+        lambda each: not each, map(str.strip, following if is_ruled else [line, *following])
+    )
+    block = [_HEADER.match(each[:_LONGEST_MARKER]) for each in takewhile(bool, lines)]
+    values = [each[1] for each in block if each]
+    if len(values) < 3 or not block[0] or _is_moment(values[0]):
+        return False
+    # A report's own list of facts can have a time in it too, but not these.
+    topic = _topic(subject)
+    is_addressed = "@" in values[0] and len(values) > 3 and _is_moment(values[1])
+    is_mail = is_ruled or is_addressed or (topic and topic in map(_topic, values[2:]))
+    return bool(is_mail) and any(map(_is_moment, values[1:4]))
 
 
-def _attribution(before: list[str], line: str) -> int | None:
+def _is_moment(text: str) -> bool:
+    return bool(_YEAR.search(text) and re.search(r"\d[:.]\d\d", text))
+
+
+def _topic(subject: str) -> str:
+    return re.split("[:：]", subject)[-1].strip().casefold()
+
+
+def _attribution(before: list[str], line: str, in_reply: bool) -> int | None:
     """If the line ends an "On Monday, X wrote:", how many earlier lines it is wrapped from."""
-    if not line.endswith((":", "：")) or not _WROTE.search(line):
+    if not line.endswith((":", "：")):
+        return None
+    if not _WROTE.search(line) and not (in_reply and "@" in line and _is_moment(line)):
         return None
     if _CLOCK.search(line):
         return 0

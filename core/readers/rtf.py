@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import compressed_rtf
 from striprtf.striprtf import rtf_to_text
 
+from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import limits, plain
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Record
@@ -11,6 +13,13 @@ from triagedesk.core.readers.records import Record
 
 def read(file: Input) -> Iterator[Record]:
     yield plain.note(text_of(file.document().read()))
+
+
+def text_of_compressed(data: bytes) -> str:
+    try:
+        return text_of(compressed_rtf.decompress(data))
+    except Exception as error:  # the library raises no narrower kind
+        raise InputError(f"has rich text that cannot be read ({error})") from error
 
 
 def text_of(data: bytes) -> str:

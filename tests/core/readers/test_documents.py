@@ -75,6 +75,14 @@ def test_a_word_file_gives_tables_comments_and_each_text_box_once(read):
     assert "Left | Right" in record.body and "Too risky" in record.body
 
 
+def test_the_text_in_a_word_field_is_kept(read):
+    field = '<w:fldSimple w:instr="DOCPROPERTY C"><w:r><w:t>Walrus Ltd</w:t></w:r></w:fldSimple>'
+    assert (
+        read("a.docx", formats.docx(f"{paragraph('Plan')}<w:p>{field}</w:p>"))[0].body
+        == "Walrus Ltd"
+    )
+
+
 def test_a_pdf_is_titled_by_its_largest_line_and_tells_of_pages_without_text(read):
     pages = [[(9, "Page one of three"), (20, "Incident report")], [], [(9, "The end")]]
     (record,) = read("a.pdf", formats.pdf(pages))

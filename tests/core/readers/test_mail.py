@@ -1,3 +1,4 @@
+from base64 import b64encode
 from html import escape
 
 import compressed_rtf
@@ -136,3 +137,168 @@ def test_an_outlook_messages_files_and_forwarded_mail_are_attachments(read):
     (record,) = read("a.msg", formats.msg({0x37: "FW: Outage", 0x1000: "Look"}, [file, embedded]))
     assert [each.name for each in record.attachments] == ["error.txt", "forwarded.eml"]
     assert record.attachments[0].text == "Disk is full" and "Le café est fermé" in record.body
+
+
+def raw(*headers, body=b"Hello"):
+    return "\n".join(["From: ann@customer.example", *headers, "", ""]).encode() + body
+
+
+@pytest.mark.parametrize(
+    ("label", "real", "text"),
+    [
+        ("gb2312", "gb18030", "登录失败 – 請處理"),
+        ("windows-874", "cp874", "เข้าสู่ระบบไม่ได้"),
+        ("ks_c_5601-1987", "cp949", "똠방 로그인"),
+        ("x-sjis", "cp932", "①ログイン"),
+        ("iso-8859-8-i", "iso8859-8", "שגיאה"),
+        ("iso-8859-9", "cp1254", "“Giriş”"),
+        ("utf-7", "utf-7", "Größe"),
+        ("iso-8859-1", "utf-8", "Größe"),
+        ("utf-8", "cp1251", "Ошибка входа в систему"),
+        ("base64", "utf-8", "Größe"),
+    ],
+)
+def test_any_label_that_a_browser_knows_is_read_in_the_subject_and_the_body(
+    read, label, real, text
+):
+    data = text.encode(real)
+    halves = (f"=?{label}?B?{b64encode(each).decode()}?=" for each in (data[:3], data[3:]))
+    headers = f"Subject: {' '.join(halves)}", f"Content-Type: text/plain; charset={label}"
+    (record,) = read("a.eml", raw(*headers, body=data))
+    assert (record.title, record.body) == (text, text)
+
+
+def test_a_lists_footer_in_another_encoding_garbles_nothing(read):
+    body = "Größe ändern geht für Müller nicht\n".encode() + "Liste für alle".encode("cp1252")
+    (record,) = read("a.eml", raw("Content-Type: text/plain; charset=utf-8", body=body))
+    assert record.body == "Größe ändern geht für Müller nicht\nListe für alle"
+
+
+@pytest.mark.parametrize(
+    ("plain", "body"),
+    [
+        ("Ihr Programm kann diese Nachricht nicht anzeigen.", "The html export stops"),
+        ("The html export *stops*", "The html export *stops*"),
+    ],
+)
+def test_the_plain_part_gives_way_only_when_it_says_something_else(read, plain, body):
+    message = mail("Hello", plain)
+    message.add_alternative("<p>The html export <b>stops</b></p>", subtype="html")
+    assert read("a.eml", bytes(message))[0].body == body
+
+
+@pytest.mark.parametrize(("delsp", "joined"), [("no", "ex port"), ("yes", "export")])
+def test_flowed_lines_are_joined_within_their_depth_of_quoting(read, delsp, joined):
+    kind = f"Content-Type: text/plain; format=flowed; delsp={delsp}"
+    body = b"The ex \nport stops \n> the ex \n> port\n From here\n-- \nAnn"
+    (record,) = read("a.eml", raw("Subject: Re: A", kind, body=body))
+    assert [line.strip() for line in record.body.split("\n")] == [
+        f"The {joined} stops",
+        "From here",
+    ]
+    assert record.quoted == f"> the {joined}\n-- \nAnn"
+
+
+def wrapped(data, kind="application/pkcs7-mime; name=smime.p7m"):
+    return raw(f"Content-Type: {kind}", "Content-Transfer-Encoding: base64", body=b64encode(data))
+
+
+def test_signed_mail_is_unwrapped_and_encrypted_mail_says_so(read):
+    inner = bytes(mail("A", "It stops", attached=[("log.txt", "text/plain", b"Disk full")]))
+    (signed,) = read("a.eml", wrapped(formats.smime(inner)))
+    assert (signed.body, signed.attachments[0].text) == ("It stops", "Disk full")
+    armour = b"-----BEGIN PGP MESSAGE-----\n\nhQEM\n-----END PGP MESSAGE-----"
+    parts = b"--B\nContent-Type: application/pgp-encrypted\n\nVersion: 1\n--B\n\n%b\n--B--" % armour
+    for data in (
+        wrapped(formats.smime(inner, encrypted=True)),
+        raw("Content-Type: multipart/encrypted; boundary=B", body=parts),
+        raw(body=armour),
+    ):
+        (record,) = read("a.eml", data)
+        assert "is encrypted" in record.body and record.fields["unreadable"] == "encrypted"
+        assert len(record.attachments) == 1
+
+
+def test_winmail_gives_its_text_and_files_or_stays_an_attachment(read):
+    data, kind = formats.winmail(), "application/ms-tnef; name=winmail.dat"
+    for name, content in (("a.eml", wrapped(data, kind)), ("winmail.dat", data)):
+        (record,) = read(name, content)
+        assert record.body == "Сканер jams"
+        assert [(a.name, a.text) for a in record.attachments] == [("long steps.txt", "Feed two")]
+    assert read("a.eml", wrapped(data[:-9], kind))[0].attachments[0].name == "winmail.dat"
+
+
+def test_an_invitation_says_when_and_what(read):
+    message = mail("Review", "")
+    message.add_alternative(formats.INVITATION, subtype="calendar")
+    assert read("a.eml", bytes(message))[0].body == (
+        "When: 2024-03-04 09:00 CET\nWhere: Room 2\nOrganiser: ann@customer.example\n"
+        "Go through the outage, step by step"
+    )
+    assert read("a.ics", formats.INVITATION)[0].title == "Review"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "From: \"'Ann Lee' via Help\" <help@x.example>\nX-Original-Sender: ann@c.example",
+        "From: Ann Lee via users <users@x.example>\nReply-To: Ann Lee <ann@c.example>",
+        "From: Ann Lee via users <u@x.example>\nReply-To: u@x.example\n"
+        "Cc: Bob <b@c.example>, Ann Lee <ann@c.example>",
+        "From: u@x.example\nList-Post: <mailto:u@x.example>\nReply-To: Ann Lee <ann@c.example>",
+        "From: ann at c.example (Ann Lee)",
+        "From: Ann Lee <ann@c.example>\nList-Id: <u.x.example>\nReply-To: u@x.example",
+    ],
+)
+def test_the_author_is_whoever_wrote_to_the_list(read, headers):
+    assert read("a.eml", f"{headers}\n\nHello")[0].author == "Ann Lee <ann@c.example>"
+
+
+def test_a_list_archive_is_a_mailbox_whatever_its_name(read):
+    one = "From a at c.example  Mon Mar  4 00:00:00 2024\nSubject: {}\n\nHello\n\n"
+    assert [r.title for r in read("2024-March.txt", one.format("A") + one.format("B"))] == [
+        "A",
+        "B",
+    ]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "Lähettäjä: Desk <h@x.example>\nLähetetty: 4. maaliskuuta 2024 10.00\nVast.ott: A\nAihe: B",
+        "*Kimden:* Desk\n*Gönderildi:* 4 Mart 2024 10:00\n*Kime:* Ann\n*Konu:* YNT: Outage",
+        "________________\nΑπό: Desk\nΣτάλθηκε: 4 Μαρτίου 2024 10:00 πμ\nΠρος: Ann",
+        "寄件者：Desk <h@x.example>\n寄件日期：2024年3月4日 10:00\n收件者：Ann;\nBob\n主旨：Other",
+    ],
+)
+def test_outlooks_history_is_known_by_its_shape_and_only_in_a_reply(read, history):
+    text = f"Thanks\n\n{history}\n\nThe outage"
+    assert read("a.eml", bytes(mail("SV: Outage", text)))[0].body == "Thanks"
+    assert read("a.eml", bytes(mail("Outage", text)))[0].body == text
+
+
+def test_a_list_of_facts_in_a_reply_is_not_history(read):
+    text = (
+        "Account: ann@c.example\nBrowser: Firefox\nTime: 2024-03-04 10:00\nPage: cart\n\nIt stops"
+    )
+    assert read("a.eml", bytes(mail("Re: Outage", text)))[0].body == text
+
+
+def test_deleted_junk_draft_and_sent_mail_stays_out_unless_it_is_named(desk, write):
+    kept = ["M/cur/1:2,S", "M/.Shop/cur/2:2,", "Drafts/note.md", "tb/Inbox"]
+    left = ["M/cur/3:2,ST", "M/.INBOX.Sent/cur/4", "M/.Entw&APw-rfe/new/5", "M/Junk E-mail/cur/6"]
+    left += ["Deleted Items/7.eml", "tb/Trash", "Sent Messages.mbox/mbox", "tb/Inbox.msf"]
+    for name in (*kept, *left):
+        path = write(f"all/{name}", bytes(mail(name, "Hello")))
+    root = path.parent.parent
+    (root / "M/new").mkdir()
+    assert desk.intake.add([root]).added == len(kept)
+    assert desk.intake.add([root / "tb/Trash", root / "M/.INBOX.Sent"]).added == 2
+
+
+def test_a_mailbox_leaves_out_what_it_marks_so(read, caplog):
+    marks = [{"X_Gmail_Labels": each} for each in ("Inbox,Sent", "Archived", "Opened,Spam", "Sent")]
+    marks += [{"X_Mozilla_Status": "0009"}, {"X_Mozilla_Status": "0001"}, {"X_Status": "AD"}]
+    box = formats.mbox([mail(str(n), "Hello", **each) for n, each in enumerate(marks)])
+    assert [record.title for record in read("a.mbox", box)] == ["0", "1", "5"]
+    assert "4 deleted, junk, draft or sent messages left out" in caplog.text

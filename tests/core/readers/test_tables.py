@@ -54,9 +54,32 @@ def test_a_few_words_among_much_english_tell_the_encoding(read, encoding, words)
     assert read("a.csv", text.encode(encoding))[2000].title == f"Login fails for {words} today"
 
 
-def test_a_stray_byte_far_into_a_file_does_not_garble_the_rest(read):
-    rows = "José cannot pay\n" + "The export stops after the first page\n" * 50
-    assert read("a.csv", f"title\n{rows * 100}".encode() + b"caf\xe9\n")[0].title == rows[:15]
+@pytest.mark.parametrize("english", [0, 9000])
+@pytest.mark.parametrize(("utf8", "legacy"), [(1, 1), (300, 1), (1, 300)])
+@pytest.mark.parametrize("utf8_first", [True, False])
+def test_a_file_in_two_encodings_names_the_line_and_reads_once_both_are_named(
+    read, refusal, english, utf8, legacy, utf8_first
+):
+    parts = ["Größe ändern\n".encode() * utf8, "It’s José\n".encode("cp1252") * legacy]
+    first, second = parts if utf8_first else parts[::-1]
+    data = b"title\n" + first + b"The export stops after a page\n" * english + second
+    assert f"line {2 + utf8 + english if utf8_first else 2}" in refusal("a.csv", data)
+    titles = {each.title for each in read("a.csv", data, encoding="utf-8,cp1252")}
+    assert titles >= {"Größe ändern", "It’s José"}
+
+
+def test_text_appended_to_utf_16_is_not_read_as_chinese(refusal):
+    data = "id,title\n1,One\n".encode("utf-16") + b"2,The export stops now\n3,So it is\n"
+    assert "line 3 is not" in refusal("a.csv", data)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [("cp1252", "Le « café\xa0» ferme"), ("cp1252", "Er sagt „weiß“"), ("cp1251", "Ні, не працює")],
+)
+def test_what_looks_like_utf_8_by_chance_is_no_mixture(read, encoding, title):
+    (record,) = read("a.csv", f"id;title\n1;{title}\n".encode(encoding))
+    assert record.title.split() == title.split()
 
 
 @pytest.mark.parametrize("control", ["\0", "\x01", "\x1a"])
