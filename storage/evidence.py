@@ -43,6 +43,12 @@ class Evidence:
     side_effects: bool = True
     tests_run: int | None = None
     tests_passed: int | None = None
+    compared: dict[str, Any] | None = None
+    """Its tests against those of the base."""
+    gaps: list[str] | None = None
+    """What this check could not show."""
+    doubts: list[str] | None = None
+    """What a person has to decide, though the check passed."""
     files: list[FileChange] = field(default_factory=list)
     output_hash: str | None = None
     diff_hash: str | None = None

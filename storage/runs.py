@@ -139,5 +139,9 @@ def slot(store: Store, graph: str) -> str | None:
     return at
 
 
+def forget_slots(store: Store) -> None:
+    store.execute("delete from slots")
+
+
 def set_slot(store: Store, graph: str, at: str) -> None:
     store.execute("insert or replace into slots values (?, ?)", [graph, at])

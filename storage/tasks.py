@@ -10,7 +10,7 @@ from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.records import Records
 
-Kind = Literal["work", "check", "vote", "adversary", "coverage"]
+Kind = Literal["work", "check", "vote", "adversary", "coverage", "confirm"]
 Status = Literal[
     "pending",
     "ready",

@@ -45,6 +45,8 @@ class ItemType(Settings):
     """How carefully it is worked, and its priority where nobody has given one."""
     requires_approval: bool = False
     """Work waits for a person's approval, and the type is never accepted automatically."""
+    needs_check: bool = False
+    """It is a fix or an action, so it takes a check, a vote or a person to complete it."""
     strong_cues: Phrases = ()
     """Phrases that nearly settle it."""
     cues: Phrases = ()

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from triagedesk.core.config import presets
 from triagedesk.core.config.brief import Provider
 from triagedesk.core.config.tables import Name, Risk, Settings
 
@@ -16,6 +17,17 @@ VOTES: dict[Risk, Fraction] = {
     "high": Fraction(3, 4),
     "critical": Fraction(1),
 }
+SCRATCH = (
+    *(".aider*", ".claude/", ".codex/", ".gemini/", ".cursor/", "__pycache__/", "*.pyc"),
+    *(".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/", ".tox/", ".coverage"),
+    *("*.egg-info/", ".venv/", "node_modules/", "*.orig", "*.rej", "*.bak", "*.swp", "*~"),
+    *(".DS_Store", "nohup.out"),
+)
+TEST_FILES = (
+    *("test/", "tests/", "spec/", "__tests__/", "testdata/", "__snapshots__/", "test_*"),
+    *("*_test.*", "*_tests.*", "*_spec.*", "*.test.*", "*.spec.*", "*Test.*", "*Tests.*"),
+    *("tests.py", "test.*", "conftest.py"),
+)
 
 
 class RoleSettings(Settings):
@@ -23,12 +35,18 @@ class RoleSettings(Settings):
 
     description: str = ""
     """One line on what the role does."""
+    preset: Name | None = None
+    """Binds it in one line: aider, claude-code, codex, ollama or llama-cpp."""
     command: tuple[Argument, ...] = ()
-    """A program and its arguments. The task arrives as JSON on its standard input."""
+    """A program and its arguments. "{prompt}" and "{task}" stand for the files of its task."""
+    args: tuple[Argument, ...] = ()
+    """Further arguments, for a preset's command."""
+    stdin: Literal["json", "prompt", "nothing"] = "json"
+    """How the task arrives on standard input."""
     provider: Provider | None = None
     """Binds the role to a model instead, which sends the task's text to this provider."""
     model: str | None = None
-    """The provider's name for the model."""
+    """The name of the model, for a provider or a preset."""
     base_url: str | None = None
     """Another address that speaks the provider's protocol, such as a local server."""
     price: tuple[float, float] | None = None
@@ -61,6 +79,8 @@ class RoleSettings(Settings):
     def _a_model_only_answers(cls, data: Any) -> Any:
         if isinstance(data, dict) and isinstance(data.get("command"), str):
             raise ValueError('command must be a list of arguments, such as ["./fix.sh", "--fast"]')
+        if isinstance(data, dict) and isinstance(data.get("preset"), str):
+            data = _with_preset(data)
         if isinstance(data, dict) and data.get("provider"):
             return {"side_effects": False, **data}
         return data
@@ -69,7 +89,12 @@ class RoleSettings(Settings):
     def _has_one_binding(self) -> Self:
         if self.command and self.provider:
             raise ValueError("a role is a command or a model, not both; remove one")
-        if bool(self.provider) != bool(self.model):
+        preset = presets.named(self.preset)
+        if self.preset and self.provider and not self.model:
+            raise ValueError(f"name the `model` that {self.preset} serves")
+        if self.preset and self.command and self.base_url and not preset.base_url:
+            raise ValueError(f"{self.preset} takes no `base_url`; pass its own setting by `env`")
+        if bool(self.provider) != bool(self.model) and not preset.model:
             raise ValueError("a model role needs both `provider` and `model`")
         if self.launcher and not self.command:
             raise ValueError("a launcher needs a `command` to launch")
@@ -82,6 +107,19 @@ class RoleSettings(Settings):
     @property
     def attempts(self) -> int:
         return 1 + (int(not self.side_effects) if self.retries is None else self.retries)
+
+    @property
+    def may_be_compared(self) -> bool:
+        """Whether its tests may also be run on the base, which repeats whatever they do."""
+        granted = self.write or self.read or self.env or self.launcher
+        return not self.side_effects or not ("side_effects" in self.model_fields_set or granted)
+
+
+def _with_preset(given: dict[str, Any]) -> dict[str, Any]:
+    defaults = dict(presets.named(given["preset"].strip()).defaults)
+    if given.get("write") or given.get("read") or given.get("launcher"):
+        defaults.pop("side_effects", None)  # it now reaches beyond its own folder
+    return defaults | given
 
 
 class StepSettings(Settings):
@@ -123,6 +161,10 @@ class GraphSettings(Settings):
     """The text of the item that a cron slot makes."""
     repository: Argument | None = None
     """Overrides `repository` of [work] for this graph."""
+    setup: Name | None = None
+    """Overrides `setup` of [work] for this graph."""
+    drop: tuple[Name, ...] = ()
+    """Inherited steps to leave out. What led to one leads to what followed it."""
     rounds: int | None = Field(default=None, ge=1, le=20)
     """Overrides `rounds` of [work] for this graph."""
     flags: bool = True
@@ -151,6 +193,8 @@ class WorkProfile(Settings):
     """Graphs that come with the profile."""
     flags: dict[Name, FlagSettings] = Field(default_factory=dict)
     """Risk flags, laid over the built-in ones."""
+    judges: dict[Name, Literal["work", "check", "vote", "adversary"]] = Field(default_factory=dict)
+    """The kind of step that a role has in a type's chain: qa checks, and reviewer votes."""
 
     @field_validator("graphs")
     @classmethod
@@ -177,6 +221,12 @@ class WorkSettings(Settings):
     """A git repository. Tasks then run in worktrees of it, and changes end on a new branch."""
     base: str = Field(default="HEAD", pattern=r"^\w[^\s\x00]*$")
     """The branch or commit that work starts from."""
+    setup: Name | None = None
+    """A role whose command prepares each worktree, such as by installing dependencies."""
+    scratch: tuple[Argument, ...] = SCRATCH
+    """New files that are no change: an agent's own notes, and caches. Folders end in a slash."""
+    test_files: tuple[Argument, ...] = TEST_FILES
+    """Which files are tests, for running them against the base. Folders end in a slash."""
     confine: bool = True
     """False runs commands without the kernel's path policy, with all of this user's rights."""
     recall_days: float = Field(default=30, ge=0, le=36500)

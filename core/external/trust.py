@@ -85,6 +85,7 @@ class Trust:
         for table in ("sources", "hooks", "roles"):
             for name, each in getattr(config, table).items():
                 command = (*getattr(each, "launcher", ()), *(each.command or ()))
+                command += getattr(each, "args", ())
                 if command or getattr(each, "provider", None):
                     found.append(self._terms(f"{table}.{name}", self.located(command)))
         named = [config.work.repository, *(graph.repository for graph in config.graphs.values())]

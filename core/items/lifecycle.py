@@ -32,6 +32,9 @@ TRANSITIONS: dict[State, tuple[State, ...]] = {
     "completed": ("validated",),
     "rejected": ("validated",),
 }
+ROUTE = ("type", "owner", "risk")
+REROUTED = "rerouted"
+"""The event of a change to these after completion, which tells it from tampering with a receipt."""
 _AUTHORITY: dict[Via | None, int] = {"person": 2, "history": 1}
 
 
@@ -173,6 +176,8 @@ class Changes:
             standing |= before.keys() & {"waiting_on"}
         for name in standing - {"state"}:
             setattr(item, name, before[name])
+        if standing & {"state", *ROUTE}:
+            self._note_route(item)
         if item.revision != before["revision"]:
             item.approved_by = None
         original = items.get(self._store, item.duplicate_of) if item.duplicate_of else None
@@ -241,9 +246,12 @@ class Changes:
     def route(self, item: Item, type: str, owner: str | None = None) -> None:
         """Sets all that follows from a type. One that the profile has lost keeps its route."""
         if route := self.types.get(type):
+            was = item.type, item.owner, item.risk
             item.type, item.owner = type, owner or route.owner
             item.stage, item.chain, item.action = route.stage, route.chain, route.action
             item.risk, item.requires_approval = route.risk, route.requires_approval
+            if was != (item.type, item.owner, item.risk):
+                self._note_route(item)
             self._weigh(item)
 
     def confirm_type(self, item: Item, via: Via) -> None:
@@ -257,7 +265,9 @@ class Changes:
     def set_owner(self, item: Item, owner: str, via: Via | None) -> None:
         """Unless the owner was chosen by someone who outranks them."""
         if not outranks(item.owner_by, via or "auto"):
-            item.owner, item.owner_by = owner, via
+            was, item.owner, item.owner_by = item.owner, owner, via
+            if was != owner:
+                self._note_route(item)
             self.touch(item)
 
     def prioritize(self, item: Item, level: Priority, via: Via) -> None:
@@ -272,6 +282,10 @@ class Changes:
         item.upstream = upstream
         item.resolved = item.kind == "alert" and item.closed_upstream
         self._settle(self.touch(item))
+
+    def _note_route(self, item: Item) -> None:
+        if item.state == "completed" and item.gate is None:
+            self.log(REROUTED, item, **{name: getattr(item, name) for name in ROUTE})
 
     def _weigh(self, item: Item) -> None:
         item.needs_info = not self._lifecycle.readiness.enough(item.completeness, item.risk)

@@ -21,6 +21,7 @@ from triagedesk.storage.tasks import Task
 
 Answer = dict[str, Any]
 
+FOR_PEOPLE = {"vote": "a vote", "confirm": "a confirmation"}
 MOST = 200
 PAGE = 30_000
 """Characters of a body in one answer, which must fit an agent's context."""
@@ -84,7 +85,11 @@ class Agent:
 
     def list_tasks(self) -> Answer:
         """Tasks that wait or are held. An accepted item gets its tasks when it is first claimed."""
-        return {"tasks": [task for task in self._work.claims.open() if task.kind != "vote"][:MOST]}
+        return {
+            "tasks": [task for task in self._work.claims.open() if task.kind not in FOR_PEOPLE][
+                :MOST
+            ]
+        }
 
     def classify_item(self, item: int | str, type: str, reason: str) -> Answer:
         """Sets an item's type and routes it to that type's owner.
@@ -115,7 +120,7 @@ class Agent:
         Work in `folder`: what you leave there becomes part of the evidence.
         """
         waiting = self._tasks_of(item, step)
-        allowed = [task for task in waiting if task.kind != "vote"]
+        allowed = [task for task in waiting if task.kind not in FOR_PEOPLE]
         if waiting and not allowed:
             raise _no_vote(waiting[0])
         allowed.sort(key=lambda task: (not self._is_mine(task), task.status != "ready"))
@@ -140,7 +145,7 @@ class Agent:
         `verdict` is one of the assignment's `verdicts`; for plain work it may be left out.
         "broke" needs a `reproduction`.
         """
-        if (task := self._held(item, step)).kind == "vote":
+        if (task := self._held(item, step)).kind in FOR_PEOPLE:
             raise _no_vote(task)
         said: dict[str, Any] = {"result": result, "verdict": verdict, "reproduction": reproduction}
         evidence = self._work.claims.attach(item, summary, step=task.id, via="agent", **said)
@@ -183,7 +188,9 @@ class Agent:
 
 
 def _no_vote(task: Task) -> Refused:
-    return Refused(f"item {task.item_id}: {task.step} is a vote, which is left to a person")
+    return Refused(
+        f"item {task.item_id}: {task.step} is {FOR_PEOPLE[task.kind]}, which is left to a person"
+    )
 
 
 def _latest(messages: list[Message]) -> list[Answer]:

@@ -14,7 +14,7 @@ from triagedesk.core.config import creation
 from triagedesk.core.readers import folders, limits
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
-from triagedesk.storage import clock, upkeep
+from triagedesk.storage import clock, restores, upkeep
 from triagedesk.storage.driver import Store
 
 SET_ASIDE = "replaced-*.db"
@@ -121,6 +121,7 @@ def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) 
                 access.make_folder(workspace, path.parent)
                 creation.put(workspace, path, data)
             upkeep.unmark(store)
+            restores.record(store)
             if group is None and access.recorded(store) is not None:
                 log.warning(access.NOW_YOURS)
             access.record(store, group)

@@ -14,10 +14,11 @@ from triagedesk.core.external import confinement
 from triagedesk.core.work import report
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.roles import EVERY_OTHER
-from triagedesk.core.work.run import claims, leases, starting
+from triagedesk.core.work.run import claims, leases, repeats, starting
 from triagedesk.storage import clock, runs, tasks
 
 MOST_TOLD = 5
+MOST_LOOKED_AT = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +102,8 @@ def held_up(context: WorkContext) -> list[str]:
     """A line for each of the first items whose work waits for a person, and a count of the rest."""
     ids = dict.fromkeys(task.item_id for task in claims.open_tasks(context))
     ids |= dict.fromkeys(starting.held_back(context))
+    queued = context.items.get_many(starting.waiting(context)[:MOST_LOOKED_AT])
+    ids |= dict.fromkeys(item.id for item in queued if repeats.hold(context, item))
     lines = [
         why if why.startswith(f"item {each} ") else f"item {each}: {why}"
         for each in islice(ids, MOST_TOLD)
@@ -122,7 +125,7 @@ def roles(context: WorkContext) -> list[RoleStatus]:
             RoleStatus(
                 name=name,
                 binding=role.binding,
-                runs=shlex.join([*role.launcher, *role.command]) or model,
+                runs=shlex.join([*role.launcher, *role.command, *role.args]) or model,
                 description=role.description,
                 side_effects=role.side_effects,
                 timeout=role.timeout,
@@ -146,6 +149,7 @@ def _users(context: WorkContext) -> dict[str, list[str]]:
     }
     named |= {name: tuple(graphs.named(name).roles) for name in graphs.declared}
     named |= {f"{name} flag": (f.role,) for name, f in graphs.flags.items() if f.role and f.cues}
+    named |= {"set-up": tuple(filter(None, map(graphs.setup, (None, *graphs.declared))))}
     users: dict[str, list[str]] = {}
     for user, names in named.items():
         for name in dict.fromkeys(names):

@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import DeskError, Refused
 from triagedesk.core.work.context import WorkContext
-from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import receipts as receipting
 from triagedesk.core.work.proof import results
-from triagedesk.core.work.run.run_state import RunState
-from triagedesk.storage import evidence, purges, receipts, runs, tasks
+from triagedesk.storage import evidence, receipts, runs, tasks
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +21,7 @@ if TYPE_CHECKING:
     from triagedesk.core.items.lookup import Name
     from triagedesk.core.work.report import Report
     from triagedesk.core.work.run.claims import Claims
+    from triagedesk.core.work.run.trial import Trial
     from triagedesk.core.work.status import RoleStatus, Status
     from triagedesk.storage.evidence import Evidence
     from triagedesk.storage.items import Item
@@ -57,31 +56,17 @@ class Work:
 
         start(self._context, self._context.items.get(item), graph, attended=True)
 
-    def retry(self, name: Name) -> None:
-        """Frees tasks that were cut short, or starts afresh if the work was rejected or stopped."""
-        from triagedesk.core.work.run.leases import abandoned
+    def retry(self, name: Name, back_to: str | None = None, *, afresh: bool = False) -> None:
+        """Resumes at the step that failed or was cut short, or at `back_to`, or from the start."""
+        from triagedesk.core.work.run.retrying import retry
 
-        context = self._context
-        with context.lifecycle.changing() as changes:
-            item = context.items.get(name)
-            if item.gate == purges.GATE:
-                raise Refused(f"item {item.id} was purged; nothing is left to work on")
-            if not (run := runs.latest(self._store, item.id)):
-                raise Refused(f"item {item.id} has had no work to retry")
-            if run.status == "open":
-                state = RunState(context, run)
-                gone = [t for t in state.current if t.status == "running" and abandoned(t)]
-                if not (stuck := gone + [t for t in state.current if t.status == "interrupted"]):
-                    raise Refused(
-                        f"item {item.id}: its work is under way, and nothing is stuck; "
-                        f"`triagedesk evidence {item.id}` says what it waits for"
-                    )
-                state.retry(stuck)
-                return
-            if item.state == run.status == "rejected" and item.gate != "triage":
-                changes.move(item, "validated", reason="retry")
-        graph = decoded(run.plan).graph
-        self.start(item.id, graph if graph in context.graphs.declared else None)
+        retry(self._context, name, back_to, afresh)
+
+    def trial(self, role: str, item: Name) -> Trial:
+        """One role alone on an item, off the record."""
+        from triagedesk.core.work.run.trial import Trial
+
+        return Trial(self._context, self._context.items.get(item), role)
 
     def cancel(self, name: Name) -> Item:
         """Stops an item's work and hands it back to its owner. It does not restart by itself."""

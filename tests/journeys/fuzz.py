@@ -15,7 +15,7 @@ from pathlib import Path
 from triagedesk import Desk, InputError, UsageError
 from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Record
-from triagedesk.core.work.proof import junit, replies
+from triagedesk.core.work.proof import replies, suites
 
 HANG_S = 5
 """Of CPU, so that a busy machine is never taken for a hang."""
@@ -215,7 +215,7 @@ def _replies(desk, folder):
     def parse(name, data):
         if name == "junit":
             (report := folder / "junit.xml").write_bytes(data)
-            junit.count([report])
+            suites.reported([report])
             return
         reply = replies.parse(data.decode(errors="replace"), name)
         replies.summary(reply, name).encode()

@@ -143,3 +143,22 @@ def test_output_folds_the_same_however_it_arrives(words, cut):
     assert [parts.row(at).plain for at in range(len(parts))] == [row.plain for row in rows]
     assert "".join(row.plain for row in rows) == words.replace("\n", "")
     assert all(row.cell_length <= 4 for row in rows)
+
+
+def test_one_key_confirms_an_action_that_nothing_checked(shop, look):
+    shop.configure({"*": sh("echo Restarted the workers")}, coverage=False)
+    shop.run(type="ops")
+    ui = look((140, 30))
+    assert "Confirm (C)" in ui.text and "nothing checked it" in ui.text
+    ui.type("C")
+    shows(ui, "✓ completed")
+
+
+def test_a_step_can_be_done_again_from_the_screen(shop, look):
+    steps = {"make": {"on_pass": "judge"}, "judge": {"kind": "check"}}
+    shop.configure({"make": sh("true"), "judge": sh("false")}, steps)
+    shop.run()
+    ui = look()
+    ui.type("R")
+    ui.press("enter")
+    until(lambda: (ui.settle(), ("make", "ready") in shop.statuses(1))[1])

@@ -87,9 +87,11 @@ class EvidenceScreen(LiveScreen[Report]):
     def summary(self) -> Part:
         if self._checked:
             bad = ("✗ receipt does not verify", "bold $error")
-            return bad if self._checked.problems else ("✓ receipt verifies", "$success")
+            old = ("✓ receipt is for an earlier version", "$warning")
+            good = old if self._checked.since else ("✓ receipt verifies", "$success")
+            return bad if self._checked.problems else good
         run = self.shown.run
-        return f"round {run.round} of {self.shown.plan.rounds}" if run else "", "$muted"
+        return f"round {self.shown.rounds}" if run else "", "$muted"
 
     def leave(self) -> None:
         if self._rows.display:
@@ -132,16 +134,46 @@ class EvidenceScreen(LiveScreen[Report]):
 
     def _nothing_to_retry(self) -> str | None:
         run = self.shown.run
-        return None if run and run.status != "completed" else "no work has failed or been stopped"
+        held = any(wait.step == "retry" for wait in self.shown.waiting)
+        return (
+            None
+            if held or (run and run.status != "completed")
+            else "no work has failed or been stopped"
+        )
 
     @action("Retry", "r", footer=True, unless=_nothing_to_retry)
     def action_retry(self) -> None:
-        """Run again the tasks that were cut short, or all of the rejected or cancelled work."""
-        retry = partial(self._do, self.desk.work.retry, "Retrying.")
-        if any(task.side_effects for task in self.shown.tasks):
+        """Resume at the step that failed or was cut short."""
+        self._retry(None, [task for task in self.shown.tasks if task.status != "passed"])
+
+    def _nothing_to_redo(self) -> str | None:
+        run = self.shown.run
+        ended = run and run.status in ("rejected", "cancelled")
+        return None if ended else "no work has been rejected or stopped"
+
+    @action("Redo from a step", "R", unless=_nothing_to_redo)
+    def action_redo(self) -> None:
+        """Do a step again, and all that follow it, with the objections so far."""
+        plan = self.shown.plan
+        steps = [Choice(step.name, step.name) for step in plan.reached_from(plan.start)]
+        self.pick("Redo from", steps, lambda step: self._retry(step, self.shown.tasks))
+
+    def _retry(self, back_to: str | None, repeated: list[Task]) -> None:
+        retry = partial(self._do, partial(self.desk.work.retry, back_to=back_to), "Retrying.")
+        afresh = self.shown.item.state == "validated" and self.shown.tasks
+        if any(task.side_effects for task in afresh or repeated):
             self.confirm("This may repeat what has already had side effects. Retry?", retry)
         else:
             retry()
+
+    def _nothing_to_confirm(self) -> str | None:
+        asked = any(wait.step == "confirm" for wait in self.shown.waiting)
+        return None if asked else "no work is waiting for your word"
+
+    @action("Confirm", "C", unless=_nothing_to_confirm)
+    def action_confirm(self) -> None:
+        """Complete work that no check has settled, on your word."""
+        self._do(self.desk.work.claims.confirm, "Confirmed.")
 
     def _nothing_running(self) -> str | None:
         run = self.shown.run

@@ -96,10 +96,14 @@ def summary(report: Report, checked: Checked | None, waits: list[str]) -> list[B
     blocks: list[Block] = [text(("Waiting: ", "bold $warning"), why) for why in waits]
     if run := facts.of_run(report):
         blocks += ["", fields(run)]
+    if found := facts.of_findings(report):
+        blocks += section("Findings", [fields(found)])
     for note in (each for each in report.evidence if each.task_id is None):
         blocks += section("Note", [note.summary], f"by {note.actor}")
     if checked:
         good = ("✓ It verifies: nothing has been altered.", "bold $success")
+        if checked.since:
+            good = ("✓ It verifies, but the item has changed since.", "bold $warning")
         verdict = ("✗ It does not verify.", "bold $error") if checked.problems else good
         blocks += section("Receipt", [verdict, fields(facts.of_receipt(checked))])
     if report.run or not report.item.closed:

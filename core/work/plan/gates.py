@@ -38,6 +38,8 @@ class StepFailure:
     reason: str
     back_to: str | None
     """Where another round could begin."""
+    written: bool = False
+    """Someone wrote that edge, and so agreed to repeat what lies along it."""
 
 
 def tally(plan: Plan, step: Step, given: Sequence[Evidence]) -> VoteCount:
@@ -50,12 +52,15 @@ def tally(plan: Plan, step: Step, given: Sequence[Evidence]) -> VoteCount:
 
 def failure(plan: Plan, step: Step, given: Sequence[Evidence]) -> StepFailure | None:
     """`given` is the last evidence from each of the step's seats."""
+    written = step.origin == "graph"
     if step.kind == "vote":
         votes = tally(plan, step, given)
         if votes.yes >= votes.needed:
             return None
         if votes.no or not (errors := [each for each in given if each.verdict == "error"]):
-            return StepFailure("vote", f"{step.name}: {votes}", step.on_fail)
+            against = [f"; {each.summary}" for each in given if each.verdict == "no"]
+            reason = f"{step.name}: {votes}{''.join(against[:1])}"
+            return StepFailure("vote", reason, step.on_fail, written)
         # Nobody objected, so another round would have nothing to answer.
         return StepFailure(
             "vote", f"{step.name}: {votes}; {errors[0].role}: {errors[0].summary}", None
@@ -66,5 +71,27 @@ def failure(plan: Plan, step: Step, given: Sequence[Evidence]) -> StepFailure | 
         if each.verdict == "error":
             return StepFailure("error", f"{step.name}: {each.summary}", None)
         if each.verdict not in GOOD:
-            return StepFailure(step.kind, f"{step.name}: {each.summary}", step.on_fail)
+            return StepFailure(step.kind, f"{step.name}: {each.summary}", step.on_fail, written)
     return None
+
+
+def judges(plan: Plan, last: Sequence[Evidence]) -> list[Evidence]:
+    """Those who found the finished work good. Coverage only finds what was forgotten."""
+    final = (each for each in last if each.step in plan.final_checks and each.kind != "coverage")
+    return [each for each in final if each.verdict in GOOD]
+
+
+def doubts(plan: Plan, last: Sequence[Evidence], unchanged: bool) -> list[str]:
+    """What a person has to settle once every step has passed."""
+    if not any(step.kind == "confirm" for step in plan.steps.values()):
+        return []
+    found = [doubt for each in last for doubt in each.doubts or ()]
+    work = [each for each in last if each.kind == "work"]
+    passed = judges(plan, last)
+    if plan.needs_check and not any(each.via == "person" for each in (*work[-1:], *passed)):
+        # A risk flag's check looks at that risk, and not at whether the thing was done.
+        if all(plan.steps[each.step or ""].origin == "added" for each in passed):
+            found.append(f"nothing but the word of {work[-1].role} says that it was done")
+        elif unchanged:
+            found.append("no file in the repository was changed")
+    return list(dict.fromkeys(found))

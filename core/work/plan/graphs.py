@@ -1,32 +1,33 @@
 """The graphs that a workspace knows, checked on load, and the plan that each item gets."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cache, cached_property
-from graphlib import CycleError, TopologicalSorter
-from typing import Any, TypeVar
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.toml import read_toml
 from triagedesk.core.config.profile import FOLDER, Profile
 from triagedesk.core.config.schema import Config
-from triagedesk.core.config.tables import Settings, validate
+from triagedesk.core.config.tables import validate
 from triagedesk.core.config.work import GraphSettings, WorkProfile
 from triagedesk.core.items.lookup import Items
 from triagedesk.core.items.taxonomy import Types
-from triagedesk.core.work.plan.plan import Plan, Step
+from triagedesk.core.work.plan.declared import checked, extended, layered
+from triagedesk.core.work.plan.plan import CONFIRM, Plan, Step
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import clock
 from triagedesk.storage.evidence import digest
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
 
-S = TypeVar("S", bound=Settings)
-
 COVERAGE = "coverage"
+_JUDGING = {
+    "check": "Check that the work does what the item asks.",
+    "vote": "Vote yes only if the work does what the item asks, and nothing else.",
+    "adversary": "Try to break the work. If you can, give the steps that reproduce it.",
+}
 MOST_READ = 100_000
 """Characters of an item that are searched for risk flags."""
 
@@ -42,14 +43,18 @@ class Graphs:
     def __post_init__(self) -> None:
         self._work = self._config.work
         built_in, profile = _built_in(), self._profile.work
-        self.flags = _layered(built_in.flags, profile.flags, self._work.flags)
+        self.flags = layered(built_in.flags, profile.flags, self._work.flags)
+        self._judges = built_in.judges | profile.judges
         try:
-            declared = _layered(built_in.graphs, profile.graphs, self._config.graphs)
-            self.declared = {name: _extended(declared, name) for name in declared}
-            self._plans = {name: _checked(name, each) for name, each in self.declared.items()}
+            declared = layered(built_in.graphs, profile.graphs, self._config.graphs)
+            self.declared = {name: extended(declared, name) for name in declared}
+            self._plans = {name: checked(name, each) for name, each in self.declared.items()}
             for name, flag in self.flags.items():
                 if not flag.role:
                     raise ValueError(f"work.flags.{name}: name the `role` that checks the work")
+            for setup in filter(None, map(self.setup, (None, *self.declared))):
+                if not (setup in self._config.roles and self._config.roles[setup].command):
+                    raise ValueError(f"setup: give [roles.{setup}] the `command` to run")
         except ValueError as error:
             raise UsageError(f"{self._workspace.config_path}: {error}") from error
 
@@ -68,9 +73,14 @@ class Graphs:
         graph = self.declared.get(plan.graph or "")
         return (graph.repository if graph else None) or self._work.repository
 
+    def setup(self, graph: str | None) -> str | None:
+        """The role that prepares a worktree."""
+        found = self.declared.get(graph or "")
+        return (found.setup if found else None) or self._work.setup
+
     def covers(self, graph: str | None) -> bool:
         """Whether work by this graph, or by a chain, is checked against its deliverables."""
-        own = self.declared[graph].coverage if graph else None
+        own = self.declared[graph].coverage if graph in self.declared else None
         return self._work.coverage if own is None else own
 
     @cached_property
@@ -88,19 +98,30 @@ class Graphs:
         return found
 
     def chain(self, type: str, otherwise: Sequence[str] = ()) -> Plan:
-        """A type's roles one after another, with its parallel roles beside them."""
+        """A type's roles one after another, its parallel roles beside them, and then its judges."""
         route = self._types.all().get(type)
-        roles = list(route.chain if route else otherwise)
+        chain = list(route.chain if route else otherwise)
+        beside = [r for r in dict.fromkeys(route.parallel if route else ()) if r not in chain]
+        kinds = {role: self._judges.get(role, "work") for role in (*chain, *beside)}
+        if "work" not in kinds.values():
+            kinds |= dict.fromkeys(chain[:1], "work")  # with nothing to judge, it is the work
+        working = [role for role in chain if kinds[role] == "work"]
+        judges = [role for role, kind in kinds.items() if kind != "work"]
+        roles = [*working, *judges]
         names = [_unused(role, roles[:at], at + 1) for at, role in enumerate(roles)]
-        steps = [
-            Step(name, "work", (role,), on_pass=tuple(names[at + 1 : at + 2]))
-            for at, (name, role) in enumerate(zip(names, roles, strict=True))
-        ]
-        beside = [
-            role for role in dict.fromkeys(route.parallel if route else ()) if role not in names
-        ]
-        steps[:0] = [Step(role, "work", (role,)) for role in beside]
-        return Plan(None, {step.name: step for step in steps}, (*names[:1], *beside))
+        steps = [Step(r, "work", (r,), origin="chain") for r in beside if kinds[r] == "work"]
+        start = (*names[:1], *(step.name for step in steps))
+        for at, (name, role) in enumerate(zip(names, roles, strict=True)):
+            kind, following = kinds[role], tuple(names[at + 1 : at + 2])
+            back = names[len(working) - 1] if working and kind != "work" else None
+            told = _JUDGING.get(kind, "")
+            steps.append(Step(name, kind, (role,), told, following, back, origin="chain"))
+        by_name = {step.name: step for step in steps}
+        return Plan(None, by_name, start, needs_check=bool(route and route.needs_check))
+
+    def of(self, item: Item) -> Plan:
+        """The plan that the item would get, but for the check of its deliverables."""
+        return self.plan(item, self._items.detail(item.id).text, None, has_deliverables=False)
 
     def plan(self, item: Item, text: Text, graph: str | None, has_deliverables: bool) -> Plan:
         graph = graph or self.chosen({item.id: item.source if item.kind == "request" else ""}).get(
@@ -121,11 +142,17 @@ class Graphs:
                     added.append(Step(f"{role} check", "check", (role,), why, on_fail=back))
         if self.covers(graph) and has_deliverables and back:
             added.append(Step(COVERAGE, "coverage", (COVERAGE,), on_fail=back))
-        added = [replace(s, name=_unused(s.name, list(plan.steps), 2)) for s in added]
+        judged = any(step.kind != "work" for step in plan.steps.values())
+        if self.repository(plan) or (plan.needs_check and not judged):
+            added.append(CONFIRM)
+        added = [
+            replace(s, name=_unused(s.name, list(plan.steps), 2), origin="added") for s in added
+        ]
         return replace(
             plan,
             steps=plan.steps | {step.name: step for step in added},
-            start=(*plan.start, *(step.name for step in added)),
+            start=(*plan.start, *(step.name for step in added if step.kind != "confirm")),
+            subject=digest(json.dumps([item.type, text.title, text.asked]).encode()),
             rounds=options.rounds or self._work.rounds,
             threshold=next(share for risk, share in self._work.votes.items() if risk == item.risk),
         )
@@ -161,82 +188,3 @@ def _pattern(cues: tuple[str, ...]) -> re.Pattern[str]:
 
 def _unused(name: str, taken: Sequence[str], number: int) -> str:
     return f"{name} {number}" if name in taken else name
-
-
-def _layered(*layers: Mapping[str, S]) -> dict[str, S]:
-    merged: dict[str, S] = {}
-    for layer in layers:
-        for name, above in layer.items():
-            merged[name] = _over(merged[name], above) if name in merged else above
-    return merged
-
-
-def _over(below: S, above: S) -> S:
-    given: dict[str, Any] = {name: getattr(above, name) for name in above.model_fields_set}
-    if isinstance(below, GraphSettings) and "steps" in given:
-        given["steps"] = _layered(below.steps, given["steps"])
-    return below.model_copy(update=given)
-
-
-def _extended(
-    declared: Mapping[str, GraphSettings], name: str, heirs: tuple[str, ...] = ()
-) -> GraphSettings:
-    graph = declared[name]
-    if not (parent := graph.extends):
-        return graph
-    if parent in (*heirs, name):
-        raise ValueError(f"graphs.{name}.extends: a graph cannot extend itself")
-    if parent not in declared:
-        raise ValueError(f'graphs.{name}.extends: no graph "{parent}"; {advice(parent, declared)}')
-    inherited = _extended(declared, parent, (*heirs, name))
-    return _over(inherited.model_copy(update={"query": None, "cron": None}), graph)
-
-
-def _checked(name: str, graph: GraphSettings) -> Plan:
-    key, steps = f"graphs.{name}", graph.steps
-    if not steps:
-        raise ValueError(f'{key}: it has no steps; add some, or `extends = "gated-loop"`')
-    edges = [("start", target) for target in graph.start]
-    for step, each in steps.items():
-        edges += [(f"steps.{step}.on_pass", target) for target in each.on_pass]
-        edges += [(f"steps.{step}.on_fail", each.on_fail)] if each.on_fail else []
-    for where, target in edges:
-        if target not in steps:
-            raise ValueError(f'{key}.{where}: no step "{target}"; {advice(target, steps)}')
-    try:
-        TopologicalSorter({step: each.on_pass for step, each in steps.items()}).prepare()
-    except CycleError as error:
-        circle = " -> ".join(reversed(error.args[1]))
-        raise ValueError(f"{key}: on_pass never ends ({circle}); loop with on_fail") from error
-    built = {n: replace(Step(n, **vars(s)), roles=s.roles or (n,)) for n, s in steps.items()}
-    plan = Plan(name, built, graph.start or (next(iter(steps)),))
-    _check_paths(key, plan)
-    if graph.cron:
-        _check_cron(key, graph.cron, graph.request)
-    return plan
-
-
-def _check_paths(key: str, plan: Plan) -> None:
-    detours = [step.on_fail for step in plan.steps.values() if step.on_fail]
-    reached = plan.reached_from([*plan.start, *detours])
-    for step in plan.steps.values():
-        where = f"{key}.steps.{step.name}"
-        if step not in reached:
-            raise ValueError(f"{where}: nothing leads here; name it in an `on_pass` or in `start`")
-        if step.on_fail and step not in plan.reached_from([step.on_fail]):
-            raise ValueError(
-                f'{where}.on_fail: "{step.on_fail}" never leads back here; give it an `on_pass`'
-            )
-        if step.must_change and step.kind != "work":
-            raise ValueError(f"{where}.must_change: only work changes files; remove it")
-
-
-def _check_cron(key: str, expression: str, request: str) -> None:
-    from triagedesk.core.base import cron
-
-    if problem := cron.problem(expression):
-        raise ValueError(f"{key}.cron: {problem}")
-    if cron.slot_after(expression, datetime.now(UTC)) == clock.NEVER:
-        raise ValueError(f"{key}.cron: it never fires; name a day that occurs")
-    if not request.strip():
-        raise ValueError(f"{key}: a cron slot makes an item; give its text as `request`")

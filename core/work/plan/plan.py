@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import Any, Literal
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.storage.tasks import Kind
@@ -22,6 +22,12 @@ class Step:
     on_fail: str | None = None
     must_change: bool = False
     delivers: bool = True
+    origin: Literal["graph", "chain", "added"] = "graph"
+    """Only in a graph did someone write the `on_fail`, and so agree to repeat side effects."""
+
+
+CONFIRM = Step("confirmation", "confirm", ("person",), origin="added")
+"""Nothing leads to it. It is opened at the end, if the evidence leaves a doubt."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,10 @@ class Plan:
     start: tuple[str, ...]
     rounds: int = 1
     threshold: Fraction = Fraction(1)
+    needs_check: bool = False
+    """The word of those who did the work is not enough."""
+    subject: str = ""
+    """A hash of the type and the words that it was made for."""
 
     def reached_from(self, names: Iterable[str]) -> list[Step]:
         """These steps and all that follow them, in an order in which they could run."""
@@ -74,7 +84,9 @@ class Plan:
             name: [
                 other.name
                 for other in self.steps.values()
-                if name in other.on_pass or (other.kind == "work" and name in self.final_checks)
+                if name in other.on_pass
+                or (other.kind == "work" and name in self.final_checks)
+                or (self.steps[name].kind == "confirm" and other.name != name)
             ]
             for name in self.steps
         }
@@ -88,12 +100,13 @@ class Plan:
 
     @property
     def roles(self) -> list[str]:
-        named = (step.roles for step in self.steps.values() if step.kind != "coverage")
+        named = (s.roles for s in self.steps.values() if s.kind not in ("coverage", "confirm"))
         return list(dict.fromkeys(role for roles in named for role in roles))
 
     def encoded(self) -> str:
         steps = [vars(step) for step in self.steps.values()]
-        return json.dumps([self.graph, steps, self.start, self.rounds, str(self.threshold)])
+        limits = [self.rounds, str(self.threshold)]
+        return json.dumps([self.graph, steps, self.start, *limits, self.needs_check, self.subject])
 
 
 @lru_cache(maxsize=256)
@@ -105,10 +118,14 @@ def decoded(text: str) -> Plan:
 
 
 def _decoded(
-    graph: str | None, stored: list[dict[str, Any]], start: list[str], rounds: int, threshold: str
+    graph: str | None,
+    stored: list[dict[str, Any]],
+    start: list[str],
+    rounds: int,
+    threshold: str,
+    *later: Any,
 ) -> Plan:
     steps = [Step(**each) for each in stored]
     steps = [replace(each, roles=tuple(each.roles), on_pass=tuple(each.on_pass)) for each in steps]
-    return Plan(
-        graph, {each.name: each for each in steps}, tuple(start), rounds, Fraction(threshold)
-    )
+    by_name = {each.name: each for each in steps}
+    return Plan(graph, by_name, tuple(start), rounds, Fraction(threshold), *later)

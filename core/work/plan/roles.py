@@ -21,7 +21,8 @@ from triagedesk.storage.tasks import Task
 
 EVERY_OTHER = "*"
 _PERSON = RoleSettings()
-_BUILT_IN = RoleSettings(side_effects=False)
+_OWN = {"coverage": RoleSettings(side_effects=False), "confirm": _PERSON}
+"""The kinds of step to which no role can be bound."""
 
 
 @dataclass
@@ -35,10 +36,14 @@ class Roles:
         return self._config.roles.get(self._key(name), _PERSON)
 
     def of(self, task: Task) -> RoleSettings:
-        return _BUILT_IN if task.kind == "coverage" else self.named(task.role)
+        return _OWN.get(task.kind) or self.named(task.role)
 
     def is_for_person(self, task: Task) -> bool:
-        return task.kind != "coverage" and self.named(task.role).binding == "person"
+        return task.kind != "coverage" and self.of(task).binding == "person"
+
+    def had_effects(self, task: Task) -> bool:
+        """A person who is asked again decides for themselves what to repeat."""
+        return bool(task.side_effects and task.started_at) and not self.is_for_person(task)
 
     def any_bound(self, names: Iterable[str]) -> bool:
         return any(self.named(name).binding != "person" for name in names)
@@ -51,7 +56,9 @@ class Roles:
         role = self.named(name)
         if role.command and self.confined(role) and (why := confinement.unavailable()):
             raise Refused(why)
-        return self._trust.require((*role.launcher, *role.command), f"roles.{self._key(name)}")
+        return self._trust.require(
+            (*role.launcher, *role.command, *role.args), f"roles.{self._key(name)}"
+        )
 
     def check_rate(self, name: str) -> None:
         if limit := self.named(name).per_hour:
@@ -62,7 +69,10 @@ class Roles:
                     "wait, or raise its `per_hour`"
                 )
 
-    def policy(self, name: str, own: Iterable[Path], read: Iterable[Path]) -> Policy | None:
+    def policy(
+        self, name: str, own: Iterable[Path], read: Iterable[Path], stale: Iterable[Path] = ()
+    ) -> Policy | None:
+        """`stale` holds files that it must not take for the work."""
         role, workspace, path = self.named(name), self._workspace, self._trust.path
         if not self.confined(role):
             return None
@@ -80,7 +90,7 @@ class Roles:
             own=tuple(own),
             write=tuple(map(path, role.write)),
             read=(*read, private.folder("scripts"), *inside),
-            hidden=(*secrets, *closed),
+            hidden=(*secrets, *closed, *stale),
             fixed=(workspace.config_path, workspace.root / "keys"),
         )
 
@@ -95,7 +105,7 @@ class Roles:
     def _made_of(self, role: RoleSettings) -> list[Path]:
         """Its scripts, and the other files that it names and can only read, such as a prompt."""
         trust = self._trust
-        located = [*trust.located(role.launcher), *trust.located(role.command)]
+        located = [*trust.located(role.launcher), *trust.located((*role.command, *role.args))]
         data = [Path(each) for each in located if each.startswith("/") and each.endswith(DATA)]
         writable = [trust.path(each) for each in role.write] if self.confined(role) else [Path("/")]
         read = [path for path in data if not any(map(path.is_relative_to, writable))]

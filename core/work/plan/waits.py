@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-NextStep = Literal["approve", "brief", "retry", "claim", "done"]
+NextStep = Literal["approve", "brief", "retry", "claim", "confirm", "done"]
 _COMMANDS: dict[NextStep, tuple[str, str]] = {
     "approve": ("give it with", "approve {}"),
     "brief": ("see", "brief {}"),
     "retry": ("run it again with", "task retry {}"),
     "claim": ("take it with", "task claim {}"),
+    "confirm": ("confirm it with", "task confirm {}"),
     "done": ("close it with", 'done {} --notes "…"'),
 }
 

@@ -66,6 +66,9 @@ class Completion:
             completed_at=clock.now(),
             evidence=[receipting.citation(each) for each in cited],
             approved_by=item.approved_by,
+            type=item.type,
+            owner=item.owner,
+            risk=item.risk,
         )
 
     def sign(self, receipt: Receipt, observation_id: int | None = None) -> None:

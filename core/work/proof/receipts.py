@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from triagedesk.storage import events, evidence, items, runs, tasks, texts
+from triagedesk.core.items.lifecycle import REROUTED, ROUTE
+from triagedesk.storage import events, evidence, items, receipts, runs, tasks, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
+from triagedesk.storage.items import Item
 from triagedesk.storage.receipts import Signed
 
 if TYPE_CHECKING:
@@ -39,6 +41,13 @@ class Receipt:
     """Set only if the result may be reused."""
     expires_at: str | None = None
     recalled_from: int | None = None
+    type: str | None = None
+    """This and the fields below are missing from the receipts of version 0.1.0."""
+    owner: str | None = None
+    risk: str | None = None
+    checked_by: list[str] | None = None
+    """The roles that passed the finished work. None where a person simply closed the item."""
+    not_checked: list[str] | None = None
 
     def encoded(self) -> str:
         return json.dumps(vars(self), separators=(",", ":"))
@@ -50,10 +59,12 @@ class Checked:
     receipt: Receipt | None
     """None if it cannot even be read."""
     problems: list[str]
+    since: list[str] = field(default_factory=list)
+    """How the item has changed, on the record, since it was signed."""
 
     def to_json(self) -> dict[str, Any]:
         said = vars(self.receipt) if self.receipt else {}
-        verdict = {"verified": not self.problems, "problems": self.problems}
+        verdict = {"verified": not self.problems, "problems": self.problems, "since": self.since}
         return {**said, "body": self.signed.body, "signature": self.signed.signature, **verdict}
 
 
@@ -78,25 +89,59 @@ def check(store: Store, keys: Keys, signed: Signed) -> Checked:
     name = f"item {signed.item_id}"
     if not (receipt := read(signed)):
         return Checked(signed, None, [f"{name}: its receipt was altered and cannot be read"])
+    since: list[str] = []
     body, signature = signed.body.encode(), signed.signature
     if problem := keys.problem("receipt", body, signature, receipt.signer, receipt.key):
         found = [f"its receipt {problem}"]
     elif receipt.item != signed.item_id:
         found = [f"its receipt was signed for item {receipt.item}"]
+    elif not (item := items.get(store, receipt.item)):
+        found = ["it has a receipt, but the item itself was removed"]
     else:
-        found = [*_subject_problems(store, receipt), *_citation_problems(store, receipt)]
-    return Checked(signed, receipt, [f"{name}: {problem}" for problem in found])
+        found = list(_citation_problems(store, receipt))
+        if not events.has(store, item.id, "purge"):
+            differences = [*_text(store, item, receipt), *_route(store, item, signed, receipt)]
+            since = [what for what, on_record in differences if on_record]
+            found += (what for what, on_record in differences if not on_record)
+            found += _run_problems(store, receipt)
+    return Checked(signed, receipt, [f"{name}: {problem}" for problem in found], since)
 
 
-def _subject_problems(store: Store, receipt: Receipt) -> Iterator[str]:
-    item = items.get(store, receipt.item)
-    if item is None:
-        yield "it has a receipt, but the item itself was removed"
+def _text(store: Store, item: Item, receipt: Receipt) -> Iterator[tuple[str, bool]]:
+    if text_hash(store, item.id) == receipt.text:
         return
-    if events.has(store, item.id, "purge"):
+    if item.revision == receipt.revision:
+        yield "its title or body was altered", False
+    else:
+        yield "the text has changed since: this receipt is for an earlier revision", True
+
+
+def _route(
+    store: Store, item: Item, signed: Signed, receipt: Receipt
+) -> Iterator[tuple[str, bool]]:
+    """Each difference from what was signed, and whether the event chain accounts for it."""
+    differing = [
+        name for name in ROUTE if getattr(receipt, name) not in (None, getattr(item, name))
+    ]
+    stands = item.state == "completed" and item.gate is None
+    if signed.withdrawn or (stands and not differing) or receipts.latest(store, item.id) != signed:
         return
-    if item.revision == receipt.revision and text_hash(store, item.id) != receipt.text:
-        yield "its title or body was altered"
+    history = events.of_item(store, item.id)
+    if not stands:
+        moves = [each.data.get("to") for each in history if each.kind == "transition"]
+        if moves[-1:] == ["completed"] != [item.state]:
+            yield "its state was altered; the receipt says completed", False
+        return
+    recorded = next((each.data for each in reversed(history) if each.kind == REROUTED), {})
+    for name in differing:
+        then, now = getattr(receipt, name), getattr(item, name)
+        if recorded.get(name) == now:
+            yield f"its {name} has changed since, from {then} to {now}", True
+        else:
+            yield f"its {name} was altered; the receipt says {then}", False
+
+
+def _run_problems(store: Store, receipt: Receipt) -> Iterator[str]:
     if receipt.run is None:
         return
     if not (run := runs.get(store, receipt.run)):

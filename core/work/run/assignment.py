@@ -3,9 +3,11 @@
 import json
 from typing import Any
 
+from triagedesk.core.base.text import storable
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import replies
+from triagedesk.core.work.run import prompt
 from triagedesk.core.work.run.workbench import Workbench
 from triagedesk.storage import evidence
 from triagedesk.storage.evidence import Evidence
@@ -51,6 +53,19 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
         "diff": diff_so_far(context, bench)[:LONGEST_DIFF],
         "repository": {"base": run.base, "head": task.base} if bench.repository else None,
     }
+
+
+def leave(context: WorkContext, bench: Workbench) -> dict[str, Any]:
+    """Writes it into the task's folder, as JSON and as a prompt."""
+    given = write(context, bench)
+    bench.folder.task.write_text(json.dumps(given) + "\n")
+    bench.folder.prompt.write_text(storable(prompt.of(given)), encoding="utf-8")
+    return given
+
+
+def item_lines(context: WorkContext, item_id: int) -> set[str]:
+    text = context.items.detail(item_id).text
+    return {line.strip() for line in f"{text.title}\n{text.body}\n{text.replies}".splitlines()}
 
 
 def diff_so_far(context: WorkContext, bench: Workbench) -> str:

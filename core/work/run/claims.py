@@ -1,6 +1,5 @@
 """Tasks that are left to a person, or to a person's agent: claim one, then attach evidence."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,13 +9,13 @@ from typing import Any, Literal
 from triagedesk.core.base.errors import DeskError, Refused, UsageError
 from triagedesk.core.items.lookup import Name
 from triagedesk.core.work.context import WorkContext
-from triagedesk.core.work.proof import replies
+from triagedesk.core.work.proof import replies, suites
 from triagedesk.core.work.run import assignment, folders, starting
 from triagedesk.core.work.run.run_state import RunState
-from triagedesk.core.work.run.workbench import MOST_KEPT, Workbench
+from triagedesk.core.work.run.workbench import MOST_KEPT, Workbench, count_tests
 from triagedesk.storage import tasks
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.tasks import Task
+from triagedesk.storage.tasks import Kind, Task
 
 Which = str | int | None
 """A step's name, a role's name or a task's id. None is the next task."""
@@ -41,8 +40,7 @@ class Claims:
     def claim(self, item: Name, step: Which = None) -> Claim:
         """Takes the item's next task for a person, starting its graph if need be."""
         bench = self._bench(item, step)
-        given = assignment.write(self._context, bench)
-        (bench.folder.root / "task.json").write_text(json.dumps(given, indent=2))
+        given = assignment.leave(self._context, bench)
         return Claim(bench.task, bench.folder.work, given)
 
     def attach(
@@ -66,7 +64,9 @@ class Claims:
         )
         task = self._next(item, step)
         try:
-            judged = replies.verdict(reply, task.kind, implied=task.kind == "work")
+            if via == "agent":
+                reply = _as_an_agents(reply, task.kind)
+            judged = replies.verdict(reply, task.kind, implied=task.kind in ("work", "confirm"))
         except replies.Unclear as error:
             raise UsageError(f"item {task.item_id}, {task.step}: {error}") from error
         bench = self._bench(item, task.id)
@@ -77,10 +77,20 @@ class Claims:
         for name, data in contents.items():
             folders.write(bench.folder.work, name, data)
         bench.gather(found)
+        count_tests(found, suites.reported(bench.folder.new_reports()))
         if not bench.hand_in(found):
             raise Refused(f"item {task.item_id}, {task.step}: the task was withdrawn meanwhile")
         self._finish(task.item_id)
         return found
+
+    def confirm(self, item: Name, notes: str = "") -> Evidence:
+        """Gives a person's word for work that passed its steps and still left a doubt."""
+        number = self._context.items.get(item).id
+        if not (waiting := [e for e in self._among(number, None) if e.kind == "confirm"]):
+            raise Refused(
+                f"item {number} has nothing to confirm; see `triagedesk evidence {number}`"
+            )
+        return self.attach(number, notes.strip() or "Confirmed", step=waiting[0].id)
 
     def release(self, item: Name, step: Which = None) -> Task:
         """Frees a claimed task, whoever holds it: its holder may be away."""
@@ -129,6 +139,13 @@ class Claims:
         if task.status == "ready" or not (bench.folder.root / "before.json").exists():
             bench.lay_out()
         return bench
+
+
+def _as_an_agents(reply: replies.Reply, kind: Kind) -> replies.Reply:
+    """An agent's words are read as a command's are, while a person's verdict simply stands."""
+    read = replies.parse(reply.model_dump_json(exclude_none=True), kind)
+    replies.require_a_result(read, kind, changed_files=False)
+    return read
 
 
 def _read(path: Path) -> bytes:

@@ -10,6 +10,7 @@ from anyascii import anyascii
 from triagedesk.core.base.errors import DeskError, Refused
 from triagedesk.core.base.text import one_line
 from triagedesk.core.external.git import PREFIX, Repository
+from triagedesk.core.work import findings
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan import gates
 from triagedesk.core.work.proof import results
@@ -70,7 +71,8 @@ class Commit:
                 raise Refused(f"evidence {each.id} {problem}")
         if not any(map(self._keys.signed, self._left)):
             raise Refused("none of the evidence is this user's own")
-        for step in plan.reached_from(plan.start):
+        confirmed = [s for s in plan.steps.values() if s.kind == "confirm" and self._state.doubts()]
+        for step in (*plan.reached_from(plan.start), *confirmed):
             given = [each for each in self._last.get(step.name, []) if each.step == step.name]
             if failure := gates.failure(plan, step, given):
                 raise Refused(failure.reason)
@@ -137,6 +139,9 @@ class Commit:
             for name, given in self._last.items()
             if plan.steps[name].kind == "vote"
         ]
+        last = [each for given in self._last.values() for each in given]
+        receipt.checked_by = list(dict.fromkeys(e.role for e in gates.judges(plan, last)))
+        receipt.not_checked = findings.gaps(plan, last, bool(run.base))
         if run.recall_key and not run.base and not any(e.side_effects for e in self._left):
             lasts = timedelta(days=self._context.config.work.recall_days)
             receipt.recall_key = run.recall_key
@@ -147,14 +152,18 @@ class Commit:
         """Stores what the roles learned and what broke, and gives the run's own summary."""
         item, add = self._state.item, self._context.observations.add
         for each in self._left:
-            learned = list(each.lessons)
+            learned = list(each.lessons) if (each.kind, each.verdict) != ("work", "fail") else []
             if each.verdict == "broke":
                 broke = {"summary": each.summary, "content": each.reproduction}
                 learned.append(broke | {"category": "anti-pattern", "tags": [item.type]})
             for observation in learned:
                 add(**observation, role=each.role, item_id=item.id, evidence_id=each.id)
         final = self._delivered[-1] if self._delivered else self._left[-1]
-        steps = [f"{each.step}, round {each.round}: {each.summary}" for each in self._left]
+        steps = [
+            f"{each.step}, round {each.round}: {each.summary}"
+            for each in self._left
+            if each.verdict != "error"
+        ]
         return add(
             f"{item.title[:100]}: {final.summary}",
             "\n".join([*steps, *([f"Branch {self._run.branch}"] if self._run.branch else [])]),

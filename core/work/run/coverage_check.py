@@ -20,7 +20,11 @@ SUCCEEDED = "exited with status 0"
 def check(context: WorkContext, bench: Workbench, found: Evidence) -> None:
     if bench.repository:
         bench.pin()
-    steps = decoded(bench.run.plan).steps
+    plan = decoded(bench.run.plan)
+    if not context.graphs.covers(plan.graph):
+        found.summary = "it has been turned off since the work began"
+        return
+    steps = plan.steps
     work = [
         each
         for each in evidence.of_run(context.store, bench.run.id)

@@ -85,6 +85,22 @@ class RunState:
             events.append(self._store, [("task retried", task.item_id, data)])
         self.advance()
 
+    def resume(self, back_to: str | None = None) -> None:
+        """Takes up a run that was rejected or stopped: where it failed, or in a new round."""
+        self.run.status, self.run.held = "open", False
+        self.run.decision, self.run.branch, self.run.commit_id = self.item.last_decision, None, None
+        self.move("memory_check")
+        self.move("computing")
+        if back_to:
+            self._new_round([StepFailure("retry", "a person asked for it", back_to)])
+        passed, _ = self._verdicts()
+        self.retry([t for t in self.current if t.status != "passed" and t.step not in passed])
+
+    def doubts(self) -> list[str]:
+        last = [each for given in self.last_evidence().values() for each in given]
+        unchanged = bool(self.run.base) and self.run.head == self.run.base
+        return gates.doubts(self.plan, sorted(last, key=lambda each: each.id), unchanged)
+
     def _again(self, task: Task) -> None:
         self._retire([task])
         self._add(self.plan.steps[task.step], task.seat, task.attempt + 1)
@@ -98,9 +114,13 @@ class RunState:
                 rounds = f" (round {self.run.round} of {self.plan.rounds})" if not fatal else ""
                 self.reject((fatal or failures)[0].gate, (fatal or failures)[0].reason + rounds)
                 return
+            if held := self._unasked_repeat(failures):
+                self.reject(*held)
+                return
             self._new_round(failures)
             passed, failures = self._verdicts()
         if not failures:
+            self._ask_a_person(passed)
             self._release(passed)
         runs.save(self._store, self.run)
         done = {task.step for task in self.current} == passed
@@ -133,6 +153,22 @@ class RunState:
         }
         return {name for name in judged if not judged[name]}, list(filter(None, judged.values()))
 
+    def _unasked_repeat(self, failures: Sequence[StepFailure]) -> tuple[str, str] | None:
+        """The gate and the reason, if a new round would repeat side effects unasked."""
+        asked = self.plan.again_from(e.back_to for e in failures if e.back_to and e.written)
+        for each in failures:
+            again = {s.name for s in self.plan.again_from([each.back_to or ""]) if s not in asked}
+            for task in self.current:
+                if task.step in again and self._context.roles.had_effects(task):
+                    return each.gate, f"{each.reason} (not sent back: {task.role} has side effects)"
+        return None
+
+    def _ask_a_person(self, passed: set[str]) -> None:
+        last = [step for step in self.plan.steps.values() if step.kind == "confirm"]
+        current = {task.step for task in self.current}
+        if last and current == passed and last[0].name not in current and self.doubts():
+            self._open(last)
+
     def _release(self, passed: set[str]) -> None:
         unpassed = {task.step for task in self.current} - passed
         free = [
@@ -147,7 +183,9 @@ class RunState:
     def _new_round(self, failures: Sequence[StepFailure]) -> None:
         steps = self.plan.again_from(each.back_to for each in failures if each.back_to)
         names = {step.name for step in steps}
-        self._retire([task for task in self.current if task.step in names])
+        self._retire(
+            [task for task in self.current if task.step in names or task.kind == "confirm"]
+        )
         self.run.round += 1
         self._open(steps)
         data = {"what": f"round {self.run.round}", "reason": failures[0].reason}

@@ -9,7 +9,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.work.context import WorkContext
-from triagedesk.core.work.run import folders, leases, starting
+from triagedesk.core.work.plan.plan import decoded
+from triagedesk.core.work.run import folders, leases, repeats, starting
 from triagedesk.core.work.run.attempt import Attempt, give_up
 from triagedesk.core.work.run.commit import Commit
 from triagedesk.core.work.run.leases import LEASE_S, RENEW_S
@@ -29,8 +30,10 @@ def check_free(context: WorkContext, task: Task) -> None:
     if task.kind != "coverage":
         context.roles.permit(task.role)
         context.roles.check_rate(task.role)
-    if run := runs.get(context.store, task.run_id):
-        repository_of(context, run)
+    if (run := runs.get(context.store, task.run_id)) and repository_of(context, run):
+        setup = context.graphs.setup(decoded(run.plan).graph)
+        if setup and context.roles.of(task).command:
+            context.roles.permit(setup)
 
 
 class Scheduler:
@@ -127,6 +130,9 @@ class Scheduler:
                 return None
             context.roles.check_rate(task.role)
             task.side_effects = context.roles.of(task).side_effects
+            if task.side_effects and repeats.is_in_doubt(context, state.item):
+                state.interrupt(task, repeats.RESTORED, repeat=False)
+                return None
             state.take(task, self._worker, time.time() + LEASE_S)
             return task
 
@@ -173,7 +179,7 @@ class Scheduler:
         self._queue = self._queue or deque(starting.waiting(context))
         while self._queue and starting.room(context):
             item = context.items.get(self._queue.popleft())
-            if self._is_held(item.id, item.last_decision):
+            if repeats.hold(context, item):
                 continue
             try:
                 starting.start(context, item, attended=False)
@@ -186,10 +192,6 @@ class Scheduler:
         if self._running:
             self._blocked.add(("", 0))
         return False
-
-    def _is_held(self, item_id: int, decision: int) -> bool:
-        run = runs.latest(self._store, item_id)
-        return bool(run and run.held and run.decision == decision)
 
     def _tell_of_wait(self, why: str) -> None:
         """A caller that named one item reads the reason in that item's report."""

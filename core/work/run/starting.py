@@ -136,4 +136,5 @@ def _reuse(
     receipt = context.completion.draft(item, cited)
     receipt.run, receipt.brief = run.id, run.brief and digest(run.brief.encode())
     receipt.graph, receipt.votes, receipt.recalled_from = earlier.graph, earlier.votes, earlier.item
+    receipt.checked_by, receipt.not_checked = earlier.checked_by, earlier.not_checked
     context.completion.sign(receipt)

@@ -7,20 +7,23 @@ on. So nothing that a reviewer or an adversary writes can reach the commit.
 import difflib
 import json
 import os
-from pathlib import Path
+import re
+from functools import cached_property
+from typing import cast
 
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.external.git import GitError, Repository
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
-from triagedesk.core.work.proof import junit
-from triagedesk.core.work.run import folders
+from triagedesk.core.work.proof import replies
+from triagedesk.core.work.proof.suites import Suite
+from triagedesk.core.work.run import folders, paths
 from triagedesk.core.work.run.folders import Folder
 from triagedesk.core.work.run.run_state import RunState
 from triagedesk.storage import clock, evidence, runs, tasks
 from triagedesk.storage.evidence import GOOD, Evidence, FileChange, digest
 from triagedesk.storage.runs import Run
-from triagedesk.storage.tasks import Task
+from triagedesk.storage.tasks import Kind, Task
 
 MOST_KEPT = 20_000_000
 """Bytes of files, or of diff, that one task may leave."""
@@ -36,15 +39,39 @@ def repository_of(context: WorkContext, run: Run) -> Repository | None:
     return None
 
 
+def count_tests(found: Evidence, suite: Suite | None) -> None:
+    """A failed test fails any step, and so does a check in which no test ran."""
+    if not suite:
+        return
+    found.tests_run, found.tests_passed = suite.run, len(suite.that("passed"))
+    if found.verdict != "error" and suite.objection and (suite.run or found.kind == "check"):
+        kind = cast(Kind, found.kind)
+        found.verdict, found.summary = replies.CHOICES[kind][1], suite.objection
+        if kind == "adversary":
+            found.reproduction = found.reproduction or suite.objection
+
+
 class Workbench:
-    def __init__(self, context: WorkContext, task: Task) -> None:
+    def __init__(
+        self, context: WorkContext, task: Task, run: Run | None = None, folder: Folder | None = None
+    ) -> None:
+        """`run` and `folder` are for a task that is not on record."""
         self._context, self._store = context, context.store
         self.task = task
-        self.run = self._run_now()
+        self.run = run or self._run_now()
         self.step = decoded(self.run.plan).steps[task.step]
-        self.folder = Folder(context.workspace.root, str(task.id))
+        self.folder = folder or Folder(context.workspace.root, str(task.id))
         self.repository = repository_of(context, self.run)
+        self.diff = b""
+        self._scratch = context.config.work.scratch
         self._tree: str | None = None
+
+    @cached_property
+    def changed(self) -> dict[str, str]:
+        """How each file that this task was given differs from the run's base."""
+        if not (self.repository and self.run.base and self.task.base):
+            return {}
+        return {e.path: e.how for e in self.repository.changes(self.run.base, self.task.base)}
 
     def lay_out(self) -> None:
         self.folder.create()
@@ -52,9 +79,10 @@ class Workbench:
             self.folder.check_out(self.repository, self.pin())
         else:
             self._hand_over()
-        (self.folder.root / "brief.json").write_text(self.run.brief or "null", encoding="utf-8")
+        self.folder.brief.write_text(self.run.brief or "null", encoding="utf-8")
         held = {name: digest(data) for name, data in self._files()}
-        (self.folder.root / "before.json").write_text(json.dumps([held, self._reports()]))
+        (self.folder.root / "before.json").write_text(json.dumps([held]))
+        self.folder.note_reports()
 
     def pin(self) -> str:
         """Fixes the commit that this task is given, and the run's base if it is the first."""
@@ -67,7 +95,8 @@ class Workbench:
                 self.task.base = self.run.head
                 runs.save(self._store, self.run)
                 tasks.save(self._store, [self.task])
-        return self.task.base or base
+        self.task.base = self.task.base or base
+        return self.task.base
 
     def draft(self, via: str) -> Evidence:
         task = self.task
@@ -79,30 +108,23 @@ class Workbench:
         return found
 
     def gather(self, found: Evidence) -> None:
-        """Adds what is in the folder: test reports, changed files and their diff."""
-        held, reports = json.loads((self.folder.root / "before.json").read_text())
-        written = [Path(name) for name, at in self._reports().items() if reports.get(name) != at]
-        if counts := junit.count(written):
-            found.tests_run, found.tests_passed = counts.run, counts.run - len(counts.failed)
-            if counts.failed and found.kind == "check" and found.verdict != "error":
-                names = ", ".join(counts.failed[:3])[:200]
-                found.verdict = "fail"
-                found.summary = f"{len(counts.failed)} of {counts.run} tests failed: {names}"
+        """Adds the files that were changed in the folder, and their diff."""
         if self.repository and self.task.base:
-            self._tree = self.folder.snapshot(self.repository)
+            self._tree = self._snapshot(self.repository, self.task.base)
             found.files = self.repository.changes(self.task.base, self._tree)
             diff = self.repository.diff(self.task.base, self._tree) if found.files else b""
         else:
+            held, *_ = json.loads((self.folder.root / "before.json").read_text())
             found.files, diff = self._compare(held)
         if len(diff) > MOST_KEPT:
             diff = diff[:MOST_KEPT] + b"\n[the rest of this diff is left out]\n"
+        self.diff = diff
         found.diff_hash = evidence.keep(self._store, self.task.id, diff) if diff else None
 
     def hand_in(self, found: Evidence, attempts: int = 1) -> bool:
         """Signs the evidence and moves the run on. False if the task was taken away meanwhile."""
         keys = self._context.completion.keys
-        if self.step.must_change and found.verdict == "pass" and not found.files:
-            found.verdict, found.summary = "fail", self._unchanged()
+        self.require_change(found)
         found.base, found.signer, found.key = self.task.base, keys.user, keys.public
         while True:
             onto = self._run_now().head
@@ -124,9 +146,36 @@ class Workbench:
             if each.round == self.task.round - 1 and each.verdict not in (*GOOD, "error")
         ]
 
-    def _unchanged(self) -> str:
-        standing = [f" in answer to {each.role}: {each.summary}" for each in self.objections()]
-        return "no file was changed" + "".join(standing[:1])
+    def require_change(self, found: Evidence) -> None:
+        if self.step.must_change and found.verdict == "pass" and not found.files:
+            standing = [f" in answer to {each.role}: {each.summary}" for each in self.objections()]
+            found.verdict, found.summary = "fail", "no file was changed" + "".join(standing[:1])
+
+    def _snapshot(self, repository: Repository, base: str) -> str:
+        work = self.folder.work
+        reports = [each for each in self.folder.new_reports() if each.is_relative_to(work)]
+        left_out = [*self._scratch, *(paths.exactly(str(e.relative_to(work))) for e in reports)]
+        tree = self.folder.snapshot(repository, base, left_out)
+        if self.task.kind == "work" and (inner := self.folder.changed_submodules(self._scratch)):
+            raise DeskError(
+                f"it changed the submodule {inner[0]}, which a branch of this repository cannot "
+                "hold; give the submodule a graph of its own"
+            )
+        return self._without_own_ignores(repository, base, tree)
+
+    def _without_own_ignores(self, repository: Repository, base: str, tree: str) -> str:
+        """An agent may add its scratch files to .gitignore, which is no change either."""
+        patch = repository.diff(base, tree, only=".gitignore").decode(errors="replace")
+        edits = re.findall(r"(?m)^(?!\+\+\+ |--- )([-+])(.+)", patch)
+        added = {line for sign, line in edits if sign == "+"}
+        lost = {line for sign, line in edits if sign == "-"}
+        new = {line.strip().strip("/") for line in added - lost}
+        ours = {each.strip("/") for each in self._scratch}
+        if lost <= added and any(e.startswith(".aider") for e in new) and new <= {*ours, ".env"}:
+            return repository.mixed(
+                base, tree, {c.path for c in repository.changes(base, tree)} - {".gitignore"}
+            )
+        return tree
 
     def _pass_on(self, found: Evidence, onto: str | None) -> None:
         """Adds a work step's changes to the run's commit, after any that parallel steps made."""
@@ -152,13 +201,15 @@ class Workbench:
         found: list[tuple[str, bytes]] = []
         size = 0
         for path in () if self.repository else folders.files(self.folder.work):
+            name = os.fsencode(path.relative_to(self.folder.work)).decode(errors="replace")
+            if paths.matches(name, self._scratch):
+                continue
             size += path.stat().st_size
             if size > MOST_KEPT or len(found) == MOST_FILES:
                 raise DeskError(
                     f"it left more than {MOST_FILES:,} files or {MOST_KEPT:,} bytes in its "
                     "folder; use $TMPDIR for what need not be kept"
                 )
-            name = os.fsencode(path.relative_to(self.folder.work)).decode(errors="replace")
             found.append((name, path.read_bytes()))
         return found
 
@@ -174,15 +225,6 @@ class Workbench:
             changes.append(FileChange(name, how, kept))
             diffs.append(_diff(name, old or b"", new or b""))
         return changes, "".join(diffs).encode()
-
-    def _reports(self) -> dict[str, int]:
-        paths = [*folders.files(self.folder.work), *folders.files(self.folder.scratch)]
-        return {
-            str(path): path.stat().st_mtime_ns
-            for path in paths
-            if path == self.folder.junit
-            or (path.suffix == ".xml" and path.is_relative_to(self.folder.work))
-        }
 
     def _run_now(self) -> Run:
         run = runs.get(self._store, self.task.run_id)

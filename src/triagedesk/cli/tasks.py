@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from triagedesk.cli.common import desk_command, emit, follow_up, say, table
-from triagedesk.cli.work import show_report
+from triagedesk.cli.work import labelled, show_report
+from triagedesk.core.base.text import printable
 from triagedesk.core.desk import Desk
+from triagedesk.storage.evidence import GOOD
 
 item_argument = click.argument("item", metavar="ID")
 step_option = click.option("--step", metavar="NAME", help="Which step or role, if several wait.")
@@ -91,6 +93,44 @@ def attach(
 
 @task.command()
 @item_argument
+@click.option("--notes", default="", metavar="TEXT", help="What you looked at.")
+@desk_command
+def confirm(desk: Desk, item: str, notes: str, as_json: bool) -> None:
+    """Complete work that no check has settled, on your word."""
+    desk.work.claims.confirm(item, notes)
+    follow_up(desk)
+    show_report(desk, desk.work.report(item), as_json)
+
+
+@task.command("try")
+@item_argument
+@click.option("--role", required=True, metavar="NAME", help="The role to try.")
+@click.option("--prompt", is_flag=True, help="Print what it would be told, and run nothing.")
+@desk_command
+def try_role(desk: Desk, item: str, role: str, prompt: bool, as_json: bool) -> None:
+    """Run one role alone on an item, and show how its answer is read. Nothing is recorded.
+
+    The role does run, with any side effects that it has.
+    """
+    from triagedesk.core.work import facts
+
+    trial = desk.work.trial(role, item)
+    if prompt:
+        told = trial.prompt()
+        emit(as_json, told, told.splitlines)
+        return
+    tried = trial.run(
+        lambda data: click.echo(printable(data.decode(errors="replace")), nl=False, err=True)
+    )
+    found = tried.evidence
+    stated = [("step", f"{found.step} ({found.kind})"), *facts.of_evidence(found)]
+    emit(as_json, tried, lambda: [*labelled(stated), *tried.diff.splitlines()])
+    if found.verdict not in GOOD:
+        click.get_current_context().exit(1)
+
+
+@task.command()
+@item_argument
 @step_option
 @desk_command
 def release(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
@@ -101,10 +141,12 @@ def release(desk: Desk, item: str, step: str | None, as_json: bool) -> None:
 
 @task.command()
 @item_argument
+@click.option("--from", "back_to", metavar="STEP", help="Do this step again, and all that follow.")
+@click.option("--afresh", is_flag=True, help="Start again from nothing, on the present base.")
 @desk_command
-def retry(desk: Desk, item: str, as_json: bool) -> None:
-    """Run again what was cut short. Rejected or cancelled work starts afresh."""
-    desk.work.retry(item)
+def retry(desk: Desk, item: str, back_to: str | None, afresh: bool, as_json: bool) -> None:
+    """Resume at the step that failed or was cut short. Steps that passed are not run again."""
+    desk.work.retry(item, back_to, afresh=afresh)
     _run(desk, item, as_json)
 
 

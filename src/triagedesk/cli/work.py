@@ -121,7 +121,8 @@ def show_report(desk: Desk, report: "Report", as_json: bool) -> None:
     def lines() -> Iterator[str]:
         yield f"#{item.id} {item.title}"
         waits = [("waiting", str(why)) for why in report.waiting]
-        yield from _labelled([("state", item.state), *facts.of_run(report), *waits])
+        yield from labelled([("state", item.state), *facts.of_run(report), *waits])
+        yield from labelled(facts.of_findings(report))
         rows = []
         for task in report.tasks:
             left = report.evidence_of(task)
@@ -135,14 +136,19 @@ def show_report(desk: Desk, report: "Report", as_json: bool) -> None:
             heading = ("TASK", "ROUND", "STEP", "ROLE", "OUTCOME", "TOOK", "SUMMARY")
             yield from table(heading, ((row[0] or "", *row[1:]) for row in rows))
         if checked:
-            yield f"\nThe receipt {'DOES NOT VERIFY' if checked.problems else 'verifies'}."
-            yield from _labelled(facts.of_receipt(checked))
+            verifies = "verifies, but the item has changed since" if checked.since else "verifies"
+            yield f"\nThe receipt {'DOES NOT VERIFY' if checked.problems else verifies}."
+            yield from labelled(facts.of_receipt(checked))
 
     emit(as_json, report.to_json() | {"receipt": checked}, lines)
 
 
-def _labelled(facts: Iterable[tuple[str, str]]) -> list[str]:
-    return [f"  {label:<9} {value}" for label, value in facts]
+def labelled(facts: Iterable[tuple[str, str]]) -> list[str]:
+    return [
+        f"  {'' if at else label:<9} {line}"
+        for label, value in facts
+        for at, line in enumerate(value.splitlines())
+    ]
 
 
 COMMANDS = [submit, evidence]

@@ -11,7 +11,7 @@ from tests.workshop import BODY, sh
 from triagedesk.core.base.errors import Refused, StorageError
 from triagedesk.core.readers.records import Record
 from triagedesk.core.work.plan.gates import VoteCount
-from triagedesk.core.work.proof import junit, replies
+from triagedesk.core.work.proof import replies, suites
 from triagedesk.storage import events
 
 MAKE = sh("echo made")
@@ -107,7 +107,7 @@ def test_a_failed_test_fails_a_check_that_exits_with_zero(shop):
     "content", ["", "<pom/>", "<testsuite", '<?xml version="1.0" encoding="x"?><a/>']
 )
 def test_other_xml_is_no_test_report(write, content):
-    assert junit.count([write("report.xml", content)]) is None
+    assert suites.reported([write("report.xml", content)]) is None
 
 
 def test_a_check_that_cannot_be_run_is_an_error_and_not_a_reason_to_redo_the_work(shop):
@@ -252,26 +252,11 @@ def test_an_objection_that_goes_unanswered_is_the_reason(shop):
 
 
 @pytest.mark.parametrize(
-    ("line", "verdict"),
-    [
-        ("Yes.", "yes"),
-        ("Verdict: no", "no"),
-        ("**Verdict:** approve", "approve"),
-        ("yes?", None),
-        ("yes, but", None),
-        ("not ok", None),
-    ],
-)
-def test_a_verdict_may_be_dressed_but_not_hedged(line, verdict):
-    assert replies.parse(f"I read it.\n{line}", "vote").verdict == verdict
-
-
-@pytest.mark.parametrize(
     ("request_", "said", "state"),
     [
         ("Compare our plans with the market", "ok", "completed"),
         ("Compare our plans with the market", "Handled: Compare our plans with it", "completed"),
-        ("Compare our plans with the market", "TODO", "rejected"),
+        ("Compare our plans with the market", "It will follow next week", "rejected"),
         ("Compare our plans with the market", "Compare our plans with the market", "rejected"),
         ("Compare our plans with the market", "; cat", "rejected"),
         ("Build a landing page for the shop and write the copy", "ok", "rejected"),

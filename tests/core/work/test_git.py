@@ -133,7 +133,7 @@ def test_rows_that_were_written_by_hand_are_never_signed_for(shop, app, monkeypa
 
 def test_a_role_cannot_point_git_at_a_configuration_of_its_own(shop, app):
     plant = f"git init -q nested && git -C nested config core.fsmonitor 'touch {shop.outside}/ran'"
-    script = f"rm .git; {plant}; touch nested/file; echo 'gitdir: nested/.git' > .git"
+    script = f"rm -r .git; {plant}; touch nested/file; echo 'gitdir: nested/.git' > .git"
     shop.configure({"make": sh(script)}, {"make": {}})
     shop.run()
     assert "nested/file" in git(app, "ls-tree", "-r", "--name-only", branches(app)[1])
@@ -142,9 +142,8 @@ def test_a_role_cannot_point_git_at_a_configuration_of_its_own(shop, app):
 
 @needs_landlock
 def test_a_role_cannot_write_the_repository_itself(shop, app):
-    shop.configure(
-        {"make": sh(f"git branch mine || echo x > {app}/code.txt", retries=0)}, {"make": {}}
-    )
+    script = f"git -C {app} branch mine || git push {app} HEAD:refs/heads/mine || echo > {app}/a"
+    shop.configure({"make": sh(script, retries=0)}, {"make": {}})
     assert (shop.run().gate, branches(app)) == ("error", ["main"])
     assert git(app, "status", "--porcelain") == ""
 

@@ -14,9 +14,37 @@ def plan_for(shop, words="", type="bug", graph=None):
     return shop.desk.graphs.plan(item, Text(words), graph, has_deliverables=False)
 
 
-def test_a_chain_runs_in_order_with_its_parallel_role_beside_it(shop):
-    needs = plan_for(shop).needs
-    assert needs == {"reviewer": [], "debugger": [], "engineer": ["debugger"], "qa": ["engineer"]}
+def test_a_chain_runs_in_order_and_its_judges_follow_the_work(shop):
+    plan = plan_for(shop)
+    steps = [(name, plan.steps[name].kind) for name in plan.order]
+    assert steps == [
+        ("debugger", "work"),
+        ("engineer", "work"),
+        ("qa", "check"),
+        ("reviewer", "vote"),
+    ]
+
+
+@pytest.mark.parametrize("profile", ["rnd", "maintainer", "operations", "research", "creative"])
+def test_in_every_built_in_chain_qa_checks_and_the_reviewer_votes(reopen, profile):
+    desk = reopen(f'profile = "{profile}"')
+    for plan in map(desk.graphs.chain, desk.profile.types):
+        for name, kind in (("qa", "check"), ("reviewer", "vote")):
+            if name in plan.steps:
+                assert (plan.steps[name].kind, name in plan.final_checks) == (kind, True)
+
+
+@pytest.mark.parametrize(
+    ("drop", "order"),
+    [
+        (["spec"], ("implement", "check", "review", "adversary")),
+        (["review", "check"], ("spec", "implement", "adversary")),
+        (["adversary"], ("spec", "implement", "check", "review")),
+    ],
+)
+def test_a_dropped_step_leaves_its_neighbours_joined(shop, drop, order):
+    plan = shop.configure({}, graph={"extends": "gated-loop", "drop": drop}).graphs.named("main")
+    assert tuple(step.name for step in plan.reached_from(plan.start)) == order
 
 
 @pytest.mark.parametrize(
@@ -31,15 +59,15 @@ def test_a_chain_runs_in_order_with_its_parallel_role_beside_it(shop):
 )
 def test_risk_flags_add_checks_that_follow_all_work(shop, words, added):
     plan = plan_for(shop, words)
-    checks = [step for step in plan.steps.values() if step.kind == "check"]
+    checks = [step for step in plan.steps.values() if step.origin == "added"]
     assert [step.roles[0] for step in checks] == added
-    assert all("qa" in plan.needs[step.name] and step.on_fail == "qa" for step in checks)
+    assert all("engineer" in plan.needs[s.name] and s.on_fail == "engineer" for s in checks)
 
 
 def test_a_workspace_turns_a_flag_off_or_adds_its_own(shop):
     flags = {"security": {"cues": []}, "data": {"role": "dba", "cues": ["migrat*"]}}
     shop.configure({}, flags=flags)
-    assert plan_for(shop, "Password migration").roles[-2:] == ["qa", "dba"]
+    assert plan_for(shop, "Password migration").roles[-2:] == ["reviewer", "dba"]
 
 
 def test_an_override_changes_only_what_it_names(shop):
@@ -69,6 +97,8 @@ def test_a_profile_brings_its_own_graphs(desk, reopen):
         ("steps.a = {}\nsteps.b = {}", "steps.b: nothing leads here"),
         ('steps.a.on_fail = "b"\nsteps.b = {}', "never leads back"),
         ('steps.a = {kind = "vote", must_change = true}', "only work changes files"),
+        ('extends = "gated-loop"\ndrop = ["spek"]', 'drop: no step "spek"'),
+        ('extends = "gated-loop"\nsetup = "install"', "the `command` to run"),
         ('extends = "g"', "cannot extend itself"),
         ('extends = "gated-lop"', "gated-loop"),
         ('extends = "gated-loop"\nrounds = 0', "graphs.g.rounds"),
@@ -88,6 +118,9 @@ def test_a_wrong_graph_is_refused_on_load(reopen, graph, complaint):
         ('command = "./fix.sh --fast"', "a list of arguments"),
         ('command = ["x"]\nprovider = "openai"\nmodel = "m"', "not both"),
         ('provider = "openai"', "both `provider` and `model`"),
+        ('preset = "aidr"', "aider"),
+        ('preset = "ollama"', "name the `model`"),
+        ('preset = "codex"\nbase_url = "http://localhost:1"', "takes no `base_url`"),
         ('launcher = ["srun"]', "needs a `command`"),
     ],
 )

@@ -131,7 +131,8 @@ def test_a_result_is_not_reused_once_a_roles_script_has_changed(shop):
     (script := shop.desk.workspace.root / "make.sh").write_text("echo one")
     script.chmod(0o600)
     desk = shop.configure({"make": {"command": ["sh", "make.sh"], "side_effects": False}}, ONE)
-    assert [again(desk).cache_hit for _ in range(2)] == [False, True]
+    twice = [again(desk, "Compare our plans with the market") for _ in range(2)]
+    assert [each.cache_hit for each in twice] == [False, True]
     script.write_text("echo two")
     assert again(desk).result == "two"
 
@@ -143,7 +144,8 @@ def test_a_changed_prompt_spoils_a_hit_but_the_roles_own_log_does_not(shop):
     command = ["sh", "-c", 'cat "$0" | tee -a "$1"', "prompt.md", str(log)]
     role = {"command": command, "side_effects": False, "write": [str(shop.outside)]}
     desk = shop.configure({"make": role}, ONE)
-    assert [again(desk).cache_hit for _ in range(2)] == [False, True]
+    twice = [again(desk, "Compare our plans with the market") for _ in range(2)]
+    assert [each.cache_hit for each in twice] == [False, True]
     prompt.write_text("two")
     assert again(desk).result == "two"
 
@@ -172,7 +174,8 @@ def test_with_no_role_a_request_is_routed_to_its_owner(desk):
 def test_a_request_is_worked_from_its_raw_text_when_briefs_are_off(shop, monkeypatch):
     monkeypatch.setenv("INTAKE_DISABLED", "1")
     desk = shop.configure({"*": sh("cat $TRIAGEDESK_BRIEF")})
-    assert [again(desk).cache_hit for _ in range(2)] == [False, True]
+    twice = [again(desk, "Compare our plans with the market") for _ in range(2)]
+    assert [each.cache_hit for each in twice] == [False, True]
 
 
 @pytest.mark.parametrize("text", ["", " \n", "x" * 1_000_001], ids=len)

@@ -5,8 +5,9 @@ import stat
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from tests.workshop import needs_root, sh
+from tests.workshop import BODY, needs_root, sh
 from triagedesk.core.base.errors import Refused
+from triagedesk.core.readers.records import Record
 from triagedesk.core.workspace import private
 
 
@@ -68,6 +69,10 @@ def test_the_key_is_private_or_else_not_used(worked, reopen, add):
             "update receipts set body = replace(body, 'pass', 'fail')",
             "its signature does not match",
         ),
+        ("update items set type = 'ops'", "its type was altered; the receipt says bug"),
+        ("update items set owner = 'nobody'", "its owner was altered"),
+        ("update items set risk = 'low'", "its risk was altered"),
+        ("update items set state = 'rejected'", "its state was altered"),
         ("update receipts set body = '[]'", "cannot be read"),
         ("delete from receipts", "its receipt is missing"),
     ],
@@ -76,6 +81,24 @@ def test_verify_names_what_was_altered(worked, alteration, named):
     worked.store.execute(alteration)
     (problem,) = worked.completion.verify()
     assert problem.startswith("item 1: ") and named in problem
+
+
+def test_a_correction_after_completion_is_told_and_is_no_alteration(worked):
+    worked.decisions.correct([1], "ops")
+    checked = worked.completion.receipt(1)
+    assert (checked.problems, checked.since[0]) == (
+        [],
+        "its type has changed since, from bug to ops",
+    )
+    worked.decisions.undo()
+    assert (worked.completion.verify(), worked.completion.receipt(1).since) == ([], [])
+
+
+def test_the_evidence_says_when_the_text_has_changed_since(worked, run):
+    edited = Record("The export is cut short", f"{BODY} Also at 50.", external_id="W-1")
+    worked.intake.take([edited], source="tests")
+    assert "this receipt is for an earlier revision" in run("evidence", 1).out
+    assert worked.completion.verify() == []
 
 
 def test_a_receipt_cannot_be_moved_to_another_item(worked, add):
