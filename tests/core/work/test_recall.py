@@ -131,8 +131,7 @@ def test_a_result_is_not_reused_once_a_roles_script_has_changed(shop):
     (script := shop.desk.workspace.root / "make.sh").write_text("echo one")
     script.chmod(0o600)
     desk = shop.configure({"make": {"command": ["sh", "make.sh"], "side_effects": False}}, ONE)
-    twice = [again(desk, "Compare our plans with the market") for _ in range(2)]
-    assert [each.cache_hit for each in twice] == [False, True]
+    assert [again(desk).cache_hit for _ in range(2)] == [False, True]
     script.write_text("echo two")
     assert again(desk).result == "two"
 
@@ -144,8 +143,7 @@ def test_a_changed_prompt_spoils_a_hit_but_the_roles_own_log_does_not(shop):
     command = ["sh", "-c", 'cat "$0" | tee -a "$1"', "prompt.md", str(log)]
     role = {"command": command, "side_effects": False, "write": [str(shop.outside)]}
     desk = shop.configure({"make": role}, ONE)
-    twice = [again(desk, "Compare our plans with the market") for _ in range(2)]
-    assert [each.cache_hit for each in twice] == [False, True]
+    assert [again(desk).cache_hit for _ in range(2)] == [False, True]
     prompt.write_text("two")
     assert again(desk).result == "two"
 
