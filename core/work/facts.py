@@ -4,11 +4,11 @@ import shlex
 
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
-from triagedesk.core.work.findings import NOTHING, Changed
 from triagedesk.core.work.plan.plan import Plan
 from triagedesk.core.work.proof.comparison import SuiteChange
 from triagedesk.core.work.proof.receipts import Checked
 from triagedesk.core.work.report import Report
+from triagedesk.core.work.run.findings import NOTHING, Changed
 from triagedesk.storage import purges
 from triagedesk.storage.evidence import Evidence
 

@@ -4,14 +4,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.work import findings
 from triagedesk.core.work.context import WorkContext
-from triagedesk.core.work.findings import Changed
 from triagedesk.core.work.plan import gates
 from triagedesk.core.work.plan.gates import VoteCount
 from triagedesk.core.work.plan.plan import Plan, decoded
 from triagedesk.core.work.plan.waits import Wait
-from triagedesk.core.work.run import leases, repeats, starting
+from triagedesk.core.work.run import findings, leases, repeats, starting
+from triagedesk.core.work.run.findings import Changed
 from triagedesk.core.work.run.run_state import RunState
 from triagedesk.core.work.run.scheduler import check_free
 from triagedesk.storage import events, evidence, runs, tasks

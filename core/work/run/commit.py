@@ -10,11 +10,11 @@ from anyascii import anyascii
 from triagedesk.core.base.errors import DeskError, Refused
 from triagedesk.core.base.text import one_line
 from triagedesk.core.external.git import PREFIX, Repository
-from triagedesk.core.work import findings
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan import gates
 from triagedesk.core.work.proof import results
 from triagedesk.core.work.proof.receipts import Receipt, altered_parts
+from triagedesk.core.work.run import findings
 from triagedesk.core.work.run.run_state import RunState
 from triagedesk.core.work.run.workbench import repository_of
 from triagedesk.storage import clock, evidence, runs
