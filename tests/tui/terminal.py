@@ -18,6 +18,7 @@ class Terminal:
     def __init__(self, command, size=(80, 24), controlling=True, **env):
         """Unless the terminal is `controlling`, its loss sends no signal."""
         self._ours, theirs = os.openpty()
+        self._name = os.ttyname(theirs)
         termios.tcsetwinsize(theirs, size[::-1])
         inherited = {
             k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES", "NO_COLOR")
@@ -67,6 +68,12 @@ class Terminal:
         """Closes our end, as sshd does when the connection drops."""
         ours, self._ours = self._ours, os.open(os.devnull, os.O_RDONLY)
         os.close(ours)
+
+    def freeze(self):
+        """Takes no more output, as over a connection that has died and is not yet closed."""
+        theirs = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
+        termios.tcflow(theirs, termios.TCOOFF)
+        os.close(theirs)
 
     def finish(self):
         self.drain(60)

@@ -90,6 +90,24 @@ def test_a_signal_gives_the_terminal_back_with_no_traceback(desk, tickets, numbe
         assert after[1] and b"Traceback" not in terminal.output
 
 
+def test_the_console_ends_under_a_wrapper_that_passes_no_signal_on(desk, tickets, tmp_path):
+    script = 'trap "" HUP; "$0" -w "$1"; echo $? >"$2"'
+    status = tmp_path / "status"
+    with Terminal(["sh", "-c", script, COMMAND, desk.workspace.root, status]) as terminal:
+        terminal.expect("Checkout crashes")
+        terminal.hang_up()
+        terminal.process.wait(60)
+    assert status.read_text() == "129\n"
+
+
+def test_a_signal_ends_a_console_whose_terminal_has_stopped_reading(desk, tickets):
+    with Terminal([COMMAND, "-w", str(desk.workspace.root)]) as terminal:
+        terminal.expect("Checkout crashes")
+        terminal.freeze()
+        terminal.process.terminate()
+        assert terminal.process.wait(60) == 0
+
+
 def reject_under_the_lock(terminal):
     terminal.expect("Checkout crashes")
     terminal.send("r")

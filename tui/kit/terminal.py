@@ -5,21 +5,42 @@ import os
 import signal
 import subprocess
 import sys
+import termios
+import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 _signals: set[int] = set()
+_LOOK_S, _STALLED_S = 0.5, 1.5
 
 
 class _Output(io.FileIO):
     """Textual's writer thread dies of an error, and the app then blocks on its full queue."""
 
+    writing_since = inf
+    given_up = False
+
     def write(self, data: Any) -> int:
+        self.writing_since = time.monotonic()
         try:
-            return super().write(data)
+            return len(data) if self.given_up else super().write(data)
         except OSError:
             return len(data)
+        finally:
+            self.writing_since = inf
+
+    def watch(self) -> None:
+        """A dead connection can leave the terminal open but unread, so that writes block."""
+        while True:
+            time.sleep(_LOOK_S)
+            if _signals and time.monotonic() > self.writing_since + _STALLED_S:
+                self.given_up = True
+                with suppress(termios.error):
+                    termios.tcflow(self, termios.TCOON)
+                    termios.tcflush(self, termios.TCOFLUSH)
 
 
 def take() -> None:
@@ -27,8 +48,12 @@ def take() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, frame: _signals.add(number))
-    raw = io.BufferedWriter(_Output(sys.stdout.fileno(), "w", closefd=False))
-    output = io.TextIOWrapper(raw, sys.stderr.encoding, "backslashreplace", line_buffering=True)
+    raw = _Output(sys.stdout.fileno(), "w", closefd=False)
+    threading.Thread(target=raw.watch, name="terminal", daemon=True).start()
+    buffered = io.BufferedWriter(raw)
+    output = io.TextIOWrapper(
+        buffered, sys.stderr.encoding, "backslashreplace", line_buffering=True
+    )
     # Textual draws on the original stderr, which `triagedesk 2>log` would send to the file.
     sys.__stderr__ = output  # type: ignore[misc]
     if sys.stderr.isatty():
