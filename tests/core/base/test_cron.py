@@ -35,3 +35,15 @@ def test_the_next_slot_is_not_in_the_past_in_the_hour_that_autumn_repeats(
 def test_only_a_wrong_expression_has_a_problem():
     assert cron.problem("*/15 * * * *") is None
     assert "five cron fields" in cron.problem("hourly")
+
+
+@pytest.mark.parametrize(("now", "slot"), [("07-01T12", "07-02T08"), ("01-10T12", "01-11T09")])
+def test_dublin_has_its_slots_in_summer_and_in_winter(monkeypatch, central_europe, now, slot):
+    monkeypatch.setenv("TZ", "IST-1GMT0,M10.5.0,M3.5.0/1")
+    time.tzset()
+    assert cron.slot_after("0 9 * * *", clock.moment(f"2027-{now}:00:00Z")) == f"2027-{slot}:00:00Z"
+
+
+def test_a_slot_in_the_hour_that_spring_skips_comes_right_after_it(central_europe):
+    before = clock.moment("2024-03-31T00:10:00Z")
+    assert cron.slot_after("30 2 * * *", before) == "2024-03-31T01:00:00Z"
