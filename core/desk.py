@@ -73,6 +73,16 @@ class Desk(Wiring):
         with closing(desk):
             return [doctor.sqlite(), *desk.doctor.findings(repair, rebuild, progress)]
 
+    @classmethod
+    def back_up(cls, workspace: Workspace, file: Path | str) -> Path:
+        """Writes a backup, even of a workspace whose disk can no longer be written."""
+        from triagedesk.core.upkeep import backup
+
+        if backup.is_read_only(workspace):
+            return backup.of_read_only(workspace, file)
+        with closing(cls.open(workspace.root)) as desk:
+            return desk.backups.write(file)
+
     @property
     def actor(self) -> str:
         return self.store.actor
@@ -136,7 +146,9 @@ class Desk(Wiring):
             from triagedesk.core.upkeep import upgrade
 
             config = None if edited else self.config
-            upgrade.finish(self.store, config, self.index, self.lifecycle, self.interpreter)
+            upgrade.finish(
+                self.store, config, self.index, self.lifecycle, self.interpreter, self.secrets
+            )
 
     def _config_digest(self) -> str:
         path = self.workspace.config_path

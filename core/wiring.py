@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from triagedesk.core.intake.analysis import Analyst, Remote
     from triagedesk.core.intake.inbox.inbox import Inbox
     from triagedesk.core.intake.intake import Intake
+    from triagedesk.core.intake.preview import Previews
     from triagedesk.core.intake.restating import Restater
     from triagedesk.core.intake.upstream import Interpreter
     from triagedesk.core.items.lifecycle import Lifecycle
@@ -69,6 +70,7 @@ if TYPE_CHECKING:
     from triagedesk.core.upkeep.backup import Backups
     from triagedesk.core.upkeep.doctor import Doctor
     from triagedesk.core.upkeep.export import Exports
+    from triagedesk.core.upkeep.leaks import Leaks
     from triagedesk.core.upkeep.purge import Purges
     from triagedesk.core.work.context import WorkContext
     from triagedesk.core.work.plan.graphs import Graphs
@@ -312,6 +314,12 @@ class Wiring(ABC):
         return Restater(self.lifecycle, self.interpreter)
 
     @part()
+    def previews(self) -> Previews:
+        from triagedesk.core.intake.preview import Previews
+
+        return Previews(self.store, self.workspace, self.interpreter)
+
+    @part()
     def intake(self) -> Intake:
         from triagedesk.core.intake.batch import Writer
         from triagedesk.core.intake.intake import Intake
@@ -378,6 +386,12 @@ class Wiring(ABC):
         from triagedesk.core.upkeep.export import Exports
 
         return Exports(self.store, self.lazy.items)
+
+    @part(Rebuildable)
+    def secrets(self) -> Leaks:
+        from triagedesk.core.upkeep.leaks import Leaks
+
+        return Leaks(self.store, self.lazy.index, self.lazy.entities, self.lazy.classifier)
 
     @part()
     def purges(self) -> Purges:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
 
 _COLUMNS = "id, hook, event_id, item_id, error"
@@ -45,12 +46,12 @@ def claim(store: Store, hook: str, seconds: float) -> Delivery | None:
     return Delivery(*rows[0]) if rows else None
 
 
-def expire(store: Store, error: str) -> None:
+def expire(store: Store, error: str, hook: str, seconds: float) -> None:
     sql = """
         update deliveries set status = 'failed', error = ?
-        where status = 'running' and deadline < ?"""
+        where status = 'running' and (deadline < ? or (hook = ? and deadline > ?))"""
     with store.write():
-        store.execute(sql, [error, time.time()])
+        store.execute(sql, [error, time.time(), hook, clock.horizon() + seconds])
 
 
 def fail(store: Store, delivery_id: int, error: str) -> None:

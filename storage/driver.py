@@ -13,6 +13,7 @@ from typing import Any
 from sqlite_utils import Database
 from sqlite_utils.db import Table
 
+from triagedesk.storage import numbers
 from triagedesk.storage.errors import StorageError
 
 sqlite: Any = import_module("pysqlite3" if find_spec("pysqlite3") else "sqlean")
@@ -82,6 +83,7 @@ class Store:
             check_same_thread=False,  # only so that `close` can close them all
         )
         self._connections.append(connection)
+        connection.create_function("compares", 4, numbers.compares, deterministic=True)
         connection.enable_load_extension(True)
         connection.load_extension(_vec_extension())
         connection.enable_load_extension(False)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlite_utils.db import Table
 
+from triagedesk.storage import originals
 from triagedesk.storage.driver import IN, Store, listed
 
 TABLES = (
@@ -59,8 +60,14 @@ def rows(
             found = table.rows_where(theirs, [listed(item_ids)])
         else:
             return
-        for row in found:
+        for row in _unpacked(store) if name == "originals" else found:
             yield {column: _plain(name, column, value) for column, value in row.items()}
+
+
+def _unpacked(store: Store) -> Iterator[dict[str, Any]]:
+    for digest in originals.digests(store):
+        for number, data in enumerate(originals.read(store, digest)):
+            yield {"digest": digest, "part": number, "data": data}
 
 
 def item_ids(store: Store) -> list[int]:

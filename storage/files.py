@@ -1,6 +1,5 @@
 """The files that were offered, and their original bytes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Literal
@@ -78,15 +77,3 @@ def latest_id(store: Store) -> int | None:
 
 def with_status(store: Store, status: FileStatus) -> list[File]:
     return _select(store, "status = ? order by id", status)
-
-
-def put_part(store: Store, digest: str, number: int, data: bytes) -> None:
-    store.execute("insert or ignore into originals values (?, ?, ?)", [digest, number, data])
-
-
-def original(store: Store, digest: str) -> Iterator[bytes]:
-    sql = "select data from originals where digest = ? and part = ?"
-    number = 0
-    while (part := store.value(sql, [digest, number])) is not None:
-        yield part
-        number += 1

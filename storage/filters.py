@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from triagedesk.storage import clock, entities, index
+from triagedesk.storage import clock, entities, index, numbers, secrets
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.items import BY_SOURCE, FLAPPING, MUTED, OPEN, UNREAD
 
@@ -41,6 +41,7 @@ FLAGS = SCOPES | {
     "needs-info": "needs_info",
     "likely-duplicate": "likely_duplicate is not null",
     "regression": "regression",
+    "secret": secrets.FLAG,
     "unassigned": "assignee is null and upstream -> 'assignees' is null",
     "reviewed": "type_by = 'person'",
     "auto": "type_by in ('auto', 'rule', 'agent')",
@@ -126,23 +127,23 @@ def _label(term: Term, value: str) -> Condition:
     return "exists (select 1 from json_each(labels) where value glob ?)", [_pattern(value)]
 
 
-def _field(term: Term, value: str | float) -> Condition:
+def _field(store: Store, term: Term, value: str) -> Condition:
     # The cells of a repeated column are gathered with commas or line ends, and any may match.
-    wanted: object = value
+    wanted: list[object] = [value]
     if term.comparison == "=":
         test = "', ' || replace(cell.value, char(10), ', ') || ', ' glob ?"
-        wanted = f"*, {_pattern(str(value))}, *"
-    elif isinstance(value, str):
-        test = f"cell.value {term.comparison} ?"
+        wanted = [f"*, {_pattern(value)}, *"]
+    elif numbers.readings(value):
+        test = "compares(cell.value, ?, ?, ?)"
+        pointed = numbers.are_pointed(common_field_values(store, term.column))
+        wanted = [term.comparison, value, pointed]
     else:
-        # A cast alone would make 0 of "n/a".
-        is_number = "ltrim(cell.value, '+-.') glob '[0-9]*'"
-        test = f"{is_number} and cast(cell.value as real) {term.comparison} ?"
+        test = f"cell.value {term.comparison} ?"
     sql = f"""exists (
         select 1 from texts, json_each(texts.fields) as cell
         where item_id = items.id and cell.key in (select name from field_names where slug = ?)
             and {test})"""
-    return sql, [term.column, wanted]
+    return sql, [term.column, *wanted]
 
 
 def _upstream(term: Term, value: str) -> Condition:
@@ -161,13 +162,26 @@ _TESTS: dict[str, Callable[..., Condition]] = {
     "upstream": _upstream,
     "column": _column,
     "label": _label,
-    "field": _field,
     "id": _id,
     "like": lambda _, n: ("id = ? or pattern = (select pattern from items where id = ?)", [n, n]),
     "mute": lambda _, n: ("id in (select item_id from muted where mute_id = ?)", [n]),
     "entity": lambda _, name: entities.mentioning(name),
-    "text": lambda _, words: index.matching(words),
 }
+
+
+def _condition(store: Store, term: Term, value: str | float | index.TextFilter) -> Condition:
+    if isinstance(value, index.TextFilter):
+        # A credential is in no index, and whoever has one wants to know where else it was pasted.
+        sql, params = index.matching(value)
+        holders = secrets.holders(store, [value.text])
+        return (
+            (f"({sql}) or items.id {IN}", [*params, listed(holders)]) if holders else (sql, params)
+        )
+    if term.test == "flag":
+        return _flag(store, str(value))
+    if term.test == "field":
+        return _field(store, term, str(value))
+    return _TESTS[term.test](term, value)
 
 
 def _where(store: Store, query: Query, among: Sequence[int] | None) -> Condition:
@@ -180,9 +194,7 @@ def _where(store: Store, query: Query, among: Sequence[int] | None) -> Condition
         params.append(listed(among))
     for term in query.terms:
         conditions = [
-            _flag(store, str(value)) if each.test == "flag" else _TESTS[each.test](each, value)
-            for each in (term, *term.others)
-            for value in each.values
+            _condition(store, each, value) for each in (term, *term.others) for value in each.values
         ]
         either = " or ".join(f"({sql})" for sql, _ in conditions)
         clauses.append(f"({either}) is not true" if term.negated else f"({either})")

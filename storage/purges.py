@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Literal
 
+from triagedesk.storage import originals
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.dump import of_items
 from triagedesk.storage.files import File
@@ -83,6 +84,11 @@ def stored_files(store: Store) -> list[File]:
     return [File(*row) for row in store.rows(sql)]
 
 
+def unread_paths(store: Store) -> list[str]:
+    sql = f"select distinct path from files where digest {IN} order by id"
+    return store.column(sql, [listed(unread_digests(store))])
+
+
 def unread_digests(store: Store) -> list[str]:
     """Stored bytes that were never read to their end."""
     sql = "select digest from originals except select digest from files where status = 'read'"
@@ -133,25 +139,22 @@ def drop_tainted(store: Store, even_unread: bool = False) -> int:
         and (? or digest not in (select digest from files where status = 'reading'))""",
         [even_unread],
     )
-    for digest in digests:
+    if digests:
         store.execute("pragma secure_delete = on")
         try:
-            _drop(store, digest)
+            _drop(store, digests)
         finally:
             store.execute("pragma secure_delete = fast")
     return len(digests)
 
 
-def _drop(store: Store, digest: str) -> None:
+def _drop(store: Store, digests: list[str]) -> None:
     with store.write():
         # Its last record may be the purged one, and an error may quote any.
         store.execute(
-            """update files set last_key = null,
+            f"""update files set last_key = null,
                 error = iif(error is null, null, 'it could not be read, and held a purged item')
-            where digest = ?""",
-            [digest],
+            where digest {IN}""",
+            [listed(digests)],
         )
-    sql = "select part from originals where digest = ? order by part desc"
-    for part in store.column(sql, [digest]):
-        with store.write():
-            store.execute("delete from originals where digest = ? and part = ?", [digest, part])
+        originals.remove(store, digests)

@@ -96,8 +96,8 @@ def alike(store: Store, item_id: int) -> list[int]:
 
 
 def unattended_since(store: Store, moment: float) -> int:
-    sql = "select count(*) from runs where started_at > ? and not attended"
-    return int(store.value(sql, [moment]))
+    sql = "select count(*) from runs where started_at between ? and ? and not attended"
+    return int(store.value(sql, [moment, clock.horizon()]))
 
 
 def waiting(store: Store) -> list[tuple[int, str, str]]:

@@ -109,8 +109,11 @@ def renew(store: Store, worker: str, until: float) -> None:
 
 def started_since(store: Store, moment: float) -> dict[str, tuple[int, float]]:
     """For each role, how many tasks it has started since, and when it started the last."""
-    sql = "select role, count(*), max(started_at) from tasks where started_at > ? group by role"
-    return {role: (count, last) for role, count, last in store.rows(sql, [moment])}
+    sql = """
+        select role, count(*), max(started_at) from tasks where started_at between ? and ?
+        group by role"""
+    rows = store.rows(sql, [moment, clock.horizon()])
+    return {role: (count, last) for role, count, last in rows}
 
 
 def add_output(store: Store, task_id: int, data: bytes) -> None:

@@ -59,6 +59,16 @@ def vacuum(store: Store) -> None:
     store.execute("vacuum")
 
 
+def unused_bytes(store: Store) -> int:
+    return int(store.value("pragma freelist_count") * store.value("pragma page_size"))
+
+
+def shrink(store: Store) -> None:
+    """Gives unused pages back to the file system."""
+    store.execute("vacuum")
+    empty_wal(store, tries=10)
+
+
 def empty_wal(store: Store, tries: int = 500) -> bool:
     """False if a reader would not let go of it. Writers wait during a try, so each is short."""
     patience = store.value("pragma busy_timeout")

@@ -74,8 +74,12 @@ class Hooks:
         store, failures = self._store, []
         if not deliveries.unfinished(store):
             return []
-        deliveries.expire(store, "it was interrupted, and may or may not have had its effect")
-        while delivery := deliveries.claim(store, name, hook.timeout + SLACK_S):
+        cause, hold = (
+            "it was interrupted, and may or may not have had its effect",
+            hook.timeout + SLACK_S,
+        )
+        deliveries.expire(store, cause, name, hold)
+        while delivery := deliveries.claim(store, name, hold):
             try:
                 error = self._call(name, hook, delivery)
             except DeskError as refusal:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,7 @@ def redact_together(parts: Sequence[str]) -> tuple[Sequence[str], list[Credentia
     data = whole.encode(errors="replace")
     if not _may_hold_any(whole, data) or not (spans := list(_spans(data))):
         return parts, []
-    found = list(dict.fromkeys(credential for _, _, credential in spans))
+    found = list(dict.fromkeys(credential for _, _, credential in sorted(spans, key=itemgetter(0))))
     spans = _merged([*spans, *_repeats(data, found[:_MOST_REPEATED])])
     redacted, start, first = [], 0, 0
     for part in parts:

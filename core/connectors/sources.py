@@ -76,13 +76,16 @@ class Sources:
         return self._attempt(name, None, forced=True)
 
     def _status(self, name: str) -> Source:
-        schedule, run = self._config.sources[name].cron, sources.get(self._store, name)
+        settings, run = self._config.sources[name], sources.get(self._store, name)
+        schedule, hold = settings.cron, timedelta(seconds=settings.timeout + _HOLD_BEYOND_TIMEOUT_S)
+        ran_at = None if clock.is_ahead(run.ran_at or "") else run.ran_at
+        held_until = run.held_until or ""
         return Source(
             name,
             schedule,
             run.ran_at,
-            cron.slot_after(schedule, clock.moment(run.ran_at)) if run.ran_at else clock.now(),
-            (run.held_until or "") > clock.now(),
+            cron.slot_after(schedule, clock.moment(ran_at)) if ran_at else clock.now(),
+            held_until > clock.now() and not clock.is_ahead(held_until, hold),
             run.outcome,
             run.error,
             run.failed_at,

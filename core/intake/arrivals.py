@@ -11,12 +11,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Literal
 
+from triagedesk.core.base.credentials import Credential
 from triagedesk.core.base.text import storable
+from triagedesk.core.intake.redaction import redacted
 from triagedesk.core.readers.ids import KEY
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock
@@ -61,6 +63,8 @@ class Arrival:
     file: File | None = None
     repeat: int = 1
     """How many times its file has now held this very record."""
+    credentials: Sequence[Credential] = ()
+    """What the markers in its record and text stand for."""
     whole_file: bool = False
     replaces: str | None = None
     """The key that this record had when its file was last read, cut short or since edited."""
@@ -99,7 +103,9 @@ def keyed(
     repeats: Counter[str] = Counter()
     for position, record in enumerate(records, 1):
         scope = named or record.source
-        text, digest, repeat = _text(record, scope or source), digest_of(record), 1
+        # Its names are made of what it really says, so a changed key is a change.
+        clean, credentials = redacted(record)
+        text, digest, repeat = _text(clean, scope or source), digest_of(record), 1
         title = hash(text.title)
         if record.global_id:
             key = record.global_id
@@ -122,9 +128,8 @@ def keyed(
             siblings.words.setdefault(words_of(text, bool(record.created_at)), key)
         by: Literal["operator", "record"] | None = "record" if scope else None
         near = hints(text, bool(record.created_at))
-        yield Arrival(
-            record, text, key, digest, siblings, near, "operator" if named else by, file, repeat
-        )
+        by = "operator" if named else by
+        yield Arrival(clean, text, key, digest, siblings, near, by, file, repeat, credentials)
 
 
 def hints(text: Text, dated: bool) -> list[str]:

@@ -18,7 +18,17 @@ from triagedesk.core.intake.tally import Tally
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.suggestion import Suggestion
-from triagedesk.storage import clock, files, identities, index, items, messages, purges, texts
+from triagedesk.storage import (
+    clock,
+    files,
+    identities,
+    index,
+    items,
+    messages,
+    purges,
+    secrets,
+    texts,
+)
 from triagedesk.storage.files import File
 from triagedesk.storage.firings import Firing
 from triagedesk.storage.items import Item
@@ -116,6 +126,9 @@ class Batch:
                 (item,) = items.get_many(store, [draft.item.id])
                 storms.record(store, self._changes, item, draft.fired)
                 self._changes.save()
+        for arrival in plan.leaking:
+            found = ((each.marker, each.value) for each in arrival.credentials)
+            tally.secrets += secrets.put(store, plan.item_id(arrival), found)
         self._label_known_items()
         stirred = {each.number for each in plan.changed if each.firings or _wrote(each)}
         self._writer.mutes.cover([each.item.id for each in (*plan.new, *plan.changed)], stirred)

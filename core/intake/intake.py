@@ -2,7 +2,6 @@
 
 import json
 import logging
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -58,7 +57,7 @@ class Intake:
         paths = list(paths)
         alone = len(paths) == 1 and not Path(paths[0]).expanduser().is_dir()
         with self._run(progress, labeller) as run:
-            run.add(_files(paths), options, again=alone and again)
+            run.add(folders.named(paths), options, again=alone and again)
         return run.tally
 
     def add_stream(
@@ -146,18 +145,11 @@ class Intake:
         self, progress: Progress | None = None, labeller: Labeller | None = None
     ) -> Iterator[Import]:
         feed = Feed(self._writer, self._remote, progress)
-        with tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch, closing(feed):
-            yield Import(self._store, self._workspace.inbox, Path(scratch), feed, labeller)
+        with closing(feed):
+            yield Import(self._store, self._workspace.inbox, feed, labeller)
             feed.flush()
         if purges.begun(self._store) and purges.drop_tainted(self._store):
             upkeep.empty_wal(self._store, tries=10)  # a file had a purged record in it
         feed.tally.unknown_statuses = self._unreported()
         if feed.tally.added or feed.tally.updated or index.stale(self._store):
             self._catch_up(progress)
-
-
-def _files(paths: Iterable[Path | str]) -> Iterator[Path]:
-    for each in paths:
-        path = Path(each).expanduser().absolute()
-        path = path.parent.resolve() / path.name
-        yield from folders.files(path.resolve()) if path.is_dir() else [path]

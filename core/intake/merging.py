@@ -44,6 +44,7 @@ class MergePlan:
                 self.updated += changed
                 self.unchanged += not changed
         self.labels = {self._numbers[id(each.text)]: each.label for each in arrivals if each.label}
+        self.leaking = [each for each in arrivals if each.credentials]
         self.new, self.changed = drafts.new, drafts.changed
         earlier = (
             texts.earlier(store, (each.number for each in self.changed)) if self.changed else {}

@@ -6,16 +6,18 @@ after a crash, takes the same path as the first attempt.
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers.records import Columns
-from triagedesk.storage import files
+from triagedesk.core.readers import formats
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.records import Columns, Record
+from triagedesk.storage import originals
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
@@ -45,27 +47,19 @@ class Options:
 
 
 def keep(store: Store, digest: str, stream: BinaryIO) -> None:
-    """Stores the bytes that gave this digest, each part in a transaction of its own."""
+    """Stores the bytes that gave this digest."""
     stream.seek(0)
-    for number, part in enumerate(iter(lambda: stream.read(PART), b"")):
-        with store.write():
-            files.put_part(store, digest, number, part)
+    originals.keep(store, digest, iter(lambda: stream.read(PART), b""))
 
 
-@contextmanager
-def restored(store: Store, file: File, scratch: Path) -> Iterator[Path]:
-    """The stored bytes under their own name and their folder's, which readers go by."""
-    original = Path(file.path)
-    path = scratch / (original.parent.name or "files") / original.name
-    path.parent.mkdir(exist_ok=True)
-    try:
-        with path.open("wb") as copy:
-            copy.writelines(files.original(store, file.digest))
-        if path.stat().st_size != file.size:
+def records(store: Store, file: File) -> Iterator[Record]:
+    """Read from a copy that has no name, so that a kill leaves none behind."""
+    with tempfile.SpooledTemporaryFile(4 * PART) as copy:
+        for block in originals.read(store, file.digest):
+            copy.write(block)
+        if copy.tell() != file.size:
             raise InputError("its stored copy is gone or incomplete; add the file again")
-        yield path
-    finally:
-        path.unlink(missing_ok=True)
+        yield from formats.read(Input(Path(file.path).name, copy, Options.of(file).columns))
 
 
 def grew_from(store: Store, file: File, earlier: File) -> bool:
@@ -73,7 +67,7 @@ def grew_from(store: Store, file: File, earlier: File) -> bool:
     if not 0 < earlier.size < file.size:
         return False
     digest, left = hashlib.sha256(), earlier.size
-    for part in files.original(store, file.digest):
+    for part in originals.read(store, file.digest):
         digest.update(part[:left])
         if (left := left - len(part)) <= 0:
             break

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import DeskError, InputError, StorageError
 from triagedesk.core.base.text import storable
 from triagedesk.core.intake import comparing, originals
@@ -23,9 +24,9 @@ from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.sources import source_of
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.readers import limits
-from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, files, identities, items, texts
+from triagedesk.storage import originals as stored
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
@@ -34,10 +35,10 @@ Labeller = Callable[[Record], tuple[str, str | None] | None]
 
 class Import:
     def __init__(
-        self, store: Store, inbox: Path, scratch: Path, feed: Feed, labeller: Labeller | None = None
+        self, store: Store, inbox: Path, feed: Feed, labeller: Labeller | None = None
     ) -> None:
         self._store, self._inbox = store, inbox
-        self._scratch, self._feed, self._labeller = scratch, feed, labeller
+        self._feed, self._labeller = feed, labeller
         self._again = self._has_read = False
 
     @property
@@ -78,10 +79,9 @@ class Import:
         """Reads a stored file. If it fails part of the way, the records so far are kept."""
         file.status, file.error, file.records = "read", None, 0
         try:
-            with originals.restored(self._store, file, self._scratch) as path:
-                for arrival in self._arrivals_in(file, path):
-                    file.records, file.last_key = file.records + 1, arrival.key
-                    self._feed.queue(arrival)
+            for arrival in self._arrivals_in(file):
+                file.records, file.last_key = file.records + 1, arrival.key
+                self._feed.queue(arrival)
         except _Unreadable as unreadable:
             self._fail(file, unreadable.error)
         except InputError as error:
@@ -95,18 +95,18 @@ class Import:
     def _add_small(self, small: list[tuple[File, bytes]]) -> None:
         for file, data in small:
             file.digest, file.size = hashlib.sha256(data).hexdigest(), len(data)
-        fresh = [(file, data) for file, data in small if self._is_new(file)]
+        fresh = [(file, stored.packed(data)) for file, data in small if self._is_new(file)]
         small.clear()
         if fresh:
             with self._store.write():
-                for file, data in fresh:
-                    files.put_part(self._store, file.digest, 0, data)
+                for file, chunk in fresh:
+                    stored.put(self._store, file.digest, 0, [chunk])
                     self._register(file)
         for file, _ in fresh:
             self.read(file)
 
     def _add_stream(self, file: File, start: bytes, rest: BinaryIO) -> None:
-        with tempfile.TemporaryFile(dir=self._scratch) as copy:
+        with tempfile.TemporaryFile() as copy:
             digest = hashlib.sha256()
             for part in chain([start], iter(lambda: rest.read(originals.PART), b"")):
                 file.size += copy.write(part)
@@ -146,7 +146,7 @@ class Import:
         if not (self._again or file.path.startswith("/")):
             return False  # a poll, which says the same for as long as nothing changes
         if key.startswith("alert:"):
-            return _written(file) > clock.moment(copy.at).timestamp()
+            return _written(file) > clock.moment(copy.at).timestamp() or clock.is_ahead(copy.at)
         names = identities.lookup(self._store, [key]).get(key, []) if copy.records == 1 else []
         held = items.get_many(self._store, (each.item_id for each in names[:1]))
         return any(i.kind in NOTES and i.closed and _written(file) > i.entered_at for i in held)
@@ -159,9 +159,9 @@ class Import:
         else:
             files.insert(self._store, file)
 
-    def _arrivals_in(self, file: File, path: Path) -> Iterator[Arrival]:
+    def _arrivals_in(self, file: File) -> Iterator[Arrival]:
         options = Options.of(file)
-        records = _guarded(lambda: read_file(path, options.columns))
+        records = _guarded(lambda: originals.records(self._store, file))
         head: list[Record] = []
         failure: list[_Unreadable] = []
         try:
@@ -210,7 +210,7 @@ class Import:
         """Records a file whose bytes could not be stored, unless the fault is the disk's."""
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise StorageError(
-                f"{self._scratch.parent}: {error.strerror}; free some space and run this again"
+                f"{tempfile.gettempdir()}: {error.strerror}; free some space and run this again"
             ) from error
         self._fail(file, error)
         if not isinstance(error, FileNotFoundError):
@@ -225,7 +225,7 @@ class Import:
             cause = str(error).removeprefix(f"{Path(file.path).name}: ")
         else:
             cause = f"it could not be read ({type(error).__name__}: {error})"
-        file.status, file.error = "failed", storable(cause)
+        file.status, file.error = "failed", redact(storable(cause))
         self.tally.failures.append(Failure(file.path, file.error))
 
 
@@ -269,5 +269,7 @@ def _guarded(read: Callable[[], Iterable[Record]]) -> Iterator[Record]:
     """Whatever a format's library raises fails its file, and nothing else does."""
     try:
         yield from read()
+    except (StorageError, OSError):  # in making the copy that is read, so the fault is the disk's
+        raise
     except Exception as error:
         raise _Unreadable(error) from error

@@ -34,6 +34,8 @@ class Tally:
     """Seen for the first time, and counted as open."""
     truncated: int = 0
     """Alerts that their sender says it left out."""
+    secrets: int = 0
+    """Records that brought a new credential, which was redacted."""
 
     @property
     def failed(self) -> int:
@@ -49,6 +51,7 @@ class Tally:
             (self.closed_upstream, f"{self.closed_upstream:,} closed upstream"),
             (self.messages, counted(self.messages, "new message")),
             (self.truncated, f"truncated: the sender left out at least {self.truncated:,}"),
+            (self.secrets, f"{self.secrets:,} with credentials (is:secret)"),
         )
         return (
             f"{self.added:,} added, {self.updated:,} updated, "

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from triagedesk.storage import decisions, events, files, items, messages, texts
+from triagedesk.storage import decisions, events, files, items, messages, secrets, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
 from triagedesk.storage.items import Item
@@ -35,6 +35,8 @@ class Detail:
     revisions: list[Revision]
     notes: list[Note]
     history: list[Event]
+    secrets: list[str]
+    """The markers that stand for credentials in its text. `Items.reveal` gives their values."""
 
     def to_json(self) -> dict[str, Any]:
         return self.item.to_json() | {
@@ -47,6 +49,7 @@ class Detail:
             "duplicates": [each.id for each in self.duplicates],
             "revisions": [asdict(each) for each in self.revisions],
             "notes": [asdict(each) for each in self.notes],
+            "secrets": self.secrets,
             "history": [each.to_json() for each in self.history],
         }
 
@@ -72,6 +75,7 @@ def gather(store: Store, item: Item) -> Detail:
             Note(each.reason or "", each.actor, each.at) for each in decisions.notes(store, item.id)
         ],
         history=events.of_item(store, item.id),
+        secrets=list(dict.fromkeys(each.marker for each in secrets.of_items(store, ids))),
     )
 
 

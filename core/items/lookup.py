@@ -12,7 +12,7 @@ from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import one_line
 from triagedesk.core.items import completion, groups, parser
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import filters, items, messages, texts
+from triagedesk.storage import events, filters, items, messages, secrets, texts
 from triagedesk.storage import groups as stored_groups
 from triagedesk.storage.driver import Store
 from triagedesk.storage.filters import Query
@@ -129,6 +129,15 @@ class Items:
             choices = "".join(f"\n  {_choice(i, refs.count(i.ref) > 1)}" for i in found[:10])
             raise UsageError(f'"{word}" names several items; write one of these:{choices}')
         return found[0]
+
+    def reveal(self, name: Name) -> Sequence[secrets.Secret]:
+        """The credentials that its markers stand for. Its history says who has looked."""
+        item = self.get(name)
+        merged = items.merged_into(self._store, item.id)
+        if found := secrets.of_items(self._store, [item.id, *(each.id for each in merged)]):
+            with self._store.write():
+                events.append(self._store, [("revealed", item.id, {})])
+        return found
 
     def with_ref(self, word: str) -> Sequence[Item]:
         """`12`, `OPS-7`, `shop#12`, `example/shop#12` or `acme#OPS-7`."""

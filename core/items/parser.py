@@ -125,7 +125,7 @@ def _priority(comparison: Comparison, values: list[str]) -> Term:
     levels = tuple(PRIORITIES.index(v) for v in PRIORITIES if v in map(str.lower, values))
     words = tuple(value for value in values if value.lower() not in PRIORITIES)
     if words and comparison != "=":
-        return Term("field", (_number(words[0]) or words[0],), "priority", comparison)
+        return Term("field", words[:1], "priority", comparison)
     others = Term("upstream", words, "priority"), Term("field", words, "priority")
     return Term("column", levels, "priority", _FLIPPED[comparison], others=others)
 
@@ -178,8 +178,7 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
         raise UsageError(f"{name}: no such field; {hint}, or put it in quotes to find it as text")
     if comparison == "=":
         return Term("field", tuple(values), slug)
-    number = _number(first)
-    return Term("field", (first if number is None else number,), slug, comparison)
+    return Term("field", (first,), slug, comparison)
 
 
 def _numbered(name: str, values: list[str], field_slugs: Collection[str]) -> Term:

@@ -30,7 +30,10 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U00
 _RUNS = re.compile(f"[{_UNSPACED}]+|[^ {_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HUMPS = re.compile(r"[A-Z][A-Z0-9]*(?![a-z])|[A-Z]?[a-z][a-z0-9]*")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# With the vowel marks of Hebrew and Arabic, and the stroke that stretches an Arabic word.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
+# Unicode does not take these apart into a letter and a mark.
+_LETTERS = str.maketrans(dict(zip("łıđøħٱىةæœ", [*"lidohايه", "ae", "oe"], strict=True)))
 _LANGUAGES = re.compile(r"\b([cf])(\+\+|#)", re.IGNORECASE)
 
 
@@ -88,7 +91,7 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
-    return unicodedata.normalize("NFC", bare)
+    return unicodedata.normalize("NFC", bare.translate(_LETTERS))
 
 
 def humps(word: str) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.memory import corpus, passages
@@ -70,7 +71,7 @@ class Knowledge:
             wanted = [
                 passage
                 for record in _read(path)
-                for passage in passages.split(record.title, _everything_in(record))
+                for passage in passages.split(redact(record.title), _everything_in(record))
             ]
         except (InputError, OSError) as problem:
             wanted, error = [], storable(str(problem))
@@ -104,4 +105,4 @@ def _read(path: Path) -> list[Record]:
 def _everything_in(record: Record) -> str:
     fields = "\n".join(f"{name}: {value}" for name, value in record.fields.items())
     attached = (attachment.text for attachment in record.attachments)
-    return "\n\n".join(filter(None, (record.body, fields, record.quoted, *attached)))
+    return redact("\n\n".join(filter(None, (record.body, fields, record.quoted, *attached))))

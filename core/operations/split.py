@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import counted
 from triagedesk.core.intake.threads import THREAD
 from triagedesk.core.readers.records import Record
-from triagedesk.storage import clock, events, identities, index, messages, texts
+from triagedesk.storage import clock, events, identities, index, messages, secrets, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
@@ -67,6 +67,9 @@ class Splitter:
             names = [each for each in identities.of_items(store, homes) if each.key in keys]
             identities.remove(store, names)
             identities.put(store, (each._replace(item_id=new) for each in names))
+            said = "\n".join(f"{each.body} {each.quoted} {each.attached}" for each in moved)
+            theirs = secrets.of_items(store, homes)
+            secrets.put(store, new, (astuple(each) for each in theirs if each.marker in said))
             index.mark_stale(store, [*homes, new])
             events.append(store, [("split off", item.id, {"what": f"#{new}"})])
             self._decisions.split(new, item.id)

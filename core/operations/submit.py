@@ -149,11 +149,14 @@ class Requests:
                 continue
             slot = cron.latest_slot(graph.cron, now)
             last = runs.slot(store, name)
+            if last and last > clock.stamp(now) and clock.is_ahead(last):
+                last = None  # a wrong clock wrote it, so slots count afresh
             if last and last >= slot:
                 continue
             if last:
                 made = self._intake.take([record(graph.request, f"{name}@{slot}")], f"cron:{name}")
-                self._decisions.by("auto").accept(made, reason=f"the cron slot of {name}")
+                if self._context.items.get(made[0]).in_triage:  # else a wrong clock has fired it
+                    self._decisions.by("auto").accept(made, reason=f"the cron slot of {name}")
             with store.write():
                 runs.set_slot(store, name, slot if last else clock.stamp(now))
 

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -32,6 +32,14 @@ def signature(status: os.stat_result) -> str:
 def files(folder: Path) -> Iterator[Path]:
     """The files to read at any depth: no temporaries, sidecars or links that lead outside."""
     return map(Path, entries(folder))
+
+
+def named(paths: Iterable[Path | str]) -> Iterator[Path]:
+    """The files that an operator means by these files and folders."""
+    for each in paths:
+        path = Path(each).expanduser().absolute()
+        path = path.parent.resolve() / path.name
+        yield from files(path.resolve()) if path.is_dir() else [path]
 
 
 def entries(folder: Path) -> Iterator[os.DirEntry[str]]:

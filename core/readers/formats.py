@@ -51,7 +51,13 @@ _BY_OPENING = {
     "xml_values": rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|!--\s*RSS|bugzilla|unload)",
     "markdown": rb"---\r?\n|# ",
 }
-_SHOWN = {"json_values": "JSON", "json_lines": "JSON Lines", "xml_values": "XML", "plain": "text"}
+_SHOWN = {
+    "json_values": "JSON",
+    "json_lines": "JSON Lines",
+    "xml_values": "XML",
+    "delimited": "CSV",
+    "plain": "text",
+}
 _TITLE_LENGTH = 200
 
 

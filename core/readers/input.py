@@ -38,6 +38,11 @@ class Input:
             raise mixture
         return found
 
+    @property
+    def decoded_as(self) -> str | None:
+        """Its encoding, if it has been read as text."""
+        return vars(self).get("encoding")
+
     def rewound(self) -> IO[bytes]:
         self.stream.seek(0)
         return self.stream

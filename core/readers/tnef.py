@@ -24,13 +24,13 @@ Properties = dict[int, bytes | str]
 
 
 @dataclass
-class Packed:
+class Winmail:
     text: str = ""
     files: list[tuple[str, str, bytes]] = field(default_factory=list)
     """Each one's name, media type and bytes."""
 
 
-def unpack(data: bytes) -> Packed:
+def unpack(data: bytes) -> Winmail:
     message: Properties = {}
     files: list[Properties] = []
     charset = "cp1252"
@@ -48,7 +48,7 @@ def unpack(data: bytes) -> Packed:
             files[-1] |= _properties(_Cursor(value))
         elif files and name in (_FILE_TITLE, _FILE_DATA):
             files[-1][_DISPLAY_NAME if name == _FILE_TITLE else _DATA] = value
-    packed = Packed(_body(message, charset))
+    packed = Winmail(_body(message, charset))
     for file in files:
         title = _text(file, _LONG_NAME, charset) or _text(file, _DISPLAY_NAME, charset)
         media_type = _text(file, _MEDIA_TYPE, charset) or "application/octet-stream"

@@ -2,6 +2,7 @@
 
 import fcntl
 import logging
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -12,6 +13,7 @@ from triagedesk.core.base import atomic_file
 from triagedesk.core.base.errors import InputError, Refused, StorageError, UsageError
 from triagedesk.core.config import creation
 from triagedesk.core.readers import folders, limits
+from triagedesk.core.upkeep import leftovers
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
 from triagedesk.storage import clock, restores, upkeep
@@ -36,13 +38,14 @@ class Backups:
 
     def write(self, file: Path | str) -> Path:
         """Holds up nobody. An earlier backup at that path is replaced once the new one checks."""
-        path = access.destination(self._workspace, file)
-        if path.exists() and path.stat().st_size and not _is_backup(path):
-            raise UsageError(f"{file} exists and is not a backup; remove it, or name another file")
+        path = _destination(self._workspace, file)
         with atomic_file.replacing(path) as draft:
-            if damage := upkeep.copy(self._store, draft, self._carried()):
-                raise Refused(f"no backup was written: {damage[0]}; run `triagedesk doctor`")
+            self.copy(draft)
         return path
+
+    def copy(self, draft: Path) -> None:
+        if damage := upkeep.copy(self._store, draft, self._carried()):
+            raise Refused(f"no backup was written: {damage[0]}; run `triagedesk doctor`")
 
     def _carried(self) -> Iterator[tuple[str, bytes]]:
         workspace = self._workspace
@@ -56,6 +59,39 @@ class Backups:
                 yield name.encode().decode(), path.read_bytes()
             except (OSError, InputError, UnicodeError) as error:
                 log.warning("%s is left out of the backup: %s", path, error)
+
+
+def is_read_only(workspace: Workspace) -> bool:
+    database = workspace.database.resolve()
+    is_writable = all(os.access(each, os.W_OK) for each in (database, database.parent))
+    return os.access(database, os.R_OK) and not is_writable
+
+
+def of_read_only(workspace: Workspace, file: Path | str) -> Path:
+    """SQLite must write to read a log, so the database and its log are opened as copies."""
+    path = _destination(workspace, file)
+    with atomic_file.replacing(path) as draft:
+        before = _signatures(workspace)
+        for each in before:
+            shutil.copyfile(each, draft.with_name(each.name))
+        if _signatures(workspace) != before:
+            raise Refused(f"{workspace.database} is being written by another user; ask them for it")
+        with closing(Store(draft.with_name(next(iter(before)).name))) as store:
+            Backups(store, workspace).copy(draft)
+    return path
+
+
+def _signatures(workspace: Workspace) -> dict[Path, str]:
+    both = access.database_files(workspace)[:2]
+    return {each: folders.signature(each.stat()) for each in both if each.exists()}
+
+
+def _destination(workspace: Workspace, file: Path | str) -> Path:
+    path = access.destination(workspace, file)
+    if path.exists() and path.stat().st_size and not _is_backup(path):
+        raise UsageError(f"{file} exists and is not a backup; remove it, or name another file")
+    leftovers.note_backup(workspace, path)
+    return path
 
 
 def restore(

@@ -4,20 +4,21 @@ A record that arrives again unchanged leaves no link to the file that repeated i
 that could have done so are read again.
 """
 
-import tempfile
+import html
+import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake import arrivals, bars, originals
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.originals import Options
-from triagedesk.core.readers.formats import read_file
 from triagedesk.storage import events, files, identities, messages, purges, texts
+from triagedesk.storage import originals as stored_bytes
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 from triagedesk.storage.items import Item
@@ -53,42 +54,64 @@ def search(store: Store, progress: Progress | None) -> list[Path]:
     """Taints every stored file that holds a barred record, and bars each version that it finds."""
     stored, found = purges.stored_files(store), []
     tainted = purges.tainted(store)
-    with tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch:
-        for done, file in enumerate(stored, 1):
-            suspect = file.digest in tainted or _may_hold(store, file)
-            held, quotes = {}, False
-            for each in _arrivals(store, file, Path(scratch)) if suspect else ():
-                if item_id := purges.barring(store, bars.against(each)):
-                    held[each.key, each.digest] = item_id
-                said = (bars.of_message(each.text, one) for one in each.record.messages or ())
-                quotes = quotes or any(purges.barring(store, marks) for marks in said)
-            if held or quotes or file.digest in tainted:
-                found.append(Path(file.path))
-                with store.write():
-                    purges.taint(store, [file.digest])
-                    for (_, digest), item_id in held.items():
-                        purges.bar(store, item_id, [("record", digest)])
-                    if file.status == "read" and file.records <= max(len(held), 1):
-                        purges.unname(store, file.digest)
-            if progress:
-                progress(done, len(stored))
+    for done, file in enumerate(stored, 1):
+        suspect = file.digest in tainted or _may_hold(store, file)
+        held, quotes = {}, False
+        for each in _arrivals(store, file) if suspect else ():
+            if item_id := purges.barring(store, bars.against(each)):
+                held[each.key, each.digest] = item_id
+            said = (bars.of_message(each.text, one) for one in each.record.messages or ())
+            quotes = quotes or any(purges.barring(store, marks) for marks in said)
+        if held or quotes or file.digest in tainted:
+            found.append(Path(file.path))
+            with store.write():
+                purges.taint(store, [file.digest])
+                for (_, digest), item_id in held.items():
+                    purges.bar(store, item_id, [("record", digest)])
+                if file.status == "read" and file.records <= max(len(held), 1):
+                    purges.unname(store, file.digest)
+        if progress:
+            progress(done, len(stored))
     return found
 
 
-def unread(store: Store, doomed: Iterable[Text]) -> list[str]:
-    """The digests of files that could not be read to their end, and have a line of these texts."""
-    lines = [line for text in doomed for line in _telling_lines(text)]
+def signs(doomed: Iterable[Text], credentials: Iterable[str]) -> set[bytes]:
+    """Their credentials and lines, in each way that an unreadable file may spell them."""
+    lines = [*credentials, *(line for text in doomed for line in _telling_lines(text))]
+    spelt = {each for line in lines for each in (line, *_escaped(line))}
+    encodings = ("utf-8", "utf-16-le", "cp1252")
+    return {each.encode(encoding, "replace") for each in spelt for encoding in encodings}
+
+
+def _escaped(line: str) -> tuple[str, ...]:
+    in_json = (json.dumps(line, ensure_ascii=plain)[1:-1] for plain in (True, False))
+    return *in_json, line.replace('"', '""'), html.escape(line, quote=False)
+
+
+def _telling_lines(text: Text) -> list[str]:
+    pieces = re.split(r"\n|\[redacted [^]]*\]", f"{text.title}\n{text.body}\n{text.replies}")
+    return [line for line in map(str.strip, pieces) if len(line) >= _TELLING][:_MOST_LINES]
+
+
+def unread(store: Store, wanted: set[bytes]) -> list[str]:
+    """The digests of files that could not be read to their end, and have one of these signs.
+
+    What a killed `add` had stored of a file before it could list it is among them, whatever it has.
+    """
     found = []
-    for digest in purges.unread_digests(store) if lines else ():
-        data = b"".join(files.original(store, digest))
-        if any(line in data for line in lines):
+    for digest in purges.unread_digests(store) if wanted else ():
+        data = b"".join(stored_bytes.read(store, digest))
+        if not files.copies(store, digest) or any(sign in data for sign in wanted):
             found.append(digest)
     return found
 
 
-def _telling_lines(text: Text) -> list[bytes]:
-    lines = [line.strip() for line in f"{text.title}\n{text.body}\n{text.replies}".splitlines()]
-    return [line.encode() for line in lines if len(line) >= _TELLING][:_MOST_LINES]
+def among(paths: Iterable[Path], wanted: set[bytes]) -> Iterator[Path]:
+    for path in paths:
+        with suppress(OSError):
+            data = path.read_bytes()
+            if any(sign in data for sign in wanted):
+                yield path
 
 
 def _alone(file: File) -> bool:
@@ -104,9 +127,7 @@ def _may_hold(store: Store, file: File) -> bool:
     return not names or events.has(store, names[0].item_id, "split off")
 
 
-def _arrivals(store: Store, file: File, scratch: Path) -> Iterator[Arrival]:
-    options = Options.of(file)
-    with suppress(InputError), originals.restored(store, file, scratch) as path:
-        records = read_file(path, options.columns)
-        with suppress(Exception):  # intake has already told of what this file's reader raises
-            yield from arrivals.keyed(records, file.source or "", options.source, file)
+def _arrivals(store: Store, file: File) -> Iterator[Arrival]:
+    with suppress(Exception):  # intake has already told of what this file's reader raises
+        records = originals.records(store, file)
+        yield from arrivals.keyed(records, file.source or "", Options.of(file).source, file)

@@ -16,7 +16,7 @@ from triagedesk.core.external import confinement
 from triagedesk.core.intake.intake import Intake
 from triagedesk.core.memory.embedding import Embedder
 from triagedesk.core.memory.index import Index
-from triagedesk.core.upkeep import permissions
+from triagedesk.core.upkeep import leftovers, permissions
 from triagedesk.core.upkeep.audit import Audit
 from triagedesk.core.upkeep.purge import Purges
 from triagedesk.core.workspace import access
@@ -28,6 +28,7 @@ Status = Literal["ok", "warning", "problem", "repaired"]
 
 SAFE_SQLITE = (3, 51, 3)
 """Earlier versions can corrupt a WAL database that several processes write."""
+_WORTH_SHRINKING = 5_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ def sqlite() -> Finding:
     if upkeep.SQLITE_VERSION >= SAFE_SQLITE:
         return Finding("sqlite", "ok", f"SQLite {version}")
     risk = f"before {safe} it has a rare fault when several processes write"
-    return Finding("sqlite", "warning", f"SQLite {version}: {risk}; upgrade pysqlite3 or sqlean.py")
+    return Finding("sqlite", "warning", f"SQLite {version}: {risk}; install triagedesk afresh")
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Doctor:
             "disk": self._disk,
             "record": self._record,
             "purges": self._purges,
+            "leftovers": self._leftovers,
             "intake": self._intake,
             **{name: partial(self._derived, part) for name, part in self.derived().items()},
             "model": self._model,
@@ -113,9 +115,16 @@ class Doctor:
         return finding
 
     def _disk(self, name: str) -> Finding:
-        database = self.workspace.database
+        database, unused = self.workspace.database, upkeep.unused_bytes(self.store)
+        is_loose = unused > max(_WORTH_SHRINKING, database.stat().st_size // 4)
+        if is_loose and self.repair:
+            upkeep.shrink(self.store)
         size, free = database.stat().st_size, disk_usage(database).free
         summary = f"the database takes {size / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free"
+        if is_loose:
+            advice = "were given back" if self.repair else "of it are unused; --repair frees them"
+            status: Status = "repaired" if self.repair else "warning"
+            return Finding(name, status, f"{summary}; {unused / 1e6:,.0f} MB {advice}")
         if free < 2 * size:
             return Finding(name, "warning", f"{summary}; a purge needs twice its size")
         return Finding(name, "ok", summary)
@@ -130,6 +139,13 @@ class Doctor:
             return ["a purge has not been finished"] if purges.unfinished(self.store) else []
 
         return self._mending(name, "none is unfinished", check, self.purges.finish)
+
+    def _leftovers(self, name: str) -> Finding:
+        def check() -> list[str]:
+            drafts = leftovers.drafts(self.workspace)
+            return [f"{path} is a copy that a killed backup or restore left" for path in drafts]
+
+        return self._mending(name, "none", check, partial(leftovers.sweep, self.workspace))
 
     def _intake(self, name: str) -> Finding:
         if self.repair:

@@ -1,23 +1,19 @@
 """Format 10 kept a ticket's comments and its state only as fields. This brings them out."""
 
 import logging
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 
 from triagedesk.core.base.progress import batches
 from triagedesk.core.decisions.kinds import TRIAGING
 from triagedesk.core.intake import arrivals, news, originals, threads
-from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.readers import comments, ids
 from triagedesk.core.readers.dates import Dates
-from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, decisions, files, identities, index, items, messages, texts
 from triagedesk.storage.driver import Store
@@ -62,12 +58,8 @@ def _read_again(store: Store, file_id: int | None) -> Said:
     """The stored file still tells one comment from the next, and who wrote it when."""
     said: dict[tuple[str | None, str], list[Sequence[Message]]] = {}
     if file := files.get(store, file_id):
-        with (
-            tempfile.TemporaryDirectory(prefix="triagedesk-") as scratch,
-            suppress(Exception),  # its bytes may be gone with a purge, or have a fault part way
-            originals.restored(store, file, Path(scratch)) as path,
-        ):
-            for each in arrivals.keyed(read_file(path, Options.of(file).columns), "", None, None):
+        with suppress(Exception):  # its bytes may be gone with a purge, or have a fault part way
+            for each in arrivals.keyed(originals.records(store, file), "", None, None):
                 if each.record.messages:
                     named = each.text.external_id, each.text.title
                     said.setdefault(named, []).append(each.record.messages)

@@ -14,10 +14,11 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import storable
 from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.items.lookup import Items, Name
-from triagedesk.core.upkeep import backup, copies
+from triagedesk.core.upkeep import backup, copies, leftovers
+from triagedesk.core.upkeep.quotations import Quotations
 from triagedesk.core.work.run import folders
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import items, purges, runs, texts, upkeep
+from triagedesk.storage import items, purges, runs, secrets, texts, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.purges import GATE
 
@@ -36,6 +37,14 @@ class Purged:
     """Items that were merged into these."""
     repeats: list[int] = field(default_factory=list)
     """Requests in the same words, which recall has tied to these."""
+    same_secret: list[int] = field(default_factory=list)
+    """Items that had one of the same credentials, and whose stored files still do."""
+    quoted_by: list[int] = field(default_factory=list)
+    """Items whose tasks had copied words from these, which are now starred out."""
+    alike_work: list[int] = field(default_factory=list)
+    """Items whose tasks left a passage that these have too, and that was left as it is."""
+    unread: list[str] = field(default_factory=list)
+    """Stored files that could not be read, and in whose bytes nothing of these was recognised."""
 
 
 @dataclass
@@ -59,11 +68,22 @@ class Purges:
         ids = list(dict.fromkeys(self._items.get(name).id for name in names))
         standing = [item.id for item in items.get_many(store, ids) if item.gate != GATE]
         purged = self._outside(ids)
-        unread = copies.unread(store, texts.get_many(store, standing).values())
+        doomed = texts.get_many(store, standing)
+        values = [each.value for each in secrets.of_items(store, standing) if each.value]
+        signs = copies.signs(doomed.values(), values)
+        unread, quotations = copies.unread(store, signs), Quotations(store, doomed, values)
+        quotations.find()
+        quotations.erase_copies(self._workspace.root)
+        purged.files += copies.among(leftovers.scratch_files(), signs)
+        purged.same_secret = sorted(set(secrets.holders(store, values)).difference(ids))
+        purged.quoted_by = quotations.items
+        purged.alike_work = sorted(quotations.alike)
         parts = self._forgetting()
         with self._lifecycle.changing() as changes:
             purges.begin(store)
             purges.taint(store, unread)
+            secrets.blank(store, values)
+            quotations.erase()
             for item in items.get_many(store, ids):
                 if item.gate != GATE:
                     purged.files += copies.bar(store, item)
@@ -73,6 +93,8 @@ class Purges:
                         part.forget(item.id)
                     purges.erase(store, item.id)
         found, purged.originals = self._scrub(progress)
+        purged.unread = purges.unread_paths(store)
+        found += leftovers.drafts(self._workspace)
         purged.files = sorted({path for path in (*purged.files, *found) if _on_disk(path)})
         if allow_edits:
             with store.write():
@@ -90,7 +112,10 @@ class Purges:
         merged = {each.id for item_id in ids for each in items.merged_into(store, item_id)}
         return Purged(
             ids,
-            files=list(self._workspace.root.glob(backup.SET_ASIDE)),
+            files=[
+                *self._workspace.root.glob(backup.SET_ASIDE),
+                *leftovers.backups(self._workspace),
+            ],
             branches=[
                 run.branch for each in ids for run in runs.of_item(store, each) if run.branch
             ],
@@ -105,6 +130,7 @@ class Purges:
         found = copies.search(store, progress)
         dropped = purges.drop_tainted(store, even_unread=True)
         folders.sweep(store, self._workspace.root)
+        leftovers.sweep(self._workspace)
         upkeep.vacuum(store)
         if not upkeep.empty_wal(store):
             raise Refused(

@@ -11,7 +11,7 @@ import pytest
 
 from triagedesk import Desk
 from triagedesk.core.upkeep import backup
-from triagedesk.storage import files
+from triagedesk.storage import files, originals
 from triagedesk.storage.driver import FORMAT
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*.sqlite"))
@@ -82,6 +82,6 @@ def test_format_10_gives_up_its_comments_and_closed_tickets_but_no_decision(tmp_
             assert "Safari" not in str(detail.text.fields)
         assert len(old.items.ids("safari")) == 2
         for file in files.with_status(old.store, "read"):
-            again = b"".join(files.original(old.store, file.digest)) + b"\n"
+            again = b"".join(originals.read(old.store, file.digest)) + b"\n"
             tally = old.intake.add_stream(io.BytesIO(again), file.path)
             assert (tally.added, tally.updated, tally.messages) == (0, 0, 0)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.filesize import decimal
 from textual.content import Content
 
-from triagedesk.core.base.text import one_line
+from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.items.detail import describe
 from triagedesk.core.operations.page import ItemPage
 from triagedesk.storage import clock
@@ -101,8 +101,12 @@ class PageLayout:
             (one_line(item.title[:_LONGEST_VALUE]), "bold"),
             lambda width: cell(" · ".join(each[:40] for each in origin if each), width, "$muted"),
             *(on_call.group(self.fold, self.key_for("main.fold")) if self.fold else []),
-            *((f"◆ {notice}", "bold $warning") for notice in self.notices),
+            *((f"◆ {notice}", "bold $warning") for notice in (*self.notices, *self._leak())),
         ]
+
+    def _leak(self) -> list[str]:
+        held = self.page.detail.secrets
+        return [f"{counted(len(held), 'credential')} redacted; revoke what is real"] if held else []
 
     def _verdict(self) -> Block:
         item = self.page.item

@@ -1,11 +1,13 @@
 """Looking at the current item, and taking parts of it elsewhere."""
 
+from collections.abc import Sequence
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted, one_line
+from triagedesk.storage.secrets import Secret
 from triagedesk.storage.texts import AttachmentInfo
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
@@ -83,6 +85,16 @@ class Reading(Group):
         detail = self.desk.items.detail(self.item.id)
         said = (f"--- {each.heading} ---\n{each.body}" for each in detail.messages)
         self.screen.app.copy("\n\n".join([self.item.title, detail.body, *said]))
+
+    @action("Reveal credentials", unless=Group.no_item)
+    def action_reveal(self) -> None:
+        """Show the credentials that were redacted from this item."""
+        item_id = self.item.id
+
+        def told(found: Sequence[Secret]) -> str:
+            return "; ".join(map(str, found)) or f"No credential was found in #{item_id}."
+
+        self.screen.write(lambda: self.desk.items.reveal(item_id), told)
 
     @action("Save attachment", "w", unless=Group.no_item)
     def action_save_attachment(self) -> None:

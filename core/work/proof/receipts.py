@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from triagedesk.core.items.lifecycle import REROUTED, ROUTE
-from triagedesk.storage import events, evidence, items, receipts, runs, tasks, texts
+from triagedesk.storage import events, evidence, items, receipts, rewording, runs, tasks, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.items import Item
@@ -163,6 +163,8 @@ def _citation_problems(store: Store, receipt: Receipt) -> Iterator[str]:
         elif each.record is None:
             if not events.has(store, cited["item_id"], "purge"):
                 yield f"{name} was erased with no purge"
+        elif each.hash == cited["hash"] and events.has(store, cited["item_id"], rewording.STARRED):
+            continue
         elif digest(each.record.encode()) != cited["hash"] or each.hash != cited["hash"]:
             yield f"{name} was altered"
         else:

@@ -5,6 +5,7 @@ import secrets
 import socket
 import time
 
+from triagedesk.storage import clock
 from triagedesk.storage.tasks import Task
 
 LEASE_S = 30
@@ -21,7 +22,7 @@ def process_of(worker: str) -> str:
 
 def abandoned(task: Task) -> bool:
     """Its lease has run out, or its process is known to be gone, which spares the wait."""
-    if (task.lease_until or 0) < time.time():
+    if not time.time() <= (task.lease_until or 0) <= clock.horizon() + LEASE_S:
         return True
     if not (task.worker or "").startswith(f"{_place()} "):
         return False

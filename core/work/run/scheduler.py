@@ -16,7 +16,7 @@ from triagedesk.core.work.run.commit import Commit
 from triagedesk.core.work.run.leases import LEASE_S, RENEW_S
 from triagedesk.core.work.run.run_state import RunState
 from triagedesk.core.work.run.workbench import repository_of
-from triagedesk.storage import runs, tasks
+from triagedesk.storage import clock, runs, tasks
 from triagedesk.storage.tasks import Task
 
 TICK_S = 0.2
@@ -141,7 +141,7 @@ class Scheduler:
         recently, roles = time.time() - RENEW_S, self._context.roles
         return any(
             task.actor not in (None, self._context.store.actor)
-            and (task.status == "running" or (task.ended_at or 0) > recently)
+            and (task.status == "running" or recently < (task.ended_at or 0) < clock.horizon())
             and task.status != "cancelled"
             and not roles.is_for_person(task)
             for task in state.tasks

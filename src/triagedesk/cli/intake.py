@@ -2,9 +2,9 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,10 +18,14 @@ from triagedesk.cli.common import (
     pass_desk,
     progress,
     say,
+    table,
 )
 from triagedesk.core.desk import Desk
-from triagedesk.core.intake.tally import Tally
+from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.readers.records import OPTIONS, Columns
+
+if TYPE_CHECKING:
+    from triagedesk.core.intake.preview import DryRun
 
 source_option = click.option(
     "--source", metavar="NAME", help="Where these come from. It scopes bare ids like 12."
@@ -60,18 +64,48 @@ def report(tally: Tally, as_json: bool) -> None:
 )
 @column_options
 @source_option
+@click.option("--dry-run", is_flag=True, help="Show how each file is understood; store nothing.")
 @desk_command
 def add(
-    desk: Desk, paths: tuple[str, ...], columns: Columns, source: str | None, as_json: bool
+    desk: Desk,
+    paths: tuple[str, ...],
+    columns: Columns,
+    source: str | None,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Take in files or folders; - reads standard input. An export gives one item a record."""
+    files = [path for path in paths if path != "-"]
+    if dry_run:
+        found = desk.previews.of(files, columns, source)
+        if "-" in paths:
+            found.append(desk.previews.of_stream(sys.stdin.buffer, "stdin", columns, source))
+        emit(as_json, found, lambda: (line for each in found for line in _understood(each)))
+        fail_if([Failure(each.path, each.error) for each in found if each.error])
+        return
     desk.embedder.prefetch()
     with progress("Taking in") as shown:
-        tally = desk.intake.add([path for path in paths if path != "-"], columns, source, shown)
+        tally = desk.intake.add(files, columns, source, shown)
         if "-" in paths:
             tally += desk.intake.add_stream(sys.stdin.buffer, "stdin", columns, source, shown)
     follow_up(desk)
     report(tally, as_json)
+
+
+def _understood(preview: "DryRun") -> Iterator[str]:
+    counts = (f"{count:,} {what}" for what, count in preview.counts.items() if count)
+    facts = {
+        "format": ", ".join(filter(None, (*preview.formats, preview.encoding))),
+        "source": preview.source,
+        **{role: f'"{column}"' for role, column in preview.roles.items()},
+        "fields": ", ".join(preview.fields),
+        "records": ", ".join([f"{preview.records:,}", *counts]),
+    }
+    yield preview.path
+    yield from (f"  {line}" for line in table((), (e for e in facts.items() if e[1]), whole=True))
+    rows = [(e.external_id, e.created_at, e.author, e.title) for e in preview.first]
+    yield from (f"  {line}" for line in table(("ID", "CREATED", "AUTHOR", "TITLE"), rows) if rows)
+    yield ""
 
 
 def batch(desk: Desk, as_json: bool) -> None:

@@ -97,6 +97,8 @@ def _page(page: "ItemPage") -> Iterator[str]:
         "group": item.group,
         "muted by": ", ".join(f"mute {each.id} ({each.query})" for each in page.mutes),
         "file": detail.path,
+        "secrets": detail.secrets
+        and f"{len(detail.secrets)} redacted; `reveal {item.id}` shows them",
     }
     yield f"#{item.id} {item.title}\n"
     yield from table((), (pair for pair in facts.items() if pair[1]), whole=True)
@@ -126,6 +128,17 @@ def _together(page: "ItemPage") -> Iterator[tuple[str, str]]:
 
 
 @click.command()
+@click.argument("item", metavar="ID")
+@desk_command
+def reveal(desk: Desk, item: str, as_json: bool) -> None:
+    """Show the credentials that were redacted from an item, so that you can revoke them."""
+    found = desk.items.reveal(item)
+    emit(as_json, found, lambda: map(str, found))
+    if not found and not as_json:
+        say("No credential was found in it.")
+
+
+@click.command()
 @click.option("--save", nargs=2, metavar="NAME QUERY", help="Save a view of your own.")
 @click.option("--remove", metavar="NAME", help="Remove a view of your own.")
 @desk_command
@@ -140,4 +153,4 @@ def views(desk: Desk, save: tuple[str, str] | None, remove: str | None, as_json:
     emit(as_json, rows, lambda: table(("VIEW", "ITEMS", "QUERY"), (list(r.values()) for r in rows)))
 
 
-COMMANDS = [list_items, show, views]
+COMMANDS = [list_items, show, reveal, views]

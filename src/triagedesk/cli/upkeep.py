@@ -33,14 +33,15 @@ _ANY_PATH = click.Path(path_type=Path, readable=False)
 
 @click.command()
 @click.argument("file", type=_ANY_PATH)
-@desk_command
-def backup(desk: Desk, file: Path, as_json: bool) -> None:
+@json_option
+@click.pass_context
+def backup(ctx: click.Context, file: Path, as_json: bool) -> None:
     """Copy the workspace into one file, even while in use.
 
     The file holds the database, the configuration and the knowledge.
     """
     with progress("Backing up"):
-        path = desk.backups.write(file)
+        path = Desk.back_up(paths.find(ctx.find_root().params.get("workspace")), file)
     size = path.stat().st_size
     emit(as_json, {"file": path, "bytes": size}, lambda: [f"Wrote {path}, {size / 1e6:,.1f} MB."])
 
@@ -189,11 +190,17 @@ def purge(
 def _account(purged: "Purged") -> Iterator[str]:
     numbers = ", ".join(f"#{each}" for each in purged.items)
     yield f"Purged {numbers}, and dropped {counted(purged.originals, 'stored file')}."
+    if purged.quoted_by:
+        others = ", ".join(f"#{each}" for each in purged.quoted_by)
+        yield f"Its words were starred out of what the tasks of {others} left."
     yield "The content may still be in:"
     yield from (f"  {path}" for path in purged.files)
     yield from (f"  the git branch {name}" for name in purged.branches)
     yield from (f"  #{each}, a duplicate; purge or reopen it" for each in purged.duplicates)
     yield from (f"  #{each}, a request in the same words; purge it too" for each in purged.repeats)
+    yield from (f"  #{each}, which had the same credential" for each in purged.same_secret)
+    yield from (f"  the work on #{each}, which shares a passage" for each in purged.alike_work)
+    yield from (f"  the stored bytes of {each}, which could not be read" for each in purged.unread)
     yield "  earlier backups and exports"
 
 

@@ -2,11 +2,12 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
 from triagedesk.core.base.errors import UsageError
-from triagedesk.storage import sources
+from triagedesk.storage import clock, sources
 
 ISSUES = 'print(\'[{"number": 1, "title": "Export fails"}]\')'
 COUNTED = "open('runs', 'a').write('x'); "
@@ -50,7 +51,7 @@ def test_of_several_processes_one_runs_the_slot(reopen):
 
 def test_a_slot_whose_process_died_is_run_when_its_hold_ends(reopen):
     desk = reopen(source(ISSUES))
-    for held_until, added in (("2999-01-01T00:00:00Z", 0), ("2001-01-01T00:00:00Z", 1)):
+    for held_until, added in ((clock.after(timedelta(minutes=5)), 0), ("2001-01-01T00:00:00Z", 1)):
         with desk.store.write():
             sources.save(desk.store, [sources.SourceRun("tracker", held_until=held_until)])
         assert desk.sources.run_due().added == added
@@ -103,3 +104,11 @@ def test_a_command_that_others_could_have_written_waits_for_trust(reopen):
 def test_a_wrong_schedule_names_its_setting(reopen):
     with pytest.raises(UsageError, match=r"sources\.tracker\.cron"):
         reopen('[sources.tracker]\ncommand = ["true"]\ncron = "hourly"')
+
+
+def test_a_run_under_a_clock_that_was_ahead_holds_up_no_later_one(reopen):
+    desk, then = reopen(source(COUNTED + ISSUES)), "2999-01-01T00:00:00Z"
+    with desk.store.write():
+        sources.save(desk.store, [sources.SourceRun("tracker", then, held_until=then)])
+    desk.sources.run_due(), desk.sources.run_due()
+    assert runs(desk) == 1

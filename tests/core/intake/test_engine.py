@@ -3,7 +3,7 @@ import json
 import pytest
 
 from triagedesk.core.intake import batch
-from triagedesk.storage import files
+from triagedesk.storage import files, originals
 
 HEADER = "id,title,body,created\n"
 ROWS = "12,Crash on save,It throws.,2024-03-01\n13,Slow search,It takes a minute.,2024-03-02\n"
@@ -114,7 +114,7 @@ def test_an_unreadable_file_is_stored_listed_and_retried(desk, write):
     broken = write("broken.json", '[{"title": "Crash"')
     assert counts(desk.intake.add([broken, write("fine.txt", "All is well")])) == (1, 0, 0, 1)
     (failure,) = files.with_status(desk.store, "failed")
-    assert b"".join(files.original(desk.store, failure.digest)) == broken.read_bytes()
+    assert b"".join(originals.read(desk.store, failure.digest)) == broken.read_bytes()
     write("broken.json", '[{"title": "Crash"}]')
     assert counts(desk.failures.retry()) == (1, 0, 0, 0)
     assert desk.failures.all() == []

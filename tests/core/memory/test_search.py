@@ -129,3 +129,9 @@ def test_texts_in_a_language_that_the_model_cannot_read_are_not_related_by_meani
 
 def test_fusion_prefers_what_both_rankings_hold():
     assert [key for key, _ in candidates.fuse([[1, 2], [3, 2]])] == [2, 3, 1]
+
+
+def test_letters_that_unicode_does_not_take_apart_are_folded_too(desk, add):
+    add("خطأ في الدَّفْع"), add("Błąd w Łódź"), add("ışık yanmıyor"), add("İSTANBUL Søren")
+    for number, words in enumerate(["الدفع خطا", "blad lodz", "IŞIK isik", "istanbul soren"], 1):
+        assert desk.items.ids(words) == [number]

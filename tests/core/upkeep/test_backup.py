@@ -1,3 +1,5 @@
+import os
+import shutil
 import subprocess
 import sys
 
@@ -5,6 +7,7 @@ import pytest
 
 from triagedesk import Desk, Refused
 from triagedesk.core.upkeep import backup
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage.driver import FORMAT, Store
 
 
@@ -101,3 +104,16 @@ def test_a_damaged_or_newer_backup_is_refused_and_nothing_is_replaced(desk, add,
         ran = run("restore", write("bad.db", content), "--replace")
         assert ran.code and cause in ran.err and "bad.db" in ran.err
     assert len(run("list", "--json").json) == 2
+
+
+def test_a_backup_is_taken_without_writing_beside_the_database(desk, add, tmp_path, monkeypatch):
+    add("Still only in the log")
+    shutil.copytree(desk.workspace.root, stuck := tmp_path / "stuck")
+    before = {path: path.stat().st_mtime_ns for path in (stuck, *stuck.iterdir())}
+    # No mode stops root, so the system's answer for a read-only disk is stood in for.
+    with monkeypatch.context() as patch:
+        patch.setattr("os.access", lambda path, mode, **_: not mode & os.W_OK)
+        file = Desk.back_up(Workspace(stuck), tmp_path / "b.db")
+    assert {path: path.stat().st_mtime_ns for path in (stuck, *stuck.iterdir())} == before
+    with Desk.open(backup.restore(file, tmp_path / "new").workspace) as restored:
+        assert restored.items.get(1).title == "Still only in the log"

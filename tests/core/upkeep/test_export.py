@@ -12,6 +12,7 @@ from triagedesk.core.upkeep.export import cell
 from triagedesk.storage import dump
 
 DERIVED_OR_INTERNAL = {
+    *("secrets", "chunks", "unpacked_originals"),
     *("field_names", "sightings", "model_parts", "lesson_edition", "documents", "spellings"),
     *("term_counts", "vectors", "title_digests", "unembedded", "unmarked", "unlinked", "unsettled"),
     *("slots", "cursors", "unindexed", "unmigrated", "bars", "tainted", "carried_files"),

@@ -4,10 +4,11 @@ import subprocess
 from email.message import EmailMessage
 
 import pytest
+import zstandard
 
 from triagedesk import Desk, Refused
 from triagedesk.core.workspace import private
-from triagedesk.storage import purges, upkeep, vectors
+from triagedesk.storage import originals, purges, upkeep, vectors
 
 # Lower case and its own stem, so that it is found in an index as readily as in a text.
 MARKER = "zqxleak7731k"
@@ -29,7 +30,9 @@ def traces(desk, needle=MARKER, *more_folders):
     """The files that hold it. Another process reads them, since closing one drops our locks."""
     folders = [desk.workspace.root, *more_folders]
     command = ["grep", "-rilaF", "--exclude-dir=inbox", needle, *map(str, folders)]
-    return subprocess.run(command, capture_output=True, text=True).stdout.split()
+    found = subprocess.run(command, capture_output=True, text=True).stdout.split()
+    chunks = map(zstandard.decompress, desk.store.column("select data from chunks"))
+    return found + ["a chunk" for each in chunks if needle.lower().encode() in each.lower()]
 
 
 def ailments(desk):
@@ -53,6 +56,43 @@ def mail(number=1, **headers):
     message.add_attachment(f"account {MARKER}\n", filename=f"{MARKER}.txt")
     message.add_attachment(MARKER.encode() * 3000, "application", "octet-stream", filename="a.bin")
     return message.as_bytes()
+
+
+def test_its_words_go_from_what_the_tasks_of_a_related_item_left(reopen, add):
+    desk = reopen(WORK.replace('{ on_pass = "inspect" }\nsteps.inspect = {}', "{}"))
+    add("Export crashes on save", f"Größe is {MARKER} and the export crashes on save", into=desk)
+    other = add("Export crashes on saving a report", "Steps: open it, click save. " * 9, into=desk)
+    desk.decisions.accept([other.id])
+    desk.work.run()
+    assert MARKER in desk.work.result(other.id)
+    assert desk.purges.purge([1]).quoted_by == [other.id]
+    assert traces(desk) == [] and ailments(desk) == []
+    assert "click save" in desk.work.result(other.id)
+
+
+def test_a_file_that_could_not_be_read_is_dropped_if_it_spells_the_item_and_else_listed(
+    desk, add, write
+):
+    item = add("Leak", body := f'Größe "{MARKER}" was pasted')
+    cut_short = json.dumps([{"body": body}])[:-2]
+    desk.intake.add([write("a.json", cut_short.encode("utf-16")), other := write("b.json", "[{")])
+    purged = desk.purges.purge([item.id])
+    assert (purged.originals, purged.unread) == (1, [str(other)])
+
+
+def test_it_clears_what_a_kill_left_and_lists_the_backups(desk, add, tmp_path, monkeypatch):
+    item = add("Leak", f"my number is {MARKER}")
+    backup = desk.backups.write(tmp_path / "b.db")
+    for home in (desk.workspace.root, tmp_path):
+        (home / ".triagedesk-killed").mkdir()
+        (home / ".triagedesk-killed/draft").write_text(MARKER)
+    originals.keep(desk.store, "never listed", [MARKER.encode()])
+    (left := tmp_path / "triagedesk-old/files/e.csv").parent.mkdir(parents=True)
+    left.write_text(f"1,Leak,my number is {MARKER}")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert [each.check for each in ailments(desk)] == ["leftovers"]
+    assert desk.purges.purge([item.id]).files == [backup, left]
+    assert traces(desk) == [] and not list(tmp_path.glob(".triagedesk-*"))
 
 
 def test_a_row_goes_from_every_export_that_held_it_and_its_neighbours_stay(desk, write):

@@ -328,3 +328,17 @@ def test_status_says_which_work_is_waiting_for_a_person(shop):
     assert for_person.startswith("item 1: ") and "is for a person" in for_person
     assert unapproved.startswith("item 3 needs approval")
     assert terse.startswith("item 2 says too little")
+
+
+def test_a_run_under_a_clock_that_was_ahead_stops_neither_cron_nor_work(shop):
+    graph = {"query": "label:none", "cron": "0 3 * * *", "request": "List the old dependencies"}
+    desk, now = shop.configure({"make": sh("true")}, ONE, graph), datetime.now(UTC)
+    desk.requests.fire_cron()
+    desk.requests.fire_cron(now + timedelta(days=365))
+    desk.work.run()
+    for table in ("runs", "tasks"):
+        desk.store.execute(f"update {table} set started_at = started_at + 365 * 86400")
+    assert desk.work.status().runs_last_hour == 0
+    for days in (0, 1, 365):
+        desk.requests.fire_cron(now + timedelta(days=days))
+    assert desk.items.count("is:any") == 2

@@ -1,0 +1,30 @@
+"""Takes the credentials out of a record before anything is stored or derived from it.
+
+So no index, entity, brief, branch, task, hook or model ever sees one, and none has to take care.
+"""
+
+from dataclasses import replace
+
+from triagedesk.core.base.credentials import Credential, redact_together
+from triagedesk.core.readers.records import Record
+
+
+def redacted(record: Record) -> tuple[Record, list[Credential]]:
+    said = record.messages or ()
+    parts = [record.title, record.body, record.quoted, record.url or "", record.author or ""]
+    # A field's name may be all that says what it holds.
+    parts += [f"{name}: {value}" for name, value in record.fields.items()]
+    parts += record.labels
+    parts += [part for each in said for part in (each.body, each.quoted)]
+    parts += [part for each in record.attachments for part in (each.name, each.text)]
+    cleaned, found = redact_together(parts)
+    if not found:
+        return record, []
+    take = iter(cleaned).__next__
+    clean = replace(record, title=take(), body=take(), quoted=take())
+    clean.url, clean.author = take() or None, take() or None
+    clean.fields = {name: take().removeprefix(f"{name}: ") for name in record.fields}
+    clean.labels = tuple(take() for _ in record.labels)
+    clean.messages = record.messages and tuple(replace(m, body=take(), quoted=take()) for m in said)
+    clean.attachments = tuple(replace(a, name=take(), text=take()) for a in record.attachments)
+    return clean, found

@@ -1,0 +1,116 @@
+"""Finds a purged item's words in what other items' tasks left.
+
+Roles are handed related items, and may repeat them. A
+text that has the item's title or one of its credentials was copied from it, and those words are
+starred out. One that only shares a passage may have it from elsewhere, such as the same code.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from triagedesk.core.work.proof import results
+from triagedesk.core.work.run import folders
+from triagedesk.storage import events, rewording, texts
+from triagedesk.storage.driver import Store
+from triagedesk.storage.texts import Text
+
+_RUN = 4
+"""So many words in a row are a passage."""
+_LONGEST_READ = 200_000
+# A role's log has its task as JSON, and its evidence has that as JSON again.
+_TOKEN = re.compile(r"\\+[nrt]|((?:[^\W_]|\\+u[0-9a-fA-F]{4})+)")
+_ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
+
+Passage = tuple[str, ...]
+
+
+@dataclass
+class Quotations:
+    store: Store
+    doomed: dict[int, Text]
+    credentials: Sequence[str]
+    starred: dict[tuple[int, tuple[str, int]], bytes] = field(default_factory=dict)
+    alike: set[int] = field(default_factory=set)
+    """Items whose work shares a passage, and was left as it is."""
+
+    def __post_init__(self) -> None:
+        self._passages = _passages_of(self.doomed.values()) | {*map(_words, self.credentials)}
+        signs = (*(text.title for text in self.doomed.values()), *self.credentials)
+        self._signs = {words for each in signs if (words := _words(each))}
+        self._own = cache(lambda n: _passages_of(texts.get_many(self.store, [n]).values()))
+
+    def find(self) -> None:
+        for item_id, place, data in rewording.left_by_work(self.store) if self.doomed else ():
+            if item_id not in self.doomed and (new := self._starred(item_id, data)) != data:
+                self.starred[item_id, place] = new
+
+    @property
+    def items(self) -> list[int]:
+        return sorted({item_id for item_id, _ in self.starred})
+
+    def erase(self) -> None:
+        """Inside a transaction. The event tells `verify` why the hashes no longer match."""
+        for (item_id, place), data in self.starred.items():
+            rewording.replace_left(self.store, item_id, place, data)
+        events.append(self.store, [(rewording.STARRED, item_id, {}) for item_id in self.items])
+
+    def erase_copies(self, root: Path) -> None:
+        """In the results that were written out under runs/."""
+        for item_id in self.items:
+            folder = root.resolve() / results.FOLDER / str(item_id)
+            for path in folders.files(folder) if folder.resolve() == folder else ():
+                with (
+                    suppress(OSError),
+                    os.fdopen(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file,
+                ):
+                    if (new := self._starred(item_id, old := file.read())) != old:
+                        file.seek(0)
+                        file.truncate(file.write(new))
+
+    def _starred(self, item_id: int, data: bytes) -> bytes:
+        text = data.decode(errors="surrogateescape")
+        tokens = [each for each in _TOKEN.finditer(text) if each[1]]
+        words = [_plain(each[1]) for each in tokens]
+        found = list(_occurrences(words, self._passages))
+        if not (found := [(at, each) for at, each in found if each not in self._own(item_id)]):
+            return data
+        if not any(_occurrences(words, self._signs)):
+            self.alike.add(item_id)
+            return data
+        pieces, start = [], 0
+        for place in sorted({at + step for at, each in found for step in range(len(each))}):
+            pieces += [text[start : tokens[place].start()], "***"]
+            start = tokens[place].end()
+        return "".join([*pieces, text[start:]]).encode(errors="surrogateescape")
+
+
+def _plain(token: str) -> str:
+    if "\\" in token:
+        token = "".join(filter(str.isalnum, _ESCAPE.sub(lambda e: chr(int(e[1], 16)), token)))
+    return token.casefold()
+
+
+def _words(text: str) -> Passage:
+    return tuple(_plain(each) for each in _TOKEN.findall(text[:_LONGEST_READ]) if each)
+
+
+def _passages_of(found: Iterable[Text]) -> set[Passage]:
+    passages: set[Passage] = set()
+    for text in found:
+        for words in map(_words, (text.title, text.body, text.replies, text.quoted, text.attached)):
+            passages.update(words[at : at + _RUN] for at in range(max(len(words) - _RUN, 0) + 1))
+    return passages - {()}
+
+
+def _occurrences(words: list[str], passages: set[Passage]) -> Iterator[tuple[int, Passage]]:
+    openers = {each[0] for each in passages if each}
+    lengths = {len(each) for each in passages if each}
+    for at, word in enumerate(words):
+        for length in lengths if word in openers else ():
+            if (passage := tuple(words[at : at + length])) in passages:
+                yield at, passage

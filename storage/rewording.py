@@ -1,0 +1,73 @@
+"""Rewrites words in place: to redact them, or to erase a quotation."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from triagedesk.storage.driver import Store
+
+_WORDS = {
+    "items": ("title", "author", "url", "labels", "rationale", "reason", "pattern"),
+    "texts": ("fields", "body", "quoted", "attached"),
+    "messages": ("body", "quoted", "earlier", "attached"),
+    "revisions": ("title", "body", "fields"),
+    "briefs": ("brief", "edits"),
+}
+_JSON = {"labels", "fields", "brief", "edits"}
+
+STARRED = "quotation purged"
+"""The event after which an item's evidence no longer has the hashes that were signed."""
+
+Reword = Callable[[str], str]
+
+
+def of_item(store: Store, item_id: int, reword: Reword) -> None:
+    """Inside a transaction. Its revision rises, since a receipt holds a hash of its text."""
+    for table, columns in _WORDS.items():
+        key = "id" if table == "items" else "item_id"
+        sql = f"select rowid, {', '.join(columns)} from {table} where {key} = ?"
+        changes = ", ".join(f"{column} = ?" for column in columns)
+        for rowid, *row in store.rows(sql, [item_id]):
+            new = [_cell(*each, reword) for each in zip(columns, row, strict=True)]
+            store.execute(f"update {table} set {changes} where rowid = ?", [*new, rowid])
+    store.execute("update items set revision = revision + 1 where id = ?", [item_id])
+
+
+def _cell(column: str, text: str | None, reword: Reword) -> str | None:
+    def within(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: within(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(within, value))
+        return reword(value) if isinstance(value, str) else value
+
+    if not text or column not in _JSON:
+        return text and reword(text)
+    old = json.loads(text)
+    return text if (new := within(old)) == old else json.dumps(new, ensure_ascii=False)
+
+
+def left_by_work(store: Store) -> Iterator[tuple[int, tuple[str, int], bytes]]:
+    """Each output, file and record of a task: its item, its table and row, and its bytes."""
+    queries = {
+        "outputs": """
+            select item_id, task_id, cast(group_concat(data, '' order by outputs.id) as blob)
+            from outputs join tasks on tasks.id = task_id group by task_id""",
+        "contents": "select item_id, rowid, cast(data as blob) from contents",
+        "evidence": "select item_id, id, cast(record as blob) from evidence where record not null",
+    }
+    for table, sql in queries.items():
+        for item_id, row, data in store.execute(sql):
+            yield item_id, (table, row), data
+
+
+def replace_left(store: Store, item_id: int, place: tuple[str, int], data: bytes) -> None:
+    """Inside a transaction. The item's result is not reused from then on."""
+    table, row = place
+    if table == "outputs":
+        store.execute("delete from outputs where task_id = ?", [row])
+        store.execute("insert into outputs values (null, ?, ?)", [row, data])
+    elif table == "contents":
+        store.execute("update contents set data = ? where rowid = ?", [data, row])
+    else:
+        store.execute("update evidence set record = cast(? as text) where id = ?", [data, row])
+    store.execute("update receipts set recall_key = null where item_id = ?", [item_id])

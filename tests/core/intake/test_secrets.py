@@ -1,0 +1,88 @@
+import json
+
+from tests.formats import mail
+from triagedesk import Desk
+from triagedesk.core.intake import arrivals
+from triagedesk.storage.messages import Message
+
+KEY = "AKIA" + "Q3ZR7TXW2MPL5VBN"
+WORDS = f"It fails with {KEY} at postgres://app:Hunter2Pass@db.example.com/x"
+KEPT = ("secrets", "attachments")
+
+
+def holders(desk, *needles):
+    """The tables that have any of these, in any case."""
+    return {
+        table
+        for table in desk.store.db.table_names()
+        for row in desk.store.rows(f'select * from "{table}"')
+        if any(needle.lower() in repr(row).lower() for needle in needles)
+    }
+
+
+def derive(desk):
+    desk.decisions.correct([1], "ops")
+    desk.follow_up.run()
+    for item in desk.items.list("is:any"):
+        json.dumps(desk.pages.of(item.id).to_json(), default=str)
+
+
+def test_a_credential_in_any_part_of_a_record_is_in_no_table_but_its_own(desk, add, write):
+    add(f"Rotate {KEY}", WORDS, fields={"env": WORDS, "DB password": "Zima2024x"}, labels=(KEY,))
+    add("Deploy fails", messages=(Message(WORDS),), url=f"https://x.example/?k={KEY}")
+    attached = [("env.txt", "text/plain", WORDS.encode())]
+    tally = desk.intake.add([write("a.eml", bytes(mail("Look", "Here", attached=attached)))])
+    (desk.workspace.knowledge / "deploy.md").write_text(f"# Deploy\n{WORDS}")
+    desk.knowledge.sync()
+    derive(desk)
+    assert holders(desk, KEY, "Hunter2", "Zima2024x") == set(KEPT)
+    assert desk.items.ids("is:secret sort:id") == [1, 2, 3] and "1 with credentials" in str(tally)
+
+
+def test_it_can_be_revealed_and_searched_for_and_the_history_says_who_looked(desk, add, run):
+    add("Deploy fails", WORDS), add("Nothing here")
+    assert KEY not in run("show", 1).out + run("show", 1, "--json").out
+    assert [each["value"] for each in run("reveal", 1, "--json").json] == [KEY, "Hunter2Pass"]
+    assert desk.items.detail(1).history[-1].kind == "revealed"
+    assert desk.items.ids(KEY) == [1] and desk.items.reveal(2) == []
+
+
+def test_the_same_export_again_is_no_change_and_a_new_password_is_kept(desk, write):
+    rows = "id,title,body\n1,Login fails,password: {}\n"
+    desk.intake.add([write("a.csv", rows.format("Summer2024"))])
+    assert desk.intake.add([write("a.csv", rows.format("Summer2024") + "\n")]).unchanged == 1
+    desk.intake.add([write("a.csv", rows.format("Winter2025"))])
+    assert [each.value for each in desk.items.reveal(1)] == ["Summer2024", "Winter2025"]
+
+
+def test_a_failure_does_not_quote_one(desk, write):
+    (failure,) = desk.intake.add([write("a.csv", f"{KEY},b\n1,2\n")]).failures
+    assert "redacted" in failure.error and KEY not in failure.error
+
+
+def test_a_purge_takes_its_value_from_every_item_and_names_them(desk, add):
+    add("Deploy fails", KEY), add("Backup fails", KEY)
+    assert desk.purges.purge([1]).same_secret == [2]
+    assert holders(desk, KEY) == set() and desk.items.ids("is:secret") == [2]
+
+
+def test_it_goes_with_a_message_that_is_split_off(desk, add):
+    add("Deploy fails", messages=(Message(f"Another matter entirely, with {KEY}"),))
+    _, new = desk.splitter.split(1, 1)
+    assert [each.value for each in desk.items.reveal(new.id)] == [KEY]
+
+
+def test_doctor_redacts_what_was_stored_before_the_rules_knew_it(desk, add, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(arrivals, "redacted", lambda record: (record, []))
+        for number in range(4):
+            add(f"Deploy {number} fails with {KEY}", WORDS, messages=(Message(WORDS),))
+    derive(desk)
+    assert len(holders(desk, KEY)) > 4
+    statuses = [
+        {each.check: each.status for each in Desk.examine(desk.workspace, repair=repair)}["secrets"]
+        for repair in (False, True, False)
+    ]
+    assert statuses == ["problem", "repaired", "ok"]
+    assert holders(desk, KEY, "Hunter2") == {"secrets"}
+    assert desk.items.count("deploy is:secret") == 4
