@@ -70,6 +70,13 @@ def short(seconds: float) -> str:
     return f"{int(abs(seconds) // _SECONDS[unit])}{unit}"
 
 
+def local(stamped: str) -> str:
+    """On this machine's clock, with the date unless it is within a few days: `Sat 21:43`."""
+    moment = clock.moment(stamped).astimezone()
+    near = abs(datetime.now(UTC) - moment) < timedelta(days=3)
+    return f"{moment:%a %H:%M}" if near else f"{moment:%Y-%m-%d %H:%M}"
+
+
 def age(stamped: str) -> str:
     """How far a stored time is from now, in either direction."""
     return short((datetime.now(UTC) - clock.moment(stamped)).total_seconds())

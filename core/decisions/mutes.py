@@ -4,6 +4,7 @@ A muted item lives on: it closes and returns as any other does. Only the inbox a
 pass it over, so when the mute ends, what is still open is there with no process having to run.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -43,10 +44,10 @@ class Muting:
         mute = self.mute
         if not mute.active:
             return f"ended {times.age(mute.ended_at or mute.until)} ago"
-        worse = "" if mute.up_to == "urgent" else f", up to {mute.up_to}"
-        return (
-            "until worse" if mute.until == clock.NEVER else f"for {times.age(mute.until)}"
-        ) + worse
+        if mute.until == clock.NEVER:
+            return "until unmuted" if mute.up_to == "urgent" else f"until above {mute.up_to}"
+        worse = "" if mute.up_to == "urgent" else f", or above {mute.up_to}"
+        return f"until {times.local(mute.until)}{worse}"
 
     def to_json(self) -> dict[str, Any]:
         told = {name: v for name, v in asdict(self.mute).items() if not name.startswith("undo")}
@@ -112,7 +113,7 @@ class Mutes:
         labels = {name: fields[name] for name in _USUAL_LABELS if name in fields}
         labels.pop("severity", None)
         for name, value in ({"author": item.author} if item.author else labels).items():
-            found[f'{name}:"{value.replace(chr(34), "*")}"'] = f"all with {name} {value}"
+            found[parser.term(name, value)] = f"all with {name} {value}"
         return found
 
     def take_back(self, after: int) -> tuple[str, list[int]] | None:
@@ -133,7 +134,8 @@ class Mutes:
         """In intake's transaction, so that a muted arrival is never seen in the inbox."""
         for mute in mutes.active(self._store) if changed else ():
             with self._lifecycle.changing() as changes:
-                self._hide(changes, mute, self._matching(mute.query, changed), with_news, "auto")
+                matching = self._items.configured(f"is:any {mute.query}", changed)
+                self._hide(changes, mute, matching, with_news, "auto")
 
     def _checked(self, query: str) -> str:
         query = one_line(storable(query))
@@ -141,10 +143,12 @@ class Mutes:
         if query.removeprefix("#").isdecimal() or self._items.with_ref(query):
             return f"id:{self._items.get(query).id}"
         self._items.parse(query, [*parser.awaited(query), *_USUAL_LABELS])
-        return query
+        # It will be run by whoever takes the next item in.
+        query = re.sub(r"\bis:mine\b", "assignee:me", query)
+        return re.sub(r"\b(assignee|owner):me\b", lambda m: f"{m[1]}:{self._store.actor}", query)
 
-    def _matching(self, query: str, among: Sequence[int] | None = None) -> list[int]:
-        return self._items.configured(f"is:open {query}", among)
+    def _matching(self, query: str) -> list[int]:
+        return self._items.configured(f"is:open {query}")
 
     def _gravest(self, query: str, matching: list[int]) -> Priority:
         """As grave as it is now, or was when it last fired. With nothing to go by, anything."""
@@ -172,7 +176,9 @@ class Mutes:
         hidden = [
             item
             for item in items.get_many(store, ids)
-            if not released.get(item.id) and PRIORITIES.index(item.severity or "low") >= ceiling
+            if not released.get(item.id)
+            and (not item.closed or item.id in news)
+            and PRIORITIES.index(item.severity or "low") >= ceiling
         ]
         for item in hidden:
             if via == "person" or item.id not in released or not item.muted:

@@ -32,7 +32,8 @@ class Fold:
     @property
     def counts(self) -> str:
         size = counted(len(self.ids), "alert" if self.lead.kind == "alert" else "error")
-        return f"{size}, {self.resolved:,} resolved" if self.resolved else size
+        others = self.resolved and not self.lead.resolved
+        return f"{size}, {self.resolved:,} resolved" if others else size
 
     @property
     def summary(self) -> str:

@@ -90,6 +90,12 @@ def parse(
     )
 
 
+def term(name: str, value: str) -> str:
+    """A test for this value, whatever is in it. A quotation mark can only be matched by `*`."""
+    value = one_line(value).replace('"', "*")
+    return f"{name}:{value}" if re.fullmatch(r"[\w.@-]+", value) else f'{name}:"{value}"'
+
+
 def awaited(text: str) -> list[str]:
     """The columns that it names as `field.NAME`, which need not have arrived yet."""
     return [texts.slug(name) for name in re.findall(r"\bfield\.([\w.-]+):", text)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from triagedesk.core.base.text import counted
 from triagedesk.core.items import groups
 from triagedesk.core.items.lookup import Items
 from triagedesk.core.operations.failures import Failures
-from triagedesk.core.operations.handover import SHOWN, Digest, Remark, Section, local
+from triagedesk.core.operations.handover import SHOWN, Digest, Remark, Section
 from triagedesk.storage import clock, events, figures, firings
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
@@ -53,7 +53,9 @@ class Digests:
             decisions.setdefault(actor, {})[kind] = count
         failures = [f"{each.name}: {each.error}" for each in self._failures.all()]
         emerging = [f"{each.name}: {each.words}" for each in self._trends.emerging()]
-        return Digest(at, sections, decisions, failures, self._notes(at), self._muted(), emerging)
+        return Digest(
+            at, sections, decisions, failures, self._notes(at), [*self._muted()], emerging
+        )
 
     def mark_visit(self) -> None:
         store = self._store
@@ -123,13 +125,15 @@ class Digests:
         folds = groups.describe(self._store, [json.loads(row[0]) for row in said])
         return [Remark(fold, *row[1:]) for fold, row in zip(folds, said, strict=True)]
 
-    def _muted(self) -> list[str]:
-        return [
-            f"{each.mute.query}: {each.span}, by {each.mute.actor}; has hidden "
-            + counted(len(each.items), "item")
-            + (f". {each.mute.reason}" if each.mute.reason else "")
-            for each in self._mutes.all()
-        ]
+    def _muted(self) -> Iterator[str]:
+        for each in self._mutes.all():
+            mute = each.mute
+            why = f" ({mute.reason})" if mute.reason else ""
+            first = "".join(
+                f", such as #{i.id} {i.title}" for i in self._items.get_many(each.items[:1])
+            )
+            hidden = counted(len(each.items), "item") + first
+            yield f"{mute.query} {each.span}, by {mute.actor}{why}; has hidden {hidden}"
 
 
 def _holder(item: Item) -> str:
@@ -139,4 +143,4 @@ def _holder(item: Item) -> str:
 
 def _waking(item: Item) -> str:
     ends = max(item.snoozed_until or "", item.muted_until or "")
-    return f"{'unmuted' if ends == item.muted_until else 'wakes'} {local(ends)}"
+    return f"{'unmuted' if ends == item.muted_until else 'wakes'} {times.local(ends)}"

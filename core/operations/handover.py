@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
+from triagedesk.core.base import times
 from triagedesk.core.base.text import counted, one_line, printable
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage import clock
@@ -51,7 +52,7 @@ class Remark:
     @property
     def byline(self) -> str:
         kind = "" if self.kind == "note" else f", {self.kind}"
-        return f"{self.actor}{kind}, {local(self.at)}"
+        return f"{self.actor}{kind}, {times.local(self.at)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,10 +94,6 @@ class Digest:
         yield "Decisions", [f"- {_plain(actor)}: {kinds}" for actor, kinds in made.items()]
         failures = [f"- {_plain(failure)}" for failure in self.failures[:SHOWN]]
         yield counted(len(self.failures), "failure"), failures
-
-
-def local(at: str) -> str:
-    return f"{clock.moment(at).astimezone():%a %H:%M}"
 
 
 def _lines(section: Section, told: set[int]) -> Iterator[str]:

@@ -71,7 +71,13 @@ class ItemPage:
 
     @cached_property
     def related(self) -> list[Hit]:
-        return self._parts.memory.related(self._id, MOST)
+        """Without the rest of its group, which would be all that there is."""
+        if not (group := self.item.storm):
+            return self._parts.memory.related(self._id, MOST)
+        found = self._parts.memory.related(self._id, MOST * 8)
+        ids = [hit.id for hit in found if hit.kind == "item"]
+        own = self._parts.items.ids(f"is:any group:{group}", among=ids)
+        return [hit for hit in found if hit.kind != "item" or hit.id not in own][:MOST]
 
     @cached_property
     def together(self) -> Together:

@@ -101,6 +101,10 @@ class Service:
 
         def scan(renamed: set[str]) -> None:
             tally = self._inbox.scan(progress, wait=False, renamed=renamed)
+            if (
+                progress and tally.unchanged
+            ):  # as at each reminder of an alert; nothing else ends it
+                progress(0, 0)
             if tally.added or tally.updated or tally.failed:
                 say("\n".join([str(tally), *map(str, tally.failures)]))
             self._knowledge.sync()

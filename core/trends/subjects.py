@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from triagedesk.core.items import parser
 from triagedesk.core.language import terms
 from triagedesk.core.memory.embedding import unit
 from triagedesk.core.memory.words import FILLER, INTERCHANGEABLE, NEGATIONS
@@ -60,7 +61,7 @@ def by_entity(store: Store, reports: Sequence[FiledReport]) -> Iterator[Topic]:
                     places[entity.id][place] = None
     for number, members in places.items():
         if not (entity := known[number]).hidden and entity.type != "person":
-            yield Topic("entity", entity.name, list(members), _term("entity", entity.name))
+            yield Topic("entity", entity.name, list(members), parser.term("entity", entity.name))
 
 
 def by_area(store: Store, reports: Sequence[FiledReport]) -> Iterator[Topic]:
@@ -73,7 +74,7 @@ def by_area(store: Store, reports: Sequence[FiledReport]) -> Iterator[Topic]:
         for label in items.decoded(report.labels):
             places["label", label].add(place)
     for (name, value), members in places.items():
-        yield Topic("area", f"{name} {value}", sorted(members), _term(name, value))
+        yield Topic("area", f"{name} {value}", sorted(members), parser.term(name, value))
 
 
 def by_word(reports: Sequence[FiledReport]) -> Iterator[Topic]:
@@ -90,8 +91,11 @@ def by_word(reports: Sequence[FiledReport]) -> Iterator[Topic]:
 def by_meaning(
     reports: Sequence[FiledReport], index: Index, embedder: Embedder, window_from: int
 ) -> Iterator[Topic]:
-    """Titles count apart from bodies, of which any two with a log pasted in are alike."""
-    stored = index.vectors.of(each.id for each in reports)
+    """Titles count apart from bodies, of which any two with a log pasted in are alike.
+
+    Alerts are left out: they all sound alike, and those that are one problem have their group.
+    """
+    stored = index.vectors.of(each.id for each in reports if each.kind != "alert")
     places = np.array([place for place, each in enumerate(reports) if each.id in stored], int)
     if (recent := int((places >= window_from).sum())) < FEWEST:
         return
@@ -119,7 +123,3 @@ def typical(titles: Sequence[str]) -> str:
     seen = Counter(word for each in words for word in each)
     shared = [sum(seen[word] - 1 for word in each) / (len(each) + 2) for each in words]
     return titles[shared.index(max(shared))]
-
-
-def _term(name: str, value: str) -> str:
-    return f'{name}:"{value.replace(chr(34), "*")}"'

@@ -122,11 +122,12 @@ class Trends:
         ids = list(dict.fromkeys(item_id for item_id, _, _ in reversed(recent)))
         (fold,) = groups.describe(self._store, [ids])
         usual = round((len(at) - len(recent)) / (WINDOWS - 1), 2)
+        acted_on = any(decided for *_, decided in recent)
         facts = [
             counted(len(recent), "firing") + (f" of {len(ids):,} alerts" if ids[1:] else ""),
             usually(usual),
             "flapping" if fold.lead.flapping else "",
-            "" if any(decided for *_, decided in recent) else "never acted on",
+            "muted" if fold.lead.muted else "" if acted_on else "never acted on",
         ]
         words, plot = ", ".join(filter(None, facts)), plotted(at, start, end)
         return Trend(

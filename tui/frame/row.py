@@ -17,6 +17,7 @@ PRIORITY_STYLES = dict(zip(PRIORITIES, RISK_STYLES.values(), strict=True))
 _PRIORITY_SIGNS = dict(zip(PRIORITIES, ("!!", " !", " ·", "  "), strict=True))
 _EXTRAS = {"ref": 44, "owner": 80, "source": 80, "author": 80}
 """A wide list's columns, the most useful first, each with the room it leaves the title."""
+_HANDLED = ("silenced", "inhibited", "acknowledged")
 _WIDEST_COLUMN, _NARROW = 20, 80
 LEGEND = (
     ("!!  !  ·", "Urgent, high and normal priority."),
@@ -122,12 +123,14 @@ def _marks(item: Item, watchers: Sequence[str]) -> Content:
     likely = None if item.closed else item.likely_duplicate
     where = "" if item.status == "inbox" else standing(item)
     ended = item.closed_upstream and not item.closed
+    said = item.upstream.status if item.upstream else ""
     marks = [
         (f"◆ {', '.join(watchers)}" if watchers else "", "bold $secondary"),
         ("unread" if item.unread else "", "bold $accent"),
         (where, "$success" if item.status == "done" else "$accent"),
         (f"@{item.assignee}" if item.assignee else "", "$muted"),
         (f"≈#{likely}" if likely else "", "$warning"),
+        (said if item.kind == "alert" and said in _HANDLED else "", "$muted"),
         ("muted" if item.muted and item.status != "muted" else "", "$accent"),
         ("flapping" if item.flapping else "again" if item.regression else "", "$error"),
         ("resolved" if item.resolved else "closed upstream" if ended else "", "$success"),

@@ -27,10 +27,10 @@ def _draw(each: MuteRow, width: int) -> Content:
     mute, style = each.muting.mute, "" if each.muting.mute.active else "$muted"
     return text(
         cell(str(mute.id), 4, "$muted"),
-        cell(mute.query, width - 44, style or "bold"),
+        cell(mute.query, width - 58, style or "bold"),
         cell(counted(len(each.muting.items), "item"), 12, style or "$accent", right=True),
         "  ",
-        cell(each.muting.span, 26, style),
+        cell(each.muting.span, 40, style),
     )
 
 

@@ -4,12 +4,18 @@ from functools import partial
 
 from triagedesk.core.base.text import counted
 from triagedesk.core.decisions.mutes import Muting
+from triagedesk.core.items import parser
+from triagedesk.tui.frame.recorder import ASK_ABOVE
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice, Picker
 from triagedesk.tui.triage import choices
 from triagedesk.tui.triage.group import Group
 
 _SPANS = ("1h", "4h", "tomorrow", "monday", "1w")
+
+
+def _typed(query: str) -> Choice[str]:
+    return Choice(query, query, "as a query")
 
 
 class Storms(Group):
@@ -28,18 +34,22 @@ class Storms(Group):
     def action_mute(self) -> None:
         """Keep this item, its like, its sender or any query out of the inbox, now and later."""
         usual = self.desk.mutes.proposed(self.item, whole=self.screen.fold is not None)
+        if 0 < len(selected := self.screen.selection) <= parser.MAX_VALUES:
+            usual = {f"id:{','.join(map(str, selected))}": "those selected"} | usual
         offered = [Choice(query, what, query) for query, what in usual.items()]
-        typed = lambda query: Choice(query, query, "as a query")  # noqa: E731
         hint = "choose, or type a query"
-        self.screen.open_dialog(Picker("Mute", offered, self._until, other=typed, hint=hint))
+        self.screen.open_dialog(
+            Picker("Mute", offered, partial(self._until, self.item.id), other=_typed, hint=hint)
+        )
 
-    def _until(self, query: str) -> None:
+    def _until(self, shown: int, query: str) -> None:
         def tell(made: Muting) -> str:
             hid, undo = counted(len(made.items), "item"), self.screen.key_for("main.undo")
             return f"Muted {made.mute.query} {made.span}, which hid {hid}. {undo} takes it back."
 
         def mute(until: str) -> None:
-            self.screen.write(partial(self.desk.mutes.add, query, until), tell)
+            many = len(self.screen.listing.members(shown)) > ASK_ABOVE
+            self.screen.write(partial(self.desk.mutes.add, query, until), tell, long=many)
 
         worse = Choice("worse", "until it gets worse", "its source raises the severity")
         spans = [worse, *filter(None, map(choices.snooze, _SPANS))]
