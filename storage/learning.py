@@ -61,7 +61,10 @@ def examples(store: Store) -> list[Example]:
     """History first, then people's decisions, each oldest first."""
     sql = """
         select id, type, iif(owner_by in ('person', 'history'), owner, null), type_by = 'history'
-        from items where type_by in ('person', 'history') order by type_by, triaged_at, id"""
+        from items where type_by in ('person', 'history') and (storm is null or id in (
+            select min(id) from items where storm is not null and type_by in ('person', 'history')
+            group by storm, type))
+        order by type_by, triaged_at, id"""
     return list(map(Example._make, store.rows(sql)))
 
 

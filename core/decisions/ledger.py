@@ -70,6 +70,7 @@ class Ledger:
         """Calls `decide` on a fresh copy of each item. It raises Refused, or makes its changes."""
         outcome, store, batch = Outcome(kind=kind), self.lifecycle.store, 0
         wanted = self._named(targets, outcome)
+        storms: set[int] = set()
         for chunk in batches(list(wanted), CHUNK, self.progress):
             with self.lifecycle.changing() as changes:
                 first = decisions.next_id(store)
@@ -85,6 +86,9 @@ class Ledger:
                     if self._try(outcome, case, decide, latest.get(item.last_decision)):
                         decision = self._decision(case, kind, before, reason)
                         decision.id, decision.batch = first + len(made), batch
+                        if item.storm:  # a group is one example, and one review of a suggestion
+                            decision.teaches &= item.storm not in storms
+                            storms.add(item.storm)
                         made.append(decision)
                         if KINDS[kind].contested:
                             changes.touch(item).last_decision = decision.id

@@ -170,7 +170,7 @@ def _labelled(text: Text) -> list[str]:
     """The services and hosts in its labels, without their ports. A host also by its short name."""
     found = []
     for value in filter(None, map(text.fields.get, _PLACES)):
-        if (address := _ADDRESS.fullmatch(value)) and terms.phrase(name := address[1]):
+        if (address := _ADDRESS.fullmatch(value[:200])) and terms.phrase(name := address[1]):
             short = name.partition(".")[0]
             found += [short if re.search(r"[^\W\d].*\d", short) else name]
     return [name for name in dict.fromkeys(found) if len(name) > 1 and name != "localhost"]

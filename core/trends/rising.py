@@ -42,7 +42,8 @@ def find(
     """The most surprising first."""
     first, risen = period.window_from, []
     for topic in topics:
-        rise = period.rise(period.times[topic.members], chosen=topic.closeness is not None)
+        own, centred = period.times[topic.members], topic.closeness
+        rise = period.rise(own, 1, subjects.CLOSENESS[centred]) if centred else period.rise(own)
         if rise and (rise.surprise >= SURPRISING[topic.kind] or _on_sight(topic, rise, period)):
             risen.append(Story(topic, rise, {place for place in topic.members if place >= first}))
     risen.sort(key=lambda each: (-round(each.rise.surprise, 3), -len(each.recent)))

@@ -6,10 +6,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from triagedesk.core.base.times import DAY, HOUR
 from triagedesk.core.items import parser
 from triagedesk.core.language import terms
 from triagedesk.core.memory.embedding import unit
@@ -24,8 +26,11 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.index import Index
 
 AREAS = ("area", "component", "components", "component_s", "team", "category", "queue", "product")
-CLOSENESS = (0.6, 0.45, 0.35, 0.25, 0.18)
-"""A cluster is all that lies this close in meaning to one report. Each is tried."""
+CLOSENESS = {0.6: inf, 0.45: inf, 0.35: inf, 0.25: DAY, 0.18: HOUR}
+"""A cluster is all that lies this close in meaning to one report, and came within this long.
+
+Reports that are only loosely alike are one story only if they are also close in time.
+"""
 CLEARLY = 0.25
 _NAMED_IN_PASSING = ("host", "service", "customer", "cve", "error")
 """An entity of another type counts only in a title or a field: stack traces are full of names."""

@@ -6,7 +6,7 @@ that a busy day or a bulk import makes no subject look busy.
 """
 
 from dataclasses import dataclass
-from math import lgamma, log, log10
+from math import inf, lgamma, log, log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,18 +58,18 @@ class Period:
             before * (self.end - self.start) / max(self.start - self.first, self.end - self.start)
         )
 
-    def rise(self, own: Times, chosen: int = 0) -> Rise | None:
+    def rise(self, own: Times, chosen: int = 0, longest: float = inf) -> Rise | None:
         """`chosen` of them are there by construction, as a cluster's centre is."""
         recent, length = own[own > self.start], self.end - self.start
         if len(recent) < FEWEST:
             return None
-        found = [self._tested(own, self.start, self.end, chosen)]
-        for seconds in (each for each in _BURSTS if each * 2 <= length):
+        found = [self._tested(own, self.start, self.end, chosen)] if length <= longest else []
+        for seconds in (each for each in _BURSTS if each <= min(length / 2, longest)):
             counts = np.searchsorted(recent, recent + seconds, "right") - np.arange(len(recent))
             if counts.max() >= FEWEST:
                 began = int(recent[counts.argmax()])
                 found.append(self._tested(own, began - 1, began + seconds, chosen))
-        return max(found, key=lambda each: each.surprise)
+        return max(found, key=lambda each: each.surprise, default=None)
 
     def _tested(self, own: Times, start: int, end: int, chosen: int) -> Rise:
         count, everything = _within(own, start, end), _within(self.times, start, end)

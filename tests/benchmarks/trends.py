@@ -111,9 +111,9 @@ def main(path, mode, first, last):
             ids = {row["item"] for row in burst}
             found += (hit := any(len(ids & {*t.items}) >= max(3, t.count / 3) for t in told))
             print("found " if hit else "missed", " | ".join(row["title"][:45] for row in burst))
-        for each in told if mode == "shuffled" or (mode == "read" and not number % 14) else ():
+        for each in told if mode == "shuffled" or (mode == "read" and number % 14 == 7) else ():
             print(f"{end:%F} {each.kind}: {each.name} ({each.words})")
-            print(*(f"      {i.title[:90]}" for i in desk.items.get_many(each.items[:6])), sep="\n")
+            print(*(f"      {i.title[:90]}" for i in desk.items.get_many(each.items[:8])), sep="\n")
     if planted:
         print(f"{found} of {len(bursts)} bursts found")
     else:

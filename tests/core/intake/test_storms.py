@@ -3,6 +3,7 @@
 import json
 
 from tests.notices import alert, fire, pipe, pods
+from triagedesk.storage import learning
 
 
 def groups(desk):
@@ -55,3 +56,9 @@ def test_three_firings_in_two_hours_are_flapping_and_three_in_a_week_are_not(des
         fire(desk, alert(began=began), alert("Weekly", began * 200))
         fire(desk, alert(began=began, ended=began - 5))
     assert [(item.id, item.flapping) for item in desk.items.list("is:flapping")] == [(1, True)]
+
+
+def test_a_group_teaches_as_one_example(desk):
+    fire(desk, *pods(24), alert())
+    desk.decisions.accept(desk.items.ids())
+    assert (len(learning.examples(desk.store)), len(learning.reviews(desk.store))) == (2, 2)
