@@ -1,28 +1,18 @@
 """Which items are in which group."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import OPEN
-
-
-class Member(NamedTuple):
-    id: int
-    group: int | None
-    urgent: bool
-    """And open."""
 
 
 def exist(store: Store) -> bool:
     return bool(store.value("select 1 from items where storm is not null limit 1"))
 
 
-def of(store: Store, item_ids: Iterable[int]) -> list[Member]:
-    """In the order asked for."""
-    sql = f"""select items.id, storm, priority = 0 and {OPEN} from json_each(?) as asked
-        cross join items on items.id = asked.value order by asked.key"""
-    return [Member(*row) for row in store.rows(sql, [listed(item_ids)])]
+def of(store: Store, item_ids: Iterable[int]) -> dict[int, int]:
+    """The group of each of these items that has one."""
+    sql = f"select id, storm from items where storm is not null and id {IN}"
+    return dict(store.rows(sql, [listed(item_ids)])) if exist(store) else {}
 
 
 def resolved(store: Store, groups: Iterable[int]) -> dict[int, int]:

@@ -1,6 +1,6 @@
 """Shows the items of a group as one: how many they are, what they share and what varies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -45,12 +45,20 @@ class Fold:
         return self.lead.to_json() | {"members": self.ids, "varies": self.varies}
 
 
-def runs(store: Store, ids: Sequence[int]) -> list[tuple[list[int], bool]]:
-    """The ids of each group, where its first stood, and whether any of them is urgent."""
-    found: dict[int, list[groups.Member]] = {}
-    for each in groups.of(store, ids):
-        found.setdefault(each.group or -each.id, []).append(each)
-    return [([m.id for m in run], any(m.urgent for m in run)) for run in found.values()]
+def runs(
+    store: Store, ids: Sequence[int], most: int = 0, keep: Container[int] = ()
+) -> list[list[int]]:
+    """The ids of each group, where its first stood: the first `most`, and any in `keep`."""
+    group_of = groups.of(store, ids)
+    found: dict[int, list[int]] = {}
+    wanted: set[int] = set()
+    for item_id in ids:
+        key = group_of.get(item_id, -item_id)
+        if not most or len(wanted) < most or item_id in keep:
+            wanted.add(key)
+        if key > 0 or key in wanted:
+            found.setdefault(key, []).append(item_id)
+    return [members for key, members in found.items() if key in wanted]
 
 
 def describe(store: Store, members: Sequence[Sequence[int]]) -> list[Fold]:

@@ -77,8 +77,7 @@ class Items:
 
     def folded(self, query: str, limit: int = 0, among: Sequence[int] | None = None) -> Folds:
         """As `list`, with each group's items as one entry."""
-        runs = groups.runs(self._store, self.ids(query, among=among))
-        return self.folds([ids for ids, _ in runs[: limit or None]])
+        return self.folds(groups.runs(self._store, self.ids(query, among=among), limit))
 
     def folds(self, members: Sequence[Sequence[int]]) -> Folds:
         return groups.describe(self._store, members)

@@ -64,6 +64,7 @@ class Digests:
     def _standing(self) -> list[Section]:
         """These do not depend on when the digest starts."""
         waking = figures.waking(self._store, clock.now(), clock.after(SHIFT))
+        unanswered = figures.waking(self._store, clock.NEVER, clock.NEVER)
         return [
             self._section("Still firing", "is:firing is:open", None, self._firing, _LONGER),
             self._section("Flapping, and quiet now", "is:flapping is:closed", None, self._firing),
@@ -71,6 +72,7 @@ class Digests:
             self._section("Who holds what", "is:open", figures.held(self._store), _holder, _LONGER),
             self._section("Waiting for approval", "is:needs-approval"),
             self._section("Waiting on others", "is:active -is:needs-approval", *self._unheld()),
+            self._section("Waiting for news", "is:snoozed", unanswered, _awaited, _LONGER),
             self._section("Wakes next shift", "is:open", waking, _waking, _LONGER),
         ]
 
@@ -101,9 +103,8 @@ class Digests:
         most: int = SHOWN,
     ) -> Section:
         ids = self._items.ids(query, among=among)
-        runs = enumerate(groups.runs(self._store, ids))
-        shown = [members for place, (members, urgent) in runs if urgent or place < most]
-        folds = groups.describe(self._store, shown)
+        urgent = self._items.ids("is:open priority:urgent", among=ids) if ids[most:] else ()
+        folds = self._items.folds(groups.runs(self._store, ids, most, set(urgent)))
         remarks = {each.lead.id: remark(each.lead) for each in folds} if remark else {}
         return Section(heading, len(ids), folds, remarks)
 
@@ -139,6 +140,10 @@ class Digests:
 def _holder(item: Item) -> str:
     theirs = item.upstream.assignees if item.upstream else ()
     return f"with {names}" if (names := item.assignee or ", ".join(theirs)) else ""
+
+
+def _awaited(item: Item) -> str:
+    return f"from {item.author or item.source}"
 
 
 def _waking(item: Item) -> str:

@@ -94,9 +94,9 @@ class Surroundings:
             words = Term("text", (TextFilter(name, (" ".join(terms.phrase(name)),)),))
             named = filters.ids(self._store, Query((words,), scoped=True), among=near)
             shares = dict.fromkeys(named, name) | shares
-        rest = groups.runs(self._store, [each for each in near if each not in shares])[:_COMPARED]
-        alike = set(self._alike(item, [ids[0] for ids, _ in rest])) if rest else set()
-        shares |= {each: "meaning" for ids, _ in rest if ids[0] in alike for each in ids}
+        rest = groups.runs(self._store, [each for each in near if each not in shares], _COMPARED)
+        alike = set(self._alike(item, [ids[0] for ids in rest])) if rest else set()
+        shares |= {each: "meaning" for ids in rest if ids[0] in alike for each in ids}
         return self._companions([each for each in near if each in shares], shares)
 
     def _alike(self, item: Item, others: list[int]) -> Iterator[int]:
@@ -120,9 +120,9 @@ class Surroundings:
             return []
         said = f" {entry.title} {entry.body} "
         shares: dict[int, str] = {}
-        runs = groups.runs(self._store, fired)[:_COMPARED]
-        words = texts.get_many(self._store, (ids[0] for ids, _ in runs))
-        for ids, _ in runs:
+        runs = groups.runs(self._store, fired, _COMPARED)
+        words = texts.get_many(self._store, (ids[0] for ids in runs))
+        for ids in runs:
             for name in _labelled(words[ids[0]]):
                 if f" {' '.join(terms.phrase(name))} " in said:
                     shares |= dict.fromkeys(ids, name)
@@ -130,7 +130,7 @@ class Surroundings:
 
     def _companions(self, ids: Sequence[int], shares: dict[int, str]) -> list[Companion]:
         """What is open and names the same place first, then by priority."""
-        runs = [members for members, _ in groups.runs(self._store, ids)]
+        runs = groups.runs(self._store, ids)
         runs.sort(key=lambda members: shares[members[0]] == "meaning")
         folds = groups.describe(self._store, runs[: MOST * 4])
         found = [Companion(fold, shares[fold.lead.id]) for fold in folds]

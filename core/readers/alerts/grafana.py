@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from triagedesk.core.readers.alerts.payload import Flat, Shape, moment, section, take
+from triagedesk.core.readers.alerts.payload import Flat, Shape, keyword, moment, section, take
 from triagedesk.core.readers.records import Record
 
 
@@ -15,7 +15,7 @@ def shape_of(value: dict[str, Any]) -> Shape | None:
 
 def _alert(flat: Flat) -> Record:
     rule, name = take(flat, "ruleId", "id"), take(flat, "ruleName", "name")
-    url, state = take(flat, "ruleUrl"), flat.get("state", "")
+    url, state = take(flat, "ruleUrl"), keyword(flat, "state")
     take(flat, "title")  # its name again, after its state
     take(flat, "evalDate")
     matches, tags = section(flat, "evalMatches."), section(flat, "tags.")

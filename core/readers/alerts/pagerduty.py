@@ -6,6 +6,7 @@ from triagedesk.core.readers.alerts.payload import (
     Flat,
     Shape,
     hashed,
+    keyword,
     moment,
     objects_in,
     section,
@@ -75,8 +76,8 @@ def _incident(flat: Flat) -> Record:
         url=take(flat, "html_url") or None,
         created_at=moment(take(flat, "created_at")),
         updated_at=moment(take(flat, "last_status_change_at", "updated_at")),
-        resolved=flat.get("status") == "resolved",
-        follow_up=flat.get("status") == "acknowledged",
+        resolved=keyword(flat, "status") == "resolved",
+        follow_up=keyword(flat, "status") == "acknowledged",
         standing=True,
         left_out=int(more[:9]) if more.isdecimal() else 0,
         fields=_without_references(flat),
@@ -84,7 +85,7 @@ def _incident(flat: Flat) -> Record:
 
 
 def _event(flat: Flat) -> Record:
-    payload, action = section(flat, "payload."), flat.get("event_action")
+    payload, action = section(flat, "payload."), keyword(flat, "event_action")
     summary = take(payload, "summary")
     key = take(flat, "dedup_key") or hashed({"summary": summary, "on": payload.get("source", "")})
     # The routing key is a credential.

@@ -7,6 +7,7 @@ from typing import Any
 
 from triagedesk.core.readers.dates import Dates
 from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.vocabulary import folded
 from triagedesk.storage import clock
 
 Flat = dict[str, str]
@@ -17,6 +18,10 @@ Shape = Callable[[Flat], Record]
 def take(flat: Flat, *keys: str) -> str:
     """Removes and returns the first of these that is present."""
     return next((flat.pop(key) for key in keys if key in flat), "")
+
+
+def keyword(flat: Flat, key: str) -> str:
+    return folded(flat.get(key, ""))
 
 
 def section(flat: Flat, prefix: str) -> Flat:

@@ -9,9 +9,12 @@ from triagedesk.core.readers.alerts.payload import (
     moment,
     objects_in,
     section,
+    stamp,
     take,
 )
 from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.vocabulary import folded
+from triagedesk.storage import clock
 
 _LEFT_OUT = "truncatedAlerts"
 _GRAFANAS = ("silenceURL", "valueString", "dashboardURL", "grafana_folder", "__alert_rule_uid__")
@@ -53,7 +56,7 @@ def _begun(held: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _state(said: object) -> str:
     """Grafana adds its reason, as in `Normal (NoData)`."""
-    return str(said or "").partition(" ")[0].lower()
+    return folded(str(said or "").partition("(")[0])
 
 
 def _alert(flat: Flat) -> Record:
@@ -66,6 +69,8 @@ def _alert(flat: Flat) -> Record:
     resolved = _state(flat.get("status") or flat.get("state")) in _ENDED
     # While an alert fires, its end is a deadline that moves at every poll.
     ended, updated = take(flat, "endsAt"), take(flat, "updatedAt")
+    if not flat.keys() & {"status", "state", "status.state"}:  # as Prometheus posts it
+        resolved = (stamp(ended) or clock.NEVER) <= clock.now()
     left_out = take(flat, _LEFT_OUT)
     sender = "prometheus" if "activeAt" in flat else "alertmanager"
     is_grafana = any(key in flat or key in labels for key in _GRAFANAS)

@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from triagedesk.core.readers.alerts.payload import Flat, Shape, moment, section, stamp, take
+from triagedesk.core.readers.alerts.payload import (
+    Flat,
+    Shape,
+    keyword,
+    moment,
+    section,
+    stamp,
+    take,
+)
 from triagedesk.core.readers.records import Record
 from triagedesk.storage.messages import Message
 
@@ -38,7 +46,7 @@ def _issue(flat: Flat) -> Record:
         url=take(flat, "permalink", "web_url") or None,
         created_at=moment(take(flat, "firstSeen")),
         fired_at=moment(take(flat, "lastSeen")),
-        resolved=flat.get("status") in ("resolved", "ignored"),
+        resolved=keyword(flat, "status") in ("resolved", "ignored"),
         standing=True,
         # The histogram slides with the clock, so it would make every poll look like news.
         fields={key: value for key, value in flat.items() if not key.startswith("stats.")},
@@ -76,7 +84,7 @@ def _metric(flat: Flat) -> Record:
     return _metric_alert(
         rule,
         alert,
-        flat.get("action", ""),
+        keyword(flat, "action"),
         (take(alert, "date_started"), take(alert, "date_closed")),
         data,
     )

@@ -5,8 +5,12 @@ import os
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.notices import ago, alert, fire, pipe, pods
+from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers.formats import read_file
 
 
 def standing(desk, item_id=1):
@@ -194,3 +198,35 @@ def test_an_alert_waits_for_approval_only_if_work_would_run(reopen, roles, waits
     desk = reopen(f'profile = "operations"\n{roles and "[roles.sre]"}\n{roles}')
     fire(desk, alert(severity="critical"))
     assert desk.decisions.correct([1], "incident").items[0].waiting_on == waits
+
+
+def test_what_prometheus_posts_is_resolved_once_its_end_has_passed(desk):
+    for minutes, status in ((-4, "inbox"), (1, "done")):
+        pipe(desk, [{"labels": {"alertname": "Down"}, "startsAt": ago(9), "endsAt": ago(minutes)}])
+        assert standing(desk)[::2] == (status, 1)
+
+
+@given(st.data())
+def test_any_value_in_any_place_of_a_notice_is_read_or_refused_plainly(tmp_path, data):
+    incident = {"id": "P", "incident_number": 1, "urgency": "low", "title": "Down"}
+    metric = {"metric_alert": {"alert_rule": {"id": 1}, "date_started": ago(1)}}
+    notices = [
+        {"alerts": [alert()], "truncatedAlerts": 2},
+        {"status": "success", "data": {"groups": [{"rules": [{"alerts": [alert()]}]}]}},
+        {"incidents": [incident], "more": True, "total": 9, "offset": 0},
+        {"event": {"resource_type": "incident", "event_type": "x", "data": {"incident": incident}}},
+        {"action": "critical", "data": metric},
+        {"ruleId": 1, "ruleName": "Load", "state": "ok", "evalMatches": [{"value": 1}]},
+    ]
+    notice = holder = data.draw(st.sampled_from(notices))
+    while True:
+        key = data.draw(st.sampled_from([*holder] if isinstance(holder, dict) else [0]))
+        if not isinstance(holder[key], dict | list) or data.draw(st.booleans()):
+            break
+        holder = holder[key]
+    holder[key] = data.draw(st.sampled_from([None, "", "²", -1, 1e99, True, [], [[]], {}, [None]]))
+    (path := tmp_path / "notice.json").write_text(json.dumps(notice))
+    try:
+        assert all(record.title for record in read_file(path))
+    except InputError as refusal:
+        assert "cannot be read" not in str(refusal)

@@ -55,6 +55,7 @@ def test_the_handover_says_how_things_stand_however_long_ago_they_began(desk, ad
     desk.decisions.snooze([add("Renew the domain").id], "3h")
     desk.decisions.snooze([add("Plan next year").id], "9d")
     desk.decisions.assign([add("Order a laptop").id], owner="purchasing")
+    desk.decisions.snooze([add("Which browser?", author="ana").id])
     desk.digests.mark_visit()
     desk.decisions.note([25], "Rolled back.\nSee https://wiki.example/a_b and tell @here")
     told = parts(desk)
@@ -66,6 +67,7 @@ def test_the_handover_says_how_things_stand_however_long_ago_they_began(desk, ad
     assert told["Notes"].endswith(
         "> Rolled back.\n  > See https://wiki.example/a_b and tell \\@here"
     )
+    assert "from ana" in told["Waiting for news"]
     assert "Disk swap" in told["Mutes"]
 
 
