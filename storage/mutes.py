@@ -52,8 +52,8 @@ def hide(store: Store, mute_id: int, item_ids: Iterable[int], counts: bool) -> N
     store.execute(sql, [mute_id, listed(item_ids), counts])
 
 
-def release(store: Store, item_id: int) -> None:
-    store.execute("update muted set released = 1 where item_id = ?", [item_id])
+def release(store: Store, item_id: int, released: bool = True) -> None:
+    store.execute("update muted set released = ? where item_id = ?", [released, item_id])
 
 
 def hidden_by(store: Store, mute_id: int) -> list[int]:

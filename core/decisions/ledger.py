@@ -21,8 +21,7 @@ Target = Item | int | str
 CHUNK = 100
 """Items a transaction, so that a bulk action never keeps another writer waiting."""
 
-_UNTRACKED = ("entered_at", "last_decision", "muted_until")
-_TRACKED = tuple(name for name in items.FIELDS if name not in _UNTRACKED)
+_TRACKED = tuple(name for name in items.FIELDS if name not in ("entered_at", "last_decision"))
 _snapshot = attrgetter(*_TRACKED)
 _HEADLINE = ("type", "owner", "assignee", "priority", "waiting_on", "duplicate_of", "snoozed_until")
 """The changes that a decision's event names."""

@@ -178,6 +178,11 @@ class Changes:
             setattr(item, name, before[name])
         if standing & {"state", *ROUTE}:
             self._note_route(item)
+        if "muted_until" in standing:  # by those mutes that are still in force
+            mutes.release(self._store, item.id, False)
+            self.mute(item, mutes.latest_ends(self._store, [item.id]).get(item.id))
+            if item.muted:
+                self.log("mute", item, reason="undo")
         if item.revision != before["revision"]:
             item.approved_by = None
         original = items.get(self._store, item.duplicate_of) if item.duplicate_of else None

@@ -25,12 +25,13 @@ class MuteRow:
 
 def _draw(each: MuteRow, width: int) -> Content:
     mute, style = each.muting.mute, "" if each.muting.mute.active else "$muted"
+    lasts = min(40, width // 3)
     return text(
         cell(str(mute.id), 4, "$muted"),
-        cell(mute.query, width - 58, style or "bold"),
+        cell(mute.query, width - 18 - lasts, style or "bold"),
         cell(counted(len(each.muting.items), "item"), 12, style or "$accent", right=True),
         "  ",
-        cell(each.muting.span, 40, style),
+        cell(each.muting.span, lasts, style),
     )
 
 

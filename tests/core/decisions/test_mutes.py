@@ -90,6 +90,12 @@ def test_an_item_under_two_mutes_waits_for_both_or_for_reopen(desk):
     desk.decisions.reopen([2])
     fire(desk, *pods(2, began=5))
     assert inbox(desk) == [2]
+    desk.decisions.undo()
+    assert inbox(desk) == []
+
+
+def test_a_mute_of_ones_own_items_means_the_same_to_a_colleague(desk):
+    assert desk.mutes.add("is:mine kind:alert").mute.query == f"assignee:{desk.actor} kind:alert"
 
 
 @pytest.mark.parametrize("query", ["", "sort:id", "author:", "alertnmae:X"])
