@@ -19,8 +19,10 @@ from triagedesk.core.intake import readings
 from triagedesk.core.intake.arrivals import Arrival, fingerprint
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.intake.upstream import Interpreter
+from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock
 from triagedesk.storage.firings import Firing
+from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 
@@ -75,8 +77,7 @@ class Firings:
         """What the notice turns out to be, in a word or two. Empty if it is nothing new."""
         record, item, at = arrival.record, draft.item, _time(arrival)
         counted = at == latest or bool(self._drafts.named(f"{arrival.key}@{at}"))
-        near = bool(at and latest and _close(at, latest))
-        if near and (not record.resolved if record.standing else record.resolved and not counted):
+        if at and latest and _close(at, latest) and _may_be_skewed(record, item, counted):
             at, counted = latest, True
         if another := bool(at and not record.standing and not counted):
             self._count(draft, arrival)
@@ -171,6 +172,13 @@ class Firings:
         self._drafts.name(arrival.key, number, arrival.digest, latest)
         self._drafts.name(f"{arrival.key}@{_notice(arrival)}", number, arrival.digest)
         return number
+
+
+def _may_be_skewed(record: Record, item: Item, counted: bool) -> bool:
+    """Whether a time just beside the latest is the same one, as from a second Prometheus."""
+    if record.standing:
+        return not record.resolved
+    return not counted and (record.resolved or not (item.closed or item.closed_upstream))
 
 
 def _is_remark(arrival: Arrival) -> bool:

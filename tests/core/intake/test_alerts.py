@@ -52,6 +52,13 @@ def test_the_same_bytes_after_a_resolve_are_a_new_firing(desk):
     assert seen == [("inbox", 1), ("done", 1), ("inbox", 2), ("done", 2)]
 
 
+def test_two_senders_that_date_one_firing_seconds_apart_count_it_once(desk):
+    fire(desk, alert(began=30))
+    fire(desk, alert(began=29.8))
+    fire(desk, alert(began=30.1, ended=5))
+    assert standing(desk) == ("done", "normal", 1)
+
+
 def test_an_old_file_read_again_brings_nothing_back(desk, write):
     firing = write("1.json", json.dumps([alert()]))
     os.utime(firing, (time.time() - 9, time.time() - 9))
