@@ -30,7 +30,10 @@ if TYPE_CHECKING:
     from triagedesk.core.classify.reports.feedback import Feedback
     from triagedesk.core.config.profile import Profile
     from triagedesk.core.config.schema import Config
+    from triagedesk.core.connectors.connections import Connections
+    from triagedesk.core.connectors.outbox.outbox import Outbox
     from triagedesk.core.connectors.sources import Sources
+    from triagedesk.core.connectors.syncing import Syncer
     from triagedesk.core.decisions.decisions import Decisions
     from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.entities.entities import Entities
@@ -53,12 +56,14 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.observations import Observations
     from triagedesk.core.memory.search import Memory
     from triagedesk.core.operations.agent import Agent
+    from triagedesk.core.operations.connect import Connecting
     from triagedesk.core.operations.demo import Demo
     from triagedesk.core.operations.digest import Digests
     from triagedesk.core.operations.failures import Failures
     from triagedesk.core.operations.follow_up import FollowUp
     from triagedesk.core.operations.overview import Overview
     from triagedesk.core.operations.page import Pages
+    from triagedesk.core.operations.replies import Replies
     from triagedesk.core.operations.service import Service
     from triagedesk.core.operations.split import Splitter
     from triagedesk.core.operations.submit import Requests
@@ -286,14 +291,18 @@ class Wiring(ABC):
     def mutes(self) -> Mutes:
         from triagedesk.core.decisions.mutes import Mutes
 
-        return Mutes(self.items, self.lifecycle)
+        return Mutes(self.items, self.lifecycle, self.lazy.outbox)
 
     @part()
     def decisions(self) -> Decisions:
         from triagedesk.core.decisions.decisions import Decisions
         from triagedesk.core.decisions.ledger import Ledger
 
-        return Decisions(Ledger(self.items, self.lifecycle), self.lazy.completion, self.lazy.mutes)
+        return Decisions(
+            Ledger(self.items, self.lifecycle, self.lazy.outbox),
+            self.lazy.completion,
+            self.lazy.mutes,
+        )
 
     @part()
     def analyst(self) -> Analyst:
@@ -347,6 +356,35 @@ class Wiring(ABC):
         return Sources(
             self.store, self.workspace, self.lazy.config, self.lazy.trust, self.lazy.intake
         )
+
+    @part()
+    def outbox(self) -> Outbox:
+        from triagedesk.core.connectors.outbox.outbox import Outbox
+
+        return Outbox(self.store, self.lazy.config, self.lazy.completion)
+
+    @part()
+    def syncer(self) -> Syncer:
+        from triagedesk.core.connectors.syncing import Syncer
+
+        lazy = self.lazy
+        return Syncer(
+            self.store,
+            self.workspace,
+            lazy.trust,
+            lazy.lifecycle,
+            lazy.classifier,
+            lazy.intake,
+            lazy.outbox,
+            self.catch_up,
+        )
+
+    @part(Configured)
+    def connections(self) -> Connections:
+        from triagedesk.core.connectors.connections import Connections
+
+        lazy = self.lazy
+        return Connections(self.store, self.workspace, lazy.config, lazy.outbox, lazy.syncer)
 
     @part(Configured, Background)
     def rules(self) -> Rules:
@@ -464,8 +502,15 @@ class Wiring(ABC):
     def failures(self) -> Failures:
         from triagedesk.core.operations.failures import Failures
 
+        lazy = self.lazy
         return Failures(
-            self.store, self.workspace, self.lazy.intake, self.lazy.sources, self.lazy.hooks
+            self.store,
+            self.workspace,
+            lazy.intake,
+            lazy.sources,
+            lazy.connections,
+            lazy.outbox,
+            lazy.hooks,
         )
 
     @part()
@@ -495,6 +540,7 @@ class Wiring(ABC):
             lazy.intake,
             lazy.inbox,
             lazy.sources,
+            lazy.connections,
             lazy.work,
             lazy.purges,
             lazy.follow_up,
@@ -514,6 +560,30 @@ class Wiring(ABC):
 
         lazy = self.lazy
         return Teacher(self.store, lazy.profile, lazy.types, lazy.classifier, lazy.intake)
+
+    @part()
+    def connecting(self) -> Connecting:
+        from triagedesk.core.operations.connect import Connecting
+
+        lazy = self.lazy
+        return Connecting(
+            self.store,
+            self.workspace,
+            lazy.trust,
+            lazy.types,
+            lazy.interpreter,
+            lazy.classifier,
+            lazy.connections,
+            lazy.syncer,
+            lazy.teacher,
+            self.reload,
+        )
+
+    @part()
+    def replies(self) -> Replies:
+        from triagedesk.core.operations.replies import Replies
+
+        return Replies(self.store, self.lazy.config, self.lazy.briefs)
 
     @part()
     def profiles(self) -> Profiles:

@@ -25,6 +25,7 @@ TABLES = (
     *("runs", "tasks", "outputs", "contents", "evidence", "receipts"),
     *("observations", "passages", "entities", "entity_names", "distinct_pairs"),
     *("taught_types", "cue_changes", "deliveries", "source_runs", "facts", "files", "originals"),
+    *("connections", "links", "outbox"),
 )
 """Besides items and their texts, which are exported together."""
 
@@ -36,6 +37,8 @@ _JSON = {
     "briefs": {"brief", "edits"},
     "observations": {"tags"},
     "files": {"options"},
+    "connections": {"cursor", "accounts"},
+    "outbox": {"wanted", "among", "seen", "held"},
 }
 _HASHES = {"digest", "hash"}
 

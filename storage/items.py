@@ -150,6 +150,10 @@ class Item:
     """The number of its group."""
     flapping_until: str | None = None
     muted_until: str | None = None
+    relabelled: tuple[str, ...] = ()
+    """A person's changes of labels that its source has yet to agree with: "+name" or "-name"."""
+    waiting_since: str | None = None
+    """When its reporter was asked something, if it is snoozed until they answer."""
     unread: bool = False
     """For the user who read this row. It is not stored."""
 
@@ -179,6 +183,12 @@ class Item:
     @property
     def flapping(self) -> bool:
         return bool(self.flapping_until and self.flapping_until > clock.now())
+
+    @property
+    def upstream_labels(self) -> tuple[str, ...]:
+        """As its source has them."""
+        theirs = (each for each in self.labels if f"+{each}" not in self.relabelled)
+        return (*theirs, *(each[1:] for each in self.relabelled if each[0] == "-"))
 
     @property
     def closed_upstream(self) -> bool:
@@ -243,12 +253,13 @@ _INTERNAL = (
     "storm",
     "flapping_until",
     "muted_until",
+    "relabelled",
 )
 _DERIVED = ("status", "ref", "unread", "group", "flapping", "muted")
 _PUBLIC = (*(name for name in FIELDS if name not in _INTERNAL), *_DERIVED)
 _PRIORITY, _UPSTREAM = FIELDS.index("priority"), FIELDS.index("upstream")
 _TYPABLE = re.compile(r"[\w.-]{1,40}")
-_LISTS = tuple(FIELDS.index(name) for name in ("labels", "chain"))
+_LISTS = tuple(FIELDS.index(name) for name in ("labels", "chain", "relabelled"))
 _FLAGS = tuple(index for index, field in enumerate(fields(Item)) if field.type is bool)
 
 

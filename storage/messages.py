@@ -26,18 +26,32 @@ class Message:
     """It was split off, and is its item's opening text now."""
     attached: str = ""
     """Its share of its item's `Text.attached`."""
+    sent_by: str | None = None
+    """The Unix user who wrote it here, as a reply."""
     id: int = 0
     item_id: int = 0
     ticket_id: int = 0
     received_at: float = 0
 
     @property
+    def is_theirs(self) -> bool:
+        """A person wrote it, and not from here."""
+        return not (self.automatic or self.sent_by)
+
+    @property
     def heading(self) -> str:
-        notes = (self.author, self.at, self.automatic and "automatic", self.earlier and "edited")
+        here = self.sent_by and f"sent by {self.sent_by}"
+        notes = (
+            self.author,
+            self.at,
+            self.automatic and "automatic",
+            self.earlier and "edited",
+            here,
+        )
         return ", ".join(each for each in notes if each) or "comment"
 
     def to_json(self) -> dict[str, Any]:
-        names = ("author", "at", "body", "quoted", "earlier", "automatic")
+        names = ("author", "at", "body", "quoted", "earlier", "automatic", "sent_by")
         return {name: getattr(self, name) for name in names}
 
 

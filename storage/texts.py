@@ -83,7 +83,8 @@ def get_many(store: Store, ids: Iterable[int]) -> dict[int, Text]:
         select id, title, body, quoted, attached, kind, source, file_name, author, external_id,
             labels, fields, created_at, coalesce((
                 select group_concat(body, char(10, 10) order by id) from messages
-                where messages.item_id = items.id and not opens and not automatic), '')
+                where messages.item_id = items.id and not opens and not automatic
+                    and sent_by is null), '')
         from items join texts on item_id = id where id {IN}"""
     found = {}
     for item_id, *row in store.rows(sql, [listed(ids)]):

@@ -13,6 +13,8 @@ from triagedesk import Desk
 from triagedesk.cli.main import cli
 from triagedesk.core.readers.records import Record
 
+pytest_plugins = ["tests.servers.fixtures"]
+
 settings.register_profile(
     "quick",
     derandomize=True,

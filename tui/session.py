@@ -3,7 +3,6 @@
 import logging
 import signal
 import sys
-import threading
 from contextlib import ExitStack, suppress
 
 from triagedesk.core.base.errors import DeskError
@@ -33,12 +32,23 @@ class Session(logging.Handler):
         try:
             self._app.run()
         finally:
+            self._app.closing.set()
             self._desk.presence.leave()
             self._finish_writes()
             self._app.jobs.join()
             self._running.close()
         with suppress(DeskError):
             self._desk.digests.mark_visit()
+        if not terminal.ending():
+            self._send_the_rest()
+
+    def _send_the_rest(self) -> None:
+        """Nobody else may send them, so they would wait until this operator came back."""
+        if waiting := self._desk.decisions.unsent():
+            _print(f"Sending {waiting:,} from the outbox (ctrl+c leaves them for the next sync)…")
+            with suppress(KeyboardInterrupt):
+                for failure in self._desk.connections.send().tally.failures:
+                    _print(f"error: {failure}")
 
     def _finish_writes(self) -> None:
         writes = self._app.writes
@@ -68,7 +78,7 @@ class Session(logging.Handler):
         """Starts the watcher and the workers, and gives what has happened since the last visit."""
         with self._app.activity.of("Loading"):
             self._desk.embedder.prefetch()
-        service = self._desk.service.running(threading.Event(), self._say, self._progress)
+        service = self._desk.service.running(self._app.closing, self._say, self._progress)
         self._running.enter_context(service)
         if self._app.preferences != preferences.Preferences():
             from triagedesk.tui import registry

@@ -8,10 +8,11 @@ from triagedesk.core.base.toml import read_toml
 from triagedesk.core.config.automation import HookSettings, RuleSettings, TelemetrySettings
 from triagedesk.core.config.brief import BriefSettings
 from triagedesk.core.config.classifier import ClassifierSettings
+from triagedesk.core.config.connections import ConnectionSettings
 from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.config.inbox import InboxSettings, SourceSettings
 from triagedesk.core.config.memory import MemorySettings
-from triagedesk.core.config.tables import Settings, validate
+from triagedesk.core.config.tables import Name, Settings, validate
 from triagedesk.core.config.upstream import UpstreamSettings
 from triagedesk.core.config.work import GraphSettings, RoleSettings, WorkSettings
 
@@ -25,6 +26,9 @@ class Config(Settings):
     """Saved queries that everyone sees as tabs, as `name = "query"`."""
     inbox: InboxSettings = Field(default_factory=InboxSettings)
     sources: dict[str, SourceSettings] = Field(default_factory=dict)
+    connections: dict[Name, ConnectionSettings] = Field(default_factory=dict)
+    replies: dict[str, str] = Field(default_factory=dict)
+    """Saved replies, as `name = "text"`. {author} and {ref} are filled in."""
     upstream: UpstreamSettings = Field(default_factory=UpstreamSettings)
     classifier: ClassifierSettings = Field(default_factory=ClassifierSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)

@@ -1,1 +1,1 @@
-"""What fetches tickets from elsewhere: commands that run on a schedule."""
+"""What fetches tickets from elsewhere and writes back: connections, and scheduled commands."""

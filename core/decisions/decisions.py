@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,11 @@ from triagedesk.core.base import times
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.spelling import advice
-from triagedesk.core.base.text import storable
+from triagedesk.core.base.text import one_line, printable, storable
 from triagedesk.core.decisions import undo
 from triagedesk.core.decisions.ledger import Case, Ledger, Outcome, Target
 from triagedesk.core.items.lifecycle import outranks
-from triagedesk.storage import decisions, items, texts
+from triagedesk.storage import decisions, items, outbox, texts
 from triagedesk.storage.items import PRIORITIES, Item, Via
 
 if TYPE_CHECKING:
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from triagedesk.core.work.proof.completion import Completion
 
 Targets = Iterable[Target]
+
+LONGEST_REPLY = 32_767
+"""As much as Jira takes."""
 
 
 class Decisions:
@@ -109,6 +112,44 @@ class Decisions:
 
         return self._ledger.record("prioritize", targets, decide, _words(reason))
 
+    def label(
+        self, targets: Targets, add: Iterable[str] = (), remove: Iterable[str] = ()
+    ) -> Outcome:
+        """Changes labels. No later export undoes this."""
+        signed = (("-", remove), ("+", add))
+        changes = [sign + one_line(storable(n)).strip() for sign, names in signed for n in names]
+        if not changes or {"+", "-"}.intersection(changes):
+            raise UsageError("name a label to add or to remove")
+
+        def decide(case: Case) -> None:
+            was = set(case.item.labels)
+            case.changes.relabel(case.item, changes)
+            case.needless = set(case.item.labels) == was
+
+        return self._ledger.record("label", targets, decide, " ".join(changes))
+
+    def reply(
+        self, targets: Targets, text: str | Callable[[Item], str], wait: bool = False
+    ) -> Outcome:
+        """Answers the reporter through the outbox. With `wait`, snoozes until they write."""
+        if self._via != "person":
+            raise Refused("only a person can reply")
+        if isinstance(text, str):
+            sendable(text)
+
+        def decide(case: Case) -> None:
+            item = case.item
+            self._ledger.outgoing.recipient(item)
+            if wait and item.closed:
+                raise Refused(f"item {item.id} is closed, and cannot wait; reopen it first")
+            if not (words := text if isinstance(text, str) else text(item)):
+                raise Refused(f"item {item.id}: there is nothing to say")
+            case.words = sendable(words)
+            if wait:
+                case.changes.wait_for_reporter(item)
+
+        return self._ledger.record("reply", targets, decide)
+
     def snooze(
         self, targets: Targets, until: str = "activity", reason: str | None = None
     ) -> Outcome:
@@ -194,6 +235,10 @@ class Decisions:
             return Outcome(items.get_many(self._store, muted[1]), kind=muted[0])
         return undo.last(self._ledger, lambda item_id: self._completion.withdraw(item_id))
 
+    def unsent(self) -> int:
+        """How many writes this person's decisions have left waiting in the outbox."""
+        return outbox.count(self._store, outbox.PENDING, self._store.actor)
+
     def undoable(self) -> int:
         """How many items `undo` would touch."""
         return len(decisions.last_batch(self._store, self._store.actor))
@@ -211,6 +256,18 @@ class Decisions:
         changes.set_owner(item, owner or item.owner, self._via)
         changes.leave_inbox(item)
         case.confirms = True
+
+
+def sendable(reply: str) -> str:
+    from triagedesk.core.base.credentials import redact
+
+    if not (words := _words(printable(reply))):
+        raise UsageError("a reply needs some text")
+    if len(words) > LONGEST_REPLY:
+        raise Refused(f"a reply can have {LONGEST_REPLY:,} characters; shorten it")
+    if redact(words) != words:
+        raise Refused("the reply has a key or password in it; take that out")
+    return words
 
 
 def _a_persons(item: Item, what: str) -> Refused:

@@ -48,6 +48,8 @@ KINDS = {
     "correct": DecisionKind(teaches=True, on_closed=True),
     "assign": DecisionKind(teaches=True),
     "prioritize": DecisionKind(triages=False),
+    "label": DecisionKind(on_closed=True, triages=False, contested=False),
+    "reply": DecisionKind(on_closed=True, triages=False, contested=False),
     "snooze": DecisionKind(triages=False),
     "duplicate": DecisionKind(),
     "reject": DecisionKind(),

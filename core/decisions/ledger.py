@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Any
+from typing import Any, Protocol
 
 from triagedesk.core.base import times
 from triagedesk.core.base.errors import Refused
@@ -11,7 +11,7 @@ from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
-from triagedesk.storage import clock, decisions, items
+from triagedesk.storage import clock, connections, decisions, items
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.items import Item, Via
 
@@ -50,12 +50,30 @@ class Case:
     """The decision settles the item's type, and so is an example if a person made it."""
     needless: bool = False
     """It was already so, and nothing is recorded."""
+    words: str | None = None
+    """In place of the reason that the whole action has."""
+
+
+class Outgoing(Protocol):
+    """Where decisions on a connection's items go, in the transaction that makes them."""
+
+    def recipient(self, item: Item) -> str:
+        """Whom a reply would reach. Raises Refused if nobody."""
+
+    def decided(self, decision: Decision, item: Item) -> list[str]:
+        """Gives what the person should know, as `undone` does."""
+
+    def undone(self, decision: Decision, item: Item) -> list[str]: ...
+
+    def muted(self, item: Item) -> None:
+        """A person has muted it, or ended its mute."""
 
 
 @dataclass(frozen=True)
 class Ledger:
     items: Items
     lifecycle: Lifecycle
+    outgoing: Outgoing
     via: Via = "person"
     progress: Progress | None = None
 
@@ -78,12 +96,13 @@ class Ledger:
                 missing = set(chunk) - {item.id for item in found}
                 outcome.refused += [f"there is no item {each}" for each in missing]
                 latest = decisions.get_many(store, (item.last_decision for item in found))
+                linked = connections.of_items(store, chunk)
                 made: list[Decision] = []
                 for item in found:
                     case = Case(item, wanted[item.id], changes)
                     before, logged = _tracked(item), len(changes.events)
                     if self._try(outcome, case, decide, latest.get(item.last_decision)):
-                        decision = self._decision(case, kind, before, reason)
+                        decision = self._decision(case, kind, before, case.words or reason)
                         decision.id, decision.batch = first + len(made), batch
                         if item.storm:  # a group is one example, and one review of a suggestion
                             decision.teaches &= item.storm not in storms
@@ -92,8 +111,10 @@ class Ledger:
                         if KINDS[kind].contested:
                             changes.touch(item).last_decision = decision.id
                         shown = {k: v for k, v in decision.after.items() if k in _HEADLINE}
-                        data = {"via": self.via, "reason": reason, "changes": shown}
+                        data = {"via": self.via, "reason": decision.reason, "changes": shown}
                         changes.events.insert(logged, (kind, item, data))
+                        if item.id in linked:
+                            outcome.notices += self.outgoing.decided(decision, item)
                 decisions.add(store, made)
                 if self.via == "person":
                     decided = {each.item_id for each in made}

@@ -15,10 +15,11 @@ from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import batches
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.text import one_line, storable
+from triagedesk.core.decisions.ledger import Outgoing
 from triagedesk.core.items import parser
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
-from triagedesk.storage import clock, decisions, items, mutes, texts
+from triagedesk.storage import clock, connections, decisions, items, mutes, texts
 from triagedesk.storage.items import PRIORITIES, Item, Priority
 from triagedesk.storage.mutes import MUTES, Mute
 
@@ -60,6 +61,7 @@ class Muting:
 class Mutes:
     _items: Items
     _lifecycle: Lifecycle
+    _outgoing: Outgoing
 
     def __post_init__(self) -> None:
         self._store = self._lifecycle.store
@@ -184,6 +186,8 @@ class Mutes:
             if via == "person" or item.id not in released or not item.muted:
                 changes.mute(item, max(mute.until, item.muted_until or ""))
                 changes.log("mute", item, **_facts(mute), via=via, reason=mute.reason)
+        if via == "person":
+            self._pass_on(hidden)
         mutes.hide(store, mute.id, (item.id for item in hidden if item.id in news), True)
         mutes.hide(store, mute.id, (item.id for item in hidden), False)
 
@@ -194,10 +198,17 @@ class Mutes:
             MUTES.save(store, [mute])
             hidden = mutes.hidden_by(store, mute.id)
             others = mutes.latest_ends(store, hidden)
-            for item in items.get_many(store, hidden):
-                if item.muted:
-                    changes.mute(item, others.get(item.id))
-                    changes.log("unmute", item, **_facts(mute), via="person")
+            freed = [item for item in items.get_many(store, hidden) if item.muted]
+            for item in freed:
+                changes.mute(item, others.get(item.id))
+                changes.log("unmute", item, **_facts(mute), via="person")
+            self._pass_on(freed)
+
+    def _pass_on(self, changed: Sequence[Item]) -> None:
+        linked = connections.of_items(self._store, (e.id for e in changed if e.kind == "alert"))
+        for item in changed:
+            if item.id in linked:
+                self._outgoing.muted(item)
 
     def _described(self, found: Sequence[Mute]) -> list[Muting]:
         store, tallies = self._store, mutes.tallies(self._store)

@@ -7,7 +7,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.progress import batches
 from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.decisions.ledger import CHUNK, Ledger, Outcome
-from triagedesk.storage import decisions, items
+from triagedesk.storage import connections, decisions, items
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.items import BY_SOURCE, CLOSED, Item
 
@@ -22,6 +22,7 @@ def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:
             made = [d for d in decisions.get_many(store, chunk).values() if d.fate == "made"]
             found = {item.id: item for item in items.get_many(store, (d.item_id for d in made))}
             latest = decisions.get_many(store, (item.last_decision for item in found.values()))
+            linked = connections.of_items(store, found)
             for decision in made:
                 item, kind = found[decision.item_id], KINDS[decision.kind]
                 outcome.kind, decision.fate = decision.kind, "kept"
@@ -36,6 +37,8 @@ def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:
                     changes.restore(item, _typed(decision.before), _typed(decision.after))
                 if kind.contested:
                     changes.touch(item).last_decision = decision.before["last_decision"]
+                if item.id in linked:
+                    outcome.notices += ledger.outgoing.undone(decision, item)
                 outcome.items.append(item)
             decisions.save_fates(store, made)
     return outcome

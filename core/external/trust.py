@@ -21,6 +21,7 @@ from triagedesk.core.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from triagedesk.core.config.schema import Config
+    from triagedesk.core.config.tables import Settings
 
 DATA = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".log", ".md", ".eml", ".mbox", ".xml")
 """Arguments with these endings are read or written by a command, and are no part of it."""
@@ -58,14 +59,14 @@ class Trust:
     def __post_init__(self) -> None:
         self._root = self._workspace.root
 
-    def require(self, command: Sequence[str], what: str) -> Permit:
+    def require(self, command: Sequence[str], what: str, table: Settings | None = None) -> Permit:
         """Raises Refused unless `what`, a table such as "hooks.notify", may run its command.
 
         Shared scripts run from a private copy of the trusted bytes, and in a private folder, so
         that neither a swap after this check nor a module planted beside them is ever run.
         """
         located = self.located(command)
-        terms = self._terms(what, located)
+        terms = self._terms(what, located, table)
         self._check(terms)
         copies = {str(path): str(_pinned(path, data)) for path, data in terms.scripts.items()}
         folder = private.folder("commands") if private.exposed(self._root) else self._root
@@ -88,6 +89,10 @@ class Trust:
                 command += getattr(each, "args", ())
                 if command or getattr(each, "provider", None):
                     found.append(self._terms(f"{table}.{name}", self.located(command)))
+        for name, connection in config.connections.items():
+            found.append(
+                self._terms(f"connections.{name}", self.located(connection.secret_command))
+            )
         named = [config.work.repository, *(graph.repository for graph in config.graphs.values())]
         found += [self._repository(self.path(each)) for each in dict.fromkeys(named) if each]
         addresses = (config.brief.base_url, config.telemetry.endpoint)
@@ -98,6 +103,10 @@ class Trust:
         """Trusts the content as it was shown, whatever has been written since."""
         for terms in shown:
             write_once(private.folder("trust") / terms.digest, terms.what.encode())
+
+    def grant_own(self, command: Sequence[str], what: str, table: Settings) -> None:
+        """Trusts a table that this user has just typed."""
+        self.grant([self._terms(what, self.located(command), table)])
 
     def path(self, written: str) -> Path:
         """A path in triagedesk.toml is taken from the workspace."""
@@ -110,13 +119,13 @@ class Trust:
             located[0] = command[0]
         return located
 
-    def _terms(self, what: str, command: list[str]) -> Terms:
+    def _terms(self, what: str, command: list[str], given: Settings | None = None) -> Terms:
         table, _, name = what.partition(".")
-        found = getattr(self._config, table, {}).get(name)
+        found = given or getattr(self._config, table, {}).get(name)
         settings = found.model_dump(mode="json", exclude_defaults=True) if found else {}
         if table == "roles" and not self._config.work.confine:
             settings.setdefault("confine", False)
-        for grant in {"read", "write"} & settings.keys():
+        for grant in {"read", "write"} & settings.keys() if table == "roles" else ():
             # A link planted in the workspace must not widen what was granted.
             settings[grant] = [str(self.path(each).resolve()) for each in settings[grant]]
         return self._weigh(what, settings, command, scripts_of(command))

@@ -72,6 +72,8 @@ class Arrival:
     """The type and owner that a tracker's history gives it."""
     sent_at: float = field(default_factory=time.time)
     """When its file was written, which tells a notice sent again from a file read again."""
+    echo: bool = False
+    """Its state is one that we have just given it."""
 
     @property
     def titled(self) -> bool:

@@ -156,7 +156,7 @@ class Batch:
         changes.log("received", item, **_origin(draft), **({"history": True} if is_history else {}))
         changes.receive(item, suggestion, completeness)
         if label:
-            self._label(item, *label)
+            changes.take_label(item, *label)
         if item.closed_upstream:
             news.close(self._store, changes, item, history=True)
             self.tally.closed += 1
@@ -177,7 +177,12 @@ class Batch:
         store, changes, planned = self._store, self._changes, draft.item
         (item,), old, new = items.get_many(store, [draft.number]), draft.stored, draft.text
         assert old
+        labels = item.labels
         describe(changes.touch(item), new)
+        if draft.labelled:
+            changes.relabel(item, (), new.labels)
+        elif item.relabelled:
+            item.labels = labels
         item.url, item.file_id, item.repeats = (
             planned.url,
             planned.file_id,
@@ -188,9 +193,17 @@ class Batch:
         if draft in self._suggestions:
             changes.suggest(item, self._suggestions[draft], item.completeness)
         since = item.history_until or ""
-        wrote = any(not m.automatic and (m.at is None or m.at > since) for m in draft.heard)
+        writers = {m.author for m in draft.heard if m.is_theirs and (m.at is None or m.at > since)}
         fresh = item.id in self._added and not item.last_decision
-        told = News(planned.upstream, wrote or draft.rewritten, draft.recurred, fresh)
+        wrote, echo = bool(writers) or draft.rewritten, bool(draft.arrival and draft.arrival.echo)
+        told = News(
+            planned.upstream,
+            wrote,
+            draft.recurred and not echo,
+            fresh,
+            echo,
+            item.author in writers,
+        )
         logged, was_open = len(changes.events), not item.closed
         what = news.follow(store, changes, item, told) or draft.what
         changes.events.insert(logged, ("updated", item, {"what": what, **_origin(draft)}))
@@ -248,16 +261,9 @@ class Batch:
             type, owner = labels[item.id]
             taught = item.type_by == "history" and item.type == type and owner in (None, item.owner)
             if item.type_by != "person" and not taught:
-                self._label(item, type, owner)
+                self._changes.take_label(item, type, owner)
                 self._changes.log("taught", item, changes={"type": type, "owner": owner})
         self._changes.save()
-
-    def _label(self, item: Item, type: str, owner: str | None) -> None:
-        self._changes.route(item, type, item.owner if item.owner_by == "person" else owner)
-        self._changes.confirm_type(item, "history")
-        if owner:
-            self._changes.set_owner(item, owner, "history")
-        item.rationale = "Labelled so in its tracker"
 
     def _keep_history(self, draft: Draft) -> None:
         store, item_id = self._store, draft.item.id

@@ -41,6 +41,8 @@ class Draft:
     """It was reopened upstream or fired anew, whatever has happened since."""
     rewritten: bool = False
     """Its file now tells of something else."""
+    labelled: bool = False
+    """Its source has said what its labels are."""
     doubt: "Draft | None" = None
     """The item that it may be after all."""
     continues: "Draft | None" = None
@@ -54,6 +56,7 @@ class Draft:
         if moved and self.item.source_by != "operator":
             self.item.source_by, old = arrival.source_by, replace(old, source=new.source)
         self.item.dated |= bool(dated)
+        self.labelled |= (labelled := not stated or "labels" in stated)
         self.text = replace(
             new,
             title=new.title if arrival.titled or old.body.startswith(old.title[:40]) else old.title,
@@ -62,7 +65,7 @@ class Draft:
             source=old.source,
             author=new.author or old.author,
             external_id=new.external_id or old.external_id,
-            labels=old.labels if stated and "labels" not in stated else new.labels,
+            labels=new.labels if labelled else old.labels,
             fields=_unstated(old.fields, stated) | new.fields,
             created_at=(new if dated else old).created_at,
             replies=old.replies,

@@ -90,6 +90,24 @@ class Intake:
             self._catch_up(None)
         return [plan.item_id(arrival) for arrival in arrivals]
 
+    def take_page(
+        self, records: Sequence[Record], source: str, added: set[int], echo: bool = False
+    ) -> tuple[Tally, list[tuple[int, str] | None]]:
+        """Takes in a page of a connection's records, with no learning and no catching up.
+
+        Each gives its item's id and the key that finds it, or None if it has been purged.
+        """
+        arrivals = list(keyed(records, source, None, None))
+        for arrival in arrivals:
+            arrival.echo = echo
+        batch = self._writer.take(arrivals, added=added, learn=False)
+        batch.tally.unknown_statuses = self._unreported()
+        purged = {id(arrival) for arrival, _ in batch.plan.purged}
+        return batch.tally, [
+            None if id(each) in purged else (batch.plan.item_id(each), each.key)
+            for each in arrivals
+        ]
+
     def retry(self, file_ids: Iterable[int], columns: Columns | None = None) -> Tally:
         """Tries failed files again: as they now are on disk, or else from their stored bytes."""
         with self._run() as run:

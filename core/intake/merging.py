@@ -111,7 +111,7 @@ def _gather(draft: Draft, earlier: str) -> None:
     said += (f"{each.title}\n{each.body}" for each in draft.superseded)
     if draft.conversation:
         own = [each for each in draft.conversation.messages if each.item_id in (0, draft.number)]
-        replies = "\n\n".join(each.body for each in own if not (each.opens or each.automatic))
+        replies = "\n\n".join(each.body for each in own if each.is_theirs and not each.opens)
         said += (part for each in own for part in (each.earlier, each.quoted))
-        said += (each.body for each in own if each.automatic)
+        said += (each.body for each in own if not each.is_theirs)
     draft.text = replace(draft.text, replies=replies, earlier="\n".join(filter(None, said)))

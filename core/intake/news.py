@@ -8,7 +8,8 @@
 | Reopened; fired anew      | Unread          | Wakes, unread | Back as a regression           |
 
 Anything else is kept, and disturbs nobody. A muted item goes through the same, out of sight, until
-its source raises its priority.
+its source raises its priority. A ticket that waits for its reporter is not woken by other people's
+comments, though they make it unread.
 """
 
 from dataclasses import dataclass
@@ -30,6 +31,9 @@ class News:
     """It was reopened or fired anew, even if it has closed again since."""
     history: bool = False
     """It came with the item itself, in a later part of one import, so nobody has missed it."""
+    echo: bool = False
+    """Its state is our own write, coming back."""
+    by_reporter: bool = False
 
 
 def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None:
@@ -40,7 +44,7 @@ def follow(store: Store, changes: Changes, item: Item, news: News) -> str | None
     changes.set_upstream(item, news.upstream)
     if item.muted and PRIORITIES.index(item.severity or "low") < severity:
         changes.release(item, "it got worse")
-    closes = item.closed_upstream and not was_closed
+    closes = item.closed_upstream and not was_closed and not news.echo
     reopens = news.recurred and not item.closed_upstream
     moved = _standing(was) != _standing(item.upstream) or (ruled and not item.priority_by)
     if reopens or (moved and not decisions.by_a_person(store, item.id, TRIAGING, item.rules_from)):
@@ -88,7 +92,9 @@ def _tell(
     item.active_at = clock.now()
     item.news += not news.history
     if not item.closed:
-        changes.snooze(item, None)
+        bystander = item.kind != "mail" and item.author and not (news.by_reporter or reopens)
+        if not (item.waiting_since and bystander):
+            changes.snooze(item, None)
     elif reopens or (news.wrote and not closed_upstream and not item.closed_upstream):
         item.regression |= reopens and not news.history
         _bring_back(store, changes, item, "reopened at its source" if reopens else "someone wrote")

@@ -127,6 +127,8 @@ class Tickets:
             upstream,
             url,
         )
+        # Its labels may only now be what a person had already made them here.
+        revised |= draft.labelled and bool(draft.item.relabelled)
         if revised or heard:
             self._drafts.note(draft, arrival, "revised" if revised else "comment")
         return revised or heard

@@ -43,6 +43,13 @@ def _roles(names: frozenset[str]) -> dict[str, list[str]]:
     return {role: names for role, names in found.items() if names}
 
 
+def closure_meant_by(word: str) -> Closure:
+    """What a closed ticket's status or resolution says of how it was closed."""
+    key = _folded(word)
+    meaning: Closure | None = _RESOLUTIONS.get(key) or _STATUSES.get(key)
+    return meaning if meaning in ("rejected", "duplicate") else "done"
+
+
 class Interpreter:
     def __init__(self, settings: UpstreamSettings) -> None:
         self.settings = settings
@@ -91,6 +98,9 @@ class Interpreter:
             now = replace(now, assignees=_people(said["assignees"]))
         return now if was or now != Upstream() else None
 
+    def level_of(self, word: str, is_label: bool) -> Priority | None:
+        return self._priority([*_ranking([word])] if is_label else [word], self._priorities)[1]
+
     def marked(self, message: Message) -> Message:
         """Marks it as automatic if its author is a bot."""
         author = (message.author or "").casefold()
@@ -131,7 +141,7 @@ class Interpreter:
             self.unknown.add(status)
         if meaning in (None, "open"):
             return Upstream(status=status, resolution=resolution if why == "reopened" else "")
-        reasons = [why] if resolved else [_folded(label) for label in text.labels]
+        reasons = [why] if resolved else [_folded(each.rpartition("/")[2]) for each in text.labels]
         for reason in reasons if meaning == "done" and word not in self._mapped else ():
             told = self._mapped.get(reason) or _RESOLUTIONS.get(reason)
             meaning = told if told in ("rejected", "duplicate") else meaning

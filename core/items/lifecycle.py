@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.items.suggestion import Suggestion
@@ -161,13 +161,18 @@ class Changes:
         item.title, item.source, item.rationale, item.labels = purges.NAMELESS, "", "", ()
         item.external_id = item.author = item.url = item.file_id = item.upstream = None
         item.duplicate_of = item.likely_duplicate = item.type_by = item.owner_by = None
-        item.approved_by, item.unsure, item.news = None, False, 0
         item.pattern = item.storm = item.flapping_until = item.muted_until = None
+        item.approved_by, item.unsure, item.news, item.relabelled = None, False, 0, ()
         item.revision += 1
 
     def restore(self, item: Item, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
         """Undoes a decision: puts back each field that still has the value that it gave."""
         standing = {name for name, value in after.items() if getattr(item, name) == value}
+        if "labels" in after:  # its source may have changed others since, or agreed to these
+            back = [f"-{each}" for each in after["labels"] if each not in before["labels"]]
+            back += [f"+{each}" for each in before["labels"] if each not in after["labels"]]
+            self.relabel(item, back)
+            standing -= {"labels", "relabelled"}
         if "state" in standing or (item.started and "waiting_on" in before):
             if item.state != "validated":
                 self.move(item, "validated", "undo")
@@ -204,7 +209,10 @@ class Changes:
         self._settle(item)
 
     def snooze(self, item: Item, until: str | None) -> None:
-        self.touch(item).snoozed_until = until
+        self.touch(item).snoozed_until, item.waiting_since = until, None
+
+    def wait_for_reporter(self, item: Item) -> None:
+        self.touch(item).snoozed_until, item.waiting_since = clock.NEVER, clock.now()
 
     def mute(self, item: Item, until: str | None) -> None:
         self.touch(item).muted_until = until
@@ -275,6 +283,38 @@ class Changes:
                 self._note_route(item)
             self.touch(item)
 
+    def take_label(self, item: Item, type: str, owner: str | None) -> None:
+        """Gives it the type, and any owner, that its tracker has."""
+        self.route(item, type, item.owner if item.owner_by == "person" else owner)
+        self.confirm_type(item, "history")
+        if owner:
+            self.set_owner(item, owner, "history")
+        item.rationale = "Labelled so in its tracker"
+
+    def drop_label(self, item: Item, what: Literal["type", "owner"]) -> None:
+        """Its tracker no longer says this, so it is only a suggestion again."""
+        if getattr(item, f"{what}_by") == "history":
+            setattr(self.touch(item), f"{what}_by", None)
+
+    def relabel(
+        self, item: Item, changes: Iterable[str], upstream: Sequence[str] | None = None
+    ) -> None:
+        """Makes changes such as "+name" and "-name", or follows its source's new labels.
+
+        A change is remembered until the source agrees with it, so that no export undoes it.
+        """
+        labels = item.upstream_labels if upstream is None else upstream
+        theirs = {each.casefold(): each for each in labels}
+        latest = {each[1:].casefold(): each for each in (*item.relabelled, *changes)}
+        item.relabelled = tuple(
+            f"-{theirs[key]}" if key in theirs else each
+            for key, each in latest.items()
+            if (each[0] == "-") == (key in theirs)
+        )
+        kept = (each for each in theirs.values() if f"-{each}" not in item.relabelled)
+        added = (each[1:] for each in item.relabelled if each[0] == "+")
+        self.touch(item).labels = (*kept, *added)
+
     def prioritize(self, item: Item, level: Priority, via: Via) -> None:
         item.priority_by = via
         self._settle(self.touch(item), level)
@@ -302,6 +342,7 @@ class Changes:
         if item.priority_by is None:
             level = (item.upstream and item.upstream.level) or PRIORITIES[RISKS.index(item.risk)]
         item.priority = level or was
+        item.waiting_since = item.snoozed_until and item.waiting_since
         if item.state == "validated" and item.in_triage:
             item.waiting_on = "clarification" if item.needs_info else "triage"
             if item.due_at is None or item.priority != was:

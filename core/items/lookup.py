@@ -108,6 +108,10 @@ class Items:
         """The values of a query field that are in use, such as owners, commonest first."""
         return filters.common_values(self._store, parser.COLUMNS[field])
 
+    def labels(self) -> Sequence[str]:
+        """Those in use, commonest first."""
+        return filters.common_values(self._store, "labels")
+
     def get_many(self, ids: Iterable[int]) -> list[Item]:
         return items.get_many(self._store, ids)
 

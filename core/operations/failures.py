@@ -1,8 +1,9 @@
-"""Everything that failed and can be tried again, in one list: files, sources and hooks."""
+"""Everything that failed and can be tried again, in one list: files, syncs, writes and hooks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -10,18 +11,20 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.intake.tally import Tally
 from triagedesk.core.readers.records import Columns
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import deliveries, files
+from triagedesk.storage import clock, deliveries, files, outbox
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
     from triagedesk.core.automation.hooks import Hooks
+    from triagedesk.core.connectors.connections import Connections
+    from triagedesk.core.connectors.outbox.outbox import Outbox
     from triagedesk.core.connectors.sources import Sources
     from triagedesk.core.intake.intake import Intake
 
 
 @dataclass(frozen=True, slots=True)
 class Failed:
-    kind: Literal["file", "source", "hook"]
+    kind: Literal["file", "source", "connection", "outbox", "hook"]
     key: str
     name: str
     error: str
@@ -41,6 +44,8 @@ class Failures:
     _workspace: Workspace
     _intake: Intake
     _sources: Sources
+    _connections: Connections
+    _outbox: Outbox
     _hooks: Hooks
 
     def all(self) -> list[Failed]:
@@ -57,26 +62,54 @@ class Failures:
             Failed("source", each.name, each.name, each.error or "", each.at)
             for each in self._sources.failed()
         ]
-        return unread + polls + hooks
+        polls += (
+            Failed("connection", each.name, each.name, each.error, each.failed_at)
+            for each in self._connections.all()
+            if each.error
+        )
+        return unread + polls + self._writes() + hooks
+
+    def _writes(self) -> list[Failed]:
+        return [
+            Failed(
+                "outbox",
+                str(e.entry.id),
+                f"#{e.item.id} {e.what}",
+                e.entry.error or "",
+                e.entry.ended_at,
+            )
+            for e in (self._outbox.troubled() if outbox.count(self._store, outbox.TROUBLED) else ())
+        ]
+
+    def resend(self, entry_ids: Sequence[int]) -> Tally:
+        """Sends these entries of the outbox now, as this user."""
+        self._outbox.retry(entry_ids)
+        return self._connections.send(clock.now()).tally
 
     def retry(self, ids: Iterable[str] | None = None, columns: Columns | None = None) -> Tally:
         """Tries these again, or all of them. The tally's failures are those that failed again."""
         chosen = self._chosen(ids)
         tally = self._intake.retry(map(int, chosen["file"]), columns) if chosen["file"] else Tally()
         tally = sum(map(self._sources.run, chosen["source"]), tally)
+        tally = sum((self._connections.sync(name).tally for name in chosen["connection"]), tally)
+        # To overrule someone, risk a second mail or speak for a colleague takes naming the entry.
+        writes = [int(each) for each in chosen["outbox"]]
+        if writes := writes if ids is not None else self._outbox.safe_to_retry():
+            tally += self.resend(writes)
         deliveries.enqueue_again(self._store, map(int, chosen["hook"]))
         tally.failures += self._hooks.run()
         return tally
 
     def dismiss(self, ids: Iterable[str] | None = None) -> None:
-        """Takes files and hooks off the list. A source stays on it until it next succeeds."""
+        """Takes them off the list. A source or connection stays on it until it next succeeds."""
         chosen = self._chosen(ids)
         self._intake.dismiss(map(int, chosen["file"]))
+        self._outbox.cancel(map(int, chosen["outbox"]))
         deliveries.remove(self._store, map(int, chosen["hook"]))
 
     def _chosen(self, ids: Iterable[str] | None) -> dict[str, list[str]]:
         known = {each.id: each for each in self.all()}
-        chosen: dict[str, list[str]] = {"file": [], "source": [], "hook": []}
+        chosen: dict[str, list[str]] = defaultdict(list)
         for name in known if ids is None else ids:
             if name not in known:
                 raise Refused(f'there is no failure "{name}"; `triagedesk status` lists them')

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from triagedesk.storage import outbox
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
@@ -98,6 +99,12 @@ class ItemPage:
     @cached_property
     def evidence(self) -> list[Evidence]:
         return self._parts.work.evidence(self._id)
+
+    @cached_property
+    def unsent(self) -> list[str]:
+        """What waits in the outbox for it, or has failed there."""
+        entries = outbox.of_item(self._parts.store, self._id)
+        return [f"{each.status}: {each}" for each in entries if each.status in outbox.UNSENT]
 
     def to_json(self) -> dict[str, Any]:
         alternatives = self._parts.classifier.alternatives(self._id)[:MOST]

@@ -19,6 +19,7 @@ from triagedesk.storage.items import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.classify.classifier import Classifier
+    from triagedesk.core.connectors.connections import Connections
     from triagedesk.core.connectors.sources import Sources
     from triagedesk.core.intake.inbox.inbox import Inbox
     from triagedesk.core.intake.intake import Intake
@@ -46,10 +47,16 @@ class BatchRun:
     completed: int
     rejected: list[Item]
     waiting: list[str]
+    sent: int = 0
+
+    @property
+    def problems(self) -> list[object]:
+        rejections = (f"item {each.id} was rejected: {each.reason}" for each in self.rejected)
+        return [*self.tally.failures, *rejections]
 
     def to_json(self) -> dict[str, Any]:
         work = {"completed": self.completed, "rejected": len(self.rejected)}
-        return self.tally.to_json() | work | {"waiting": self.waiting}
+        return self.tally.to_json() | work | {"waiting": self.waiting, "sent": self.sent}
 
 
 @dataclass
@@ -61,6 +68,7 @@ class Service:
     _intake: Intake
     _inbox: Inbox
     _sources: Sources
+    _connections: Connections
     _work: Work
     _purges: Purges
     _follow_up: FollowUp
@@ -69,13 +77,23 @@ class Service:
 
     def batch(self, progress: Progress | None = None) -> BatchRun:
         """Takes in all that waits, runs the work that can run, and tells the hooks."""
-        tally, start = self.take_in(progress), events.latest_id(self._store)
+        tally = self.take_in(progress)
+        if not self._connections.settings():
+            return self.carry_on(tally)
+        from triagedesk.core.connectors.syncing import Order
+
+        synced = self._connections.sync(order=Order(progress=progress))
+        return self.carry_on(tally + synced.tally, synced.sent)
+
+    def carry_on(self, tally: Tally, sent: int = 0) -> BatchRun:
+        """After things have come in: runs the work that can run, and tells the hooks."""
+        start = events.latest_id(self._store)
         self._work.run()
         moved = figures.touched(self._store, start, "transition")
         closed = self._items.get_many(self._items.ids("is:done,failed sort:id", among=moved))
         tally.failures += self._follow_up.notify()
         rejected = [item for item in closed if item.state == "rejected"]
-        return BatchRun(tally, len(closed) - len(rejected), rejected, self._work.held_up())
+        return BatchRun(tally, len(closed) - len(rejected), rejected, self._work.held_up(), sent)
 
     def take_in(self, progress: Progress | None = None) -> Tally:
         """Finishes any interrupted run, then takes in the inbox, the sources and the knowledge."""
@@ -116,8 +134,14 @@ class Service:
             for renamed in self._inbox.wakeups(stop):
                 _survive(partial(scan, renamed), say)
 
+        def follow(name: str) -> None:
+            self._connections.follow(name, stop, say, progress)
+
         def poll() -> None:
             self._follow_config()
+            for name in self._connections.settings().keys() - followed:
+                followed.add(name)
+                start(partial(follow, name))
             for failure in self._sources.run_due(stop).failures + self._follow_up.notify():
                 say(str(failure))
 
@@ -130,14 +154,15 @@ class Service:
                 _survive(loop, say)
                 stop.wait(RESTART_S)
 
-        loops = (
-            files,
-            partial(on_each_change, lambda: self._work.run(stop)),
-            partial(on_each_change, poll),
-        )
-        threads = [threading.Thread(target=keep_going, args=[each], daemon=True) for each in loops]
-        for thread in threads:
-            thread.start()
+        def start(loop: Callable[[], None]) -> None:
+            (thread := threading.Thread(target=keep_going, args=[loop], daemon=True)).start()
+            threads.append(thread)
+
+        threads: list[threading.Thread] = []
+        followed: set[str] = set()
+        start(files)
+        start(partial(on_each_change, lambda: self._work.run(stop)))
+        start(partial(on_each_change, poll))
         try:
             yield
         finally:

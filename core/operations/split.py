@@ -12,7 +12,16 @@ from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import counted
 from triagedesk.core.intake.threads import THREAD
 from triagedesk.core.readers.records import Record
-from triagedesk.storage import clock, events, identities, index, messages, secrets, texts
+from triagedesk.storage import (
+    clock,
+    connections,
+    events,
+    identities,
+    index,
+    messages,
+    secrets,
+    texts,
+)
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
@@ -70,6 +79,9 @@ class Splitter:
             said = "\n".join(f"{each.body} {each.quoted} {each.attached}" for each in moved)
             theirs = secrets.of_items(store, homes)
             secrets.put(store, new, (astuple(each) for each in theirs if each.marker in said))
+            if is_mail:  # so that it can be answered. A tracker has only the one ticket
+                links = connections.of_items(store, [item.id]).values()
+                connections.link(store, (each._replace(item_id=new) for each in links))
             index.mark_stale(store, [*homes, new])
             events.append(store, [("split off", item.id, {"what": f"#{new}"})])
             self._decisions.split(new, item.id)

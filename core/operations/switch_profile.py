@@ -1,19 +1,14 @@
 """Changes a workspace's profile. Decisions stay as they were made."""
 
-import shutil
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomlkit
-
-from triagedesk.core.base import atomic_file
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.classify.classifier import Classifier
-from triagedesk.core.config import creation, profile
+from triagedesk.core.config import creation, editing, profile
 from triagedesk.core.items.taxonomy import Types
-from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import events, learning
 from triagedesk.storage.driver import Store
@@ -37,7 +32,8 @@ class Profiles:
 
     def switch(self, name_or_path: str, progress: Progress | None = None) -> Switched:
         chosen = profile.load(name_or_path, Path.cwd())
-        _set_profile(self._workspace, creation.copy_in_profile(self._workspace, name_or_path))
+        with editing.of(self._workspace) as document:
+            document["profile"] = creation.copy_in_profile(self._workspace, name_or_path)
         self._reload()
         events.append(self._store, [("profile", None, {"profile": chosen.name})])
         resuggested = self._classifier.refresh(progress, thorough=True)
@@ -47,13 +43,3 @@ class Profiles:
             name: count for name, count in counts.most_common() if not taxonomy.meant_by(name)
         }
         return Switched(chosen.name, resuggested, dormant)
-
-
-def _set_profile(workspace: Workspace, value: str) -> None:
-    config = workspace.config_path.resolve()
-    document = tomlkit.parse(config.read_text(encoding="utf-8-sig"))
-    document["profile"] = value
-    with atomic_file.replacing(config) as draft:
-        draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-        access.grant(draft, access.group_of(workspace))
-        shutil.copymode(config, draft)

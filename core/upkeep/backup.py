@@ -16,7 +16,7 @@ from triagedesk.core.readers import folders, limits
 from triagedesk.core.upkeep import leftovers
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
-from triagedesk.storage import clock, restores, upkeep
+from triagedesk.storage import clock, outbox, restores, upkeep
 from triagedesk.storage.driver import Store
 
 SET_ASIDE = "replaced-*.db"
@@ -158,6 +158,7 @@ def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) 
                 creation.put(workspace, path, data)
             upkeep.unmark(store)
             restores.record(store)
+            outbox.doubt_replies(store)
             if group is None and access.recorded(store) is not None:
                 log.warning(access.NOW_YOURS)
             access.record(store, group)

@@ -41,6 +41,8 @@ def overdue(item: Item) -> bool:
 
 def standing(item: Item) -> str:
     """The most telling word for where an item is."""
+    if item.waiting_since:
+        return f"waiting {age(item.waiting_since)}"
     if item.status != "active":
         return item.status
     if item.waiting_on == "approval":

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,6 +43,8 @@ class Shell(App[None], inherit_bindings=False):
         self.preferences = preferences.load()
         self.activity = Activity()
         self.jobs = Jobs(self.failed)
+        self.closing = threading.Event()
+        """Set as the console ends, for whatever is waiting on the network."""
         self.writes = Writes(PATIENCE_S)
         desk.store.keep_waiting = self.writes.keep_waiting
         self.painted: Callable[[], None] = lambda: None

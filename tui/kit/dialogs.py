@@ -185,11 +185,18 @@ class Prompt(Dialog):
     line: Line
     required: bool
     editor: Callable[[str], str]
-    hints = (("enter", "confirm"), ("^o", "open in $EDITOR"))
+    tab: tuple[str, Callable[[str], None]] | None = None
+    """Another thing to do with the draft, with its label."""
+
+    def __post_init__(self) -> None:
+        second = [("tab", self.tab[0])] if self.tab else []
+        self.hints = [("enter", "confirm"), *second, ("^o", "open in $EDITOR")]
 
     def press(self, key: str) -> None:
         if key == "ctrl+o":
             self.line.set(self.editor(self.line.value))
+        elif key == "tab" and self.tab:
+            self.tab[1](self.line.value)
         elif key != "enter":
             self.line.press(key)
         elif self.line.value.strip() or not self.required:
@@ -201,7 +208,11 @@ class Prompt(Dialog):
         self.line.insert(pasted)
 
     def draw(self, width: int, height: int) -> list[Content]:
-        return [text(("> ", "bold $accent"), self.line.draw(width - 2))]
+        """A text that its line cannot show is also shown whole, as far as there is room."""
+        typed = self.line.value
+        fits = "\n" not in typed and len(typed) < width - 3
+        whole = [] if fits else [*folded(text(typed[-width * height :]), width), Content()]
+        return [*whole, text(("> ", "bold $accent"), self.line.draw(width - 2))][-height:]
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Files that could not be read, and sources and hooks that failed, with a key to try again."""
+"""Files, syncs, writes and hooks that failed, with a key to try again."""
 
 from functools import partial
 
@@ -14,16 +14,16 @@ from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import age, cell, fields, text, when
 
-_NONE = "Nothing has failed. Unreadable files, and sources and hooks that fail, wait here."
+_NONE = "Nothing has failed. Unreadable files, and syncs, writes and hooks that fail, wait here."
 
 
 def _draw(failed: Failed, width: int) -> Content:
     names = min(40, width // 3)
     return text(
-        cell(failed.kind, 7, "$secondary"),
-        cell(failed.name.rpartition("/")[2], names),
+        cell(failed.kind, 11, "$secondary"),
+        cell(failed.name.rpartition("/")[2] if failed.kind == "file" else failed.name, names),
         "  ",
-        cell(failed.error, width - names - 15, "$muted"),
+        cell(failed.error, width - names - 19, "$muted"),
         cell(age(failed.at) if failed.at else "", 5, "$muted", right=True),
     )
 

@@ -25,12 +25,6 @@ def _obstacle(kind: str) -> Reason:
 class Deciding(Group):
     caption = "Decide"
 
-    def _targets(self) -> Targets:
-        selected = [shown or item_id for item_id, shown in self.screen.selection.items()]
-        if not selected and (fold := self.screen.fold):
-            return Targets(self.screen, [self.item, *fold.ids[1:]], group=fold.title)
-        return Targets(self.screen, selected or [self.item])
-
     def bulk_running(self) -> str | None:
         running = any(each.long for each in recorder.pending(self.screen))
         return "a bulk action is still running" if running else None
@@ -39,12 +33,12 @@ class Deciding(Group):
     def action_accept(self) -> None:
         """Confirm the suggested type and owner."""
         how = "" if self.screen.selection else f" as {self.item.type}, for {self.item.owner}"
-        self._targets().record(f"Accepted {{}}{how}", lambda do, items: do.accept(items))
+        self.targets().record(f"Accepted {{}}{how}", lambda do, items: do.accept(items))
 
     @action("Correct", "c", footer=True, unless=_obstacle("correct"))
     def action_correct(self) -> None:
         """Choose the right type, likeliest first. Tab adds a reason."""
-        targets = self._targets()
+        targets = self.targets()
 
         def correct(name: str, reason: str = "") -> None:
             said = f"Corrected {{}} to {name}"
@@ -60,7 +54,7 @@ class Deciding(Group):
     @action("Assign", "o", footer=2, unless=_obstacle("assign"))
     def action_assign(self) -> None:
         """Route to another owner, or to a person: @name."""
-        targets = self._targets()
+        targets = self.targets()
         title, hint = f"Assign {targets.title}", "a role, a team, or @user"
         owners, assign = choices.owners(self.desk), partial(self._assign, targets)
         self.screen.open_dialog(Picker(title, owners, assign, other=choices.new_owner, hint=hint))
@@ -68,7 +62,7 @@ class Deciding(Group):
     @action("Take", "m", unless=_obstacle("assign"))
     def action_take(self) -> None:
         """Assign to yourself."""
-        self._assign(self._targets(), f"@{self.desk.actor}")
+        self._assign(self.targets(), f"@{self.desk.actor}")
 
     def _assign(self, targets: Targets, to: str) -> None:
         owner, assignee = (None, to[1:]) if to.startswith("@") else (to, None)
@@ -78,7 +72,7 @@ class Deciding(Group):
     @action("Priority", "P", unless=_obstacle("prioritize"))
     def action_prioritize(self) -> None:
         """Say how soon: urgent, high, normal or low."""
-        targets = self._targets()
+        targets = self.targets()
 
         def prioritize(level: str) -> None:
             targets.record(f"Made {{}} {level}", lambda do, items: do.prioritize(items, level))
@@ -102,7 +96,7 @@ class Deciding(Group):
     @action("Snooze", "s", footer=True, unless=_obstacle("snooze"))
     def action_snooze(self) -> None:
         """Hide until a time, or until there is news."""
-        targets = self._targets()
+        targets = self.targets()
 
         def snooze(until: str) -> None:
             said = f"Snoozed {{}} until {choices.waking(times.until(until))}"
@@ -115,12 +109,12 @@ class Deciding(Group):
     @action("Reject", "r", footer=True, unless=_obstacle("reject"))
     def action_reject(self) -> None:
         """Close as not to be done."""
-        self._reject(self._targets(), "")
+        self._reject(self.targets(), "")
 
     @action("Reject because", "X", unless=_obstacle("reject"))
     def action_reject_because(self) -> None:
         """Reject, and give the reason."""
-        targets = self._targets()
+        targets = self.targets()
         self.screen.ask(f"Why reject {targets.title}", partial(self._reject, targets))
 
     def _reject(self, targets: Targets, reason: str) -> None:
@@ -129,27 +123,27 @@ class Deciding(Group):
     @action("Done", "d", footer=2, unless=_obstacle("done"))
     def action_done(self) -> None:
         """Complete, with a note as the evidence."""
-        self._targets().complete()
+        self.targets().complete()
 
     @action("Duplicate", "D", unless=_obstacle("duplicate"))
     def action_duplicate(self) -> None:
         """Merge into the likely duplicate. With none marked, choose one."""
         if not self.screen.selection and self.item.likely_duplicate:
-            self._targets().merge(self.item.likely_duplicate)
+            self.targets().merge(self.item.likely_duplicate)
         else:
             self.action_merge()
 
     @action("Merge into", "M", unless=_obstacle("duplicate"))
     def action_merge(self) -> None:
         """Choose the item that this one duplicates."""
-        targets = self._targets()
+        targets = self.targets()
         title = f"Choose the original of {targets.title}"
         choices.pick_related(self.screen, title, targets.ids, lambda found: targets.merge(found[0]))
 
     @action("Note", "n", unless=_obstacle("note"))
     def action_note(self) -> None:
         """Add a note. In the prompt, ctrl+o opens $EDITOR."""
-        targets = self._targets()
+        targets = self.targets()
 
         def note(words: str) -> None:
             targets.record("Noted on {}", lambda do, items: do.note(items, words))
@@ -159,12 +153,12 @@ class Deciding(Group):
     @action("Approve", "A", unless=_obstacle("approve"))
     def action_approve(self) -> None:
         """Let work start on the item as it now reads."""
-        self._targets().approve()
+        self.targets().approve()
 
     @action("Reopen", "R", unless=_obstacle("reopen"))
     def action_reopen(self) -> None:
         """Bring back a closed, merged, snoozed or muted item."""
-        self._targets().record("Reopened {}", lambda do, items: do.reopen(items))
+        self.targets().record("Reopened {}", lambda do, items: do.reopen(items))
 
     @action("Undo", "u", footer=True, unless=bulk_running)
     def action_undo(self) -> None:

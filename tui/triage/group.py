@@ -1,6 +1,7 @@
 """The main screen's actions come in groups, each a small class over the same screen."""
 
 from triagedesk.storage.items import Item
+from triagedesk.tui.frame.recorder import Targets
 from triagedesk.tui.kit.actions import Actions
 from triagedesk.tui.triage.screen import ListScreen
 
@@ -17,6 +18,12 @@ class Group(Actions):
         item = self.screen.current
         assert item
         return item
+
+    def targets(self) -> Targets:
+        selected = [shown or item_id for item_id, shown in self.screen.selection.items()]
+        if not selected and (fold := self.screen.fold):
+            return Targets(self.screen, [self.item, *fold.ids[1:]], group=fold.title)
+        return Targets(self.screen, selected or [self.item])
 
     def no_item(self) -> str | None:
         return None if self.screen.current else "there is no item here"

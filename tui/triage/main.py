@@ -10,7 +10,8 @@ from triagedesk.core.trends.trend import Trend
 from triagedesk.tui.frame import row
 from triagedesk.tui.kit.actions import Bound, bind
 from triagedesk.tui.kit.widgets.bar import Piece
-from triagedesk.tui.kit.widgets.text import Part, joined, lines, text
+from triagedesk.tui.kit.widgets.text import Part, age, joined, lines, text
+from triagedesk.tui.triage.answering import Answering
 from triagedesk.tui.triage.commands import UserCommands
 from triagedesk.tui.triage.deciding import Deciding
 from triagedesk.tui.triage.filtering import Filtering
@@ -21,8 +22,8 @@ from triagedesk.tui.triage.screen import ListScreen
 from triagedesk.tui.triage.selecting import Selecting
 from triagedesk.tui.triage.storms import Storms
 
-GROUPS = (Deciding, Filtering, Reading, Selecting, Storms, Navigation)
-Survey = tuple[list[View], dict[str, int], int, set[int]]
+GROUPS = (Deciding, Answering, Filtering, Reading, Selecting, Storms, Navigation)
+Survey = tuple[list[View], dict[str, int], int, set[int], tuple[int, list[str | None]]]
 
 
 def _bind(screen: ListScreen, groups: Iterable[Group]) -> list[Bound]:
@@ -35,8 +36,9 @@ class MainScreen(ListScreen):
 
     def __init__(self) -> None:
         super().__init__(BUILT_IN["inbox"])
-        self._failures = 0
         self._emerging: list[Trend] = []
+        self._failures = self._unsent = 0
+        self._synced: list[str | None] = []
         self.filtering = Filtering(self)
         self.body = [self.filtering.bar, *self.body]
 
@@ -65,6 +67,11 @@ class MainScreen(ListScreen):
             parts.append((f"! {counted(self._failures, 'failure')} ({key})", "$error"))
         for each in self._emerging[:1]:
             parts.append((f"▲ {each.count:,} similar ({self.key_for('main.trends')})", "$warning"))
+        if self._unsent:
+            parts.append((f"{self._unsent:,} to send ({self.key_for('main.outbox')})", "$accent"))
+        elif self._synced:
+            oldest = min(each or "" for each in self._synced)
+            parts.append((f"synced {age(oldest)}" if oldest else "not synced", "$muted"))
         if unread := self.filtering.counts.get("unread"):
             parts.append((f"{unread:,} unread", "$accent"))
         if names := sorted({each.actor for each in self.colleagues}):
@@ -116,10 +123,12 @@ class MainScreen(ListScreen):
 
         def survey() -> Survey:
             departed = set(unseen) - listing.matching(unseen)
-            return desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed
+            syncs = desk.outbox.pending(), [each.synced_at for each in desk.connections.all()]
+            return desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed, syncs
 
         def take(found: Survey) -> None:
-            self.filtering.views, self.filtering.counts, self._failures, departed = found
+            self.filtering.views, self.filtering.counts, self._failures, departed, syncs = found
+            self._unsent, self._synced = syncs
             for item_id in departed:
                 self.selection.pop(item_id, None)
 
@@ -144,4 +153,6 @@ class ItemScreen(ListScreen):
         self.read(True)
 
     def bound_actions(self) -> Iterable[Bound]:
-        return _bind(self, (Deciding(self), Reading(self), Storms(self), Navigation(self)))
+        return _bind(
+            self, (Deciding(self), Answering(self), Reading(self), Storms(self), Navigation(self))
+        )

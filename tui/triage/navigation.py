@@ -92,10 +92,17 @@ class Navigation(Group):
 
     @action("Failures", "F")
     def action_failures(self) -> None:
-        """Files, sources and hooks that failed, to retry."""
+        """Files, syncs, writes and hooks that failed, to retry."""
         from triagedesk.tui.screens.failures import FailuresScreen
 
         self.screen.app.open(FailuresScreen())
+
+    @action("Outbox", "B")
+    def action_outbox(self) -> None:
+        """Each connection's last sync, and what waits to be sent or has gone."""
+        from triagedesk.tui.screens.outbox import OutboxScreen
+
+        self.screen.app.open(OutboxScreen())
 
     @action("Rules", "L")
     def action_rules(self) -> None:

@@ -123,13 +123,16 @@ class PageLayout:
         pairs: list[tuple[Part, Part]] = [("Type", route), ("Why", item.rationale)]
         upstream = one_line(str(item.upstream or "")[:_LONGEST_VALUE])
         pairs += [("Status", self._status()), ("Upstream", upstream)]
+        pairs += [("Outbox", (each, "$accent")) for each in self.page.unsent]
         pairs += [("Duplicate", self._duplicate())]
         return fields(pairs, _LABELS)
 
     def _status(self) -> Content:
         item = self.page.item
         where = standing(item)
-        if item.status == "snoozed" and item.snoozed_until:
+        if item.waiting_since:
+            where = f"waiting for its reporter since {when(item.waiting_since)}"
+        elif item.status == "snoozed" and item.snoozed_until:
             wakes = "on news" if item.snoozed_until == clock.NEVER else when(item.snoozed_until)
             where = f"snoozed, wakes {wakes}"
         parts: list[Part] = [
@@ -249,6 +252,7 @@ def _over(number: int, message: Message) -> Block:
         message.at and when(message.at),
         message.automatic and "automatic",
         message.earlier and "edited",
+        message.sent_by and f"sent by {message.sent_by}",
     )
     name = one_line((message.author or "comment")[:60])
     return heading(f"{number}. {name}", " · ".join(each for each in facts if each))

@@ -188,7 +188,8 @@ def item_table(items: Sequence[Item]) -> list[str]:
         [
             item.id,
             item.ref,
-            item.status + ("*" if item.unread else ""),
+            (f"waiting {times.age(item.waiting_since)}" if item.waiting_since else item.status)
+            + ("*" if item.unread else ""),
             item.priority,
             item.type + ("?" if item.unsure else ""),
             item.owner,

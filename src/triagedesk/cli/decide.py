@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from triagedesk.cli.common import desk_command, emit, fail_if, follow_up, item_table, say
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    fail_if,
+    follow_up,
+    item_table,
+    on_terminal,
+    say,
+    text_or_stdin,
+)
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
@@ -55,6 +64,10 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
     emit(as_json, outcome.items, lambda: item_table(outcome.items))
     for notice in outcome.notices:
         say(notice)
+    if waiting := desk.decisions.unsent():
+        say(
+            f"{waiting:,} in your outbox, for the next sync; `triagedesk sync --now` sends at once."
+        )
     follow_up(desk, outcome.kind if outcome.items else None)
     fail_if(outcome.refused)
 
@@ -95,6 +108,43 @@ def assign(
 def prioritize(desk: Desk, ids: Ids, level: str, reason: str | None) -> "Outcome":
     """Set the priority. It outlasts whatever the source says later."""
     return desk.decisions.prioritize(ids, level, reason)
+
+
+@decision
+@click.option("--add", metavar="LABEL", multiple=True, help="Add this label.")
+@click.option("--remove", metavar="LABEL", multiple=True, help="Remove this label.")
+def label(desk: Desk, ids: Ids, add: tuple[str, ...], remove: tuple[str, ...]) -> "Outcome":
+    """Change labels, here and at a tracker that is written to."""
+    return desk.decisions.label(ids, add, remove)
+
+
+@decision
+@click.option("--text", help="What to say; - reads standard input.")
+@click.option("--saved", metavar="NAME", help="A reply from [replies] in triagedesk.toml.")
+@click.option("--questions", is_flag=True, help="Ask the brief's open questions.")
+@click.option("--edit", is_flag=True, help="Open it in $EDITOR first, as happens with no text.")
+@click.option("--wait", is_flag=True, help="Snooze until the reporter writes.")
+def reply(
+    desk: Desk,
+    ids: Ids,
+    text: str | None,
+    saved: str | None,
+    questions: bool,
+    edit: bool,
+    wait: bool,
+) -> "Outcome":
+    """Answer the reporter, through the outbox."""
+    if (given := (text is not None) + bool(saved) + questions) > 1:
+        raise click.UsageError("give one of --text, --saved and --questions")
+    words = desk.replies.saved(saved) if saved else text_or_stdin(text or "")
+    words = desk.replies.questions if questions else words
+    if edit or not given:
+        if len(ids) != 1 or not (edit or on_terminal()):
+            raise click.UsageError("give --text or --saved; $EDITOR is for one item, at a terminal")
+        desk.outbox.recipient(item := desk.items.get(ids[0]))
+        if not (words := click.edit(words if isinstance(words, str) else words(item)) or ""):
+            raise Refused("nothing was saved in the editor, so nothing is sent")
+    return desk.decisions.reply(ids, words, wait)
 
 
 @decision
@@ -191,5 +241,5 @@ def split(desk: Desk, item: str, message: int, title: str | None, as_json: bool)
 
 COMMANDS = [
     *(accept, correct, assign, prioritize, snooze, duplicate, reject, reopen, approve, note, done),
-    *(undo, read, split),
+    *(label, reply, undo, read, split),
 ]

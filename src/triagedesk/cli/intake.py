@@ -112,12 +112,11 @@ def batch(desk: Desk, as_json: bool) -> None:
     desk.embedder.prefetch()
     with progress("Taking in") as shown:
         run = desk.service.batch(shown)
-    lines = [str(run.tally)]
+    lines = [f"{run.tally}, {run.sent:,} sent" if run.sent else str(run.tally)]
     if run.completed or run.rejected:
         lines.append(f"Work: {run.completed:,} completed, {len(run.rejected):,} rejected")
     emit(as_json, run, lambda: [*lines, *(f"Waiting: {each}" for each in run.waiting)])
-    rejections = (f"item {each.id} was rejected: {each.reason}" for each in run.rejected)
-    fail_if([*run.tally.failures, *rejections])
+    fail_if(run.problems)
 
 
 @click.command()

@@ -17,7 +17,7 @@ from triagedesk.core.base.errors import DeskError, UsageError
 
 SECTIONS = {
     "Triage": ("items", "decide", "on_call"),
-    "Take in": ("intake", "sources", "rules"),
+    "Take in": ("connect", "intake", "sources", "rules"),
     "Remember": ("memory", "entities"),
     "Learn": ("learn", "profiles"),
     "Work": ("brief", "work", "tasks", "roles"),

@@ -7,6 +7,7 @@ from typing import get_args
 import click
 
 from triagedesk.cli.common import desk_command, emit, say, table, titled
+from triagedesk.cli.connect import connection_table
 from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.roles import status_sections
 from triagedesk.cli.sources import source_table
@@ -22,7 +23,7 @@ def status(desk: Desk, as_json: bool) -> None:
     counts = {name: desk.items.count(f"is:{name}") for name in get_args(Status)}
     failures, sources, work = desk.failures.all(), desk.sources.status(), desk.work.status()
     head = {"workspace": desk.workspace.root, "profile": desk.profile.name, "items": counts}
-    present = desk.presence.others()
+    present, connections = desk.presence.others(), desk.connections.all()
 
     def lines() -> Iterator[str]:
         yield f"{desk.workspace.root}, profile {desk.profile.name}"
@@ -31,6 +32,7 @@ def status(desk: Desk, as_json: bool) -> None:
             "Failures (`triagedesk retry` tries them again)": table(
                 (), ((each.id, f"{each.name}: {each.error}") for each in failures), whole=True
             ),
+            "Connections": connection_table(connections),
             "Sources": source_table(sources),
             **status_sections(work),
             "Also here": sorted({each.actor for each in present}),
@@ -38,6 +40,7 @@ def status(desk: Desk, as_json: bool) -> None:
         yield from titled(sections)
 
     data = {**head, "failures": failures, "sources": sources, "present": present}
+    data |= {"connections": connections, "outbox": desk.outbox.pending()}
     emit(as_json, data | asdict(work), lines)
 
 
@@ -49,7 +52,7 @@ def status(desk: Desk, as_json: bool) -> None:
 def retry(
     desk: Desk, failures: tuple[str, ...], dismiss: bool, columns: Columns, as_json: bool
 ) -> None:
-    """Try failed files, sources and hooks again. Name them as `status` does, or none for all."""
+    """Try again what failed. Name the failures as `status` does, or none for all."""
     if dismiss:
         desk.failures.dismiss(failures or None)
         emit(as_json, desk.failures.all(), list)

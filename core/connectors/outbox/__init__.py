@@ -1,0 +1,1 @@
+"""From a decision to the write that the tracker has confirmed."""

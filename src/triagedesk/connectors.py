@@ -1,0 +1,29 @@
+"""What a package needs in order to add a connector. docs/connections.md has an example."""
+
+from triagedesk.core.connectors.connector import (
+    Change,
+    Connector,
+    Gone,
+    Page,
+    Rejected,
+    Reply,
+    Ticket,
+    Unavailable,
+    Uncertain,
+)
+from triagedesk.core.readers.records import Record
+from triagedesk.storage.messages import Message
+
+__all__ = [
+    "Change",
+    "Connector",
+    "Gone",
+    "Message",
+    "Page",
+    "Record",
+    "Rejected",
+    "Reply",
+    "Ticket",
+    "Unavailable",
+    "Uncertain",
+]
