@@ -34,6 +34,7 @@ SCENES = {
     "digest": ("DigestScreen", "W"),
     "accuracy": ("AccuracyScreen", "%"),
     "failures": ("FailuresScreen", "F"),
+    "outbox": ("OutboxScreen", "B"),
     "rules": ("RulesScreen", "L"),
     "storm": ("MainScreen", "/crash\n"),
     "mutes": ("MutesScreen", "H"),
