@@ -38,7 +38,8 @@ class FollowUp:
         return FollowedUp(self.resuggest(kind), self.notify())
 
     def resuggest(self, kind: str | None = None) -> int:
-        return self._classifier.refresh() if kind is None or KINDS[kind].teaches else 0
+        teaches = kind is None or (kind in KINDS and KINDS[kind].teaches)
+        return self._classifier.refresh() if teaches else 0
 
     def notify(self) -> list[Failure]:
         failures = self._hooks.run()

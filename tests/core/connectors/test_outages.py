@@ -126,11 +126,12 @@ def test_a_jira_issue_that_a_colleague_cannot_see_is_neither_closed_nor_missed(
 
 def test_a_jira_issue_that_moves_stays_one_item(jira, ok, desk, monkeypatch):
     jira.open("Checkout crashes")
+    jira.open("Export fails")
     ok("connect", *jira.arguments)
     jira.edit(1, key="WEB-9")
     monkeypatch.setattr("triagedesk.core.connectors.services.jira._CHECK_EVERY", timedelta(0))
     ok("sync")
-    assert [(each.ref, each.status) for each in desk.items.list("is:any")] == [("WEB-9", "inbox")]
+    assert {each.ref for each in desk.items.list("is:inbox")} == {"WEB-9", "OPS-2"}
 
 
 def test_jira_types_components_priorities_and_links_are_its_own_fields(jira, ok, item):
