@@ -17,7 +17,7 @@ REPLY, SILENCE = "reply", "silence"
 
 
 @dataclass(slots=True)
-class Entry:
+class OutboxEntry:
     """A reply, or the values that one field of a ticket is to have."""
 
     connection: str
@@ -40,7 +40,7 @@ class Entry:
     signature: str = ""
     status: Status = "waiting"
     created_at: str = ""
-    due_at: str = ""
+    send_at: str = ""
     begun_at: str | None = None
     """Set before the request leaves, so that a kill cannot hide that it may have arrived."""
     account: str | None = None
@@ -60,25 +60,25 @@ class Entry:
         return " ".join([f"{self.field}:", *added, *removed])
 
 
-_ENTRIES = Records("outbox", Entry)
+_ENTRIES = Records("outbox", OutboxEntry)
 
 add = _ENTRIES.add
 save = _ENTRIES.save
 
 
-def get(store: Store, entry_id: int) -> Entry | None:
+def get(store: Store, entry_id: int) -> OutboxEntry | None:
     return _ENTRIES.last(store, "id = ?", entry_id)
 
 
-def of_item(store: Store, item_id: int) -> list[Entry]:
+def of_item(store: Store, item_id: int) -> list[OutboxEntry]:
     return _ENTRIES.where(store, "item_id = ?", item_id)
 
 
-def with_status(store: Store, statuses: Iterable[Status]) -> list[Entry]:
+def with_status(store: Store, statuses: Iterable[Status]) -> list[OutboxEntry]:
     return _ENTRIES.where(store, f"status {IN}", listed(statuses))
 
 
-def latest(store: Store, statuses: Iterable[Status], limit: int) -> list[Entry]:
+def latest(store: Store, statuses: Iterable[Status], limit: int) -> list[OutboxEntry]:
     return _ENTRIES.where(store, f"status {IN}", listed(statuses), order="id desc", limit=limit)
 
 
@@ -90,7 +90,7 @@ def count(store: Store, statuses: Iterable[Status], actor: str | None = None) ->
 def any_due(store: Store, connection: str, actor: str | None, by: str) -> bool:
     """Whether this user, or with None anyone, has one waiting that is due by then."""
     sql = """select 1 from outbox where status = 'waiting'
-        and due_at <= ? and connection = ? and actor = coalesce(?, actor)"""
+        and send_at <= ? and connection = ? and actor = coalesce(?, actor)"""
     return bool(store.value(sql, [by, connection, actor]))
 
 

@@ -44,7 +44,7 @@ class Session(logging.Handler):
 
     def _send_the_rest(self) -> None:
         """Nobody else may send them, so they would wait until this operator came back."""
-        if waiting := self._desk.decisions.unsent():
+        if waiting := self._desk.outbox.pending(own=True):
             _print(f"Sending {waiting:,} from the outbox (ctrl+c leaves them for the next sync)…")
             with suppress(KeyboardInterrupt):
                 for failure in self._desk.connections.send().tally.failures:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
 from triagedesk.core.base.text import one_line
-from triagedesk.core.connectors.connector import Rejected, Unavailable, Uncertain
+from triagedesk.core.connectors.connector import Rejected, TryLater, Uncertain
 
 if TYPE_CHECKING:
     import httpx2 as httpx
@@ -37,7 +37,7 @@ class Refusal(Rejected):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ApiReply:
     data: Any
     """None if it had no content, or has not changed."""
     etag: str | None
@@ -74,7 +74,7 @@ class Api:
         if "_client" in vars(self):
             self._client.close()
 
-    def get(self, path: str, params: Params | None = None, etag: str | None = None) -> Answer:
+    def get(self, path: str, params: Params | None = None, etag: str | None = None) -> ApiReply:
         headers = {"If-None-Match": etag} if etag else {}
         for pause in RETRY_AFTER_S:
             with suppress(Uncertain):
@@ -83,7 +83,7 @@ class Api:
         try:
             return self._ask("GET", path, params=params, headers=headers)
         except Uncertain as error:
-            raise Unavailable(str(error)) from error
+            raise TryLater(str(error)) from error
 
     def every(self, path: str, params: Params) -> list[Any]:
         """All pages of a list."""
@@ -97,7 +97,7 @@ class Api:
 
     def objects(self, data: Any) -> list[dict[str, Any]]:
         if not isinstance(data, list) or not all(isinstance(each, dict) for each in data):
-            raise Unavailable(f"{self._host} did not answer with a list; check the address")
+            raise TryLater(f"{self._host} did not answer with a list; check the address")
         return data
 
     def send(self, method: str, path: str, body: object = None) -> Any:
@@ -107,18 +107,18 @@ class Api:
         finally:
             self._wrote_at = time.monotonic()
 
-    def _ask(self, method: str, path: str, **request: Any) -> Answer:
+    def _ask(self, method: str, path: str, **request: Any) -> ApiReply:
         response = self._follow(method, self._url + path, request)
         if (wait := _asked_wait(response)) is not None and wait <= SHORT_WAIT_S:
             self._pause(wait)
             response = self._follow(method, self._url + path, request)
             wait = _asked_wait(response)
         if wait is not None:
-            raise Unavailable(f"{self._host} has reached its rate limit", wait)
+            raise TryLater(f"{self._host} has reached its rate limit", wait)
         if (status := response.status_code) >= 400:
             said = f"{self._host} says {status} {_cause(response)}"
             if status == 401:
-                raise Unavailable(f"{said}; {self._secret_advice}")
+                raise TryLater(f"{said}; {self._secret_advice}")
             raise Uncertain(said) if status >= 500 or status == 408 else Refusal(said, status)
         try:
             data = response.json() if response.content else None
@@ -126,7 +126,7 @@ class Api:
             raise Uncertain(f"{self._host} did not answer in JSON; check the address") from error
         following = response.links.get("next")
         query = dict(parse_qsl(urlsplit(following["url"]).query)) if following else None
-        return Answer(data, response.headers.get("etag"), query, _time_of(response))
+        return ApiReply(data, response.headers.get("etag"), query, _time_of(response))
 
     def _follow(self, method: str, url: str, request: dict[str, Any]) -> httpx.Response:
         """A moved repository redirects. The method stays, and the secret stays on its host."""
@@ -137,7 +137,7 @@ class Api:
             try:
                 response = self._client.request(method, url, **request)
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-                raise Unavailable(f"{self._host} cannot be reached: {error}") from error
+                raise TryLater(f"{self._host} cannot be reached: {error}") from error
             except httpx.HTTPError as error:
                 raise Uncertain(f"{self._host} did not answer ({type(error).__name__})") from error
             if not response.has_redirect_location:
@@ -145,16 +145,14 @@ class Api:
             moved = response.url.join(response.headers["location"])
             if (moved.scheme, moved.netloc) != (response.url.scheme, response.url.netloc):
                 elsewhere = f"{moved.scheme}://{moved.netloc.decode()}"
-                raise Unavailable(
-                    f"{self._host} redirects to {elsewhere}; connect to that, if right"
-                )
+                raise TryLater(f"{self._host} redirects to {elsewhere}; connect to that, if right")
             url = str(moved)
             request = request | {"params": None} if moved.query else request
-        raise Unavailable(f"{self._host} keeps redirecting; check the address")
+        raise TryLater(f"{self._host} keeps redirecting; check the address")
 
     def _pause(self, seconds: float) -> None:
         if self._stop.wait(max(seconds, 0)):
-            raise Unavailable("it was stopped")
+            raise TryLater("it was stopped")
 
 
 def _asked_wait(response: httpx.Response) -> float | None:

@@ -51,9 +51,10 @@ class Channel:
         """Doing this twice changes nothing, so the cursor need only be saved afterwards."""
         if not tickets:
             return
-        key = self.state.key
+        # In a first sync every page brings examples, and refitting for each would stall it.
+        key, learn = self.state.key, bool(self.state.synced_at)
         earlier = set(connections.item_ids(self.store, key) if history else ())
-        tally, placed = self.intake.take_page([*tickets.values()], self.name, earlier, echo)
+        tally, placed = self.intake.take_page([*tickets.values()], self.name, earlier, learn, echo)
         self.tally += tally
         pairs = zip(tickets, placed, strict=True)
         links = [Link(place[0], key, name, place[1]) for name, place in pairs if place]

@@ -24,7 +24,7 @@ Aspect = Literal["type", "owner", "priority"]
 Cursor = dict[str, Any]
 
 
-class Unavailable(DeskError):
+class TryLater(DeskError):
     """Nothing was done, and it may work later. `wait_s` is how long the service asks for."""
 
     def __init__(self, message: str, wait_s: float = 0) -> None:
@@ -32,7 +32,7 @@ class Unavailable(DeskError):
         self.wait_s = wait_s
 
 
-class Uncertain(Unavailable):
+class Uncertain(TryLater):
     """A write left, and no answer says whether it arrived."""
 
 
@@ -86,7 +86,7 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class OutgoingReply:
     text: str
     to: str
     token: str
@@ -94,7 +94,7 @@ class Reply:
 
 
 class Connector(ABC):
-    """Only `pull` is needed for reading. Any method may raise Unavailable or Rejected."""
+    """Only `pull` is needed for reading. Any method may raise TryLater or Rejected."""
 
     SECRETS: ClassVar[tuple[str, ...]] = ()
     """The environment variables that may hold its secret, in order."""
@@ -156,7 +156,7 @@ class Connector(ABC):
         """The ticket is fetched before and after, so this need check nothing."""
         raise NotImplementedError
 
-    def reply(self, ticket: Ticket, reply: Reply) -> Message:
+    def reply(self, ticket: Ticket, reply: OutgoingReply) -> Message:
         """Gives the message as `pull` would. Raises Uncertain, and never tries twice."""
         raise NotImplementedError
 

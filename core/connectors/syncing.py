@@ -17,7 +17,7 @@ from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.connectors import kinds, secret
 from triagedesk.core.connectors.channel import Channel
-from triagedesk.core.connectors.connector import Connector, Rejected, Unavailable
+from triagedesk.core.connectors.connector import Connector, Rejected, TryLater
 from triagedesk.core.connectors.labelling import Labeller
 from triagedesk.core.connectors.outbox.sending import Sender
 from triagedesk.core.intake.tally import Failure, Tally
@@ -116,7 +116,7 @@ class Syncer:
                 if not errors:
                     with hiding(channel.connector):
                         sender.send(clock.NEVER if order.now else clock.now())
-            except Unavailable as error:
+            except TryLater as error:
                 if error.wait_s:
                     raise
                 errors.append(f"it cannot send: {error}")
@@ -128,9 +128,9 @@ class Syncer:
                 send()
                 if order.pull:
                     self._pull(channel, order, send)
-        except (Unavailable, Rejected) as error:
+        except (TryLater, Rejected) as error:
             errors.append(str(error))
-            if isinstance(error, Unavailable) and error.wait_s:
+            if isinstance(error, TryLater) and error.wait_s:
                 state.limited_until = clock.after(timedelta(seconds=error.wait_s))
                 errors[-1] += f"; syncing goes on after {state.limited_until}"
         if not order.stop.is_set():
@@ -195,12 +195,12 @@ def hiding(connector: Connector) -> Iterator[None]:
     """Whatever goes wrong with a connector becomes an error for people, without its secret."""
     try:
         yield
-    except (Unavailable, Rejected) as error:
+    except (TryLater, Rejected) as error:
         error.args = (connector.without_secret(str(error)),)
         raise
     except _MISSHAPEN as error:
         cause = connector.without_secret(repr(error))[:100]
-        raise Unavailable(f"its reply was not as expected ({cause}); check the address") from error
+        raise TryLater(f"its reply was not as expected ({cause}); check the address") from error
 
 
 def failure(name: str, error: str | DeskError) -> Synced:

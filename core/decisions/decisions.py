@@ -14,7 +14,7 @@ from triagedesk.core.base.text import one_line, printable, storable
 from triagedesk.core.decisions import undo
 from triagedesk.core.decisions.ledger import Case, Ledger, Outcome, Target
 from triagedesk.core.items.lifecycle import outranks
-from triagedesk.storage import decisions, items, outbox, texts
+from triagedesk.storage import decisions, items, texts
 from triagedesk.storage.items import PRIORITIES, Item, Via
 
 if TYPE_CHECKING:
@@ -234,10 +234,6 @@ class Decisions:
         if muted := self._mutes.take_back(after=max(latest, default=0)):
             return Outcome(items.get_many(self._store, muted[1]), kind=muted[0])
         return undo.last(self._ledger, lambda item_id: self._completion.withdraw(item_id))
-
-    def unsent(self) -> int:
-        """How many writes this person's decisions have left waiting in the outbox."""
-        return outbox.count(self._store, outbox.PENDING, self._store.actor)
 
     def undoable(self) -> int:
         """How many items `undo` would touch."""

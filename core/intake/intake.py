@@ -91,16 +91,21 @@ class Intake:
         return [plan.item_id(arrival) for arrival in arrivals]
 
     def take_page(
-        self, records: Sequence[Record], source: str, added: set[int], echo: bool = False
+        self,
+        records: Sequence[Record],
+        source: str,
+        added: set[int],
+        learn: bool = False,
+        echo: bool = False,
     ) -> tuple[Tally, list[tuple[int, str] | None]]:
-        """Takes in a page of a connection's records, with no learning and no catching up.
+        """Takes in a page of a connection's records, with no catching up.
 
         Each gives its item's id and the key that finds it, or None if it has been purged.
         """
         arrivals = list(keyed(records, source, None, None))
         for arrival in arrivals:
             arrival.echo = echo
-        batch = self._writer.take(arrivals, added=added, learn=False)
+        batch = self._writer.take(arrivals, added=added, learn=learn)
         batch.tally.unknown_statuses = self._unreported()
         purged = {id(arrival) for arrival, _ in batch.plan.purged}
         return batch.tally, [

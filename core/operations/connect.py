@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Connected:
+class FirstSync:
     name: str
     settings: ConnectionSettings
     synced: Synced
@@ -70,7 +70,7 @@ class Connecting:
 
     def add(
         self, given: ConnectionSettings, name: str | None = None, order: Order | None = None
-    ) -> Connected:
+    ) -> FirstSync:
         """Nothing is written unless the service answers. One that is here already is updated."""
         order, usual = order or Order(), self._connections.check(given)
         name, earlier = self._place(given, name, usual)
@@ -101,7 +101,7 @@ class Connecting:
         if settings.mapping.types and not synced.tally.failures:
             self._classifier.refresh(order.progress, thorough=True)
             accuracy = self._teacher.cross_validation()
-        return Connected(name, settings, synced, new_types, accuracy)
+        return FirstSync(name, settings, synced, new_types, accuracy)
 
     def remove(self, name: str) -> None:
         """Its items stay. Connecting it again goes on from where it was."""

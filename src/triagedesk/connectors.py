@@ -6,9 +6,7 @@ from triagedesk.core.connectors.connector import (
     Gone,
     Page,
     Rejected,
-    Reply,
     Ticket,
-    Unavailable,
     Uncertain,
 )
 from triagedesk.core.readers.records import Record

@@ -93,7 +93,7 @@ class OutboxScreen(LiveScreen[tuple[list["Connection"], list["Listed"]]]):
             style = "$warning" if entry.status in TROUBLED else "$muted"
             pairs: list[tuple[Part, Part]] = [
                 ("Item", (one_line(f"#{listed.item.id} {listed.item.title}"), "bold")),
-                ("Ended" if entry.ended_at else "Due", when(entry.ended_at or entry.due_at)),
+                ("Ended" if entry.ended_at else "Due", when(entry.ended_at or entry.send_at)),
                 ("Why", (entry.error, style) if entry.error else ""),
                 ("To", entry.about if entry.text else ""),
                 ("Says", entry.text or listed.what),

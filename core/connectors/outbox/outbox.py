@@ -13,12 +13,12 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import one_line
 from triagedesk.core.connectors import kinds
 from triagedesk.core.connectors.mapping import values_of
-from triagedesk.core.connectors.outbox.planning import Plan, within
+from triagedesk.core.connectors.outbox.planning import Planner, within
 from triagedesk.storage import clock, connections, items, outbox, texts
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
-from triagedesk.storage.outbox import PENDING, REPLY, SILENCE, TROUBLED, Entry, Status
+from triagedesk.storage.outbox import PENDING, REPLY, SILENCE, TROUBLED, OutboxEntry, Status
 
 if TYPE_CHECKING:
     from triagedesk.core.config.connections import ConnectionSettings
@@ -31,7 +31,7 @@ _ENDED = tuple(each for each in get_args(Status) if each not in outbox.UNSENT)
 
 @dataclass(frozen=True, slots=True)
 class Listed:
-    entry: Entry
+    entry: OutboxEntry
     connection: str
     item: Item
 
@@ -40,7 +40,7 @@ class Listed:
         return one_line(str(self.entry))
 
     def to_json(self) -> dict[str, Any]:
-        names = ("id", "status", "actor", "field", "text", "created_at", "due_at", "ended_at")
+        names = ("id", "status", "actor", "field", "text", "created_at", "send_at", "ended_at")
         own = {name: getattr(self.entry, name) for name in (*names, "error")}
         about = {"connection": self.connection, "item": self.item.id, "ref": self.item.ref}
         return own | about | {"what": self.what}
@@ -60,7 +60,7 @@ class Outbox:
             raise Refused(f"item {item.id} did not come by a connection that takes replies")
         if not settings.write:
             raise Refused(f"connections.{name} only reads; connect it again with --write")
-        return Plan(self._store, settings, item).recipient()
+        return Planner(self._store, settings, item).recipient()
 
     def decided(self, decision: Decision, item: Item) -> list[str]:
         _, settings = self._connection_of(item)
@@ -68,7 +68,7 @@ class Outbox:
             return []
         if decision.kind == "reopen" and item.kind == "alert":
             self.muted(item)
-        plan = Plan(self._store, settings, item)
+        plan = Planner(self._store, settings, item)
         self._enqueue(plan.of(decision), settings, decision.id)
         return [f"item {item.id}: {each}" for each in plan.notices]
 
@@ -85,7 +85,9 @@ class Outbox:
                 has = "has" if entry.status == "sent" else "may have"
                 left.append(f"the reply to {entry.about} {has} gone, and cannot be taken back")
             elif settings and settings.write:
-                inverse = Plan(store, settings, item).change(entry.field, entry.seen, entry.among)
+                inverse = Planner(store, settings, item).change(
+                    entry.field, entry.seen, entry.among
+                )
                 self._enqueue(inverse, settings)
             else:
                 left.append(f"its connection no longer writes, so this stays: {entry}")
@@ -104,15 +106,15 @@ class Outbox:
         until = clock.after(OPEN_ENDED_SILENCE) if until == clock.NEVER else until
         if until or any(each.begun_at for each in earlier):
             wanted = (until,) if until else ()
-            self._enqueue([Entry(settings.key, item.id, SILENCE, wanted)], settings)
+            self._enqueue([OutboxEntry(settings.key, item.id, SILENCE, wanted)], settings)
 
     def add_auto_accepted(self, settings: ConnectionSettings, since: str) -> None:
         store = self._store
         for item in items.get_many(store, connections.auto_accepted(store, settings.key, since)):
             with store.write():
-                self._enqueue(Plan(store, settings, item).route(confirming=True), settings)
+                self._enqueue(Planner(store, settings, item).route(confirming=True), settings)
 
-    def is_own(self, entry: Entry) -> bool:
+    def is_own(self, entry: OutboxEntry) -> bool:
         """A colleague can write any row, and must not have it sent as this user."""
         return entry.actor == self._store.actor and entry.signature == self._signature(entry)
 
@@ -130,8 +132,8 @@ class Outbox:
     def safe_to_retry(self) -> list[int]:
         return [e.id for e in outbox.with_status(self._store, ["failed"]) if self.is_own(e)]
 
-    def pending(self) -> int:
-        return outbox.count(self._store, PENDING)
+    def pending(self, own: bool = False) -> int:
+        return outbox.count(self._store, PENDING, self._store.actor if own else None)
 
     def cancel(self, entry_ids: Iterable[int]) -> None:
         """The decisions stand."""
@@ -150,7 +152,7 @@ class Outbox:
                 if entry.status == "overtaken":
                     text = texts.get_many(store, [item.id])[item.id]
                     entry.seen = within(values_of(entry.field, item, text), entry.among)
-                entry.status, entry.due_at, entry.actor = "waiting", clock.now(), store.actor
+                entry.status, entry.send_at, entry.actor = "waiting", clock.now(), store.actor
                 entry.error = entry.ended_at = None
                 entry.signature = self._signature(entry)
                 outbox.save(store, [entry])
@@ -170,26 +172,26 @@ class Outbox:
         return next((e for e in named if link and e[1].key == link.connection), ("", None))
 
     def _enqueue(
-        self, entries: Iterable[Entry], settings: ConnectionSettings, decision_id: int = 0
+        self, entries: Iterable[OutboxEntry], settings: ConnectionSettings, decision_id: int = 0
     ) -> None:
         for entry in entries:
             entry.decision_id, entry.actor = decision_id, self._store.actor
             entry.created_at = clock.now()
-            entry.due_at = clock.after(timedelta(seconds=settings.delay))
+            entry.send_at = clock.after(timedelta(seconds=settings.delay))
             entry.token = secrets.token_hex(16)
             entry.signature = self._signature(entry)
             outbox.add(self._store, entry)
 
-    def _signature(self, entry: Entry) -> str:
+    def _signature(self, entry: OutboxEntry) -> str:
         names = ("connection", "item_id", "field", "wanted", "among", "about", "text", "token")
         content = json.dumps([getattr(entry, name) for name in names])
         return self._completion.keys.sign("outbox", content.encode())
 
-    def _end(self, entry: Entry, status: Status, why: str) -> None:
+    def _end(self, entry: OutboxEntry, status: Status, why: str) -> None:
         entry.status, entry.error, entry.ended_at = status, why, clock.now()
         outbox.save(self._store, [entry])
 
-    def _unsent(self, entry_ids: Iterable[int]) -> Iterable[Entry]:
+    def _unsent(self, entry_ids: Iterable[int]) -> Iterable[OutboxEntry]:
         for entry_id in entry_ids:
             if not (entry := outbox.get(self._store, entry_id)):
                 raise Refused(
@@ -199,7 +201,7 @@ class Outbox:
                 raise Refused(f"outbox entry {entry_id} is already {entry.status}")
             yield entry
 
-    def _listed(self, entries: Sequence[Entry]) -> list[Listed]:
+    def _listed(self, entries: Sequence[OutboxEntry]) -> list[Listed]:
         if not entries:
             return []
         names = {each.key: name for name, each in self._config.connections.items()}

@@ -12,7 +12,7 @@ from triagedesk.storage import connections, items, outbox, texts
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
-from triagedesk.storage.outbox import PENDING, REPLY, Entry, Values
+from triagedesk.storage.outbox import PENDING, REPLY, OutboxEntry, Values
 
 if TYPE_CHECKING:
     from triagedesk.core.config.connections import ConnectionSettings
@@ -34,7 +34,7 @@ def same(one: Values, other: Values) -> bool:
     return not (without(one, other) or without(other, one))
 
 
-class Plan:
+class Planner:
     """The entries for one item. Only a reply carries anyone's words."""
 
     def __init__(self, store: Store, settings: ConnectionSettings, item: Item) -> None:
@@ -47,7 +47,7 @@ class Plan:
     def recipient(self) -> str:
         return self._connector.recipient(self._settings, self._item, self._text)
 
-    def of(self, decision: Decision) -> Iterator[Entry]:
+    def of(self, decision: Decision) -> Iterator[OutboxEntry]:
         item, kind, after = self._item, decision.kind, decision.after
         if kind in ("accept", "correct"):
             yield from self.route(confirming=kind == "accept")
@@ -67,7 +67,7 @@ class Plan:
         elif kind in _STATES and "state" in after:
             yield from self._state(_STATES[kind])
 
-    def route(self, confirming: bool) -> Iterator[Entry]:
+    def route(self, confirming: bool) -> Iterator[OutboxEntry]:
         """Its type and owner. To confirm one that a ticket has takes no other from it."""
         if not self._is_private():
             yield from self._aspect("type", self._item.type, keep=confirming, clear=not confirming)
@@ -75,11 +75,11 @@ class Plan:
 
     def change(
         self, field: str, wanted: Values, among: Values = (), about: str = ""
-    ) -> Iterator[Entry]:
+    ) -> Iterator[OutboxEntry]:
         seen = within(self._coming(field), among)
         if field in self._connector.WRITES and not same(seen, wanted):
             held = within(values_of(field, self._item, self._text), among)
-            entry = Entry(
+            entry = OutboxEntry(
                 self._settings.key, self._item.id, field, wanted, among, seen, held, about
             )
             self._pending.append(entry)
@@ -101,7 +101,7 @@ class Plan:
 
     def _aspect(
         self, aspect: Aspect, name: str, keep: bool = False, clear: bool = False, tell: bool = False
-    ) -> Iterator[Entry]:
+    ) -> Iterator[OutboxEntry]:
         """With no word for the name, `clear` still takes the earlier label away."""
         if not (field := self._connector.FIELDS.get(aspect)):
             return
@@ -116,7 +116,7 @@ class Plan:
         elif tell:
             self.notices.append(f"the tracker has no {aspect} mapped to {name}, so none was sent")
 
-    def _state(self, state: str) -> Iterator[Entry]:
+    def _state(self, state: str) -> Iterator[OutboxEntry]:
         if state != "open" and self._coming("state") != ("open",):
             return
         original = self._item.duplicate_of if state == "duplicate" else None
@@ -127,5 +127,7 @@ class Plan:
             yield self._reply(f"Duplicate of #{first.external_id}")
         yield from self.change("state", (state,), about=key)
 
-    def _reply(self, text: str) -> Entry:
-        return Entry(self._settings.key, self._item.id, REPLY, about=self.recipient(), text=text)
+    def _reply(self, text: str) -> OutboxEntry:
+        return OutboxEntry(
+            self._settings.key, self._item.id, REPLY, about=self.recipient(), text=text
+        )

@@ -17,10 +17,10 @@ from functools import cached_property
 from triagedesk.core.connectors.channel import Channel
 from triagedesk.core.connectors.connector import (
     Change,
+    OutgoingReply,
     Rejected,
-    Reply,
     Ticket,
-    Unavailable,
+    TryLater,
     Uncertain,
 )
 from triagedesk.core.connectors.mapping import values_of
@@ -30,7 +30,7 @@ from triagedesk.storage import clock, connections, events, identities, index, me
 from triagedesk.storage.connections import Link
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.messages import Message
-from triagedesk.storage.outbox import REPLY, SILENCE, TROUBLED, Entry, Status, Values
+from triagedesk.storage.outbox import REPLY, SILENCE, TROUBLED, OutboxEntry, Status, Values
 
 SETTLE_S = 10
 """How long a service may go on with a request whose sender has gone. GitHub stops at this."""
@@ -42,7 +42,7 @@ _UNKNOWN = (
 
 
 class Sender:
-    def __init__(self, channel: Channel, is_own: Callable[[Entry], bool]) -> None:
+    def __init__(self, channel: Channel, is_own: Callable[[OutboxEntry], bool]) -> None:
         self._channel, self._is_own = channel, is_own
         self._store, self._connector = channel.store, channel.connector
         self._shared = channel.connector.settings.shared_account
@@ -64,7 +64,7 @@ class Sender:
         for entry in self._entries("waiting"):
             if not (self._shared or entry.actor == self._store.actor):
                 continue
-            if entry.due_at > by or entry.item_id in held_up:
+            if entry.send_at > by or entry.item_id in held_up:
                 held_up.add(entry.item_id)
                 continue
             try:
@@ -79,12 +79,12 @@ class Sender:
                     self._fail(entry, f"{error}; it will be tried again")
                     if len(self._unanswered) == _MOST_UNANSWERED:
                         raise
-            except Unavailable as error:
+            except TryLater as error:
                 if entry.field == REPLY:
                     self._end(entry, "waiting", str(error))
                 raise
 
-    def _send(self, entry: Entry) -> None:
+    def _send(self, entry: OutboxEntry) -> None:
         if not (self._shared or self._is_own(entry)):
             raise Rejected("it was not signed by you here; read it, and retry it by name if right")
         if entry.field == REPLY:
@@ -96,7 +96,7 @@ class Sender:
             self._connector.silence(ticket, next(iter(entry.wanted), None), entry.actor)
             self._end(entry, "sent")
 
-    def _settle(self, entry: Entry) -> None:
+    def _settle(self, entry: OutboxEntry) -> None:
         if entry.field == REPLY:
             self._settle_reply(entry)
         elif entry.field == SILENCE:
@@ -108,7 +108,7 @@ class Sender:
 
     # Replies
 
-    def _settle_reply(self, entry: Entry) -> None:
+    def _settle_reply(self, entry: OutboxEntry) -> None:
         ticket = self._channel.ticket(self._link(entry))
         if (said := self._connector.replies(ticket)) is None:
             self._end(entry, "doubtful", _UNKNOWN)
@@ -117,19 +117,21 @@ class Sender:
             since = datetime.now(UTC) - clock.moment(entry.begun_at or entry.created_at)
             left = min(SETTLE_S + 1 - since.total_seconds(), SETTLE_S)
             if self._connector.stop.wait(max(left, 0)):
-                raise Unavailable("it was stopped")
+                raise TryLater("it was stopped")
             found = _among(self._connector.replies(ticket) or [], entry, ticket)
         self._end(entry, "sent" if found else "waiting", message=found)
 
-    def _reply(self, entry: Entry) -> None:
+    def _reply(self, entry: OutboxEntry) -> None:
         ticket, entry.account = self._channel.ticket(self._link(entry)), self._account
         message = _among(self._connector.replies(ticket) or [], entry, ticket)
         if not message and self._begin(entry):
-            message = self._connector.reply(ticket, Reply(entry.text, entry.about, entry.token))
+            message = self._connector.reply(
+                ticket, OutgoingReply(entry.text, entry.about, entry.token)
+            )
         if message:
             self._end(entry, "sent", message=message)
 
-    def _keep(self, entry: Entry, message: Message) -> None:
+    def _keep(self, entry: OutboxEntry, message: Message) -> None:
         """In the conversation, so that the copy that comes back is known and is no news."""
         store, item_id = self._store, entry.item_id
         own = replace(message, sent_by=entry.actor, automatic=False, received_at=time.time())
@@ -140,7 +142,7 @@ class Sender:
 
     # Changes
 
-    def _change(self, entry: Entry) -> None:
+    def _change(self, entry: OutboxEntry) -> None:
         ticket, current = self._read(entry)
         wanted, seen = (self._resolved(each, entry, ticket) for each in (entry.wanted, entry.seen))
         # A change of labels takes several requests, and may have been cut off between them.
@@ -161,14 +163,14 @@ class Sender:
                 )
             self._end(entry, "sent")
 
-    def _read(self, entry: Entry) -> tuple[Ticket, Values]:
+    def _read(self, entry: OutboxEntry) -> tuple[Ticket, Values]:
         """Takes the ticket in as it is now, and gives what it has in the entry's field."""
         link, echo = self._link(entry), entry.field == "state" and bool(entry.begun_at)
         self._channel.take({link.key: self._connector.fetch(link.key)}, echo)
         ticket = self._channel.ticket(link)
         return ticket, within(values_of(entry.field, ticket.item, ticket.text), entry.among)
 
-    def _is_outdated(self, entry: Entry, ticket: Ticket) -> bool:
+    def _is_outdated(self, entry: OutboxEntry, ticket: Ticket) -> bool:
         """A closure that nobody has taken back, of an item that is open again."""
         if entry.field != "state" or entry.wanted == ("open",) or ticket.item.closed:
             return False
@@ -177,7 +179,7 @@ class Sender:
             e.id > entry.id and (e.field, e.status) == ("state", "waiting") for e in others
         )
 
-    def _resolved(self, values: Values, entry: Entry, ticket: Ticket) -> Values:
+    def _resolved(self, values: Values, entry: OutboxEntry, ticket: Ticket) -> Values:
         """An assignee is planned as `@user`, since only the service knows whose a secret is."""
         if entry.field != "assignees":
             return values
@@ -201,17 +203,17 @@ class Sender:
             self._channel.state.accounts[self._store.actor] = account
         return account
 
-    def _entries(self, status: Status) -> list[Entry]:
+    def _entries(self, status: Status) -> list[OutboxEntry]:
         found = outbox.with_status(self._store, [status])
         return [each for each in found if each.connection == self._channel.state.key]
 
-    def _link(self, entry: Entry) -> Link:
+    def _link(self, entry: OutboxEntry) -> Link:
         link = connections.of_items(self._store, [entry.item_id]).get(entry.item_id)
         if not link or link.connection != entry.connection:
             raise Rejected("its item no longer belongs to this connection")
         return link
 
-    def _begin(self, entry: Entry, seen: Values = ()) -> bool:
+    def _begin(self, entry: OutboxEntry, seen: Values = ()) -> bool:
         """False if it has been cancelled or purged meanwhile. From here on, undo is too late."""
         with self._store.write():
             stored = outbox.get(self._store, entry.id)
@@ -222,7 +224,11 @@ class Sender:
         return True
 
     def _end(
-        self, entry: Entry, status: Status, why: str | None = None, message: Message | None = None
+        self,
+        entry: OutboxEntry,
+        status: Status,
+        why: str | None = None,
+        message: Message | None = None,
     ) -> bool:
         """False if it had ended already."""
         store, why = self._store, why and self._connector.without_secret(why)
@@ -246,7 +252,7 @@ class Sender:
             self._fail(entry, why or "")
         return True
 
-    def _fail(self, entry: Entry, why: str) -> None:
+    def _fail(self, entry: OutboxEntry, why: str) -> None:
         what = f"outbox {entry.id} (#{entry.item_id}, {str(entry)[:60]})"
         self._channel.tally.failures.append(Failure(what, self._connector.without_secret(why)))
 
@@ -258,7 +264,7 @@ def _has(field: str, current: Values, wanted: Values) -> bool:
     return same(current, wanted)
 
 
-def _among(said: list[Message], entry: Entry, ticket: Ticket) -> Message | None:
+def _among(said: list[Message], entry: OutboxEntry, ticket: Ticket) -> Message | None:
     """The entry's own comment: its words, by its account, and not one that we already hold."""
     held, words = {each.key for each in ticket.messages}, _letters(entry.text)
     for each in said:

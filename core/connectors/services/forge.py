@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, ClassVar
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.connectors import reading, watermark
-from triagedesk.core.connectors.api import Answer, Api, Params, Refusal
+from triagedesk.core.connectors.api import Api, ApiReply, Params, Refusal
 from triagedesk.core.connectors.connector import (
     Aspect,
     Change,
     Connector,
     Cursor,
     Gone,
+    OutgoingReply,
     Page,
     Rejected,
-    Reply,
     Ticket,
 )
 from triagedesk.core.connectors.reading import Json
@@ -136,7 +136,7 @@ class Forge(Connector):
             if not place["next"]:
                 return
 
-    def following(self, query: Params, answer: Answer) -> Params | None:
+    def following(self, query: Params, answer: ApiReply) -> Params | None:
         return answer.next
 
     def fetch(self, key: str) -> Record:
@@ -168,7 +168,7 @@ class Forge(Connector):
             kept = [each for each in held if each not in change.remove]
             self.api.send("PATCH", path, {"assignees": [*kept, *change.add]})
 
-    def reply(self, ticket: Ticket, reply: Reply) -> Message:
+    def reply(self, ticket: Ticket, reply: OutgoingReply) -> Message:
         posted = self.api.send("POST", f"{self._path(ticket)}/comments", {"body": reply.text})
         return reading.messages([posted])[0]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import quote, urlsplit
 
-from triagedesk.core.connectors.api import Answer, Api, Params, Refusal
+from triagedesk.core.connectors.api import Api, ApiReply, Params, Refusal
 from triagedesk.core.connectors.connector import Change, Gone, Ticket, require_url
 from triagedesk.core.connectors.reading import Json
 from triagedesk.core.connectors.services.forge import Forge
@@ -47,7 +47,7 @@ class GitHub(Forge):
         advice = "set GH_TOKEN to a token for this repository, or run `gh auth login`"
         return Api(self.settings.url or _PUBLIC, headers, self.stop, advice, self.PACE_S)
 
-    def following(self, query: Params, answer: Answer) -> Params | None:
+    def following(self, query: Params, answer: ApiReply) -> Params | None:
         """Comments go on from the last one's time: pages shift with an edit, and run out."""
         times = [each["updated_at"] for each in answer.data]
         by_time = query.get("sort") == "updated" and times == sorted(times)

@@ -19,9 +19,9 @@ from triagedesk.core.connectors.connector import (
     Connector,
     Cursor,
     Gone,
+    OutgoingReply,
     Page,
     Rejected,
-    Reply,
     Ticket,
     require_url,
 )
@@ -226,7 +226,7 @@ class Jira(Connector):
         else:
             self._api.send("PUT", path, jira_bodies.edit(change))
 
-    def reply(self, ticket: Ticket, reply: Reply) -> Message:
+    def reply(self, ticket: Ticket, reply: OutgoingReply) -> Message:
         body = jira_bodies.document(reply.text) if self._is_cloud else reply.text
         posted = self._api.send("POST", f"/issue/{int(ticket.key)}/comment", {"body": body})
         return _messages([posted])[0]

@@ -16,10 +16,10 @@ from triagedesk.core.base.errors import InputError, UsageError
 from triagedesk.core.connectors.connector import (
     Connector,
     Cursor,
+    OutgoingReply,
     Page,
-    Reply,
     Ticket,
-    Unavailable,
+    TryLater,
     require_url,
 )
 from triagedesk.core.connectors.services import mail_replies
@@ -69,7 +69,7 @@ class Mail(Connector):
         url = urlsplit(self.settings.url or "")
         host, is_tls, tls = url.hostname or "", url.scheme == "imaps", ssl.create_default_context()
         if not self.secret:
-            raise Unavailable("there is no password for the mailbox; set MAIL_PASSWORD")
+            raise TryLater("there is no password for the mailbox; set MAIL_PASSWORD")
         try:
             imap = IMAPClient(host, url.port, ssl=is_tls, ssl_context=tls, timeout=TIMEOUT_S)
             try:
@@ -83,9 +83,9 @@ class Mail(Connector):
                 with suppress(OSError):
                     imap.shutdown()
         except LoginError as error:
-            raise Unavailable(f"{host} refuses the login; check MAIL_PASSWORD") from error
+            raise TryLater(f"{host} refuses the login; check MAIL_PASSWORD") from error
         except (IMAPClientError, OSError) as error:
-            raise Unavailable(f"{host}: {error}") from error
+            raise TryLater(f"{host}: {error}") from error
 
     def vocabulary(self) -> Mapping[str, list[str]]:
         with self._mailbox():
@@ -136,7 +136,7 @@ class Mail(Connector):
         self._courier.open()
         return self.settings.target
 
-    def reply(self, ticket: Ticket, reply: Reply) -> Message:
+    def reply(self, ticket: Ticket, reply: OutgoingReply) -> Message:
         mail, message = mail_replies.compose(self.settings.target, ticket, reply)
         self._courier.send(mail, reply.to)
         return message

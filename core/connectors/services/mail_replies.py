@@ -15,7 +15,13 @@ from urllib.parse import unquote, urlsplit
 from triagedesk.core.base.addresses import is_loopback
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import one_line
-from triagedesk.core.connectors.connector import Rejected, Reply, Ticket, Unavailable, Uncertain
+from triagedesk.core.connectors.connector import (
+    OutgoingReply,
+    Rejected,
+    Ticket,
+    TryLater,
+    Uncertain,
+)
 from triagedesk.core.readers.ids import mail_id
 from triagedesk.storage import clock
 from triagedesk.storage.items import Item
@@ -48,7 +54,7 @@ def recipient(own: str, item: Item, text: Text) -> str:
     raise Refused(f"item {item.id} has no address to reply to, other than the mailbox's own")
 
 
-def compose(sender: str, ticket: Ticket, reply: Reply) -> tuple[EmailMessage, Message]:
+def compose(sender: str, ticket: Ticket, reply: OutgoingReply) -> tuple[EmailMessage, Message]:
     """The mail, and the message that it is in its thread."""
     keys = [each.key or "" for each in ticket.messages if not each.automatic]
     said = [ticket.item.external_id or "", *(key.removeprefix("mail:") for key in keys)]
@@ -80,7 +86,7 @@ class Courier:
             self._smtp = self._smtp or self._log_in()
         except (OSError, UnicodeError) as error:
             cause = "the password is not ASCII" if isinstance(error, UnicodeError) else error
-            raise Unavailable(f"{self._url.hostname}: {cause}") from error
+            raise TryLater(f"{self._url.hostname}: {cause}") from error
         return self._smtp
 
     def _log_in(self) -> smtplib.SMTP:
@@ -121,4 +127,4 @@ class Courier:
 def _answered(host: str | None, code: int, words: bytes | str) -> Exception:
     text = words.decode(errors="replace") if isinstance(words, bytes) else words
     said = f"{host} says {code} {one_line(text)[:300]}"
-    return Rejected(said) if code >= 500 else Unavailable(said) if code >= 400 else Uncertain(said)
+    return Rejected(said) if code >= 500 else TryLater(said) if code >= 400 else Uncertain(said)

@@ -22,7 +22,7 @@ from triagedesk.core.workspace import paths
 if TYPE_CHECKING:
     from triagedesk.core.config.connections import ConnectionSettings
     from triagedesk.core.connectors.connections import Connection
-    from triagedesk.core.operations.connect import Connected
+    from triagedesk.core.operations.connect import FirstSync
 
 _NEW_FOLDER = "triage"
 _NONE = "No connections. Add one, as with `triagedesk connect github OWNER/REPO`."
@@ -96,7 +96,7 @@ def _found_or_made(ctx: click.Context, settings: ConnectionSettings) -> Desk:
     return desk
 
 
-def _story(desk: Desk, connected: Connected) -> Iterator[str]:
+def _story(desk: Desk, connected: FirstSync) -> Iterator[str]:
     settings, mapping = connected.settings, connected.settings.mapping
     yield f"{connected.name}: {connected.synced}"
     for title, words in (("Types", mapping.types), ("Priorities", mapping.priorities)):
@@ -174,7 +174,7 @@ def sync(desk: Desk, name: str | None, now: bool, as_json: bool) -> None:
 def outbox(
     desk: Desk, cancel: tuple[int, ...], send: tuple[int, ...], limit: int, as_json: bool
 ) -> None:
-    """List what failed, what waits to be sent, and the latest that went."""
+    """List what failed, what waits to be sent, and what has gone."""
     desk.outbox.cancel(cancel)
     failures = desk.failures.resend(send).failures if send else []
     entries = desk.outbox.all(limit)

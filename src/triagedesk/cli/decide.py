@@ -19,6 +19,7 @@ from triagedesk.cli.common import (
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
+from triagedesk.storage import outbox
 from triagedesk.storage.items import PRIORITIES
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
     emit(as_json, outcome.items, lambda: item_table(outcome.items))
     for notice in outcome.notices:
         say(notice)
-    if waiting := desk.decisions.unsent():
+    if waiting := outbox.count(desk.store, outbox.PENDING, desk.actor):
         say(
             f"{waiting:,} in your outbox, for the next sync; `triagedesk sync --now` sends at once."
         )

@@ -193,8 +193,6 @@ def test_auto_accept_sends_only_when_allowed_and_never_teaches_itself(
     with desk.workspace.config_path.open("a") as file:
         file.write("[classifier]\nauto_accept = 0.8\n")
     ok("connect", *github.arguments, "--write")
-    for label, name in (("bug", "bug"), ("enhancement", "feature")):
-        ok("correct", "--where", f"is:any label:{label}", "--type", name)
     before = github.open("Crash on save with an exception", "A stack trace.")
     ok("sync")
     assert (item(before).type_by, ok("sync", "--now")["sent"]) == ("auto", 0)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.servers.programs import eventually
 from triagedesk import Desk
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.connectors.connector import Reply, Ticket
+from triagedesk.core.connectors.connector import OutgoingReply, Ticket
 from triagedesk.core.connectors.services import mail_replies
 from triagedesk.core.upkeep.backup import restore
 from triagedesk.storage.items import Item
@@ -181,7 +181,9 @@ hostile = st.lists(st.sampled_from([*PIECES, ENCODED])).map("".join)
 @given(hostile, hostile)
 def test_no_text_of_an_item_adds_a_header(title, message_id):
     ticket = Ticket("1", Item(title=title, external_id=message_id), Text(title), [])
-    mail, _ = mail_replies.compose("help@example.org", ticket, Reply("Hi", "jo@example.com", "t"))
+    mail, _ = mail_replies.compose(
+        "help@example.org", ticket, OutgoingReply("Hi", "jo@example.com", "t")
+    )
     head = mail.as_bytes().partition(b"\n\n")[0].splitlines()
     names = {line.partition(b":")[0].lower() for line in head if not line.startswith(b" ")}
     assert names - {b"in-reply-to", b"references"} == {

@@ -45,11 +45,11 @@ create table outbox (
     signature text not null,
     status text not null,
     created_at text not null,
-    due_at text not null,
+    send_at text not null,
     begun_at text,
     account text,
     ended_at text,
     error text
 );
 create index outbox_item on outbox (item_id);
-create index outbox_status on outbox (status, due_at);
+create index outbox_status on outbox (status, send_at);
