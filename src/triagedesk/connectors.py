@@ -4,9 +4,11 @@ from triagedesk.core.connectors.connector import (
     Change,
     Connector,
     Gone,
+    OutgoingReply,
     Page,
     Rejected,
     Ticket,
+    TryLater,
     Uncertain,
 )
 from triagedesk.core.readers.records import Record
@@ -17,11 +19,11 @@ __all__ = [
     "Connector",
     "Gone",
     "Message",
+    "OutgoingReply",
     "Page",
     "Record",
     "Rejected",
-    "Reply",
     "Ticket",
-    "Unavailable",
+    "TryLater",
     "Uncertain",
 ]
