@@ -12,10 +12,13 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from tests import exports, formats
 from triagedesk import Desk, InputError, UsageError
+from triagedesk.core.base import credentials
 from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Record
 from triagedesk.core.work.proof import replies, suites
+from triagedesk.storage import numbers
 
 HANG_S = 5
 """Of CPU, so that a busy machine is never taken for a hang."""
@@ -135,12 +138,12 @@ def crashes(parser: str, folder: Path, seed: int, more: Callable[[int], bool]) -
     with Desk.create(folder / parser) as desk:
         samples, parse = PARSERS[parser](desk, folder)
         for name, data in samples.items():
-            parse(name, data.encode())  # or the mutations would only ever test the first refusal
+            parse(name, _bytes(data))  # or the mutations would only ever test the first refusal
         for tried in count():
             if not more(tried):
                 break
             name = dice.choice(list(samples))
-            data = mutated(dice, samples[name].encode())
+            data = mutated(dice, _bytes(samples[name]))
             try:
                 with _deadline():
                     parse(name, data)
@@ -149,6 +152,12 @@ def crashes(parser: str, folder: Path, seed: int, more: Callable[[int], bool]) -
                 if where and (where not in found or len(data) < len(found[where].data)):
                     found[where] = Crash(parser, name, data, where)
     return list(found.values())
+
+
+def _bytes(sample):
+    if isinstance(sample, bytes):
+        return sample
+    return (sample if isinstance(sample, str) else json.dumps(sample)).encode()
 
 
 def _fault(error: BaseException) -> str | None:
@@ -211,6 +220,53 @@ def _files(desk, folder):
     return FILES | {"zipped a.csv": _TABLE, "stdin": FILES["issues.json"], "piped": _MAIL}, parse
 
 
+def _exports(desk, folder):
+    issue = {"key": "AB-1", "fields": {"summary": "A", "description": exports.RICH_TEXT}}
+    samples = {
+        "a.sarif": exports.sarif(),
+        "dependabot.json": [exports.DEPENDABOT],
+        "trello.json": exports.TRELLO,
+        "slack.json": exports.SLACK,
+        "gitlab.json": exports.GITLAB,
+        "servicenow.json": exports.SERVICENOW,
+        "servicenow.xml": exports.SERVICENOW_XML,
+        "bugzilla.json": exports.BUGZILLA,
+        "bugzilla.xml": exports.BUGZILLA_XML,
+        "jira.xml": exports.JIRA_XML,
+        "rich.json": issue,
+        "nested.json": {"data": {"found": {"edges": [{"node": {"title": "A"}}]}}, "errors": []},
+        "form.csv": "Timestamp,Name,Did it break?\n04/8月/26 9:30 下午,Ann,Yes it did\n",
+    }
+    return samples | exports.REVIEWS, _files(desk, folder)[1]
+
+
+def _mails(desk, folder):
+    history = "Fra: D <h@x.example>\nSendt: 4. marts 2024 10:00\nTil: Ann\nEmne: A\n\nOld \n> a"
+    listed = (
+        "From: A via u <u@x.example>\nCc: A <a@x.example>\nSubject: =?gb2312?B?UkU6tcc=?=\n"
+        "X-Gmail-Labels: Inbox\nContent-Type: text/plain; charset=x-sjis; format=flowed\n\n"
+    )
+    signed = b"From: a@x.example\nContent-Type: application/pkcs7-mime\n\n"
+    samples = {
+        "list.txt": f"From a at x.example  Mon Mar  4 00:00:00 2024\n{listed}New\n{history}",
+        "signed.eml": signed + formats.smime(_MAIL.encode()),
+        "winmail.dat": formats.winmail(),
+        "a.ics": formats.INVITATION,
+    }
+    return samples, _files(desk, folder)[1]
+
+
+def _texts(desk, folder):
+    def parse(name, data):
+        text = data.decode(errors="replace")
+        numbers.compares(text, "<", "3", False)
+        credentials.redact_together(text.split("\n"))
+
+    key = "AKIA" + "Q3ZR7TXW2MPL5VBN"
+    pem = f"-----BEGIN RSA {'PRIVATE'} KEY-----\n{'Ab3+' * 16}\n"
+    return dict(enumerate([f"é {key}\npassword: Zima2024 a://b:cde@f", pem, "-1,200.5e3 €"])), parse
+
+
 def _replies(desk, folder):
     def parse(name, data):
         if name == "junit":
@@ -225,4 +281,11 @@ def _replies(desk, folder):
     return REPLIES, parse
 
 
-PARSERS = {"queries": _queries, "files": _files, "replies": _replies}
+PARSERS = {
+    "queries": _queries,
+    "files": _files,
+    "exports": _exports,
+    "mails": _mails,
+    "texts": _texts,
+    "replies": _replies,
+}
