@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from triagedesk.core.readers.vocabulary import WORDS, all_folded
+from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
 
 _STAMPS = frozenset(all_folded(WORDS["tables"]["form_stamps"]))
+_PERSONAL = frozenset(all_folded([*WORDS["tables"]["person"], "name"]))
 
 
 def is_form(header: Sequence[str]) -> bool:
@@ -17,6 +18,7 @@ def _is_question(name: str) -> bool:
 
 def told(answers: Mapping[str, str]) -> tuple[str, str]:
     """The first line of the fullest answer as a title, and every answer under its question."""
+    answers = {name: said for name, said in answers.items() if folded(name) not in _PERSONAL}
     fullest = max(answers.values(), key=lambda each: (len(each.split()), len(each)), default="")
     body = "\n\n".join(f"{question}\n{answer}" for question, answer in answers.items())
     return fullest.partition("\n")[0], body

@@ -86,7 +86,7 @@ class Reading(Group):
         said = (f"--- {each.heading} ---\n{each.body}" for each in detail.messages)
         self.screen.app.copy("\n\n".join([self.item.title, detail.body, *said]))
 
-    @action("Reveal credentials", unless=Group.no_item)
+    @action("Reveal secrets", unless=Group.no_item)
     def action_reveal(self) -> None:
         """Show the credentials that were redacted from this item."""
         item_id = self.item.id

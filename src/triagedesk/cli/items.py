@@ -131,7 +131,7 @@ def _together(page: "ItemPage") -> Iterator[tuple[str, str]]:
 @click.argument("item", metavar="ID")
 @desk_command
 def reveal(desk: Desk, item: str, as_json: bool) -> None:
-    """Show the credentials that were redacted from an item, so that you can revoke them."""
+    """Show an item's redacted credentials. Its history records that you did."""
     found = desk.items.reveal(item)
     emit(as_json, found, lambda: map(str, found))
     if not found and not as_json:
