@@ -198,7 +198,8 @@ class LaidRow(NamedTuple):
 
     def record(self, dates: Dates) -> Record:
         record = self.layout.record(self.row, dates)
-        record.read_as = self.shape
+        if self.shape:  # whose keys are our own, and would tell an operator nothing
+            record.read_as, record.roles = self.shape, {}
         if self.messages is not None:
             record.messages = (*self.messages, *(record.messages or ()))
         if whole := self.whole:

@@ -96,8 +96,8 @@ def _understood(preview: "DryRun") -> Iterator[str]:
     counts = (f"{count:,} {what}" for what, count in preview.counts.items() if count)
     facts = {
         "format": ", ".join(filter(None, (*preview.formats, preview.encoding))),
-        "source": preview.source,
         **{role: f'"{column}"' for role, column in preview.roles.items()},
+        "source": preview.source,
         "fields": ", ".join(preview.fields),
         "records": ", ".join([f"{preview.records:,}", *counts]),
     }
