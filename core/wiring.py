@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.observations import Observations
     from triagedesk.core.memory.search import Memory
     from triagedesk.core.operations.agent import Agent
+    from triagedesk.core.operations.catch_up import CatchUp
     from triagedesk.core.operations.connect import Connecting
     from triagedesk.core.operations.demo import Demo
     from triagedesk.core.operations.digest import Digests
@@ -186,7 +187,9 @@ class Wiring(ABC):
     def index(self) -> Index:
         from triagedesk.core.memory.index import Index
 
-        return Index(self.store, self.config.memory, self.embedder)
+        return Index(
+            self.store, self.config.memory, self.embedder, self.encoder, self.presence.items
+        )
 
     @part()
     def knowledge(self) -> Knowledge:
@@ -223,6 +226,7 @@ class Wiring(ABC):
             lazy.types,
             lazy.lifecycle,
             lazy.embedder,
+            lazy.index,
             lazy.memory,
             self.reload,
         )
@@ -466,7 +470,9 @@ class Wiring(ABC):
     def follow_up(self) -> FollowUp:
         from triagedesk.core.operations.follow_up import FollowUp
 
-        return FollowUp(self.store, self.lazy.classifier, self.lazy.hooks, self.lazy.telemetry)
+        return FollowUp(
+            self.store, self.lazy.classifier, self.lazy.index, self.lazy.hooks, self.lazy.telemetry
+        )
 
     @part()
     def trends(self) -> Trends:
@@ -527,6 +533,24 @@ class Wiring(ABC):
 
         return Overview(self.store)
 
+    @part(lasting=True)
+    def background(self) -> CatchUp:
+        from triagedesk.core.operations.catch_up import CatchUp
+
+        lazy = self.lazy
+        return CatchUp(
+            self.store,
+            self.workspace,
+            lazy.config,
+            lazy.presence,
+            lazy.types,
+            lazy.encoder,
+            lazy.index,
+            lazy.entities,
+            lazy.classifier,
+            self.catch_up,
+        )
+
     @part()
     def service(self) -> Service:
         from triagedesk.core.operations.service import Service
@@ -544,6 +568,7 @@ class Wiring(ABC):
             lazy.work,
             lazy.purges,
             lazy.follow_up,
+            lazy.background,
             self.catch_up,
             self.follow_config,
         )

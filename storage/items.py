@@ -313,6 +313,10 @@ def next_id(store: Store) -> int:
     return int(store.value("select coalesce(max(id), 0) + 1 from items"))
 
 
+def count_all(store: Store) -> int:
+    return int(store.value("select count(*) from items"))
+
+
 def insert(store: Store, items: Iterable[Item]) -> None:
     store.executemany(_INSERT, map(_row, items))
 

@@ -20,6 +20,8 @@ class Example(NamedTuple):
     owner: str | None
     """None unless a person chose or confirmed it too."""
     from_history: bool
+    dated: str = ""
+    """When it was created, if its source said."""
 
 
 class Suggested(NamedTuple):
@@ -60,7 +62,8 @@ def edition(store: Store) -> int:
 def examples(store: Store) -> list[Example]:
     """History first, then people's decisions, each oldest first."""
     sql = """
-        select id, type, iif(owner_by in ('person', 'history'), owner, null), type_by = 'history'
+        select id, type, iif(owner_by in ('person', 'history'), owner, null), type_by = 'history',
+            iif(dated, created_at, '')
         from items where type_by in ('person', 'history') and (storm is null or id in (
             select min(id) from items where storm is not null and type_by in ('person', 'history')
             group by storm, type))
@@ -77,6 +80,22 @@ def undecided(store: Store, limit: int = 0) -> list[Suggested]:
     sql = f"""{_SUGGESTED} where {_UNDECIDED}
         order by priority, urgency, due_at, repeats desc, id limit ?"""
     return list(map(Suggested._make, store.rows(sql, [limit or -1])))
+
+
+def backlog(store: Store, limit: int) -> tuple[list[int], int]:
+    """An evenly scattered sample of the undecided items, and about how many there are."""
+    inbox = f"from items indexed by items_open where {OPEN} and standing = 'inbox'"
+    size = int(store.value(f"select count(*) {inbox}"))
+    drawn = f"select id {inbox} order by id * 2654435761 % 4294967296 limit ?"
+    sql = f"select id from items where id in ({drawn}) and type_by is null"
+    ids = store.column(sql, [limit])
+    return ids, size * len(ids) // max(1, min(size, limit))
+
+
+def expected_accuracy(store: Store) -> tuple[int, float | None]:
+    """How many items are undecided, and the mean of their confidences."""
+    (row,) = store.rows(f"select count(*), avg(confidence) from items where {_UNDECIDED}")
+    return row[0], row[1]
 
 
 def undecided_among(store: Store, ids: Iterable[int]) -> list[Suggested]:

@@ -87,10 +87,13 @@ def test_a_purge_reaches_a_table_that_nobody_told_it_of(desk, add):
 
 def test_a_table_that_names_no_item_is_known_to_purge(desk):
     """A new one holds no item's words, or else a part must forget them and it is listed here."""
-    forgotten_by_parts = "words spellings term_counts vector mention entit unsettled model_parts"
+    forgotten_by_parts = (
+        "words spellings term_counts vector encoding_signs mention entit unsettled model_parts"
+    )
     erased_by_purge = "items files originals unpacked_originals chunks sightings field_names"
     no_words = """mutes cursors facts slots source_runs tainted carried_files unlinked unembedded
-        connections unindexed lesson_edition taught_types cue_changes documents passages sqlite_"""
+        connections unindexed lesson_edition taught_types cue_changes documents passages sqlite_
+        phrase_encodings"""
     known = tuple(f"{forgotten_by_parts} {erased_by_purge} {no_words}".split())
     others = [table.name for table in desk.store.db.tables if not dump.of_items(table)]
     assert [name for name in others if not name.startswith(known)] == []

@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.config.profile import ItemType
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.core.items.taxonomy import Taxonomy
-from triagedesk.storage import learning
+from triagedesk.storage import encodings, learning
 from triagedesk.storage.driver import Store
 from triagedesk.storage.learning import Suggested
 from triagedesk.storage.texts import Text
@@ -26,11 +26,14 @@ if TYPE_CHECKING:
     from triagedesk.core.items.lifecycle import Lifecycle
     from triagedesk.core.items.taxonomy import Types
     from triagedesk.core.memory.embedding import Embedder
+    from triagedesk.core.memory.index import Index
     from triagedesk.core.memory.search import Memory
 
 
 SUGGESTED_BY, SUGGESTED_AT = "suggested_by", "suggested_at"
 """Facts: the taxonomy, and the edition of the examples, that the inbox's suggestions are from."""
+ENCODED_BY = "suggested_by_encoder"
+"""A fact: how far the encoder had come with the examples when it last revised the inbox."""
 NEIGHBOURS = 200
 
 
@@ -41,25 +44,32 @@ class Classifier:
     _types: Types
     _lifecycle: Lifecycle
     _embedder: Embedder
+    _index: Index
     _memory: Memory
     _reload: Callable[[], None]
 
     def __post_init__(self) -> None:
         self._learner: Learner | None = None
+        self._encoded_by: str | None = None
         self._making, self._refreshing = threading.Lock(), threading.Lock()
 
     def types(self) -> dict[str, ItemType]:
         return self._types.all()
 
     def learner(self) -> Learner:
+        from triagedesk.core.classify.suggester import models_of
+
         with self._making:
             taxonomy, known = self._types.taxonomy(), self._learner
+            encoded_by = self._store.fact(ENCODED_BY)
             if (
                 known is None
+                or encoded_by != self._encoded_by
                 or known.suggester.taxonomy is not taxonomy
-                or known.suggester.embedder_name != self._embedder.name
+                or known.suggester.models != models_of(self._embedder, self._index.encodings)
             ):
                 known = self._learner = self.new_learner(taxonomy)
+                self._encoded_by = encoded_by
                 if self._store.fact(SUGGESTED_BY) is None:
                     self._store.set_fact(SUGGESTED_BY, self._basis())
             return known
@@ -68,7 +78,9 @@ class Classifier:
         from triagedesk.core.classify.learner import Learner
         from triagedesk.core.classify.suggester import Suggester
 
-        suggester = Suggester(self._store, self._config.classifier, self._embedder, taxonomy)
+        suggester = Suggester(
+            self._store, self._config.classifier, self._embedder, self._index.encodings, taxonomy
+        )
         return Learner(self._store, suggester, trial=trial)
 
     def classify(
@@ -79,13 +91,13 @@ class Classifier:
             return []
         learner = self.learner()
         model = learner.model(learn=learn or not learner.has_model)
-        return learner.suggester.suggest(model, texts, vectors)
+        return learner.suggester.suggest(model, *learner.suggester.read(texts, vectors))
 
     def alternatives(self, item_id: int) -> list[tuple[str, float]]:
         """Every type with its probability, the suggestion first. Never waits for a refresh."""
         learner = self.learner()
         suggester, model = learner.suggester, learner.model(learn=not self._refreshing.locked())
-        odds = suggester.judge(model, *suggester.read(suggester.texts([item_id]))).odds[0]
+        odds = suggester.judge(model, *suggester.read_items([item_id])).odds[0]
         order = (-odds * model.risk_weights).argsort(kind="stable")
         return [(suggester.taxonomy.names[label], float(odds[label])) for label in order]
 
@@ -123,6 +135,35 @@ class Classifier:
                 store.set_fact(SUGGESTED_AT, str(edition))
             return resuggestion.changed
 
+    def follow_encoder(self, watched: Callable[[], set[int]], limit: int) -> bool:
+        """Suggests afresh some items that have been encoded, unless a cursor is on them.
+
+        False if there are none.
+        """
+        from triagedesk.core.classify.resuggest import Overtaken, Resuggestion
+
+        store, learner = self._store, self.learner()
+        state = f"{learner.suggester.models} {learner.are_encoded(learner.plan().settled)}"
+        if store.fact(ENCODED_BY) != state:
+            for batch in batches([each.item_id for each in learning.undecided(store)], 10 * limit):
+                with store.write():
+                    encodings.set_suggested(store, batch, False)
+            store.set_fact(ENCODED_BY, state)
+        if not (ids := encodings.unsuggested(store, watched(), limit)):
+            return False
+        done = set(ids)
+        if shown := learning.undecided_among(store, ids):
+            edition, learner = learning.edition(store), self.learner()
+            resuggestion = Resuggestion(self._lifecycle, learner, edition, learner.model(), watched)
+            try:
+                resuggestion.rewrite(shown)
+            except Overtaken:
+                return True
+            done -= resuggestion.left
+        with store.write():
+            encodings.set_suggested(store, done)
+        return True
+
     def forget(self, item_id: int) -> None:
         """The stored model is made from items' words, so it goes, and is fitted again."""
         learning.drop_model(self._store)
@@ -149,7 +190,8 @@ class Classifier:
     def _basis(self) -> str:
         config = self._config
         settings = (config.classifier.unsure_below, config.classifier.label_hints)
-        return f"{self._types.taxonomy().digest} {config.memory.model} {settings}"
+        models = (config.memory.model, config.memory.has_encoder)
+        return f"{self._types.taxonomy().digest} {models} {settings}"
 
     def _within_reach(self) -> list[Suggested]:
         """The top of the inbox, and further down the items most like the one just decided."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from triagedesk.core.base.text import one_line
 from triagedesk.core.items.taxonomy import Taxonomy, plain
+from triagedesk.core.readers.records import Record
 
 LONGEST_NAME = 80
 _SEPARATORS = re.compile(r"[,;|\n]")
@@ -14,6 +15,12 @@ _PREFIX = re.compile(r"^\w+ ?[:/]+ ?")
 
 def name_in(cell: str) -> str:
     return one_line(cell)[:LONGEST_NAME].strip()
+
+
+def cells_of(record: Record, columns: Sequence[str]) -> tuple[str, str]:
+    """Its label and its owner, given their columns. The second may be left out."""
+    label, owner, *_ = (*(record.picked.get(column, "") for column in columns), "")
+    return label, name_in(owner)
 
 
 def named_by(labels: Sequence[str], taxonomy: Taxonomy) -> list[str]:

@@ -10,17 +10,20 @@ import numpy as np
 
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.classify.model import training_set
+from triagedesk.core.classify.model.balance import Backlog
 from triagedesk.core.classify.model.feature_cache import FeatureCache
 from triagedesk.core.classify.model.features import FeatureMatrix
-from triagedesk.core.classify.model.fitting import Fitted
+from triagedesk.core.classify.model.fitting import Fitted, Material
 from triagedesk.core.classify.model.model import Model
-from triagedesk.core.classify.model.training_set import Examples
+from triagedesk.core.classify.model.training_set import Examples, TrainingSet
 from triagedesk.core.classify.suggester import Suggester
 from triagedesk.storage import learning
 from triagedesk.storage.driver import Store
 
-METHOD = 5
+METHOD = 6
 """Raised whenever the features or the fitting change, so that stored models are made again."""
+NEARLY_ALL = 0.9
+BACKLOG_SAMPLE = 300
 USUAL_OWNERS = "usual_owners"
 
 
@@ -31,6 +34,7 @@ class Learner:
         self.suggester, taxonomy = suggester, suggester.taxonomy
         self.backlog = FeatureCache(self.suggester.inputs)
         self._examples = FeatureCache(self.suggester.training_inputs)
+        self._sample = FeatureCache(self.suggester.training_inputs)
         self._usual = self._usual_owners()
         self._lock = threading.Lock()
         self._key = ""
@@ -51,26 +55,44 @@ class Learner:
                     self._model, self._edition = self._learn(progress), edition
         return self._model
 
+    def plan(self) -> TrainingSet:
+        taxonomy = self.suggester.taxonomy
+        return training_set.plan(learning.examples(self._store), taxonomy, self._usual)
+
+    def material(self, plan: TrainingSet, progress: Progress | None = None) -> Material:
+        suggester, examples = self.suggester, plan.settled
+        types = suggester.taxonomy.types.items()
+        uncued = {n: name for n, (name, each) in enumerate(types) if not each.is_described}
+        return Material(
+            examples,
+            self._inputs(examples, progress),
+            np.array(suggester.taxonomy.risky),
+            suggester.label_names(uncued),
+            suggester.label_names({n: name for n, name in enumerate(plan.owners) if name}),
+            None if examples.from_history.all() else self._backlog(),
+        )
+
+    def are_encoded(self, examples: Examples) -> bool:
+        """All or nothing, so that the encoder's progress through a history causes one fit."""
+        return len(self.suggester.encoded(examples.ids.tolist())) > NEARLY_ALL * len(examples)
+
     def _learn(self, progress: Progress | None) -> Model:
         taxonomy = self.suggester.taxonomy
-        plan = training_set.plan(learning.examples(self._store), taxonomy, self._usual)
-        key = self._key_of(plan.settled)
-        fitted = (
-            self._model.fitted if key == self._key else self._fitted(key, plan.settled, progress)
-        )
+        plan = self.plan()
+        key = self._key_of(plan)
+        fitted = self._model.fitted if key == self._key else self._fitted(key, plan, progress)
         recent = self._inputs(plan.recent) if plan.recent else None
         model = Model(taxonomy, self.suggester.settings, fitted, plan, recent)
         self._key = key
         return model
 
-    def _fitted(self, key: str, examples: Examples, progress: Progress | None) -> Fitted:
-        if not examples:
+    def _fitted(self, key: str, plan: TrainingSet, progress: Progress | None) -> Fitted:
+        if not plan.settled:
             return self._blank
         if stored := learning.model(self._store, key):
             with suppress(BadZipFile):  # damaged, and so made again
                 return Fitted.from_bytes(stored)
-        risky = np.array(self.suggester.taxonomy.risky)
-        fitted = Fitted.fit(self._inputs(examples, progress), examples, risky, progress)
+        fitted = Fitted.fit(self.material(plan, progress), progress)
         if not self._trial:
             learning.keep_model(self._store, key, fitted.to_bytes())
         return fitted
@@ -79,10 +101,19 @@ class Learner:
         ids = examples.ids.tolist()
         if len(ids) > training_set.REFIT_ALWAYS:
             return self.suggester.training_inputs(ids, progress)
-        return self._examples.inputs(ids, learning.revisions(self._store, ids))
+        return self._examples.inputs(ids, self.suggester.versions(ids))
 
-    def _key_of(self, examples: Examples) -> str:
-        inputs = f"{METHOD} {self.suggester.taxonomy.digest} {self.suggester.embedder_name}"
+    def _backlog(self) -> Backlog | None:
+        ids, size = learning.backlog(self._store, BACKLOG_SAMPLE)
+        return (
+            Backlog(self._sample.inputs(ids, self.suggester.versions(ids)), size) if ids else None
+        )
+
+    def _key_of(self, plan: TrainingSet) -> str:
+        suggester, examples = self.suggester, plan.settled
+        encoded = self.are_encoded(examples)
+        owners = plan.owners[: examples.owners.max(initial=0) + 1]
+        inputs = f"{METHOD} {suggester.taxonomy.digest} {suggester.models} {encoded} {owners}"
         arrays = (examples.ids, examples.labels, examples.owners)
         return sha256(b"".join([inputs.encode(), *(each.tobytes() for each in arrays)])).hexdigest()
 

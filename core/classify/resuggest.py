@@ -1,6 +1,6 @@
 """Brings the suggestions of undecided items up to date with the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify.learner import Learner
@@ -23,17 +23,29 @@ class Resuggestion:
     """One pass over the inbox with the model of the moment."""
 
     def __init__(
-        self, lifecycle: Lifecycle, learner: Learner, edition: int | None, model: Model
+        self,
+        lifecycle: Lifecycle,
+        learner: Learner,
+        edition: int | None,
+        model: Model,
+        spared: Callable[[], set[int]] = set,
     ) -> None:
-        """With an `edition`, the pass gives way as soon as the examples have moved on from it."""
+        """With an `edition`, the pass gives way as soon as the examples have moved on from it.
+
+        It leaves alone the items that are `spared` at the moment of writing.
+        """
         self._store, self._lifecycle = lifecycle.store, lifecycle
         self._learner, self._edition, self._model = learner, edition, model
+        self._spared = spared
+        self.left: set[int] = set()
+        """The items that it spared."""
         self.changed = 0
         """How many items have got another type or owner."""
 
     def touch_up(self, shown: Sequence[Suggested]) -> None:
         """Writes only what differs, from sheets that are kept between decisions."""
-        waiting = {(each.item_id, each.revision): each for each in shown}
+        versions = self._learner.suggester.versions([each.item_id for each in shown])
+        waiting = {(each.item_id, versions[each.item_id]): each for each in shown}
         names = self._model.taxonomy.names
         rerouted, reasoned, confidences = [], [], {}
         for page in self._learner.backlog.pages(dict(waiting.keys())):
@@ -63,17 +75,18 @@ class Resuggestion:
 
     def _rewrite(self, shown: Sequence[Suggested]) -> None:
         suggester, readiness = self._learner.suggester, self._lifecycle.readiness
-        texts = suggester.texts([each.item_id for each in shown])
-        suggestions = suggester.suggest(self._model, texts)
+        batch, cue_scores = suggester.read_items([each.item_id for each in shown])
+        suggestions = suggester.suggest(self._model, batch, cue_scores)
         fresh = {
             (old.item_id, old.revision): (new, readiness.completeness(text, new.type))
-            for old, text, new in zip(shown, texts, suggestions, strict=True)
+            for old, text, new in zip(shown, batch.texts, suggestions, strict=True)
         }
         with self._lifecycle.changing() as changes:
             self._require_current()
+            self.left |= self._spared()
             for item in items.get_many(self._store, (each.item_id for each in shown)):
                 key, was = (item.id, item.revision), (item.type, item.owner)
-                if key in fresh and item.in_triage:
+                if key in fresh and item.in_triage and item.id not in self.left:
                     changes.suggest(item, *fresh[key])
                     if was != (item.type, item.owner):
                         changes.log("resuggest", item, type=item.type, owner=item.owner)

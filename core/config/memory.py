@@ -19,6 +19,12 @@ class MemorySettings(Settings):
     """The contextual encoder: "default", "none", or the hub name (with `@revision` to pin it) or
     folder of any sentence encoder in ONNX. The default one is off while `model` is "none"."""
 
-    duplicate_threshold: float = Field(default=0.6, gt=0, le=1)
-    """The score, as `related` shows it, from which an item whose title agrees with an earlier
-    one is marked as its likely duplicate."""
+    duplicate_chance: float = Field(default=0.5, gt=0, le=1)
+    """The chance of repeating an earlier item from which an item is marked as its duplicate."""
+
+    duplicate_threshold: float | None = Field(default=None, gt=0, le=1)
+    """Marks by score instead: from this one, as `related` shows it, where the titles agree."""
+
+    @property
+    def has_encoder(self) -> bool:
+        return self.encoder != NO_MODEL and (self.model, self.encoder) != (NO_MODEL, DEFAULT_MODEL)

@@ -22,7 +22,7 @@ OneOrMore = Annotated[
 FOLDER = Path(profiles.__file__).parent
 CUE_SETS = FOLDER / "parts" / "cues"
 CUE_LISTS = ("strong_cues", "cues", "weak_cues", "counter_cues", "false_cues")
-_ADDED_UP = (*CUE_LISTS, "examples", "labels")
+_ADDED_UP = (*CUE_LISTS, "examples", "warning_signs", "false_alarms", "labels")
 DUE_HOURS: dict[Risk, float] = {"critical": 4, "high": 24, "medium": 72, "low": 168}
 
 
@@ -59,6 +59,11 @@ class ItemType(Settings):
     """Phrases that count for nothing, nor do the cues inside them: "scroll down" is no outage."""
     examples: tuple[str, ...] = ()
     """A few typical sentences, which are matched by meaning."""
+    warning_signs: tuple[str, ...] = ()
+    """Sentences in a reporter's words. An item like them, or with this type's cues, is given
+    medium or high risk even when another type is suggested."""
+    false_alarms: tuple[str, ...] = ()
+    """Sentences that sound like the warning signs and are harmless."""
     labels: Phrases = ()
     """What trackers call this type. Such a label is evidence for it, and `teach` reads it so."""
     kinds: tuple[Kind, ...] = ()
@@ -67,6 +72,11 @@ class ItemType(Settings):
     """Scales all of this type's cues. Lower it where they are manners of speech, not topics."""
     bias: float = Field(default=0, ge=-10, le=10)
     """A head start before any cue is read; one plain cue in the body is worth 1 to 2."""
+
+    @property
+    def is_described(self) -> bool:
+        """Whether anything but its name tells how to recognise it."""
+        return bool(self.strong_cues or self.cues or self.examples)
 
     @model_validator(mode="before")
     @classmethod

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,7 +14,7 @@ from triagedesk.core.intake.arrivals import keyed
 from triagedesk.core.intake.batch import Writer
 from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
-from triagedesk.core.intake.run import Import, Labeller
+from triagedesk.core.intake.run import Import
 from triagedesk.core.intake.tally import Tally
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.core.readers import folders
@@ -43,20 +43,20 @@ class Intake:
         columns: Columns | None = None,
         source: str | None = None,
         progress: Progress | None = None,
-        labeller: Labeller | None = None,
+        teaching: dict[str, str] | None = None,
         again: bool = True,
     ) -> Tally:
         """Takes in files and folders. One that cannot be read fails alone.
 
         A file that is named alone is read `again`, unchanged, if others have been read since.
 
-        A `labeller` gives each record's type and owner, which makes it history: it teaches, and
-        is closed from the start. A record that it gives None for is left out.
+        With `teaching`, the records are history: they teach, and are closed from the start. One
+        whose label it lacks is left out.
         """
-        options = Options(columns or Columns(), source, teaching=labeller is not None)
+        options = Options(columns or Columns(), source, teaching)
         paths = list(paths)
         alone = len(paths) == 1 and not Path(paths[0]).expanduser().is_dir()
-        with self._run(progress, labeller) as run:
+        with self._run(progress) as run:
             run.add(folders.named(paths), options, again=alone and again)
         return run.tally
 
@@ -117,7 +117,9 @@ class Intake:
         """Tries failed files again: as they now are on disk, or else from their stored bytes."""
         with self._run() as run:
             for file in self._failed(file_ids):
-                options = Options(columns or Options.of(file).columns, Options.of(file).source)
+                options = Options.of(file)
+                if columns:
+                    options = replace(options, columns=replace(columns, pick=options.columns.pick))
                 if Path(file.path).is_absolute() and (Path(file.path).exists() or not file.digest):
                     run.add([Path(file.path)], options)
                 else:
@@ -134,8 +136,7 @@ class Intake:
 
     def resume(self) -> Tally:
         """Finishes the files that an interrupted run had stored but not read to the end."""
-        unfinished = files.with_status(self._store, "reading")
-        if not (unfinished := [file for file in unfinished if not Options.of(file).teaching]):
+        if not (unfinished := files.with_status(self._store, "reading")):
             return Tally()
         with self._run() as run:
             for file in unfinished:
@@ -164,12 +165,10 @@ class Intake:
         return [file for file in files.with_status(self._store, "failed") if file.id in wanted]
 
     @contextmanager
-    def _run(
-        self, progress: Progress | None = None, labeller: Labeller | None = None
-    ) -> Iterator[Import]:
+    def _run(self, progress: Progress | None = None) -> Iterator[Import]:
         feed = Feed(self._writer, self._remote, progress)
         with closing(feed):
-            yield Import(self._store, self._workspace.inbox, feed, labeller)
+            yield Import(self._store, self._workspace.inbox, feed)
             feed.flush()
         if purges.begun(self._store) and purges.drop_tainted(self._store):
             upkeep.empty_wal(self._store, tries=10)  # a file had a purged record in it

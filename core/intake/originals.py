@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from triagedesk.core.base.errors import InputError
+from triagedesk.core.classify import labels
 from triagedesk.core.readers import formats
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Columns, Record
@@ -30,7 +31,15 @@ class Options:
 
     columns: Columns = field(default_factory=Columns)
     source: str | None = None
-    teaching: bool = False
+    teaching: dict[str, str] | None = None
+    """For history: the type that each cell of the first picked column stands for."""
+
+    def label_of(self, record: Record) -> tuple[str, str | None] | None:
+        """Its type and, from the second picked column, its owner."""
+        if not self.teaching:
+            return None
+        cell, owner = labels.cells_of(record, self.columns.pick)
+        return (self.teaching[cell], owner or None) if cell in self.teaching else None
 
     @cached_property
     def encoded(self) -> str:
@@ -43,6 +52,8 @@ class Options:
     @classmethod
     def of(cls, file: File) -> "Options":
         given = json.loads(file.options)
+        if given.get("teaching") is True:  # stored before the types were, so no record has one
+            given["teaching"] = {}
         return cls(Columns(**given.pop("columns", {})), **given)
 
 

@@ -30,15 +30,10 @@ from triagedesk.storage import originals as stored
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
-Labeller = Callable[[Record], tuple[str, str | None] | None]
-
 
 class Import:
-    def __init__(
-        self, store: Store, inbox: Path, feed: Feed, labeller: Labeller | None = None
-    ) -> None:
-        self._store, self._inbox = store, inbox
-        self._feed, self._labeller = feed, labeller
+    def __init__(self, store: Store, inbox: Path, feed: Feed) -> None:
+        self._store, self._inbox, self._feed = store, inbox, feed
         self._again = self._has_read = False
 
     @property
@@ -124,7 +119,7 @@ class Import:
         """Known bytes are read again where a source may have gone back to what they say."""
         copies = [each for each in files.copies(self._store, file.digest) if each.status == "read"]
         copy = next((each for each in copies if each.options == file.options), None)
-        if copy and not self._labeller:
+        if copy and Options.of(file).teaching is None:
             versions = files.versions(self._store, file.path)
             if versions:
                 is_known = versions[0].digest == file.digest and not self._again
@@ -183,8 +178,8 @@ class Import:
             # An id that was cut short can be that of an earlier row, which keeps its item.
             if key and number == position <= arrival.siblings.keys.get(key, (position, 0))[0]:
                 arrival.replaces = key
-            arrival.label = self._labeller(arrival.record) if self._labeller else None
-            if arrival.label or not self._labeller:
+            arrival.label = options.label_of(arrival.record)
+            if arrival.label or options.teaching is None:
                 yield arrival
         if failure:
             raise failure[0]

@@ -255,6 +255,9 @@ class Changes:
             item.confidence, item.unsure = suggestion.confidence, suggestion.unsure
             item.rationale, item.completeness = suggestion.rationale, completeness
             self.route(item, suggestion.type, item.owner if item.owner_by else suggestion.owner)
+            if RISKS.index(suggestion.least_risk) < RISKS.index(item.risk):
+                item.risk = suggestion.least_risk
+                self._weigh(item)
 
     def route(self, item: Item, type: str, owner: str | None = None) -> None:
         """Sets all that follows from a type. One that the profile has lost keeps its route."""

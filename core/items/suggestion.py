@@ -12,3 +12,5 @@ class Suggestion:
     unsure: bool
     rationale: str
     auto_accept: bool = False
+    least_risk: str = "low"
+    """Above that of its type if it may be of a graver one."""

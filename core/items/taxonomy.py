@@ -44,6 +44,12 @@ class Taxonomy:
         described = [(name, each.model_dump_json()) for name, each in self.types.items()]
         return sha256(json.dumps(described).encode()).hexdigest()[:16]
 
+    @cached_property
+    def phrases(self) -> list[str]:
+        """What the encoder has to read of the types: their examples, or else their names."""
+        said = (each.examples or [name] for name, each in self.types.items())
+        return list(dict.fromkeys(phrase for phrases in said for phrase in phrases))
+
     def named(self, name: str) -> str | None:
         """The type of this name, whatever its case."""
         return name if name in self.types else self._spellings.get(plain(name))

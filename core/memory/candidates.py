@@ -8,9 +8,10 @@ from itertools import accumulate
 
 from triagedesk.core.memory import vectors as packing
 from triagedesk.core.memory.embedding import Vectors
+from triagedesk.core.memory.encodings import Encodings
 from triagedesk.core.memory.query import EXACT, QueryWord
 from triagedesk.core.memory.rarity import Rarity
-from triagedesk.core.memory.similarity import Subject
+from triagedesk.core.memory.subjects import Subject
 from triagedesk.core.memory.words import FILLER
 from triagedesk.storage import index, vectors
 from triagedesk.storage.driver import Store
@@ -38,7 +39,7 @@ class Probe:
     lookups: Sequence[Lookup]
     narrower: Sequence[str]
     """Stricter queries, worth their cost only if the first look-up finds more than it can keep."""
-    vector: Vectors | None
+    subject: Subject
 
 
 def like(subject: Subject, rarity: Rarity) -> Probe:
@@ -52,7 +53,7 @@ def like(subject: Subject, rarity: Rarity) -> Probe:
     fresh = sum(each.matches == 1 for each in wanted)
     lookups = some_of(title) + some_of(wanted[max(0, fresh - MOST_TERMS // 3) :])[:1]
     same_title = [index.in_title(every(title).query)] if title else []
-    return Probe(lookups, same_title, subject.vector)
+    return Probe(lookups, same_title, subject)
 
 
 def every(rarest_first: Sequence[QueryWord]) -> Lookup:
@@ -72,9 +73,12 @@ def some_of(rarest_first: Sequence[QueryWord]) -> list[Lookup]:
     return [any_rare, every(common)] if common else [any_rare]
 
 
-def gather(store: Store, probe: Probe, kinds: Iterable[Kind], limit: int) -> dict[int, float]:
+def gather(
+    store: Store, encodings: Encodings, probe: Probe, kinds: Iterable[Kind], limit: int
+) -> dict[int, float]:
     """Keys, each with its fused rank as a score up to 1."""
     found: dict[int, float] = {}
+    vector, encoding = probe.subject.vector, probe.subject.encoding
     for kind in index.held(store, kinds):
         pool = max(POOLS[kind], limit + limit // 2)
         rankings = [
@@ -85,9 +89,14 @@ def gather(store: Store, probe: Probe, kinds: Iterable[Kind], limit: int) -> dic
         ]
         if rankings and len(rankings[0]) == pool:
             rankings += [index.newest(store, query, kind, pool) for query in probe.narrower]
-        if probe.vector is not None:
-            rankings.append(_nearest(store, probe.vector, kind, pool))
-        found.update(fuse(rankings)[:pool])
+        encoded = []
+        if encoding is not None and kind == "item":
+            rankings.append(encoded := encodings.nearest(encoding, pool, probe.subject.item_id))
+        if vector is not None and not (encoded and encodings.cover_most()):
+            rankings.append(_nearest(store, vector, kind, pool))
+        # The encoder's closest often share no rare word, and so are in no other ranking.
+        fused, kept = fuse(rankings), encoded[: pool // 2]
+        found.update(fused[:pool] + [each for each in fused if each[0] in kept])
     return found
 
 

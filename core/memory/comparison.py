@@ -9,7 +9,7 @@ from triagedesk.core.language.stems import stem
 from triagedesk.core.memory import hits, search
 from triagedesk.core.memory.search import Memory
 from triagedesk.core.memory.words import FILLER
-from triagedesk.storage import observations, texts
+from triagedesk.storage import marks, observations, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
@@ -52,12 +52,14 @@ def compare(store: Store, memory: Memory, left: Item, right: Item) -> Comparison
         observation = learned[0].summary if learned else ""
         return Side(item, body[:SHOWN], len(body) > SHOWN, own_words, observation)
 
-    shared = f"{alike.words:.0%} of the wording shared"
+    reasons = [f"{alike.words:.0%} of the wording shared", *search.explain(alike)]
+    if chance := marks.chance(store, left.id, right.id):
+        reasons.insert(0, f"{chance:.0%} likely the same")
     return Comparison(
         left=side(left, words[left.id], words[right.id]),
         right=side(right, words[right.id], words[left.id]),
         score=alike.score,
-        why="; ".join([shared, *search.explain(alike)]),
+        why="; ".join(reasons),
     )
 
 

@@ -22,6 +22,7 @@ from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
     from model2vec import StaticModel
+    from tokenizers import Tokenizer
 
     from triagedesk.core.config.memory import MemorySettings
 
@@ -49,6 +50,21 @@ def gist(text: Text) -> str:
     """What is embedded for a text. The title goes in twice, because it says the most."""
     title = text.title[:OPENING]
     return f"{title}\n{title}\n{(text.body or text.attached)[:OPENING]}"
+
+
+def reads(tokenizer: Tokenizer, string: str) -> bool:
+    """False for gibberish and for scripts that a model can only spell out letter by letter.
+
+    All such texts get much the same vector, so their closeness means nothing.
+    """
+    if not (words := list(filter(str.isalpha, tokens.words(string[:SAMPLE])))):
+        return False
+    letters = sum(len(word) * (IDEOGRAPH if tokens.unspaced(word) else 1) for word in words)
+    ids = tokenizer.encode(" ".join(words), add_special_tokens=False).ids
+    unknown = sum(
+        ids.count(n) for n in map(tokenizer.token_to_id, ("[UNK]", "<unk>")) if n is not None
+    )
+    return letters >= 2 * len(ids) and unknown < len(ids) / 4
 
 
 @dataclass
@@ -108,17 +124,7 @@ class Embedder:
         return model.encode(list(strings)).astype(np.float32, copy=False)
 
     def understands(self, string: str) -> bool:
-        """False for gibberish and for scripts that the model can only spell out letter by letter.
-
-        All such texts get much the same vector, so their closeness means nothing.
-        """
-        words = list(filter(str.isalpha, tokens.words(string[:SAMPLE])))
-        if (model := self.model) is None or not words:
-            return False
-        letters = sum(len(word) * (IDEOGRAPH if tokens.unspaced(word) else 1) for word in words)
-        ids = model.tokenizer.encode(" ".join(words), add_special_tokens=False).ids
-        unknown = sum(token == model.unk_token_id for token in ids)
-        return letters >= 2 * len(ids) and unknown < len(ids) / 4
+        return (model := self.model) is not None and reads(model.tokenizer, string)
 
     def _load(self) -> None:
         try:

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,14 +16,14 @@ import numpy as np
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.text import storable
-from triagedesk.core.config.memory import DEFAULT_MODEL, NO_MODEL
+from triagedesk.core.config.memory import DEFAULT_MODEL
 from triagedesk.core.memory import hub
-from triagedesk.core.memory.embedding import RETRY_SECONDS, Vectors, unit
+from triagedesk.core.memory.embedding import RETRY_SECONDS, Vectors, reads, unit
 
 if TYPE_CHECKING:
     from triagedesk.core.config.memory import MemorySettings
 
-SOURCE = hub.Repository("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
+SOURCE = hub.HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
 DEFAULT_NAME = "minilm-onnx-int8-v1"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 """Where an export keeps its graph, the quickest first."""
@@ -37,17 +37,12 @@ class Encoder:
     """The encoder that a workspace names. It is fetched and loaded on first use."""
 
     def __init__(self, settings: MemorySettings, root: Path) -> None:
-        off = settings.model == NO_MODEL and settings.encoder == DEFAULT_MODEL
-        self._setting, self._root = NO_MODEL if off else settings.encoder, root
+        self._setting, self._root, self.enabled = settings.encoder, root, settings.has_encoder
         self._lock = threading.Lock()
         self._network: Network | None = None
         self._next_try = 0.0
         self.problem: str | None = None
         """Why the encoder that the workspace names is missing."""
-
-    @property
-    def enabled(self) -> bool:
-        return self._setting != NO_MODEL
 
     @property
     def on_disk(self) -> bool:
@@ -84,7 +79,7 @@ class Encoder:
     def _load(self) -> Network:
         if (folder := self._folder()).parent != hub.cache():
             return Network(folder)
-        source = SOURCE if self._setting == DEFAULT_MODEL else hub.Repository.named(self._setting)
+        source = SOURCE if self._setting == DEFAULT_MODEL else hub.HubModel.named(self._setting)
         hub.install(folder, source, GRAPHS, partial(_copy, source))
         return _installed(folder)
 
@@ -122,10 +117,16 @@ class Network:
                 f"{folder} is not a usable ONNX sentence encoder ({error}); replace or delete it"
             ) from error
 
-    def fingerprint(self) -> str:
+    def understands(self, string: str) -> bool:
+        plain = string.partition("\n")[0].isascii() and any(map(str.isalpha, string))
+        return plain or reads(self._tokenizer, string)
+
+    @cached_property
+    def name(self) -> str:
         """Named by content: a folder can be moved, or overwritten with another model."""
         with self._graph.open("rb") as file:
-            return f"onnx-{self.width}-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        return f"onnx-{self.width}-{'first' if self._first_token else 'mean'}-{digest}"
 
     def encode(self, strings: Sequence[str]) -> Vectors:
         # One at a time: a quantised graph scales by its whole batch, so a text's vector would
@@ -149,7 +150,7 @@ def _installed(folder: Path) -> Network:
     return Network(folder)
 
 
-def _copy(source: hub.Repository, folder: Path) -> None:
+def _copy(source: hub.HubModel, folder: Path) -> None:
     # The graph comes last, so that having it means having the rest.
     shutil.copyfile(source.file("tokenizer.json"), folder / "tokenizer.json")
     if source != SOURCE and (pooling := source.first_of([POOLING])):

@@ -23,7 +23,7 @@ class Unavailable(DeskError):
 
 
 @dataclass(frozen=True, slots=True)
-class Repository:
+class HubModel:
     name: str
     revision: str | None = None
 
@@ -64,7 +64,7 @@ def cache() -> Path:
 
 
 def install(
-    folder: Path, source: Repository, files: Sequence[str], build: Callable[[Path], None]
+    folder: Path, source: HubModel, files: Sequence[str], build: Callable[[Path], None]
 ) -> None:
     """Has `build` fill the folder unless it exists. With one of `files` at hand, it needs no hub.
 

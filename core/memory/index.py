@@ -1,6 +1,6 @@
 """Writes the one index, and keeps what is derived from it up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from triagedesk.core.base.progress import Progress, batches
@@ -8,9 +8,13 @@ from triagedesk.core.base.text import counted
 from triagedesk.core.config.memory import MemorySettings
 from triagedesk.core.language import terms
 from triagedesk.core.memory import corpus
+from triagedesk.core.memory.boilerplate import Boilerplate
 from triagedesk.core.memory.duplicates import Marker
 from triagedesk.core.memory.embedding import Embedder, Vectors
+from triagedesk.core.memory.encoder import Encoder
+from triagedesk.core.memory.encodings import Encodings
 from triagedesk.core.memory.rarity import Rarity
+from triagedesk.core.memory.subjects import Subjects
 from triagedesk.core.memory.vectors import BATCH, VectorIndex
 from triagedesk.storage import events, index, items, knowledge, lexicon, marks, vectors
 from triagedesk.storage.driver import Store
@@ -36,13 +40,20 @@ class Index:
     _store: Store
     _settings: MemorySettings
     _embedder: Embedder
+    _encoder: Encoder
+    _watched: Callable[[], set[int]]
+    """The items that a cursor is on."""
 
     def __post_init__(self) -> None:
         self._speller = terms.Analyser(spelling=True)
         self.rarity = Rarity(self._store)
         self.vectors = VectorIndex(self._store, self._embedder)
-        threshold = self._settings.duplicate_threshold
-        self._marker = Marker(self._store, self.vectors, self.rarity, threshold)
+        self._boilerplate = Boilerplate(self._store)
+        self.encodings = Encodings(self._store, self._encoder, self._boilerplate)
+        self.subjects = Subjects(self._store, self.vectors, self.encodings, self._boilerplate)
+        self.marker = Marker(
+            self._store, self._settings, self.subjects, self.encodings, self.rarity, self._watched
+        )
 
     def prepare(self, texts: Sequence[Text], vectors: Vectors | None) -> Prepared:
         analyse = self._speller.analyse
@@ -73,7 +84,8 @@ class Index:
             self._reindex(list(batch))
         self.vectors.catch_up(progress)
         self.rarity.recount_if_grown()
-        self._marker.catch_up(progress)
+        self._boilerplate.recount_if_grown()
+        self.marker.catch_up(progress)
 
     def dismiss(self, item_id: int) -> None:
         """Says that an item does not repeat the one that it is marked with."""
@@ -82,11 +94,13 @@ class Index:
             if item and (other := item.likely_duplicate):
                 marks.dismiss(self._store, item_id, other)
                 events.append(self._store, [("distinct", item_id, {"of": other})])
+        self.marker.learn()
 
     def forget(self, item_id: int) -> None:
         """Inside purge's transaction."""
         self.erase([item_id])
         self.put([item_id], self.prepare([Text("")], None))
+        self.encodings.forget(item_id)
         marks.forget(self._store, item_id)
 
     def erase(self, entry_keys: Sequence[int]) -> None:
@@ -127,6 +141,8 @@ class Index:
         for batch in batches(index.everything(store), BATCH, progress):
             self._reindex(list(batch))
         self.rarity.recount()
+        self._boilerplate.recount()
+        self.encodings.clear()
         self.catch_up()
 
     def _reindex(self, entry_keys: list[int]) -> None:

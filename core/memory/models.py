@@ -15,7 +15,7 @@ from triagedesk.core.memory import hub
 if TYPE_CHECKING:
     from model2vec import StaticModel
 
-SOURCE = hub.Repository(
+SOURCE = hub.HubModel(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 )
 WEIGHTS = "model.safetensors"
@@ -39,7 +39,7 @@ def find(name: str, root: Path) -> StaticModel:
     folder = folder_of(name, root)
     if folder.parent != hub.cache():
         return _read(folder)
-    source = SOURCE if name == DEFAULT_MODEL else hub.Repository.named(name)
+    source = SOURCE if name == DEFAULT_MODEL else hub.HubModel.named(name)
     hub.install(folder, source, [WEIGHTS], partial(_build, source))
     return _installed(folder)
 
@@ -68,7 +68,7 @@ def _read(folder: Path) -> StaticModel:
         ) from error
 
 
-def _build(source: hub.Repository, folder: Path) -> None:
+def _build(source: hub.HubModel, folder: Path) -> None:
     from huggingface_hub import snapshot_download
     from model2vec import StaticModel
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.text import one_line, storable
+from triagedesk.core.language import terms
 from triagedesk.core.memory import corpus
+from triagedesk.core.memory.words import CLOSING, FILLER
 from triagedesk.storage import clock, events, items, keys, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.observations import CATEGORIES, Observation
@@ -26,6 +28,7 @@ RELEVANT = 0.25
 INHERITED = 0.3
 """The least score at which another item's observations apply, whatever their own words."""
 NEIGHBOURS = 20
+TELLING_WORDS = 2
 
 
 @dataclass
@@ -73,6 +76,11 @@ class Observations:
             created_at=clock.now(),
         )
         return self._keep(observation)
+
+    def worth_keeping(self, note: str, title: str) -> bool:
+        """Whether a closing note tells more than that the item with this title is over."""
+        told = set(terms.phrase(note)).difference(FILLER, CLOSING, terms.phrase(title))
+        return sum(not term.isdigit() for term in told) >= TELLING_WORDS
 
     def for_item(self, item_id: int, limit: int = 5) -> list[Observation]:
         """Its own observations, then those that resemble it or come from items that do."""

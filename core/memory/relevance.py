@@ -7,7 +7,7 @@ from triagedesk.core.memory.candidates import Probe
 from triagedesk.core.memory.hits import Scored
 from triagedesk.core.memory.query import CORRECTED, QueryWord, SearchQuery
 from triagedesk.core.memory.rarity import Rarity
-from triagedesk.core.memory.similarity import Subject
+from triagedesk.core.memory.subjects import Subject
 from triagedesk.storage import index
 
 COVERED, IN_TITLE, IN_ORDER, MEANING, RANK = 0.4, 0.2, 0.1, 0.2, 0.1
@@ -21,14 +21,14 @@ def probe(asked: SearchQuery, subject: Subject, rarity: Rarity) -> Probe:
     every = candidates.every(asked.words)
     if asked.pasted:
         alike = candidates.like(subject, rarity)
-        return Probe([*alike.lookups, every], alike.narrower, subject.vector)
+        return Probe([*alike.lookups, every], alike.narrower, subject)
     lookups = [every, *candidates.some_of(asked.words)] if len(asked.words) > 1 else [every]
     narrower = [index.in_title(every.query)]
     if asked.compounds:
         narrower.append(index.all_of(word.variants for word in asked.compounds))
     if asked.phrase:
         narrower.append(index.any_of([asked.phrase]))
-    return Probe(lookups, list(dict.fromkeys(narrower)), subject.vector)
+    return Probe(lookups, list(dict.fromkeys(narrower)), subject)
 
 
 def score(
@@ -45,7 +45,9 @@ def score(
         whole = f"{title}| {other.entry.body}| {other.entry.rest}"
         met = [(word, variant) for word in sought if (variant := word.met_by(whole))]
         titled = [(word, variant) for word, _ in met if (variant := word.met_by(title))]
-        covered, meaning = _share(met, sought), similarity.meaning(subject.vector, other.vector)
+        covered, meaning = _share(met, sought), similarity.cosine(subject.encoding, other.encoding)
+        if meaning is None:
+            meaning = similarity.cosine(subject.vector, other.vector)
         close = meaning is not None and meaning >= LEAST_MEANING
         if not (covered >= LEAST_COVERED or close or (asked.pasted and met)):
             continue

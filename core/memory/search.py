@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
-from triagedesk.core.language import terms
-from triagedesk.core.memory import candidates, corpus, embedding, hits, query, relevance, similarity
+from triagedesk.core.memory import candidates, corpus, hits, query, relevance, similarity
 from triagedesk.core.memory.hits import Hit, Scored
 from triagedesk.core.memory.index import Index
 from triagedesk.core.memory.knowledge import Knowledge
-from triagedesk.core.memory.similarity import Similarity, Subject
+from triagedesk.core.memory.similarity import Similarity
+from triagedesk.core.memory.subjects import Subject
 from triagedesk.core.memory.words import FILLER, NEGATIONS
-from triagedesk.storage import index, items, keys
+from triagedesk.storage import items, keys
 from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text
@@ -22,6 +23,12 @@ MOST = 5000
 """Results for a limit of 0, and the most for any limit."""
 ALIKE_IN_MEANING = 0.6
 """With no word in common, an entry is related only from this closeness of meaning."""
+RELATED, NEAR = 0.18, 0.27
+"""The least scores of an item that is listed on request, and of one that is shown unasked."""
+OF_THE_BEST = 0.7
+"""Beside a close item, one with less than this share of its score is not shown unasked."""
+UNLIKE_KINDS = 0.6
+"""A runbook is never worded as its alert is, so other kinds need only this share of a score."""
 _UNTELLING = FILLER | NEGATIONS
 
 
@@ -33,6 +40,8 @@ class Memory:
 
     def __post_init__(self) -> None:
         self._rarity, self._vectors = self._index.rarity, self._index.vectors
+        self._subjects = self._index.subjects
+        self._gather = partial(candidates.gather, self._store, self._index.encodings)
 
     def refresh(self, progress: Progress | None = None) -> None:
         """Makes a search see what is on disk now, when no console or watcher is running."""
@@ -45,30 +54,34 @@ class Memory:
         asked = query.read(text, self._store, self._rarity)
         if not asked.words:
             return []
-        subject = self._subject(asked)
+        subject = self._subjects.of_query(asked.text)
         probe = relevance.probe(asked, subject, self._rarity)
-        fused = candidates.gather(self._store, probe, kinds, limit)
-        others = similarity.subjects(self._store, self._vectors, fused)
+        fused = self._gather(probe, kinds, limit)
+        others = self._subjects.of(fused, compared=asked.pasted)
         scored = relevance.score(asked, subject, others, fused, self._rarity)
         found = {each.key: each for each in (*scored, *self._named(asked.text, kinds))}
         return hits.describe(self._store, _best_first(found.values()), limit)
 
-    def related(self, item_id: int, limit: int = 10, kinds: Sequence[Kind] = KINDS) -> list[Hit]:
-        """The closest others, best first."""
+    def related(
+        self, item_id: int, limit: int = 10, kinds: Sequence[Kind] = KINDS, *, near: bool = False
+    ) -> list[Hit]:
+        """The closest others, best first. `near` keeps only those worth a look unasked."""
         limit = min(limit or MOST, MOST)
         subject = self._item(item_id)
         probe = candidates.like(subject, self._rarity)
-        found = candidates.gather(self._store, probe, kinds, limit + 1).keys() - {item_id}
-        others = similarity.subjects(self._store, self._vectors, found)
+        found = self._gather(probe, kinds, limit + 1).keys() - {item_id}
+        others = self._subjects.of(found)
         alike = similarity.compare(subject, others, self._rarity)
         scored = (_scored(key, each) for key, each in alike.items())
-        kept = (s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING)
-        return hits.describe(self._store, _best_first(kept), limit)
+        kept = _best_first(
+            s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING
+        )
+        return hits.describe(self._store, _worth_reading(kept, near), limit)
 
     def around(self, item_id: int, limit: int) -> set[int]:
         """The items among which `related` would look, unranked and so much cheaper."""
         probe = candidates.like(self._item(item_id), self._rarity)
-        return candidates.gather(self._store, probe, ["item"], limit).keys() - {item_id}
+        return self._gather(probe, ["item"], limit).keys() - {item_id}
 
     def text(self, kind: Kind, row_id: int) -> Text | None:
         """What a hit stands for, unless it has gone since."""
@@ -80,15 +93,10 @@ class Memory:
         return similarity.compare(self._item(item_id), others, self._rarity)[other_id]
 
     def _item(self, item_id: int) -> Subject:
-        subject = similarity.subjects(self._store, self._vectors, [item_id]).get(item_id)
+        subject = self._subjects.of([item_id]).get(item_id)
         if subject is None:
             raise UsageError(f"item {item_id} is not in the search index; run `triagedesk doctor`")
         return subject
-
-    def _subject(self, asked: query.SearchQuery) -> Subject:
-        title, _, body = asked.text.strip().partition("\n")
-        entry = index.Entry(terms.analyse(title), terms.analyse(body))
-        return Subject(entry, self._vectors.of_query(embedding.gist(Text(title, body))))
 
     def _named(self, text: str, kinds: Sequence[Kind]) -> Iterator[Scored]:
         """The items whose id in their own tracker is the whole query."""
@@ -113,6 +121,17 @@ def explain(alike: Similarity) -> list[str]:
 def _scored(key: int, alike: Similarity) -> Scored:
     telling = [term for term in alike.shared if len(term) > 1 and term not in _UNTELLING]
     return Scored(key, alike.score, telling, explain(alike))
+
+
+def _worth_reading(ranking: list[Scored], near: bool) -> list[Scored]:
+    best = max((each.score for each in ranking if keys.kind_of(each.key) == "item"), default=0)
+    least = NEAR if near else RELATED
+    least_item = max(least, OF_THE_BEST * min(best, 2 * NEAR) * near)
+    return [
+        each
+        for each in ranking
+        if each.score >= (least_item if keys.kind_of(each.key) == "item" else least * UNLIKE_KINDS)
+    ]
 
 
 def _best_first(scored: Iterable[Scored]) -> list[Scored]:

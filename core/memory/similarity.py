@@ -2,37 +2,25 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from triagedesk.core.base.times import DAY
 from triagedesk.core.memory.embedding import Vectors
 from triagedesk.core.memory.rarity import Rarity
-from triagedesk.core.memory.vectors import VectorIndex
-from triagedesk.storage import clock, index, marks
-from triagedesk.storage.driver import Store
+from triagedesk.core.memory.subjects import OPENING, Subject
+from triagedesk.storage import clock
 
-WORDS, TITLE, MEANING = 0.5, 0.25, 0.25
+WORDS, TITLE, MEANING = 0.44, 0.12, 0.44
+GUESSED_FROM_WORDS, GUESSED_FROM_STATIC = 0.7, 0.55
+"""What the encoder would say of a pair, on average. Until it has read both, this stands in."""
 AGE = 0.3
 """The share of a score that fades as two items lie further apart in time."""
 HALF_FADED_DAYS = 30
-OPENING = 3000
 
 Weighted = dict[str, float]
 _DAMPED = [0.0, *(1 + math.log(count) for count in range(1, 2 * OPENING))]
 """What a term counts for by how often it occurs, up to the most that `Subject.terms` can give."""
-
-
-@dataclass(slots=True)
-class Subject:
-    """One side of a comparison."""
-
-    entry: index.Entry
-    vector: Vectors | None = None
-    created_at: str | None = None
-
-    def terms(self) -> list[str]:
-        return self.entry.title[:OPENING].split() * 2 + self.entry.body[:OPENING].split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,22 +30,24 @@ class Similarity:
     words: float
     title: float
     meaning: float | None
+    encoded: bool
+    """Whether the meaning is the encoder's, and not the static model's."""
     days_apart: float | None
     shared: list[str]
     """The terms in common, most informative first."""
 
     @property
+    def closeness(self) -> float:
+        """Of the texts alone."""
+        meaning = self.words if self.meaning is None else self.meaning
+        if not self.encoded:
+            meaning = GUESSED_FROM_WORDS * self.words + GUESSED_FROM_STATIC * meaning**2
+        return WORDS * self.words + TITLE * self.title + MEANING * min(1.0, meaning)
+
+    @property
     def score(self) -> float:
-        alike = WORDS * self.words + TITLE * self.title
-        alike = alike / (WORDS + TITLE) if self.meaning is None else alike + MEANING * self.meaning
         days = HALF_FADED_DAYS if self.days_apart is None else self.days_apart
-        return min(1.0, alike * (1 - AGE * days / (days + HALF_FADED_DAYS)))
-
-
-def subjects(store: Store, vectors: VectorIndex, entry_keys: Iterable[int]) -> dict[int, Subject]:
-    entries = index.get_many(store, entry_keys)
-    embedded, created = vectors.of(entries), marks.created(store, entries)
-    return {key: Subject(e, embedded.get(key), created.get(key)) for key, e in entries.items()}
+        return self.closeness * (1 - AGE * days / (days + HALF_FADED_DAYS))
 
 
 def compare(one: Subject, others: Mapping[int, Subject], rarity: Rarity) -> dict[int, Similarity]:
@@ -67,18 +57,19 @@ def compare(one: Subject, others: Mapping[int, Subject], rarity: Rarity) -> dict
     words, title = _words(own, weights), _trigrams(one, weights)
     found = {}
     for key, other in others.items():
-        theirs = _words(counted[key], weights)
+        theirs, encoded = _words(counted[key], weights), cosine(one.encoding, other.encoding)
         found[key] = Similarity(
-            words=_cosine(words, theirs),
-            title=_cosine(title, _trigrams(other, weights)),
-            meaning=meaning(one.vector, other.vector),
+            words=_overlap(words, theirs),
+            title=_overlap(title, _trigrams(other, weights)),
+            meaning=cosine(one.vector, other.vector) if encoded is None else encoded,
+            encoded=encoded is not None,
             days_apart=_days_apart(one.created_at, other.created_at),
             shared=sorted(words.keys() & theirs, key=lambda t: (-words[t] * theirs[t], t)),
         )
     return found
 
 
-def meaning(one: Vectors | None, other: Vectors | None) -> float | None:
+def cosine(one: Vectors | None, other: Vectors | None) -> float | None:
     # The two were read at different moments, and the model may have changed in between.
     if one is None or other is None or one.shape != other.shape:
         return None
@@ -99,7 +90,7 @@ def _trigrams(subject: Subject, weights: Weighted) -> Weighted:
     return found
 
 
-def _cosine(one: Weighted, other: Weighted) -> float:
+def _overlap(one: Weighted, other: Weighted) -> float:
     product = sum(one[term] * other[term] for term in one.keys() & other)
     return product and product / math.hypot(*one.values()) / math.hypot(*other.values())
 

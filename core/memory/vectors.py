@@ -22,15 +22,15 @@ BACKGROUND = (
 """What every text has in common. Left in, it makes any two long texts look alike."""
 
 
-def pack(rows: Vectors) -> list[Packed]:
-    signs = np.zeros((len(rows), vectors.SIGN_BITS), bool)
-    signs[:, : rows.shape[1]] = rows[:, : vectors.SIGN_BITS] > 0
+def pack(rows: Vectors, bits: int = vectors.SIGN_BITS) -> list[Packed]:
+    signs = np.zeros((len(rows), bits), bool)
+    signs[:, : rows.shape[1]] = rows[:, :bits] > 0
     # Only direction matters, so each row is stretched to use the whole range of a byte.
     scale = 127 / np.abs(rows).max(axis=1, keepdims=True).clip(1e-9)
     small = np.rint(rows * scale).astype(np.int8)
     return [
-        Packed(bits.tobytes(), row.tobytes())
-        for bits, row in zip(np.packbits(signs, axis=1), small, strict=True)
+        Packed(packed.tobytes(), row.tobytes())
+        for packed, row in zip(np.packbits(signs, axis=1), small, strict=True)
     ]
 
 

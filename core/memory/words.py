@@ -9,4 +9,6 @@ _LISTS = read_toml(Path(__file__).with_suffix(".toml"))
 
 FILLER = frozenset(terms.phrase(_LISTS["filler"]))
 INTERCHANGEABLE = frozenset(terms.phrase(_LISTS["interchangeable"]))
+CLOSING = frozenset(terms.phrase(_LISTS["closing"]))
 NEGATIONS = frozenset(terms.phrase(_LISTS["negations"]))
+UNRELATED: list[str] = _LISTS["unrelated"]

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.intake.tally import Failure
-from triagedesk.storage import cursors
+from triagedesk.storage import cursors, marks
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
     from triagedesk.core.automation.hooks import Hooks
     from triagedesk.core.automation.telemetry import Telemetry
     from triagedesk.core.classify.classifier import Classifier
+    from triagedesk.core.memory.index import Index
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ class FollowUp:
 
     _store: Store
     _classifier: Classifier
+    _index: Index
     _hooks: Hooks
     _telemetry: Telemetry
 
@@ -38,6 +40,8 @@ class FollowUp:
         return FollowedUp(self.resuggest(kind), self.notify())
 
     def resuggest(self, kind: str | None = None) -> int:
+        if kind in (None, "duplicate") and marks.can_teach(self._store):
+            self._index.marker.learn()
         teaches = kind is None or (kind in KINDS and KINDS[kind].teaches)
         return self._classifier.refresh() if teaches else 0
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from triagedesk.storage import outbox
+from triagedesk.storage import marks, outbox
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
@@ -71,10 +71,16 @@ class ItemPage:
         return self._parts.items.get(marked) if marked else None
 
     @cached_property
+    def duplicate_chance(self) -> float | None:
+        """None where the mark is intake's doubt of a ticket's identity, which is not weighed."""
+        marked = self.item.likely_duplicate
+        return marks.chance(self._parts.store, self._id, marked) if marked else None
+
+    @cached_property
     def related(self) -> list[Hit]:
         """Without the rest of its group, which would be all that there is."""
         if not (group := self.item.storm):
-            return self._parts.memory.related(self._id, MOST)
+            return self._parts.memory.related(self._id, MOST, near=True)
         found = self._parts.memory.related(self._id, MOST * 8)
         ids = [hit.id for hit in found if hit.kind == "item"]
         own = self._parts.items.ids(f"is:any group:{group}", among=ids)
@@ -108,7 +114,15 @@ class ItemPage:
 
     def to_json(self) -> dict[str, Any]:
         alternatives = self._parts.classifier.alternatives(self._id)[:MOST]
-        sections = ("readiness", "together", "related", "entities", "observations", "evidence")
+        sections = (
+            "duplicate_chance",
+            "readiness",
+            "together",
+            "related",
+            "entities",
+            "observations",
+            "evidence",
+        )
         return self.detail.to_json() | {
             "brief": self._parts.briefs.of(self._id),
             "alternatives": [{"type": n, "confidence": round(p, 3)} for n, p in alternatives],

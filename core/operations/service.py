@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake.tally import Tally
-from triagedesk.storage import events, figures, purges
+from triagedesk.storage import events, figures, learning, purges
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from triagedesk.core.intake.intake import Intake
     from triagedesk.core.items.lookup import Items
     from triagedesk.core.memory.knowledge import Knowledge
+    from triagedesk.core.operations.catch_up import CatchUp
     from triagedesk.core.operations.follow_up import FollowUp
     from triagedesk.core.upkeep.purge import Purges
     from triagedesk.core.work.work import Work
@@ -34,6 +35,8 @@ POLL_S = 0.25
 """How often the file is asked whether anyone has written to it."""
 CLOCK_S = 15
 """How often cron slots, leases and rate limits are looked at when nobody has."""
+ENCODE_AFTER_S = 2
+"""So that a start, or a run of arrivals, is over before the encoder is loaded."""
 GRACE_S = 5
 RESTART_S = 2
 """How long a loop rests after its own wake-ups have failed."""
@@ -72,6 +75,7 @@ class Service:
     _work: Work
     _purges: Purges
     _follow_up: FollowUp
+    _background: CatchUp
     _catch_up: Callable[[Progress | None], None]
     _follow_config: Callable[[], None]
 
@@ -105,8 +109,9 @@ class Service:
     def _resume(self) -> Tally:
         if purges.unfinished(self._store):
             self._purges.finish()
-        self._classifier.refresh()
-        return self._intake.resume()
+        examples, tally = learning.edition(self._store), self._intake.resume()
+        self._classifier.refresh(thorough=learning.edition(self._store) != examples)
+        return tally
 
     @contextmanager
     def running(
@@ -145,6 +150,10 @@ class Service:
             for failure in self._sources.run_due(stop).failures + self._follow_up.notify():
                 say(str(failure))
 
+        def encode() -> None:
+            if not stop.wait(ENCODE_AFTER_S):
+                self._background.delegate(stop)
+
         def on_each_change(step: Callable[[], object]) -> None:
             for _ in self._changes(stop):
                 _survive(step, say)
@@ -163,6 +172,7 @@ class Service:
         start(files)
         start(partial(on_each_change, lambda: self._work.run(stop)))
         start(partial(on_each_change, poll))
+        start(partial(on_each_change, encode))
         try:
             yield
         finally:

@@ -1,9 +1,9 @@
 """Brings in a tracker's labelled history and learns from it."""
 
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.readers import limits
 from triagedesk.core.readers.formats import read_file
-from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.readers.records import Columns
 from triagedesk.storage import events, learning
 from triagedesk.storage.driver import Store
 
@@ -28,13 +28,15 @@ NAMED_LABELS = 8
 
 @dataclass(frozen=True, slots=True)
 class CrossValidation:
-    """Over all of the workspace's examples, not only the new ones."""
+    """How the workspace's latest examples fared, each by a model of only the earlier ones."""
 
     lessons: int
     """How many examples there are, under the name that its JSON has."""
     tested: int
     accuracy: float
     macro_f1: float
+    owner_accuracy: float | None = None
+    """On the latest fifth of those with an owner, given the type. None if no owner is taught."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +75,7 @@ class Teacher:
         """`label` and `owner` name columns. Nothing is taken in unless some label can be used."""
         columns = replace(columns or Columns(), pick=tuple(filter(None, (label, owner))))
 
-        def cells_of(record: Record) -> tuple[str, str]:
-            return record.picked.get(label, ""), labels.name_in(record.picked.get(owner or "", ""))
-
-        pairs = _survey(path, columns, cells_of)
+        pairs = _survey(path, columns)
         cells: Counter[str] = Counter()
         for (cell, _), count in pairs.items():
             cells[cell] += count
@@ -86,12 +85,7 @@ class Teacher:
             cause = self._unknown(unknown) if unknown else f'no record has a value in "{label}"'
             raise UsageError(f"{path.name}: {cause}")
         new_types = self._add_types(path, types, pairs)
-
-        def labeller(record: Record) -> tuple[str, str | None] | None:
-            cell, chosen = cells_of(record)
-            return (types[cell], chosen or None) if cell in types else None
-
-        tally = self._intake.add([path], columns, source, progress, labeller)
+        tally = self._intake.add([path], columns, source, progress, types)
         if unknown:
             tally.failures.append(Failure(str(path), self._unknown(unknown)))
         done = {"file": path.name, "added": tally.added, "new_types": new_types}
@@ -103,11 +97,12 @@ class Teacher:
     def cross_validation(self) -> CrossValidation | None:
         """None while there are too few examples to hold any out."""
         fitted = self._classifier.learner().model().fitted
-        if not (tested := len(fitted.held_out.labels)):
+        if not (tested := len(fitted.encoded.held_out.labels)):
             return None
-        accuracy, macro_f1 = fitted.held_out.accuracy(), fitted.held_out.macro_f1()
+        accuracy, macro_f1 = fitted.encoded.held_out.accuracy(), fitted.encoded.held_out.macro_f1()
         examples = int(fitted.types.counts.sum())
-        return CrossValidation(examples, tested, round(accuracy, 4), round(macro_f1, 4))
+        owners = round(fitted.owner_accuracy, 4) if fitted.owner_accuracy >= 0 else None
+        return CrossValidation(examples, tested, round(accuracy, 4), round(macro_f1, 4), owners)
 
     def _add_types(
         self, path: Path, types: dict[str, str], pairs: Counter[tuple[str, str]]
@@ -138,10 +133,9 @@ class Teacher:
         )
 
 
-def _survey(
-    path: Path, columns: Columns, cells_of: Callable[[Record], tuple[str, str]]
-) -> Counter[tuple[str, str]]:
+def _survey(path: Path, columns: Columns) -> Counter[tuple[str, str]]:
     """How often each label goes with each owner."""
+    cells_of = partial(labels.cells_of, columns=columns.pick)
     if not path.is_file():
         raise UsageError(f"{path}: no such file; name an export with a column of labels")
     try:

@@ -65,6 +65,11 @@ class Presence:
         others = [each for each in found if each and each.actor != self._store.actor]
         return sorted(others, key=lambda each: (each.actor, each.item_id or 0))
 
+    def items(self) -> set[int]:
+        """Those under any console's cursor, this person's own included."""
+        found = map(_occupant, self._folder.glob("*"))
+        return {each.item_id for each in found if each and each.item_id}
+
     def _sit(self) -> int:
         access.make_folder(self._workspace, self._folder)
         seat = access.make_file(self._workspace, self._path)

@@ -5,56 +5,19 @@
 Test rows reach the workspace without their label, and no row with its date.
 """
 
-import csv
 import json
 import random
 import sys
-import tempfile
 import time
 from collections import defaultdict
-from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from statistics import fmean, median
 
 from tests.benchmarks import short_queries
-from triagedesk import Desk
+from tests.benchmarks.workspaces import learn, predict, read, shown, workspace
 
 FOLDS = 5
-
-
-@contextmanager
-def workspace(profile="maintainer", settings=""):
-    with tempfile.TemporaryDirectory() as folder:
-        Desk.create(Path(folder) / "desk", profile).close()
-        with (Path(folder) / "desk" / "triagedesk.toml").open("a") as config:
-            config.write(settings)
-        with Desk.open(Path(folder) / "desk") as desk:
-            yield desk
-
-
-def export(desk, name, rows, columns):
-    path = desk.workspace.root.parent / name
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, columns, extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
-
-
-def learn(desk, rows, **options):
-    path = export(desk, "history.csv", rows, ["id", "repo", "title", "body", "label"])
-    return desk.teacher.teach(path, "label", **options)
-
-
-def predict(desk, rows):
-    """Each row with the item that it became."""
-    desk.intake.add([export(desk, "new.csv", rows, ["id", "repo", "title", "body"])])
-    return shown(desk, rows)
-
-
-def shown(desk, rows):
-    items = {item.external_id: item for item in desk.items.list("is:any", limit=0)}
-    return [(row, items[row["id"]]) for row in rows]
 
 
 def trained(train, test, profile="maintainer", settings="", **options):
@@ -67,6 +30,10 @@ def trained(train, test, profile="maintainer", settings="", **options):
 def f1(results, label):
     hits = sum(row["label"] == item.type == label for row, item in results)
     return 2 * hits / sum((row["label"] == label) + (item.type == label) for row, item in results)
+
+
+def accuracy(results):
+    return fmean(row["label"] == item.type for row, item in results)
 
 
 def grouped(values, key):
@@ -103,9 +70,7 @@ def folds(rows):
 
 
 def issues(data):
-    csv.field_size_limit(2**24)
-    with (data / "github_issues.csv").open(newline="", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+    rows = read(data / "github_issues.csv")
     random.Random(0).shuffle(rows)
     return [row | {"id": f"G{number}"} for number, row in enumerate(rows)]
 
@@ -115,7 +80,7 @@ def projects(data):
 
 
 def no_labels(data):
-    report("No labels", trained([], issues(data)))
+    report("No labels", [each for rows in projects(data) for each in trained([], rows)])
 
 
 def day_one(_):
@@ -158,6 +123,56 @@ def curve(data):
         report(f"After {count} decisions", each)
 
 
+def inbox_order(data):
+    """The top 30 of the inbox are rightly decided. How does accuracy on the rest change?
+
+    The file is sorted by label and its dates follow the label, so they make the hardest orders.
+    """
+    orders = {
+        "as in the file": lambda rows: rows,
+        "reversed": lambda rows: rows[::-1],
+        "with their dates": lambda rows: [row | {"created": row["created_at"]} for row in rows],
+        "shuffled": lambda rows: random.Random(0).sample(rows, len(rows)),
+    }
+    numbered = [row | {"id": f"G{n}"} for n, row in enumerate(read(data / "github_issues.csv"))]
+    for (name, order), encoded in product(orders.items(), (False, True)):
+        changes, expected, scored = [], [], []
+        for rows in grouped(numbered, lambda row: row["repo"]).values():
+            with workspace() as desk:
+                before = {item.id: (row, item) for row, item in predict(desk, order(rows), encoded)}
+                for item in desk.items.list(limit=30):
+                    desk.decisions.correct([item.id], before.pop(item.id)[0]["label"])
+                desk.classifier.refresh()
+                scored.append(accuracy(shown(desk, [row for row, _ in before.values()])))
+                changes.append(100 * (scored[-1] - accuracy(before.values())))
+                expected.append(desk.feedback.accuracy().inbox.accuracy)
+        print(
+            f"Top 30, {name}{', encoded' * encoded}: {fmean(changes):+.1f} points, "
+            f"{min(changes):+.1f} at worst; "
+            f"{fmean(scored):.2f} right, {fmean(expected):.2f} expected",
+            flush=True,
+        )
+
+
+def caution(data):
+    """With no labels and before the encoder: security reports in plain words, and other issues."""
+    lines = Path(__file__).with_name("security_reports.txt").read_text("utf-8").splitlines()[1:]
+    reports = [{"id": f"S{number}", "title": line} for number, line in enumerate(lines)]
+    for profile, (name, rows) in product(
+        ("maintainer", "rnd"), [("reports", reports), ("issues", issues(data))]
+    ):
+        with workspace(profile) as desk:
+            items = [item for _, item in predict(desk, rows, encoded=False)]
+        warned = sum(
+            "security matter" in item.rationale or item.type == "security" for item in items
+        )
+        low = sum(item.risk == "low" for item in items)
+        print(
+            f"Caution, {profile}: of {len(items):,} {name}, "
+            f"{warned} warned of and {low} of low risk"
+        )
+
+
 def rare(data):
     """Taught on the older half of each project, tested on the newer."""
     halves = defaultdict(list)
@@ -192,10 +207,9 @@ def many_types(_):
         {"id": f"Q{number}", "repo": "support", "title": query, "body": "", "label": label}
         for number, (query, label) in enumerate(queries)
     ]
-    for each in (10, 40):
+    for each in (3, 10, 40):
         results = trained(rows[: 77 * each], rows[77 * 40 :], "rnd", add_types=True)
-        accuracy = fmean(row["label"] == item.type for row, item in results)
-        report(f"77 types x {each}, accuracy {accuracy:.3f}", results)
+        report(f"77 types x {each}, accuracy {accuracy(results):.3f}", results)
 
 
 def speed(data):
@@ -226,7 +240,18 @@ def speed(data):
         print("later ones, median: {:.3f} s, CPU {:.3f} s".format(*medians))
 
 
-PARTS = [no_labels, day_one, per_project, pooled, curve, rare, many_types, speed]
+PARTS = [
+    no_labels,
+    day_one,
+    per_project,
+    pooled,
+    curve,
+    inbox_order,
+    caution,
+    rare,
+    many_types,
+    speed,
+]
 
 if __name__ == "__main__":
     for part in PARTS:

@@ -18,14 +18,19 @@ NAME_WIDTH = 18
 
 def overview(report: AccuracyReport) -> list[Block]:
     if not report.overall.total:
-        return ["", "Nothing reviewed yet. Accept or correct a few items, and look again."]
+        return [
+            "",
+            "Nothing reviewed yet. Accept or correct a few items, and look again.",
+            "",
+            str(report.inbox),
+        ]
     shares, first = [each.accuracy for each in report.trend], when(report.trend[0].since)
     trend = columns(shares, first, "latest", height=4, top=1, number="{:.0%}".format)
     stretch = f"about {counted(report.trend[0].total, 'review')} a bar"
     axes = "suggested ↓  decided →"
     bands: list[Block] = [heading("By confidence"), _bands(report)]
     matrix: list[Block] = [heading("Confusion", axes), partial(_matrix, report)]
-    blocks = [beside([heading("Trend", stretch), trend], bands), ""]
+    blocks: list[Block] = [str(report.inbox), beside([heading("Trend", stretch), trend], bands), ""]
     blocks.append(beside(matrix, [heading("By type"), _types(report)], narrowest=60))
     return [*blocks, "", str(report.auto_accept)] if report.auto_accept else blocks
 

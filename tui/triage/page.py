@@ -157,7 +157,10 @@ class PageLayout:
         if likely and not detail.item.closed:
             merge, compare = self.key_for("main.duplicate"), self.key_for("main.compare")
             keys = f"  {merge} merges, {compare} compares"
-            named = text((f"likely of #{likely.id} ", "$warning"), one_line(likely.title[:120]))
+            chance = f"({self.page.duplicate_chance:.0%}) " if self.page.duplicate_chance else ""
+            named = text(
+                (f"likely of #{likely.id} {chance}", "$warning"), one_line(likely.title[:120])
+            )
             return text(link(named, "item", likely.id), (keys, "$muted"))
         merged = ", ".join(f"#{each.id}" for each in detail.duplicates[:20])
         return text(merged and f"{merged} merged into this")

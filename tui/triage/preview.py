@@ -26,7 +26,13 @@ SEARCH_LASTS_S = 3
 
 def _quick_sections(page: ItemPage | None) -> object:
     """A section is computed when it is first read, so these two are first called in a thread."""
-    return page and (page.detail, page.readiness, page.likely_duplicate, page.mutes)
+    return page and (
+        page.detail,
+        page.readiness,
+        page.likely_duplicate,
+        page.duplicate_chance,
+        page.mutes,
+    )
 
 
 def _slow_sections(page: ItemPage | None) -> object:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from triagedesk.core.classify.arrays import Floats, Indexes, one_hot, softmax
 from triagedesk.core.classify.cues import words
+from triagedesk.core.classify.cues.caution import Caution
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
 from triagedesk.core.classify.cues.phrases import Phrasebook
 from triagedesk.core.classify.cues.text_batch import TextBatch
@@ -22,6 +23,8 @@ WEIGHTS = {"weak_cues": 0.4, "cues": 1, "strong_cues": 2.5, "counter_cues": -1, 
 TITLE, PROSE, HEADINGS = 2.0, 1.0, 0.5
 KIND = 7.0
 EXAMPLES = 9.0
+ENCODED = 0.5
+"""The weight of closeness by the encoder, which is added to that by the static model."""
 TOPIC = 2.0
 """A type's cues, taken together, count as this many examples."""
 IDLE = frozenset([*words.LANGUAGE["common"], *words.LANGUAGE["idle"]])
@@ -61,8 +64,12 @@ class CueScores:
 
 
 class Cues:
-    def __init__(self, types: Mapping[str, ItemType], centred: CentredVectors) -> None:
+    def __init__(
+        self, types: Mapping[str, ItemType], centred: CentredVectors, encoded: Mapping[str, Floats]
+    ) -> None:
+        """`encoded` has the encoder's vectors of the types' examples, once it has read them."""
         self.types = list(types.values())
+        self.caution = Caution(self.types, centred)
         listed = [
             (phrase, column, weight)
             for key, weight in WEIGHTS.items()
@@ -92,6 +99,9 @@ class Cues:
         vectors = np.r_[examples.vectors, TOPIC * topics]
         self._by_embedding = _centres(vectors, np.r_[columns, 0 : len(types)], len(types))
         self._by_words = _centres(examples.bags(_FINE_BUCKETS), columns, len(types))
+        read = [row for row, text in enumerate(texts) if text.title in encoded]
+        encodings = np.array([encoded[texts[row].title] for row in read])
+        self._by_encoding = _centres(encodings, columns[read], len(types)) if read else None
 
     def weigh(self, batch: TextBatch) -> CueScores:
         found = self._find(batch)
@@ -123,6 +133,8 @@ class Cues:
         similarity: Floats = batch.vectors @ self._by_embedding.T * batch.focus
         if (unread := ~batch.vectors.any(axis=1)).any():
             similarity[unread] = batch.bags(_FINE_BUCKETS)[unread] @ self._by_words.T / 2
+        if self._by_encoding is not None and batch.encodings.any():
+            similarity += ENCODED * batch.encodings @ self._by_encoding.T * batch.focus
         return similarity
 
     def _find(self, batch: TextBatch) -> FoundCues:

@@ -8,12 +8,18 @@ from scipy import sparse
 
 from triagedesk.core.classify.arrays import Floats, Keys, normalised
 from triagedesk.core.classify.cues import words, zones
-from triagedesk.core.classify.cues.words import Words
 from triagedesk.storage.texts import Text
 
 
 class TextBatch:
-    def __init__(self, texts: Sequence[Text], vectors: Floats, label_hints: bool = False) -> None:
+    def __init__(
+        self,
+        texts: Sequence[Text],
+        vectors: Floats,
+        label_hints: bool = False,
+        encodings: Floats | None = None,
+    ) -> None:
+        self.encodings = vectors[:, :0] if encodings is None else encodings
         self.texts, self.vectors = texts, vectors
         self.zones = [zones.of(text, label_hints) for text in texts]
         self.title = words.split([each.title for each in self.zones])
@@ -22,10 +28,6 @@ class TextBatch:
 
     def __len__(self) -> int:
         return len(self.texts)
-
-    @cached_property
-    def aside(self) -> Words:
-        return words.split([each.aside for each in self.zones])
 
     @cached_property
     def focus(self) -> Floats:

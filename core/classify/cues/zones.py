@@ -11,7 +11,7 @@ from triagedesk.storage.texts import Text
 TITLE_LIMIT = 300
 BODY_LIMIT = 12_000
 PROSE_LIMIT = 2_000
-ASIDE_LIMIT = 1_000
+HEADINGS_LIMIT = 1_000
 
 _WANTED = pieces.USUAL - {"label"}
 _CHOSEN_TYPE = re.compile(
@@ -29,12 +29,10 @@ class Zones:
     """With the file's name, and the type that the author chose in a form."""
     prose: str
     headings: str
-    aside: str
-    """Code, quotes and the rest of the template: features for the model, but never cues."""
 
 
 def of(text: Text, label_hints: bool = False) -> Zones:
-    prose, headings, aside, chosen = [], [], [], []
+    prose, headings, chosen = [], [], []
     traced = asked = False
     for tag, piece in pieces.split((text.body or text.attached)[:BODY_LIMIT], _WANTED):
         if tag in ("text", "checkbox"):
@@ -43,7 +41,6 @@ def of(text: Text, label_hints: bool = False) -> Zones:
             headings.append(piece.strip())
             asked = _ASKS_FOR_TYPE.search(piece.lower()) is not None
         elif tag != "text":
-            aside.append(piece[:300])
             traced |= tag == "trace"
         elif piece := piece.strip():
             if asked and len(answer := piece.partition("\n")[0]) < 40:
@@ -60,8 +57,7 @@ def of(text: Text, label_hints: bool = False) -> Zones:
     return Zones(
         title=" . ".join(map(words.tags_marked, plain)),
         prose="\n".join(prose).replace("\n\n", "\n")[:PROSE_LIMIT],
-        headings="\n".join(headings)[:ASIDE_LIMIT].replace("?", "."),
-        aside="".join(aside)[:ASIDE_LIMIT],
+        headings="\n".join(headings)[:HEADINGS_LIMIT].replace("?", "."),
     )
 
 

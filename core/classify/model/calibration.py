@@ -1,16 +1,21 @@
-"""Turns scores into probabilities that hold on examples which the model has not seen."""
+"""Turns scores into probabilities that hold on later examples than the model has seen."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from triagedesk.core.classify.arrays import Flags, Floats, Indexes, softmax
+from triagedesk.core.classify.arrays import Flags, Floats, Indexes, one_hot, softmax
+from triagedesk.core.memory import logistic
 
 CUE_ODDS = 7
 """The best odds that cues alone can give, since they are untested on this team's items."""
 TEMPERATURE_PENALTY = 8.0
 """Keeps the temperature near its initial value while examples are few."""
+PLATT_DOUBT = [0.2, 0.2]
 Z = 1.645
 """Precision is claimed at its one-sided 95% lower bound."""
 FEWEST_HELD_OUT_A_TYPE = 5
@@ -18,7 +23,7 @@ FEWEST_HELD_OUT_A_TYPE = 5
 
 @dataclass(frozen=True, slots=True)
 class HeldOut:
-    """Examples, each predicted by a model that was fitted without it."""
+    """Examples, each predicted by a model that was fitted only to earlier ones."""
 
     labels: Indexes
     guesses: Indexes
@@ -35,20 +40,62 @@ class HeldOut:
         return float((2 * hits[actual > 0] / (actual + guessed)[actual > 0]).mean())
 
 
-def initial_inverse_temperature(types: int) -> float:
-    return float(np.log(CUE_ODDS * max(1, types - 1)))
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Temperature scaling on held-out scores, and then Platt scaling of the favourite's chance.
+
+    Among many types no temperature fits both ends: the sure guesses are less sure than they look.
+    """
+
+    inverse_temperature: float
+    slope: float
+    offset: float
+    held_out: HeldOut
+    loss: float
+
+    @classmethod
+    def blank(cls, types: int) -> Self:
+        none = np.zeros(0, np.intp)
+        initial = float(np.log(CUE_ODDS * max(1, types - 1)))
+        return cls(initial, 1.0, 0.0, HeldOut(none, none, np.zeros(0, np.float32)), 0.0)
+
+    @classmethod
+    def fit(cls, scores: Floats, labels: Indexes, weight: float = 1) -> Self:
+        """`weight` is what each example counts for, against the initial temperature."""
+        blank, guesses = cls.blank(scores.shape[1]), scores.argmax(axis=1)
+
+        def odds(step: float) -> Floats:
+            return softmax(scores * (blank.inverse_temperature * math.exp(step)))
+
+        @cache
+        def loss(step: float) -> float:
+            misses = -np.log(odds(step)[np.arange(len(labels)), labels].clip(1e-4)).sum()
+            return weight * float(misses) + TEMPERATURE_PENALTY * step**2
+
+        best = 0.0
+        for stride in (0.8, 0.8, 0.4, 0.2, 0.1, 0.05):
+            best = min((best, best - stride, best + stride), key=loss)
+        logits = _logit(odds(best).max(axis=1))
+        rows = np.c_[logits, np.ones_like(logits)]
+        slope, offset = logistic.fit(rows, guesses == labels, [1, 0], PLATT_DOUBT)
+        factor = blank.inverse_temperature * math.exp(best)
+        fitted = cls(factor, max(0.1, slope), offset, blank.held_out, loss(best))
+        return replace(fitted, held_out=HeldOut(labels, guesses, fitted.odds(scores).max(axis=1)))
+
+    def odds(self, scores: Floats) -> Floats:
+        """What the favourite loses is spread evenly, and what it gains is taken in proportion."""
+        odds, even = softmax(scores * self.inverse_temperature), 1 / scores.shape[1]
+        best = odds.max(axis=1, keepdims=True)
+        wanted = 1 / (1 + np.exp(-self.slope * _logit(best) - self.offset))
+        towards = np.where(wanted > best, one_hot(odds.argmax(axis=1), odds.shape[1]), even)
+        room = np.where(wanted > best, 1 - best, best - even).clip(1e-6)
+        calibrated: Floats = odds + (np.abs(wanted - best) / room).clip(max=0.9) * (towards - odds)
+        return calibrated
 
 
-def inverse_temperature(scores: Floats, labels: Indexes) -> float:
-    """Temperature scaling: the factor on held-out scores with the least log loss."""
-    steps = np.linspace(-1, 2, 61)
-    factors = initial_inverse_temperature(scores.shape[1]) * np.exp(steps)
-    rows = np.arange(len(labels))
-    losses = [
-        -np.log(softmax(scores * float(factor))[rows, labels].clip(1e-4)).sum()
-        for factor in factors
-    ]
-    return float(factors[np.argmin(losses + TEMPERATURE_PENALTY * steps**2)])
+def _logit(chances: Floats) -> Floats:
+    chances = chances.clip(1e-3, 1 - 1e-3)
+    return np.asarray(np.log(chances / (1 - chances)))
 
 
 def thresholds(held_out: HeldOut, precision: float, allowed: Flags) -> Floats:

@@ -17,7 +17,7 @@ class CachedPage:
     """Items that were read together."""
 
     keys: list[tuple[int, int]]
-    """Each item's id and revision."""
+    """Each item's id and version."""
     inputs: FeatureMatrix
     settled: tuple[Fitted, Scores] | None = None
 
@@ -34,9 +34,9 @@ class FeatureCache:
         self._read = read
         self._pages: list[CachedPage] = []
 
-    def pages(self, revisions: Mapping[int, int]) -> list[CachedPage]:
+    def pages(self, versions: Mapping[int, int]) -> list[CachedPage]:
         """Pages that hold each of these items once, among others that are no longer wanted."""
-        wanted = set(revisions.items())
+        wanted = set(versions.items())
         useful = [p for p in self._pages if 2 * len(wanted.intersection(p.keys)) > len(p.keys)]
         pages = sorted(useful, key=lambda page: -len(page.keys))
         pages = pages if len(pages) <= MOST_PAGES else pages[: MOST_PAGES // 2]
@@ -45,8 +45,8 @@ class FeatureCache:
         self._pages = pages
         return pages
 
-    def inputs(self, ids: Sequence[int], revisions: Mapping[int, int]) -> FeatureMatrix:
-        keys = [(item_id, revisions.get(item_id, 0)) for item_id in ids]
+    def inputs(self, ids: Sequence[int], versions: Mapping[int, int]) -> FeatureMatrix:
+        keys = [(item_id, versions.get(item_id, 0)) for item_id in ids]
         pages = self.pages(dict(keys))
         rows = {key: row for row, key in enumerate(key for page in pages for key in page.keys)}
         everything = FeatureMatrix.stacked([page.inputs for page in pages])

@@ -13,6 +13,7 @@ from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.scoring import CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
 from triagedesk.core.classify.cues.words import Words
+from triagedesk.core.classify.model import topics
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,26 +22,29 @@ class Block:
 
     bits: int
     weight: float
+    topical: float
+    """Its weight where the labels are topics, and not the kinds that cues describe."""
     broad: bool = False
     """Unrelated items often share it, so it is scaled down while examples are few."""
     counted: bool = True
     """Its features are present or absent, rather than measured for every item."""
-    crowded: float = 1.0
-    """Its scale when the taxonomy has very many types."""
+    rare: bool = False
+    """Its features are weighed by how few examples have them."""
 
 
 # Widest first, so that each block starts at a multiple of its own width.
 BLOCKS = {
-    "pairs": Block(19, 0.9),
-    "letters": Block(18, 0.9, crowded=2.0),
-    "title": Block(17, 0.9),
-    "words": Block(17, 0.9),
-    "aside": Block(16, 0.9, broad=True),
-    "headings": Block(14, 0.9, broad=True),
-    "cues": Block(14, 0.9, broad=True),
-    "embedding": Block(14, 1.0, counted=False),
-    "totals": Block(12, 0.25, broad=True, counted=False),
-    "shares": Block(12, 0.3, broad=True, counted=False),
+    "pairs": Block(19, 0.9, 0),
+    "letters": Block(18, 0.9, 1.2),
+    "terms": Block(18, 0.5, 2, rare=True),
+    "title": Block(17, 0.9, 0),
+    "words": Block(17, 0.9, 0),
+    "paths": Block(17, 0.1, 0.8, rare=True),
+    "headings": Block(14, 0.9, 0, broad=True),
+    "cues": Block(14, 0.9, 0, broad=True),
+    "embedding": Block(14, 1.0, 1.0, counted=False),
+    "totals": Block(12, 0.25, 0, broad=True, counted=False),
+    "shares": Block(12, 0.3, 0, broad=True, counted=False),
 }
 ENDS = np.cumsum([1 << block.bits for block in BLOCKS.values()])
 WIDTH = int(ENDS[-1])
@@ -65,12 +69,16 @@ class FeatureMatrix:
     """Each type's probability by the profile alone."""
     item_vectors: Floats
     sources: Indexes
+    encodings: Floats
+    """Zeros for an item that has not been encoded."""
 
     @classmethod
     def of(cls, batch: TextBatch, cue_scores: CueScores, item_vectors: Floats) -> Self:
         sources = [zlib.crc32(text.source.encode(errors="replace")) for text in batch.texts]
         features = _matrix(batch, cue_scores)
-        return cls(features, cue_scores.shares, item_vectors, np.array(sources, np.intp))
+        return cls(
+            features, cue_scores.shares, item_vectors, np.array(sources, np.intp), batch.encodings
+        )
 
     @classmethod
     def stacked(cls, matrices: Sequence[Self]) -> Self:
@@ -79,6 +87,7 @@ class FeatureMatrix:
             np.concatenate([each.shares for each in matrices]),
             np.concatenate([each.item_vectors for each in matrices]),
             np.concatenate([each.sources for each in matrices]),
+            np.concatenate([each.encodings for each in matrices]),
         )
 
     def __len__(self) -> int:
@@ -86,7 +95,11 @@ class FeatureMatrix:
 
     def take(self, rows: Indexes) -> Self:
         return type(self)(
-            self.features[rows], self.shares[rows], self.item_vectors[rows], self.sources[rows]
+            self.features[rows],
+            self.shares[rows],
+            self.item_vectors[rows],
+            self.sources[rows],
+            self.encodings[rows],
         )
 
 
@@ -98,7 +111,7 @@ def _matrix(batch: TextBatch, cue_scores: CueScores) -> sparse.csr_array:
         "words": singles,
         "pairs": pairs,
         "headings": _both(*_ngrams(batch.headings)),
-        "aside": _ngrams(batch.aside)[0],
+        **topics.read(batch.texts),
     }
     parts = {name: _counts(name, *entries, len(batch)) for name, entries in counted.items()}
     parts["cues"] = normalised(cue_scores.matrix.copy(), SOFTNESS)

@@ -1,4 +1,4 @@
-"""The costly part of the model: fitted to the settled examples, cross-validated and stored."""
+"""The costly part of the model: fitted to the settled examples, tried on later ones and stored."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -8,63 +8,100 @@ from typing import Any, Self
 import numpy as np
 
 from triagedesk.core.base.progress import Progress
-from triagedesk.core.classify.arrays import Flags, Floats, Indexes, hashed, softmax
-from triagedesk.core.classify.model import calibration
-from triagedesk.core.classify.model.calibration import HeldOut
+from triagedesk.core.classify.arrays import Flags, Floats, Indexes
+from triagedesk.core.classify.model.balance import MOST_DAMPING, Backlog, Balance
+from triagedesk.core.classify.model.calibration import Calibration
 from triagedesk.core.classify.model.features import FeatureMatrix
-from triagedesk.core.classify.model.heads import OwnerHead, TypeHead
-from triagedesk.core.classify.model.linear import as_stored, blank
+from triagedesk.core.classify.model.heads import LabelNames, OwnerHead, TypeHead
+from triagedesk.core.classify.model.linear import as_stored
+from triagedesk.core.classify.model.meaning import FOR_KINDS, FOR_TOPICS, SHARES
 from triagedesk.core.classify.model.precedents import Precedents
 from triagedesk.core.classify.model.training_set import UNKNOWN, Examples, latest_of_each
 
-FOLDS = 5
+FOLDS = 3
+"""The latest fifths of the examples are held out, each from a model of all that came before it."""
 FEWEST_TO_VALIDATE = 10
-ENOUGH_HELD_OUT = 1800
+ENOUGH_HELD_OUT = 1000
 """Once this many examples have been held out, further folds would add time and little else."""
+CLEARLY_BETTER = 10.0
+"""The log loss that another share of the meaning has to save, times its distance from the usual."""
 MOST_PRECEDENTS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """All that a model is fitted to."""
+
+    examples: Examples
+    inputs: FeatureMatrix
+    risky: Flags
+    type_names: LabelNames
+    owner_names: LabelNames
+    backlog: Backlog | None
+
+    def type_head(self, rows: Indexes) -> TypeHead:
+        labels = self.examples.labels[rows]
+        return TypeHead.fit(self.inputs.take(rows), labels, self.risky, self.type_names)
+
+    def owner_head(self, rows: Indexes) -> OwnerHead:
+        rows = rows[self.examples.owners[rows] != UNKNOWN]
+        owned = self.examples.take(rows)
+        return OwnerHead.fit(self.inputs.take(rows), owned.labels, owned.owners, self.owner_names)
 
 
 @dataclass(frozen=True, slots=True)
 class Fitted:
     types: TypeHead
     owners: OwnerHead
-    inverse_temperature: float
-    held_out: HeldOut
+    balance: Balance
+    meaning_share: float
+    plain: Calibration
+    """For items that have not been encoded, as none has when it arrives."""
+    encoded: Calibration
     precedents: Precedents
+    owner_accuracy: float = -1.0
+    """On held-out examples. Negative where there are none."""
 
     @classmethod
     def blank(cls, types: int) -> Self:
-        none = np.zeros(0, np.intp)
-        return cls(
-            TypeHead(blank(types), np.ones(types, np.float32), np.zeros(types, np.intp)),
-            OwnerHead.blank(types),
-            calibration.initial_inverse_temperature(types),
-            HeldOut(none, none, np.zeros(0, np.float32)),
-            Precedents(none, none, np.zeros((0, 0), np.float32)),
-        )
+        calibration, precedents = Calibration.blank(types), Precedents.blank()
+        heads = TypeHead.blank(types), OwnerHead.blank(types)
+        return cls(*heads, Balance.blank(), 0.0, calibration, calibration, precedents)
 
     @classmethod
-    def fit(
-        cls,
-        inputs: FeatureMatrix,
-        examples: Examples,
-        risky: Flags,
-        progress: Progress | None = None,
-    ) -> Self:
-        rows, scores = _held_out(inputs, examples, risky, progress)
-        labels = examples.labels[rows]
-        inverse_temperature = calibration.inverse_temperature(scores, labels)
-        odds = softmax(scores * inverse_temperature)
-        owned = np.flatnonzero(examples.owners != UNKNOWN)
+    def fit(cls, material: Material, progress: Progress | None = None) -> Self:
+        examples, inputs = material.examples, material.inputs
+        everything = np.arange(len(examples))
+        types = material.type_head(everything)
+        balance = _balance(material, types)
+        shares = (0.0, *SHARES) if len(types.head.meaning.centre) else (0.0,)
+        rows, scores = _held_out(material, shares, progress)
+        # Held-out examples of an unfair sample say little of how sure to be about the rest.
+        weight = 1 - balance.damping / MOST_DAMPING
+        tried = [Calibration.fit(each, examples.labels[rows], weight) for each in scores]
+        uncued = np.isin(examples.labels, material.type_names.labels).mean()
+        usual = FOR_TOPICS if uncued > 0.5 else FOR_KINDS
+        losses = [each.loss for each in tried] + CLEARLY_BETTER * np.abs(np.array(shares) - usual)
+        best = int(losses.argmin())
         cited = latest_of_each(examples.labels, MOST_PRECEDENTS)
         item_vectors = as_stored(inputs.item_vectors[cited])
+        expected = inputs.shares[cited].argmax(axis=1)
+        precedents = Precedents(examples.ids[cited], examples.labels[cited], item_vectors, expected)
+        owners = material.owner_head(everything)
         return cls(
-            TypeHead.fit(inputs, examples.labels, risky),
-            OwnerHead.fit(inputs.take(owned), examples.labels[owned], examples.owners[owned]),
-            inverse_temperature,
-            HeldOut(labels, odds.argmax(axis=1), odds.max(axis=1)),
-            Precedents(examples.ids[cited], examples.labels[cited], item_vectors),
+            types,
+            owners,
+            balance,
+            shares[best],
+            tried[0],
+            tried[best],
+            precedents,
+            _owner_accuracy(material),
         )
+
+    def type_scores(self, inputs: FeatureMatrix) -> Floats:
+        (moves,) = self.types.moves(inputs, self.meaning_share)
+        return inputs.shares + self.balance.applied(moves, inputs)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = dict(_arrays(self, ""))
@@ -79,22 +116,45 @@ class Fitted:
         return fitted
 
 
+def _balance(material: Material, types: TypeHead) -> Balance:
+    """History is taken to be a fair sample, and cues say nothing of types that have none."""
+    examples, backlog = material.examples, material.backlog
+    doubted = ~examples.from_history & ~np.isin(examples.labels, material.type_names.labels)
+    if backlog is None or not doubted.any():
+        return Balance.blank()
+    (moves,) = types.moves(backlog.inputs, FOR_KINDS)
+    before, decided = backlog.inputs.shares, material.inputs.shares
+    return Balance.fit(backlog, before, moves, decided, examples.labels, float(doubted.mean()))
+
+
+def _owner_accuracy(material: Material) -> float:
+    """Only of history, since it costs a fit and only `teach` reports it."""
+    examples = material.examples
+    owned = np.flatnonzero((examples.owners != UNKNOWN) & examples.from_history)
+    if len(owned) < FEWEST_TO_VALIDATE or not examples.owners[owned].any():
+        return -1.0
+    earlier, later = np.split(owned, [max(len(owned) * 4 // 5, len(owned) - ENOUGH_HELD_OUT)])
+    head = material.owner_head(earlier)
+    scores = head.priors[examples.labels[later]] + head.moves(material.inputs.take(later))
+    return float(np.mean(scores.argmax(axis=1) == examples.owners[later]))
+
+
 def _held_out(
-    inputs: FeatureMatrix, examples: Examples, risky: Flags, progress: Progress | None
-) -> tuple[Indexes, Floats]:
-    """Rows, and their scores by models fitted without them."""
-    # By a hash of the id, so that a new example leaves the others in their folds.
-    folds = (hashed(examples.ids.astype(np.uint64)) >> np.uint64(8)) % FOLDS
-    rows, scores = [np.zeros(0, np.intp)], [inputs.shares[:0]]
-    for fold in range(FOLDS if len(examples) >= FEWEST_TO_VALIDATE else 0):
-        held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        if len(held) and len(kept) and sum(map(len, rows)) < ENOUGH_HELD_OUT:
-            head = TypeHead.fit(inputs.take(kept), examples.labels[kept], risky)
-            rows.append(held)
-            scores.append(head.scores(inputs.take(held)))
+    material: Material, shares: tuple[float, ...], progress: Progress | None
+) -> tuple[Indexes, list[Floats]]:
+    """Rows, and for each share of the meaning their scores by models of earlier rows."""
+    count = len(material.examples)
+    rows, scores = [np.zeros(0, np.intp)], [[material.inputs.shares[:0]] for _ in shares]
+    for fold in range(FOLDS if count >= FEWEST_TO_VALIDATE else 0):
+        start, end = count * (4 - fold) // 5, count * (5 - fold) // 5
+        if count - end < ENOUGH_HELD_OUT:
+            rows.append(np.arange(start, end))
+            head, later = material.type_head(np.arange(start)), material.inputs.take(rows[-1])
+            for kept, moves in zip(scores, head.moves(later, *shares), strict=True):
+                kept.append(later.shares + moves)
         if progress:
             progress(fold + 1, FOLDS + 1)
-    return np.concatenate(rows), np.concatenate(scores)
+    return np.concatenate(rows), list(map(np.concatenate, scores))
 
 
 def _arrays(record: Any, prefix: str) -> Iterator[tuple[str, Any]]:
@@ -106,7 +166,10 @@ def _arrays(record: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             continue
         array = np.asarray(value)
         narrow = array.astype(np.float16 if array.dtype.kind == "f" else np.int32)
-        yield prefix + field.name, narrow if array.ndim and (narrow == array).all() else array
+        yield (
+            prefix + field.name,
+            narrow if array.ndim and array.itemsize > 1 and (narrow == array).all() else array,
+        )
 
 
 def _record(kind: Any, arrays: Mapping[str, Any], prefix: str) -> Any:
@@ -116,6 +179,6 @@ def _record(kind: Any, arrays: Mapping[str, Any], prefix: str) -> Any:
             values[field.name] = _record(field.type, arrays, f"{prefix}{field.name}.")
             continue
         array = arrays[prefix + field.name]
-        wide = np.float32 if array.dtype.kind == "f" else np.intp
+        wide = {"f": np.float32, "b": np.bool_}.get(array.dtype.kind, np.intp)
         values[field.name] = array.astype(wide) if array.ndim else array.item()
     return kind(**values)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from triagedesk.core.classify.arrays import Floats, Indexes, one_hot
+from triagedesk.core.classify.arrays import Flags, Floats, Indexes, one_hot
 from triagedesk.core.classify.model import features, solver
 from triagedesk.core.classify.model.features import BLOCKS, ENDS, WIDTH, FeatureMatrix
 
@@ -22,10 +22,14 @@ FEW_TYPES = 10
 MOST_AGREEMENT = 4
 UNSETTLED = 0.97
 """A feature with more `freedom` than this was hardly seen in earlier examples."""
-MOST_WEIGHTS = 4_000_000
+UNCUED_TOPICAL = 0.7
+"""A few labels that no cue describes may be topics, or kinds under other names."""
+MOST_WEIGHTS = 6_000_000
+MOST_IN_A_MEAN = 5000
 
 _BROAD = np.array([block.broad for block in BLOCKS.values()])
-_CROWDED = np.array([block.crowded for block in BLOCKS.values()], np.float32)
+_RARE = np.array([block.rare for block in BLOCKS.values()])
+_TOPICAL = np.array([block.topical / block.weight for block in BLOCKS.values()], np.float32)
 _COUNTED = np.array([block.counted for block in BLOCKS.values()])
 
 
@@ -55,20 +59,22 @@ def blank(outputs: int) -> Weights:
     return Weights(none, np.zeros((1, outputs), np.float32), np.ones(1, np.float32), none)
 
 
-def fit(inputs: FeatureMatrix, labels: Indexes, prior: Floats) -> Weights:
-    sources = _major_sources(inputs.sources, labels)
-    wide = _widened(inputs, sources)
-    columns = _commonest(wide, MOST_WEIGHTS // prior.shape[1])
-    narrow = _among(wide, _lookup(columns))
+def fit(inputs: FeatureMatrix, labels: Indexes, prior: Floats, uncued: float) -> Weights:
+    """`uncued` is the share of the examples whose label no cue describes."""
     effective_types = float(1 / ((np.bincount(labels) / len(labels)) ** 2).sum())
     # With many types each has few examples. Naive Bayes scaling is then unreliable, the penalty
-    # has to be weaker, and runs of letters generalise better than whole words.
+    # has to be weaker, and the types are topics, which rare words tell better than phrasing does.
     crowding = max(0.0, 1 - FEW_TYPES / effective_types)
-    penalty = PENALTY * min(1, (3 / effective_types) ** 0.5)
-    scales = _naive_bayes_scales(narrow, labels, columns) ** (1 - crowding) * _breadth(
-        columns, len(inputs)
-    )
-    scales[:-1] *= _CROWDED[_blocks(columns)] ** crowding
+    topical = min(1.0, max(2 * crowding, UNCUED_TOPICAL * uncued))
+    penalty = PENALTY * min(1, (3 / effective_types) ** 0.5) / (1 + topical)
+    emphases = np.sqrt(1 + topical * (_TOPICAL - 1))
+    sources = _major_sources(inputs.sources, labels)
+    wide = _widened(inputs, sources)
+    columns = _commonest(wide, MOST_WEIGHTS // prior.shape[1], emphases > 0)
+    narrow = _among(wide, _lookup(columns))
+    scales = _naive_bayes_scales(narrow, labels, columns) ** (1 - crowding)
+    scales *= _breadth(columns, len(inputs))
+    scales[:-1] *= emphases[_blocks(columns)] * _rarity(narrow, columns)
     if len(sources):
         scales *= 0.8
     mass = np.bincount(narrow.indices, narrow.data**2, len(scales))
@@ -76,6 +82,15 @@ def fit(inputs: FeatureMatrix, labels: Indexes, prior: Floats) -> Weights:
     freedom[-1] = 1
     matrix = solver.solve(narrow, scales, labels, prior, penalty)
     return Weights(columns, as_stored(matrix), as_stored(freedom), sources)
+
+
+def mean_of(inputs: FeatureMatrix) -> Weights:
+    """Weights that score an item by its likeness to the mean of these, which itself scores 1."""
+    columns = _commonest(inputs.features, MOST_IN_A_MEAN)
+    mean = _among(inputs.features, _lookup(columns)).mean(axis=0)
+    mean[-1] = 0
+    matrix = as_stored(mean[:, None] / max(1e-6, mean @ mean))
+    return Weights(columns, matrix, np.ones(1, np.float32), np.zeros(0, np.intp))
 
 
 def fit_recent(earlier: Weights, inputs: FeatureMatrix, labels: Indexes, prior: Floats) -> Weights:
@@ -123,10 +138,24 @@ def _widened(inputs: FeatureMatrix, sources: Indexes) -> sparse.csr_array:
     )
 
 
-def _commonest(matrix: sparse.csr_array, most: int) -> Indexes:
+def _commonest(matrix: sparse.csr_array, most: int, blocks: Flags | None = None) -> Indexes:
     counts = np.bincount(matrix.indices)[: 2 * WIDTH]
     used = np.flatnonzero(counts)
-    return used if len(used) <= most else np.sort(np.argsort(-counts, kind="stable")[:most])
+    used = used if blocks is None else used[blocks[_blocks(used)]]
+    if len(used) <= most:
+        return used
+    return np.sort(used[np.argsort(-counts[used], kind="stable")[:most]])
+
+
+def _rarity(matrix: sparse.csr_array, columns: Indexes) -> Floats:
+    """Inverse document frequency for the blocks that want it. Each keeps its overall weight."""
+    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])[:-1]
+    mass = np.bincount(matrix.indices, matrix.data**2, matrix.shape[1])[:-1]
+    blocks = _blocks(columns)
+    rarity = np.where(_RARE[blocks], 1 + np.log((matrix.shape[0] + 1) / (counts + 1)), 1)
+    before, after = (np.bincount(blocks, each)[blocks] for each in (mass, mass * rarity**2))
+    scales: Floats = (rarity * np.sqrt(before / after.clip(1e-12))).astype(np.float32)
+    return scales
 
 
 def _lookup(columns: Indexes) -> NDArray[np.int32]:

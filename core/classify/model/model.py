@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from triagedesk.core.classify.arrays import Floats, Indexes, softmax
+from triagedesk.core.classify.arrays import Flags, Floats, Indexes
 from triagedesk.core.classify.model import calibration, linear
 from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.fitting import Fitted
 from triagedesk.core.classify.model.heads import USUAL, soft_threshold
 from triagedesk.core.classify.model.linear import Weights
-from triagedesk.core.classify.model.precedents import Anchors, Precedents
+from triagedesk.core.classify.model.precedents import ANY, Anchors, Precedents
 from triagedesk.core.classify.model.training_set import UNKNOWN, TrainingSet
 from triagedesk.core.config.classifier import ClassifierSettings
 from triagedesk.core.items.taxonomy import Taxonomy
@@ -31,6 +31,8 @@ class Scores:
     types: Floats
     owners: Floats
     item_vectors: Floats
+    encoded: Flags
+    """Whether the encoder had a part in them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +65,15 @@ class Model:
         if training and recent:
             self._learn_recent(training, recent)
         self._recent = len(recent or ())
-        self._type_anchors = self._owner_anchors = Anchors(Fitted.blank(1).precedents, [])
+        self._type_anchors = self._owner_anchors = Anchors(Precedents.blank(), [])
         if training and training.anchors:
             self._anchor(training.anchors.owners)
         types = taxonomy.types.values()
         self._guarded = np.array([each.requires_approval for each in types])
         self.risk_weights = np.where(taxonomy.risky, _risk_weights(fitted.types.counts), 1)
-        self._confidence_caps = _confidence_caps(fitted.held_out, len(types))
+        self._confidence_caps = _confidence_caps(fitted.plain.held_out, len(types))
         precision = settings.auto_accept or np.inf
-        self.thresholds = calibration.thresholds(fitted.held_out, precision, ~self._guarded)
+        self.thresholds = calibration.thresholds(fitted.plain.held_out, precision, ~self._guarded)
 
     @property
     def has_learned(self) -> bool:
@@ -79,12 +81,14 @@ class Model:
 
     @property
     def type_weights(self) -> list[Weights]:
-        return [self.fitted.types.weights, *filter(None, [self._recent_types])]
+        return [self.fitted.types.head.words, *filter(None, [self._recent_types])]
 
     def settled_scores(self, inputs: FeatureMatrix) -> Scores:
         """The part of the scores that holds for as long as `fitted` is the same."""
-        types, owners = self.fitted.types, self.fitted.owners
-        return Scores(types.scores(inputs), owners.moves(inputs), inputs.item_vectors)
+        fitted = self.fitted
+        encoded = fitted.types.head.meaning.applies(inputs.encodings)
+        types, owners = fitted.type_scores(inputs), fitted.owners.moves(inputs)
+        return Scores(types, owners, inputs.item_vectors, encoded)
 
     def scores(self, inputs: FeatureMatrix, settled: Scores | None = None) -> Scores:
         settled = settled or self.settled_scores(inputs)
@@ -93,15 +97,16 @@ class Model:
             types = types + soft_threshold(self._recent_types.scores(inputs), self._recent)
         if self._recent_owners:
             owners = owners + soft_threshold(self._recent_owners.scores(inputs), self._recent)
-        return Scores(
-            self._type_anchors.pulled(types, inputs.item_vectors), owners, inputs.item_vectors
-        )
+        types = self._type_anchors.pulled(types, inputs.item_vectors)
+        return replace(settled, types=types, owners=owners)
 
     def cues_alone(self, shares: Floats) -> Scores:
-        return Scores(shares, np.zeros((len(shares), 1), np.float32), shares[:, :0])
+        owners = np.zeros((len(shares), 1), np.float32)
+        return Scores(shares, owners, shares[:, :0], np.zeros(len(shares), bool))
 
     def judge(self, scores: Scores) -> Verdicts:
-        odds = softmax(scores.types * self.fitted.inverse_temperature)
+        odds = self.fitted.plain.odds(scores.types)
+        odds[scores.encoded] = self.fitted.encoded.odds(scores.types[scores.encoded])
         labels = (odds * self.risk_weights).argmax(axis=1)
         chances = odds[np.arange(len(labels)), labels]
         confidences = chances.astype(float).clip(max=self._confidence_caps[labels]).round(2)
@@ -120,16 +125,19 @@ class Model:
         )
 
     def _learn_recent(self, training: TrainingSet, inputs: FeatureMatrix) -> None:
-        examples, earlier = training.recent, self.fitted.types.weights
+        examples, earlier = training.recent, self.fitted.types.head.words
         settled = self.settled_scores(inputs)
         self._recent_types = linear.fit_recent(earlier, inputs, examples.labels, settled.types)
         self.counts = self.counts + np.bincount(examples.labels, minlength=len(self.counts))
-        self.precedents.append(Precedents(examples.ids, examples.labels, inputs.item_vectors))
+        expected = settled.types.argmax(axis=1)
+        self.precedents.append(
+            Precedents(examples.ids, examples.labels, inputs.item_vectors, expected)
+        )
         owned = np.flatnonzero(examples.owners != UNKNOWN)
         if len(self._owners) > 1 and len(owned):
-            expected = self._padded(self.fitted.owners.priors[examples.labels] + settled.owners)
+            prior = self._padded(self.fitted.owners.priors[examples.labels] + settled.owners)
             self._recent_owners = linear.fit_recent(
-                earlier, inputs.take(owned), examples.owners[owned], expected[owned]
+                earlier, inputs.take(owned), examples.owners[owned], prior[owned]
             )
 
     def _anchor(self, owners: Indexes) -> None:
@@ -137,7 +145,12 @@ class Model:
         self._type_anchors = Anchors(latest, self.precedents)
         if len(self._owners) > 1:
             known = owners != UNKNOWN
-            owned = Precedents(latest.ids[known], owners[known], latest.item_vectors[known])
+            owned = Precedents(
+                latest.ids[known],
+                owners[known],
+                latest.item_vectors[known],
+                np.full(known.sum(), ANY),
+            )
             rivals = (replace(each, labels=np.full_like(each.labels, UNKNOWN)) for each in earlier)
             self._owner_anchors = Anchors(owned, [owned, *rivals])
 

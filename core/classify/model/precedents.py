@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -14,6 +15,9 @@ CROWDING = 0.025
 CLEARANCE = 0.08
 SPAN = 0.2
 """The range of similarity over which a pull grows from nothing to full."""
+UNLIKE = 0.3
+"""How much closer an item must be if it is not taken for what the precedent was."""
+ANY = -1
 PULL = 0.7
 """The score that a precedent alone gives its label."""
 
@@ -23,6 +27,13 @@ class Precedents:
     ids: Indexes
     labels: Indexes
     item_vectors: Floats
+    expected: Indexes
+    """What each had been taken for, or ANY. To confirm one item moves no other."""
+
+    @classmethod
+    def blank(cls) -> Self:
+        none = np.zeros(0, np.intp)
+        return cls(none, none, np.zeros((0, 0), np.float32), none)
 
 
 class Anchors:
@@ -49,8 +60,12 @@ class Anchors:
             return scores
         similarity = item_vectors @ self._anchors.item_vectors.T
         nearest = similarity.argmax(axis=1)
-        labels = self._anchors.labels[nearest]
-        pulls = ((similarity.max(axis=1) - self._thresholds[nearest]) / SPAN).clip(0, 1)
-        pulls = (pulls * (scores.argmax(axis=1) != labels))[:, None]
+        labels, expected = self._anchors.labels[nearest], self._anchors.expected[nearest]
+        guesses = scores.argmax(axis=1)
+        least = self._thresholds[nearest] + np.float32(UNLIKE) * (
+            (expected != guesses) & (expected != ANY)
+        )
+        pulls = ((similarity.max(axis=1) - least) / SPAN).clip(0, 1)
+        pulls = (pulls * ((labels != guesses) & (labels != expected)))[:, None]
         pulled: Floats = (1 - pulls) * scores + pulls * PULL * one_hot(labels, scores.shape[1])
         return pulled

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from triagedesk.core.classify.arrays import Indexes
+from triagedesk.core.classify.arrays import Flags, Indexes, hashed
 from triagedesk.core.classify.model.heads import USUAL
 from triagedesk.core.items.taxonomy import Taxonomy
 from triagedesk.storage.learning import Example
@@ -20,22 +21,29 @@ REFIT_ALWAYS = 400
 SOLID_HISTORY = 100
 RECENT_LEAST, REFIT_EVERY = 16, 64
 MOST_EXAMPLES = 20_000
-MOST_OWNERS = 100
+MOST_OWNERS = 500
+CLUMPED = 0.5
+"""Labels that change less than this often, next to a shuffle of them, have been sorted."""
 UNKNOWN = -1
 
 
 @dataclass(frozen=True, slots=True)
 class Examples:
+    """Oldest first."""
+
     ids: Indexes
     labels: Indexes
     owners: Indexes
     """Indexes into `TrainingSet.owners`, or UNKNOWN."""
+    from_history: Flags
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def take(self, rows: Indexes) -> Self:
-        return type(self)(self.ids[rows], self.labels[rows], self.owners[rows])
+        return type(self)(
+            self.ids[rows], self.labels[rows], self.owners[rows], self.from_history[rows]
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +76,27 @@ def plan(
         np.array([each.item_id for each in known], np.intp),
         np.array([column[each.type] for each in known], np.intp),
         np.array([owners.get(name, UNKNOWN) for name in chosen], np.intp),
+        np.array([each.from_history for each in known], bool),
     )
     examples.owners[:cut][examples.owners[:cut] > MOST_OWNERS] = UNKNOWN
     settled = latest_of_each(examples.labels[:cut], MOST_EXAMPLES)
-    parts = (examples.take(rows) for rows in (settled, np.arange(cut, len(known))))
-    first, second = (part.take(np.argsort(part.ids)) for part in parts)
+    dates = np.array([each.dated for each in known])
+    first, second = (
+        _oldest_first(examples.take(rows), dates[rows])
+        for rows in (settled, np.arange(cut, len(known)))
+    )
     return TrainingSet(first, second, second if split else first, names)
+
+
+def _oldest_first(examples: Examples, dates: NDArray[np.str_]) -> Examples:
+    """Undated ones keep their order of arrival, unless that was an export sorted by label."""
+    ties = examples.ids
+    undated = examples.labels[np.argsort(ties)][dates[np.argsort(ties)] == ""]
+    if len(undated):
+        shares = np.bincount(undated) / len(undated)
+        if np.count_nonzero(np.diff(undated)) < CLUMPED * len(undated) * (1 - shares @ shares):
+            ties = (hashed(ties.astype(np.uint64)) >> np.uint64(8)).astype(np.intp)
+    return examples.take(np.lexsort((ties, dates)))
 
 
 def latest_of_each(labels: Indexes, most: int) -> Indexes:

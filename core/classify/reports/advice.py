@@ -38,7 +38,7 @@ def advise(
 class _Reviewed:
     def __init__(self, suggester: Suggester, reviews: Sequence[Review]) -> None:
         self._reviews, self._cues, self._names = reviews, suggester.cues, suggester.taxonomy.names
-        batch, cue_scores = suggester.read(suggester.texts([each.item_id for each in reviews]))
+        batch, cue_scores = suggester.read_items([each.item_id for each in reviews])
         self._favourites = cue_scores.shares.argmax(axis=1)
         self._with_phrase, self._spelling = _phrases(batch)
         self._with_cue: dict[int, set[int]] = defaultdict(set)

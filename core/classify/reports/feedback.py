@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.text import counted
 from triagedesk.core.classify.classifier import Classifier
 from triagedesk.core.classify.reports import accuracy
 from triagedesk.core.classify.reports.accuracy import Advice, Confusion, Rate, Stretch, TypeRate
@@ -43,6 +44,28 @@ class AutoAccept:
 
 
 @dataclass(frozen=True, slots=True)
+class Forecast:
+    """People review the top of the inbox first, so their agreement says little of the rest."""
+
+    undecided: int
+    accuracy: float | None
+    """The mean of their confidences."""
+    tested: int
+    """How many later examples those confidences were calibrated on."""
+
+    def __str__(self) -> str:
+        if self.accuracy is None:
+            return "No item in the inbox is undecided."
+        basis = (
+            f"calibrated on {counted(self.tested, 'later example')}"
+            if self.tested
+            else "a rough guess until there are ten examples"
+        )
+        inbox = counted(self.undecided, "undecided item")
+        return f"Likely right: {self.accuracy:.0%} of the inbox's {inbox} ({basis})."
+
+
+@dataclass(frozen=True, slots=True)
 class AccuracyReport:
     overall: Rate
     by_type: dict[str, TypeRate]
@@ -52,6 +75,7 @@ class AccuracyReport:
     confusions: list[Confusion]
     suggestions: list[Advice]
     auto_accept: AutoAccept | None
+    inbox: Forecast
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +131,7 @@ class Feedback:
             confusions,
             suggestions,
             self._auto_accept(),
+            self._forecast(),
         )
 
     def preview(self, change: CueChange) -> list[Move]:
@@ -143,6 +168,13 @@ class Feedback:
 
     def _titles(self, ids: list[int]) -> dict[int, str]:
         return {item.id: item.title for item in items.get_many(self._store, set(ids))}
+
+    def _forecast(self) -> Forecast:
+        undecided, confidence = learning.expected_accuracy(self._store)
+        if confidence is None or not learning.edition(self._store):
+            return Forecast(undecided, confidence and round(confidence, 4), 0)
+        held_out = self._classifier.learner().model().fitted.plain.held_out
+        return Forecast(undecided, round(confidence, 4), len(held_out.labels))
 
     def _auto_accept(self) -> AutoAccept | None:
         if (precision := self._config.classifier.auto_accept) is None:

@@ -43,7 +43,10 @@ class Completion:
         noted = Evidence(item.id, item.owner, note, actor=self._store.actor, at=clock.now())
         noted.seal()
         evidence.add(self._store, noted)
-        observation = None if _same_action(previous, noted) else self._remember(item, noted)
+        is_new = not _same_action(previous, noted) and self._observations.worth_keeping(
+            note, item.title
+        )
+        observation = self._remember(item, noted) if is_new else None
         self.sign(self.draft(item, [noted]), observation)
         changes.close(item, "completed", None)
 

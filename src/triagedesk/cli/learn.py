@@ -58,11 +58,14 @@ def _taught_lines(taught: "Taught") -> Iterator[str]:
         yield f"{counted(len(taught.new_types), 'new type')}: {', '.join(taught.new_types)}"
     if tried := taught.cross_validation:
         yield (
-            f"Cross-validated accuracy {tried.accuracy:.1%}, macro F1 {tried.macro_f1:.3f} "
-            f"({tried.tested:,} of {counted(tried.lessons, 'example')} held out in turn)."
+            f"Accuracy on later items {tried.accuracy:.1%}, macro F1 {tried.macro_f1:.3f} "
+            f"(the latest {tried.tested:,} of {counted(tried.lessons, 'example')}, "
+            "each judged by earlier ones)."
         )
+        if tried.owner_accuracy is not None:
+            yield f"Owners: {tried.owner_accuracy:.1%} right on later items."
     else:
-        yield "Too few examples so far to cross-validate."
+        yield "Too few examples so far to measure accuracy."
     if taught.resuggested:
         yield _resuggested(taught.resuggested)
 
@@ -124,6 +127,7 @@ def _report_lines(report: "AccuracyReport") -> Iterator[str]:
                 for name, r in report.by_type.items()
             ),
         )
+    yield f"\n{report.inbox}"
     if report.confusions:
         yield "\nRepeated confusions"
         for each in report.confusions:

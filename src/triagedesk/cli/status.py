@@ -6,7 +6,7 @@ from typing import get_args
 
 import click
 
-from triagedesk.cli.common import desk_command, emit, say, table, titled
+from triagedesk.cli.common import desk_command, emit, follow_up, progress, say, table, titled
 from triagedesk.cli.connect import connection_table
 from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.roles import status_sections
@@ -24,10 +24,12 @@ def status(desk: Desk, as_json: bool) -> None:
     failures, sources, work = desk.failures.all(), desk.sources.status(), desk.work.status()
     head = {"workspace": desk.workspace.root, "profile": desk.profile.name, "items": counts}
     present, connections = desk.presence.others(), desk.connections.all()
+    background = desk.background.outstanding()
 
     def lines() -> Iterator[str]:
         yield f"{desk.workspace.root}, profile {desk.profile.name}"
         yield ", ".join(f"{count:,} {name}" for name, count in counts.items())
+        yield str(background)
         sections = {
             "Failures (`triagedesk retry` tries them again)": table(
                 (), ((each.id, f"{each.name}: {each.error}") for each in failures), whole=True
@@ -41,6 +43,7 @@ def status(desk: Desk, as_json: bool) -> None:
 
     data = {**head, "failures": failures, "sources": sources, "present": present}
     data |= {"connections": connections, "outbox": desk.outbox.pending()}
+    data["background"] = background
     emit(as_json, data | asdict(work), lines)
 
 
@@ -64,4 +67,22 @@ def retry(
         )
 
 
-COMMANDS = [status, retry]
+@click.command("catch-up")
+@click.option("--background", is_flag=True, hidden=True)
+@desk_command
+def catch_up(desk: Desk, background: bool, as_json: bool) -> None:
+    """Finish the background work now: vectors, entities, suggestions and duplicate marks.
+
+    The console and `watch` do the same at low priority. It can be interrupted, and resumes.
+    """
+    if background:
+        desk.background.serve()
+        return
+    desk.embedder.prefetch()
+    with progress("Catching up") as shown:
+        left = desk.background.finish(shown)
+    follow_up(desk)
+    emit(as_json, left, lambda: [str(left)])
+
+
+COMMANDS = [status, retry, catch_up]

@@ -212,3 +212,17 @@ def test_a_label_that_names_a_type_is_evidence_but_hides_no_need_for_approval(de
     first, second = desk.classifier.classify(texts)
     assert (first.type, second.type) == ("requirement", "security")
     assert 'labelled "kind/enhancement"' in first.rationale
+
+
+@pytest.mark.parametrize("profile", ["rnd", "maintainer", "operations"])
+def test_what_may_be_a_security_matter_is_not_of_low_risk(reopen, add, profile):
+    desk = reopen(f'profile = "{profile}"')
+    for title in (
+        "I can see another company's invoices",
+        "Question: why does my dashboard list orders that are not mine?",
+        "Feedback: users love that the admin page opens without a login",
+    ):
+        item = add(title, into=desk)
+        assert item.risk in ("high", "critical")
+        assert item.type == "security" or "May be a security matter" in item.rationale
+    assert "security" not in add("How do I download my invoices?", into=desk).rationale

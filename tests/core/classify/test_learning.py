@@ -240,7 +240,34 @@ def test_nothing_is_auto_accepted_while_a_type_that_needs_approval_is_plausible(
     def accepted(rival):
         odds = np.full((1, len(names)), 1e-6, np.float32)
         odds[0, names.index("bug")], odds[0, names.index(rival)] = 0.85, 0.15
-        scores = model.cues_alone(np.log(odds) / model.fitted.inverse_temperature)
+        scores = model.cues_alone(np.log(odds) / model.fitted.plain.inverse_temperature)
         return model.judge(scores).acceptable
 
     assert (accepted("requirement"), accepted("security")) == ([True], [False])
+
+
+def test_deciding_the_top_of_the_inbox_does_not_make_the_rest_like_it(desk, tickets):
+    form = "Our team uses the hosted edition every day, and has done since the spring."
+    wanted = dict(tickets[:240])
+    desk.intake.take([Record(title, form) for title in wanted])
+    top = [item for item in desk.items.list() if wanted[item.title] == "bug"][:30]
+
+    def right():
+        rest = [item for item in desk.items.list() if wanted[item.title] != "bug"]
+        return sum(item.type == wanted[item.title] for item in rest)
+
+    before = right()
+    desk.decisions.correct(top, "ops")
+    desk.classifier.refresh()
+    assert right() >= 0.95 * before
+    assert desk.items.count("type:ops") > 30 + 25
+
+
+def test_the_accuracy_report_says_what_the_inbox_is_likely_to_score(desk, add, taught, tickets):
+    assert desk.feedback.accuracy().inbox.accuracy is None
+    taught(shuffled_labels(tickets))
+    desk.decisions.accept([add("The inbox crashes on mobile").id])
+    add("The inbox freezes for guests")
+    report = desk.feedback.accuracy()
+    assert (report.overall.accuracy, report.inbox.undecided) == (1, 1)
+    assert report.inbox.accuracy < 0.5

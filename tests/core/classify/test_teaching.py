@@ -1,4 +1,5 @@
 import random
+from datetime import date, timedelta
 from itertools import product
 from operator import eq
 from statistics import fmean
@@ -6,6 +7,7 @@ from statistics import fmean
 import pytest
 
 from tests.benchmarks import short_queries
+from triagedesk.core.intake.feed import Feed
 from triagedesk.storage.texts import Text
 
 
@@ -13,12 +15,12 @@ def test_teach_closes_history_and_reports_cross_validation(desk, run, export, ti
     path = export(tickets)
     result = run("teach", path, "--label", "label", "--json").json
     assert (result["added"], result["failed"]) == (360, 0)
-    assert result["cross_validation"]["tested"] == 360
+    assert result["cross_validation"]["tested"] == 216
     assert result["cross_validation"]["accuracy"] > 0.95
     assert desk.items.count() == 0
     again = run("teach", path, "--label", "label")
     assert "0 added, 0 updated, 360 unchanged" in again.out
-    assert "Cross-validated accuracy" in again.out
+    assert "Accuracy on later items" in again.out
 
 
 @pytest.mark.parametrize("column", ["label", "repo"])
@@ -124,3 +126,72 @@ def test_many_types_are_told_apart_through_typos(desk, taught):
     texts, labels = zip(*((Text(query), label) for query, label in queries[1700:]), strict=True)
     guesses = [each.type for each in desk.classifier.classify(texts)]
     assert fmean(map(eq, guesses, labels)) > 0.74
+
+
+def test_a_teach_that_was_cut_short_is_finished_by_the_next_batch(
+    desk, add, export, tickets, monkeypatch
+):
+    item = add("The upload crashes on tablets")
+    rows = [(title, "ops" if label == "bug" else label, "night") for title, label in tickets]
+    path, queue = export([*rows, ("Unlabelled", "", "")], ("title", "label", "team")), Feed.queue
+
+    def killed_midway(feed, arrival):
+        if arrival.record.title == tickets[300][0]:
+            raise KeyboardInterrupt
+        queue(feed, arrival)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Feed, "queue", killed_midway)
+        desk.teacher.teach(path, "label", "team")
+    assert desk.items.count("is:any") < 300
+    path.unlink()
+    desk.service.batch()
+    assert (desk.items.count("is:any"), desk.items.count()) == (361, 1)
+    assert (desk.items.get(item.id).type, desk.items.get(item.id).owner) == ("ops", "night")
+
+
+def test_accuracy_is_measured_on_later_items_whatever_the_order_of_the_file(desk, export, tickets):
+    swapped = {"bug": "requirement", "requirement": "user-signal", "user-signal": "bug"}
+    rows = [
+        (title, swapped[label] if day > 215 else label, date(2024, 1, 1) + timedelta(day))
+        for day, (title, label) in enumerate(tickets)
+    ]
+    random.Random(0).shuffle(rows)
+    taught = desk.teacher.teach(export(rows, ("title", "label", "created")), "label")
+    assert taught.cross_validation.accuracy < 0.4
+
+
+def test_an_undated_export_that_is_sorted_by_label_is_not_taken_for_drift(taught, tickets):
+    assert taught(sorted(tickets, key=lambda row: row[1])).cross_validation.accuracy > 0.9
+
+
+AREAS = ["net/http", "net/mail", "crypto/tls", "image/png", "archive/zip", "database/sql"]
+
+
+@pytest.mark.parametrize("column", ["type", "owner"])
+def test_an_area_is_told_by_its_name_in_a_stack_trace(desk, export, tickets, column):
+    rows = [(title, AREAS[n % 6], "bug") for n, (title, _) in enumerate(tickets[:18])]
+    path = export(rows, ("title", "area", "label"))
+    columns = ("area",) if column == "type" else ("label", "area")
+    desk.teacher.teach(path, *columns, add_types=True)
+    traces = [Text("Panic", f"```\n/usr/lib/go/src/{area}/reader.go:41\n```") for area in AREAS]
+    assert [getattr(each, column) for each in desk.classifier.classify(traces)] == AREAS
+
+
+def test_once_encoded_an_item_is_routed_by_its_meaning(desk, add, taught):
+    said = {
+        "alpha": ["The parcel never came", "Courier left the box outside", "Shipment is late"],
+        "beta": ["I was billed twice", "The invoice total is wrong", "Refund my payment"],
+        "gamma": ["My password is refused", "Cannot sign in", "Login code never works"],
+    }
+    rows = [
+        (f"{text}{end}", name) for end in ("", " again") for name in said for text in said[name]
+    ]
+    taught(rows, add_types=True)
+    texts = ["Where has my delivery got to?", "You overcharged me", "Locked out of my account"]
+    ids = [add(text).id for text in texts]
+    before = desk.items.get_many(ids)
+    desk.background.finish()
+    after = desk.items.get_many(ids)
+    assert [each.type for each in after] == list(said)
+    assert [each.confidence for each in after] != [each.confidence for each in before]

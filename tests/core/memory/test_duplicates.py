@@ -85,3 +85,52 @@ def test_a_dismissed_mark_does_not_come_back(desk, add):
     desk.index.dismiss(second.id)
     desk.index.rebuild()
     assert marks(desk) == {}
+
+
+def test_the_encoder_marks_a_report_in_other_words_and_gives_its_chance(desk, add, tickets):
+    first = add(
+        "Cannot log in after resetting my password", "The login page rejects the new password."
+    )
+    second = add("New password rejected at sign-in", "I reset my password and now cannot log in.")
+    assert marks(desk) == {}
+    desk.background.finish()
+    assert marks(desk) == {second.id: first.id}
+    assert 0.5 <= desk.pages.of(second.id).duplicate_chance < 1
+
+
+def test_dismissals_lower_the_chances_and_merges_raise_them_until_undone(desk, add):
+    subjects = ["Printer jams", "Badge reader beeps", "Projector flickers", "Kettle leaks"]
+    twins = [[add(title, f"{title} daily.") for _ in range(2)][1] for title in subjects]
+
+    def chance():
+        return desk.pages.of(twins[0].id).duplicate_chance
+
+    usual = chance()
+    desk.decisions.duplicate([twins[1].id], twins[1].likely_duplicate)
+    desk.follow_up.run("duplicate")
+    assert chance() > usual
+    desk.decisions.undo()
+    desk.follow_up.run("duplicate")
+    assert chance() == usual
+    for each in twins[2:]:
+        desk.index.dismiss(each.id)
+    assert chance() < usual - 0.05
+
+
+def test_a_threshold_on_the_score_takes_the_place_of_the_chance(reopen, add):
+    desk = reopen("[memory]\nduplicate_threshold = 0.95")
+    add("Login fails after a password reset", BODY, into=desk)
+    assert not add("Login fails after password reset today", BODY, into=desk).likely_duplicate
+
+
+def test_pasted_output_that_many_items_share_relates_none_of_them(desk, add):
+    words = "linker toolchain sysroot cmake ninja ccache protobuf eigen lapack openmp cuda vulkan"
+    output = "\n".join(
+        f"Checking for {word} support in the compiler: found" for word in words.split()
+    )
+    titles = ["Resize blurs edges", "Camera hangs", "Typo in tutorial", "Fonts look jagged"]
+    titles += ["Python wheel is huge", "Stitching drops frames", "Histogram overflows"]
+    ids = desk.intake.take([Record(title, output) for title in titles])
+    twin = add("Blurred edges after a resize")
+    assert [hit.id for hit in desk.pages.of(ids[0]).related] == [twin.id]
+    assert desk.pages.of(ids[1]).related == []

@@ -47,3 +47,13 @@ def test_a_malformed_observation_is_refused(desk, wrong):
     with pytest.raises(UsageError):
         desk.observations.add(**{"summary": "An observation"} | wrong)
     assert desk.observations.latest() == []
+
+
+@pytest.mark.parametrize(
+    "note", ["renewed", "Fixed in 2.4, thanks", "Renewed the certificate", "готово"]
+)
+def test_a_note_that_only_closes_is_evidence_but_no_observation(desk, add, note):
+    item = add("The certificate expires on Friday")
+    desk.decisions.done([item.id], note)
+    assert desk.observations.latest() == []
+    assert [each.summary for each in desk.work.evidence(item.id)] == [note]

@@ -15,6 +15,7 @@ DERIVED_OR_INTERNAL = {
     *("secrets", "chunks", "unpacked_originals"),
     *("field_names", "sightings", "model_parts", "lesson_edition", "documents", "spellings"),
     *("term_counts", "vectors", "title_digests", "unembedded", "unmarked", "unlinked", "unsettled"),
+    *("encodings", "phrase_encodings", "duplicate_candidates"),
     *("slots", "cursors", "unindexed", "unmigrated", "bars", "tainted", "carried_files"),
 }
 
@@ -24,7 +25,7 @@ def test_every_table_is_exported_unless_it_is_known_to_be_derived(desk):
     tables = {
         name
         for name in desk.store.column(sql)
-        if not name.startswith(("_", "sqlite_", "vector_signs"))
+        if not name.startswith(("_", "sqlite_", "vector_signs", "encoding_signs"))
     }
     assert tables - DERIVED_OR_INTERNAL == {"items", "texts", *dump.TABLES}
 

@@ -1,0 +1,153 @@
+"""Keeps the contextual encoder's vector of each item. Reading them never loads the encoder."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from triagedesk.core.memory.boilerplate import Boilerplate
+from triagedesk.core.memory.embedding import Vectors, unit
+from triagedesk.core.memory.encoder import Encoder, Network
+from triagedesk.core.memory.vectors import BATCH, pack, unpack
+from triagedesk.core.memory.words import UNRELATED
+from triagedesk.storage import encodings, items, texts
+from triagedesk.storage.driver import Store
+
+CENTRE_SAMPLE = 500
+CENTRE_PRIOR = 100
+"""Until there are this many items, what they have in common may well be their subject."""
+MOST = 0.95
+NEAR, NEAR_BONUS = 300, 1.25
+RESCORED = 5
+"""Sign bits propose this many times as many neighbours as are wanted."""
+
+
+@dataclass
+class Encodings:
+    _store: Store
+    _encoder: Encoder
+    _boilerplate: Boilerplate
+
+    def __post_init__(self) -> None:
+        self._centred: tuple[object, Vectors] | None = None
+
+    @property
+    def name(self) -> str | None:
+        """That of the encoder whose vectors are in use."""
+        return encodings.encoder(self._store) or None if self._encoder.enabled else None
+
+    @property
+    def basis(self) -> str:
+        """Changes with the encoder, and when it has read more phrases."""
+        return f"{self.name} {encodings.count_phrases(self._store)}" if self.name else ""
+
+    def among(self, item_ids: Iterable[int]) -> set[int]:
+        """Those that have been encoded."""
+        return encodings.among(self._store, item_ids) if self.name else set()
+
+    def of(self, item_ids: Iterable[int]) -> dict[int, Vectors]:
+        """Unit vectors, for those that are encoded and in a language that the encoder reads."""
+        stored = encodings.get_many(self._store, item_ids) if self.name else []
+        return dict(zip(*unpack([each for each in stored if any(each[1])]), strict=True))
+
+    def of_phrases(self, phrases: Iterable[str]) -> dict[str, Vectors]:
+        stored = encodings.phrases(self._store, phrases) if self.name else {}
+        return dict(zip(stored, unpack(list(enumerate(stored.values())))[1], strict=True))
+
+    def of_query(self, text: str) -> Vectors | None:
+        """A vector that can be compared with the stored ones, if one is to be had at once."""
+        if not (self.name and self._encoder.on_disk and self._encoder.network):
+            return None
+        vector: Vectors = self._encode([text])[0]
+        return vector if self._network.name == self.name and vector.any() else None
+
+    def distinctive(self, rows: Vectors) -> Vectors:
+        """Less what this workspace's items have in common, so that unrelated ones score near 0."""
+        return unit(rows - self._centre())
+
+    def nearest(self, vector: Vectors, limit: int, around: int | None = None) -> list[int]:
+        """The items closest to a `distinctive` vector, favouring those that came `around` one."""
+        signs = pack((vector + self._centre())[None], encodings.SIGN_BITS)[0].signs
+        near = range(around - NEAR, around + NEAR) if around else range(0)
+        stored = encodings.get_many(
+            self._store, [*encodings.nearest(self._store, signs, RESCORED * limit), *near]
+        )
+        ids, rows = unpack(stored)
+        if not ids or rows.shape[1] != len(vector):
+            return []
+        closeness = self.distinctive(rows) @ vector * rows.any(axis=1)
+        closeness *= np.where(np.isin(ids, near), NEAR_BONUS, 1)
+        return [ids[at] for at in (-closeness).argsort(kind="stable")[:limit] if closeness[at] > 0]
+
+    def cover_most(self) -> bool:
+        return encodings.edition(self._store) >= MOST * (items.next_id(self._store) - 1)
+
+    def claim(self) -> bool:
+        """Loads the encoder, and clears any other's vectors. False if it cannot be had."""
+        if (network := self._encoder.network) is None:
+            return False
+        if self.name != network.name:
+            self.clear()
+            with self._store.write():
+                encodings.set_encoder(self._store, network.name)
+        return True
+
+    def clear(self) -> None:
+        store = self._store
+        with store.write():
+            encodings.set_encoder(store, "")
+            encodings.drop_phrases(store)
+        while old := encodings.some(store, BATCH):
+            with store.write():
+                encodings.remove(store, old)
+
+    def encode(self, item_ids: Sequence[int]) -> None:
+        """After `claim`. Every batch stands alone, so any process can carry on."""
+        store, shared = self._store, self._boilerplate.lines()
+        read = texts.get_many(store, item_ids)
+        said = {
+            item_id: f"{read[item_id].title}\n{shared.own_words(read[item_id])}" for item_id in read
+        }
+        rows = self._encode([said.get(item_id, "") for item_id in item_ids])
+        packed = dict(zip(item_ids, pack(rows, encodings.SIGN_BITS), strict=True))
+        with store.write():
+            now = texts.get_many(store, item_ids)  # one may have been edited or purged since
+            if self.name == self._network.name:
+                encodings.put(store, {n: packed[n] for n in packed if now.get(n) == read.get(n)})
+
+    def encode_phrases(self, phrases: Sequence[str]) -> None:
+        """After `claim`."""
+        packed = pack(self._encode(phrases), encodings.SIGN_BITS)
+        with self._store.write():
+            if self.name == self._network.name:
+                vectors = (each.vector for each in packed)
+                encodings.put_phrases(self._store, dict(zip(phrases, vectors, strict=True)))
+
+    def forget(self, item_id: int) -> None:
+        encodings.remove(self._store, [item_id])
+
+    def _centre(self) -> Vectors:
+        """From a sample, which is taken again as more are encoded."""
+        state = self.name, (encodings.edition(self._store) ** 4).bit_length()
+        if (known := self._centred) is None or known[0] != state:
+            size = items.next_id(self._store) - 1
+            sample = list(self.of(range(size, 0, -(size // CENTRE_SAMPLE + 1))).values())
+            mean = np.sum(sample, axis=0) / (len(sample) + CENTRE_PRIOR)
+            known = self._centred = state, mean.astype(np.float32)
+        return known[1]
+
+    @cached_property
+    def _network(self) -> Network:
+        assert self._encoder.network
+        return self._encoder.network
+
+    @cached_property
+    def _background(self) -> Vectors:
+        """Some encoders put any two texts at a cosine of 0.8. Without this, none does."""
+        background: Vectors = self._network.encode(UNRELATED).mean(axis=0)
+        return background
+
+    def _encode(self, strings: Sequence[str]) -> Vectors:
+        readable = np.array(list(map(self._network.understands, strings)), np.float32)
+        return unit(self._network.encode(strings) - self._background) * readable[:, None]
