@@ -63,9 +63,14 @@ class Memory:
         return hits.describe(self._store, _best_first(found.values()), limit)
 
     def related(
-        self, item_id: int, limit: int = 10, kinds: Sequence[Kind] = KINDS, *, near: bool = False
+        self,
+        item_id: int,
+        limit: int = 10,
+        kinds: Sequence[Kind] = KINDS,
+        *,
+        least: float = RELATED,
     ) -> list[Hit]:
-        """The closest others, best first. `near` keeps only those worth a look unasked."""
+        """The closest others, best first. None may be close enough."""
         limit = min(limit or MOST, MOST)
         subject = self._item(item_id)
         probe = candidates.like(subject, self._rarity)
@@ -76,7 +81,7 @@ class Memory:
         kept = _best_first(
             s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING
         )
-        return hits.describe(self._store, _worth_reading(kept, near), limit)
+        return hits.describe(self._store, _worth_reading(kept, least), limit)
 
     def around(self, item_id: int, limit: int) -> set[int]:
         """The items among which `related` would look, unranked and so much cheaper."""
@@ -123,10 +128,9 @@ def _scored(key: int, alike: Similarity) -> Scored:
     return Scored(key, alike.score, telling, explain(alike))
 
 
-def _worth_reading(ranking: list[Scored], near: bool) -> list[Scored]:
+def _worth_reading(ranking: list[Scored], least: float) -> list[Scored]:
     best = max((each.score for each in ranking if keys.kind_of(each.key) == "item"), default=0)
-    least = NEAR if near else RELATED
-    least_item = max(least, OF_THE_BEST * min(best, 2 * NEAR) * near)
+    least_item = max(least, OF_THE_BEST * min(best, 2 * NEAR)) if least >= NEAR else least
     return [
         each
         for each in ranking

@@ -79,9 +79,11 @@ class ItemPage:
     @cached_property
     def related(self) -> list[Hit]:
         """Without the rest of its group, which would be all that there is."""
+        from triagedesk.core.memory.search import NEAR
+
         if not (group := self.item.storm):
-            return self._parts.memory.related(self._id, MOST, near=True)
-        found = self._parts.memory.related(self._id, MOST * 8)
+            return self._parts.memory.related(self._id, MOST, least=NEAR)
+        found = self._parts.memory.related(self._id, MOST * 8, least=NEAR)
         ids = [hit.id for hit in found if hit.kind == "item"]
         own = self._parts.items.ids(f"is:any group:{group}", among=ids)
         return [hit for hit in found if hit.kind != "item" or hit.id not in own][:MOST]

@@ -51,7 +51,7 @@ class CompareScreen(LiveScreen[Comparison]):
 
     def fetch(self) -> Comparison:
         if self.unavailable():
-            related = self.desk.memory.related(self._item_id, OTHERS, ["item"])
+            related = self.desk.memory.related(self._item_id, OTHERS, ["item"], least=0)
             self._others = list(dict.fromkeys([*self._others, *(hit.id for hit in related)]))
         return self.desk.pages.compare(self._item_id, self._other_id)
 

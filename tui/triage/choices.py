@@ -99,7 +99,7 @@ def _related(desk: Desk, ids: Sequence[int], kinds: Sequence[Kind]) -> list[Choi
             f"{name_of(hit.kind, hit.id)} {hit.title}",
             note=(f"{hit.status or ''} {hit.score:.2f}", "$muted"),
         )
-        for hit in desk.memory.related(ids[0], _RELATED, kinds)
+        for hit in desk.memory.related(ids[0], _RELATED, kinds, least=0)
         if hit.kind != "item" or hit.id not in ids
     ]
     return sorted(found, key=lambda choice: choice.value[:2] != (likely, "item"))

@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.base.text import counted
 from triagedesk.core.classify.classifier import Classifier
 from triagedesk.core.classify.reports import accuracy
 from triagedesk.core.classify.reports.accuracy import Advice, Confusion, Rate, Stretch, TypeRate
@@ -56,13 +55,8 @@ class Forecast:
     def __str__(self) -> str:
         if self.accuracy is None:
             return "No item in the inbox is undecided."
-        basis = (
-            f"calibrated on {counted(self.tested, 'later example')}"
-            if self.tested
-            else "a rough guess until there are ten examples"
-        )
-        inbox = counted(self.undecided, "undecided item")
-        return f"Likely right: {self.accuracy:.0%} of the inbox's {inbox} ({basis})."
+        basis = f"tested on {self.tested:,} later examples" if self.tested else "a rough guess"
+        return f"Likely right: {self.accuracy:.0%} of {self.undecided:,} undecided ({basis})."
 
 
 @dataclass(frozen=True, slots=True)

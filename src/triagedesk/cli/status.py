@@ -71,9 +71,10 @@ def retry(
 @click.option("--background", is_flag=True, hidden=True)
 @desk_command
 def catch_up(desk: Desk, background: bool, as_json: bool) -> None:
-    """Finish the background work now: vectors, entities, suggestions and duplicate marks.
+    """Finish the background work now.
 
-    The console and `watch` do the same at low priority. It can be interrupted, and resumes.
+    That is vectors, entities, suggestions and duplicate marks. The console and `watch` do the same
+    at low priority. It can be interrupted, and resumes.
     """
     if background:
         desk.background.serve()

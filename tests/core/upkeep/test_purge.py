@@ -185,7 +185,7 @@ def test_its_vector_and_the_model_that_learned_from_it_go(desk, add):
     if not (kept := vectors.get_many(desk.store, [item.id])):
         pytest.skip("there is no embedding model here")
     signs = desk.store.value("select signs from vector_signs where rowid = ?", [item.id])
-    desk.decisions.correct([item.id], "security")
+    desk.decisions.correct([item.id], "ops")
     desk.classifier.refresh()
     assert "Learned" in add(f"About {MARKER}").rationale
 
