@@ -1,5 +1,6 @@
 """How far each connection has synced, and which of its tickets each item is."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -45,6 +46,16 @@ def state(store: Store, key: str) -> SyncState:
 def save(store: Store, state: SyncState) -> None:
     with store.write():
         _STATES.save(store, [state])
+
+
+def keep_labels(store: Store, connection: str, labels: list[str]) -> None:
+    store.set_fact(f"labels of {connection}", json.dumps(labels))
+
+
+def labels(store: Store, item_id: int) -> list[str]:
+    """All that its tracker has, in use or not."""
+    found = of_items(store, [item_id]).get(item_id)
+    return list(json.loads((found and store.fact(f"labels of {found.connection}")) or "[]"))
 
 
 def link(store: Store, links: Iterable[Link]) -> None:

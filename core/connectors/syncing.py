@@ -151,6 +151,9 @@ class Syncer:
             count += len(page.tickets) + sum(map(len, page.comments.values()))
             if order.progress:
                 order.progress(count, 0)
+            if page.open_keys is not None and "labels" in channel.connector.FIELDS.values():
+                offered = channel.connector.vocabulary().get("labels", [])
+                connections.keep_labels(self._store, state.key, offered)
             if page.open_keys and not state.synced_at:
                 self._learn(order)
                 order.say(f"{channel.name}: the {len(page.open_keys):,} open ones are in.")

@@ -12,7 +12,7 @@ from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import one_line
 from triagedesk.core.items import completion, groups, parser
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import events, filters, items, messages, secrets, texts
+from triagedesk.storage import connections, events, filters, items, messages, secrets, texts
 from triagedesk.storage import groups as stored_groups
 from triagedesk.storage.driver import Store
 from triagedesk.storage.filters import Query
@@ -108,9 +108,10 @@ class Items:
         """The values of a query field that are in use, such as owners, commonest first."""
         return filters.common_values(self._store, parser.COLUMNS[field])
 
-    def labels(self) -> Sequence[str]:
-        """Those in use, commonest first."""
-        return filters.common_values(self._store, "labels")
+    def labels(self, item_id: int) -> Sequence[str]:
+        """Those in use, commonest first, and then the others that this item's tracker has."""
+        used = filters.common_values(self._store, "labels")
+        return [*dict.fromkeys([*used, *connections.labels(self._store, item_id)])]
 
     def get_many(self, ids: Iterable[int]) -> list[Item]:
         return items.get_many(self._store, ids)

@@ -51,9 +51,9 @@ def test_an_item_from_a_file_says_why_it_takes_no_reply(tickets, console):
 
 
 def test_the_label_key_adds_one_and_takes_one_off(shop, console, desk):
-    console().type("#needs-repro\n").type("#bug\n")
-    assert desk.items.get(1).labels == ("needs-repro",)
-    assert [each.what for each in desk.outbox.all()] == ["labels: +needs-repro", "labels: -bug"]
+    console().type("#area/s\n").type("#bug\n")
+    assert desk.items.get(1).labels == ("area/search",)
+    assert [each.what for each in desk.outbox.all()] == ["labels: +area/search", "labels: -bug"]
 
 
 def test_a_failed_sync_is_shown_with_its_connection(shop, console):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from triagedesk.core.base import times
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import one_line
-from triagedesk.storage.outbox import TROUBLED
+from triagedesk.storage import clock
+from triagedesk.storage.outbox import TROUBLED, OutboxEntry
 from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.actions import action
@@ -56,8 +59,13 @@ def _draw(listed: Listed, width: int) -> Content:
     )
 
 
+def _goes(entry: OutboxEntry) -> str:
+    left = (clock.moment(entry.send_at) - datetime.now(UTC)).total_seconds()
+    return f"in {times.short(left)}" if left > 0 else f"at the next sync by {entry.actor}"
+
+
 def _standing(connection: Connection) -> tuple[Part, Part]:
-    synced = f"synced {age(connection.synced_at)} ago" if connection.synced_at else "never synced"
+    synced = f"synced {when(connection.synced_at)}" if connection.synced_at else "never synced"
     how = f"{connection.kind} {one_line(connection.target)}, {synced}"
     how += "" if connection.write else ", read only"
     error = f"\n{one_line(connection.error)}" if connection.error else ""
@@ -93,7 +101,7 @@ class OutboxScreen(LiveScreen[tuple[list["Connection"], list["Listed"]]]):
             style = "$warning" if entry.status in TROUBLED else "$muted"
             pairs: list[tuple[Part, Part]] = [
                 ("Item", (one_line(f"#{listed.item.id} {listed.item.title}"), "bold")),
-                ("Ended" if entry.ended_at else "Due", when(entry.ended_at or entry.send_at)),
+                ("Ended", when(entry.ended_at)) if entry.ended_at else ("Goes", _goes(entry)),
                 ("Why", (entry.error, style) if entry.error else ""),
                 ("To", entry.about if entry.text else ""),
                 ("Says", entry.text or listed.what),

@@ -77,7 +77,7 @@ class Answering(Group):
             else:
                 targets.record(f"Labelled {{}} {name}", lambda do, items: do.label(items, [name]))
 
-        others = [name for name in self.desk.items.labels() if name not in held]
+        others = [name for name in self.desk.items.labels(chosen[0].id) if name not in held]
         choices = [Choice(name, name, note="take off") for name in held]
         choices += [Choice(name, name) for name in others]
         picker = Picker(f"Label {targets.title}", choices, toggle, other=_new_label)
