@@ -240,9 +240,12 @@ class Wiring(ABC):
     @part()
     def briefs(self) -> Briefs:
         from triagedesk.core.brief.briefs import Briefs
+        from triagedesk.core.brief.senses import Senses
 
-        lazy = self.lazy
-        return Briefs(self.store, lazy.config, lazy.profile, lazy.trust, lazy.items, lazy.lifecycle)
+        lazy, senses = self.lazy, Senses(self.config.memory, self.workspace.root)
+        return Briefs(
+            self.store, lazy.config, lazy.profile, lazy.trust, lazy.items, lazy.lifecycle, senses
+        )
 
     @part(Configured)
     def graphs(self) -> Graphs:

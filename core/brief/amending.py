@@ -101,15 +101,24 @@ def answered(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> Brief
         brief = edited(brief, Edit(topic, new=answer.answer), vocabulary)
     elif topic in RESTATING:
         brief = _with_request(brief, answer, vocabulary)
-    elif topic in vocabulary.deliverables and assents:
-        wanted = Edit("must_have", new=f"{topic}: {topic.replace('_', ' ')}")
-        brief = edited(brief, wanted, vocabulary)
+    elif assents and (phrase := _asked_about(brief, answer, vocabulary)):
+        brief = edited(brief, Edit("must_have", new=f"{topic}: {phrase}"), vocabulary)
     return brief.model_copy(
         update={
             "ambiguities": [each for each in brief.ambiguities if each.topic != topic],
             "answers": [*(each for each in brief.answers if each.topic != topic), answer],
         }
     )
+
+
+def _asked_about(brief: Brief, answer: Answer, vocabulary: BriefVocabulary) -> str | None:
+    """The deliverable's phrase, if the question was whether one is wanted."""
+    if answer.topic in vocabulary.deliverables:
+        return answer.topic.replace("_", " ")
+    before, _, after = wording.load(brief.language).questions["doubtful"][0].partition("{subject}")
+    if answer.question.startswith(before) and answer.question.endswith(after):
+        return answer.question.removeprefix(before).removesuffix(after)
+    return None
 
 
 def _replaced(entries: list[str], old: str, new: str) -> list[str]:
@@ -140,6 +149,7 @@ def _with_deliverable(brief: Brief, edit: Edit, vocabulary: BriefVocabulary) -> 
         for field, entries in more.items()
     }
     update["deliverables"] = [*kept, *added]
+    update["inferred"] = [name for name in brief.inferred if name not in names]
     if now_wanted := [each.name for each in added]:
         update["out_of_scope"] = [
             each for each in brief.out_of_scope if writer.named_in(each, vocabulary) != now_wanted

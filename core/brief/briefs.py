@@ -15,6 +15,7 @@ from triagedesk.core.brief.model import RULES, Brief
 from triagedesk.core.brief.questions import Question
 from triagedesk.core.brief.rules import writer
 from triagedesk.core.brief.rules.reading import KnownType
+from triagedesk.core.brief.senses import Senses
 from triagedesk.core.config.brief import BriefSettings
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.storage import briefs, clock, texts
@@ -41,13 +42,17 @@ def require_enabled() -> None:
         raise UsageError("briefs are switched off by INTAKE_DISABLED; unset it to have one")
 
 
-def of_text(text: str, vocabulary: BriefVocabulary, *, by_model: bool = False) -> Brief:
+def of_text(
+    text: str, vocabulary: BriefVocabulary, senses: Senses | None = None, *, by_model: bool = False
+) -> Brief:
     """The brief of a text, with no workspace. Only the environment can then name a model."""
     require_enabled()
     if not text.strip():
         raise UsageError("the text is empty; say what is wanted")
     brief = writer.write(
-        Text("", text.encode(errors="replace").decode(), kind="request"), vocabulary
+        Text("", text.encode(errors="replace").decode(), kind="request"),
+        vocabulary,
+        senses=senses or Senses(),
     )
     if by_model:
         endpoint = model_writer.endpoint(BriefSettings())
@@ -63,6 +68,7 @@ class Briefs:
     _trust: Trust
     _items: Items
     _lifecycle: Lifecycle
+    _senses: Senses
 
     def of(self, item_id: int) -> Brief | None:
         """The latest version, brought up to date with the item. None if briefs are switched off."""
@@ -82,7 +88,7 @@ class Briefs:
         return briefs.of_item(self._store, item_id)
 
     def of_text(self, text: str, *, by_model: bool = False) -> Brief:
-        brief = of_text(text, self._vocabulary)
+        brief = of_text(text, self._vocabulary, self._senses)
         if by_model:
             self.endpoint()
         return self._by_model(brief) if by_model else brief
@@ -114,8 +120,8 @@ class Briefs:
 
     def answer(self, item_id: int, answers: Mapping[str, str]) -> Brief:
         """Answers questions by topic. An empty answer takes the suggested default."""
-        earlier = (Question(a.topic, a.question, a.answer, 0) for a in self.get(item_id).answers)
-        asked = {each.topic: each for each in (*earlier, *self.questions(item_id))}
+        known = (*questions.unasked(self.get(item_id)), *self.questions(item_id))
+        asked = {each.topic: each for each in known}
         given = [
             amending.answer_to(item_id, topic, words, asked) for topic, words in answers.items()
         ]
@@ -168,7 +174,9 @@ class Briefs:
         return texts.get_many(self._store, [item.id])[item.id]
 
     def _by_rules(self, item: Item) -> Brief:
-        return writer.write(self._text(item), self._vocabulary, _known_type(item), item.received_at)
+        return writer.write(
+            self._text(item), self._vocabulary, _known_type(item), item.received_at, self._senses
+        )
 
     def _by_model(self, by_rules: Brief) -> Brief:
         return model_writer.write(by_rules, self._vocabulary, self._trusted_endpoint)

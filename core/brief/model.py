@@ -78,6 +78,8 @@ class Brief(Content):
     received_at: str
     language: str = "en"
     version: int = 1
+    inferred: list[str] = Field(default_factory=list)
+    """The deliverables that were matched by meaning, and not by a phrase that names them."""
     answers: list[Answer] = Field(default_factory=list)
     intake_model: str = RULES
     intake_cost_usd: float | None = 0.0

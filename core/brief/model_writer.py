@@ -79,7 +79,7 @@ def write(by_rules: Brief, vocabulary: BriefVocabulary, permitted: Callable[[], 
             unread = wording.load(by_rules.language).ask("unread", subject=f"{MOST_SENT:,}")
             update["ambiguities"] = [unread, *content.ambiguities]
     update["intake_duration_s"] = round(time.perf_counter() - started, 3)
-    return by_rules.model_copy(update=update)
+    return by_rules.model_copy(update=update | {"inferred": []})
 
 
 def _instructions(vocabulary: BriefVocabulary) -> str:

@@ -37,6 +37,16 @@ def open_questions(brief: Brief, score: Score | None = None) -> list[Question]:
     return sorted(questions, key=lambda question: -question.gain)
 
 
+def unasked(brief: Brief) -> list[Question]:
+    """What may be answered though it is not open: a report's details, and earlier questions."""
+    details = ("steps", "expected", "version") if brief.bug else ()
+    spared = map(wording.load(brief.language).ask, details)
+    return [
+        *(Question(each.topic, each.what_is_unclear, each.suggested_default, 0) for each in spared),
+        *(Question(each.topic, each.question, each.answer, 0) for each in brief.answers),
+    ]
+
+
 def reply(brief: Brief, questions: list[Question]) -> str:
     """A message to the requester in their language, or nothing if there is nothing to ask."""
     say = wording.load(brief.language).say

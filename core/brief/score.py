@@ -55,6 +55,8 @@ def of(item: Item, text: Text, readiness: Readiness) -> Score:
     substance, unmet = readiness.measure(text, item.type, item.id)
     degree = completeness.degree(substance, len(unmet))
     raised = {need: completeness.degree(substance, len(unmet) - 1) for need in unmet}
+    if "expected" in completeness.needless(text):
+        raised.pop("expected", None)  # to ask it of a crash would only annoy
     if substance < 1:
         topic = "subject" if substance < completeness.CLEAR else "detail"
         raised = {topic: completeness.degree(1, len(unmet)), **raised}

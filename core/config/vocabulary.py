@@ -38,7 +38,9 @@ class DeliverableTerms(Settings):
     pairs: tuple[tuple[Phrase, Phrase], ...] = ()
     """Two phrases that make a topic when they share a clause, in either order."""
     hints: tuple[Phrase, ...] = ()
-    """The loosest words, which count only in an order or question that names nothing else."""
+    """The loosest words. They never count by themselves, and make a clause more like this."""
+    examples: tuple[str, ...] = ()
+    """Sentences that ask for it without naming it. A clause that is like them counts too."""
     signs: tuple[Phrase, ...] = ()
     """Further words that show it in a result. With none, it is judged by the request's words."""
     by_change: bool = False
@@ -80,6 +82,8 @@ class BriefVocabulary(Settings):
     """Reasons for writing. A request that shows none of them has the intent `other`."""
     deliverables: dict[Name, DeliverableTerms] = Field(default_factory=dict)
     """Things that people ask for. Anything else is named after the words that asked for it."""
+    borrowed: tuple[Name, ...] = ()
+    """Deliverables of another field, whose loose words mean something else in this one."""
     needs: dict[str, tuple[Need, ...]] = Field(default_factory=dict)
     """By item type, what a complete report states. Each one missing lowers readiness."""
     strictness: dict[

@@ -21,6 +21,7 @@ LACKING = (1.0, 0.92, 0.84, 0.68)
 
 _GLANCE, _READ = 160, 4000
 _UNFILLED = frozenset({"comment", "empty", "denied", "blank"})
+_TAG = re.compile(r"\bv\d")
 _NUMBERS = {
     "steps": re.compile(r"\n ?1[.)] "),
     "version": re.compile(r"\.(?<=\d\.)\d"),
@@ -50,6 +51,21 @@ def unmet(text: Text, needs: Sequence[str]) -> list[str]:
     stated = " ".join(name for name, value in text.fields.items() if value)
     words = f"{stated} {text.title[:_READ]}\n{_filled_in(text.asked[:_READ])}".lower()
     return [need for need in needs if not _states(words, need)]
+
+
+def needless(text: Text) -> set[str]:
+    """What a report may lack, and a maintainer would still not ask its author for."""
+    words = f"{text.title[:_READ]}\n{_filled_in(text.asked[: 5 * _READ])}".lower()
+    evident = word_lists.lists("readiness", "evident")
+    fault, way, place, mended = (
+        any(map(words.__contains__, evident[each])) for each in ("fault", "way", "place", "mended")
+    )
+    spared = {
+        "steps": way or place,
+        "expected": fault or _states(words, "expected"),
+        "version": place or _states(words, "version") or _TAG.search(words),
+    }
+    return {need for need, answered in spared.items() if answered or mended}
 
 
 def degree(substance: float, unmet: int) -> float:

@@ -49,4 +49,6 @@ class Readiness:
         # Only these say what the work is. A default for the version, say, names nothing.
         described = " ".join(told.get(topic, "") for topic in _DESCRIBING)
         unmet = completeness.unmet(text, [need for need in needs if need not in told])
+        if told and unmet == ["expected"] and "expected" in completeness.needless(text):
+            unmet = []  # it was never asked, so it must not be what holds the item back
         return completeness.substance(text, described), unmet

@@ -1,11 +1,13 @@
 """Precision and recall of deliverables, and the cost of a brief.
 
-    python -m tests.benchmarks.briefs [DATA] [--misses SET]
+    python -m tests.benchmarks.briefs [DATA] [--misses SET] [--model MODEL]
 
 The requests in requests/ are model-written and model-labelled. A label such as `~swot` stands for
 a deliverable outside the vocabulary whose phrase contains that text. With DATA, the briefs of
 github_issues.csv are timed too.
 
+    indirect    Indirect wording, for every profile. Its misses are never looked at.
+    practice    Written like `indirect`. Matching by meaning was tuned on it.
     tuned       The rules were changed to fit these.
     held-out    Written like `tuned`, without sight of the rules. Its misses are never looked at.
     later       Written after the rules, with sight of them. Never tuned on either.
@@ -22,12 +24,15 @@ from functools import cache
 from pathlib import Path
 
 from triagedesk.core.brief.rules import writer
+from triagedesk.core.brief.senses import Senses
 from triagedesk.core.config import profile
+from triagedesk.core.config.memory import MemorySettings
 from triagedesk.core.items import completeness
 from triagedesk.storage.texts import Text
 
 REQUESTS = Path(__file__).with_name("requests")
-TUNED, UNSEEN = ("tuned", "regression"), ("held-out", "later")
+TUNED, UNSEEN = ("tuned", "regression", "practice"), ("indirect", "held-out", "later")
+SENSES = {"encoder": Senses(), "static": Senses(MemorySettings(encoder="none")), "none": None}
 
 
 @cache
@@ -39,10 +44,12 @@ def requests(name):
     return tomllib.loads((REQUESTS / f"{name}.toml").read_text(encoding="utf-8"))["requests"]
 
 
-def judge(request):
+def judge(request, senses=None):
     """Counts for one request, and what went wrong in it."""
     words = vocabulary(request.get("profile", "research"))
-    found = writer.write(Text("", request["text"], kind="request"), words).deliverables
+    found = writer.write(
+        Text("", request["text"], kind="request"), words, senses=senses
+    ).deliverables
     labels = dict.fromkeys(request["must"], "must_have")
     labels |= dict.fromkeys(request.get("nice", []), "nice_to_have")
     counts, faults = Counter(found=len(found), wanted=len(labels)), []
@@ -61,8 +68,8 @@ def judge(request):
     return counts, faults + [f"missed {label}" for label in labels]
 
 
-def score(chosen):
-    counts = sum((judge(request)[0] for request in chosen), Counter())
+def score(chosen, senses=None):
+    counts = sum((judge(request, senses)[0] for request in chosen), Counter())
     right = counts["right"]
     return right / counts["found"], right / counts["wanted"], counts["ranked"] / right
 
@@ -81,26 +88,37 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path)
     parser.add_argument("--misses", choices=TUNED, help="score one set and list its faults")
+    parser.add_argument("--model", choices=SENSES, default="encoder", help="the best to use")
     options = parser.parse_args()
+    senses = SENSES[options.model]
+    if options.model == "encoder" and not senses.contextual:
+        parser.error("the encoder is not on disk; `triagedesk catch-up` fetches it")
     for name in [options.misses] if options.misses else ("tuned", *UNSEEN):
         chosen = requests(name)
         russian = [each for each in chosen if "о" in each["text"]]
         english = [each for each in chosen if each not in russian]
-        for label, part in (("all", chosen), ("English", english), ("Russian", russian)):
-            figures = "precision {:.3f}  recall {:.3f}  priority {:.3f}".format(*score(part))
-            print(f"{name:10} {label:8} {len(part):3} requests  {figures}")
+        parts = {"all": chosen, "English": english, "Russian": russian}
+        for each in chosen if name in ("indirect", "practice") else ():
+            parts.setdefault(each["profile"], []).append(each)
+        for label, part in parts.items():
+            figures = "precision {:.3f}  recall {:.3f}  priority {:.3f}".format(
+                *score(part, senses)
+            )
+            print(f"{name:10} {label:10} {len(part):3} requests  {figures}")
     for request in requests(options.misses) if options.misses else ():
-        if faults := judge(request)[1]:
+        if faults := judge(request, senses)[1]:
             print(f"\n{request['text']}\n  " + "\n  ".join(faults))
+
+    def brief_by(name):
+        return lambda text: writer.write(text, vocabulary(name), senses=senses)
+
     texts = [Text("", each["text"], kind="request") for each in requests("regression")]
-    words = vocabulary("research")
-    print("brief of a request:", microseconds(lambda text: writer.write(text, words), texts))
+    print("brief of a request:", microseconds(brief_by("research"), texts))
     if options.data:
         csv.field_size_limit(2**30)
         with (options.data / "github_issues.csv").open(encoding="utf-8", newline="") as file:
             texts = [Text(row["title"], row["body"]) for row in csv.DictReader(file)]
-        words = vocabulary("maintainer")
-        print("brief of an issue:", microseconds(lambda text: writer.write(text, words), texts))
+        print("brief of an issue:", microseconds(brief_by("maintainer"), texts))
         print("completeness of a bug:", microseconds(_completeness_of_a_bug, texts))
 
 

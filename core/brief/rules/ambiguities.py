@@ -8,6 +8,7 @@ from triagedesk.core.brief.rules import deliverables, spec
 from triagedesk.core.brief.rules.deliverables import Mention
 from triagedesk.core.brief.rules.reading import ParsedRequest
 
+MOST_DOUBTS = 2
 _OPPOSITES = (("timeline", "hurry", "leisure"), ("length", "short", "long"))
 
 
@@ -27,6 +28,20 @@ def contradictions(
     for topic, one, other in _OPPOSITES:
         if (ones := request.marked(one)) and (others := request.marked(other)):
             yield ask("two_values", topic, first=ones[0].quote(), second=others[0].quote())
+
+
+def doubts(request: ParsedRequest, firm: list[Mention], rest: list[Mention]) -> Iterator[Ambiguity]:
+    """What may have been asked for. A yes makes it a deliverable."""
+    settled, spoken = {each.name for each in firm}, {id(each.clause) for each in firm}
+    asked = (each for each in rest if each.modality == "asked" and each.name not in settled)
+    # A ticket's instructions spell out its title, and are listed among its requirements.
+    asked = (each for each in asked if each.known or not request.title)
+    asked = (each for each in asked if all(each.phrase != other.phrase for other in firm))
+    # Of two guesses at one clause, the one by meaning comes last and is the better.
+    unsure = list({id(e.clause): e for e in asked if id(e.clause) not in spoken}.values())
+    for each in unsure[:MOST_DOUBTS] if request.form == "request" else ():
+        words = {"subject": tidy(each.phrase, 100), "name": each.name.replace("_", " ")}
+        yield request.language.ask("likely" if each.known else "doubtful", each.name, **words)
 
 
 def gaps(

@@ -34,7 +34,6 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
     hedged = covered(mark for mark in marked if mark.label == "optional")
     terms = [term for term in lexicon.deliverables.find(words) if not covered([term]) <= hedged]
     halves = lexicon.halves.find(words)
-    hints = lexicon.hints.find(words)
     named = covered(terms)
     found = [mark for mark in marked if mark.label in _KEPT_IN_TERMS or covered([mark]) - named]
     found = _with_provisos(found, words.forms, named)
@@ -45,13 +44,21 @@ def split(sentence: Sentence, lexicon: Lexicon) -> list[Clause]:
         clause.terms = [term for term in terms if start <= term.start < end]
         if own := [half for half in halves if start <= half.start < end]:
             clause.terms += _unclaimed(lexicon.paired(own), clause)
-        if not clause.terms:
-            clause.hint = next((hint for hint in hints if start <= hint.start < end), None)
         # The "already" of "who is already there" does not say that the work has been done.
         inside = clause.named
         clause.marks = [m for m in clause.marks if m.label != "have" or m.start not in inside]
         grammar.read(clause, named)
+    _mark_examples(clauses, words.forms)
     return clauses
+
+
+def _mark_examples(clauses: list[Clause], forms: list[str]) -> None:
+    illustrating = False
+    for clause in clauses:
+        before = forms[: clause.start]
+        clause.bracketed = before.count("(") > before.count(")") and ")" in forms[clause.start :]
+        illustrating = clause.bracketed and (illustrating or clause.mark("example") is not None)
+        clause.illustrates = illustrating
 
 
 def _with_provisos(found: list[Match], forms: list[str], named: set[int]) -> list[Match]:

@@ -26,13 +26,14 @@ class Clause:
     """Phrases of [marks] in the word lists, such as "no need for"."""
     terms: list[Match] = field(default_factory=list)
     """Phrases of the profile's vocabulary."""
-    hint: Match | None = None
-    """The first of the vocabulary's hints, if it has no terms."""
     content: list[int] = field(default_factory=list)
     """The positions of the words that name something."""
     verb: Match | None = None
     """The verb that gives an order, if it opens with one."""
     modality: Modality | None = None
+    bracketed: bool = False
+    illustrates: bool = False
+    """It is among examples, as after "such as"."""
 
     @property
     def words(self) -> Tokens:

@@ -41,22 +41,35 @@ def stands_out(clause: Clause) -> bool:
     if clause.opens_entry or clause.section in ("title", "objective"):
         return clause.section != "objective"
     forms, head = clause.forms, _head(clause)
-    if forms[head[0]] in word_set("vague") or forms[clause.start - 1] == "(":
-        return False
-    if names_artefact(clause):
-        # "A list with links" says only what form the answer should take.
-        stem, after = clause.words.stems[head[0]], forms[head[0] + 1 : clause.end][:1]
-        form = stem in stem_set("generic") and word_set("including").issuperset(after)
-        return not form and stem not in stem_set("umbrella")
-    if forms[clause.content[0] - 1] in ("a", "an"):
-        return True
-    if len(clause.content) < 2 or clause.has("anaphor") or clause.has("referring"):
-        return False
-    if clause.verb:
-        return clause.link in ("start", "turn")
-    if clause.mark("want"):  # "нужна страница партнёров", but not "нужно успеть"
-        return not forms[head[0]].isascii() and not forms[head[0]].endswith(("ть", "ти", "ться"))
-    return not clause.inquires and clause.link == "and"
+    # "A list with links" says only what form the answer should take.
+    stem, after = clause.words.stems[head[0]], forms[head[0] + 1 : clause.end][:1]
+    form = stem in stem_set("generic") and word_set("including").issuperset(after)
+    return not form and stem not in stem_set("umbrella") and forms[head[0]] not in word_set("vague")
+
+
+def is_a_thing(clause: Clause, opens: bool) -> bool:
+    """Whether it plainly names something to produce, and is no mere instruction."""
+    listed = clause.opens_entry or clause.section == "title" or (opens and bool(clause.verb))
+    return has_a_name(clause) and (listed or _is_introduced(clause) or names_artefact(clause))
+
+
+def is_plain(clause: Clause) -> bool:
+    """Whether it names its thing directly, as in "add a search bar", and so means no other."""
+    short = _is_introduced(clause) and len(clause.content) <= NAME_WORDS - 1
+    return short or names_artefact(clause)
+
+
+def _is_introduced(clause: Clause) -> bool:
+    """Russian has no article, but "нужна" agrees with a thing, where "нужно" may lead to a verb."""
+    return clause.forms[clause.content[0] - 1] in word_set("introducing")
+
+
+def has_a_name(clause: Clause) -> bool:
+    """Not so in "back it out" or "get it onto 5.x", whose object is named somewhere else."""
+    first = clause.content[0]
+    lead = clause.forms[clause.start : first + 1]
+    refers = not word_set("anaphor").isdisjoint(lead[:-1]) and lead[-2] not in word_set("article")
+    return not refers and lead[-1] not in word_set("particle") and lead[-1][0].isalpha()
 
 
 def name_of(clause: Clause) -> str:
@@ -106,24 +119,19 @@ def _names_something(clause: Clause) -> bool:
 
 
 def _is_asked(clause: Clause, before: Clause | None) -> bool:
-    lead = clause.forms[clause.start : clause.content[0]]
-    if not (word_set("others") | word_set("condition")).isdisjoint(lead):
-        return False
     if clause.verb and clause.verb.start < clause.content[0]:
         # "Make it short" says how, not what.
         target = clause.forms[clause.verb.end]
         return clause.verb.label != "make" or target not in word_set("anaphor") | word_set("manner")
     if clause.verb or clause.mark("want", "optional", "hope") or clause.opens_entry:
         return _starts_with_thing(clause)
-    if clause.mark("is", "wh") or not _starts_with_thing(clause):
-        return False
     return names_artefact(clause) or (before is not None and _continues_list(clause, before))
 
 
 def _leads_up_to(following: Clause) -> bool:
     """Whether the clause before is only its start, as in "a list of direct and indirect rivals"."""
     if following.link == "colon":
-        return bool(following.terms or following.hint)
+        return bool(following.terms)
     if following.link != "and" or not following.terms or following.verb:
         return False
     return following.content[:1] == [following.start] == [following.terms[0].start - 1]

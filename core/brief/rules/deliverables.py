@@ -7,7 +7,7 @@ from itertools import groupby
 from triagedesk.core.brief.rules import custom_deliverables
 from triagedesk.core.brief.rules.clauses import Clause, Modality
 from triagedesk.core.brief.rules.lexicon import LOOSE
-from triagedesk.core.language.phrases import Match, covered, stem_set
+from triagedesk.core.language.phrases import Match, covered
 from triagedesk.core.language.word_lists import word_set
 
 
@@ -22,6 +22,10 @@ class Mention:
     known: bool = True
     """Whether the profile's vocabulary has it."""
     implied: bool = False
+    inferred: bool = False
+    """It was matched by meaning."""
+    firm: bool = True
+    """If not, it is worth a question and no more."""
 
 
 def find(clauses: list[Clause]) -> list[Mention]:
@@ -29,6 +33,8 @@ def find(clauses: list[Clause]) -> list[Mention]:
     for index, clause in enumerate(clauses):
         last = mentions[-1] if mentions and mentions[-1].clause is clauses[index - 1] else None
         modality = clause.modality or "asked"
+        if clause.illustrates:
+            continue
         known = [
             Mention(term.label.removesuffix(LOOSE), clause.quote(), modality, clause)
             for term in clause.terms
@@ -36,26 +42,37 @@ def find(clauses: list[Clause]) -> list[Mention]:
         ]
         if known:
             mentions += known
-        elif clause.hint and _is_hinted(clause.hint, clauses, index):
-            mentions.append(Mention(clause.hint.label, clause.quote(), modality, clause))
+        elif clause.bracketed:
+            continue
         elif custom_deliverables.is_deliverable(clauses, index, last.clause if last else None):
             name = custom_deliverables.name_of(clause)
-            mentions.append(Mention(name, clause.quote(), modality, clause, known=False))
+            firm = custom_deliverables.is_a_thing(clause, opens=index == 0)
+            mentions.append(Mention(name, clause.quote(), modality, clause, False, firm=firm))
         elif last and clause.link == "and" and clause.modality == last.modality and not clause.verb:
             # "Compare Postgres and MySQL" is one deliverable.
             last.phrase = clause.quote(last.clause.start)
-    return _without_background(mentions)
+    return mentions
 
 
-def _without_background(mentions: list[Mention]) -> list[Mention]:
+def without_background(mentions: list[Mention]) -> list[Mention]:
     """If a known deliverable is clearly asked for, drops the things mentioned in passing."""
     firm: list[Mention] = []
     for _, group in groupby(mentions, key=lambda mention: id(mention.clause)):
         first, *rest = group
         stands_out = _is_prominent if first.known else custom_deliverables.stands_out
-        if stands_out(first.clause) or first.modality == "declined":
+        opens = first.firm and first is mentions[0] and first.clause.verb and not first.known
+        if (
+            first.inferred
+            or opens
+            or (first.firm and stands_out(first.clause))
+            or first.modality == "declined"
+        ):
             firm += [first, *rest]
-    return firm if any(each.known and each.modality == "asked" for each in firm) else mentions
+    return (
+        firm
+        if any(each.known and each.firm and each.modality == "asked" for each in firm)
+        else mentions
+    )
 
 
 def _is_prominent(clause: Clause) -> bool:
@@ -71,31 +88,6 @@ def _is_prominent(clause: Clause) -> bool:
     return (word_set("preposition") | word_set("article")).isdisjoint(lead)
 
 
-def _is_hinted(hint: Match, clauses: list[Clause], index: int) -> bool:
-    clause = clauses[index]
-    unasked = clause.modality in ("described", "existing", "declined")
-    if unasked or clause.mark("aim", "limit", "chat") or not clause.content:
-        return False
-    if clause.content == [hint.start] and _is_in_list(clauses, index):
-        return True
-    if custom_deliverables.elaborates(clauses, index):
-        return False
-    lead = [clause.words.stems[at] for at in clause.content if at < hint.start]
-    if custom_deliverables.names_artefact(clause):
-        return bool(lead) and stem_set("generic").issuperset(lead)
-    if clause.inquires:
-        return len(lead) <= 3
-    asks = clause.verb or clause.mark("want", "optional", "hope") or clause.opens_entry
-    follows = clause.modality and clause.forms[clause.start] not in word_set("preposition")
-    return bool(asks or follows) and not clause.mark("is") and len(lead) <= 1
-
-
-def _is_in_list(clauses: list[Clause], index: int) -> bool:
-    """Whether a neighbour names a deliverable too, as in "TAM, the rules and the stack"."""
-    sentence, near = clauses[index].sentence, clauses[max(0, index - 1) : index + 2]
-    return any(each.sentence is sentence and each.terms and not each.modality for each in near)
-
-
 def counts(term: Match, clause: Clause) -> bool:
     """Whether a phrase of the vocabulary is asked for, declined or said to exist."""
     asks = bool(clause.modality) or clause.inquires
@@ -107,7 +99,7 @@ def counts(term: Match, clause: Clause) -> bool:
         return False  # unlike "should we launch", "how should we launch" asks for no verdict
     if not term.label.endswith(LOOSE):
         return True
-    if _is_setting(term, clause):
+    if clause.bracketed or _is_setting(term, clause):
         return False
     if asks or clause.has_subject or clause.mark("is"):
         return asks
@@ -146,7 +138,7 @@ def _is_source(term: Match, clause: Clause) -> bool:
 def _is_occasion(term: Match, clause: Clause) -> bool:
     """As in "the market sizing call" or "встреча по финмодели"."""
     forms, occasions = clause.forms, word_set("occasion")
-    if term.end < clause.end and forms[term.end].isascii() and forms[term.end] in occasions:
+    if term.end < clause.end and forms[term.end] in occasions:
         return term.end not in clause.named
     lead = forms[max(clause.start, term.start - 2) : term.start]
     return len(lead) == 2 and lead[0] in occasions and lead[1] in word_set("about")

@@ -47,11 +47,6 @@ def read(clause: Clause, named: set[int]) -> None:
     marked = covered(mark for mark in clause.marks if mark.label not in (*VERBS, "drop"))
     span = range(clause.start, clause.end)
     places = [at for at in span if at in named or not (at in marked or forms[at] in idle)]
-    # In "the board wants a plan", the words before "wants" say who asks and not for what.
-    if (asking := clause.mark("want")) and places and places[0] < asking.start < places[-1]:
-        ordered = clause.mark(*VERBS)
-        if not (ordered and ordered.start == places[0]) and not clause.mark("wh"):
-            places = [place for place in places if place > asking.start or place in named]
     clause.verb = _verb(clause, places[0]) if places else None
     verb = covered([clause.verb] if clause.verb else []) - named
     clause.content = [at for at in places if at not in verb]
@@ -77,11 +72,10 @@ def _verb(clause: Clause, first: int) -> Match | None:
         near = copula and copula.start <= verb.end + 1 and not clause.mark("wh")
         between = forms[verb.end : copula.start] if copula else []
         return None if near and idle_words().isdisjoint(between) else verb
-    if forms[first] in word_set("condition"):
-        return None
     following = forms[first + 1] if first + 1 < clause.end else ""
     if forms[first].isascii():
-        orders = following in word_set("article") and not forms[first].endswith(_NOT_IMPERATIVE)
+        objects = word_set("article") | word_set("anaphor") | {"us", "me"}
+        orders = following in objects and not forms[first].endswith(_NOT_IMPERATIVE)
         orders = orders and clause.link == "start" and not clause.mark("is", "wh", "aim")
     else:
         orders = bool(_RUSSIAN_VERB.fullmatch(forms[first]))

@@ -1,11 +1,16 @@
 """A profile's vocabulary, compiled for matching."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from triagedesk.core.config.choices import expand
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.core.language.phrases import Match, Phrases
+
+if TYPE_CHECKING:
+    from triagedesk.core.brief.resemblance import Resemblance
+    from triagedesk.core.brief.senses import Sense
 
 LOOSE = "~"
 """Ends the label of a deliverable's topics and of an intent's hints."""
@@ -19,7 +24,16 @@ class Lexicon:
     deliverables: Phrases
     intents: Phrases
     signs: Phrases
-    hints: Phrases
+    _resemblances: dict[tuple[str, "Sense | None"], "Resemblance"] = field(
+        default_factory=dict, kw_only=True
+    )
+
+    def resemblance(self, language: str, sense: "Sense | None") -> "Resemblance":
+        from triagedesk.core.brief.resemblance import Resemblance
+
+        if (language, sense) not in self._resemblances:
+            self._resemblances[language, sense] = Resemblance(self.vocabulary, language, sense)
+        return self._resemblances[language, sense]
 
     def paired(self, halves: list[Match]) -> list[Match]:
         """The topics whose two halves are both among these."""
@@ -41,19 +55,18 @@ def of(vocabulary: BriefVocabulary) -> Lexicon:
     for lexicon in _compiled:
         if lexicon.vocabulary is vocabulary:
             return lexicon
-    deliverables, intents, signs, hints, halves = {}, {}, {}, {}, {}
+    deliverables, intents, signs, halves = {}, {}, {}, {}
     for name, terms in vocabulary.deliverables.items():
         deliverables[name] = _spelled(terms.phrases)
         deliverables[name + LOOSE] = _spelled(terms.topics)
         signs[name] = _spelled(terms.signs)
-        hints[name] = _spelled(terms.hints)
         for number, pair in enumerate(terms.pairs):
             for side, half in enumerate(pair):
                 halves[f"{name}{LOOSE} {number} {side}"] = expand(half)
     for name, intent in vocabulary.intents.items():
         intents[name] = _spelled(intent.phrases)
         intents[name + LOOSE] = _spelled(intent.hints)
-    plain = map(Phrases, (deliverables, intents, signs, hints))
+    plain = map(Phrases, (deliverables, intents, signs))
     lexicon = Lexicon(vocabulary, Phrases(halves, nested=True), *plain)
     _compiled[:] = [lexicon, *_compiled[:7]]
     return lexicon

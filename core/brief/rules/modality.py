@@ -59,7 +59,7 @@ def _settle(sentence: list[Clause], opening: Modality | None, before: list[Claus
     governing = resumed = opening
     for index, (clause, (own, mark)) in enumerate(zip(sentence, stated, strict=True)):
         if clause.link in ("turn", "reason"):
-            governing = resumed = _after_turn(sentence[: index + 1], governing, opening)
+            governing = resumed = _after_turn(clause, governing, opening)
         elif clause.link != "and":
             governing = resumed
         if own is None or (mark is None and _outranks(governing, clause)):
@@ -153,16 +153,11 @@ def _is_indispensable(clause: Clause) -> bool:
 
 
 def _after_turn(
-    so_far: list[Clause], governing: Modality | None, opening: Modality | None
+    clause: Clause, governing: Modality | None, opening: Modality | None
 ) -> Modality | None:
-    """What carries over a "but" or a "because", to the last of these clauses."""
-    *earlier, clause = so_far
-    if earlier and earlier[-1].mark("want") and not earlier[-1].content:
-        return "asked"  # in "хочу, чтобы…" the purpose is the request itself
+    """What carries over a "but" or a "because"."""
     if clause.link == "reason":
         return "described"
-    if not clause.content and governing in ("optional", "hoped"):
-        return governing
     asked = clause.mark("only") or (governing == "asked" and not clause.mark("is"))
     return opening or ("asked" if asked else None)
 
@@ -170,7 +165,7 @@ def _after_turn(
 def _outranks(governing: Modality | None, clause: Clause) -> bool:
     """Whether an order falls under what came before it, as in "if there is time, write a post"."""
     if governing == "declined":
-        return clause.section == "declined" or clause.forms[clause.start - 1] in ("or", "или")
+        return clause.section == "declined"
     if governing == "described":
         return clause.link in ("reason", "and")
     return governing in ("optional", "hoped")

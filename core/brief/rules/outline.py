@@ -24,6 +24,11 @@ _LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\n]{1,500}\)")
 _BULLET = re.compile(r"(?:[-*+•–—]|\d{1,2}[.)])\s+(\[[ xX]\]\s*)?")
 _NUMBERED = re.compile(r"\s(?=\d\) )")
 _LABEL = re.compile(r"([^\W\d][^:`.!]{0,90}?)\s?(?:\?:|:|=>|\?(?= ))(?:\s+|$)(.*)")
+_FIELD = re.compile(
+    r"(?:^\s*(?:[-*•]\s|\d{1,2}[.)]\s)?|(?<=[.;,!?|]\s))\s*"
+    r"\**([^\W\d_][\w -]{1,30}?)\**(?::\**|\s[—–-])\s+"
+)
+_VALUE_END = re.compile(r"\.\s+(?=[A-ZА-ЯЁ*])|[;,]\s+|\s\|\s")
 _BLANK_ANSWER = re.compile(r"[\W_]*(?:no response|n/?a|none|нет|\d[.)])?[\W_]*", re.IGNORECASE)
 _ROLES = dict.fromkeys(("trace", "log", "source", "table", "quote"), "code") | {"block": "block"}
 # A label of these sections covers only its own line.
@@ -168,7 +173,28 @@ def _lines(body: str) -> Iterator[tuple[str, str]]:
         for line in text.split("\n"):
             # A list may be typed on one line: "1) this 2) that".
             listed = role == "text" and "1) " in line and " 2) " in line
-            yield from ((role, each) for each in (_NUMBERED.split(line) if listed else [line]))
+            for each in _NUMBERED.split(line) if listed else [line]:
+                yield from ((role, part) for part in (_fields(each) if role == "text" else [each]))
+
+
+def _fields(line: str) -> list[str]:
+    """Sets each labelled fact apart, as in "A gym. Budget: 5k; deadline: May. I need a P&L"."""
+    if len(line) > LONGEST_SENTENCE or not _FIELD.search(line):
+        return [line]
+    parts, start = [], 0
+    for found in _FIELD.finditer(line):
+        if found.start() >= start and _section(found[1].strip(), strict=True) in FACTS[1:]:
+            parts.append(line[start : found.start()])
+            stops = _VALUE_END.finditer(line, found.end())
+            stop = next((e for e in stops if e[0][0] != "," or _opens_field(line, e.end())), None)
+            start = stop.end() if stop else len(line)
+            parts.append(f"{found[1]}: {line[found.end() : stop.start() if stop else None]}")
+    return [each for each in (*parts, line[start:]) if each.strip(" -*•")] or [line]
+
+
+def _opens_field(line: str, at: int) -> bool:
+    found = _FIELD.match(line, at)
+    return bool(found and _section(found[1].strip(), strict=True))
 
 
 def _label(text: str) -> tuple[str, str, str] | None:

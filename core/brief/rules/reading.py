@@ -14,6 +14,8 @@ from triagedesk.core.config.vocabulary import IntentTerms
 OTHER = "other"
 _HINT, _DELIVERABLE, _PHRASE, _SECTION = 1, 2, 4, 7
 _CHOSEN = 1000
+EXPLICIT = 0.95
+"""The confidence in an intent that is ordered outright, as in "analyse the niche"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,19 +55,25 @@ def read(title: str, body: str, lexicon: Lexicon, known: KnownType | None = None
     laid_out = outline.read(title, body)
     found = [c for sentence in laid_out.sentences for c in clause_splitter.split(sentence, lexicon)]
     modality.settle(found)
-    scores, worded = _intent_scores(laid_out, found, lexicon, known)
+    scores, worded, explicit = _intent_scores(laid_out, found, lexicon, known)
     ranked = [*scores.most_common(2), (OTHER, 0), (OTHER, 0)]
     (intent, best), (_, second) = ranked[:2]
-    terms = lexicon.vocabulary.intents.get(intent) or IntentTerms()
     # A heuristic, not a probability: it rises with the evidence and falls with a close rival.
     confidence = round((best + 1) / (best + second + 2), 2)
+    intents = lexicon.vocabulary.intents
+    terms = intents.get(intent) or IntentTerms()
+    named = explicit.pop() if len(explicit) == 1 else intent if intent in explicit else None
+    if named and intents[named].form == terms.form:
+        intent, terms, confidence = named, intents[named], max(confidence, EXPLICIT)
     language = wording.of(" ".join(sentence.text for sentence in laid_out.sentences[:20]))
     return ParsedRequest(laid_out, found, language, intent, confidence, terms, worded.get(intent))
 
 
 def _intent_scores(
     laid_out: Outline, found: list[Clause], lexicon: Lexicon, known: KnownType | None
-) -> tuple[Counter[str], dict[str, Clause]]:
+) -> tuple[Counter[str], dict[str, Clause], set[str]]:
+    """With the clause that words each intent, and those that are ordered in so many words."""
+    explicit: set[str] = set()
     evidence: dict[tuple[str, str], int] = {}
     worded: dict[str, Clause] = {}
     sentence, matches = None, []
@@ -81,6 +89,12 @@ def _intent_scores(
                 evidence.setdefault((name, " ".join(sentence.words.stems[start:end])), weight)
                 if name == label:
                     worded.setdefault(name, clause)
+                    ordered = (
+                        clause.modality == "asked"
+                        or sentence.line.section == "title"
+                        or (clause is found[0] and not clause.modality)
+                    )
+                    explicit |= {name} if ordered and end - start > 1 else set()
     scores: Counter[str] = Counter()
     for (name, _), weight in evidence.items():
         scores[name] += weight
@@ -101,7 +115,15 @@ def _intent_scores(
             scores[name] += _SECTION
         if known and known.name in intent.types:
             scores[name] += _CHOSEN if known.confirmed else 2 * _PHRASE
-    return Counter({name: score for name, score in scores.items() if score > _HINT}), worded
+    if known and known.confirmed:
+        # A person's choice gives way only to an intent that no type stands for.
+        intents = lexicon.vocabulary.intents
+        explicit = {e for e in explicit if known.name in intents[e].types or not intents[e].types}
+    return (
+        Counter({name: score for name, score in scores.items() if score > _HINT}),
+        worded,
+        explicit,
+    )
 
 
 def _is_declined(clause: Clause) -> bool:

@@ -1,13 +1,17 @@
 """Writes a brief by rules, with no language model."""
 
 import time
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable, Priority
 from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
 from triagedesk.core.brief.rules import (
     ambiguities,
     bug_report,
+    by_meaning,
     custom_deliverables,
     deliverables,
     facts,
@@ -18,22 +22,40 @@ from triagedesk.core.brief.rules import (
 from triagedesk.core.brief.rules.clauses import Modality, idle_words
 from triagedesk.core.brief.rules.deliverables import Mention
 from triagedesk.core.brief.rules.reading import KnownType, ParsedRequest
+from triagedesk.core.brief.senses import Senses
 from triagedesk.core.config.vocabulary import BriefVocabulary
 from triagedesk.core.items import completeness
 from triagedesk.core.language.phrases import Tokens
 from triagedesk.storage import clock
 from triagedesk.storage.texts import Kind, Text
 
+if TYPE_CHECKING:
+    from triagedesk.core.brief.resemblance import Resemblance
+
 
 def write(
-    text: Text, vocabulary: BriefVocabulary, known: KnownType | None = None, received_at: str = ""
+    text: Text,
+    vocabulary: BriefVocabulary,
+    known: KnownType | None = None,
+    received_at: str = "",
+    senses: Senses | None = None,
 ) -> Brief:
     started = time.perf_counter()
     text = replace(text, body=text.asked if text.asked.strip() else text.attached)
     query = raw_query(text)
     title, body = _title_and_body(text, query)
-    request = reading.read(title, body, lexicon.of(vocabulary), known)
-    found = _mentions(request, text.kind)
+    compiled = lexicon.of(vocabulary)
+    request = reading.read(title, body, compiled, known)
+
+    code = request.language.code
+
+    @cache
+    def resemblance() -> "Resemblance":
+        # The usual models know only English, and give all other text much the same vector.
+        return compiled.resemblance(code, senses.best if senses and code == "en" else None)
+
+    mentioned = _mentions(request, vocabulary.borrowed, lambda text: resemblance().best(text))
+    found = _in_its_form([each for each in mentioned if each.firm], request, text.kind)
     wanted, declined = _verdicts(found)
     stated = facts.stated(request)
     stated["topic"] = (
@@ -45,8 +67,12 @@ def write(
     unclear: dict[str, Ambiguity] = {}
     if completeness.substance(text) < completeness.CLEAR:
         unclear["subject"] = request.language.ask("subject")
-    gaps = ambiguities.gaps(request, wanted, stated, written.bug)
-    for each in (*ambiguities.contradictions(request, found, stated), *gaps):
+    spared = completeness.needless(text) if written.bug else set()
+    gaps = [
+        e for e in ambiguities.gaps(request, wanted, stated, written.bug) if e.topic not in spared
+    ]
+    doubts = ambiguities.doubts(request, found, [each for each in mentioned if not each.firm])
+    for each in (*ambiguities.contradictions(request, found, stated), *doubts, *gaps):
         unclear.setdefault(each.topic, each)
     required = stated_apart(text, "requirements")
     written.requirements += required
@@ -65,6 +91,7 @@ def write(
         budget_constraints=next(reversed(stated["budget_constraints"]), None),
         timeline=next(reversed(stated["timeline"]), None),
         deliverables=[_deliverable(mention) for mention in wanted],
+        inferred=[mention.name for mention in wanted if mention.inferred],
         ambiguities=list(unclear.values()),
         **vars(written),
         intake_duration_s=round(time.perf_counter() - started, 6),
@@ -91,8 +118,21 @@ def _title_and_body(text: Text, query: str) -> tuple[str, str]:
     return "", query
 
 
-def _mentions(request: ParsedRequest, kind: Kind) -> list[Mention]:
-    found = deliverables.find(request.clauses)
+def _mentions(
+    request: ParsedRequest, borrowed: Collection[str], best: by_meaning.Best
+) -> list[Mention]:
+    foreign = by_meaning.foreign(request, borrowed, best)
+    found = by_meaning.find(request, deliverables.find(request.clauses), best, foreign)
+    found = deliverables.without_background(found)
+    if not any(each.firm and each.modality == "asked" for each in found):
+        # With nothing else asked for, an instruction is the request itself.
+        for each in found:
+            each.firm |= not each.known and custom_deliverables.has_a_name(each.clause)
+    return found
+
+
+def _in_its_form(found: list[Mention], request: ParsedRequest, kind: Kind) -> list[Mention]:
+    """What a request, a report or a question makes of its mentions, and what it implies."""
     if request.form == "request":
         found = _with_title(found, request, kind) if request.title else found
         clause = request.intent_clause
@@ -100,10 +140,12 @@ def _mentions(request: ParsedRequest, kind: Kind) -> list[Mention]:
         # A report is full of imperatives that are not requests: "run this, then open that".
         found = [each for each in found if _is_outright(each, request)]
         clause = next(iter(request.clauses), None)
+    found = [e for e in found if not (e.inferred and e.name in request.terms.implies)]
     # "Could we have a release?" asks for a release, and not for an answer.
     polite = request.form == "question" and any(m.known and m.modality == "asked" for m in found)
     names = [name for name in request.terms.implies if all(m.name != name for m in found)]
-    if not clause or clause.modality == "existing" or polite or not names:
+    done = request.form == "request" and clause and clause.modality == "existing"
+    if not clause or done or polite or not names:
         return found
     phrase = clause.quote() if request.form == "request" else bug_report.subject(request)
     hedged = request.form == "request" and clause.modality == "optional"

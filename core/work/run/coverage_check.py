@@ -36,10 +36,14 @@ def check(context: WorkContext, bench: Workbench, found: Evidence) -> None:
     said += [each.summary for each in own] + [each.result for each in work]
     result = "\n".join([*said, assignment.diff_so_far(context, bench)])
     covered = coverage.check(brief, result, context.profile.brief)
-    named = ", ".join(each.name for each in covered.missing or covered.addressed)
-    found.verdict = "pass" if covered.passed else "fail"
-    found.summary = f"addressed: {named}" if covered.passed else f"the result is missing {named}"
-    found.result = "\n".join(f"{each.name}: {each.raw_phrase}" for each in covered.missing)
+    # What was only guessed at may never have been asked for, and so cannot refuse the work.
+    missing = [each for each in covered.missing if each.name not in brief.inferred]
+    unseen = [each.name for each in covered.missing if each not in missing]
+    named = ", ".join(each.name for each in missing or covered.addressed) or "nothing certain"
+    found.verdict = "fail" if missing else "pass"
+    found.summary = f"the result is missing {named}" if missing else f"addressed: {named}"
+    found.result = "\n".join(f"{each.name}: {each.raw_phrase}" for each in missing)
+    found.gaps = [f"{name} seems to be asked for, and was not found" for name in unseen] or None
 
 
 def _vouched_for(work: Sequence[Evidence]) -> bool:

@@ -40,13 +40,13 @@ def changed(context: WorkContext, run: Run, left: Sequence[Evidence]) -> list[Ch
 def gaps(plan: Plan, last: Sequence[Evidence], has_repository: bool) -> list[str]:
     """What was not checked. This goes into receipts, so it quotes neither item nor code."""
     passed = gates.judges(plan, last)
-    return list(dict.fromkeys(_gaps(passed, has_repository))) if passed else [NOTHING]
+    general = _gaps(passed, has_repository) if passed else [NOTHING]
+    return list(dict.fromkeys([*general, *(gap for each in last for gap in each.gaps or ())]))
 
 
 def _gaps(passed: Sequence[Evidence], has_repository: bool) -> Iterator[str]:
     kinds = {each.kind for each in passed}
     compared = [each.compared for each in passed if each.compared]
-    yield from (gap for each in passed for gap in each.gaps or ())
     if not any(each.tests_run for each in passed):
         yield "no check reported any tests"
     elif not has_repository:

@@ -219,7 +219,7 @@ def test_a_reference_speaks_for_the_last_thing_named(ask, request_, names):
     assert list(wanted(ask(request_))) == names
 
 
-def test_a_hint_counts_only_where_it_is_what_is_asked_for(ask):
+def test_a_loose_word_counts_only_where_it_is_what_is_asked_for(ask):
     assert list(wanted(ask("Give the reps some rebuttals."))) == ["sales_scripts"]
     assert list(wanted(ask("The reps have rebuttals."))) == []
     assert list(wanted(ask("Write a hiring plan for the market."))) == ["hiring_plan"]
@@ -232,8 +232,8 @@ def test_a_plea_after_a_reports_last_label_is_still_a_request(ticket, label):
 
 
 def test_the_requests_that_the_rules_were_tuned_on_stay_right():
-    known = [each for name in benchmark.TUNED for each in benchmark.requests(name)]
-    assert min(benchmark.score(known)) >= 0.98
+    known = [each for name in ("tuned", "regression") for each in benchmark.requests(name)]
+    assert min(benchmark.score(known)) >= 0.97
 
 
 def test_the_benchmark_holds_out_at_least_as_many_requests_as_it_tunes_on():

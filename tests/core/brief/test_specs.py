@@ -71,7 +71,8 @@ def test_a_russian_report_is_answered_in_russian(ticket):
         "Не работает экспорт", "Шаги:\n1. Открыть отчёт\n2. Нажать «Экспорт»\n\nВерсия: 4.2"
     )
     assert (brief.bug.steps, brief.bug.version) == (["Открыть отчёт", "Нажать «Экспорт»"], "4.2")
-    assert [each.what_is_unclear for each in brief.ambiguities] == ["Какого поведения вы ожидали?"]
+    (asked,) = ticket("Не работает экспорт", "Шаги:\n1. Открыть отчёт").ambiguities
+    assert asked.what_is_unclear == "В какой версии это происходит?"
 
 
 def test_what_a_report_leaves_out_is_null_and_asked_for(ticket):
@@ -79,8 +80,22 @@ def test_what_a_report_leaves_out_is_null_and_asked_for(ticket):
         "Export crashes", "### Steps to reproduce\n\n_No response_\n\n### Version\n\n_No response_"
     )
     assert (brief.bug.steps, brief.bug.expected, brief.bug.version) == ([], None, None)
-    assert topics(brief) == ["steps", "expected", "version"]
+    assert topics(brief) == ["steps", "version"]
     assert all(each.suggested_default for each in brief.ambiguities)
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "asked"),
+    [
+        ("Segfault in the exporter", "", ["steps", "version"]),
+        ("Bug: the invoice export looks odd", "", ["steps", "expected", "version"]),
+        ("Export crashes in v23", "See https://codesandbox.io/s/abc", []),
+        ("Export crashes on master", "```\nexport --all\n```", []),
+        ("Fix the export crash", "This PR checks for an empty list.", []),
+    ],
+)
+def test_a_reporter_is_asked_only_what_a_maintainer_would_ask(ticket, title, body, asked):
+    assert topics(ticket(title, body)) == asked
 
 
 def test_a_trackers_column_gives_the_version(ticket):
