@@ -103,7 +103,8 @@ class Syncer:
                 sent = self._exchange(channel, order)
         tally = channel.tally
         if tally.added or tally.updated or tally.messages or labeller.changed or sent:
-            self._learn(order)
+            self._classifier.refresh(order.progress)
+            self._catch_up(order.progress)  # afterwards, so that rules see what was learned
         return Synced(tally, sent)
 
     def _exchange(self, channel: Channel, order: Order) -> int:
@@ -155,8 +156,9 @@ class Syncer:
                 offered = channel.connector.vocabulary().get("labels", [])
                 connections.keep_labels(self._store, state.key, offered)
             if page.open_keys and not state.synced_at:
-                self._learn(order)
-                order.say(f"{channel.name}: the {len(page.open_keys):,} open ones are in.")
+                order.say(
+                    f"{channel.name}: the {len(page.open_keys):,} open ones are in, and can be triaged."
+                )
             if order.stop.is_set():
                 return
             send()  # so that a long history keeps no decision waiting
@@ -169,11 +171,6 @@ class Syncer:
         if channel.state.mapping != (digest := sha256(mapping.encode()).hexdigest()[:16]):
             channel.labeller.label(connections.item_ids(self._store, channel.state.key))
             channel.state.mapping = digest
-
-    def _learn(self, order: Order) -> None:
-        """Learns from the labels, and only then lets the rules see the suggestions."""
-        self._classifier.refresh(order.progress)
-        self._catch_up(order.progress)
 
     @contextmanager
     def _alone(self, name: str, settings: ConnectionSettings, order: Order) -> Iterator[bool]:

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks import console, corpus, formats, recall, search
+from tests.benchmarks import console, corpus, first_sync, formats, recall, search
 from tests.benchmarks.timing import heading, latency, process, row, seconds
 from tests.tui.terminal import COMMAND
 from triagedesk import Desk
@@ -28,6 +28,7 @@ class Workbench:
         self.folder, self.options = folder, options
         self.material = corpus.material(options.data)
         self.team = folder / "team"
+        self.floor = [options.floor] if options.floor else ["-m", "tests.benchmarks.floor"]
         self.costs = {}
         self.renew()
         with Desk.open(self.team) as desk:
@@ -47,9 +48,8 @@ class Workbench:
     def intake(self, size):
         """The floor and `add` take turns, since a machine's speed drifts."""
         export, floors, adds = self.export(size), [], []
-        floor = [self.options.floor] if self.options.floor else ["-m", "tests.benchmarks.floor"]
         for _ in range(3 if size <= 100_000 else 1):
-            floors.append(process(sys.executable, *floor, export, self.folder / "floor.db")[0])
+            floors.append(process(sys.executable, *self.floor, export, self.folder / "floor.db")[0])
             for path in self.folder.glob("floor.db*"):
                 path.unlink()
             self.renew()
@@ -132,6 +132,9 @@ class Workbench:
     def console(self, size):
         console.measure(self.team)
 
+    def sync(self):
+        first_sync.measure(self)
+
     def files(self):
         self.renew()
         corpus.notes(self.team / "inbox", FILES, self.material, self.options.seed)
@@ -164,7 +167,7 @@ class Workbench:
 
 
 IMPORTS = "import sqlite_utils, pydantic"
-SIZED, ONCE = ("commands", "api", "console"), ("files", "learning", "formats")
+SIZED, ONCE = ("commands", "api", "console"), ("files", "sync", "learning", "formats")
 
 
 def main():

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import grp
+import logging
 import os
 import pwd
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from aiosmtpd.smtp import AuthResult
 from imapclient import IMAPClient
 
 from tests.servers.programs import NOBODY, Server, free_port, program
+
+logging.getLogger("mail.log").setLevel(logging.ERROR)  # it warns of its own use of an old name
 
 PASSWORD = "a mailbox's password"
 SETTINGS = """

@@ -110,9 +110,14 @@ def _story(desk: Desk, connected: FirstSync) -> Iterator[str]:
     if mapping.types or owners:
         yield f"Edit these under [connections.{connected.name}.mapping] in triagedesk.toml."
     if score := connected.accuracy:
+        routed = (
+            ""
+            if score.owner_accuracy is None
+            else f", and {score.owner_accuracy:.0%} of the owners"
+        )
         yield (
             f"Learned from {counted(score.lessons, 'labelled ticket')}. On the newest "
-            f"{score.tested:,}, it would have had {score.accuracy:.0%} of the types right."
+            f"{score.tested:,}, it would have had {score.accuracy:.0%} of the types right{routed}."
         )
     if not settings.write:
         yield "Nothing goes back until you run this again with --write."

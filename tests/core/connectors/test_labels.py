@@ -188,16 +188,17 @@ def test_auto_accept_sends_only_when_allowed_and_never_teaches_itself(
     github, ok, item, desk, configure
 ):
     for number in range(60):
-        github.open(f"Crash {number} with an exception", "A stack trace.", ["bug"], closed=True)
+        body = "A stack trace." * (number % 2)
+        github.open(f"Crash {number} with an exception", body, ["bug"], closed=True)
         github.open(f"Please add option {number}", "A wish.", ["enhancement"], closed=True)
     with desk.workspace.config_path.open("a") as file:
         file.write("[classifier]\nauto_accept = 0.8\n")
     ok("connect", *github.arguments, "--write")
-    before = github.open("Crash on save with an exception", "A stack trace.")
+    before = github.open("Crash 60 with an exception", "A stack trace.")
     ok("sync")
     assert (item(before).type_by, ok("sync", "--now")["sent"]) == ("auto", 0)
     configure(send_auto_accept=True)
-    after = github.open("Crash on load with an exception", "A stack trace.")
+    after = github.open("Crash 61 with an exception", "A stack trace.")
     ok("sync")
     ok("sync", "--now")
     assert (github.labels(after), item(after).type_by) == ({"bug"}, "auto")
