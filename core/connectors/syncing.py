@@ -156,9 +156,7 @@ class Syncer:
                 offered = channel.connector.vocabulary().get("labels", [])
                 connections.keep_labels(self._store, state.key, offered)
             if page.open_keys and not state.synced_at:
-                order.say(
-                    f"{channel.name}: the {len(page.open_keys):,} open ones are in, and can be triaged."
-                )
+                order.say(f"{channel.name}: {len(page.open_keys):,} open, and ready for triage.")
             if order.stop.is_set():
                 return
             send()  # so that a long history keeps no decision waiting
