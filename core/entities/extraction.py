@@ -1,7 +1,7 @@
 """Reads the possible names out of one text. Whether they are names is settled over many texts."""
 
 import re
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Collection, Iterable, Sized
 from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import TypeVar
@@ -13,6 +13,8 @@ from triagedesk.core.entities.fields import Fields
 from triagedesk.core.entities.shapes import Name, Shapes
 from triagedesk.core.language import pieces, tokens
 from triagedesk.core.language.memo import Memo
+from triagedesk.core.memory.boilerplate import SharedLines
+from triagedesk.storage.entities import key_of
 from triagedesk.storage.entities_mentions import Mentions
 from triagedesk.storage.texts import Text
 
@@ -33,7 +35,9 @@ _RUN = re.compile(
 )
 """Capitalised words, and the space before them if they stand in the middle of a sentence."""
 _SERVICE = re.compile(r"he ([\w-]{2,30} (?:service|api|gateway|daemon))\b")
-_TAG = re.compile(r"\[?([\w.-]{2,40})[:\]]")
+_TAG = re.compile(r"\[?([\w./-]{2,40})[:\]]")
+_PROJECT_KEY = re.compile(r"([A-Z][A-Z\d]+)-\d+")
+_NO_LINES = SharedLines()
 _VERSION = re.compile(r" (?:to |from |version ){0,2}v?\d{1,4}\.\d")
 
 K = TypeVar("K", bound=Sized)
@@ -45,9 +49,18 @@ def _memoised(names_in: Callable[[K], list[Name]]) -> Callable[[Iterable[K]], It
     return lambda keys: chain.from_iterable(filter(None, map(lookup, keys)))
 
 
-def _prose_and_pasted(text: Text) -> tuple[str, str]:
+def _own_project(text: Text) -> set[str]:
+    """The keys of its repository or Jira project, which all of that project's items could name."""
+    names = text.source.split("/")[-2:] if "/" in text.source else []
+    if keyed := _PROJECT_KEY.fullmatch(text.external_id or ""):
+        names.append(keyed[1])
+    return set(map(key_of, names))
+
+
+def _prose_and_pasted(text: Text, shared: SharedLines) -> tuple[str, str]:
     """What the author wrote, and the code and logs. The template and stack frames are dropped."""
     body = text.asked[:READ_CHARS]
+    body = shared.dropped_from(body) if text.kind == "ticket" else body
     prose, pasted = [], [text.attached[: READ_CHARS - len(body)]]
     if text.kind == "log":
         return "", f"{body}\n{pasted[0]}"
@@ -60,24 +73,34 @@ def _prose_and_pasted(text: Text) -> tuple[str, str]:
 
 
 class Extractor:
-    def __init__(self, settings: EntitySettings, declared: Iterable[str] = ()) -> None:
+    def __init__(self, settings: EntitySettings, declared: Collection[str] = ()) -> None:
         words = vocabulary.load()
         shapes, fields = Shapes(words), Fields(words, settings)
         self._declared = DeclaredNames(declared, words)
+        self._given = set(map(key_of, declared))
         self._prose = _memoised(partial(self._names, shapes.of_token))
         # Pasted code and logs are full of identifiers that the item is not about.
         self._pasted = _memoised(partial(self._names, shapes.certain_in))
         self._runs = _memoised(shapes.of_run)
         self._labels = _memoised(shapes.of_label)
+        self._tracker_labels = _memoised(fields.label)
         self._services = _memoised(shapes.of_service)
         self._field_type = cache(fields.type_of)
         self._values = lru_cache(_MOST_VALUES)(fields.values)
         self._customers = lru_cache(_MOST_VALUES)(fields.customer)
 
-    def read(self, text: Text) -> tuple[Mentions, list[Name]]:
+    def read(self, text: Text, shared: SharedLines = _NO_LINES) -> tuple[Mentions, list[Name]]:
         """The keys in a text, and the spellings in it that look like names."""
-        subject = self._subject(text)
-        names = subject | self._body(text)
+        own = _own_project(text)
+        subject, body = (
+            {
+                name
+                for name in found
+                if name.certain or name.key not in own or name.key in self._given
+            }
+            for found in (self._subject(text), self._body(text, shared))
+        )
+        names = subject | body
         about = {name.key for name in subject}
         marked = [name for name in names if name.type]
         mentions = Mentions(
@@ -98,6 +121,7 @@ class Extractor:
         if tag := _TAG.match(title):
             labels.append(tag[1])
         names.update(self._labels(labels))
+        names.update(self._tracker_labels(text.labels if text.kind != "alert" else ()))
         for field, value in text.fields.items():
             if (type := self._field_type(field)) and type != "person":
                 names.update(self._values(type, value[:1000]))
@@ -106,8 +130,8 @@ class Extractor:
             names.update(self._customers(text.author[:1000], recipients[:1000]))
         return names
 
-    def _body(self, text: Text) -> set[Name]:
-        prose, pasted = _prose_and_pasted(text)
+    def _body(self, text: Text, shared: SharedLines) -> set[Name]:
+        prose, pasted = _prose_and_pasted(text, shared)
         names = set(self._prose(_chunks(prose)))
         names.update(self._phrases(prose), self._pasted(_chunks(pasted)))
         names.difference_update(self._declared.absent(names, prose, pasted))

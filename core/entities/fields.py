@@ -1,14 +1,15 @@
-"""Entities that an item states outright: its sender, and the values of known fields."""
+"""Entities that an item states outright: its sender, its labels and the values of known fields."""
 
 import re
 from email.utils import parseaddr
 
 from triagedesk.core.config.entities import LONGEST_NAME, EntitySettings
-from triagedesk.core.entities.shapes import ADDRESS, Name
+from triagedesk.core.entities.shapes import ADDRESS, PARTS, Name
 from triagedesk.core.entities.vocabulary import Vocabulary
 from triagedesk.storage.entities import EntityType, key_of
 
 _PORT = re.compile(r"(?<=[^:]):\d+$")
+_SCOPED = re.compile(r"(\w+) ?[:/-]+ ?(.+)")
 _NO_VALUE = frozenset(("", "na", "none", "null", "unknown", "unassigned", "other", "true", "false"))
 _LONGEST_SENDER = 250
 """`parseaddr` recurses at each opening bracket."""
@@ -35,6 +36,17 @@ class Fields:
         values = re.split("[;\n]" if type == "customer" else "[,;\n]", value)[:_MOST_VALUES]
         values = [_PORT.sub("", each.strip()) for each in values]
         return [Name(each, type, True) for each in values if _is_value(each)]
+
+    def label(self, label: str) -> list[Name]:
+        """`area/billing` and `wallet` name components. `kind/bug` and `needs info` do not."""
+        scoped = _SCOPED.fullmatch(label := label.strip())
+        if scoped and scoped[1].lower() in self._words.area_labels:
+            label = scoped[2]
+        elif not self._words.process_labels.isdisjoint(
+            map(str.lower, [label, *PARTS.findall(label)])
+        ):
+            return []
+        return [Name(label, "component", True)] if _is_value(label) and label[0].isalpha() else []
 
     def person(self, author: str) -> list[Name]:
         label, address = parseaddr(author[:_LONGEST_SENDER])

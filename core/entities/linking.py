@@ -10,6 +10,7 @@ from triagedesk.core.entities.extraction import Extractor
 from triagedesk.core.entities.resolution import Resolver, sightings
 from triagedesk.core.entities.shapes import Name
 from triagedesk.core.language.terms import text_filter
+from triagedesk.core.memory.boilerplate import Boilerplate
 from triagedesk.storage import entities, entities_mentions, index
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities_mentions import Mentions
@@ -55,14 +56,14 @@ class Linker:
         if stored := entities_mentions.of_entries(self._store, [entry]).get(entry):
             return stored
         text = entities_mentions.texts_of(self._store, [entry]).get(entry)
-        return self._extractor().read(text)[0] if text else None
+        return self._extractor().read(text, Boilerplate(self._store).lines())[0] if text else None
 
     def _link(self, turns: dict[int, int], keys: set[str], names: Counter[Name]) -> None:
         store, extractor = self._store, self._extractor()
-        found = {}
+        found, shared = {}, Boilerplate(store).lines()
         marked: list[Name] = []
         for entry, text in entities_mentions.texts_of(store, turns.values()).items():
-            found[entry], more = extractor.read(text)
+            found[entry], more = extractor.read(text, shared)
             marked += more
         names.update(marked)
         keys.update(" ".join([f"{each.subject} {each.body}" for each in found.values()]).split())

@@ -10,7 +10,7 @@ from typing import TypeVar
 from triagedesk.core.base.progress import batches
 from triagedesk.core.entities import variants
 from triagedesk.core.entities.shapes import Name
-from triagedesk.storage import entities, entities_mentions
+from triagedesk.storage import entities, entities_mentions, items
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import TYPES, Alias, EntityType, key_of
 from triagedesk.storage.entities_mentions import Usage, naming
@@ -20,6 +20,8 @@ MARKED_SHARE = 0.3
 
 OFTEN, OFTEN_MARKED_SHARE = 5, 0.1
 """Once written as a name this often, a smaller share is enough: people type `maven` for Maven."""
+
+BACKDROP_MENTIONS, WIDESPREAD, EVERYWHERE = 20, 0.12, 0.65
 
 _MISSPELT = ("name", "component", "service", "error")
 """Types whose variants are joined. One letter of a host, a path or a person makes another."""
@@ -139,8 +141,17 @@ class Resolver:
         if len(used) > 1:
             mentions = entities_mentions.count(self._store, naming(used))
             subjects = entities_mentions.count(self._store, naming(used, subject_only=True))
+        if not any(usage[key].certain for key in used) and self._is_backdrop(mentions, subjects):
+            return mentions, 0
         # Titles say what entries are about; bodies also hold whatever was pasted in.
         return mentions, subjects + sqrt(mentions)
+
+    def _is_backdrop(self, mentions: int, subjects: int) -> bool:
+        """The product's own name, or everyone's setup: often named, and seldom the subject."""
+        if mentions < BACKDROP_MENTIONS:
+            return False
+        share = mentions / max(1, items.next_id(self._store) - 1)
+        return share > EVERYWHERE or (share > WIDESPREAD and subjects < mentions / 3)
 
     def _is_name(self, usage: Usage) -> bool:
         share = OFTEN_MARKED_SHARE if usage.marked >= OFTEN else MARKED_SHARE

@@ -45,6 +45,7 @@ _MAY_BE_CERTAIN = re.compile(
     r"|[a-z]{2}-?\d{1,4}[a-z]?(?![\w-])|\d\.\d{1,3}\.\d{1,3}\.\d"
 )
 _HANDLE = re.compile(r"[@~]([a-z][\w.-]{2,38})")
+_PACKAGE = re.compile(r"[a-z][a-z\d]*(?:/[a-z][\w-]*)+")
 _METHOD = re.compile(r"[a-z]{2,}[A-Z]")
 _TICKET = re.compile(r"[A-Z][A-Z\d]+-\d{2,}")
 _SERIAL = re.compile(r"\d{4}|^\d|^[vV]\d|^[\da-fA-F]{7,}$|(?:\d[a-zA-Z]+){3}")
@@ -105,6 +106,8 @@ class Shapes:
 
     def of_label(self, word: str) -> list[Name]:
         """A word that stands where a name would: as a tag, say, or before a version number."""
+        if _PACKAGE.fullmatch(word):
+            return [Name(word, "component")]
         return [
             name if name.type else Name(name.spelling, "component")
             for name in self.of_token(word)
@@ -184,7 +187,9 @@ class Shapes:
         public, private = last in self._words.public_domains, last in self._words.private_domains
         if self._machine(first) and last.isalpha() and last not in self._words.extensions:
             return [Name(token, "host", True), Name(first, "host", True)]
-        return [Name(token, "host")] if public or private else []
+        # In two parts, such a name is more often a file: settings.local, Main.app.
+        is_file = token.count(".") == 1 and last in self._words.also_extensions
+        return [Name(token, "host")] if (public or private) and not is_file else []
 
     def _person(self, token: str) -> list[Name]:
         if ADDRESS.fullmatch(token):

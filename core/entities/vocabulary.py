@@ -14,10 +14,13 @@ class Vocabulary:
     extensions: frozenset[str]
     public_domains: frozenset[str]
     private_domains: frozenset[str]
+    also_extensions: frozenset[str]
     machines: frozenset[str]
     services: frozenset[str]
     companies: frozenset[str]
     free_mail: frozenset[str]
+    area_labels: frozenset[str]
+    process_labels: frozenset[str]
     filler: frozenset[str]
     ordinary: frozenset[str]
     """Everyday words and their stems."""

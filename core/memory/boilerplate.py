@@ -24,6 +24,8 @@ OWN = 1000
 
 _CENSUS = "boilerplate"
 _NOT_LETTERS = bytes(c for c in range(128) if not chr(c).isalpha() and chr(c) != "\n")
+_BLOCK = re.compile(r"```|~~~|</?details|\{code|\{noformat|<!--|-->")
+"""A line that opens or closes a block stays, or what is inside would pass for prose."""
 _MARKUP = re.compile(r"</?[a-z]{1,10}\b[^<>\n]{0,200}>|https?://\S+")
 
 
@@ -36,7 +38,11 @@ def _digests(text: str) -> list[int]:
 class SharedLines(frozenset[int]):
     def dropped_from(self, text: str) -> str:
         lines = zip(text.split("\n"), _digests(text), strict=True)
-        return "\n".join(line for line, digest in lines if not digest or digest not in self)
+        return "\n".join(
+            line
+            for line, digest in lines
+            if not digest or digest not in self or _BLOCK.search(line)
+        )
 
     def own_words(self, text: Text) -> str:
         """The opening of its prose and then of what was pasted, with no template and no links."""

@@ -244,3 +244,48 @@ def test_counts_stay_right_when_another_desk_links_in_between(desk, take, reopen
         monkeypatch.setattr(Resolver, "_count", overtaken)
         take("web-01 is down")
     assert counts(desk) == {"web-01": 2}
+
+
+def test_labels_that_name_a_part_are_entities_and_those_of_process_are_not(desk, add):
+    labels = (
+        "area/billing",
+        "Component: DOM",
+        "wallet",
+        "kind/bug",
+        "needs info",
+        "P1",
+        "Status: New",
+    )
+    item = add("It is broken", labels=labels)
+    assert {each.name for each in desk.entities.of_item(item.id)} == {"billing", "DOM", "wallet"}
+
+
+def test_a_forms_own_words_and_the_projects_name_are_no_entities(desk):
+    form = "Please check the FrobWiki before you file this."
+    subjects = ["cart", "login", "search", "export", "upload", "profile"]
+    records = [
+        Record(
+            f"The {subject} of ShopKit fails in net/http",
+            f"{form}\nIt uses LedgerWriter, {subject}.",
+        )
+        for subject in subjects
+    ]
+    desk.intake.take(
+        [*records, *(Record(f"net/http: {each}") for each in subjects)], "acme/shopkit"
+    )
+    assert {each.name for each in desk.entities.top()} == {"LedgerWriter", "net/http"}
+
+
+def test_a_name_that_all_mention_and_few_are_about_ranks_last(desk):
+    records = [
+        Record(f"{'LedgerWriter' if n < 3 else 'It'} fails {n}", f"Case {'x' * n} on MegaSuite.")
+        for n in range(30)
+    ]
+    desk.intake.take(records)
+    assert [each.name for each in desk.entities.top()] == ["LedgerWriter", "MegaSuite"]
+
+
+def test_a_file_is_not_a_host(desk, add):
+    for number in range(3):
+        add(f"Crash {number}", "It reads res01.png and settings.local on db01.example.com.")
+    assert {each.name for each in desk.entities.top(type="host")} == {"db01.example.com", "db01"}
