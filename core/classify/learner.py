@@ -24,6 +24,8 @@ METHOD = 6
 """Raised whenever the features or the fitting change, so that stored models are made again."""
 NEARLY_ALL = 0.9
 BACKLOG_SAMPLE = 300
+FEWEST_TO_LEAN = 3
+"""Fewer recent decisions move little but their own neighbours."""
 USUAL_OWNERS = "usual_owners"
 
 
@@ -82,7 +84,8 @@ class Learner:
         key = self._key_of(plan)
         fitted = self._model.fitted if key == self._key else self._fitted(key, plan, progress)
         recent = self._inputs(plan.recent) if plan.recent else None
-        model = Model(taxonomy, self.suggester.settings, fitted, plan, recent)
+        backlog = self._backlog() if len(plan.recent) >= FEWEST_TO_LEAN else None
+        model = Model(taxonomy, self.suggester.settings, fitted, plan, recent, backlog)
         self._key = key
         return model
 

@@ -133,12 +133,15 @@ def inbox_order(data):
         "reversed": lambda rows: rows[::-1],
         "with their dates": lambda rows: [row | {"created": row["created_at"]} for row in rows],
         "shuffled": lambda rows: random.Random(0).sample(rows, len(rows)),
+        "after history": lambda rows: [row for n, row in enumerate(rows) if n % 5 > 1],
     }
     numbered = [row | {"id": f"G{n}"} for n, row in enumerate(read(data / "github_issues.csv"))]
     for (name, order), encoded in product(orders.items(), (False, True)):
         changes, expected, scored = [], [], []
         for rows in grouped(numbered, lambda row: row["repo"]).values():
             with workspace() as desk:
+                if name == "after history":
+                    learn(desk, rows[0::5] + rows[1::5])
                 before = {item.id: (row, item) for row, item in predict(desk, order(rows), encoded)}
                 for item in desk.items.list(limit=30):
                     desk.decisions.correct([item.id], before.pop(item.id)[0]["label"])

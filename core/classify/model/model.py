@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from triagedesk.core.classify.arrays import Flags, Floats, Indexes
 from triagedesk.core.classify.model import calibration, linear
+from triagedesk.core.classify.model.balance import Backlog, Balance
 from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.fitting import Fitted
 from triagedesk.core.classify.model.heads import USUAL, soft_threshold
 from triagedesk.core.classify.model.linear import Weights
 from triagedesk.core.classify.model.precedents import ANY, Anchors, Precedents
+from triagedesk.core.classify.model.solver import sparsemax
 from triagedesk.core.classify.model.training_set import UNKNOWN, TrainingSet
 from triagedesk.core.config.classifier import ClassifierSettings
 from triagedesk.core.items.taxonomy import Taxonomy
@@ -54,6 +56,7 @@ class Model:
         fitted: Fitted,
         training: TrainingSet | None = None,
         recent: FeatureMatrix | None = None,
+        backlog: Backlog | None = None,
     ) -> None:
         self.taxonomy, self.fitted = taxonomy, fitted
         self._unsure_below = settings.unsure_below
@@ -62,9 +65,9 @@ class Model:
         self._recent_owners: Weights | None = None
         self.precedents = [fitted.precedents] if len(fitted.precedents.ids) else []
         self.counts = fitted.types.counts
+        self._recent, self._recent_balance = len(recent or ()), Balance.blank()
         if training and recent:
-            self._learn_recent(training, recent)
-        self._recent = len(recent or ())
+            self._learn_recent(training, recent, backlog)
         self._type_anchors = self._owner_anchors = Anchors(Precedents.blank(), [])
         if training and training.anchors:
             self._anchor(training.anchors.owners)
@@ -94,7 +97,8 @@ class Model:
         settled = settled or self.settled_scores(inputs)
         types, owners = settled.types, self._padded(settled.owners)
         if self._recent_types:
-            types = types + soft_threshold(self._recent_types.scores(inputs), self._recent)
+            moves = soft_threshold(self._recent_types.scores(inputs), self._recent)
+            types = types + self._recent_balance.applied(moves, inputs)
         if self._recent_owners:
             owners = owners + soft_threshold(self._recent_owners.scores(inputs), self._recent)
         types = self._type_anchors.pulled(types, inputs.item_vectors)
@@ -124,10 +128,18 @@ class Model:
             odds, labels, owners, confidences.tolist(), unsure.tolist(), acceptable.tolist()
         )
 
-    def _learn_recent(self, training: TrainingSet, inputs: FeatureMatrix) -> None:
+    def _learn_recent(
+        self, training: TrainingSet, inputs: FeatureMatrix, backlog: Backlog | None
+    ) -> None:
         examples, earlier = training.recent, self.fitted.types.head.words
         settled = self.settled_scores(inputs)
         self._recent_types = linear.fit_recent(earlier, inputs, examples.labels, settled.types)
+        if backlog:
+            moves = soft_threshold(self._recent_types.scores(backlog.inputs), self._recent)
+            before, decided = map(
+                sparsemax, (self.fitted.type_scores(backlog.inputs), settled.types)
+            )
+            self._recent_balance = Balance.fit(backlog, before, moves, decided, examples.labels, 1)
         self.counts = self.counts + np.bincount(examples.labels, minlength=len(self.counts))
         expected = settled.types.argmax(axis=1)
         self.precedents.append(
