@@ -92,6 +92,7 @@ def main():
             desk.workspace.config_path.write_text(f"[memory]\nmodel = '{options.model}'\n")
         with Desk.open(desk.workspace.root) as desk:
             desk.intake.add([export(reports, Path(scratch, "reports.csv"))])
+            desk.background.finish()
             items = {item.external_id: item for item in desk.items.list("is:any")}
             wanted = originals(read(options.data / "hadoop_duplicates.csv"), items)
 

@@ -83,6 +83,11 @@ class Navigation(Group):
 
         self.screen.app.open(DigestScreen())
 
+    @action("Background work")
+    def action_background_work(self) -> None:
+        """How far the encoder has come with the items."""
+        self.screen.background(lambda: str(self.desk.background.outstanding()), self.screen.say)
+
     @action("Accuracy", "%")
     def action_accuracy(self) -> None:
         """How often the classifier is right, and what would improve it."""
