@@ -60,10 +60,14 @@ def _own_project(text: Text) -> set[str]:
 def _prose_and_pasted(text: Text, shared: SharedLines) -> tuple[str, str]:
     """What the author wrote, and the code and logs. The template and stack frames are dropped."""
     body = text.asked[:READ_CHARS]
-    body = shared.dropped_from(body) if text.kind == "ticket" else body
     prose, pasted = [], [text.attached[: READ_CHARS - len(body)]]
     if text.kind == "log":
         return "", f"{body}\n{pasted[0]}"
+    if text.kind == "ticket" and (own := shared.dropped_from(body)) != body:
+        # A script's tickets share their lines but for a host or a CVE, which is still wanted.
+        lines = set(own.split("\n"))
+        pasted += (line for line in body.split("\n") if line not in lines)
+        body = own
     for tag, piece in pieces.split(body, _WANTED.get(text.kind, _NOT_WRITTEN)):
         if tag == "text":
             prose.append(piece)

@@ -61,14 +61,16 @@ class Boilerplate:
         return SharedLines(self._census()[1])
 
     def recount_if_grown(self) -> None:
-        if items.next_id(self._store) - 1 > max(FEWEST_TITLES - 1, self._census()[0] * GROWTH):
+        if items.next_id(self._store) - 1 > max(FEWEST_TITLES, self._census()[0] * GROWTH):
             self.recount()
 
     def recount(self) -> None:
         size = items.next_id(self._store) - 1
-        sample = texts.get_many(self._store, range(size, 0, -(size // SAMPLE + 1)))
+        drawn = texts.get_many(self._store, range(size, 0, -(size // SAMPLE + 1))).values()
+        # What alerts share is their subject.
+        sample = [text for text in drawn if text.kind != "alert"]
         titles: dict[int, set[int]] = defaultdict(set)
-        for text in sample.values():
+        for text in sample if len(sample) > FEWEST_TITLES else ():
             # A flood of one report has one title, but for its numbers, and keeps its words.
             title = _digests(text.title)[0]
             for digest in _digests(text.body[:READ]):

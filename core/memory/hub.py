@@ -49,13 +49,17 @@ class HubModel:
         )
 
     def first_of(self, files: Sequence[str]) -> Path | None:
-        from huggingface_hub.errors import RemoteEntryNotFoundError
+        from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
 
         for name in files:
             try:
                 return self.file(name)
             except RemoteEntryNotFoundError:
                 continue
+            except LocalEntryNotFoundError as error:
+                # A mirror says "not found" without the header by which the client knows it.
+                if getattr(getattr(error.__cause__, "response", None), "status_code", 0) != 404:
+                    raise
         return None
 
 

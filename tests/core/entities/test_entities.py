@@ -289,3 +289,9 @@ def test_a_file_is_not_a_host(desk, add):
     for number in range(3):
         add(f"Crash {number}", "It reads res01.png and settings.local on db01.example.com.")
     assert {each.name for each in desk.entities.top(type="host")} == {"db01.example.com", "db01"}
+
+
+def test_a_host_is_found_even_in_a_line_that_many_tickets_share(desk):
+    titles = ["Disk", "Memory", "Backup", "Queue", "Clock", "Cache"]
+    desk.intake.take([Record(each, f"Seen on web-0{n}.") for n, each in enumerate(titles, 1)])
+    assert len(desk.entities.top(type="host")) == 6
