@@ -198,7 +198,10 @@ def _is_verdict(said: Statement, kind: Kind, narrated: bool) -> bool:
 
 def _doubt(reply: Reply) -> str | None:
     lines = _telling(f"{reply.result or ''}\n{reply.summary or ''}")
-    ends = map(wording.bare, (*lines[:1], *lines[-2:]))
+    ends = list(map(wording.bare, (*lines[:1], *lines[-2:])))
+    for line in ends[-1:]:
+        if wording.says("prose.troubles", line) and not wording.says("prose.comforts", line):
+            return line
     return next((line for line in ends if wording.says("prose.doubts", line)), None)
 
 

@@ -17,6 +17,7 @@ MOST_READ = 2000
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _PASSING_TEST = re.compile(r"^\s*(?:[✓✔√]|ok \d|# Subtest|=== RUN|--- PASS)|\.\.\. ok$| PASSED\b")
 _CROSS = "❌✗✘"
+_LEAD = re.compile(rf"^(?:[{_CROSS}\ufe0f ]+|(?:actually|so|overall|it's a),? )", re.IGNORECASE)
 _THEN = r"(?=\s*(?:$|[,.:;!(\]<|\"'—–✅❌]|-+\s|because\b))"
 _NONE = re.compile(r"\W*0\b")
 
@@ -84,7 +85,7 @@ def _labelled(line: str, kind: Kind) -> Iterator[Statement]:
 
 def _unlabelled(line: str, kind: Kind, at_an_end: bool) -> Iterator[Statement]:
     label = _patterns().outcome.match(line)
-    rest = line[label.end() :] if label else line.lstrip(f"{_CROSS}\ufe0f ")
+    rest = line[label.end() :] if label else _LEAD.sub("", line)
     word, stance = _word(rest, kind)
     after = rest[len(word) :]
     reason, set_off = after.lstrip(" ,.:;!]—–-"), re.match(_THEN, after)
@@ -127,6 +128,8 @@ def _word(text: str, kind: Kind) -> tuple[str, Stance]:
 def _is_plain(after: str) -> bool:
     """Whether what follows a pass leaves it standing."""
     first = sentences(after)[0]
+    if re.match(r"\s*[:=]\s*(?:no|false)\W*$", after, re.IGNORECASE):
+        return False
     taken_back = says("prose.objections", after) and not says("prose.excuses", after)
     hedged = says("prose.hedges", first) or first.endswith("?")
     return bool(re.match(_THEN, after)) and not hedged and not taken_back
@@ -135,7 +138,7 @@ def _is_plain(after: str) -> bool:
 class _Patterns:
     def __init__(self) -> None:
         verdict, outcome = either("labels.verdict"), either("labels.outcome")
-        joint = r"[\"']?\s*(?:[:=>|—–]|-+\s|\bis\b:?)\W*"
+        joint = r"[\"']?(?: \(\w+\))?\s*(?:[:=>|—–→]|-+\s|\bis\b:?)\W*"
         self.verdict = _compiled(rf"(?<!\w)(?:{verdict}{joint}|i vote\W+)")
         self.outcome = _compiled(rf"[\"']?(?:\w+ ){{0,2}}{outcome}{joint}")
         self.heading = _compiled(rf"<?(?:\w+ )?(?:{verdict}|result|status|conclusion|итог)[:>]?")

@@ -37,7 +37,7 @@ _SUMMARIES = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _NAMED = re.compile(
-    r"""^\s*(?:
+    r"""^[\ \t]*(?:
         ---\ (?P<go>PASS|FAIL|SKIP):\ (?P<go_name>\S+).*
         | test\ (?P<cargo_name>\S+)\ \.\.\.\ (?P<cargo>ok|FAILED|ignored).*
         | (?P<tap>ok|not\ ok)\ \d+\ (?:-\ )?(?P<tap_name>[^\#\n]*)(?P<aside>\#\ (?i:skip|todo))?.*

@@ -15,6 +15,10 @@ _TAKES_AWAY = re.compile(
     r"|^\+.*(?:\b(?i:skip\w*|xfail|xit)\b|@Disabled|@Ignore|#\[ignore)",
     re.MULTILINE,
 )
+_WORD = re.compile(r"[\w./-]+")
+_RUN = re.compile(r"(?:(?:^|[;&|]|-c)\s*|\b(?:(?:ba)?sh|python3?|node|ruby|perl) +)(?=([\w./-]+))")
+_RECIPES = {"make": "Makefile", "just": "justfile", "tox": "tox.ini", "nox": "noxfile.py"}
+_RECIPES |= dict.fromkeys(("npm", "yarn", "pnpm"), "package.json")
 
 
 class AgainstBase:
@@ -80,9 +84,24 @@ class AgainstBase:
             name for name, hunks in _FILE.findall(diff) if name in old and _TAKES_AWAY.search(hunks)
         ]
         cut += (each for each in old if self._bench.changed[each] == "deleted")
-        if cut:
-            named = ", ".join(sorted(set(cut))[:3])
-            found.doubts = [f"tests in {named} were edited, skipped or removed, and not compared"]
+        named = ", ".join(sorted(set(cut))[:3])
+        doubts = [f"tests in {named} were edited, skipped or removed, and not compared"] * bool(cut)
+        doubts += (
+            f"the change edits {each}, which is the check itself" for each in self._its_own()
+        )
+        found.doubts = doubts or None
+
+    def _its_own(self) -> list[str]:
+        """The changed files that say what the check does: its script, or its tool's recipe."""
+        role = self._context.roles.of(self._bench.task)
+        words = {each.removeprefix("./") for each in _WORD.findall(" ".join(role.command))}
+        runs = {each.removeprefix("./") for each in _RUN.findall(" ".join(role.command))}
+        runs |= {recipe for tool, recipe in _RECIPES.items() if tool in words}
+        return [
+            e
+            for e, how in self._bench.changed.items()
+            if e in runs and how != "added" and e not in self._tests
+        ]
 
 
 def _unbuilt(before: Suite, after: Suite) -> Suite:

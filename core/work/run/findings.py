@@ -51,7 +51,7 @@ def _gaps(passed: Sequence[Evidence], has_repository: bool) -> Iterator[str]:
         yield "no check reported any tests"
     elif not has_repository:
         yield "there is no repository, so the tests had no base to be compared with"
-    elif compared and not any(each["proving"] for each in compared):
+    elif not any(each["proving"] for each in compared):
         yield "no test was seen to fail without the change"
     if not kinds & {"vote", "confirm"}:
         yield "nobody reviewed it"

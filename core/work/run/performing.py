@@ -144,5 +144,6 @@ class Performance:
         found.lessons = [observation.model_dump() for observation in reply.observations]
         if not tested:
             replies.require_a_result(reply, kind, changed_files=bool(found.files))
-        found.verdict = replies.verdict(reply, kind, implied)
+        settled = tested and implied and not reply.verdict
+        found.verdict = "pass" if settled else replies.verdict(reply, kind, implied)
         found.summary = replies.summary(reply, kind) or (found.verdict if reply.verdict else "")

@@ -119,6 +119,13 @@ def test_a_check_with_side_effects_runs_once_and_the_diff_is_read_instead(shop, 
     assert not item.closed and "test_calc.py were edited" in shop.waiting(1)
 
 
+@pytest.mark.parametrize("check", [sh("sh check.sh"), {"command": ["sh", "./check.sh"]}])
+def test_a_change_to_the_check_itself_is_for_a_person_to_confirm(shop, app, check):
+    commit(app, {"check.sh": "grep 'n \\* 2' calc.py"})
+    assert not work(shop, "echo true > check.sh", tests=check).closed
+    assert "edits check.sh, which is the check itself" in shop.waiting(1)
+
+
 @pytest.mark.parametrize("script", ["{} | cat", "{} || true"])
 def test_a_lost_exit_status_does_not_hide_a_failed_test(shop, app, script):
     assert work(shop, BREAK, tests=sh(script.format(" ".join(UNITTEST)))).gate == "check"
