@@ -80,12 +80,16 @@ class Performance:
         role, aside = self._context.roles.of(self._bench.task), done.stderr.decode(errors="replace")
         found.cost_usd = envelopes.cost(said)
         # An agent exits with 0 whatever it found, so only a program's status is a verdict.
-        spoke = role.preset or any(map(envelopes.is_envelope, envelopes.objects(said)))
+        wrapped = list(filter(envelopes.is_envelope, envelopes.objects(said)))
+        spoke = role.preset or wrapped
         implied = found.kind == "work" or (found.kind == "check" and not spoke)
-        silent = not (said.strip() or suite or (found.kind == "work" and found.files))
+        words = (
+            any(envelopes.messages(wrapped)) if wrapped and said.startswith("{") else said.strip()
+        )
+        silent = not (words or suite or (found.kind == "work" and found.files))
         if silent and (why := non_results.why(aside)):
             raise replies.Unclear(why)
-        if silent and role.preset:
+        if silent and spoke:
             raise replies.Unclear("it said nothing, and changed nothing")
         self._read(found, said, implied, aside, tested=bool(suite))
         found.summary = found.summary or coverage_check.SUCCEEDED

@@ -62,7 +62,9 @@ def test_a_preset_lets_work_edit_and_keeps_a_judge_from_it(shop, install):
     assert shop.item(1).state == "completed"
 
 
-@pytest.mark.parametrize(("said", "gate"), [("Verdict: pass", None), ("I had a look.", "error")])
+@pytest.mark.parametrize(
+    ("said", "gate"), [("Verdict: pass", None), ("I had a look.", "error"), ("", "error")]
+)
 def test_an_agents_exit_status_is_no_verdict(shop, install, said, gate):
     envelope = {"type": "result", "is_error": False, "result": said, "total_cost_usd": 0.25}
     install("claude", f"echo '{json.dumps(envelope)}'")
