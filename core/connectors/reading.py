@@ -6,16 +6,15 @@ from typing import Any
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.connectors.connector import Page
-from triagedesk.core.readers import comments, objects
-from triagedesk.core.readers.records import Columns, Record
+from triagedesk.core.readers import comments, formats
+from triagedesk.core.readers.records import Record
 from triagedesk.storage.messages import Message
 
 Json = dict[str, Any]
 
 
 def record(value: Json) -> Record:
-    (found,) = objects.records([value], Columns())
-    return found
+    return formats.of_json(value)
 
 
 def messages(said: list[Json]) -> list[Message]:

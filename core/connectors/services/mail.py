@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import ssl
 import time
 from collections.abc import Iterator, Mapping
@@ -23,9 +22,7 @@ from triagedesk.core.connectors.connector import (
     require_url,
 )
 from triagedesk.core.connectors.services import mail_replies
-from triagedesk.core.readers import mail
-from triagedesk.core.readers.input import Input
-from triagedesk.core.readers.records import Columns
+from triagedesk.core.readers import formats
 from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
@@ -160,6 +157,6 @@ def _by_size(imap: IMAPClient, uids: list[int]) -> Iterator[list[int]]:
 def _read(page: Page, key: str, data: bytes) -> None:
     name = f"{key}.eml"
     try:
-        page.tickets[key] = mail.parse(data, Input(name, io.BytesIO(data), Columns()))
+        page.tickets[key] = formats.of_mail(data, name)
     except InputError:
         page.unreadable[name] = data
