@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain, filterfalse, islice, takewhile
@@ -18,11 +18,13 @@ from triagedesk.core.readers import limits
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1250", "cp1251", "cp1252"),
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp874", "cp1257", "koi8-r"),
 )
 _EXAMINED = 200_000
 _GUESS = 0.9
 """Below this confidence, the detector went by the statistics of languages."""
-_FOREIGN_WORD = re.compile(rb"(?<![^\0- ])[!-~]{0,40}[\x80-\xff][^\0- ]*")
+_FOREIGN_WORD = re.compile(rb"(?<![^\0- ])(?:[!-~]{1,20} )?[!-~]{0,40}[\x80-\xff][^\0- ]*")
+"""With the word before it."""
 # Other encodings form a valid character of UTF-8 by chance, but hardly these.
 _SURELY_UTF8 = re.compile(r"[A-Za-z][\xc0-\u017f]|[\u0800-\U0010ffff]|[\xa0-\u07ff]{3}")
 _NOT_UTF16 = re.compile(rb"(?:[A-Za-z0-9]{1,20}[ ,;\t]){3}[ -~]{0,200}\r?\n")
@@ -31,19 +33,20 @@ _MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
 
 def encoding_of(stream: IO[bytes]) -> str | None:
     """None when the bytes are not text."""
-    found = _detected(stream.read(2 * _EXAMINED).replace(b"\x1b[", b" ["))  # colours are not binary
-    if found["encoding"] and found["confidence"] < _GUESS:
+    opening = stream.read(2 * _EXAMINED).replace(b"\x1b[", b" [")  # a log's colours are not binary
+    found = _detected(opening, None)
+    if found["encoding"] == "ascii" or (found["encoding"] and found["confidence"] < _GUESS):
         # It would take a file for English that is English but for a few words.
         stream.seek(0)
         lines = filterfalse(bytes.isascii, _lines(stream))
         words = chain.from_iterable(map(_FOREIGN_WORD.findall, lines))
-        found = _detected(b" ".join(islice(words, _EXAMINED // 10)))
+        found = _detected(b" ".join(islice(words, _EXAMINED // 10)), _ENCODINGS)
     return found["encoding"] and codecs.lookup(found["encoding"]).name
 
 
-def _detected(data: bytes) -> chardet.DetectionDict:
+def _detected(data: bytes, among: Iterable[str] | None) -> chardet.DetectionDict:
     return chardet.detect(
-        data, max_bytes=_EXAMINED, include_encodings=_ENCODINGS, prefer_superset=True
+        data, max_bytes=_EXAMINED, include_encodings=among, prefer_superset=bool(among)
     )
 
 

@@ -67,7 +67,7 @@ class Finder:
             titled = self._is_record(value, self._titles) or bool(
                 self._named and _has(value, self._texts)
             )
-            refusal = shapes.refusal(value, titled)
+            refusal = shapes.refusal(value, titled=titled)
             found = self._inside(value, alone=True, refusal=refusal)
             yield from (each for element in found for each in self._within(element, value))
             if refusal:  # GraphQL gives what it could beside its errors
@@ -86,6 +86,8 @@ class Finder:
             yield from fired
         elif self._is_ticket(value) or _is_known(value):
             yield value
+        elif refusal := shapes.refusal(value, alone=False):
+            yield refusal
         else:
             for element in self._inside(value, alone=False):
                 yield from self._within(element, value)
@@ -129,9 +131,10 @@ class Finder:
         if members[1:] and _SINGLES.isdisjoint(value) and all(map(self._is_titled_object, members)):
             yield Place(Standing.UNKNOWN_KEY, f"{prefix}*", members)  # records under their ids
             return
+        is_only = sum(isinstance(each, dict | list) for each in members) == 1
         for key, member in value.items():
             if isinstance(member, list):
-                if standing := self._standing(key, member):
+                if standing := self._standing(key, member, is_only):
                     yield Place(standing, prefix + key, member)
             elif not isinstance(member, dict) or depth > _DEEPEST or key in _PARTS:
                 continue
@@ -143,7 +146,7 @@ class Finder:
                     is_list = key in _COLLECTIONS and place.standing != Standing.SINGLE
                     yield place._replace(standing=Standing.COLLECTION) if is_list else place
 
-    def _standing(self, key: str, elements: list[Any]) -> Standing | None:
+    def _standing(self, key: str, elements: list[Any], is_only: bool) -> Standing | None:
         if not all(isinstance(each, dict | InputError) for each in elements):
             return None
         if key in _COLLECTIONS:
@@ -151,7 +154,9 @@ class Finder:
         if key in _WRAPPERS:
             return Standing.WRAPPER
         objects = (each for each in elements[:20] if isinstance(each, dict))
-        texts = self._texts if self._named else self._texts | frozenset(WEAK_TITLES)
+        # The commits in a webhook have a message too, so a body counts only with nothing beside it.
+        titles = self._titles if self._named else _TITLES | frozenset(WEAK_TITLES)
+        texts = titles | self._texts if is_only else titles
         fits = any(_is_known(each) or self._is_record(_uncased(each), texts) for each in objects)
         return Standing.UNKNOWN_KEY if fits and key != "errors" else None
 

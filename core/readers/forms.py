@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
 
 _STAMPS = frozenset(all_folded(WORDS["tables"]["form_stamps"]))
+_OF_A_FORM = frozenset(all_folded([*WORDS["tables"]["person"], "comments", "rating"]))
 _PERSONAL = frozenset(all_folded([*WORDS["tables"]["person"], "name"]))
 
 
 def is_form(header: Sequence[str]) -> bool:
-    return any(map(_is_question, header)) and not _STAMPS.isdisjoint(all_folded(header))
+    names = all_folded(header)
+    asks = any(map(_is_question, header)) or not _OF_A_FORM.isdisjoint(names)
+    return asks and not _STAMPS.isdisjoint(names)
 
 
 def _is_question(name: str) -> bool:

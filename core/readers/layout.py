@@ -48,11 +48,12 @@ class Layout:
         ):
             del self._roles["body"]
         # Beside a message, a column called Name is who wrote it.
-        self._is_form = self._roles.keys().isdisjoint(("title", "body")) and forms.is_form(header)
-        of_a_person = not self._places.keys().isdisjoint(PERSON)
-        if self._roles.get("body") in (None, "notes", "description") and not self._is_form:
+        is_form = forms.is_form(header)
+        of_a_person = is_form or not self._places.keys().isdisjoint(PERSON)
+        if self._roles.get("body") in (None, "notes", "description"):
             self._cast("title", (key for key in WEAK_TITLES if key != "name" or not of_a_person))
-        self._cast("author", (*PERSON, "name") if of_a_person or self._is_form else ())
+        self._is_form = is_form and self._roles.keys().isdisjoint(("title", "body"))
+        self._cast("author", (*PERSON, "name") if of_a_person else ())
 
         self._title, self._body, self._id, self._url, self._source = map(
             self._playing, ("title", "body", "id", "url", "source")
@@ -65,7 +66,8 @@ class Layout:
         self._label_separator = re.compile(r"[,;\s]" if spaced else r"[,;\n]")
         self._picked = [(name, self._places.get(folded(name), ())) for name in columns.pick]
         mapped = {key for role, key in self._roles.items() if role != "source"}
-        talk = {key: at for key, at in self._places.items() if key in comments.COLUMNS - mapped}
+        spoken = frozenset() if self._is_form else comments.COLUMNS - mapped
+        talk = {key: at for key, at in self._places.items() if key in spoken}
         self._talk = {self._names[places[0]]: places for places in talk.values()}
         self._comments = [place for places in talk.values() for place in places]
         self._fields = [

@@ -11,7 +11,9 @@ from typing import IO, Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from triagedesk.core.base.errors import InputError
+from triagedesk.core.base.text import one_line
 from triagedesk.core.readers import limits, objects, plain
+from triagedesk.core.readers.flattening import words
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Record
 from triagedesk.core.readers.shapes.paths import Attributed
@@ -28,6 +30,9 @@ def read(file: Input) -> Iterator[Record]:
     with file.text() as text:
         children = _children(text, failures)
         head = list(islice(children, _SAMPLE))
+        if head and head[0][0].lower() in ("error", "errors", "errorcollection"):
+            said = one_line(" ".join(words(value) for *_, value in head))[:200]
+            raise InputError(f'is an error reply, "{said}"; mend the request and fetch it again')
         if (name := _listed(head)) is not None:
             values = (value for _, tag, value in chain(head, children) if tag == name)
             yield from objects.records(map(objects.Element, values), file.columns)

@@ -42,7 +42,6 @@ class Leaks:
                 self._classifier.forget(item_id)
         if leaking:
             self._index.catch_up(progress)
-            self._classifier.relearn(progress)
             upkeep.vacuum(store)
 
     def _found(self, progress: Progress | None = None) -> Iterator[tuple[int, list[Credential]]]:

@@ -53,10 +53,11 @@ def rewritten(value: Object, shape: Entry) -> Iterable[Object]:
     return [] if shape.get("skip") else [_mapped(value, shape)]
 
 
-def refusal(value: Object, titled: bool) -> InputError | None:
+def refusal(value: Object, titled: bool = False, alone: bool = True) -> InputError | None:
     """The failure that it reports, if it is a service's error reply."""
     for entry in _TABLE["errors"]:
-        if _fits(value, entry) and (not titled or "only" in entry):
+        applies = (alone or entry.get("in_lists")) and (not titled or "only" in entry)
+        if applies and _fits(value, entry):
             said = one_line(paths.filled(value, entry["fails"], _FILTERS))[:200] or "no reason"
             return InputError(f'is an error reply, "{said}"; mend the request and fetch it again')
     return None

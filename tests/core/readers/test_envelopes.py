@@ -33,6 +33,7 @@ def test_what_is_clearly_a_list_of_records_is_read(read, value):
         ({"title": "Board", "cards": [A, B]}, '--records "cards" or "."'),
         ({"name": "Board", "description": "Ours", "tasks": [A, B]}, '--records "tasks" or "."'),
         ([{"n": 1, "advisory": {"summary": "A"}}], '"n, advisory.summary"; name one with --title'),
+        ({"repository": {"id": 1}, "commits": [{"message": "Fix"}]}, "name one with --title"),
         ([1, 2], "give a list of objects"),
         ({}, None),
     ],
@@ -67,6 +68,7 @@ def test_what_was_asked_for_settles_it(read, refusal):
         {"type": "about:blank", "title": "Forbidden", "status": 403, "detail": "Denied"},
         {"code": "invalid_credentials", "message": "Denied"},
         {"detail": "Denied"},
+        [{"message": "Denied", "errorCode": "INVALID_SESSION_ID"}],
     ],
 )
 def test_an_error_reply_is_a_failure_in_the_services_words(refusal, reply):

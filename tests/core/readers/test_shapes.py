@@ -75,7 +75,7 @@ def test_gitlabs_webhooks_follow_one_issue(desk, write, refusal):
 
 
 def test_freshdesks_codes_are_words_since_its_priority_1_is_low(read):
-    ticket = {"id": 3, "subject": "A", "description": "<p>It stops</p>", "fr_due_by": "2024-03-04"}
+    ticket = {"id": 3, "subject": "A", "description": "<p>It stops</p>", "requester_id": 8}
     (record,) = read("a.json", [ticket | {"status": 4, "priority": 1}])
     assert (record.body, record.fields["status"]) == ("It stops", "Resolved")
     assert record.fields["priority"] == "Low"
@@ -119,6 +119,11 @@ def test_xml_as_it_is_saved_and_broken(read, refusal):
     assert read("a.xml", pasted.replace("at 3", "at\x1b 3").encode("utf-16"))[0].title == "Größe"
     assert read("a.xml", "<rss><channel><title>Jira</title></channel></rss>") == []
     assert "not valid XML" in refusal("a.xml", exports.JIRA_XML[:-30])
+    assert 'error reply, "Denied"' in refusal("a.xml", "<errors><error>Denied</error></errors>")
+    declared = '<?xml version="1.0" encoding="ISO-8859-16"?><rss><channel><item><title>Ș ł</title>'
+    assert (
+        read("a.xml", f"{declared}</item></channel></rss>".encode("iso8859-16"))[0].title == "Ș ł"
+    )
     assert "entities" in refusal("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')
     assert "--title" in refusal("a.xml", "<l><row><a>1</a></row><row><a>2</a></row></l>")
     assert read("pom.xml", "<project><name>shop</name></project>")[0].kind == "document"
@@ -164,6 +169,12 @@ def test_a_forms_response_is_titled_by_its_fullest_answer(read):
     (record,) = read("a.csv", rows)
     assert (record.title, record.author) == ("Cart stops on pay", "Ann Lee")
     assert record.body == "Did it break?\nYes\n\nIdeas for us\nCart stops on pay"
+
+
+@pytest.mark.parametrize("columns", ["Name,Comments", "Email Address,What broke", "Name,Issue"])
+def test_a_form_with_short_questions_is_not_titled_by_its_respondent(read, columns):
+    (record,) = read("a.csv", f"Timestamp,{columns}\n2026-08-27,Ann,Cart stops\n")
+    assert record.title == "Cart stops"
 
 
 def test_a_persons_name_and_job_title_are_no_title(read, refusal):

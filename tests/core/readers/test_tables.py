@@ -46,6 +46,8 @@ def test_the_encoding_is_found_from_rows_far_into_the_file(read, encoding, title
         ("cp1252", "José Müller"),
         ("utf-8", "Сбой оплаты"),
         ("utf-16-le", "Сбой оплаты"),
+        ("koi8-r", "Ошибка входа в систему"),
+        ("cp874", "เข้าสู่ระบบไม่ได้"),
     ],
 )
 def test_a_few_words_among_much_english_tell_the_encoding(read, encoding, words):
