@@ -8,6 +8,8 @@ from dataclasses import replace
 from triagedesk.core.base.credentials import Credential, redact_together
 from triagedesk.core.readers.records import Record
 
+_STUB = 12
+
 
 def redacted(record: Record) -> tuple[Record, list[Credential]]:
     said = record.messages or ()
@@ -21,10 +23,18 @@ def redacted(record: Record) -> tuple[Record, list[Credential]]:
     if not found:
         return record, []
     take = iter(cleaned).__next__
-    clean = replace(record, title=take(), body=take(), quoted=take())
+    clean = replace(record, title=_without_stub(take(), found), body=take(), quoted=take())
     clean.url, clean.author = take() or None, take() or None
     clean.fields = {name: take().removeprefix(f"{name}: ") for name in record.fields}
     clean.labels = tuple(take() for _ in record.labels)
     clean.messages = record.messages and tuple(replace(m, body=take(), quoted=take()) for m in said)
     clean.attachments = tuple(replace(a, name=take(), text=take()) for a in record.attachments)
     return clean, found
+
+
+def _without_stub(title: str, found: list[Credential]) -> str:
+    """A title that was made by cutting the text short may end within a credential."""
+    for credential in found if title.endswith("…") else ():
+        if (start := title.find(credential.value[:_STUB])) >= 0:
+            return title[:start] + credential.marker
+    return title

@@ -1,8 +1,8 @@
 """Finds a purged item's words in what other items' tasks left.
 
-Roles are handed related items, and may repeat them. A
-text that has the item's title or one of its credentials was copied from it, and those words are
-starred out. One that only shares a passage may have it from elsewhere, such as the same code.
+Roles are handed related items, and may repeat them. A text that has the item's title or one of its
+credentials was copied from it, and those words are starred out. One that only shares a passage may
+have it from elsewhere, such as the same code.
 """
 
 import os
@@ -21,6 +21,8 @@ from triagedesk.storage.texts import Text
 
 _RUN = 4
 """So many words in a row are a passage."""
+_TELLING = 8
+"""A whole title or body that is shorter is a passage if it has so many letters."""
 _LONGEST_READ = 200_000
 # A role's log has its task as JSON, and its evidence has that as JSON again.
 _TOKEN = re.compile(r"\\+[nrt]|((?:[^\W_]|\\+u[0-9a-fA-F]{4})+)")
@@ -40,8 +42,10 @@ class Quotations:
 
     def __post_init__(self) -> None:
         self._passages = _passages_of(self.doomed.values()) | {*map(_words, self.credentials)}
-        signs = (*(text.title for text in self.doomed.values()), *self.credentials)
-        self._signs = {words for each in signs if (words := _words(each))}
+        titles = (_words(text.title) for text in self.doomed.values())
+        # A short title could be anyone's words, except under the key that a task has it under.
+        self._signs = {each if len(each) >= _RUN else ("title", *each) for each in titles if each}
+        self._signs.update(map(_words, self.credentials))
         self._own = cache(lambda n: _passages_of(texts.get_many(self.store, [n]).values()))
 
     def find(self) -> None:
@@ -80,7 +84,7 @@ class Quotations:
         if not (found := [(at, each) for at, each in found if each not in self._own(item_id)]):
             return data
         if not any(_occurrences(words, self._signs)):
-            self.alike.add(item_id)
+            self.alike.update(item_id for _, each in found if len(each) == _RUN)
             return data
         pieces, start = [], 0
         for place in sorted({at + step for at, each in found for step in range(len(each))}):
@@ -104,7 +108,7 @@ def _passages_of(found: Iterable[Text]) -> set[Passage]:
     for text in found:
         for words in map(_words, (text.title, text.body, text.replies, text.quoted, text.attached)):
             passages.update(words[at : at + _RUN] for at in range(max(len(words) - _RUN, 0) + 1))
-    return passages - {()}
+    return {each for each in passages if len(each) == _RUN or len("".join(each)) >= _TELLING}
 
 
 def _occurrences(words: list[str], passages: set[Passage]) -> Iterator[tuple[int, Passage]]:

@@ -75,6 +75,11 @@ def writers():
         one = bytes(formats.mail("Export fails", prose(1), Message_ID="<NUMBER@example.com>"))
         return formats.mbox(one.replace(b"NUMBER", b"%d" % number) for number in range(n))
 
+    def listed_in_xml(n):
+        item = '<item><key id="{0}">AB-{0}</key><summary>A</summary><description>{1}</description>'
+        items = (item.format(*each) + "</item>" for each in enumerate(sentences(n), 1))
+        return f"<rss><channel>{''.join(items)}</channel></rss>"
+
     def pages(n):
         return formats.pdf([[(10, line) for line in sentences(12, 12)]] * n)
 
@@ -85,6 +90,7 @@ def writers():
         "export.xlsx": (lambda n: formats.xlsx(Tickets=rows(n)), 20_000),
         "export.zip": (lambda n: formats.zipped({"export.csv": delimited(n)}), 20_000),
         "export.csv.gz": (lambda n: gzip.compress(delimited(n).encode(), 1), 20_000),
+        "export.xml": (listed_in_xml, 20_000),
         "alerts.json": (alerts, 20_000),
         "support.mbox": (mails, 20_000),
         "mail.eml": (lambda n: bytes(formats.mail("Export fails", prose(n))), 5000),

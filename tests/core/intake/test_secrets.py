@@ -55,6 +55,11 @@ def test_the_same_export_again_is_no_change_and_a_new_password_is_kept(desk, wri
     assert [each.value for each in desk.items.reveal(1)] == ["Summer2024", "Winter2025"]
 
 
+def test_a_title_that_was_cut_within_one_does_not_keep_its_beginning(desk, write):
+    desk.intake.add([write("a.txt", f"token={'Zq8x' * 80}")])
+    assert desk.items.get(1).title.startswith("token=[redacted token ")
+
+
 def test_a_failure_does_not_quote_one(desk, write):
     (failure,) = desk.intake.add([write("a.csv", f"{KEY},b\n1,2\n")]).failures
     assert "redacted" in failure.error and KEY not in failure.error

@@ -87,3 +87,12 @@ def test_a_file_from_a_newer_version_is_refused_untouched(filled, run, write):
         assert ran.code and "newer triagedesk" in ran.out + ran.err
     assert filled.workspace.database.read_bytes() == data
     assert sorted(filled.workspace.root.iterdir()) == files
+
+
+def test_unused_room_in_the_file_is_given_back(desk):
+    desk.store.execute("insert into chunks values (null, x'00', zeroblob(8000000))")
+    desk.store.execute("delete from chunks")
+    found = [Desk.examine(desk.workspace, repair=repair) for repair in (False, True, False)]
+    statuses = [each.status for findings in found for each in findings if each.check == "disk"]
+    assert statuses == ["warning", "repaired", "ok"]
+    assert desk.workspace.database.stat().st_size < 2_000_000
