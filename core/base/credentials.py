@@ -43,7 +43,8 @@ class Credential:
     def marker(self) -> str:
         """Four digits of a hash tell two keys apart. They would help to guess a password."""
         guessable = "password" in self.kind or len(self.value) < 20
-        tag = "" if guessable else f" {sha256(self.value.encode()).hexdigest()[:4]}"
+        digits = int.from_bytes(sha256(self.value.encode()).digest()) % 10_000
+        tag = "" if guessable else f" {digits:04}"
         return f"[redacted {self.kind}{tag}]"
 
 
@@ -51,7 +52,7 @@ Span = tuple[int, int, Credential]
 
 
 def redact(text: str) -> str:
-    """The text with a marker, such as `[redacted github pat 3f9a]`, for each credential."""
+    """The text with a marker, such as `[redacted github pat 0731]`, for each credential."""
     return redact_together([text])[0][0]
 
 

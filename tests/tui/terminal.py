@@ -7,6 +7,7 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import suppress
 from pathlib import Path
 
 COMMAND = str(Path(sys.executable).with_name("triagedesk"))
@@ -71,8 +72,10 @@ class Terminal:
 
     def freeze(self):
         """Takes no more output, as over a connection that has died and is not yet closed."""
-        theirs = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
-        termios.tcflow(theirs, termios.TCOOFF)
+        theirs = os.open(self._name, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
+        while select.select([], [theirs], [], 0.5)[1]:
+            with suppress(BlockingIOError):
+                os.write(theirs, b"x" * 1000)
         os.close(theirs)
 
     def finish(self):

@@ -152,3 +152,10 @@ def test_news_comes_first_and_is_read_by_opening_or_by_a_key(console, desk, add)
     assert desk.items.ids("is:unread") == [1]
     ui.press("escape").type("jU")
     assert not desk.items.ids("is:unread")
+
+
+def test_a_credential_is_shown_only_when_it_is_asked_for(console, add):
+    add("Login fails", "My password is Summer2024")
+    ui = console()
+    assert "1 credential redacted" in ui.text and "Summer2024" not in ui.text
+    assert "Summer2024" in ui.type(":").type("reveal secrets\n").text

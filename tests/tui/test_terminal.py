@@ -104,6 +104,7 @@ def test_a_signal_ends_a_console_whose_terminal_has_stopped_reading(desk, ticket
     with Terminal([COMMAND, "-w", str(desk.workspace.root)]) as terminal:
         terminal.expect("Checkout crashes")
         terminal.freeze()
+        terminal.send("?")
         terminal.process.terminate()
         assert terminal.process.wait(60) == 0
 

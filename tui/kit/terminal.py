@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import termios
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -15,32 +14,32 @@ from typing import Any
 
 _signals: set[int] = set()
 _LOOK_S, _STALLED_S = 0.5, 1.5
+_INTERRUPT = signal.SIGURG
 
 
 class _Output(io.FileIO):
     """Textual's writer thread dies of an error, and the app then blocks on its full queue."""
 
-    writing_since = inf
-    given_up = False
+    _writing: tuple[int, float] | None = None
+    """The thread that is in a write, and since when."""
 
     def write(self, data: Any) -> int:
-        self.writing_since = time.monotonic()
+        self._writing = threading.get_ident(), time.monotonic()
         try:
-            return len(data) if self.given_up else super().write(data)
+            return super().write(data)
         except OSError:
             return len(data)
         finally:
-            self.writing_since = inf
+            self._writing = None
 
     def watch(self) -> None:
         """A dead connection can leave the terminal open but unread, so that writes block."""
         while True:
             time.sleep(_LOOK_S)
-            if _signals and time.monotonic() > self.writing_since + _STALLED_S:
-                self.given_up = True
-                with suppress(termios.error):
-                    termios.tcflow(self, termios.TCOON)
-                    termios.tcflush(self, termios.TCOFLUSH)
+            thread, since = self._writing or (0, inf)
+            if _signals and time.monotonic() > since + _STALLED_S:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+                signal.pthread_kill(thread, _INTERRUPT)  # the write starts again, and goes nowhere
 
 
 def take() -> None:
@@ -48,7 +47,8 @@ def take() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, frame: _signals.add(number))
-    raw = _Output(sys.stdout.fileno(), "w", closefd=False)
+    signal.signal(_INTERRUPT, lambda number, frame: None)
+    raw = _Output(os.dup(sys.stdout.fileno()), "w")
     threading.Thread(target=raw.watch, name="terminal", daemon=True).start()
     buffered = io.BufferedWriter(raw)
     output = io.TextIOWrapper(

@@ -92,7 +92,10 @@ class Reading(Group):
         item_id = self.item.id
 
         def told(found: Sequence[Secret]) -> str:
-            return "; ".join(map(str, found)) or f"No credential was found in #{item_id}."
+            if found:
+                choices = [Choice(each.value or "", str(each)) for each in found]
+                self.screen.pick("Enter copies one", choices, self.screen.app.copy)
+            return "" if found else f"No credential was found in #{item_id}."
 
         self.screen.write(lambda: self.desk.items.reveal(item_id), told)
 

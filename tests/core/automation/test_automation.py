@@ -8,7 +8,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from triagedesk import Record, UsageError
 from triagedesk.core.entities import entities
-from triagedesk.storage import decisions
+from triagedesk.storage import decisions, deliveries
 
 CRASH = "App crashes with an error on save"
 RULES = """
@@ -153,3 +153,14 @@ def test_an_edit_of_the_configuration_makes_no_rule_skip_an_arrival(reopen):
 def test_a_hook_on_no_such_event_is_refused(reopen):
     with pytest.raises(UsageError, match='no event is "acept"; try "accept"'):
         reopen("[hooks.tell]\non = ['acept']\ncommand = ['true']")
+
+
+def test_a_hook_that_was_killed_under_a_clock_that_was_ahead_holds_up_no_later_one(reopen, add):
+    desk = reopen('[hooks.tell]\non = ["received"]\ncommand = ["true"]')
+    first, second = add("One", into=desk), add("Two", into=desk)
+    desk.hooks.run()
+    with desk.store.write():
+        deliveries.enqueue(desk.store, "tell", [(1, first.id), (2, second.id)])
+    assert deliveries.claim(desk.store, "tell", 365 * 86_400)
+    desk.hooks.run()
+    assert [each.kind for each in desk.items.detail(second.id).history].count("hook ran") == 2

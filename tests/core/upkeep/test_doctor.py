@@ -1,5 +1,6 @@
 import pytest
 
+from triagedesk import Desk
 from triagedesk.storage import upkeep
 from triagedesk.storage.driver import FORMAT
 

@@ -73,7 +73,7 @@ def test_its_words_go_from_what_the_tasks_of_a_related_item_left(reopen, add):
 def test_work_that_only_has_the_same_words_by_chance_is_left_whole(desk, add):
     passage = "assert total == price * quantity"
     doomed, other = add("Passed", f"See {passage}"), add("Totals are off")
-    desk.work.claims.attach(other.id, said := f"Passed: {passage}")
+    desk.decisions.done([other.id], said := f"Passed: {passage}")
     purged = desk.purges.purge([doomed.id])
     assert (purged.quoted_by, purged.alike_work) == ([], [other.id])
     assert desk.work.evidence(other.id)[0].summary == said
