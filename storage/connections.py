@@ -23,8 +23,8 @@ class SyncState:
     outcome: str | None = None
     error: str | None = None
     failed_at: str | None = None
-    limited_until: str | None = None
-    """The service has asked to be left alone until then."""
+    limits: dict[str, str] = field(default_factory=dict)
+    """Until when the service has asked each user, or each with no secret, to leave it alone."""
 
 
 class Link(NamedTuple):
@@ -54,8 +54,8 @@ def keep_labels(store: Store, connection: str, labels: list[str]) -> None:
 
 def labels(store: Store, item_id: int) -> list[str]:
     """All that its tracker has, in use or not."""
-    found = of_items(store, [item_id]).get(item_id)
-    return list(json.loads((found and store.fact(f"labels of {found.connection}")) or "[]"))
+    lists = (store.fact(f"labels of {each.connection}") for each in of_items(store, [item_id]))
+    return [label for each in lists for label in json.loads(each or "[]")]
 
 
 def link(store: Store, links: Iterable[Link]) -> None:
@@ -66,8 +66,16 @@ def _links(store: Store, where: str, *params: object) -> list[Link]:
     return list(map(Link._make, store.rows(f"select * from links where {where}", params)))
 
 
-def of_items(store: Store, item_ids: Iterable[int]) -> dict[int, Link]:
-    return {each.item_id: each for each in _links(store, f"item_id {IN}", listed(item_ids))}
+def of_items(store: Store, item_ids: Iterable[int]) -> list[Link]:
+    return _links(store, f"item_id {IN}", listed(item_ids))
+
+
+def linked(store: Store, item_ids: Iterable[int]) -> set[int]:
+    return {each.item_id for each in of_items(store, item_ids)}
+
+
+def of_item(store: Store, item_id: int, connection: str) -> Link | None:
+    return next(iter(_links(store, "item_id = ? and connection = ?", item_id, connection)), None)
 
 
 def with_keys(store: Store, connection: str, keys: Iterable[str]) -> dict[str, Link]:

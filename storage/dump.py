@@ -37,7 +37,7 @@ _JSON = {
     "briefs": {"brief", "edits"},
     "observations": {"tags"},
     "files": {"options"},
-    "connections": {"cursor", "accounts"},
+    "connections": {"cursor", "accounts", "limits"},
     "outbox": {"wanted", "among", "seen", "held"},
 }
 _HASHES = {"digest", "hash"}

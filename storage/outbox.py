@@ -74,6 +74,11 @@ def of_item(store: Store, item_id: int) -> list[OutboxEntry]:
     return _ENTRIES.where(store, "item_id = ?", item_id)
 
 
+def sent_reply(store: Store, message_ids: str) -> OutboxEntry | None:
+    """The latest whose token is among these."""
+    return _ENTRIES.last(store, "status = 'sent' and instr(?, token)", message_ids)
+
+
 def with_status(store: Store, statuses: Iterable[Status]) -> list[OutboxEntry]:
     return _ENTRIES.where(store, f"status {IN}", listed(statuses))
 

@@ -68,4 +68,5 @@ class ConnectionSettings(Settings):
     @property
     def key(self) -> str:
         """Stands for what it is connected to."""
-        return blake2b(repr((self.kind, self.url, self.target)).encode(), digest_size=6).hexdigest()
+        named = repr((self.kind, self.url, self.target.casefold()))
+        return blake2b(named.encode(), digest_size=6).hexdigest()

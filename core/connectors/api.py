@@ -142,6 +142,8 @@ class Api:
                 raise Uncertain(f"{self._host} did not answer ({type(error).__name__})") from error
             if not response.has_redirect_location:
                 return response
+            if method != "GET" and response.status_code in (302, 303):
+                raise Uncertain(f"{self._host} answered a write with a redirect")
             moved = response.url.join(response.headers["location"])
             if (moved.scheme, moved.netloc) != (response.url.scheme, response.url.netloc):
                 elsewhere = f"{moved.scheme}://{moved.netloc.decode()}"

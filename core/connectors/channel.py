@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from triagedesk.core.base.progress import batches
 from triagedesk.core.connectors.connector import Connector, Gone, Page, Ticket
 from triagedesk.core.connectors.labelling import Labeller
-from triagedesk.core.intake.tally import Tally
+from triagedesk.core.intake.tally import Failure, Tally
+from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.readers.records import Record
-from triagedesk.storage import clock, connections, items, messages, texts
+from triagedesk.storage import clock, connections, items, messages, outbox, texts
 from triagedesk.storage.connections import Link, SyncState
 from triagedesk.storage.driver import Store
 from triagedesk.storage.messages import Message
@@ -30,12 +31,15 @@ class Channel:
     state: SyncState
     store: Store
     intake: Intake
+    lifecycle: Lifecycle
     labeller: Labeller
     tally: Tally = field(default_factory=Tally)
 
     def take_page(self, page: Page) -> None:
         self.take(page.tickets, history=page.history)
         self._take_comments(page.comments)
+        for bounce in page.bounces:
+            self._bounced(bounce)
         for name, data in page.unreadable.items():
             label = f"connections/{self.name}/{name}"
             self.tally += self.intake.add_stream(io.BytesIO(data), label, again=False)
@@ -51,15 +55,14 @@ class Channel:
         """Doing this twice changes nothing, so the cursor need only be saved afterwards."""
         if not tickets:
             return
-        # In a first sync every page brings examples, and refitting for each would stall it.
-        key, learn = self.state.key, bool(self.state.synced_at)
+        key, first = self.state.key, not self.state.synced_at
         earlier = set(connections.item_ids(self.store, key) if history else ())
-        tally, placed = self.intake.take_page([*tickets.values()], self.name, earlier, learn, echo)
+        tally, placed = self.intake.take_page([*tickets.values()], self.name, earlier, first, echo)
         self.tally += tally
         pairs = zip(tickets, placed, strict=True)
         links = [Link(place[0], key, name, place[1]) for name, place in pairs if place]
-        held = connections.of_items(self.store, (each.item_id for each in links))
-        if new := [each for each in links if held.get(each.item_id) != each]:
+        held = set(connections.of_items(self.store, (each.item_id for each in links)))
+        if new := [each for each in links if each not in held]:
             with self.store.write():
                 connections.link(self.store, new)
         self.labeller.label([each.item_id for each in links])
@@ -84,7 +87,22 @@ class Channel:
             if comments[key]
         ]
         if records:
-            self.tally += self.intake.take_page(records, self.name, set())[0]
+            first = not self.state.synced_at
+            self.tally += self.intake.take_page(records, self.name, set(), first)[0]
+
+    def _bounced(self, bounce: Record) -> None:
+        """The reporter never got our reply, and so will not answer it."""
+        with self.lifecycle.changing() as changes:
+            if not (entry := outbox.sent_reply(self.store, " ".join(bounce.replies_to))):
+                return
+            entry.status, entry.begun_at = "failed", None
+            entry.error = "it came back undelivered; its item has the report"
+            outbox.save(self.store, [entry])
+            (item,) = items.get_many(self.store, [entry.item_id])
+            changes.log("not sent", item, what=f"reply to {entry.about}", reason=entry.error)
+            if item.waiting_since:
+                changes.snooze(item, None)
+        self.tally.failures.append(Failure(f"outbox {entry.id} (#{item.id})", entry.error))
 
     def _now_of(self, link: Link) -> Record:
         """Of a ticket that a whole listing of the open ones has left out."""

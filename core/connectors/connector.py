@@ -57,6 +57,8 @@ class Page:
     """Those that are listed apart from their tickets."""
     unreadable: dict[str, bytes] = field(default_factory=dict)
     """By a file name, under which each is kept and listed as a failure."""
+    bounces: list[Record] = field(default_factory=list)
+    """Those of its tickets that say that a mail which they reply to was not delivered."""
     open_keys: Collection[str] | None = None
     """Given once a listing of all that is open has come to its end. The others are fetched."""
     history: bool = False

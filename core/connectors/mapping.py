@@ -36,7 +36,7 @@ def values_of(field: str, item: Item, text: Text) -> Values:
         return upstream.assignees if upstream else ()
     if field == "state":
         return ((upstream and upstream.closed_as) or "open",)
-    return tuple(filter(None, re.split(", |\n\n", text.fields.get(field, ""))))
+    return tuple(text.fields.get(field, "").splitlines())
 
 
 def words_for(mapping: MappingSettings, aspect: Aspect) -> Mapping[str, Values]:

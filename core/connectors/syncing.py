@@ -95,11 +95,14 @@ class Syncer:
             if not alone:
                 return Synced(skipped=True)
             state = connections.state(self._store, settings.key)
-            if clock.now() < (state.limited_until or "") < clock.after(_LONGEST_PAUSE):
-                return failure(name, f"its rate limit lasts until {state.limited_until}")
             with closing(self.connector(name, settings, order.stop)) as connector:
+                until = state.limits.get(self._caller(connector), "")
+                if clock.now() < until < clock.after(_LONGEST_PAUSE):
+                    return failure(name, f"its rate limit lasts until {until}")
                 labeller = Labeller(self._lifecycle, settings.mapping, connector.FIELDS)
-                channel = Channel(name, connector, state, self._store, self._intake, labeller)
+                channel = Channel(
+                    name, connector, state, self._store, self._intake, self._lifecycle, labeller
+                )
                 sent = self._exchange(channel, order)
         tally = channel.tally
         if tally.added or tally.updated or tally.messages or labeller.changed or sent:
@@ -132,8 +135,9 @@ class Syncer:
         except (TryLater, Rejected) as error:
             errors.append(str(error))
             if isinstance(error, TryLater) and error.wait_s:
-                state.limited_until = clock.after(timedelta(seconds=error.wait_s))
-                errors[-1] += f"; syncing goes on after {state.limited_until}"
+                until = clock.after(timedelta(seconds=error.wait_s))
+                state.limits[self._caller(channel.connector)] = until
+                errors[-1] += f"; syncing goes on after {until}"
         if not order.stop.is_set():
             if errors:
                 state.error, state.failed_at = errors[-1], clock.now()
@@ -142,6 +146,10 @@ class Syncer:
                 state.error = state.failed_at = None
             connections.save(self._store, state)
         return sender.sent
+
+    def _caller(self, connector: Connector) -> str:
+        """Whose rate limit it is. Everyone on a machine shares the one for having no secret."""
+        return self._store.actor if connector.secret else ""
 
     def _pull(self, channel: Channel, order: Order, send: Callable[[], None]) -> None:
         state, cursor, count = channel.state, deepcopy(channel.state.cursor), 0

@@ -96,7 +96,7 @@ class Ledger:
                 missing = set(chunk) - {item.id for item in found}
                 outcome.refused += [f"there is no item {each}" for each in missing]
                 latest = decisions.get_many(store, (item.last_decision for item in found))
-                linked = connections.of_items(store, chunk)
+                linked = connections.linked(store, chunk)
                 made: list[Decision] = []
                 for item in found:
                     case = Case(item, wanted[item.id], changes)

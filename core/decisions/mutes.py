@@ -205,7 +205,7 @@ class Mutes:
             self._pass_on(freed)
 
     def _pass_on(self, changed: Sequence[Item]) -> None:
-        linked = connections.of_items(self._store, (e.id for e in changed if e.kind == "alert"))
+        linked = connections.linked(self._store, (e.id for e in changed if e.kind == "alert"))
         for item in changed:
             if item.id in linked:
                 self._outgoing.muted(item)

@@ -22,7 +22,7 @@ def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:
             made = [d for d in decisions.get_many(store, chunk).values() if d.fate == "made"]
             found = {item.id: item for item in items.get_many(store, (d.item_id for d in made))}
             latest = decisions.get_many(store, (item.last_decision for item in found.values()))
-            linked = connections.of_items(store, found)
+            linked = connections.linked(store, found)
             for decision in made:
                 item, kind = found[decision.item_id], KINDS[decision.kind]
                 outcome.kind, decision.fate = decision.kind, "kept"

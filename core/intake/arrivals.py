@@ -74,6 +74,8 @@ class Arrival:
     """When its file was written, which tells a notice sent again from a file read again."""
     echo: bool = False
     """Its state is one that we have just given it."""
+    first_sync: bool = False
+    """Its conversation goes back further than any export that brought its item."""
 
     @property
     def titled(self) -> bool:

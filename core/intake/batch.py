@@ -192,18 +192,8 @@ class Batch:
         item.pattern = patterns.of(new)
         if draft in self._suggestions:
             changes.suggest(item, self._suggestions[draft], item.completeness)
-        since = item.history_until or ""
-        writers = {m.author for m in draft.heard if m.is_theirs and (m.at is None or m.at > since)}
-        fresh = item.id in self._added and not item.last_decision
-        wrote, echo = bool(writers) or draft.rewritten, bool(draft.arrival and draft.arrival.echo)
-        told = News(
-            planned.upstream,
-            wrote,
-            draft.recurred and not echo,
-            fresh,
-            echo,
-            item.author in writers,
-        )
+        told = self._news(item, draft)
+        fresh = told.history
         logged, was_open = len(changes.events), not item.closed
         what = news.follow(store, changes, item, told) or draft.what
         changes.events.insert(logged, ("updated", item, {"what": what, **_origin(draft)}))
@@ -219,6 +209,22 @@ class Batch:
             changes.set_aside(item)
         self._reword(item, draft)
         changes.save()
+
+    def _news(self, item: Item, draft: Draft) -> News:
+        arrival, old = draft.arrival, draft.stored
+        assert arrival and old
+        since = item.history_until or (item.received_at if arrival.first_sync else "")
+        writers = {m.author for m in draft.heard if m.is_theirs and (m.at is None or m.at > since)}
+        if item.waiting_since and old.body != draft.text.body:
+            writers.add(item.author)  # many answer by editing their report
+        return News(
+            draft.item.upstream,
+            wrote=bool(writers) or draft.rewritten,
+            recurred=draft.recurred and not arrival.echo,
+            history=item.id in self._added and not item.last_decision,
+            echo=arrival.echo,
+            by_reporter=item.author in writers,
+        )
 
     def _reword(self, item: Item, draft: Draft) -> None:
         """No approval covers words that came after it.

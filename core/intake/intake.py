@@ -95,7 +95,7 @@ class Intake:
         records: Sequence[Record],
         source: str,
         added: set[int],
-        learn: bool = False,
+        first: bool = False,
         echo: bool = False,
     ) -> tuple[Tally, list[tuple[int, str] | None]]:
         """Takes in a page of a connection's records, with no catching up.
@@ -104,8 +104,9 @@ class Intake:
         """
         arrivals = list(keyed(records, source, None, None))
         for arrival in arrivals:
-            arrival.echo = echo
-        batch = self._writer.take(arrivals, added=added, learn=learn)
+            arrival.echo, arrival.first_sync = echo, first
+        # In a first sync every page brings examples, and refitting for each would stall it.
+        batch = self._writer.take(arrivals, added=added, learn=not first)
         batch.tally.unknown_statuses = self._unreported()
         purged = {id(arrival) for arrival, _ in batch.plan.purged}
         return batch.tally, [

@@ -80,7 +80,7 @@ class Splitter:
             theirs = secrets.of_items(store, homes)
             secrets.put(store, new, (astuple(each) for each in theirs if each.marker in said))
             if is_mail:  # so that it can be answered. A tracker has only the one ticket
-                links = connections.of_items(store, [item.id]).values()
+                links = connections.of_items(store, [item.id])
                 connections.link(store, (each._replace(item_id=new) for each in links))
             index.mark_stale(store, [*homes, new])
             events.append(store, [("split off", item.id, {"what": f"#{new}"})])

@@ -17,15 +17,17 @@ create table connections (
     outcome text,
     error text,
     failed_at text,
-    limited_until text
+    limits text not null
 );
 
+-- Two searches or mailboxes can hold the same ticket.
 create table links (
-    item_id integer primary key references items,
+    item_id integer not null references items,
     connection text not null,
     key text not null,
-    identity text not null
-);
+    identity text not null,
+    primary key (item_id, connection)
+) without rowid;
 create index links_key on links (connection, key);
 
 create table outbox (

@@ -229,7 +229,7 @@ class Jira(Played):
     def _assign(self, request, issue_id):
         if not (given := request.body["accountId" if self.cloud else "name"]):
             request.body = {}  # the specification's words allow null, and its schema does not
-        if (name := given and given.removeprefix("id-")) not in (*PEOPLE, None):
+        if (name := given and given.removeprefix("id-")) not in (*PEOPLE, self.me, None):
             raise Problem(400, {"errors": {"assignee": f"User '{name}' does not exist."}})
         self.edit(self._number(issue_id), assignee=name)
         return 204, None

@@ -73,25 +73,33 @@ class Outbox:
         return [f"item {item.id}: {each}" for each in plan.notices]
 
     def undone(self, decision: Decision, item: Item) -> list[str]:
-        store, (_, settings) = self._store, self._connection_of(item)
-        own = [each for each in outbox.of_item(store, item.id) if each.decision_id == decision.id]
-        left = []
-        for entry in reversed(own):
-            if entry.status in ("waiting", "failed", "overtaken") and not entry.begun_at:
-                self._end(entry, "cancelled", "undone")
-            elif entry.status == "cancelled":
-                continue
-            elif entry.field == REPLY:
-                has = "has" if entry.status == "sent" else "may have"
-                left.append(f"the reply to {entry.about} {has} gone, and cannot be taken back")
-            elif settings and settings.write:
-                inverse = Planner(store, settings, item).change(
-                    entry.field, entry.seen, entry.among
-                )
-                self._enqueue(inverse, settings)
-            else:
-                left.append(f"its connection no longer writes, so this stays: {entry}")
-        return [f"item {item.id}: {each}" for each in left]
+        entries = reversed(outbox.of_item(self._store, item.id))
+        own = (e for e in entries if e.decision_id == decision.id and e.status != "cancelled")
+        return [f"item {item.id}: {left}" for each in own if (left := self._take_back(each, item))]
+
+    def _take_back(self, entry: OutboxEntry, item: Item) -> str | None:
+        """Gives what has to stay, if anything."""
+        settings, is_out = (
+            self._connection_of(item)[1],
+            entry.status in ("sending", "sent", "doubtful"),
+        )
+        if not is_out:
+            self._end(entry, "cancelled", "undone")
+        if entry.field == REPLY:
+            has = "has" if entry.status == "sent" else "may have"
+            return f"the reply to {entry.about} {has} gone, and cannot be taken back" * is_out
+        if not entry.begun_at:
+            return None
+        if not (settings and settings.write):
+            return f"its connection no longer writes, so this stays: {entry}"
+        # One that was cut off may have been made in part.
+        for inverse in Planner(self._store, settings, item).change(
+            entry.field, entry.seen, entry.among
+        ):
+            if is_out and entry.field != "state":  # it replaces our own write, and nobody else's
+                inverse.seen = inverse.held = entry.wanted
+            self._enqueue([inverse], settings)
+        return None
 
     def muted(self, item: Item) -> None:
         _, settings = self._connection_of(item)
@@ -147,7 +155,7 @@ class Outbox:
         with store.write():
             for entry in self._unsent(entry_ids):
                 (item,) = items.get_many(store, [entry.item_id])
-                if not ((settings := self._connection_of(item)[1]) and settings.write):
+                if entry.connection not in self._writing():
                     raise Refused(f"outbox entry {entry.id}: its connection no longer writes")
                 if entry.status == "overtaken":
                     text = texts.get_many(store, [item.id])[item.id]
@@ -159,17 +167,21 @@ class Outbox:
 
     def fail_orphans(self) -> None:
         """After an edit of the configuration: what no connection would send any more."""
-        writing = {each.key for each in self._config.connections.values() if each.write}
+        writing = self._writing()
         with self._store.write():
             for entry in outbox.with_status(self._store, PENDING):
                 if entry.connection not in writing:
                     status: Status = "doubtful" if entry.status == "sending" else "failed"
                     self._end(entry, status, "its connection is gone, or no longer writes")
 
+    def _writing(self) -> set[str]:
+        return {each.key for each in self._config.connections.values() if each.write}
+
     def _connection_of(self, item: Item) -> tuple[str, ConnectionSettings | None]:
-        link = connections.of_items(self._store, [item.id]).get(item.id)
-        named = self._config.connections.items()
-        return next((e for e in named if link and e[1].key == link.connection), ("", None))
+        """Of several, one that writes."""
+        keys = {each.connection for each in connections.of_items(self._store, [item.id])}
+        own = [each for each in self._config.connections.items() if each[1].key in keys]
+        return max(own, key=lambda each: each[1].write) if own else ("", None)
 
     def _enqueue(
         self, entries: Iterable[OutboxEntry], settings: ConnectionSettings, decision_id: int = 0

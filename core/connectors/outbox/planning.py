@@ -41,7 +41,8 @@ class Planner:
         self._store, self._settings, self._item = store, settings, item
         self._connector = kinds.named(settings.kind)
         self._text = texts.get_many(store, [item.id])[item.id]
-        self._pending = [e for e in outbox.of_item(store, item.id) if e.status in PENDING]
+        self._earlier = outbox.of_item(store, item.id)
+        self._pending = [each for each in self._earlier if each.status in PENDING]
         self.notices: list[str] = []
 
     def recipient(self) -> str:
@@ -117,15 +118,21 @@ class Planner:
             self.notices.append(f"the tracker has no {aspect} mapped to {name}, so none was sent")
 
     def _state(self, state: str) -> Iterator[OutboxEntry]:
+        store, original = self._store, self._item.duplicate_of if state == "duplicate" else None
+        if self._item.kind == "pull_request":
+            self.notices.append(
+                "a pull request is merged or closed at its tracker, and not from here"
+            )
+            return
         if state != "open" and self._coming("state") != ("open",):
             return
-        original = self._item.duplicate_of if state == "duplicate" else None
-        link = connections.of_items(self._store, [original]).get(original) if original else None
-        key = link.key if link and link.connection == self._settings.key else ""
-        if key and original and not self._connector.LINKS_DUPLICATES:
-            (first,) = items.get_many(self._store, [original])
-            yield self._reply(f"Duplicate of #{first.external_id}")
-        yield from self.change("state", (state,), about=key)
+        link = connections.of_item(store, original, self._settings.key) if original else None
+        if link and not self._connector.LINKS_DUPLICATES:
+            (first,) = items.get_many(store, [link.item_id])
+            comment = self._reply(f"Duplicate of #{first.external_id}")
+            if not any(e.text == comment.text and e.status != "cancelled" for e in self._earlier):
+                yield comment
+        yield from self.change("state", (state,), about=link.key if link else "")
 
     def _reply(self, text: str) -> OutboxEntry:
         return OutboxEntry(

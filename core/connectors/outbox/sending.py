@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
 
 from triagedesk.core.connectors.channel import Channel
 from triagedesk.core.connectors.connector import (
     Change,
     OutgoingReply,
+    Page,
     Rejected,
     Ticket,
     TryLater,
@@ -148,6 +148,7 @@ class Sender:
         # A change of labels takes several requests, and may have been cut off between them.
         halfway = entry.begun_at and entry.among and not without(current, (*seen, *wanted))
         if same(current, wanted):
+            self._replace_earlier(entry)
             self._end(entry, *(("sent",) if entry.begun_at else ("cancelled", "it was already so")))
         elif not (same(current, seen) or same(current, entry.held) or halfway):
             theirs = ", ".join(current) or "none"
@@ -161,7 +162,14 @@ class Sender:
                 raise Rejected(
                     "the service took it and changed nothing; check the account's rights"
                 )
+            self._replace_earlier(entry)
             self._end(entry, "sent")
+
+    def _replace_earlier(self, entry: OutboxEntry) -> None:
+        """A colleague's older decision may still be waiting for that colleague."""
+        for each in outbox.of_item(self._store, entry.item_id):
+            if each.id < entry.id and (each.field, each.among) == (entry.field, entry.among):
+                self._end(each, "cancelled", f"{entry.actor} has decided otherwise since")
 
     def _read(self, entry: OutboxEntry) -> tuple[Ticket, Values]:
         """Takes the ticket in as it is now, and gives what it has in the entry's field."""
@@ -172,7 +180,11 @@ class Sender:
 
     def _is_outdated(self, entry: OutboxEntry, ticket: Ticket) -> bool:
         """A closure that nobody has taken back, of an item that is open again."""
-        if entry.field != "state" or entry.wanted == ("open",) or ticket.item.closed:
+        if entry.field != "state" or entry.wanted == ("open",):
+            return False
+        # Someone may have written since the last sync.
+        self._channel.take_page(Page(comments={ticket.key: self._connector.replies(ticket) or []}))
+        if self._channel.ticket(self._link(entry)).item.closed:
             return False
         others = outbox.of_item(self._store, entry.item_id)
         return not any(
@@ -196,7 +208,7 @@ class Sender:
 
     # The entry's row
 
-    @cached_property
+    @property
     def _account(self) -> str:
         account = self._connector.account()
         if not self._shared:
@@ -208,8 +220,7 @@ class Sender:
         return [each for each in found if each.connection == self._channel.state.key]
 
     def _link(self, entry: OutboxEntry) -> Link:
-        link = connections.of_items(self._store, [entry.item_id]).get(entry.item_id)
-        if not link or link.connection != entry.connection:
+        if not (link := connections.of_item(self._store, entry.item_id, entry.connection)):
             raise Rejected("its item no longer belongs to this connection")
         return link
 

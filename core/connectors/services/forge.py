@@ -93,7 +93,7 @@ class Forge(Connector):
             raise Rejected(f"{self.settings.target}: {refusal}; {advice}") from refusal
 
     def pull(self, cursor: Cursor) -> Iterator[Page]:
-        path, versions = f"{self.repository}/issues", set[tuple[int, str]]()
+        versions: set[tuple[int, str]] = set()
 
         def issues(listed: list[Json]) -> Page:
             unseen = [e for e in listed if (e["number"], e["updated_at"]) not in versions]
@@ -101,19 +101,22 @@ class Forge(Connector):
             return reading.page({str(each["number"]): each for each in unseen}, _record)
 
         if watermark.is_due(cursor, _CHECK_EVERY):
-            query: Params | None = {**self.PAGE, "state": "open"}
-            while query is not None:
-                answer = self.api.get(path, query)
-                yield issues(self.api.objects(answer.data))
-                query = answer.next
+            if not cursor.get("open", {}).get("next"):
+                cursor["open"] = {"keys": []}
+            keys = cursor["open"]["keys"]
+            for listed in self._changed("issues", {"state": "open"}, cursor["open"]):
+                keys += (str(each["number"]) for each in listed)
+                yield issues(listed)
+            del cursor["open"]
             cursor["checked"] = clock.now()
-            yield Page(open_keys={str(number) for number, _ in versions})
+            yield Page(open_keys=set(keys))
+        tickets, comments = (cursor.setdefault(name, {}) for name in ("issues", "comments"))
         # In the order of their creation, so that an edit meanwhile moves none to an earlier page.
-        yield from map(issues, self._changed("issues", {"state": "all"}, cursor))
-        yield from map(_comments, self._changed("issues/comments", self.COMMENTS, cursor))
+        yield from map(issues, self._changed("issues", {"state": "all"}, tickets))
+        yield from map(_comments, self._changed("issues/comments", self.COMMENTS, comments))
 
-    def _changed(self, name: str, params: Params, cursor: Cursor) -> Iterator[list[Json]]:
-        place, path = cursor.setdefault(name, {}), f"{self.repository}/{name}"
+    def _changed(self, name: str, params: Params, place: Cursor) -> Iterator[list[Json]]:
+        path = f"{self.repository}/{name}"
         return watermark.resumed(place, lambda: self._pages(path, params, place))
 
     def _pages(self, path: str, params: Params, place: Cursor) -> Iterator[list[Json]]:
@@ -155,6 +158,10 @@ class Forge(Connector):
     # Writing
 
     def account(self) -> str:
+        return self._login
+
+    @cached_property
+    def _login(self) -> str:
         return str(self.api.get("/user").data["login"])
 
     def update(self, ticket: Ticket, change: Change) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import quote, urlsplit
 
 from triagedesk.core.connectors.api import Api, ApiReply, Params, Refusal
-from triagedesk.core.connectors.connector import Change, Gone, Ticket, require_url
+from triagedesk.core.connectors.connector import Change, Gone, Rejected, Ticket, require_url
 from triagedesk.core.connectors.reading import Json
 from triagedesk.core.connectors.services.forge import Forge
 
@@ -73,6 +73,8 @@ class GitHub(Forge):
         if change.add:
             self.api.send("POST", f"{path}/labels", {"labels": change.add})
         for name in change.remove:
+            if name in (".", ".."):  # as a path, that would mean all labels
+                raise Rejected(f'the label "{name}" can only be taken off at GitHub')
             try:
                 self.api.send("DELETE", f"{path}/labels/{quote(name, safe='')}")
             except Refusal as refusal:

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import urlsplit
 
+from triagedesk.core.base.errors import Refused
 from triagedesk.core.connectors import reading, watermark
 from triagedesk.core.connectors.api import Api, Refusal
 from triagedesk.core.connectors.connector import (
@@ -105,6 +106,8 @@ class Jira(Connector):
         """Jira shows each account different issues, so each has its own place in the list."""
         # This also fails for a token that has expired, with which a search would just find nothing.
         account = self.account() if self.secret else ""
+        if not account and any(cursor):
+            raise Refused("it was synced with a token, and you have none; set JIRA_API_TOKEN")
         others = [each for name, each in cursor.items() if name != account]
         known = min((each["issues"].get("since", "") for each in others), default="")
         own = cursor.setdefault(account, {"issues": {"since": known} if known else {}, "open": []})
@@ -164,6 +167,8 @@ class Jira(Connector):
         record = reading.record(
             {"id": issue["id"], "key": issue["key"], "self": own, "fields": fields}
         )
+        if components := given.get("components"):  # a name may have a comma in it
+            record.fields["components"] = "\n".join(each["name"] for each in components)
         held = given.get("comment") or {}
         comments = held.get("comments", [])
         is_cut = held.get("total", 0) > len(comments)
@@ -246,7 +251,8 @@ def _is_open(issue: Json) -> bool:
 
 def _name(user: Json | None) -> str:
     """One name for a person, wherever they appear. Cloud has no user names."""
-    return str(user.get("name") or user.get("displayName") or "") if user else ""
+    name = str(user.get("name") or user.get("displayName") or "") if user else ""
+    return " ".join(re.split(r"[\s,;]+", name))  # or "Doe, Jane" would be two assignees
 
 
 def _messages(comments: list[Json]) -> list[Message]:

@@ -4,6 +4,9 @@ from triagedesk.core.connectors.connector import Change, Rejected
 from triagedesk.core.connectors.reading import Json
 from triagedesk.core.intake.upstream import closure_meant_by
 
+_PLAINEST = ("done", "fixed", "resolved", "won't do", "won't fix", "rejected", "declined")
+"""Of the resolutions that close a ticket in one way, these claim nothing more."""
+
 
 def edit(change: Change) -> Json:
     if change.field in ("labels", "components"):
@@ -35,6 +38,7 @@ def _fit(move: Json, state: str) -> tuple[int, Json | None]:
     if category != "done":
         return 0, None
     allowed = move.get("fields", {}).get("resolution", {}).get("allowedValues", [])
+    allowed = sorted(allowed, key=lambda each: each["name"].casefold() not in _PLAINEST)
     by_status = closure_meant_by(status)
     if resolution := next((e for e in allowed if closure_meant_by(e["name"]) == state), None):
         return (4 if by_status == state else 3 if by_status == "done" else 0), resolution

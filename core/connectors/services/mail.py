@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import ssl
 import time
 from collections.abc import Iterator, Mapping
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
 TIMEOUT_S = 30
 _PAGE, _PAGE_BYTES = 100, 20_000_000
+_ACTION, _FAILED = (re.compile(rb"(?im)^action:\s*" + word) for word in (b"", b"failed"))
+"""In a delivery report, which may also say that a mail was only delayed."""
 _RENEW_S = 5 * 60
 """A server may end IDLE after 29 minutes, and a firewall much sooner."""
 
@@ -157,6 +160,9 @@ def _by_size(imap: IMAPClient, uids: list[int]) -> Iterator[list[int]]:
 def _read(page: Page, key: str, data: bytes) -> None:
     name = f"{key}.eml"
     try:
-        page.tickets[key] = formats.of_mail(data, name)
+        page.tickets[key] = record = formats.of_mail(data, name)
+        is_daemon = "mailer-daemon" in (record.author or "").lower() and not _ACTION.search(data)
+        if record.automatic and (is_daemon or _FAILED.search(data)):
+            page.bounces.append(record)
     except InputError:
         page.unreadable[name] = data

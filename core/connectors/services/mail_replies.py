@@ -82,8 +82,12 @@ class Courier:
         self._smtp: smtplib.SMTP | None = None
 
     def open(self) -> smtplib.SMTP:
+        """A connection that is known to be alive, so that a mail which fails did really leave."""
+        with suppress(OSError):
+            if self._smtp and self._smtp.noop()[0] == 250:
+                return self._smtp
         try:
-            self._smtp = self._smtp or self._log_in()
+            self._smtp = self._log_in()
         except (OSError, UnicodeError) as error:
             cause = "the password is not ASCII" if isinstance(error, UnicodeError) else error
             raise TryLater(f"{self._url.hostname}: {cause}") from error
@@ -106,7 +110,7 @@ class Courier:
         return smtp
 
     def send(self, mail: EmailMessage, to: str) -> None:
-        smtp, host = self.open(), self._url.hostname
+        smtp, host = self._smtp or self.open(), self._url.hostname
         try:
             smtp.send_message(mail, self._settings.target, [to])
         except smtplib.SMTPRecipientsRefused as error:

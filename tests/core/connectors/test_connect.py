@@ -198,3 +198,30 @@ class Pager(Connector):
     ok("sync")
 
     assert {each.title for each in desk.items.list()} == {"Page 1 for ops", "Page 2 for ops"}
+
+
+def test_connecting_over_an_export_keeps_its_triage(github, ok, desk, write):
+    github.comment(github.open("Checkout crashes", "On submit."), "An old remark.")
+    url = f"https://github.com/{github.name}/issues/1"
+    ok("add", write("issues.csv", f"number,title,body,url\n1,Checkout crashes,On submit.,{url}\n"))
+    ok("reject", 1)
+    ok("connect", *github.arguments)
+    assert [(each.status, each.unread) for each in desk.items.list("is:any")] == [
+        ("rejected", False)
+    ]
+
+
+def test_a_reporter_who_answers_by_editing_ends_the_wait(github, ok, item):
+    github.open("Checkout crashes", "On submit.")
+    ok("connect", *github.arguments, "--write")
+    ok("reply", 1, "--text", "Which version?", "--wait")
+    github.edit(1, body="On submit. Version 2.3.")
+    ok("sync", "--now")
+    assert (item(1).status, item(1).unread) == ("inbox", True)
+
+
+def test_a_pull_request_is_not_closed_from_here(github, ok, run):
+    github.open("Mend the cart", noun="pull")
+    ok("connect", *github.arguments, "--write")
+    assert "merged or closed at its tracker" in run("done", 1, "--notes", "Looks good").err
+    assert ok("outbox") == []

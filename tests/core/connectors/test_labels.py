@@ -202,3 +202,25 @@ def test_auto_accept_sends_only_when_allowed_and_never_teaches_itself(
     ok("sync")
     ok("sync", "--now")
     assert (github.labels(after), item(after).type_by) == ({"bug"}, "auto")
+
+
+def test_undo_does_not_overwrite_what_someone_has_made_it_since(forge, ok, run):
+    forge.open("Dark mode", labels=["bug"])
+    ok("connect", *forge.arguments, "--write")
+    ok("correct", 1, "--type", "feature")
+    ok("sync", "--now")
+    forge.set_labels(1, "security")
+    ok("sync")
+    ok("undo")
+    assert ("theirs stands" in run("sync", "--now").err, forge.labels(1)) == (True, {"security"})
+
+
+@pytest.mark.parametrize("later", ["bug", "question"])
+def test_of_two_colleagues_the_later_decision_stands_whoever_syncs_first(github, ok, reopen, later):
+    github.open("Dark mode", labels=["bug"])
+    ok("connect", *github.arguments, "--write")
+    colleague = reopen(actor="colleague")
+    colleague.decisions.correct([1], "feature")
+    ok("correct", 1, "--type", later)
+    ok("sync", "--now")
+    assert (colleague.connections.send().sent, github.labels(1)) == (0, {later})

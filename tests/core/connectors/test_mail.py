@@ -190,3 +190,22 @@ def test_no_text_of_an_item_adds_a_header(title, message_id):
         *(b"from", b"to", b"date", b"message-id", b"subject", b"mime-version"),
         *(b"content-type", b"content-transfer-encoding"),
     }
+
+
+def test_one_hang_up_leaves_only_one_mail_in_doubt(asked, smtp, ok, run):
+    for number in range(3):
+        ok("reply", 1, "--text", f"Part {number}")
+    smtp.answers.append("hang up")
+    run("sync", "--now")
+    assert sorted(each["status"] for each in ok("outbox")) == ["doubtful", "sent", "sent"]
+
+
+@pytest.mark.parametrize(("action", "status"), [("failed", "inbox"), ("delayed", "snoozed")])
+def test_a_bounce_ends_the_wait_and_a_delay_does_not(
+    mailbox, asked, smtp, ok, run, desk, action, status
+):
+    ok("reply", 1, "--text", "Which address?", "--wait")
+    ok("sync", "--now")
+    report = f"Action: {action}\n\nMessage-ID: {smtp.delivered[0][1]['Message-ID']}"
+    mailbox.receive("Delivery report", report, "MAILER-DAEMON@example.com")
+    assert (run("sync").code, desk.items.get(1).status) == (action == "failed", status)

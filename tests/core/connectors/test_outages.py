@@ -9,7 +9,7 @@ import pytest
 from tests.servers.github import GitHub
 from tests.servers.played import TOKEN
 from triagedesk import Desk
-from triagedesk.core.connectors.services import forge
+from triagedesk.core.connectors.services import forge, jira_bodies
 from triagedesk.core.upkeep.backup import restore
 from triagedesk.storage import connections
 
@@ -103,8 +103,7 @@ def test_an_expired_jira_token_is_an_error_and_not_an_empty_project(
     monkeypatch.setenv("JIRA_API_TOKEN", "expired")
     assert "JIRA_API_TOKEN" in run("sync").err
     monkeypatch.delenv("JIRA_API_TOKEN")
-    run("sync")
-    assert desk.items.count("is:inbox") == 1
+    assert ("you have none" in run("sync").err, desk.items.count("is:inbox")) == (True, 1)
 
 
 def test_a_jira_issue_that_a_colleague_cannot_see_is_neither_closed_nor_missed(
@@ -168,7 +167,7 @@ def test_a_short_rate_limit_is_waited_out_and_a_long_one_is_obeyed(connected, ok
     assert "rate limit" in run("sync", "--now").err
     connected.requests.clear()
     assert (run("sync", "--now").code, connected.requests) == (1, [])
-    desk.store.execute("update connections set limited_until = null")
+    desk.store.execute("update connections set limits = '{}'")
     assert (ok("sync", "--now")["sent"], connected.state(1)) == (1, "closed")
 
 
@@ -269,3 +268,68 @@ def test_a_connection_that_is_pointed_elsewhere_sends_nothing_there(github, ok, 
     assert ok("outbox")[0]["status"] == "failed"
     assert (github.writes(), ok("connect")[0]["synced_at"]) == ([], None)
     assert connections.of_items(desk.store, [1])
+
+
+def test_a_failed_write_that_is_undone_is_not_retried(connected, ok, run):
+    connected.may_push, connected.drops_edits = False, True
+    ok("label", 1, "--add", "P0")
+    run("sync", "--now")
+    ok("undo")
+    connected.may_push, connected.drops_edits = True, False
+    ok("retry")
+    ok("sync", "--now")
+    assert (connected.labels(1), ok("status")["failures"]) == (set(), [])
+
+
+def test_a_closure_that_met_an_outage_and_is_undone_never_goes(connected, ok, run):
+    ok("reject", 1)
+    connected.fail("PATCH|POST", 502)
+    run("sync", "--now")
+    ok("undo")
+    assert ok("sync", "--now")["sent"] == 0
+
+
+def test_the_limit_for_having_no_token_ends_with_a_token_and_the_listing_goes_on(
+    github, ok, run, monkeypatch
+):
+    github.most_a_page = 2
+    for number in range(6):
+        github.open(f"Report {number}")
+    monkeypatch.delenv("GH_TOKEN")
+    monkeypatch.setenv("PATH", "")
+    github.fail("state=open", 429, headers={"Retry-After": 3600}, skip=2)
+    assert run("connect", *github.arguments, "--json").json["added"] == 4
+    monkeypatch.setenv("GH_TOKEN", TOKEN)
+    github.requests.clear()
+    assert (ok("sync")["added"], github.requests[0].query["page"]) == (2, "3")
+
+
+def test_jira_is_closed_with_the_resolution_that_claims_least():
+    names = ("Known Error", "Cannot Reproduce", "Won't Do", "Done", "Duplicate")
+    screen = {"resolution": {"allowedValues": [{"id": name, "name": name} for name in names]}}
+    to = {"name": "Closed", "statusCategory": {"key": "done"}}
+    offered = [{"id": "1", "name": "Close", "to": to, "fields": screen}]
+    moves = (jira_bodies.transition(offered, each) for each in ("done", "rejected", "duplicate"))
+    assert [each["fields"]["resolution"]["id"] for each in moves] == [
+        "Done",
+        "Won't Do",
+        "Duplicate",
+    ]
+
+
+def test_a_comma_in_a_name_at_jira_is_no_separator(jira_cloud, ok, item, configure):
+    jira_cloud.me = "Doe, Jane"
+    jira_cloud.open("Dark mode", components=["Search, beta"])
+    ok("connect", *jira_cloud.arguments, "--write")
+    configure(mapping={"owners": {"beta": "Search, beta"}})
+    ok("assign", 1, "--to", "me")
+    ok("sync", "--now")
+    assert (jira_cloud.assignees(1), item(1).owner) == (["Doe, Jane"], "beta")
+
+
+def test_an_item_in_two_connections_is_written_through_the_one_that_writes(jira, ok):
+    jira.open("Checkout crashes")
+    ok("connect", *jira.arguments, "--write")
+    ok("connect", "jira", "project = OPS", "--url", jira.url)
+    ok("reject", 1)
+    assert (ok("sync", "--now")["sent"], jira.state(1)) == (1, "closed")

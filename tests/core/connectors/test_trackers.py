@@ -97,10 +97,12 @@ def test_closing_and_reopening_within_the_delay_ends_open_on_both_sides(connecte
     assert (connected.state(1), item(1).status, item(1).unread) == ("open", "inbox", False)
 
 
-def test_a_closure_is_not_sent_once_news_has_brought_the_item_back(connected, ok, item):
+@pytest.mark.parametrize("heard", [True, False])
+def test_a_closure_is_not_sent_over_a_new_comment(connected, ok, item, heard):
     ok("done", item(1).id, "--notes", "Fixed")
     connected.comment(1, "It is not fixed.")
-    ok("sync")
+    if heard:
+        ok("sync")
     ok("sync", "--now")
     assert (connected.state(1), item(1).status) == ("open", "inbox")
 
