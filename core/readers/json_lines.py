@@ -28,3 +28,5 @@ def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
                 yield json.loads(line, strict=False)
         except json.JSONDecodeError as error:
             faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")
+        except ValueError:
+            faults.add(f"line {number} has {json_values.TOO_LARGE}")

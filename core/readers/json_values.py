@@ -22,6 +22,9 @@ _ESCAPE = re.compile(
     r"(?is)\\(?:(?P<unfinished>.{0,10}\Z)|\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))"
 )
 _OPENERS = ("start_array", "start_map")
+TOO_LARGE = "a number of over 4,000 digits; shorten it"
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_TOO_LONG = b"0" * 4001
 _BUFFER = 512 * 1024
 
 
@@ -39,6 +42,8 @@ def _until_broken(text: IO[str], columns: Columns, failures: list[InputError]) -
     )
     try:
         yield from _top_level(events, is_streamed=columns.records is None)
+    except ArithmeticError:
+        failures.append(InputError(f"has {TOO_LARGE}"))
     except ijson.JSONError as error:
         message = error.args[0]
         message = message.decode(errors="replace") if isinstance(message, bytes) else message
@@ -56,14 +61,20 @@ class _Utf8:
     """
 
     def __init__(self, text: IO[str]) -> None:
-        self._text, self._held_back = text, ""
+        self._text, self._held_back, self._zeros = text, "", b""
 
     def read(self, size: int) -> bytes:
         more = self._text.read(size)
         chunk, self._held_back = self._held_back + more, ""
         if chunk and len(more) < size:
             chunk += " " * 12  # the end of the file, where nothing may be held back
-        return _ESCAPE.sub(self._mended, chunk).encode()
+        data = _ESCAPE.sub(self._mended, chunk).encode()
+        # Python refuses to make an integer of so many digits, and ijson then crashes the process.
+        zeros = self._zeros[-len(_TOO_LONG) :] + data.translate(_ZEROS)
+        if _TOO_LONG in zeros:
+            raise OverflowError
+        self._zeros = zeros
+        return data
 
     def _mended(self, escape: re.Match[str]) -> str:
         if escape.lastgroup == "unfinished":

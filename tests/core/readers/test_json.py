@@ -107,7 +107,11 @@ def test_json_from_powershell_and_jq_is_read(read):
     [
         ("a.jsonl", '{"title": "A"}\n{broken\n{"title": "C"}\n', ["A", "C"], "line 2"),
         ("a.json", '[{"title": "A"}, {"title": "B', ["A"], "not valid JSON"),
+        ("a.json", f"[{'9' * 5000}]", [], "over 4,000 digits"),
+        ("a.json", f"[1e{'9' * 30}]", [], "over 4,000 digits"),
+        ("a.jsonl", f'{"9" * 5000}\n{{"title": "C"}}', ["C"], "line 1 has a number"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_broken_json_is_reported_after_the_records_that_are_whole(write, name, text, titles, cause):
     records = []
