@@ -47,6 +47,7 @@ _NAMED = re.compile(
 _ENDINGS: dict[str, Outcome] = {"PASS": "passed", "ok": "passed", "SKIP": "skipped"}
 _ENDINGS["ignored"] = "skipped"
 _NOTHING = re.compile(r"^(?:No tests? (?:files )?found|ok\s.*\[no tests to run\]$)", re.MULTILINE)
+_PLACE = re.compile(r"^.*::|^(?:\w+\.)+(?=test)")
 _GO_PACKAGE = re.compile(r"^ok\s.*\ds$", re.MULTILINE)
 
 
@@ -74,7 +75,7 @@ class Suite:
 
 def naming(tests: list[str]) -> str:
     """The first few, to end a sentence that counts them."""
-    names = [each.rpartition("::")[2] for each in tests if not each.startswith(UNNAMED)]
+    names = [_PLACE.sub("", each) for each in tests if not each.startswith(UNNAMED)]
     return f": {', '.join(names[:3])[:200]}{', …' * (len(names) > 3)}" if names else ""
 
 
