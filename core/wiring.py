@@ -505,6 +505,7 @@ class Wiring(ABC):
             lazy.work,
             lazy.surroundings,
             lazy.mutes,
+            lazy.config,
         )
 
     @part()

@@ -74,6 +74,18 @@ ORDERS = {
     "id": ("id",),
 }
 
+GROUPS = {
+    **{name: name for name in ("type", "owner", "assignee", "author", "source", "kind", "state")},
+    "stage": "stage",
+    "priority": "priority",
+    "risk": DERIVED["risk_rank"],
+    "labels": "nullif(labels, '[]')",
+}
+"""What rows can be grouped by, besides a field."""
+_FIELD = """(
+    select nullif(cell.value, '') from texts, json_each(texts.fields) as cell
+    where item_id = items.id and cell.key in (select name from field_names where slug = ?))"""
+
 
 @dataclass(frozen=True, slots=True)
 class Term:
@@ -99,6 +111,9 @@ class Query:
     scoped: bool = False
     aside_too: bool = False
     """Whether it also finds what is set aside, such as pull requests."""
+    columns: tuple[str, ...] = ()
+    group_by: str = ""
+    """A key of GROUPS, or `field.SLUG`."""
 
 
 def _pattern(value: str) -> str:
@@ -204,31 +219,36 @@ def _where(store: Store, query: Query, among: Sequence[int] | None) -> Condition
     return " and ".join(clauses) or "1", params
 
 
-def _order(query: Query) -> str:
+def _order(query: Query) -> Condition:
     keys: dict[str, bool] = {}
     for name in (*query.order, "priority"):
         for key in ORDERS[name.removeprefix("-")]:
             keys.setdefault(
                 key.removesuffix(" desc"), key.endswith(" desc") != name.startswith("-")
             )
-    return ", ".join(f"{key} desc" if descending else key for key, descending in keys.items())
+    order = ", ".join(f"{key} desc" if descending else key for key, descending in keys.items())
+    if query.group_by.startswith("field."):
+        return f"{_FIELD} nulls last, {order}", [query.group_by.removeprefix("field.")]
+    return f"{GROUPS[query.group_by]} nulls last, {order}" if query.group_by else order, []
 
 
 def ids(
     store: Store, query: Query, limit: int = 0, among: Sequence[int] | None = None
 ) -> list[int]:
-    where, params = _where(store, query, among)
-    sql = f"select id from items where {where} order by {_order(query)} limit ?"
-    return store.column(sql, [*params, limit or -1])
+    (where, params), (order, more) = _where(store, query, among), _order(query)
+    sql = f"select id from items where {where} order by {order} limit ?"
+    return store.column(sql, [*params, *more, limit or -1])
 
 
 def grouped(store: Store, query: Query, among: Sequence[int] | None) -> list[tuple[int, int]]:
     """The id and group of each match that is in a group, in order."""
-    where, params = _where(store, query, among)
-    sql = (
-        f"select id, storm from items where storm is not null and {where} order by {_order(query)}"
-    )
-    return store.rows(sql, params)
+    (where, params), (order, more) = _where(store, query, among), _order(query)
+    sql = f"select id, storm from items where storm is not null and {where} order by {order}"
+    return store.rows(sql, [*params, *more])
+
+
+def field_values(store: Store, item_ids: Sequence[int], slug: str) -> list[tuple[int, str | None]]:
+    return store.rows(f"select id, {_FIELD} from items where id {IN}", [slug, listed(item_ids)])
 
 
 def count(store: Store, query: Query) -> int:

@@ -163,6 +163,8 @@ class Item:
         name = self.external_id
         if not name or self.kind in ("mail", "request") or not _TYPABLE.fullmatch(name):
             return None
+        if self.kind == "alert" and _FINGERPRINT.fullmatch(name):
+            return None
         if name.isdecimal():
             return f"{typable(self.source.rpartition('/')[2])}#{name}"
         return name
@@ -259,6 +261,7 @@ _DERIVED = ("status", "ref", "unread", "group", "flapping", "muted")
 _PUBLIC = (*(name for name in FIELDS if name not in _INTERNAL), *_DERIVED)
 _PRIORITY, _UPSTREAM = FIELDS.index("priority"), FIELDS.index("upstream")
 _TYPABLE = re.compile(r"[\w.-]{1,40}")
+_FINGERPRINT = re.compile(r"(?i)[\da-f-]{16,}")
 _LISTS = tuple(FIELDS.index(name) for name in ("labels", "chain", "relabelled"))
 _FLAGS = tuple(index for index, field in enumerate(fields(Item)) if field.type is bool)
 

@@ -92,6 +92,16 @@ def mark_read(store: Store, seen: Iterable[tuple[int, int]]) -> None:
         store.executemany("replace into reads values (?, ?, ?)", rows)
 
 
+def news_seen(store: Store, item_id: int) -> int:
+    sql = "select news from reads where item_id = ? and actor = ?"
+    return int(store.value(sql, [item_id, store.actor]) or 0)
+
+
+def counts(store: Store, item_ids: Iterable[int]) -> dict[int, int]:
+    sql = f"select item_id, count(*) from messages where item_id {IN} and not opens group by 1"
+    return dict(store.rows(sql, [listed(item_ids)]))
+
+
 def clear_news(store: Store, item_ids: Iterable[int]) -> None:
     """For every user."""
     ids = [listed(item_ids)]

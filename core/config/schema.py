@@ -41,6 +41,10 @@ class Config(Settings):
     roles: dict[str, RoleSettings] = Field(default_factory=dict)
     graphs: dict[str, GraphSettings] = Field(default_factory=dict)
 
+    @property
+    def binds_a_role(self) -> bool:
+        return any(role.binding != "person" for role in self.roles.values())
+
 
 def load(path: Path) -> Config:
     return validate(Config, read_toml(path), path)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.text import storable
-from triagedesk.core.intake import news, patterns, storms
+from triagedesk.core.intake import differences, news, patterns, storms
 from triagedesk.core.intake.analysis import Analysis, Analyst
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, describe
@@ -195,8 +195,10 @@ class Batch:
         told = self._news(item, draft)
         fresh = told.history
         logged, was_open = len(changes.events), not item.closed
+        moved = list(differences.between(old, new, item.upstream, planned.upstream))
         what = news.follow(store, changes, item, told) or draft.what
-        changes.events.insert(logged, ("updated", item, {"what": what, **_origin(draft)}))
+        data = {"what": what, **_origin(draft)} | ({"upstream": moved} if moved else {})
+        changes.events.insert(logged, ("updated", item, data))
         if was_open and item.closed:
             self.tally.closed += fresh
             self.tally.closed_upstream += not fresh

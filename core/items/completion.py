@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 
-from triagedesk.core.items import parser
+from triagedesk.core.items import columns, parser
 from triagedesk.storage import filters, texts
 from triagedesk.storage.driver import Store
 
@@ -38,6 +38,8 @@ def complete(store: Store, query: str, further: Values) -> list[str]:
 def _values(store: Store, name: str, slugs: Iterable[str], further: Values) -> Iterable[str]:
     if name in parser.CHOICES:
         return parser.CHOICES[name]
+    if name in ("columns", "group-by"):
+        return [*(columns.NAMES if name == "columns" else filters.GROUPS), *slugs]
     if name == "entity":
         return further[name]()
     if name == "label" or name in parser.COLUMNS:

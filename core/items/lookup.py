@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import one_line
-from triagedesk.core.items import completion, groups, parser
+from triagedesk.core.items import columns, completion, groups, parser
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import connections, events, filters, items, messages, secrets, texts
 from triagedesk.storage import groups as stored_groups
@@ -81,6 +81,10 @@ class Items:
 
     def folds(self, members: Sequence[Sequence[int]]) -> Folds:
         return groups.describe(self._store, members)
+
+    def cells(self, found: Sequence[Item], names: Collection[str]) -> dict[int, columns.Cells]:
+        """By id, the text of these columns, as a parsed query names them."""
+        return columns.cells(self._store, found, names)
 
     def configured(self, query: str, among: Sequence[int] | None = None) -> list[int]:
         """The ids that match a query which has passed `check`."""

@@ -11,6 +11,7 @@ from triagedesk.core.base import times
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.text import one_line
+from triagedesk.core.items import columns
 from triagedesk.core.language.terms import text_filter
 from triagedesk.storage import clock, filters, texts
 from triagedesk.storage.filters import Comparison, Query, Term
@@ -44,8 +45,10 @@ CHOICES: dict[str, Collection[str]] = {
 FIELDS = (
     *dict.fromkeys(["is", *COLUMNS, *CHOICES]),
     *("label", "entity", "title", "id", "age", "due", "created", "confidence", "repeats"),
-    *("group", "like", "mute"),
+    *("group", "like", "mute", "columns", "group-by"),
 )
+ARRANGING = ("sort", "columns", "group-by")
+"""These test nothing."""
 
 _RANGES = ("age", "due", "created", "confidence", "repeats")
 _WORDS = (*COLUMNS, "group", "label", "entity", "title", "id", "upstream")
@@ -66,6 +69,7 @@ def parse(
         raise UsageError(f"a query can be {MAX_LENGTH:,} characters long; use `search` for more")
     terms: list[Term] = []
     order: list[str] = []
+    shown: dict[str, list[str]] = {"columns": [], "group-by": [""]}
     for minus, name, raw in _PIECE.findall(one_line(text)):
         name = name.lower()
         values = [each for value in _VALUE.findall(raw) if (each := value.replace('"', ""))]
@@ -77,6 +81,8 @@ def parse(
             raise UsageError(f"{name}: needs a value after the colon")
         elif name == "sort":
             order += [_order(value) for value in values]
+        elif name in shown:
+            shown[name] = _arranged(name, values, field_slugs)
         elif name == "id":
             refs = (item.id for value in values if "#" in value[1:] for item in by_ref(value))
             names = (*(value.removeprefix("#") for value in values), *refs)
@@ -85,9 +91,16 @@ def parse(
             terms.append(replace(_term(name, values, me, field_slugs), negated=bool(minus)))
     if sum(len(term.values) for term in terms) > MAX_VALUES:
         raise UsageError(f"a query can test {MAX_VALUES} values; split this one")
-    return Query(
-        tuple(terms), tuple(order), any(map(_lifts_scope, terms)), any(map(_asks_for_all, terms))
-    )
+    scoped, aside_too = any(map(_lifts_scope, terms)), any(map(_asks_for_all, terms))
+    arranged = tuple(shown["columns"]), shown["group-by"][0]
+    return Query(tuple(terms), tuple(order), scoped, aside_too, *arranged)
+
+
+def _arranged(key: str, names: list[str], field_slugs: Collection[str]) -> list[str]:
+    if key == "group-by" and len(names) > 1:
+        raise UsageError("group-by: this takes one name")
+    wanted = (name for name in names if key == "group-by" or name.lower() not in columns.ALWAYS)
+    return list(dict.fromkeys(columns.resolve(key, name, field_slugs) for name in wanted))
 
 
 def term(name: str, value: str) -> str:
@@ -98,7 +111,7 @@ def term(name: str, value: str) -> str:
 
 def awaited(text: str) -> list[str]:
     """The columns that it names as `field.NAME`, which need not have arrived yet."""
-    return [texts.slug(name) for name in re.findall(r"\bfield\.([\w.-]+):", text)]
+    return [texts.slug(name) for name in re.findall(r"\bfield\.([\w.-]+)", text)]
 
 
 def require_whole(text: str) -> None:
@@ -107,7 +120,7 @@ def require_whole(text: str) -> None:
     for _, name, raw in pieces:
         if not name and (not raw.strip('"') or raw.endswith(":")):
             raise UsageError(f"{raw} has no value; give it one, or put text in quotes")
-    if all(name.lower() == "sort" for _, name, _ in pieces):
+    if all(name.lower() in ARRANGING for _, name, _ in pieces):
         raise UsageError("the query tests nothing; for every open item, write is:open")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ BUILT_IN = {
     "failed": "is:failed",
     "unread": "is:unread sort:activity",
 }
+_OF_WORK = ("needs approval", "failed")
 _SHARED = "views"
 
 
@@ -34,6 +36,18 @@ class View:
     query: str
     own: bool = False
     """Saved by this person, who may remove it."""
+
+
+def tabs(views: Sequence[View], counts: Mapping[str, int], current: str, work: bool) -> list[str]:
+    """A built-in view has a tab only while it holds something, and news is next to the inbox."""
+
+    def applies(view: View) -> bool:
+        chosen = BUILT_IN.get(view.name) != view.query
+        return chosen or bool(counts.get(view.name) and (work or view.name not in _OF_WORK))
+
+    names = dict.fromkeys(["inbox", "unread", *(view.name for view in views), current])
+    shown = {"inbox", current, *(view.name for view in views if applies(view))}
+    return [name for name in names if name in shown]
 
 
 @dataclass

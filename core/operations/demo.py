@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import format_datetime
+from functools import cache
 from pathlib import Path
 
 from triagedesk.core.base import times
@@ -43,11 +44,13 @@ class Demo:
     _reload: Callable[[], None]
 
     def fill(self) -> None:
-        for sample in sorted(SAMPLES.glob("*/*")):
-            text = _AGO.sub(_date, sample.read_text(encoding="utf-8"))
-            (self._workspace.root / sample.relative_to(SAMPLES)).write_text(text, encoding="utf-8")
+        inbox, dates = self._workspace.inbox, cache(_date)  # what is sent twice has one date
+        _copy(SAMPLES / "inbox", inbox, dates)
+        _copy(SAMPLES / "knowledge", self._workspace.knowledge, dates)
         self._embedder.prefetch()
-        self._intake.add([self._workspace.inbox])
+        self._intake.add([inbox])
+        # A newer export of one ticket, whose answers and new label are news.
+        self._intake.add(_copy(SAMPLES / "later", inbox, dates))
         self._knowledge.sync()
         self._run_example()
         self._catch_up(None)
@@ -88,7 +91,15 @@ class Demo:
         self._work.run()
 
 
-def _date(placeholder: re.Match[str]) -> str:
+def _copy(samples: Path, to: Path, dates: Callable[[str, str], str]) -> list[Path]:
+    copies = {to / sample.name: sample for sample in sorted(samples.iterdir())}
+    for copy, sample in copies.items():
+        text = _AGO.sub(lambda found: dates(*found.groups()), sample.read_text(encoding="utf-8"))
+        copy.write_text(text, encoding="utf-8")
+    return list(copies)
+
+
+def _date(for_mail: str, ago: str) -> str:
     """The samples are dated back from now, so that ages and due times look as they would."""
-    moment = datetime.fromisoformat(times.since(placeholder[2])).astimezone(UTC)
-    return format_datetime(moment) if placeholder[1] else moment.isoformat()
+    moment = datetime.fromisoformat(times.since(ago)).astimezone(UTC)
+    return format_datetime(moment) if for_mail else moment.isoformat()

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from triagedesk.storage import marks, outbox
+from triagedesk.core.items import conversation
+from triagedesk.storage import marks, messages, outbox
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
     from triagedesk.core.brief.briefs import Briefs
     from triagedesk.core.brief.score import Score
     from triagedesk.core.classify.classifier import Classifier
+    from triagedesk.core.config.schema import Config
     from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.items.detail import Detail
@@ -44,6 +46,7 @@ class Pages:
     work: Work
     surroundings: Surroundings
     mutes: Mutes
+    config: Config
 
     def of(self, name: Name) -> ItemPage:
         return ItemPage(self, self.items.detail(name))
@@ -60,6 +63,16 @@ class ItemPage:
     def __init__(self, parts: Pages, detail: Detail) -> None:
         self._parts, self._id = parts, detail.item.id
         self.detail, self.item = detail, detail.item
+
+    @cached_property
+    def conversation(self) -> conversation.Conversation:
+        seen = messages.news_seen(self._parts.store, self._id)
+        return conversation.of(self.detail, self.item.news - seen if self.item.unread else 0)
+
+    @cached_property
+    def has_work(self) -> bool:
+        """Whether any role is bound. A team that only triages has no use for readiness."""
+        return self._parts.config.binds_a_role
 
     @cached_property
     def readiness(self) -> Score:

@@ -31,6 +31,10 @@ class Workspace:
         return self.root / "knowledge"
 
 
+class NoWorkspace(UsageError):
+    """None was named, and none was found."""
+
+
 def find(named: Path | str | None = None) -> Workspace:
     """The named folder, else TRIAGEDESK_WORKSPACE, else the nearest workspace upward."""
     named = named or os.environ.get("TRIAGEDESK_WORKSPACE")
@@ -45,7 +49,7 @@ def find(named: Path | str | None = None) -> Workspace:
             ) from error
     if named:
         raise UsageError(f"{start}: no {CONFIG_NAME} here; make one with `triagedesk init {named}`")
-    raise UsageError(
+    raise NoWorkspace(
         "no workspace here or in a folder above; make one with `triagedesk init DIR`, "
         "name one with -w DIR, or try `triagedesk demo`"
     )

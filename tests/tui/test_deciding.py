@@ -74,7 +74,7 @@ def test_nothing_is_completed_without_a_note(console, tickets, status_of):
 def test_the_likely_duplicate_merges_with_one_key_and_any_other_by_number(console, desk, tickets):
     alter(desk.store, 1, likely_duplicate=3)
     ui = console()
-    assert "likely of #3" in ui.text
+    assert "likely a duplicate of #3" in ui.text
     ui.type("DM4\n")
     assert [item.duplicate_of for item in desk.items.get_many([1, 2])] == [3, 4]
 

@@ -28,14 +28,16 @@ def test_tabs_count_and_switch_by_key_digit_and_click(console, desk, tickets):
     ui = console(size=(120, 30)).type("m")
     assert "inbox 3" in ui.lines[0] and "mine 1" in ui.lines[0]
     assert "Checkout" in ui.type("3").lines[1]
-    assert "Nothing in snoozed" in ui.click("snoozed").text
-    assert "Nothing in overdue" in ui.press("shift+tab").text
+    assert "1 of 3" in ui.click("inbox").status
+    assert "Nothing in snoozed" in ui.type("7").text
+    assert ui.lines[0].split() == ["inbox", "3", "mine", "1", "active", "1", "snoozed"]
+    assert "snoozed" not in ui.press("shift+tab").lines[0]
 
 
 def test_a_filter_becomes_a_tab_that_outlives_the_console(console, desk, tickets):
     console().type("/crashes\n+crashing\n")
     ui = console().press("shift+tab")
-    assert "crashing 2" in ui.lines[0] and ui.lines[0].lstrip().startswith("‹")
+    assert "crashing 2" in ui.lines[0] and ui.status.endswith("1 of 2")
     ui.type("-y")
     assert "crashing" not in [view.name for view in desk.views.all()]
     assert "not one that you saved" in ui.type("-").status

@@ -10,18 +10,30 @@ HOSTILE = (
 )
 
 
-def test_the_detail_shows_the_text_the_reasons_and_what_is_related(console, desk, tickets):
-    shown = console(size=(200, 50)).text
+@pytest.fixture
+def alike(desk, add):
+    """Four items that are related, of which the first is listed first."""
+    for place in ("cart", "basket", "order", "payment"):
+        add(f"Checkout crashes on the {place} page", f"The {place} page crashes with an exception.")
+    desk.store.execute("update items set likely_duplicate = null")
+
+
+def test_the_detail_shows_the_text_the_reasons_and_what_is_related(console, desk, alike):
+    ui = console(size=(200, 50))
+    shown = ui.text
     assert "The cart page crashes" in shown
     assert desk.items.get(1).rationale[:30] in shown
-    assert all(part in shown for part in ("Related", "#4", "Readiness", "History"))
+    assert all(part in shown for part in ("Related", "#4"))
+    hidden = ("Chain", "Stage", "validated", "History")
+    assert not any(part in shown for part in hidden)
+    assert all(part in ui.type("i" * ("History" not in ui.text)).text for part in hidden)
 
 
 def test_an_open_item_scrolls_and_decisions_lead_to_the_next(console, add, tickets, status_of):
     add("Outage: the site is down", "\n".join(f"outage line {n}" for n in range(5000)))
     ui = console().type("\n")
     assert "line 4999" not in ui.text
-    assert "line 4999" in ui.type("G").text + ui.press("pageup").text
+    assert "line 4999" in ui.type(".G").text + ui.press("pageup").text
     assert "The cart page crashes" in ui.type("r").text
     assert "The cart page" not in ui.type("J").text
     assert "2 of 4" in ui.press("escape").status
@@ -49,7 +61,7 @@ def test_copying_takes_the_line_or_the_text(console, tickets):
     assert ui.type("Y").app.clipboard.endswith("an exception on submit.")
 
 
-@pytest.mark.parametrize("keys", ["", "\n", "c", "n", "W", "l1"])
+@pytest.mark.parametrize("keys", ["", "\n", ".", "\\", "i", "c", "n", "W", "l1"])
 def test_item_text_is_neither_markup_nor_control_sequences(console, add, keys):
     add(HOSTILE, HOSTILE, author=HOSTILE, labels=(HOSTILE,), fields={HOSTILE: HOSTILE})
     shown = console(size=(160, 40)).type(keys).text
@@ -94,30 +106,37 @@ def test_closing_a_screen_while_it_is_still_loading_is_harmless(console, tickets
 
 
 @pytest.mark.parametrize("keys", ["", "\n"])
-def test_a_click_opens_a_related_item(console, tickets, keys):
+def test_a_click_opens_a_related_item(console, alike, keys):
     ui = console(size=(200, 50)).type(keys).click("#4 ")
     assert "Item  #4" in ui.lines[0]
     assert "1 of 4" in ui.press("escape").status
 
 
-def test_a_click_on_a_related_item_leaves_an_open_prompt_alone(console, tickets):
+def test_a_click_on_a_related_item_leaves_an_open_prompt_alone(console, alike):
     assert "half a note" in console(size=(200, 50)).type("nhalf a note").click("#4 ").text
 
 
-def test_readiness_is_said_in_words(console, add):
+def test_readiness_is_said_in_words_once_a_role_is_bound(console, desk, add):
     add("Crash")
     ui = console(size=(200, 50))
+    assert "Worth asking" in ui.text
+    assert "Readiness" not in ui.text and "e evidence" not in ui.text
+    with desk.workspace.config_path.open("a") as config:
+        config.write('[roles.writer]\ncommand = ["true"]\n')
+    desk.reload()
+    ui = console(size=(200, 50))
+    assert "e evidence" in ui.text
     for shown in (ui.text, ui.type("b").text):
         assert "Needs information (" in shown
         assert "threshold" not in shown
 
 
 def test_columns_leave_the_title_all_the_room_they_do_not_need(console, add):
-    title = "The export crashes with an exception on its second big page"
+    title = "The export crashes with an exception on its second page"
     add(title, "A regression with a stack trace.", external_id="SHOP-7", author="support")
     ui = console().type("p")
     assert title in ui.lines[1]
-    assert "SHOP-7  debugger  tests  support" in ui.resize(200, 50).lines[1]
+    assert ui.resize(200, 50).lines[1].endswith("SHOP-7 bug debugger tests support now")
 
 
 def test_only_a_choice_that_was_cut_short_ends_in_an_ellipsis(console, add, tickets):
@@ -128,7 +147,7 @@ def test_only_a_choice_that_was_cut_short_ends_in_an_ellipsis(console, add, tick
 
 def test_a_mail_shows_its_age_and_sender_instead_of_its_message_id(console, add):
     add("Hello", external_id="4F79B73C.9030506@example.com", kind="mail", author="support")
-    assert "#1 · tests · just now · support" in console().text
+    assert "#1 · support · just now" in console().text
 
 
 def test_columns_widen_for_the_rows_that_scrolling_brings_in(console, desk, add, monkeypatch):
@@ -136,7 +155,7 @@ def test_columns_widen_for_the_rows_that_scrolling_brings_in(console, desk, add,
     for number in range(1, 13):
         add(f"Ticket {number}")
     desk.store.execute("update items set type = iif(id = 12, 'architecture', 'bug')")
-    assert "architecture" in console().type("p/sort:id\nG").lines[13]
+    assert "architecture" in console(size=(100, 24)).type("p/sort:id\nG").lines[13]
 
 
 def test_news_comes_first_and_is_read_by_opening_or_by_a_key(console, desk, add):
@@ -145,10 +164,10 @@ def test_news_comes_first_and_is_read_by_opening_or_by_a_key(console, desk, add)
         said = (Message("Same here", "colleague"), Message(f"{title} on Safari too", "reporter"))
         add(title, "It does.", external_id=title[:4], messages=said)
     ui = console(size=(100, 40)).type("9")
-    assert "2 unread" in ui.status
-    assert ui.text.index("Login fails on Safari too") < ui.text.index("It does.")
+    assert "unread 2" in ui.lines[0]
+    assert "Login fails on Safari too" in ui.text and "It does." not in ui.text
     assert desk.items.ids("is:unread sort:id") == [1, 2]
-    assert "1. colleague" in ui.type("\n").text
+    assert "colleague NEW · 1/2" in ui.type("\n").text
     assert desk.items.ids("is:unread") == [1]
     ui.press("escape").type("jU")
     assert not desk.items.ids("is:unread")

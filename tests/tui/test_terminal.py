@@ -52,7 +52,7 @@ def test_the_console_is_drawn_when_stderr_goes_to_a_file(desk, tickets, tmp_path
 
 def test_a_failed_file_is_named_from_the_workspace(desk, write):
     with Terminal([COMMAND, "-w", str(desk.workspace.root)], size=(160, 24)) as terminal:
-        terminal.expect("The inbox is clear")
+        terminal.expect("Nothing has come in yet")
         write("bad.json", '{"title":').rename(desk.workspace.inbox / "bad.json")
         terminal.expect("1 failed. inbox/bad.json")
 

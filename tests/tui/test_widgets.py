@@ -15,7 +15,7 @@ def test_a_row_is_exactly_as_wide_as_asked(title, name, width):
     item = Item(
         id=7, title=title, type=name, owner=name, assignee=name, created_at="2024-01-01T00:00:00Z"
     )
-    drawn = row.draw(item, width, row.Widths().holding([item]))
+    drawn = row.draw(item, width, row.columns_for([item]))
     assert drawn.cell_length == width
     assert "\n" not in drawn.plain
 

@@ -1,26 +1,26 @@
 """One item as one line of the list. Columns are added as the width allows."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
-from rich.cells import cell_len
 from textual.content import Content
 
 from triagedesk.core.base.text import one_line
+from triagedesk.core.items.columns import own_cells
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage import clock
 from triagedesk.storage.items import PRIORITIES, Item
+from triagedesk.tui.frame.columns import USUAL, Cells, Columns
 from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, lines, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
 PRIORITY_STYLES = dict(zip(PRIORITIES, RISK_STYLES.values(), strict=True))
-_PRIORITY_SIGNS = dict(zip(PRIORITIES, ("!!", " !", " ·", "  "), strict=True))
-_EXTRAS = {"ref": 44, "owner": 80, "source": 80, "author": 80}
-"""A wide list's columns, the most useful first, each with the room it leaves the title."""
+_PRIORITY_SIGNS = dict(zip(PRIORITIES, ("!!", " !", "  ", " ↓"), strict=True))
+_NUMBERS = ("age", "activity", "messages", "repeats", "confidence")
+_UNGROUPED = "none"
 _HANDLED = ("silenced", "inhibited", "acknowledged")
-_WIDEST_COLUMN, _NARROW = 20, 80
 LEGEND = (
-    ("!!  !  ·", "Urgent, high and normal priority."),
+    ("!!  !  ↓", "Urgent, high and low priority."),
+    ("»4", "It has this many messages."),
     ("bug?  bug ✓", "A type that the classifier is unsure of, and one that a person confirmed."),
     ("×12", "It has arrived this many times."),
     ("≈#7", "Likely a duplicate of that item."),
@@ -50,55 +50,39 @@ def standing(item: Item) -> str:
     return "active" if item.waiting_on else item.state
 
 
-@dataclass(frozen=True)
-class Widths:
-    """The room that each column needs. What they leave is the title's."""
-
-    id: int = 1
-    type: int = 0
-    extras: tuple[int, ...] = (0,) * len(_EXTRAS)
-
-    def holding(self, items: Collection[Item]) -> "Widths":
-        """Wide enough for these too. Columns never shrink, so that the list does not jump."""
-        return Widths(
-            max(self.id, len(str(max((item.id for item in items), default=0)))),
-            max(self.type, _widest({f"{item.type} ✓" for item in items})),
-            tuple(
-                max(known, _widest({getattr(item, name) or "" for item in items}))
-                for name, known in zip(_EXTRAS, self.extras, strict=True)
-            ),
-        )
-
-
-def _widest(values: Iterable[str]) -> int:
-    return min(_WIDEST_COLUMN, max(map(cell_len, values), default=0))
+def columns_for(items: Collection[Item]) -> Columns:
+    """For a list that has nothing of its items but themselves."""
+    return Columns().holding([(item, own_cells(item, USUAL)) for item in items])
 
 
 def draw(
     item: Item,
     width: int,
-    widths: Widths,
+    columns: Columns,
     *,
+    cells: Cells | None = None,
     selected: bool = False,
     watchers: Sequence[str] = (),
     fold: Fold | None = None,
     branch: str = "",
+    opens_group: bool = False,
 ) -> Content:
+    cells = own_cells(item, USUAL) if cells is None else cells
     left = text(
+        _group(columns, cells, width, opens_group),
         ("●", "bold $accent") if selected else " ",
         (_PRIORITY_SIGNS[item.priority], PRIORITY_STYLES[item.priority]),
-        (f" {item.id:>{widths.id}} ", "$muted"),
+        (f" {item.id:>{columns.id}} ", "$muted"),
     )
-    columns: list[Part] = []
-    if width >= 50:
-        columns += [" ", _type(item, min(widths.type, width // 5))]
-    spare = width - left.cell_length - widths.type
-    for (name, kept), needed in zip(_EXTRAS.items(), widths.extras, strict=True):
-        if width > _NARROW and 0 < needed < spare - kept:
-            columns += ["  ", cell(getattr(item, name) or "", needed, "$muted")]
-            spare -= needed + 2
-    sign, style = ("!", "$warning") if overdue(item) else (" ", "$muted")
-    right = text(*columns, (f" {age(item.created_at):>4}{sign}", style))
+    after: list[Part] = []
+    fitted = dict(columns.fitted(width - left.cell_length - 1))
+    for name, needed in fitted.items():
+        value = "" if name == "ref" and fold and fold.summary else columns.value(name, item, cells)
+        if name == "type" and len(value) > needed:  # its sign says more than its last letters
+            sign = value.removeprefix(item.type)
+            value = f"{item.type[: max(0, needed - len(sign) - 1)]}…{sign}"
+        after += [" ", cell(value, needed, _style(name, item), right=name in _NUMBERS)]
+    right = text(*after, ("!", "$warning") if overdue(item) else " ")
     room = width - left.cell_length - right.cell_length
     style = "bold" if selected or item.unread else "$muted" if item.closed else ""
     marks, words = _marks(item, watchers), f"{branch} {item.title}"
@@ -107,18 +91,35 @@ def draw(
         marks, words = joined(" ", [(one_line(about), "bold $accent"), marks]), f"▸ {fold.title}"
     marks = marks.truncate(max(0, room // 2))
     title = cell(words, room - marks.cell_length - bool(marks), style)
+    if "labels" not in fitted and not columns.chosen and columns.group_by != "labels":
+        title = _with_labels(title, columns.value("labels", item, cells))
     return text(left, spread(title, marks, room), right)
 
 
 def draw_folds(folds: Sequence[Fold], width: int) -> Content:
-    widths = Widths().holding([each.lead for each in folds])
-    return lines(draw(each.lead, width, widths, fold=each) for each in folds)
+    columns = columns_for([each.lead for each in folds])
+    return lines(draw(each.lead, width, columns, fold=each) for each in folds)
 
 
-def _type(item: Item, width: int) -> Content:
-    sign = "?" if item.unsure else " ✓" if item.type_by in ("person", "history") else ""
-    name = item.type if len(item.type + sign) <= width else f"{item.type[: width - len(sign) - 1]}…"
-    return cell(name + sign, width, "italic $muted" if item.unsure else "$secondary")
+def _with_labels(title: Content, labels: str) -> Content:
+    """With no room for a column of them, they have what a short title leaves."""
+    spare = title.cell_length - title.rstrip().cell_length - 2
+    return text(title.rstrip(), "  ", cell(labels, spare, "$muted")) if spare > 3 else title
+
+
+def _group(columns: Columns, cells: Cells, width: int, opens: bool) -> Part:
+    """A group's name is in the margin of its first row."""
+    if not columns.group_by:
+        return ""
+    room = min(max(len(_UNGROUPED), columns.widths[columns.group_by]), width // 5)
+    name = cells[columns.group_by] or _UNGROUPED
+    return cell(name, room, "bold $accent") if opens else cell("│", room, "$border")
+
+
+def _style(name: str, item: Item) -> str:
+    if name == "type":
+        return "italic $muted" if item.unsure else "$secondary"
+    return "$warning" if name == "age" and overdue(item) else "$muted"
 
 
 def _marks(item: Item, watchers: Sequence[str]) -> Content:

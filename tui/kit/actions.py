@@ -23,6 +23,7 @@ class Action:
     keys: tuple[str, ...]
     footer: int = 0
     unless: Reason = lambda owner: None
+    hinted: Callable[[Any], bool] = lambda owner: True
 
     @property
     def id(self) -> str:
@@ -30,18 +31,23 @@ class Action:
 
 
 def action(
-    label: str, *keys: str, footer: int = 0, unless: Reason = Action.unless
+    label: str,
+    *keys: str,
+    footer: int = 0,
+    unless: Reason = Action.unless,
+    hinted: Callable[[Any], bool] = Action.hinted,
 ) -> Callable[[Method], Method]:
     """Declares a method `action_NAME` as the action `SCOPE.NAME`. Its docstring is the help.
 
     `footer` puts it in the footer; those given 2 rather than True come after the rest.
     `unless` is given the method's object, and returns why the action cannot run now, or None.
+    `hinted` is given the same, and says whether the footer has a use for it now.
     """
 
     def declare(method: Method) -> Method:
         name = method.__name__.removeprefix("action_")
         text = " ".join((inspect.getdoc(method) or label).split())
-        vars(method)["action"] = Action("", name, label, text, keys, footer, unless)
+        vars(method)["action"] = Action("", name, label, text, keys, footer, unless, hinted)
         return method
 
     return declare

@@ -26,7 +26,7 @@ def _plain(*parts: Part) -> DigestRow:
 
 
 def _entries(digest: Digest, width: int) -> list[DigestRow]:
-    widths = row.Widths().holding([item for each in digest.sections for item in each.items])
+    columns = row.columns_for([item for each in digest.sections for item in each.items])
     entries: list[DigestRow] = []
 
     def section(title: str, count: int, listed: list[DigestRow]) -> None:
@@ -35,9 +35,9 @@ def _entries(digest: Digest, width: int) -> list[DigestRow]:
 
     def rows(each: Section) -> Iterator[DigestRow]:
         for fold in each.folds:
-            yield DigestRow(partial(row.draw, fold.lead, widths=widths, fold=fold), fold.lead)
+            yield DigestRow(partial(row.draw, fold.lead, columns=columns, fold=fold), fold.lead)
             if remark := each.remarks.get(fold.lead.id):
-                yield _plain(" " * (widths.id + 1), (one_line(remark), "$muted"))
+                yield _plain(" " * (columns.id + 1), (one_line(remark), "$muted"))
         if each.more:
             yield _plain((f"and {each.more:,} more", "$muted"))
 

@@ -74,12 +74,12 @@ class RulesScreen(LiveScreen[list[Previewed]]):
 
     def _preview(self) -> None:
         if rule := self._rows.current:
-            more, widths = len(rule.ids) - len(rule.first), row.Widths().holding(rule.first)
+            more, columns = len(rule.ids) - len(rule.first), row.columns_for(rule.first)
             self.pane.show(
                 fields([("When", rule.query), ("Then", rule.does)]),
                 "",
                 heading("Would act on", f"{counted(len(rule.ids), 'item')} in the inbox"),
-                lambda width: lines(row.draw(item, width, widths) for item in rule.first),
+                lambda width: lines(row.draw(item, width, columns) for item in rule.first),
                 (f"and {more:,} more" if more else "", "$muted"),
             )
 

@@ -15,7 +15,7 @@ from triagedesk.tui.triage.group import Group
 class Answering(Group):
     caption = "Answer"
 
-    @action("Reply", "C", unless=Group.no_item)
+    @action("Reply", "C", footer=2, hinted=lambda self: self.screen.connected, unless=Group.no_item)
     def action_reply(self) -> None:
         """Answer the reporter. Tab offers saved replies and the open questions."""
         self._write(wait=False)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from triagedesk.core.items.parser import CHOICES
+from triagedesk.core.items.views import tabs
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
 from triagedesk.tui.kit.widgets.bar import Piece, width_of
@@ -59,8 +60,9 @@ class Filtering(Group):
 
     def tabs(self, width: int) -> Sequence[Piece]:
         """As many tabs as fit, always with the current one."""
-        tabs = [self._tab(view.name, roomy=width > 110) for view in self.views]
-        here = self._position()
+        names = self._shown()
+        tabs = [self._tab(name, roomy=width > 110) for name in names]
+        here = names.index(self.view.name)
         first, last = 0, len(tabs)
         while last - first > 1:
             if width_of(tabs[first:last]) + (first > 0) + (last < len(tabs)) <= width:
@@ -85,21 +87,24 @@ class Filtering(Group):
             drawn = text((f" {label}", "" if count else "$muted"), (number, "$muted"), " ")
         return Piece(text(drawn, " " if roomy else ""), partial(self.show_view, name))
 
-    def _position(self) -> int:
-        names = [view.name for view in self.views]
-        return names.index(self.view.name) if self.view.name in names else 0
+    def _shown(self) -> list[str]:
+        return tabs(self.views, self.counts, self.view.name, self.screen.has_work)
 
     def _step(self, by: int) -> None:
-        self.show_view(self.views[(self._position() + by) % len(self.views)].name)
+        self.counts = self.counts or self.desk.views.counts()
+        names = self._shown()
+        self.show_view(names[(names.index(self.view.name) + by) % len(names)])
 
     def _not_own(self) -> str | None:
         return None if self.view.own else "it is not one that you saved"
 
-    @action("Filter", "/", footer=True)
+    @action("Filter", "/", footer=True, hinted=Group.listed)
     def action_filter(self) -> None:
         """Narrow the list by words or fields, such as type:bug age:>2d. Tab completes."""
-        self.screen.read(False)
-        self.bar.begin()
+        if self.screen.reading:
+            self.screen.invoke(self.screen.keymap.by_id["main.find"])
+        else:
+            self.bar.begin()
 
     @action("Next view", "tab", "]")
     def action_next_view(self) -> None:
@@ -113,7 +118,7 @@ class Filtering(Group):
 
     @action("View", "v", *"123456789")
     def action_view(self) -> None:
-        """Choose a view by name. The digits go straight to the first nine."""
+        """Choose any view by name, also one with no tab. The digits go to the first nine."""
         key = self.screen.last_key
         if key in tuple("123456789")[: len(self.views)]:
             self.show_view(self.views[int(key) - 1].name)
@@ -131,6 +136,18 @@ class Filtering(Group):
             self.filter_by(f"{rest} sort:{order}".strip(), beyond_view=False)
 
         self.screen.pick("Sort by", [Choice(order, order) for order in CHOICES["sort"]], sort)
+
+    @action("Group by", ";")
+    def action_group_by(self) -> None:
+        """Group the rows by a field. In a filter, columns: chooses the columns."""
+
+        def group(name: str) -> None:
+            rest = re.sub(r"(^|\s)group-by:\S*", "", self.filter)
+            self.filter_by(f"{rest} {name}".strip(), beyond_view=False)
+
+        names = self.desk.items.complete("group-by:")
+        choices = [Choice(each, each.partition(":")[2]) for each in names]
+        self.screen.pick("Group by", [*choices, Choice("", "nothing")], group)
 
     @action("Save view", "+", unless=lambda self: None if self.filter else "filter the list first")
     def action_save_view(self) -> None:

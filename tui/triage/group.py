@@ -27,3 +27,12 @@ class Group(Actions):
 
     def no_item(self) -> str | None:
         return None if self.screen.current else "there is no item here"
+
+    def listed(self) -> bool:
+        return not self.screen.reading
+
+    def opened(self) -> bool:
+        return self.screen.reading
+
+    def has_work(self) -> bool:
+        return self.screen.has_work

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Self
 
 from triagedesk.core.desk import Desk
 from triagedesk.core.items.groups import Fold
-from triagedesk.storage.items import Item
+from triagedesk.storage.items import Item, next_id
+from triagedesk.tui.frame.columns import Cells, Columns
 
 AHEAD = 500
 PAGE = 100
-_rank = attrgetter("priority", "risk", "due_at", "repeats", "type", "owner", "active_at")
 
 
 @dataclass
@@ -27,16 +26,25 @@ class Listing:
     """The start of the list, or all of it."""
     total: int = 0
     items: dict[int, Item] = field(default_factory=dict)
+    cells: dict[int, Cells] = field(default_factory=dict)
+    columns: Columns = field(default_factory=Columns)
+    arrivals_from: int = 0
+    """No item had this id, or a later one, when the list was read."""
     groups: dict[int, list[int]] = field(default_factory=dict)
     """The matching ids of each group that has several. The first stands for one that is closed."""
     lingering: int | None = None
     """An item that no longer matches, kept in the list while the cursor is on it."""
+    saving: set[int] = field(default_factory=set)
+    """Items that were passed with a decision pending, and may come back once it is saved."""
     _folds: dict[int, Fold] = field(default_factory=dict)
     _group_of: dict[int, int] = field(default_factory=dict)
 
     def read(self, cursor: int = 0, reach: int | None = None) -> Self:
         """Reads as far as the cursor, and as far as the item `reach` if that is in the list."""
-        hidden = self.hidden()
+        hidden, parsed = self.hidden(), self.desk.items.parse_only(self.query)
+        if (parsed.columns, parsed.group_by) != (self.columns.chosen, self.columns.group_by):
+            self.columns = Columns(parsed.columns, parsed.group_by)
+        self.arrivals_from = next_id(self.desk.store)
         for group, ids in self.desk.items.groups(self.query, self.among).items():
             if len(left := [item_id for item_id in ids if item_id not in hidden]) > 1:
                 self.groups[group] = left
@@ -90,28 +98,45 @@ class Listing:
     def matching(self, ids: Sequence[int]) -> set[int]:
         return set(self.desk.items.ids(self.query, among=ids)) if ids else set()
 
-    def hold(self, shown: Item, cursor: int, stood_for_group: bool) -> int:
-        """Keeps the item that was under the cursor there, and says where that now is.
+    def hold(self, shown: Item, before: Self, cursor: int, stood_for_group: bool) -> int:
+        """Keeps the item that was at the cursor of the list `before` there, and says where that is.
 
-        Arrivals may push it down. If it has itself been re-ranked or has left, it stays at its
-        old place, so that neither it nor the operator's place in the list is lost.
+        Only an arrival may come in above it. Whatever else now ranks higher, as after the
+        classifier has learned, comes next instead, so that working down the list misses nothing.
         """
+        held = shown.id
         if stood_for_group and shown.storm in self.groups and shown.storm not in self.opened:
-            shown = self.desk.items.get(self.groups[shown.storm][0])
-        fresh = self.items[shown.id] = self.items.get(shown.id) or self.desk.items.get(shown.id)
-        if shown.id not in self.ids:
-            self.lingering = shown.id
+            held = self.groups[shown.storm][0]
+        self.update([] if held in self.items else [held])
+        if held not in self.ids:
+            self.lingering = held
             self.total += 1
-        elif _rank(fresh) == _rank(shown):
-            return self.ids.index(shown.id)
-        else:
-            self.ids.remove(shown.id)
-        cursor = min(cursor, len(self.ids))
-        self.ids.insert(cursor, shown.id)
-        return cursor
+        passed = {self._row_of(each) for each in (*before.ids[:cursor], *before.saving)} - {held}
+        self.saving = before.saving.difference(self.ids)
+        last = self.ids.index(held) if self.lingering is None else cursor
+        passed |= {each for each in self.ids[:last] if each >= before.arrivals_from}
+        above = [each for each in self.ids if each in passed]
+        self.ids = [*above, held, *(e for e in self.ids if e not in passed and e != held)]
+        return len(above)
 
     def update(self, ids: Iterable[int]) -> None:
-        self.items.update((item.id, item) for item in self.desk.items.get_many(ids))
+        found = self.desk.items.get_many(ids)
+        self.cells |= self.desk.items.cells(found, self.columns.names)
+        self.items.update((item.id, item) for item in found)
+        self.columns = self.columns.holding([(item, self.cells[item.id]) for item in found])
+
+    def opens_group(self, item_id: int, top: int) -> bool:
+        """Whether its row names its group: the group's first, or the first in sight."""
+        if not (name := self.columns.group_by):
+            return False
+        index = self.ids.index(item_id, top if item_id in self.ids[top : top + AHEAD] else 0)
+        above = self[index - 1] if index > top else None
+        return above is None or self.cells[above.id][name] != self.cells[item_id][name]
+
+    def next_undecided(self, cursor: int) -> int:
+        """The first row from here on that is in the inbox. With none near, this one."""
+        later = range(cursor, min(self.total, cursor + PAGE))
+        return next((n for n in later if (item := self[n]) and item.status == "inbox"), cursor)
 
     def drop(self, gone: Collection[int], cursor: int) -> int:
         """Takes items out, and gives the place of the first one left at or after the cursor."""

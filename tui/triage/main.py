@@ -21,9 +21,10 @@ from triagedesk.tui.triage.reading import Reading
 from triagedesk.tui.triage.screen import ListScreen
 from triagedesk.tui.triage.selecting import Selecting
 from triagedesk.tui.triage.storms import Storms
+from triagedesk.tui.triage.viewing import Viewing
 
-GROUPS = (Deciding, Answering, Filtering, Reading, Selecting, Storms, Navigation)
-Survey = tuple[list[View], dict[str, int], int, set[int], tuple[int, list[str | None]]]
+GROUPS = (Deciding, Answering, Filtering, Reading, Viewing, Selecting, Storms, Navigation)
+Survey = tuple[list[View], dict[str, int], int, set[int], tuple[int, list[str | None], bool]]
 
 
 def _bind(screen: ListScreen, groups: Iterable[Group]) -> list[Bound]:
@@ -72,8 +73,6 @@ class MainScreen(ListScreen):
         elif self._synced:
             oldest = min(each or "" for each in self._synced)
             parts.append((f"synced {age(oldest)}" if oldest else "not synced", "$muted"))
-        if unread := self.filtering.counts.get("unread"):
-            parts.append((f"{unread:,} unread", "$accent"))
         if names := sorted({each.actor for each in self.colleagues}):
             here = ", ".join(names) if len(names) <= 2 else counted(len(names), "colleague")
             parts.append((f"◆ {here}", "$secondary"))
@@ -102,17 +101,33 @@ class MainScreen(ListScreen):
             steps = [step("main.next_view", "go to the next view")]
             if view.name == "failed":
                 steps.append(step("main.failures", "see the files, sources and hooks that failed"))
-        else:
-            title = "The inbox is clear."
+        elif self.listing.arrivals_from == 1 and not self.connected:
+            title = "Nothing has come in yet."
             steps = [
-                text("Mail, exports, alerts and notes appear here as soon as you put them in"),
-                text((str(self.desk.workspace.inbox), "$secondary")),
-                text("or run `triagedesk add FILE`."),
+                text("Connect a tracker, a mailbox or Alertmanager, from another shell:"),
+                text(("  triagedesk connect github OWNER/REPO", "$secondary")),
+                text(
+                    "Or put mail, exports, alerts and notes in this folder, and they appear here:"
+                ),
+                text((f"  {self.desk.workspace.inbox}", "$secondary")),
+                text("To look around on samples first, run `triagedesk demo`."),
                 text(),
                 step("main.request", "write a request"),
-                step("main.next_view", "look through the other views"),
-                step("main.overview", "see how the desk is doing"),
                 step("common.help", "list every key"),
+            ]
+        else:
+            title = "The inbox is clear."
+            counts = self.filtering.counts
+            left = [f"{counts[n]:,} {n}" for n in ("unread", "mine", "active") if counts.get(n)]
+            steps = [
+                *([step("main.next_view", f"go on to {', '.join(left)}")] if left else []),
+                *([step("main.sync", "sync now")] if self.connected else []),
+                step("main.digest", "see what has changed, and copy a handover"),
+                step("main.overview", "see how the desk is doing"),
+                step("main.request", "write a request"),
+                text(),
+                text("Files appear here as soon as you put them in"),
+                text((str(self.desk.workspace.inbox), "$secondary")),
             ]
         return lines([(title, "bold"), "", *steps])
 
@@ -123,12 +138,17 @@ class MainScreen(ListScreen):
 
         def survey() -> Survey:
             departed = set(unseen) - listing.matching(unseen)
-            syncs = desk.outbox.pending(), [each.synced_at for each in desk.connections.all()]
-            return desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed, syncs
+            synced = [each.synced_at for each in desk.connections.all()]
+            uses = desk.outbox.pending(), synced, desk.config.binds_a_role
+            return desk.views.all(), desk.views.counts(), len(desk.failures.all()), departed, uses
 
         def take(found: Survey) -> None:
-            self.filtering.views, self.filtering.counts, self._failures, departed, syncs = found
-            self._unsent, self._synced = syncs
+            self.filtering.views, self.filtering.counts, self._failures, departed, uses = found
+            self._unsent, self._synced, self.has_work = uses
+            self.connected = bool(self._synced)
+            if not self.listing.total:
+                self.rows.empty = self.advice()
+                self.rows.refresh()
             for item_id in departed:
                 self.selection.pop(item_id, None)
 
@@ -153,6 +173,4 @@ class ItemScreen(ListScreen):
         self.read(True)
 
     def bound_actions(self) -> Iterable[Bound]:
-        return _bind(
-            self, (Deciding(self), Answering(self), Reading(self), Storms(self), Navigation(self))
-        )
+        return _bind(self, (each(self) for each in GROUPS if each not in (Filtering, Selecting)))

@@ -8,14 +8,14 @@ from triagedesk.tui.triage.group import Group
 class Navigation(Group):
     caption = "Go to"
 
-    @action("Brief", "b", footer=2, unless=Group.no_item)
+    @action("Brief", "b", footer=2, hinted=Group.has_work, unless=Group.no_item)
     def action_brief(self) -> None:
         """The item restated as structured work, with its open questions."""
         from triagedesk.tui.screens.brief import BriefScreen
 
         self.screen.app.open(BriefScreen(self.item.id))
 
-    @action("Evidence", "e", footer=2, unless=Group.no_item)
+    @action("Evidence", "e", footer=2, hinted=Group.has_work, unless=Group.no_item)
     def action_evidence(self) -> None:
         """The item's tasks, their output, and its receipt."""
         from triagedesk.tui.screens.evidence import EvidenceScreen

@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 _LONGEST = 500
 
 
-def group(fold: Fold, key: str) -> list[Block]:
-    head = text((f"▸ First of {fold.counts}.", "bold $accent"), f" Keys decide all; {key} opens.")
-    varies = [
+def group(fold: Fold, key: str) -> Content:
+    return text((f"▸ First of {fold.counts}.", "bold $accent"), f" Keys decide all; {key} opens.")
+
+
+def varying(fold: Fold) -> list[Block]:
+    return [
         partial(fit, text((f"  {one_line(name)} ", "$muted"), one_line(", ".join(values))))
         for name, values in list(fold.varies.items())[:3]
     ]
-    return [head, *varies]
 
 
 def together(found: Together) -> list[Block]:

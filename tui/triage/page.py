@@ -1,242 +1,57 @@
-"""Lays out all that is known of one item."""
+"""Lays out one item: a head that stays, the report, the conversation, and then the rest."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
-from rich.filesize import decimal
 from textual.content import Content
 
 from triagedesk.core.base.text import counted, one_line
+from triagedesk.core.items.conversation import Change
 from triagedesk.core.items.detail import describe
+from triagedesk.core.items.groups import Fold
 from triagedesk.core.operations.page import ItemPage
-from triagedesk.storage import clock
-from triagedesk.tui.frame.labels import name_of, readiness
-from triagedesk.tui.frame.row import PRIORITY_STYLES, RISK_STYLES, overdue, standing
-from triagedesk.tui.kit.widgets.pane import beside
-from triagedesk.tui.kit.widgets.plots import meter
+from triagedesk.storage.messages import Message
+from triagedesk.tui.frame.row import PRIORITY_STYLES, overdue
+from triagedesk.tui.kit.widgets.document import GAP, Leaf, Section, leaf
 from triagedesk.tui.kit.widgets.text import (
     Block,
     Part,
-    cell,
-    fields,
+    fit,
     folded,
     heading,
     joined,
-    lines,
     link,
-    section,
-    spread,
     text,
     when,
 )
-from triagedesk.tui.triage import on_call
+from triagedesk.tui.report import text as report
+from triagedesk.tui.report.text import Form
+from triagedesk.tui.triage import about, on_call
+from triagedesk.tui.triage.about import ASIDE, DOT, LONGEST_VALUE
 
-if TYPE_CHECKING:
-    from triagedesk.core.items.groups import Fold
-    from triagedesk.core.memory.hits import Hit
-    from triagedesk.storage.messages import Message
-
-LONGEST_TEXT = 1_000_000
-_LONGEST_IN_A_COLUMN = 20_000
-_LONGEST_VALUE = 500
-_LABELS = 9
-_EVENTS = 30
-_MESSAGES = 200
-_IN_SIGHT = 400
-"""After more characters than this, the latest message is repeated at the top."""
-_OBSERVATIONS = 3
-_FAINT_BELOW = 0.3
-_WORTH_SHOWING = 0.2
-_ASIDE = "italic $muted"
-_NO_TEXT = ("It has no text.", _ASIDE)
-_DOT = (" · ", "$muted")
+REPORT = "report"
+_TITLE_LINES = 2
 
 
-@dataclass(frozen=True)
-class PageLayout:
-    page: ItemPage
-    searched: ItemPage | None
-    """A page of the same item, once its slow sections have been read."""
-    notices: Sequence[str]
-    key_for: Callable[[str], str]
-    news_first: bool
-    fold: Fold | None = None
-
-    def preview(self, height: int) -> list[Block]:
-        """The text is cut short, so that what is related stays in sight. News comes first."""
-        detail, room = self.page.detail, max(6, height - 25)
-        gap: list[Block] = [""] if height > 16 else []
-        body = detail.body.strip() or detail.text.attached.strip()
-        words: list[Block] = [partial(self._excerpt, body, room)]
-        if detail.messages:
-            last, room = detail.messages[-1], room // 2 + 1
-            opening = partial(self._excerpt, body, room)
-            latest = [_over(len(detail.messages), last), partial(self._excerpt, last.body, room)]
-            words = (
-                [*latest, *gap, heading("Text"), opening]
-                if self.news_first
-                else [opening, *gap, *latest]
-            )
-        return [*self._head(), *gap, self._verdict(), *gap, *words, *self._around()]
-
-    def whole(self, width: int) -> list[Block]:
-        words, said = self._words(), self.page.detail.messages
-        label = [heading("Text")]
-        if self.news_first and said and _size(words) - len(said[-1].body) > _IN_SIGHT:
-            latest = [_over(len(said), said[-1]), said[-1].body[:_LONGEST_IN_A_COLUMN], ""]
-            words, label = [*latest, *label, *words], []
-        if width < 140 or _size(words) > _LONGEST_IN_A_COLUMN:
-            return [*self._head(), "", self._verdict(), "", *words, *self._around()]
-        about = [heading("Classification"), self._verdict(), *self._around()]
-        return [*self._head(), "", beside([*label, *words], about)]
-
-    def _head(self) -> list[Block]:
-        item = self.page.item
-        origin = (f"#{item.id}", item.ref, item.source, when(item.created_at), item.author)
-        return [
-            (one_line(item.title[:_LONGEST_VALUE]), "bold"),
-            lambda width: cell(" · ".join(each[:40] for each in origin if each), width, "$muted"),
-            *(on_call.group(self.fold, self.key_for("main.fold")) if self.fold else []),
-            *((f"◆ {notice}", "bold $warning") for notice in (*self.notices, *self._leak())),
-        ]
-
-    def _leak(self) -> list[str]:
-        held = self.page.detail.secrets
-        return [f"{counted(len(held), 'credential')} redacted; revoke what is real"] if held else []
-
-    def _verdict(self) -> Block:
-        item = self.page.item
-        if item.type_by:
-            who = "a person" if item.type_by == "person" else item.type_by
-            sureness = text((f"✓ set by {who}", "$success"))
-        else:
-            style = "$warning" if item.unsure else "$accent"
-            share = f" {item.confidence:.0%}" + (" unsure" if item.unsure else "")
-            sureness = text(meter(item.confidence, 8, style), (share, style))
-        route = text((item.type, "bold $secondary"), " ", sureness, ("  → ", "$muted"), item.owner)
-        if item.assignee:
-            route += text(f" @{item.assignee}")
-        pairs: list[tuple[Part, Part]] = [("Type", route), ("Why", item.rationale)]
-        upstream = one_line(str(item.upstream or "")[:_LONGEST_VALUE])
-        pairs += [("Status", self._status()), ("Upstream", upstream)]
-        pairs += [("Outbox", (each, "$accent")) for each in self.page.unsent]
-        pairs += [("Duplicate", self._duplicate())]
-        return fields(pairs, _LABELS)
-
-    def _status(self) -> Content:
-        item = self.page.item
-        where = standing(item)
-        if item.waiting_since:
-            where = f"waiting for its reporter since {when(item.waiting_since)}"
-        elif item.status == "snoozed" and item.snoozed_until:
-            wakes = "on news" if item.snoozed_until == clock.NEVER else when(item.snoozed_until)
-            where = f"snoozed, wakes {wakes}"
-        parts: list[Part] = [
-            f"{where}: {item.reason[:_LONGEST_VALUE]}" if item.closed and item.reason else where,
-            (f"{item.priority} priority", PRIORITY_STYLES[item.priority]),
-            (f"{item.risk} risk", RISK_STYLES.get(item.risk, "")),
-        ]
-        parts += [(f"muted by {each.query}", "$accent") for each in self.page.mutes]
-        if item.flapping:
-            parts.append((f"flapping, {item.repeats:,} firings", "$error"))
-        if item.due_at:
-            due = f"due {when(item.due_at)}"
-            parts.append((f"was {due}", "$warning") if overdue(item) else due)
-        if item.approved_by:
-            parts.append((f"approved by {item.approved_by}", "$success"))
-        elif item.asks_approval and not item.closed:
-            parts.append(("needs approval", "$warning"))
-        return joined(_DOT, parts)
-
-    def _duplicate(self) -> Content:
-        detail, likely = self.page.detail, self.page.likely_duplicate
-        if likely and not detail.item.closed:
-            merge, compare = self.key_for("main.duplicate"), self.key_for("main.compare")
-            keys = f"  {merge} merges, {compare} compares"
-            chance = f"({self.page.duplicate_chance:.0%}) " if self.page.duplicate_chance else ""
-            named = text(
-                (f"likely of #{likely.id} {chance}", "$warning"), one_line(likely.title[:120])
-            )
-            return text(link(named, "item", likely.id), (keys, "$muted"))
-        merged = ", ".join(f"#{each.id}" for each in detail.duplicates[:20])
-        return text(merged and f"{merged} merged into this")
-
-    def _excerpt(self, body: str, room: int, width: int) -> Content:
-        start = body[: room * width]
-        rows = folded(text("\n".join(start.split("\n")[: room + 1])), width)
-        if len(rows) > room or len(start) < len(body):
-            rows[room:] = [text((f"… {self.key_for('main.open')} reads it all", _ASIDE))]
-        return lines(rows) if body else text(_NO_TEXT)
-
-    def _words(self) -> list[Block]:
-        detail = self.page.detail
-        blocks: list[Block] = [detail.body[:LONGEST_TEXT].strip() or _NO_TEXT]
-        if len(detail.body) > LONGEST_TEXT:
-            blocks.append((f"… `triagedesk show {detail.item.id}` prints the rest", _ASIDE))
-        left_out = max(0, len(detail.messages) - _MESSAGES)
-        if left_out:
-            blocks += ["", (f"… `triagedesk show {detail.item.id}` has {left_out:,} more", _ASIDE)]
-        for number, message in enumerate(detail.messages[left_out:], left_out + 1):
-            blocks += ["", _over(number, message), message.body[:_LONGEST_IN_A_COLUMN]]
-        others = {"Quoted": detail.text.quoted, "Attached text": detail.text.attached}
-        for title, words in others.items():
-            if words.strip():
-                blocks += ["", heading(title), words[:LONGEST_TEXT].strip()]
-        return blocks
-
-    def _around(self) -> list[Block]:
-        detail, score, key_for = self.page.detail, self.page.readiness, self.key_for
-        notes = [(f"{each.actor}, {when(each.at)}", each.text) for each in detail.notes]
-        files = [text(a.name, (f"  {decimal(a.size)}", "$muted")) for a in detail.attachments]
-        gaps = fields((f"+{g.gain:.0%}", g.question) for g in score.gaps[:3])
-        ready: list[Block] = [readiness(score), gaps]
-        history = [
-            (when(e.at), text((f"{e.actor} ", "$secondary"), describe(e)[:_LONGEST_VALUE]))
-            for e in reversed(detail.history[-_EVENTS:])
-        ]
-        return [
-            *(on_call.together(self.searched.together) if self.searched else []),
-            *section("Notes", [fields(notes)] if notes else []),
-            *(self._found(self.searched) if self.searched else []),
-            *section("Attachments", files, f"{key_for('main.save_attachment')} saves"),
-            *section("Readiness", ready, f"{key_for('main.brief')} for the brief"),
-            *section("Details", [self._details()]),
-            *section("History", [fields(history, _LABELS)]),
-        ]
-
-    def _found(self, page: ItemPage) -> list[Block]:
-        observed = {each.id: each for each in page.observations[:_OBSERVATIONS]}
-        origins = (f"#{o.item_id}" if o.item_id else o.category for o in observed.values())
-        summaries = (link(text(o.summary), "observation", o.id) for o in observed.values())
-        observations = list(zip(origins, summaries, strict=True))
-        related = [
-            partial(_hit, hit)
-            for hit in page.related
-            if hit.score >= _WORTH_SHOWING and (hit.kind != "observation" or hit.id not in observed)
-        ]
-        names = joined(_DOT, ((entity.name, "$secondary") for entity in page.entities))
-        return [
-            *section("Observations", [fields(observations)] if observations else []),
-            *section("Related", related, f"{self.key_for('main.related')} or a click opens"),
-            *section("Entities", [names] if names else [], f"{self.key_for('main.graph')} browses"),
-        ]
-
-    def _details(self) -> Block:
-        detail, item = self.page.detail, self.page.item
-        pairs = [
-            ("Stage", f"{item.stage}, {item.action}"),
-            ("Chain", " → ".join(item.chain)),
-            ("Labels", ", ".join(item.labels)),
-            ("Link", item.url or ""),
-            ("File", (detail.path or "").rpartition("/")[2]),
-            ("Revised", f"{len(detail.revisions)}×" if detail.revisions else ""),
-            *list(detail.text.fields.items())[:60],
-        ]
-        return fields((one_line(k[:20]), one_line(v[:_LONGEST_VALUE])) for k, v in pairs)
+def head(
+    page: ItemPage, fold: Fold | None, notices: Sequence[str], key_for: Callable[[str], str]
+) -> list[Leaf]:
+    """The title, the suggestion in one line, and a line for anything out of the ordinary."""
+    title = text((one_line(page.item.title[:LONGEST_VALUE]), "bold"))
+    lines = [_suggestion(page), _unusual(page), _duplicate(page, key_for)]
+    lines += [text((f"◆ {notice}", "bold $warning")) for notice in notices]
+    if held := page.detail.secrets:
+        leak = f"◆ {counted(len(held), 'credential')} redacted; revoke what is real"
+        lines.append(text((leak, "bold $warning")))
+    if fold:
+        lines.append(on_call.group(fold, key_for("main.fold")))
+    return [
+        Leaf(lambda width: folded(title, width)[:_TITLE_LINES]),
+        Leaf(lambda width: [fit(line, width) for line in lines if line]),
+    ]
 
 
 def notices(page: ItemPage, watchers: Sequence[str], overtaken: bool, me: str) -> list[str]:
@@ -246,23 +61,128 @@ def notices(page: ItemPage, watchers: Sequence[str], overtaken: bool, me: str) -
     return [f"{name} is looking at this too" for name in watchers] + decided
 
 
-def _size(blocks: Sequence[Block]) -> int:
-    return sum(len(block) for block in blocks if isinstance(block, str))
-
-
-def _over(number: int, message: Message) -> Block:
-    facts = (
-        message.at and when(message.at),
-        message.automatic and "automatic",
-        message.earlier and "edited",
-        message.sent_by and f"sent by {message.sent_by}",
+def _suggestion(page: ItemPage) -> Content:
+    item = page.item
+    if item.type_by:
+        sureness = (" ✓", "$success")
+    else:
+        style = "$warning" if item.unsure else "$accent"
+        sureness = (f"{'?' * item.unsure} {item.confidence:.0%}", style)
+    to = f"{item.owner} @{item.assignee}" if item.assignee else item.owner
+    route = text((item.type, "bold $secondary"), sureness, (" → ", "$muted"), one_line(to))
+    facts = (f"#{item.id}", item.ref, item.author, when(item.created_at), ", ".join(item.labels))
+    priority = (item.priority * (item.priority != "normal"), PRIORITY_STYLES[item.priority])
+    late = ("overdue" * overdue(item), "$warning")
+    return joined(
+        DOT, [route, priority, late, *((one_line(each[:200]), "$muted") for each in facts if each)]
     )
-    name = one_line((message.author or "comment")[:60])
-    return heading(f"{number}. {name}", " · ".join(each for each in facts if each))
 
 
-def _hit(hit: Hit, width: int) -> Content:
-    note = f"{hit.status if hit.status not in (None, 'inbox') else ''} {hit.score:.2f}".lstrip()
-    style = "$muted" if hit.score < _FAINT_BELOW else ""
-    title = text((f"{name_of(hit.kind, hit.id):<6} ", "$muted"), (one_line(hit.title[:300]), style))
-    return link(spread(title, text((note, "$muted")), width), hit.kind, hit.id)
+def _unusual(page: ItemPage) -> Content:
+    item = page.item
+    parts: list[Part] = [
+        (about.status(item) if item.status != "inbox" else "", "$accent"),
+        *((f"muted by {each.query}", "$accent") for each in page.mutes),
+        (f"flapping, {item.repeats:,} firings" * item.flapping, "$error"),
+        ("needs approval" * (page.has_work and item.asks_approval and not item.closed), "$warning"),
+        *((one_line(each), "$accent") for each in page.unsent),
+    ]
+    return joined(DOT, parts)
+
+
+def _duplicate(page: ItemPage, key_for: Callable[[str], str]) -> Content:
+    likely = page.likely_duplicate
+    if not likely or page.item.closed:
+        return Content()
+    keys = f" ({key_for('main.duplicate')} merges, {key_for('main.compare')} compares) "
+    chance = f", {page.duplicate_chance:.0%}" if page.duplicate_chance else ""
+    named = text((f"likely a duplicate of #{likely.id}{chance}", "$warning"), (keys, "$muted"))
+    return link(text(named, one_line(likely.title[:120])), "item", likely.id)
+
+
+@dataclass(frozen=True)
+class Words:
+    """What people wrote, as sections that are each parsed when they come into sight."""
+
+    page: ItemPage
+    form: Form
+    unread: object
+    """The key of the first section that was unread when the cursor came to the item."""
+
+    def sections(self, *, whole: bool) -> list[Section]:
+        """Unless `whole`, the conversation starts at what is unread, or else at its last word."""
+        detail, entries = self.page.detail, self.page.conversation.entries
+        keys = [key_of(each) for each in entries]
+        said = [n for n, each in enumerate(entries) if isinstance(each, Message)]
+        first = keys.index(self.unread) if self.unread in keys else max(said, default=0)
+        first = 0 if whole else first
+        words = detail.body, detail.text.quoted, detail.text.attached
+        found = [Section(REPORT, self._report, words)]
+        if detail.notes:
+            found.append(section("notes", lambda: about.notes(self.page)))
+        if left_out := sum(n < first for n in said):
+            earlier = (f"▸ {counted(left_out, 'earlier message')}", "$accent")
+            found.append(Section("earlier", lambda: [leaf(earlier)]))
+        numbers = {place: number for number, place in enumerate(said, 1)}
+        for place, each in enumerate(entries[first:], first):
+            if isinstance(each, Change):
+                found.append(Section(keys[place], partial(self._change, each)))
+            else:
+                make = partial(self._message, each, f"{numbers[place]}/{len(said)}")
+                found.append(Section(keys[place], make, (each.body, each.quoted)))
+        for each in found[:-1]:
+            each.make = partial(_spaced, each.make)
+        return found
+
+    def _report(self) -> list[Leaf]:
+        detail = self.page.detail
+        form = Form.RAW if detail.item.kind == "log" else self.form
+        own = report.leaves(detail.body, form)
+        attached = detail.text.attached
+        return [
+            *(own or report.leaves(attached, form) or [leaf(("It has no text.", ASIDE))]),
+            *report.aside("Quoted", detail.text.quoted, self.form),
+            *report.aside("Attached text", attached if own else "", self.form),
+        ]
+
+    def _message(self, message: Message, number: str) -> list[Leaf]:
+        if message.automatic and self.form is Form.FOLDED:
+            words = report.aside("Automatic", message.body, self.form)
+        else:
+            words = report.leaves(message.body, self.form)
+        over = heading(one_line((message.author or "comment")[:60]), self._facts(message, number))
+        return [leaf(over), *words, *report.aside("Quoted", message.quoted, self.form)]
+
+    def _facts(self, message: Message, number: str) -> str:
+        facts = (
+            key_of(message) == self.unread and "NEW",
+            message.author and message.author == self.page.item.author and "reporter",
+            message.at and when(message.at),
+            message.earlier and "edited",
+            message.sent_by and f"sent by {message.sent_by}",
+            number,
+        )
+        return " · ".join(each for each in facts if each)
+
+    def _change(self, change: Change) -> list[Leaf]:
+        words = one_line(change.words[:LONGEST_VALUE])
+        return [leaf(text((f"◇ {words}", "$secondary"), (f" · {when(change.at)}", "$muted")))]
+
+
+def _spaced(make: Callable[[], Sequence[Leaf]]) -> list[Leaf]:
+    return [*make(), GAP]
+
+
+def key_of(entry: Message | Change) -> object:
+    return entry.id if isinstance(entry, Message) else entry
+
+
+def of_alert(fold: Fold | None, known: about.About) -> list[Block]:
+    """What is known around an alert says more than its own text, and so comes first."""
+    together = known.together()[1:] if known.page.item.kind == "alert" else []
+    varying = on_call.varying(fold) if fold else []
+    return [*varying, *together, heading("Text")] if together else varying
+
+
+def section(key: str, blocks: Callable[[], Sequence[Block]]) -> Section:
+    return Section(key, lambda: list(map(leaf, blocks())))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from textual import events
-
 from triagedesk.storage.items import Item
-from triagedesk.tui.kit.widgets.bar import Clicked
-from triagedesk.tui.kit.widgets.pane import Pane
-from triagedesk.tui.kit.widgets.text import LINK
+from triagedesk.tui.kit.widgets.document import Document, Place, Section, onward
+from triagedesk.tui.kit.widgets.text import Block
 from triagedesk.tui.kit.writes import Write
 
 if TYPE_CHECKING:
@@ -20,99 +20,168 @@ if TYPE_CHECKING:
 
 # Longer than the gap between repeats of a held key, so that rows scrolled past are never read.
 READ_AFTER_S = 0.045
-SEARCH_AFTER_S = 0.12
+SEARCH_AFTER_S = 0.45
+"""What is related costs more than all the rest, so it waits until the cursor has come to rest."""
 SEARCH_LASTS_S = 3
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How the operator has asked to see this item. The next one starts afresh."""
+
+    unfolded: bool = False
+    raw: bool = False
+    details: bool = False
+
+
+@dataclass(frozen=True)
+class _Text:
+    page: ItemPage
+    how: tuple[Showing, bool]
+    """Also whether the item has the whole screen."""
+    unread: object
+    sections: list[Section]
 
 
 def _quick_sections(page: ItemPage | None) -> object:
     """A section is computed when it is first read, so these two are first called in a thread."""
-    return page and (
-        page.detail,
-        page.readiness,
-        page.likely_duplicate,
-        page.duplicate_chance,
-        page.mutes,
-    )
+    likely = page and (page.likely_duplicate, page.duplicate_chance)
+    return page and (page.detail, likely, page.mutes, page.unsent, page.has_work)
 
 
 def _slow_sections(page: ItemPage | None) -> object:
-    return page and (page.together, page.related, page.entities, page.observations)
+    return page and (page.together, page.related, page.entities, page.observations, page.readiness)
 
 
-class Preview(Pane):
+def _laid_out(page: ItemPage, how: tuple[Showing, bool], unread: object) -> _Text:
+    from triagedesk.tui.report.text import Form  # after the first paint
+    from triagedesk.tui.triage.page import Words, key_of
+
+    (showing, reading), said = how, page.conversation
+    if unread is None and said.first_unread is not None:
+        unread = key_of(said.entries[said.first_unread])
+    form = Form.RAW if showing.raw else Form.WHOLE if showing.unfolded else Form.FOLDED
+    sections = Words(page, form, unread).sections(whole=reading or showing.unfolded)
+    return _Text(page, how, unread, sections)
+
+
+class Preview(Document):
     def __init__(self, screen: ListScreen) -> None:
         super().__init__()
+        self.side = Document()
+        """Beside an open item, where there is room."""
+        self.side.add_class("side")
+        self.showing = Showing()
         self._owner = screen
         self._wanted: int | None = None
-        self._page: ItemPage | None = None
+        self._text: _Text | None = None
         self._searched: ItemPage | None = None
         self._searched_at = 0.0
+        self._asked_for: ItemPage | None = None
         self._drawn_for: object = None
-        self._had_news = False
-        """The item was unread at some time since the cursor came to it."""
 
     def follow(self, item: Item | None) -> None:
-        self._wanted = item.id if item else None
+        if (wanted := item.id if item else None) != self._wanted:
+            self._wanted, self.showing, self.sought = wanted, Showing(), ""
         if item:
-            self._owner.background(partial(self._read, item.id), self._take, lane="page")
+            read = partial(self._read, item.id, self.text_width, self.size.height)
+            self._owner.background(read, self._take, lane="page")
         else:
-            self._page = self._searched = None
+            self._text = self._searched = None
             self.draw()
 
-    def _read(self, item_id: int) -> ItemPage | None:
+    def change(self, **showing: bool) -> None:
+        """Shows the item another way, at once, since the next key may act on what it shows."""
+        self.showing = replace(self.showing, **showing)
+        if self._wanted and not (self._text and self._text.page.item.id == self._wanted):
+            self._take(_laid_out(self._owner.desk.pages.of(self._wanted), self._how(), None))
+        self.draw()
+
+    def _how(self) -> tuple[Showing, bool]:
+        return self.showing, self._owner.reading
+
+    def _read(self, item_id: int, width: int, height: int) -> _Text | None:
+        """Also draws the first screenful, so that no key waits for a parser."""
         self._owner.wait_for_pause(READ_AFTER_S)
         if item_id != self._wanted:
             return None
-        _quick_sections(page := self._owner.desk.pages.of(item_id))
-        return page
+        shown, page = self._text, self._owner.desk.pages.of(item_id)
+        if _quick_sections(page) == _quick_sections(shown.page if shown else None):
+            return shown
+        same = shown and shown.page.item.id == item_id
+        text = _laid_out(page, self._how(), shown.unread if shown and same else None)
+        start = next((n for n, each in enumerate(text.sections) if each.key == text.unread), 0)
+        list(islice(onward(text.sections, Place(start), width), height + 1))
+        return text
 
-    def _search(self, page: ItemPage) -> ItemPage | None:
-        self._owner.wait_for_pause(SEARCH_AFTER_S)
-        return page if page.item.id == self._wanted and _slow_sections(page) else None
-
-    def _take(self, page: ItemPage | None) -> None:
-        if page is None or page.item.id != self._wanted:
+    def _take(self, text: _Text | None) -> None:
+        if text is None or text.page.item.id != self._wanted:
             return
-        before, self._page = self._page, page
-        if not (same := before is not None and before.item.id == page.item.id):
+        before, self._text = self._text, text
+        if not (same := before is not None and before.page.item.id == self._wanted):
             self._searched = None
-        self._had_news = page.item.unread or (same and self._had_news)
-        self.draw(keep_place=same)
-        recent = self._searched and time.monotonic() < self._searched_at + SEARCH_LASTS_S
-        if not recent or _quick_sections(before) != _quick_sections(page):
-            search = partial(self._search, page)
-            self._owner.background(search, self._take_searched, lane="search", paced=same)
+        if self._searched and time.monotonic() > self._searched_at + SEARCH_LASTS_S:
+            self._asked_for = None
+            self._ask()
+        self.draw(opening=not same)
+
+    def _in_sight(self, blocks: Callable[[], list[Block]]) -> list[Block]:
+        """Nothing is searched for until its place on the page is seen."""
+        self._ask()
+        return blocks()
+
+    def _ask(self) -> None:
+        if self._text and self._text.page is not self._asked_for:
+            self._asked_for, again = self._text.page, self._searched is not None
+            search = partial(self._search, self._text.page.item.id)
+            self._owner.background(search, self._take_searched, lane="search", paced=again)
+
+    def _search(self, item_id: int) -> ItemPage | None:
+        self._owner.wait_for_pause(SEARCH_AFTER_S)
+        page = self._owner.desk.pages.of(item_id) if item_id == self._wanted else None
+        return page if _slow_sections(page) else None
 
     def _take_searched(self, page: ItemPage | None) -> None:
-        if page and self._page and page.item.id == self._page.item.id:
+        if page and self._text and page.item.id == self._text.page.item.id:
             self._searched, self._searched_at = page, time.monotonic()
             self.draw()
+        else:
+            self._asked_for = None
 
-    def draw(self, *, keep_place: bool = True) -> None:
-        page, owner, reading = self._page, self._owner, self._owner.reading
-        watchers = owner.watchers(page.item.id) if page else []
-        overtaken = page is not None and owner.as_seen(page.item) != page.item
-        sections = _quick_sections(page), _slow_sections(self._searched)
-        fold = owner.listing.fold(page.item.id) if page else None
-        wanted = fold, sections, watchers, overtaken, reading, self.size
-        if wanted == self._drawn_for:
+    def draw(self, *, opening: bool = False) -> None:
+        owner, text = self._owner, self._text
+        if text is None:
+            self._drawn_for = None
+            self.show((), ())
             return
-        self._drawn_for, blocks = wanted, []
-        if page:
-            from triagedesk.tui.triage.page import PageLayout, notices  # after the first paint
+        page = text.page
+        if page.item.id != self._wanted:
+            return
+        if text.how != self._how():
+            opening |= text.how[0].details != self.showing.details
+            text = self._text = _laid_out(page, self._how(), text.unread)
+        watchers, fold = owner.watchers(page.item.id), owner.listing.fold(page.item.id)
+        overtaken, beside = owner.as_seen(page.item) != page.item, owner.reading and owner.wide
+        wanted = id(text), fold, _slow_sections(self._searched), watchers, overtaken, beside
+        if self._drawn_for == (wanted, page) and not opening:
+            return
+        self._drawn_for = wanted, page
+        from triagedesk.tui.triage import page as layout
+        from triagedesk.tui.triage.about import About
 
-            told = notices(page, watchers, overtaken, owner.desk.actor)
-            layout = PageLayout(page, self._searched, told, owner.key_for, self._had_news, fold)
-            blocks = layout.whole(self.line_width) if reading else layout.preview(self.size.height)
-            if reading and page.item.unread:
-                mark = partial(owner.desk.items.mark_read, [page.item])
-                owner.app.writes.start(Write("Mark read", mark, lambda _: None, hold=False))
-        self.show(*blocks, keep_place=keep_place)
-
-    def on_click(self, event: events.Click) -> None:
-        named = event.style.meta.get(LINK)
-        if named and event.chain == 1 and not self._owner.dialog:
-            self.post_message(Clicked(partial(self._owner.app.show, *named)))
-
-    def on_resize(self) -> None:
-        self.draw()
+        about, sections = About(page, self._searched, owner.key_for), text.sections
+        around = layout.section("around", partial(self._in_sight, about.around))
+        if page.item.kind == "alert" or fold:
+            first = partial(self._in_sight, lambda: layout.of_alert(fold, about))
+            sections = [layout.section("first", first), *sections]
+        if self.showing.details:
+            sections = [layout.section("details", about.details)]
+        elif not beside:
+            sections = [*sections, around]
+        told = layout.notices(page, watchers, overtaken, owner.desk.actor)
+        start = (text.unread or sections[0].key) if opening else None
+        self.show(layout.head(page, fold, told, owner.key_for), sections, start)
+        self.side.show((), [around] if beside else ())
+        if owner.reading and page.item.unread:
+            mark = partial(owner.desk.items.mark_read, [page.item])
+            owner.app.writes.start(Write("Mark read", mark, lambda _: None, hold=False))

@@ -19,13 +19,14 @@ from triagedesk.tui.triage.group import Group
 class Reading(Group):
     caption = "Read"
 
-    @action("Open", "enter", footer=True, unless=Group.no_item)
+    @action("Open", "enter", footer=True, hinted=Group.listed, unless=Group.no_item)
     def action_open(self) -> None:
         """Give the item the whole screen, which marks it as read. A group opens in place."""
         if self.screen.fold:
             self.screen.toggle_group()
         else:
             self.screen.read(True)
+            self.screen.preview.change()
 
     def _other_pane(self, step: int) -> None:
         screen = self.screen

@@ -11,7 +11,10 @@ from triagedesk.core.items.groups import Fold
 from triagedesk.core.workspace.presence import Colleague
 from triagedesk.storage.items import Item
 from triagedesk.tui.frame import recorder, row
+from triagedesk.tui.frame.columns import Columns
 from triagedesk.tui.frame.screen import DeskScreen
+from triagedesk.tui.kit.widgets.bar import Clicked
+from triagedesk.tui.kit.widgets.document import Document
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Part
 from triagedesk.tui.triage.listing import Listing
@@ -26,6 +29,8 @@ SIDE_BY_SIDE_FROM = 130
 
 class ListScreen(DeskScreen):
     SCOPE = "main"
+    has_work = connected = False
+    """Whether a role is bound, and whether there is a connection: hints follow these."""
     listing: Listing
 
     def __init__(self, scope: str, only: list[int] | None = None) -> None:
@@ -37,9 +42,9 @@ class ListScreen(DeskScreen):
         self.selection: dict[int, Item | None] = {}
         """By id. An item that was picked by hand is kept as it was shown."""
         self.colleagues: list[Colleague] = []
-        self.body = [Container(self.rows, self.preview, id="panes")]
+        self.body = [Container(self.rows, self.preview, self.preview.side, id="panes")]
         self._drawn: dict[int, tuple[object, Content]] = {}
-        self._widths = row.Widths()
+        self._columns = Columns()
         self._opened: set[int] = set()
 
     def advice(self) -> Part:
@@ -68,6 +73,15 @@ class ListScreen(DeskScreen):
     def read(self, reading: bool) -> None:
         self.set_class(reading, "reading")
         self.active = self.preview if reading else self.rows
+        self.preview.draw()
+
+    @property
+    def wide(self) -> bool:
+        return self.has_class("wide")
+
+    def on_document_followed(self, message: Document.Followed) -> None:
+        if not self.dialog:
+            self.on_clicked(Clicked(partial(self.app.show, message.id, message.kind)))
 
     def hidden(self) -> set[int]:
         """Items with a pending decision are kept off the list, so that no key lands on one."""
@@ -75,7 +89,10 @@ class ListScreen(DeskScreen):
         return {item_id for each in pending for item_id in each.ids}
 
     def _listing(self) -> Listing:
-        return Listing(self.desk, self.scope, self._only, self.hidden, set(self._opened))
+        listing = Listing(self.desk, self.scope, self._only, self.hidden, set(self._opened))
+        if hasattr(self, "listing") and self.listing.query == self.scope:
+            listing.columns = self.listing.columns
+        return listing
 
     def load(self) -> None:
         if not hasattr(self, "listing"):
@@ -83,7 +100,8 @@ class ListScreen(DeskScreen):
             self.set_interval(CLOCK_S, self._tick)
             self.set_interval(PRESENCE_S, self.notice_colleagues)
         else:
-            self.look_at(self.scope, next(iter(self.seen), None))
+            self.touch()
+            self.background(partial(self._reread, 0), self._resume, lane="list", hold=True)
         self.notice_colleagues()
         self.call_after_refresh(self.changed)
 
@@ -112,15 +130,34 @@ class ListScreen(DeskScreen):
         listed = set(asked).intersection(listing.ids) - leaving
         done = [item.id for item in made or () if item.id in listed]
         listing.update(listed)
+        listing.saving |= leaving
         staying = listing.matching(done)
-        step = self.current is not None and self.current.id in staying
+        at = self.current.id if self.current else 0
+        # An open item stays open while it is labelled, answered or prioritised.
+        stays = at in staying and self.reading and listing.items[at].status == "inbox"
         self.seen = {key: item for key, item in self.seen.items() if key not in listed}
         for item_id in asked:
             self.selection.pop(item_id, None)
-        self._show(listing, listing.drop(leaving | set(done) - staying, self.rows.cursor) + step)
+        cursor = listing.drop(leaving | set(done) - staying, self.rows.cursor)
+        if not stays and (at in done or at in leaving):
+            cursor = listing.next_undecided(cursor + (at in staying))
+        self._show(listing, cursor)
 
-    def _reread(self) -> tuple[float, Listing]:
-        self.wait_for_pause(QUIET_S)
+    def _resume(self, reread: tuple[float, Listing]) -> None:
+        """Back from another screen, or after a change of one's own: what has left is not kept."""
+        if (listing := reread[1]).query == self.scope:
+            cursor = self._held(listing)
+            self.seen = {}
+            self._show(listing, listing.drop({listing.lingering or 0}, cursor))
+
+    def _held(self, listing: Listing) -> int:
+        cursor = self.rows.cursor
+        if listing.query == self.listing.query and (current := self.current):
+            return listing.hold(current, self.listing, cursor, self.fold is not None)
+        return 0
+
+    def _reread(self, pause: float | None = None) -> tuple[float, Listing]:
+        self.wait_for_pause(QUIET_S if pause is None else pause)
         started, reach = time.monotonic(), next(iter(self.seen), None)
         return started, self._listing().read(self.rows.cursor, reach)
 
@@ -129,18 +166,13 @@ class ListScreen(DeskScreen):
         if self.touched > started or listing.query != self.scope:
             self.changed()
             return
-        cursor = self.rows.cursor
-        for current in self.seen.values():
-            cursor = listing.hold(current, cursor, self.fold is not None)
-        self._show(listing, cursor, steady=True)
+        self._show(listing, self._held(listing), steady=True)
         self.refreshed()
 
     def refreshed(self) -> None:
         """The list has been read again, and the keyboard is quiet."""
 
     def _show(self, listing: Listing, cursor: int, *, steady: bool = False) -> None:
-        if listing is not self.rows.rows:
-            self._widths = self._widths.holding(listing.items.values())
         self.listing = listing
         self.rows.empty = "" if listing.total else self.advice()
         self.rows.show(listing, cursor, steady=steady)
@@ -184,25 +216,31 @@ class ListScreen(DeskScreen):
     def _draw(self, item: Item | None, width: int) -> Content:
         if item is None:
             return Content()
+        listing = self.listing
         selected, watchers = item.id in self.selection, self.watchers(item.id)
-        fold, branch = self.listing.fold(item.id), self.listing.branch(item.id)
-        looks = (item, width, self._widths, selected, watchers, fold, branch)
+        fold, branch = listing.fold(item.id), listing.branch(item.id)
+        opens = listing.opens_group(item.id, self.rows.scroll_offset.y)
+        if listing.columns != self._columns:
+            self._columns = listing.columns
+            self.call_later(self.rows.refresh)
+        cells = listing.cells[item.id]
+        looks = (item, cells, width, self._columns, selected, watchers, fold, branch, opens)
         known = self._drawn.get(item.id)
         if known is None or known[0] != looks:
-            if (wider := self._widths.holding([item])) != self._widths:
-                self._widths = wider
-                self.call_later(self.rows.refresh)
             line = row.draw(
                 item,
                 width,
-                self._widths,
+                self._columns,
+                cells=cells,
                 selected=selected,
                 watchers=watchers,
                 fold=fold,
                 branch=branch,
+                opens_group=opens,
             )
             known = self._drawn[item.id] = (looks, line)
         return known[1]
 
     def on_resize(self) -> None:
         self.set_class(self.app.size.width >= SIDE_BY_SIDE_FROM, "wide")
+        self.preview.draw()

@@ -77,14 +77,19 @@ def connect(
     fail_if(run.problems)
 
 
+def new_folder() -> Path:
+    """Here, unless this folder has other files."""
+    return Path(_NEW_FOLDER if any(Path().iterdir()) else ".")
+
+
 def _found_or_made(ctx: click.Context, settings: ConnectionSettings) -> Desk:
-    """A new workspace goes where it was named, else here, unless this folder has other files."""
+    """A new workspace goes where it was named, else in the `new_folder`."""
     from triagedesk.core.connectors import kinds
 
     connector = kinds.named(settings.kind)
     connector.check(settings)
     named = ctx.find_root().params.get("workspace") or os.environ.get("TRIAGEDESK_WORKSPACE")
-    here = Path(named or (_NEW_FOLDER if any(Path().iterdir()) else "."))
+    here = Path(named or new_folder())
     for folder in (named, here):
         try:
             root = paths.find(folder).root

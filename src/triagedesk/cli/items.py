@@ -1,7 +1,7 @@
 """Commands that look at items."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,11 +38,21 @@ def list_items(
     folds = desk.items.folded(words, limit and limit + 1) if fold else []
     found = list(map(_as_one, folds)) if fold else desk.items.list(words, limit and limit + 1)
     shown = found[: limit or None]
-    emit(as_json, folds[: len(shown)] or shown, lambda: item_table(shown))
+    emit(as_json, folds[: len(shown)] or shown, lambda: _table(desk, words, shown))
     if len(found) > len(shown):
         say(f"The first {limit:,}; --limit 0 lists them all.")
     elif not found and not as_json:
         say("No item matches." if words else "Nothing is open.")
+
+
+def _table(desk: Desk, query: str, found: Sequence[Item]) -> list[str]:
+    parsed = desk.items.parse_only(query)
+    if not (parsed.columns or parsed.group_by):
+        return item_table(found)
+    names = list(dict.fromkeys(filter(None, (parsed.group_by, *parsed.columns))))
+    cells = desk.items.cells(found, names)
+    header = ("ID", *(name.removeprefix("field.").upper() for name in names), "TITLE")
+    return table(header, ((item.id, *cells[item.id].values(), item.title) for item in found))
 
 
 def _as_one(fold: Fold) -> Item:

@@ -14,6 +14,7 @@ import click
 
 from triagedesk.cli import common
 from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.workspace.paths import NoWorkspace
 
 SECTIONS = {
     "Triage": ("items", "decide", "on_call"),
@@ -88,12 +89,26 @@ def cli(ctx: click.Context, workspace: Path | None, batch: bool, as_json: bool) 
     elif as_json:
         raise click.UsageError("--json goes after a command, or beside --batch")
     elif not ctx.invoked_subcommand:
-        desk = common.open_desk(ctx)
-        if not common.on_terminal():
-            raise UsageError("the console needs a terminal; in a script, use --batch or `list`")
-        from triagedesk.tui.app import run
+        _console(ctx)
 
-        run(desk)
+
+def _console(ctx: click.Context) -> None:
+    try:
+        desk = common.open_desk(ctx)
+    except NoWorkspace:
+        if not common.on_terminal():
+            raise
+        from triagedesk.cli import welcome
+
+        if not (made := welcome.offer(ctx)):
+            return
+        ctx.params["workspace"] = made
+        desk = common.open_desk(ctx)
+    if not common.on_terminal():
+        raise UsageError("the console needs a terminal; in a script, use --batch or `list`")
+    from triagedesk.tui.app import run
+
+    run(desk)
 
 
 def main() -> None:

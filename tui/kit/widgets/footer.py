@@ -34,7 +34,8 @@ def for_actions(
     common: list[Piece] = []
     for bound in sorted(actions, key=lambda bound: bound.action.footer):
         # While a field has the keys, a letter is typed into it, so its hint is left out.
-        if bound.action.footer and bound.keys and not (typing and len(bound.keys[0]) == 1):
+        wanted = bound.action.footer and bound.keys and bound.action.hinted(bound.owner)
+        if wanted and not (typing and len(bound.keys[0]) == 1):
             label = bound.action.label[:1].lower() + bound.action.label[1:]
             enabled = not bound.why_not()
             hint = Piece(_worded(bound.key, label, enabled), partial(invoke, bound))

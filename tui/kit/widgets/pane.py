@@ -41,7 +41,7 @@ class Pane(Lines):
         self._wrapped, self._unwrapped = [], deque()
         if width > 0:
             for block in self._blocks:
-                self._unwrapped.extend(_lines_of(block, width))
+                self._unwrapped.extend(lines_of(block, width))
             self._go_to(top)
         self.refresh()
 
@@ -70,7 +70,7 @@ class Pane(Lines):
             self._lay_out(self.scroll_offset.y)
 
 
-def _lines_of(block: Block, width: int) -> list[Content]:
+def lines_of(block: Block, width: int) -> list[Content]:
     if callable(block):
         drawn = block(width)
         return drawn.split(allow_blank=True) if drawn else []
@@ -81,7 +81,7 @@ def beside(*sides: Sequence[Block], narrowest: int = 36) -> Block:
     """Columns of blocks side by side, or one under another where that would be too narrow."""
 
     def column(blocks: Sequence[Block], width: int) -> list[Content]:
-        unwrapped = (line for block in blocks for line in _lines_of(block, width))
+        unwrapped = (line for block in blocks for line in lines_of(block, width))
         return [row for line in unwrapped for row in wrap(line, width)]
 
     def draw(width: int) -> Content:

@@ -1,0 +1,27 @@
+"""What a source has changed of an item, in words for its history."""
+
+from collections.abc import Iterator
+
+from triagedesk.storage.items import Upstream
+from triagedesk.storage.texts import Text
+
+
+def between(old: Text, new: Text, was: Upstream | None, now: Upstream | None) -> Iterator[str]:
+    """Closing and reopening have words of their own, and an alert's text changes all the time."""
+    if new.kind == "alert":
+        return
+    if old.title != new.title:
+        yield "retitled"
+    if old.body != new.body:
+        yield "text edited"
+    if added := [each for each in new.labels if each not in old.labels]:
+        yield f"labelled {', '.join(added)}"
+    if removed := [each for each in old.labels if each not in new.labels]:
+        yield f"unlabelled {', '.join(removed)}"
+    if was and now:
+        if was.state == now.state and was.words != now.words:
+            yield f"moved to {now.words}"
+        if was.priority != now.priority:
+            yield f"priority {now.priority or 'removed'}"
+        if was.assignees != now.assignees:
+            yield f"assigned to {', '.join(now.assignees)}" if now.assignees else "unassigned"

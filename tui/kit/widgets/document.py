@@ -1,0 +1,227 @@
+"""A text of any length that opens at any place. Only what is in sight is parsed or wrapped."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+from textual.strip import Strip
+
+from triagedesk.tui.kit.widgets.lines import Lines
+from triagedesk.tui.kit.widgets.pane import lines_of
+from triagedesk.tui.kit.widgets.text import LINK, Block, fit, text, wrap
+
+_WHEEL = 3
+
+
+class Leaf:
+    """A few lines, which `draw(width)` gives. `words` is what a search looks through."""
+
+    def __init__(self, draw: Callable[[int], list[Content]], words: str = "") -> None:
+        self._draw, self.words = draw, words
+        self._drawn: tuple[int, list[Content]] = (0, [])
+
+    def lines(self, width: int) -> list[Content]:
+        if self._drawn[0] != width:
+            self._drawn = width, self._draw(width)
+        return self._drawn[1]
+
+
+def leaf(block: Block) -> Leaf:
+    return Leaf(lambda width: [row for line in lines_of(block, width) for row in wrap(line, width)])
+
+
+GAP = leaf("")
+
+
+@dataclass
+class Section:
+    key: object
+    """It stays the same when the document is made again, so that the reader's place is kept."""
+    make: Callable[[], Sequence[Leaf]]
+    words: Sequence[str] = ()
+
+    @cached_property
+    def leaves(self) -> Sequence[Leaf]:
+        return self.make()
+
+
+class Place(NamedTuple):
+    section: int = 0
+    leaf: int = 0
+    line: int = 0
+
+
+def onward(
+    sections: Sequence[Section], start: Place, width: int
+) -> Iterator[tuple[Place, Content]]:
+    for s in range(start.section, len(sections)):
+        leaves = sections[s].leaves
+        for n in range(start.leaf if s == start.section else 0, len(leaves)):
+            skipped = start.line if (s, n) == start[:2] else 0
+            for y, line in enumerate(leaves[n].lines(width)[skipped:], skipped):
+                yield Place(s, n, y), line
+
+
+class Document(Lines):
+    """Its place is a line of a leaf of a section, so nothing above that has to be measured."""
+
+    DEFAULT_CSS = """
+    Document { padding: 0 0 0 1; overflow: hidden hidden; scrollbar-size-vertical: 0; }
+    """
+
+    @dataclass
+    class Followed(Message):
+        """Words that `link` marked were clicked."""
+
+        id: int
+        kind: Any
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sections: Sequence[Section] = ()
+        self.top = Place()
+        self.sought = ""
+        self._head: Sequence[Leaf] = ()
+        self._found: Place | None = None
+        self._rows: list[Content] = []
+        self._strips: dict[int, Strip] = {}
+
+    @property
+    def text_width(self) -> int:
+        """The last column says whether there is more above or below."""
+        return max(2, self.line_width - 1)
+
+    @property
+    def page(self) -> int:
+        return max(1, self._room() - 1)
+
+    def show(self, head: Sequence[Leaf], sections: Sequence[Section], at: object = None) -> None:
+        """`head` never scrolls. It opens at the section with the key `at`, or stays in place."""
+        stays = at is None and self.top.section < len(self.sections)
+        key = self.sections[self.top.section].key if stays else at
+        number = next((n for n, each in enumerate(sections) if each.key == key), None)
+        self._head, self.sections, self._found = head, sections, None
+        kept = stays and number is not None
+        self.go_to(self.top._replace(section=number or 0) if kept else Place(number or 0))
+
+    def move(self, lines: int) -> None:
+        if abs(lines) == sys.maxsize:
+            self.go_to(Place(len(self.sections) if lines > 0 else 0), fill=True)
+        elif lines > 0:
+            ahead = list(islice(self._onward(self.top), lines + self._room()))
+            self.go_to(ahead[max(0, len(ahead) - self._room())][0] if ahead else self.top)
+        else:
+            self.go_to(self.before(self.top, -lines))
+
+    def go_to(self, place: Place, *, fill: bool = False) -> None:
+        """With `fill`, it starts earlier rather than leave room at the bottom."""
+        if not self.size.height:
+            self.top = place
+            return
+        room = self._room()
+        shown = list(islice(self._onward(place), room + 1))
+        if not shown or (fill and len(shown) < room):
+            place = self.before(place, room - len(shown))
+            shown = list(islice(self._onward(place), room + 1))
+        # Past any empty sections, unless it is the very start, where one may yet be filled.
+        self.top = shown[0][0] if shown and place > Place() else place
+        head = self._head_lines()
+        body = [self._marked(*each) for each in shown[:room]]
+        if body and self.before(place, 1) != place:
+            body[0] = text(fit(body[0], self.text_width), ("↑", "$muted"))
+        if len(shown) > room > 1:
+            body[-1] = text(fit(body[-1], self.text_width), ("↓", "$muted"))
+        self._paint([*head, *body])
+
+    def seek(self, step: int, *, here: bool = False) -> bool:
+        """Goes to the next place of `sought` or the one before, round the ends."""
+        start, count = self._found or self.top, len(self.sections)
+        for turn in range(count + 1 if count and self.sought else 0):
+            for place in self._matches((start.section + turn * step) % count, start, step, turn):
+                if (
+                    turn
+                    or (place > start if step > 0 else place < start)
+                    or (here and place == start)
+                ):
+                    self._found = place
+                    self.go_to(self.before(place, min(2, self._room() - 1)), fill=True)
+                    return True
+        return False
+
+    def _matches(self, number: int, start: Place, step: int, turn: int) -> Iterator[Place]:
+        sought, section = self.sought.lower(), self.sections[number]
+        if not any(sought in each.lower() for each in section.words):
+            return
+        for n, each in list(enumerate(section.leaves))[::step]:
+            if (turn or (n - start.leaf) * step >= 0) and sought in each.words.lower():
+                lines = [line.plain.lower() for line in each.lines(self.text_width)]
+                # What is wrapped over two lines, or is markup, is on no one line.
+                found = [y for y, line in enumerate(lines) if sought in line] or [0]
+                yield from (Place(number, n, y) for y in found[::step])
+
+    def _marked(self, place: Place, line: Content) -> Content:
+        if not self.sought:
+            return line
+        style = "reverse $warning" if place == self._found else "reverse"
+        return line.highlight_regex(re.compile(re.escape(self.sought), re.IGNORECASE), style=style)
+
+    def _head_lines(self) -> list[Content]:
+        lines = [line for each in self._head for line in each.lines(self.text_width)]
+        return lines[: self.size.height // 2]
+
+    def _room(self) -> int:
+        return max(1, self.size.height - len(self._head_lines()))
+
+    def _onward(self, start: Place) -> Iterator[tuple[Place, Content]]:
+        return onward(self.sections, start, self.text_width)
+
+    def before(self, place: Place, lines: int) -> Place:
+        return [place, *islice(self._backward(place), lines)][-1]
+
+    def _backward(self, start: Place) -> Iterator[Place]:
+        for s in reversed(range(min(start.section + 1, len(self.sections)))):
+            leaves = self.sections[s].leaves
+            for n in reversed(
+                range(len(leaves[: start.leaf + 1] if s == start.section else leaves))
+            ):
+                ys = reversed(range(len(leaves[n].lines(self.text_width))))
+                yield from (place for y in ys if (place := Place(s, n, y)) < start)
+
+    def _paint(self, rows: list[Content]) -> None:
+        """Only the lines that now read differently are drawn again."""
+        rows += [Content()] * (self.size.height - len(rows))
+        before, self._rows = self._rows, rows
+        for y, row in enumerate(rows):
+            if y >= len(before) or not row.is_same(before[y]):
+                self._strips.pop(y, None)
+                self.refresh_line(y)
+
+    def render_line(self, y: int) -> Strip:
+        if y not in self._strips:
+            self._strips[y] = self.strip(self._rows[y] if y < len(self._rows) else Content())
+        return self._strips[y]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+
+    def on_resize(self) -> None:
+        self._rows, self._strips = [], {}
+        self.go_to(self.top)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 1 and (named := event.style.meta.get(LINK)):
+            self.post_message(self.Followed(*named))
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.move(_WHEEL)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.move(-_WHEEL)
