@@ -13,30 +13,34 @@ _NEWS = ("closed upstream", "reopened upstream")
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class UpstreamChange:
     words: str
     at: str
     """When it was noticed here."""
 
 
 @dataclass(frozen=True, slots=True)
-class Conversation:
-    entries: Sequence[Message | Change]
+class Timeline:
+    entries: Sequence[Message | UpstreamChange]
     first_unread: int | None
     """A place in `entries`."""
 
 
-def of(detail: Detail, unseen: int) -> Conversation:
+def of(detail: Detail, unseen: int) -> Timeline:
     """`unseen` is how many times the item has had news since this user last read it."""
     # A message that arrived late, but was written early, holds back the changes after it.
     arrivals = accumulate((_second(each) for each in detail.messages), max)
-    timed: list[tuple[int, Message | Change]] = [*zip(arrivals, detail.messages, strict=True)]
+    timed: list[tuple[int, Message | UpstreamChange]] = [
+        *zip(arrivals, detail.messages, strict=True)
+    ]
     timed += [(_second(each), each) for each in _changes(detail.history)]
     entries = [each for _, each in sorted(timed, key=lambda pair: pair[0])]
-    return Conversation(entries, _first_unread(detail, entries, unseen) if unseen else None)
+    return Timeline(entries, _first_unread(detail, entries, unseen) if unseen else None)
 
 
-def _first_unread(detail: Detail, entries: list[Message | Change], unseen: int) -> int | None:
+def _first_unread(
+    detail: Detail, entries: list[Message | UpstreamChange], unseen: int
+) -> int | None:
     """Messages that arrived together were news once."""
     news: dict[float, int] = {}
     history = detail.item.history_until or ""
@@ -49,14 +53,14 @@ def _first_unread(detail: Detail, entries: list[Message | Change], unseen: int) 
     return min((news[arrival] for arrival in sorted(news)[-unseen:]), default=None)
 
 
-def _changes(history: Sequence[Event]) -> Iterator[Change]:
+def _changes(history: Sequence[Event]) -> Iterator[UpstreamChange]:
     for event in history:
         told = [event.data["what"]] if event.data.get("what") in _NEWS else []
         if event.kind == "updated" and (said := [*told, *event.data.get("upstream", ())]):
-            yield Change("; ".join(said), event.at)
+            yield UpstreamChange("; ".join(said), event.at)
 
 
-def _second(entry: Message | Change) -> int:
+def _second(entry: Message | UpstreamChange) -> int:
     return int(
         entry.received_at if isinstance(entry, Message) else clock.moment(entry.at).timestamp()
     )

@@ -39,7 +39,7 @@ _FENCE = re.compile(rf"\A\s*({pieces.FENCE.pattern})|(?:`{{3,}}|~{{3,}}|\{{\w+\}
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Portion:
     kind: Kind
     text: str
     language: str = ""
@@ -52,18 +52,18 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class Fold:
+class Folded:
     kind: Kind
-    passages: Sequence[Passage]
+    portions: Sequence[Portion]
 
     @property
     def size(self) -> int:
-        return sum(each.size for each in self.passages)
+        return sum(each.size for each in self.portions)
 
     @property
     def gist(self) -> str:
         """The answers of a form, the line of a log that tells of trouble, or else the start."""
-        own = (each for each in self.passages if each.kind == self.kind)
+        own = (each for each in self.portions if each.kind == self.kind)
         answers = [each for each in own if not each.is_heading]
         lines = [
             line.strip(" \t>`").removeprefix("- ")
@@ -80,46 +80,50 @@ class Fold:
         return next(trouble, " ".join(lines[:8]))
 
 
-def in_order(text: str) -> list[Passage]:
+def in_order(text: str) -> list[Portion]:
     """All of it, as it was written."""
     return _joined(list(_with_code(_lines(text))))
 
 
-def outline(text: str) -> list[Passage | Fold]:
+def outline(text: str) -> list[Portion | Folded]:
     """A text with nothing else to read is not folded. A hidden comment is a fold of its own."""
-    passages = _titled(list(_in_sections(_with_settings(_with_code(_lines(text))))))
-    found: list[Passage | Fold] = []
-    for kind, group in groupby(passages, lambda each: "form" if each.kind in _FORM else each.kind):
+    portions = _titled(list(_in_sections(_with_settings(_with_code(_lines(text))))))
+    found: list[Portion | Folded] = []
+    for kind, group in groupby(portions, lambda each: "form" if each.kind in _FORM else each.kind):
         run = _joined(list(group))
         if kind == "form":
-            found.append(Fold(next(k for k in _FORM if any(p.kind == k for p in run)), run))
+            found.append(Folded(next(k for k in _FORM if any(p.kind == k for p in run)), run))
         elif kind == "prose":
             found += run
         else:
-            found += [Fold(p.kind, [p]) if kind == "comment" or p.size > _SHORT else p for p in run]
-    if any(isinstance(each, Passage) and not each.is_heading for each in found):
+            found += [
+                Folded(p.kind, [p]) if kind == "comment" or p.size > _SHORT else p for p in run
+            ]
+    if any(isinstance(each, Portion) and not each.is_heading for each in found):
         return _setup_last(found)
     kept = ("comment", "template", "environment") if len(found) > 1 else ("comment",)
     return [
         part
         for each in found
-        for part in (each.passages if isinstance(each, Fold) and each.kind not in kept else [each])
+        for part in (
+            each.portions if isinstance(each, Folded) and each.kind not in kept else [each]
+        )
     ]
 
 
-def _setup_last(found: list[Passage | Fold]) -> list[Passage | Fold]:
+def _setup_last(found: list[Portion | Folded]) -> list[Portion | Folded]:
     """A form asks for the setup first, but the report is what the reader came for."""
     start = next(n for n, each in enumerate(found) if each.kind not in (*_FORM, "comment"))
-    forms = ((n, each) for n, each in enumerate(found) if isinstance(each, Fold))
+    forms = ((n, each) for n, each in enumerate(found) if isinstance(each, Folded))
     last = [e for n, e in forms if e.kind in _FORM and (n < start or e.kind != "checklist")]
     if not last:
         return found
     kind = min((each.kind for each in last), key=_FORM.index)
-    merged = Fold(kind, [passage for each in last for passage in each.passages])
+    merged = Folded(kind, [portion for each in last for portion in each.portions])
     return [*(each for each in found if each not in last), merged]
 
 
-def _lines(text: str) -> Iterator[Passage]:
+def _lines(text: str) -> Iterator[Portion]:
     """Each line of prose, and each other piece whole. Blank lines go with what follows them."""
     gap = ""
     for tag, piece in _pieces(text):
@@ -127,11 +131,11 @@ def _lines(text: str) -> Iterator[Passage]:
         if tag == "block":
             yield _code(piece)
         elif kind == "code":
-            yield Passage(kind, piece.strip("\n"), "text")
+            yield Portion(kind, piece.strip("\n"), "text")
         elif kind != "prose" and not _asks(piece):
             is_field = tag == "empty" and not pieces.heading_of(piece)
             # "It prints:" before a line such as "error: …" only looks like an empty field.
-            yield Passage("prose" if is_field else kind, gap + piece, is_heading=tag == "empty")
+            yield Portion("prose" if is_field else kind, gap + piece, is_heading=tag == "empty")
         else:
             for line in re.findall(r"\n?[^\n]+|\n", piece):
                 if line.strip():
@@ -155,19 +159,19 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
     yield "text", held
 
 
-def _code(block: str) -> Passage:
+def _code(block: str) -> Portion:
     named = _LANGUAGE.match(block)
     code = _FENCE.sub("", block).strip("\n").rstrip()
-    return Passage("code", code, named[1] if named else "text")
+    return Portion("code", code, named[1] if named else "text")
 
 
-def _line(line: str, tag: str) -> Passage:
+def _line(line: str, tag: str) -> Portion:
     if _worded("instruction").match(line.strip("\n #>*_")):
-        return Passage("template", line)
+        return Portion("template", line)
     if tag == "source" or _INDENTED.match(line):
-        return Passage("code", line)
+        return Portion("code", line)
     is_heading = tag in ("heading", "denied") or _asks(line) or _label(line)
-    return Passage("prose", line, is_heading=is_heading)
+    return Portion("prose", line, is_heading=is_heading)
 
 
 def _asks(line: str) -> bool:
@@ -180,36 +184,36 @@ def _label(line: str) -> bool:
     return line.rstrip().endswith(":") and len(line.split()) <= 3
 
 
-def _with_code(passages: Iterator[Passage]) -> Iterator[Passage]:
+def _with_code(portions: Iterator[Portion]) -> Iterator[Portion]:
     """One line that looks like code may be prose. Several in a row are code without fences."""
-    for loose, group in groupby(passages, lambda each: each.kind == "code" and not each.language):
+    for loose, group in groupby(portions, lambda each: each.kind == "code" and not each.language):
         run = list(group)
         if loose and len(run) > _SHORT:
-            yield Passage("code", dedent("".join(each.text for each in run)).strip("\n"), "text")
+            yield Portion("code", dedent("".join(each.text for each in run)).strip("\n"), "text")
         else:
             yield from (replace(each, kind="prose") for each in run) if loose else run
 
 
-def _with_settings(passages: Iterator[Passage]) -> Iterator[Passage]:
+def _with_settings(portions: Iterator[Portion]) -> Iterator[Portion]:
     """A run of lines such as `OS: 14.2` or `HOME="/root"` describes the environment."""
 
-    def is_setting(each: Passage) -> bool:
+    def is_setting(each: Portion) -> bool:
         if each.language:
             return 4 * len(_VARIABLE.findall(each.text)) > 3 * each.size > 3 * _SHORT
         line = each.text.strip("\n")
         plain = each.kind == "prose" and not each.is_heading and _SETTING.fullmatch(line)
         return bool(plain) and len(_WORD.findall(line)) < 5 and not TROUBLE.search(line)
 
-    for settings, group in groupby(passages, is_setting):
+    for settings, group in groupby(portions, is_setting):
         run = list(group)
         many = settings and sum(p.size for p in run if re.search(r"\d|=", p.text)) > 3
         yield from (replace(each, kind="environment") for each in run) if many else run
 
 
-def _in_sections(passages: Iterator[Passage]) -> Iterator[Passage]:
+def _in_sections(portions: Iterator[Portion]) -> Iterator[Portion]:
     """What follows a heading about the environment is that, until a heading or a sentence."""
     inside = answered = False
-    for each in passages:
+    for each in portions:
         if each.is_heading:
             title = pieces.heading_of(each.text) or each.text
             inside = bool(_worded("environment").match(title.strip("\n >#*_.)0123456789")))
@@ -223,20 +227,20 @@ def _in_sections(passages: Iterator[Passage]) -> Iterator[Passage]:
         yield replace(each, kind="environment") if inside and each.kind != "comment" else each
 
 
-def _titled(passages: list[Passage]) -> list[Passage]:
+def _titled(portions: list[Portion]) -> list[Portion]:
     """A heading with nothing under it but a form's lines is folded with them."""
     under: set[Kind] = set()
-    for n, each in reversed(list(enumerate(passages))):
+    for n, each in reversed(list(enumerate(portions))):
         if each.is_heading and under and under <= {*_FORM}:
-            passages[n] = replace(each, kind=min(under, key=_FORM.index))
+            portions[n] = replace(each, kind=min(under, key=_FORM.index))
         under = set() if each.is_heading else under | {each.kind} - {"comment"}
-    return passages
+    return portions
 
 
-def _joined(run: list[Passage]) -> list[Passage]:
-    """Lines that follow one another become one passage, so that lists and tables stay whole."""
+def _joined(run: list[Portion]) -> list[Portion]:
+    """Lines that follow one another become one portion, so that lists and tables stay whole."""
 
-    def alike(each: Passage) -> object:
+    def alike(each: Portion) -> object:
         return object() if each.is_heading or each.language else each.kind
 
     groups = (list(group) for _, group in groupby(run, alike))

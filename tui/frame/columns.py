@@ -19,7 +19,7 @@ Cells = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Columns:
+class ListColumns:
     """It only grows as rows are seen, so that the list does not jump."""
 
     chosen: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Columns:
         """All that a row's cells have to hold."""
         return (*(self.chosen or USUAL), *filter(None, [self.group_by]))
 
-    def holding(self, rows: Collection[tuple[Item, Cells]]) -> "Columns":
+    def holding(self, rows: Collection[tuple[Item, Cells]]) -> "ListColumns":
         if not rows:
             return self
         labels = [frozenset(item.labels) for item, _ in rows]

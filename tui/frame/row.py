@@ -9,7 +9,7 @@ from triagedesk.core.items.columns import own_cells
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage import clock
 from triagedesk.storage.items import PRIORITIES, Item
-from triagedesk.tui.frame.columns import USUAL, Cells, Columns
+from triagedesk.tui.frame.columns import USUAL, Cells, ListColumns
 from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, lines, spread, text
 
 RISK_STYLES = {"critical": "bold $error", "high": "$warning", "medium": "", "low": "$muted"}
@@ -50,15 +50,15 @@ def standing(item: Item) -> str:
     return "active" if item.waiting_on else item.state
 
 
-def columns_for(items: Collection[Item]) -> Columns:
+def columns_for(items: Collection[Item]) -> ListColumns:
     """For a list that has nothing of its items but themselves."""
-    return Columns().holding([(item, own_cells(item, USUAL)) for item in items])
+    return ListColumns().holding([(item, own_cells(item, USUAL)) for item in items])
 
 
 def draw(
     item: Item,
     width: int,
-    columns: Columns,
+    columns: ListColumns,
     *,
     cells: Cells | None = None,
     selected: bool = False,
@@ -107,7 +107,7 @@ def _with_labels(title: Content, labels: str) -> Content:
     return text(title.rstrip(), "  ", cell(labels, spare, "$muted")) if spare > 3 else title
 
 
-def _group(columns: Columns, cells: Cells, width: int, opens: bool) -> Part:
+def _group(columns: ListColumns, cells: Cells, width: int, opens: bool) -> Part:
     """A group's name is in the margin of its first row."""
     if not columns.group_by:
         return ""

@@ -7,7 +7,7 @@ from functools import partial
 from textual.content import Content
 
 from triagedesk.core.base.text import counted, one_line, printable
-from triagedesk.core.language.outline import Fold, Passage, in_order, outline
+from triagedesk.core.language.outline import Folded, Portion, in_order, outline
 from triagedesk.tui.kit.widgets.document import GAP, Leaf, leaf
 from triagedesk.tui.kit.widgets.text import cell, folded, spread, text
 from triagedesk.tui.report import code, jira
@@ -45,12 +45,12 @@ def aside(title: str, source: str, form: Form) -> list[Leaf]:
     return [GAP, leaf((f"▾ {title}", "$accent")), *leaves(source, form)]
 
 
-def _folded(parts: list[Passage | Fold]) -> Iterator[Leaf]:
+def _folded(parts: list[Portion | Folded]) -> Iterator[Leaf]:
     """A fold's line parts what is around it well enough, so it has no blank lines beside it."""
     tight = True
     for part in parts:
-        if isinstance(part, Passage):
-            yield from _passage(part, tight or part.is_heading, whole_links=False)
+        if isinstance(part, Portion):
+            yield from _portion(part, tight or part.is_heading, whole_links=False)
             tight = part.is_heading or bool(part.language)
         elif part.kind != "comment":
             yield _line(part.kind.capitalize(), part.gist, counted(part.size, "line"))
@@ -59,20 +59,20 @@ def _folded(parts: list[Passage | Fold]) -> Iterator[Leaf]:
         yield leaf((f"▸ {counted(hidden, 'hidden comment')}", "italic $muted"))
 
 
-def _whole(passages: list[Passage]) -> Iterator[Leaf]:
+def _whole(portions: list[Portion]) -> Iterator[Leaf]:
     tight = True
-    for each in passages:
+    for each in portions:
         if each.kind == "comment":
             yield from _raw(each.text.strip(), "italic $muted")
         else:
-            yield from _passage(each, tight, whole_links=True)
+            yield from _portion(each, tight, whole_links=True)
         tight = each.is_heading
 
 
-def _passage(passage: Passage, tight: bool, whole_links: bool) -> Iterator[Leaf]:
-    for chunk in _chunks(passage.text, _CHUNK):
-        if passage.language:
-            yield Leaf(partial(code.draw, chunk.removeprefix("\n"), passage.language), chunk)
+def _portion(portion: Portion, tight: bool, whole_links: bool) -> Iterator[Leaf]:
+    for chunk in _chunks(portion.text, _CHUNK):
+        if portion.language:
+            yield Leaf(partial(code.draw, chunk.removeprefix("\n"), portion.language), chunk)
             continue
         if chunk.startswith("\n\n") and not tight:
             yield GAP

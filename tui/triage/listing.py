@@ -7,7 +7,7 @@ from typing import Self
 from triagedesk.core.desk import Desk
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage.items import Item, next_id
-from triagedesk.tui.frame.columns import Cells, Columns
+from triagedesk.tui.frame.columns import Cells, ListColumns
 
 AHEAD = 500
 PAGE = 100
@@ -27,7 +27,7 @@ class Listing:
     total: int = 0
     items: dict[int, Item] = field(default_factory=dict)
     cells: dict[int, Cells] = field(default_factory=dict)
-    columns: Columns = field(default_factory=Columns)
+    columns: ListColumns = field(default_factory=ListColumns)
     arrivals_from: int = 0
     """No item had this id, or a later one, when the list was read."""
     groups: dict[int, list[int]] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Listing:
         """Reads as far as the cursor, and as far as the item `reach` if that is in the list."""
         hidden, parsed = self.hidden(), self.desk.items.parse_only(self.query)
         if (parsed.columns, parsed.group_by) != (self.columns.chosen, self.columns.group_by):
-            self.columns = Columns(parsed.columns, parsed.group_by)
+            self.columns = ListColumns(parsed.columns, parsed.group_by)
         self.arrivals_from = next_id(self.desk.store)
         for group, ids in self.desk.items.groups(self.query, self.among).items():
             if len(left := [item_id for item_id in ids if item_id not in hidden]) > 1:

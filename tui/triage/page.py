@@ -9,13 +9,13 @@ from functools import partial
 from textual.content import Content
 
 from triagedesk.core.base.text import counted, one_line
-from triagedesk.core.items.conversation import Change
+from triagedesk.core.items.conversation import UpstreamChange
 from triagedesk.core.items.detail import describe
 from triagedesk.core.items.groups import Fold
 from triagedesk.core.operations.page import ItemPage
 from triagedesk.storage.messages import Message
 from triagedesk.tui.frame.row import PRIORITY_STYLES, overdue
-from triagedesk.tui.kit.widgets.document import GAP, Leaf, Section, leaf
+from triagedesk.tui.kit.widgets.document import GAP, Chapter, Leaf, leaf
 from triagedesk.tui.kit.widgets.text import (
     Block,
     Part,
@@ -101,15 +101,15 @@ def _duplicate(page: ItemPage, key_for: Callable[[str], str]) -> Content:
 
 
 @dataclass(frozen=True)
-class Words:
-    """What people wrote, as sections that are each parsed when they come into sight."""
+class Transcript:
+    """What people wrote, as chapters that are each parsed when they come into sight."""
 
     page: ItemPage
     form: Form
     unread: object
-    """The key of the first section that was unread when the cursor came to the item."""
+    """The key of the first chapter that was unread when the cursor came to the item."""
 
-    def sections(self, *, whole: bool) -> list[Section]:
+    def chapters(self, *, whole: bool) -> list[Chapter]:
         """Unless `whole`, the conversation starts at what is unread, or else at its last word."""
         detail, entries = self.page.detail, self.page.conversation.entries
         keys = [key_of(each) for each in entries]
@@ -117,19 +117,19 @@ class Words:
         first = keys.index(self.unread) if self.unread in keys else max(said, default=0)
         first = 0 if whole else first
         words = detail.body, detail.text.quoted, detail.text.attached
-        found = [Section(REPORT, self._report, words)]
+        found = [Chapter(REPORT, self._report, words)]
         if detail.notes:
-            found.append(section("notes", lambda: about.notes(self.page)))
+            found.append(chapter("notes", lambda: about.notes(self.page)))
         if left_out := sum(n < first for n in said):
             earlier = (f"▸ {counted(left_out, 'earlier message')}", "$accent")
-            found.append(Section("earlier", lambda: [leaf(earlier)]))
+            found.append(Chapter("earlier", lambda: [leaf(earlier)]))
         numbers = {place: number for number, place in enumerate(said, 1)}
         for place, each in enumerate(entries[first:], first):
-            if isinstance(each, Change):
-                found.append(Section(keys[place], partial(self._change, each)))
+            if isinstance(each, UpstreamChange):
+                found.append(Chapter(keys[place], partial(self._change, each)))
             else:
                 make = partial(self._message, each, f"{numbers[place]}/{len(said)}")
-                found.append(Section(keys[place], make, (each.body, each.quoted)))
+                found.append(Chapter(keys[place], make, (each.body, each.quoted)))
         for each in found[:-1]:
             each.make = partial(_spaced, each.make)
         return found
@@ -164,7 +164,7 @@ class Words:
         )
         return " · ".join(each for each in facts if each)
 
-    def _change(self, change: Change) -> list[Leaf]:
+    def _change(self, change: UpstreamChange) -> list[Leaf]:
         words = one_line(change.words[:LONGEST_VALUE])
         return [leaf(text((f"◇ {words}", "$secondary"), (f" · {when(change.at)}", "$muted")))]
 
@@ -173,7 +173,7 @@ def _spaced(make: Callable[[], Sequence[Leaf]]) -> list[Leaf]:
     return [*make(), GAP]
 
 
-def key_of(entry: Message | Change) -> object:
+def key_of(entry: Message | UpstreamChange) -> object:
     return entry.id if isinstance(entry, Message) else entry
 
 
@@ -184,5 +184,5 @@ def of_alert(fold: Fold | None, known: about.About) -> list[Block]:
     return [*varying, *together, heading("Text")] if together else varying
 
 
-def section(key: str, blocks: Callable[[], Sequence[Block]]) -> Section:
-    return Section(key, lambda: list(map(leaf, blocks())))
+def chapter(key: str, blocks: Callable[[], Sequence[Block]]) -> Chapter:
+    return Chapter(key, lambda: list(map(leaf, blocks())))

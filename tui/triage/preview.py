@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from triagedesk.storage.items import Item
-from triagedesk.tui.kit.widgets.document import Document, Place, Section, onward
+from triagedesk.tui.kit.widgets.document import Chapter, DocumentView, Spot, onward
 from triagedesk.tui.kit.widgets.text import Block
 from triagedesk.tui.kit.writes import Write
 
@@ -40,7 +40,7 @@ class _Text:
     how: tuple[Showing, bool]
     """Also whether the item has the whole screen."""
     unread: object
-    sections: list[Section]
+    chapters: list[Chapter]
 
 
 def _quick_sections(page: ItemPage | None) -> object:
@@ -55,20 +55,20 @@ def _slow_sections(page: ItemPage | None) -> object:
 
 def _laid_out(page: ItemPage, how: tuple[Showing, bool], unread: object) -> _Text:
     from triagedesk.tui.report.text import Form  # after the first paint
-    from triagedesk.tui.triage.page import Words, key_of
+    from triagedesk.tui.triage.page import Transcript, key_of
 
     (showing, reading), said = how, page.conversation
     if unread is None and said.first_unread is not None:
         unread = key_of(said.entries[said.first_unread])
     form = Form.RAW if showing.raw else Form.WHOLE if showing.unfolded else Form.FOLDED
-    sections = Words(page, form, unread).sections(whole=reading or showing.unfolded)
-    return _Text(page, how, unread, sections)
+    chapters = Transcript(page, form, unread).chapters(whole=reading or showing.unfolded)
+    return _Text(page, how, unread, chapters)
 
 
-class Preview(Document):
+class Preview(DocumentView):
     def __init__(self, screen: ListScreen) -> None:
         super().__init__()
-        self.side = Document()
+        self.side = DocumentView()
         """Beside an open item, where there is room."""
         self.side.add_class("side")
         self.showing = Showing()
@@ -110,8 +110,8 @@ class Preview(Document):
             return shown
         same = shown and shown.page.item.id == item_id
         text = _laid_out(page, self._how(), shown.unread if shown and same else None)
-        start = next((n for n, each in enumerate(text.sections) if each.key == text.unread), 0)
-        list(islice(onward(text.sections, Place(start), width), height + 1))
+        start = next((n for n, each in enumerate(text.chapters) if each.key == text.unread), 0)
+        list(islice(onward(text.chapters, Spot(start), width), height + 1))
         return text
 
     def _take(self, text: _Text | None) -> None:
@@ -169,18 +169,18 @@ class Preview(Document):
         from triagedesk.tui.triage import page as layout
         from triagedesk.tui.triage.about import About
 
-        about, sections = About(page, self._searched, owner.key_for), text.sections
-        around = layout.section("around", partial(self._in_sight, about.around))
+        about, chapters = About(page, self._searched, owner.key_for), text.chapters
+        around = layout.chapter("around", partial(self._in_sight, about.around))
         if page.item.kind == "alert" or fold:
             first = partial(self._in_sight, lambda: layout.of_alert(fold, about))
-            sections = [layout.section("first", first), *sections]
+            chapters = [layout.chapter("first", first), *chapters]
         if self.showing.details:
-            sections = [layout.section("details", about.details)]
+            chapters = [layout.chapter("details", about.details)]
         elif not beside:
-            sections = [*sections, around]
+            chapters = [*chapters, around]
         told = layout.notices(page, watchers, overtaken, owner.desk.actor)
-        start = (text.unread or sections[0].key) if opening else None
-        self.show(layout.head(page, fold, told, owner.key_for), sections, start)
+        start = (text.unread or chapters[0].key) if opening else None
+        self.show(layout.head(page, fold, told, owner.key_for), chapters, start)
         self.side.show((), [around] if beside else ())
         if owner.reading and page.item.unread:
             mark = partial(owner.desk.items.mark_read, [page.item])

@@ -11,10 +11,10 @@ from triagedesk.core.items.groups import Fold
 from triagedesk.core.workspace.presence import Colleague
 from triagedesk.storage.items import Item
 from triagedesk.tui.frame import recorder, row
-from triagedesk.tui.frame.columns import Columns
+from triagedesk.tui.frame.columns import ListColumns
 from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.widgets.bar import Clicked
-from triagedesk.tui.kit.widgets.document import Document
+from triagedesk.tui.kit.widgets.document import DocumentView
 from triagedesk.tui.kit.widgets.rows import Rows
 from triagedesk.tui.kit.widgets.text import Part
 from triagedesk.tui.triage.listing import Listing
@@ -44,7 +44,7 @@ class ListScreen(DeskScreen):
         self.colleagues: list[Colleague] = []
         self.body = [Container(self.rows, self.preview, self.preview.side, id="panes")]
         self._drawn: dict[int, tuple[object, Content]] = {}
-        self._columns = Columns()
+        self._columns = ListColumns()
         self._opened: set[int] = set()
 
     def advice(self) -> Part:
@@ -79,7 +79,7 @@ class ListScreen(DeskScreen):
     def wide(self) -> bool:
         return self.has_class("wide")
 
-    def on_document_followed(self, message: Document.Followed) -> None:
+    def on_document_view_followed(self, message: DocumentView.Followed) -> None:
         if not self.dialog:
             self.on_clicked(Clicked(partial(self.app.show, message.id, message.kind)))
 

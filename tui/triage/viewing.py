@@ -9,7 +9,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import one_line
 from triagedesk.tui.kit.actions import action
 from triagedesk.tui.kit.dialogs import Choice
-from triagedesk.tui.kit.widgets.document import Place
+from triagedesk.tui.kit.widgets.document import Spot
 from triagedesk.tui.triage.group import Group
 
 _ADDRESS = re.compile(r"https?://(?:[^\s<>()\[\]|\"'`]|\([^\s()]*\))+(?<![.,:;!?*])")
@@ -78,15 +78,15 @@ class Viewing(Group):
         """Go to the start of the next message."""
         preview = self.screen.preview
         preview.change()
-        if preview.top.section + 1 < len(preview.sections):
-            preview.go_to(Place(preview.top.section + 1))
+        if preview.top.chapter + 1 < len(preview.chapters):
+            preview.go_to(Spot(preview.top.chapter + 1))
 
     @action("Previous message", "{", unless=Group.no_item)
     def action_previous_message(self) -> None:
         """Go to the start of this message, or of the one before."""
         preview = self.screen.preview
         preview.change()
-        preview.go_to(Place(preview.before(preview.top, 1).section))
+        preview.go_to(Spot(preview.before(preview.top, 1).chapter))
 
     @action("Open link", "ctrl+o", unless=Group.no_item)
     def action_open_link(self) -> None:

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.core.language.outline import Fold, in_order, outline
+from triagedesk.core.language.outline import Folded, in_order, outline
 
 LOG = "\n".join(f"step {n} ok" for n in range(9))
 
 
 def shape(text):
-    return [f"<{p.kind}>" if isinstance(p, Fold) else p.text.strip() for p in outline(text)]
+    return [f"<{p.kind}>" if isinstance(p, Folded) else p.text.strip() for p in outline(text)]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_the_report_comes_before_the_setup(form):
     ],
 )
 def test_what_only_resembles_a_form_is_not_folded(said):
-    assert not any(isinstance(each, Fold) for each in outline(said))
+    assert not any(isinstance(each, Folded) for each in outline(said))
 
 
 def test_a_long_log_is_folded_to_its_line_of_trouble_and_a_short_one_is_shown():
@@ -78,6 +78,6 @@ PARTS = [
 @given(st.lists(st.sampled_from(PARTS), max_size=25).map("".join))
 def test_no_word_is_lost(text):
     found = outline(text)
-    folded = [p for each in found for p in (each.passages if isinstance(each, Fold) else [each])]
-    for passages in (folded, in_order(text)):
-        assert sum(each.text.count("word") for each in passages) == text.count("word")
+    folded = [p for each in found for p in (each.portions if isinstance(each, Folded) else [each])]
+    for portions in (folded, in_order(text)):
+        assert sum(each.text.count("word") for each in portions) == text.count("word")

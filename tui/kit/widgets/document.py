@@ -41,7 +41,7 @@ GAP = leaf("")
 
 
 @dataclass
-class Section:
+class Chapter:
     key: object
     """It stays the same when the document is made again, so that the reader's place is kept."""
     make: Callable[[], Sequence[Leaf]]
@@ -52,28 +52,26 @@ class Section:
         return self.make()
 
 
-class Place(NamedTuple):
-    section: int = 0
+class Spot(NamedTuple):
+    chapter: int = 0
     leaf: int = 0
     line: int = 0
 
 
-def onward(
-    sections: Sequence[Section], start: Place, width: int
-) -> Iterator[tuple[Place, Content]]:
-    for s in range(start.section, len(sections)):
-        leaves = sections[s].leaves
-        for n in range(start.leaf if s == start.section else 0, len(leaves)):
+def onward(chapters: Sequence[Chapter], start: Spot, width: int) -> Iterator[tuple[Spot, Content]]:
+    for s in range(start.chapter, len(chapters)):
+        leaves = chapters[s].leaves
+        for n in range(start.leaf if s == start.chapter else 0, len(leaves)):
             skipped = start.line if (s, n) == start[:2] else 0
             for y, line in enumerate(leaves[n].lines(width)[skipped:], skipped):
-                yield Place(s, n, y), line
+                yield Spot(s, n, y), line
 
 
-class Document(Lines):
-    """Its place is a line of a leaf of a section, so nothing above that has to be measured."""
+class DocumentView(Lines):
+    """Its place is a line of a leaf of a chapter, so nothing above that has to be measured."""
 
     DEFAULT_CSS = """
-    Document { padding: 0 0 0 1; overflow: hidden hidden; scrollbar-size-vertical: 0; }
+    DocumentView { padding: 0 0 0 1; overflow: hidden hidden; scrollbar-size-vertical: 0; }
     """
 
     @dataclass
@@ -85,11 +83,11 @@ class Document(Lines):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sections: Sequence[Section] = ()
-        self.top = Place()
+        self.chapters: Sequence[Chapter] = ()
+        self.top = Spot()
         self.sought = ""
         self._head: Sequence[Leaf] = ()
-        self._found: Place | None = None
+        self._found: Spot | None = None
         self._rows: list[Content] = []
         self._strips: dict[int, Strip] = {}
 
@@ -102,25 +100,25 @@ class Document(Lines):
     def page(self) -> int:
         return max(1, self._room() - 1)
 
-    def show(self, head: Sequence[Leaf], sections: Sequence[Section], at: object = None) -> None:
-        """`head` never scrolls. It opens at the section with the key `at`, or stays in place."""
-        stays = at is None and self.top.section < len(self.sections)
-        key = self.sections[self.top.section].key if stays else at
-        number = next((n for n, each in enumerate(sections) if each.key == key), None)
-        self._head, self.sections, self._found = head, sections, None
+    def show(self, head: Sequence[Leaf], chapters: Sequence[Chapter], at: object = None) -> None:
+        """`head` never scrolls. It opens at the chapter with the key `at`, or stays in place."""
+        stays = at is None and self.top.chapter < len(self.chapters)
+        key = self.chapters[self.top.chapter].key if stays else at
+        number = next((n for n, each in enumerate(chapters) if each.key == key), None)
+        self._head, self.chapters, self._found = head, chapters, None
         kept = stays and number is not None
-        self.go_to(self.top._replace(section=number or 0) if kept else Place(number or 0))
+        self.go_to(self.top._replace(chapter=number or 0) if kept else Spot(number or 0))
 
     def move(self, lines: int) -> None:
         if abs(lines) == sys.maxsize:
-            self.go_to(Place(len(self.sections) if lines > 0 else 0), fill=True)
+            self.go_to(Spot(len(self.chapters) if lines > 0 else 0), fill=True)
         elif lines > 0:
             ahead = list(islice(self._onward(self.top), lines + self._room()))
             self.go_to(ahead[max(0, len(ahead) - self._room())][0] if ahead else self.top)
         else:
             self.go_to(self.before(self.top, -lines))
 
-    def go_to(self, place: Place, *, fill: bool = False) -> None:
+    def go_to(self, place: Spot, *, fill: bool = False) -> None:
         """With `fill`, it starts earlier rather than leave room at the bottom."""
         if not self.size.height:
             self.top = place
@@ -130,8 +128,8 @@ class Document(Lines):
         if not shown or (fill and len(shown) < room):
             place = self.before(place, room - len(shown))
             shown = list(islice(self._onward(place), room + 1))
-        # Past any empty sections, unless it is the very start, where one may yet be filled.
-        self.top = shown[0][0] if shown and place > Place() else place
+        # Past any empty chapters, unless it is the very start, where one may yet be filled.
+        self.top = shown[0][0] if shown and place > Spot() else place
         head = self._head_lines()
         body = [self._marked(*each) for each in shown[:room]]
         if body and self.before(place, 1) != place:
@@ -142,9 +140,9 @@ class Document(Lines):
 
     def seek(self, step: int, *, here: bool = False) -> bool:
         """Goes to the next place of `sought` or the one before, round the ends."""
-        start, count = self._found or self.top, len(self.sections)
+        start, count = self._found or self.top, len(self.chapters)
         for turn in range(count + 1 if count and self.sought else 0):
-            for place in self._matches((start.section + turn * step) % count, start, step, turn):
+            for place in self._matches((start.chapter + turn * step) % count, start, step, turn):
                 if (
                     turn
                     or (place > start if step > 0 else place < start)
@@ -155,18 +153,18 @@ class Document(Lines):
                     return True
         return False
 
-    def _matches(self, number: int, start: Place, step: int, turn: int) -> Iterator[Place]:
-        sought, section = self.sought.lower(), self.sections[number]
-        if not any(sought in each.lower() for each in section.words):
+    def _matches(self, number: int, start: Spot, step: int, turn: int) -> Iterator[Spot]:
+        sought, chapter = self.sought.lower(), self.chapters[number]
+        if not any(sought in each.lower() for each in chapter.words):
             return
-        for n, each in list(enumerate(section.leaves))[::step]:
+        for n, each in list(enumerate(chapter.leaves))[::step]:
             if (turn or (n - start.leaf) * step >= 0) and sought in each.words.lower():
                 lines = [line.plain.lower() for line in each.lines(self.text_width)]
                 # What is wrapped over two lines, or is markup, is on no one line.
                 found = [y for y, line in enumerate(lines) if sought in line] or [0]
-                yield from (Place(number, n, y) for y in found[::step])
+                yield from (Spot(number, n, y) for y in found[::step])
 
-    def _marked(self, place: Place, line: Content) -> Content:
+    def _marked(self, place: Spot, line: Content) -> Content:
         if not self.sought:
             return line
         style = "reverse $warning" if place == self._found else "reverse"
@@ -179,20 +177,20 @@ class Document(Lines):
     def _room(self) -> int:
         return max(1, self.size.height - len(self._head_lines()))
 
-    def _onward(self, start: Place) -> Iterator[tuple[Place, Content]]:
-        return onward(self.sections, start, self.text_width)
+    def _onward(self, start: Spot) -> Iterator[tuple[Spot, Content]]:
+        return onward(self.chapters, start, self.text_width)
 
-    def before(self, place: Place, lines: int) -> Place:
+    def before(self, place: Spot, lines: int) -> Spot:
         return [place, *islice(self._backward(place), lines)][-1]
 
-    def _backward(self, start: Place) -> Iterator[Place]:
-        for s in reversed(range(min(start.section + 1, len(self.sections)))):
-            leaves = self.sections[s].leaves
+    def _backward(self, start: Spot) -> Iterator[Spot]:
+        for s in reversed(range(min(start.chapter + 1, len(self.chapters)))):
+            leaves = self.chapters[s].leaves
             for n in reversed(
-                range(len(leaves[: start.leaf + 1] if s == start.section else leaves))
+                range(len(leaves[: start.leaf + 1] if s == start.chapter else leaves))
             ):
                 ys = reversed(range(len(leaves[n].lines(self.text_width))))
-                yield from (place for y in ys if (place := Place(s, n, y)) < start)
+                yield from (place for y in ys if (place := Spot(s, n, y)) < start)
 
     def _paint(self, rows: list[Content]) -> None:
         """Only the lines that now read differently are drawn again."""
