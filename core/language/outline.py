@@ -135,7 +135,9 @@ def _lines(text: str) -> Iterator[Portion]:
         elif kind != "prose" and not _asks(piece):
             is_field = tag == "empty" and not pieces.heading_of(piece)
             # "It prints:" before a line such as "error: …" only looks like an empty field.
-            yield Portion("prose" if is_field else kind, gap + piece, is_heading=tag == "empty")
+            yield Portion(
+                "prose" if is_field else kind, gap + piece, is_heading=_is_title(tag, piece)
+            )
         else:
             for line in re.findall(r"\n?[^\n]+|\n", piece):
                 if line.strip():
@@ -172,6 +174,10 @@ def _line(line: str, tag: str) -> Portion:
         return Portion("code", line)
     is_heading = tag in ("heading", "denied") or _asks(line) or _label(line)
     return Portion("prose", line, is_heading=is_heading)
+
+
+def _is_title(tag: str, piece: str) -> bool:
+    return tag == "empty" and bool(pieces.heading_of(piece) or _label(piece))
 
 
 def _asks(line: str) -> bool:
@@ -233,6 +239,8 @@ def _titled(portions: list[Portion]) -> list[Portion]:
     for n, each in reversed(list(enumerate(portions))):
         if each.is_heading and under and under <= {*_FORM}:
             portions[n] = replace(each, kind=min(under, key=_FORM.index))
+        elif each.is_heading and under and each.kind == "template":  # it only looked empty
+            portions[n] = replace(each, kind="prose")
         under = set() if each.is_heading else under | {each.kind} - {"comment"}
     return portions
 

@@ -57,6 +57,12 @@ def test_code_is_highlighted(source):
     assert styles(source)["return"] == "$secondary"
 
 
+def test_jiras_weaker_signs_count_under_a_key_and_backticks_in_its_code_do_not():
+    (only,) = leaves("Set {{<a>}} first", Form.FOLDED, "OPS-7")
+    assert only.lines(40)[0].plain == "Set <a> first"
+    assert plain("See {{x}}\n{code}\n`a` `b` `c`\n{code}") == ["See x", "│ `a` `b` `c`"]
+
+
 def test_a_trace_shows_its_places_and_its_error():
     found = styles("```\nTypeError: x is null\n  at pay (cart.js:12)\n```")
     assert (found["TypeError: x is null"], found["cart.js:12"]) == ("$error", "$secondary")
@@ -70,6 +76,7 @@ def test_a_trace_shows_its_places_and_its_error():
         "List<b> or Map<K, V>",
         "[1]: https://example.com",
         "a | b",
+        "Hello {{name}}",
     ],
 )
 def test_what_is_not_meant_as_markup_stays_as_typed(typed):

@@ -5,9 +5,12 @@ import re
 from triagedesk.core.language import pieces
 
 _JIRA = re.compile(
-    r"(?m)\{(?:code|noformat|quote|panel|color)\b[^}\n]{0,80}\}|^h[1-6]\.|^\|\||\[~[\w.:@-]+\]"
-    r"|\{\{\w[^\n{}]{0,200}\}\}|\|https?://[^\s\]]{1,500}\]|^# .*\n# |^\*\w[^*\n]{1,60}\*:?$"
+    r"(?m)\{(?:code|noformat|quote|panel|color)\b[^}\n]{0,80}\}|^h[1-6]\.|^\|\|\w|\[~[\w.:@-]+\]"
+    r"|\|https?://[^\s\]]{1,500}\]"
 )
+_PERHAPS = re.compile(r"(?m)\{\{\S[^\n{}]{0,200}\}\}|^# .*\n# |^\*\w[^*\n]{1,60}\*:?$")
+"""Elsewhere these are a template's variable, a script's comments and italics."""
+_KEY = re.compile(r"[A-Z][A-Z\d_]+-\d+")
 _MARKDOWN = re.compile(r"(?m)```|`[^`\n]{1,200}`|\]\(http|^#{2,6} |\*\*\w")
 _CODE = re.compile(r"\{\{([^\n]{1,300}?)\}\}(?!\})")
 _QUOTE = re.compile(r"(?s)\{quote\}\n?(.*?)\n?\{quote\}")
@@ -30,8 +33,18 @@ _RULES = [
 ]
 
 
-def is_jira(text: str) -> bool:
-    return len(_JIRA.findall(text)) > len(_MARKDOWN.findall(text))
+def is_jira(text: str, ref: str | None) -> bool:
+    """A key such as OPS-7 does not settle it: Jira Cloud's text arrives as Markdown."""
+    parts = pieces.split(text, frozenset())
+    outside = "".join(_fence(piece) if tag == "block" else piece for tag, piece in parts)
+    signs = len(_JIRA.findall(outside))
+    if ref and _KEY.fullmatch(ref):
+        signs += len(_PERHAPS.findall(outside))
+    return signs > len(_MARKDOWN.findall(outside))
+
+
+def _fence(block: str) -> str:
+    return "{code}" if block.lstrip().startswith("{") else "```"
 
 
 def as_markdown(text: str) -> str:

@@ -24,12 +24,12 @@ class Form(Enum):
     RAW = auto()
 
 
-def leaves(source: str, form: Form) -> list[Leaf]:
+def leaves(source: str, form: Form, ref: str | None = None) -> list[Leaf]:
     if form is Form.RAW:
         return list(_raw(source))
     start = next(_chunks(source, RENDERED), "")
     words, rest = printable(start), source[len(start) :]
-    words = jira.as_markdown(words) if jira.is_jira(words) else words
+    words = jira.as_markdown(words) if jira.is_jira(words, ref) else words
     found = list(_folded(outline(words)) if form is Form.FOLDED else _whole(in_order(words)))
     if rest and form is Form.FOLDED:
         return [*found, _line("More", "", counted(len(rest), "character"))]

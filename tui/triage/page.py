@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from textual.content import Content
@@ -130,14 +130,12 @@ class Transcript:
             else:
                 make = partial(self._message, each, f"{numbers[place]}/{len(said)}")
                 found.append(Chapter(keys[place], make, (each.body, each.quoted)))
-        for each in found[:-1]:
-            each.make = partial(_spaced, each.make)
-        return found
+        return [*(replace(c, make=partial(_spaced, c.make)) for c in found[:-1]), found[-1]]
 
     def _report(self) -> list[Leaf]:
         detail = self.page.detail
         form = Form.RAW if detail.item.kind == "log" else self.form
-        own = report.leaves(detail.body, form)
+        own = report.leaves(detail.body, form, detail.item.ref)
         attached = detail.text.attached
         return [
             *(own or report.leaves(attached, form) or [leaf(("It has no text.", ASIDE))]),
@@ -149,7 +147,7 @@ class Transcript:
         if message.automatic and self.form is Form.FOLDED:
             words = report.aside("Automatic", message.body, self.form)
         else:
-            words = report.leaves(message.body, self.form)
+            words = report.leaves(message.body, self.form, self.page.item.ref)
         over = heading(one_line((message.author or "comment")[:60]), self._facts(message, number))
         return [leaf(over), *words, *report.aside("Quoted", message.quoted, self.form)]
 

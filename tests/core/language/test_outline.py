@@ -33,6 +33,7 @@ def test_the_report_comes_before_the_setup(form):
     [
         "### Environment variables are ignored\nSet one and look.",
         "Expected: it saves\nActual: it does not\nWhen: always\nWhere: the cart\nWho: all",
+        "### Steps\n1. Put this in your app.js:\n```\nrun()\n```",
         "It prints:\nerror: no such file",
         "Why is the version wrong?\nIt says 2.",
         "Write `<!-- x -->` in a page.",
