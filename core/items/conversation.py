@@ -20,13 +20,13 @@ class UpstreamChange:
 
 
 @dataclass(frozen=True, slots=True)
-class Timeline:
+class Discussion:
     entries: Sequence[Message | UpstreamChange]
     first_unread: int | None
     """A place in `entries`."""
 
 
-def of(detail: Detail, unseen: int) -> Timeline:
+def of(detail: Detail, unseen: int) -> Discussion:
     """`unseen` is how many times the item has had news since this user last read it."""
     # A message that arrived late, but was written early, holds back the changes after it.
     arrivals = accumulate((_second(each) for each in detail.messages), max)
@@ -35,7 +35,7 @@ def of(detail: Detail, unseen: int) -> Timeline:
     ]
     timed += [(_second(each), each) for each in _changes(detail.history)]
     entries = [each for _, each in sorted(timed, key=lambda pair: pair[0])]
-    return Timeline(entries, _first_unread(detail, entries, unseen) if unseen else None)
+    return Discussion(entries, _first_unread(detail, entries, unseen) if unseen else None)
 
 
 def _first_unread(

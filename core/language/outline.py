@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from textwrap import dedent
 from typing import Literal
 
@@ -24,7 +24,8 @@ _FORM: tuple[Kind, ...] = ("environment", "checklist", "template")
 """What a form put there, the most telling first. Neighbours of these kinds fold as one."""
 _SHORT = 5
 """Code or a quotation of this many lines is quicker read than unfolded."""
-_SENTENCE = 10
+_SENTENCE, _CHOICE = 10, 3
+"""In words: the fewest of a sentence, and the most of an answer from a menu."""
 _INDENTED = re.compile(r"\n*(?: {4}|\t)\s*+(?![-*+•] |\d+[.)] )")
 _SETTING = re.compile(r"[ \t]*(?:[-*] |set |export )?[\w*][\w*./() -]{0,40}(?:=|:\*{0,2} ).*")
 _VARIABLE = re.compile(r"(?m)^\s?(?:set |export )?[A-Z][A-Z\d_]+=")
@@ -52,7 +53,7 @@ class Portion:
 
 
 @dataclass(frozen=True, slots=True)
-class Folded:
+class Collapsed:
     kind: Kind
     portions: Sequence[Portion]
 
@@ -85,19 +86,20 @@ def in_order(text: str) -> list[Portion]:
     return _joined(list(_with_code(_lines(text))))
 
 
-def outline(text: str) -> list[Portion | Folded]:
+def outline(text: str) -> list[Portion | Collapsed]:
     """A text with nothing else to read is not folded. A hidden comment is a fold of its own."""
-    portions = _titled(list(_in_sections(_with_settings(_with_code(_lines(text))))))
-    found: list[Portion | Folded] = []
+    portions = list(_in_sections(_with_settings(_with_code(_lines(text)))))
+    portions = _titled(list(_with_choices(portions)))
+    found: list[Portion | Collapsed] = []
     for kind, group in groupby(portions, lambda each: "form" if each.kind in _FORM else each.kind):
         run = _joined(list(group))
         if kind == "form":
-            found.append(Folded(next(k for k in _FORM if any(p.kind == k for p in run)), run))
+            found.append(Collapsed(next(k for k in _FORM if any(p.kind == k for p in run)), run))
         elif kind == "prose":
             found += run
         else:
             found += [
-                Folded(p.kind, [p]) if kind == "comment" or p.size > _SHORT else p for p in run
+                Collapsed(p.kind, [p]) if kind == "comment" or p.size > _SHORT else p for p in run
             ]
     if any(isinstance(each, Portion) and not each.is_heading for each in found):
         return _setup_last(found)
@@ -106,21 +108,26 @@ def outline(text: str) -> list[Portion | Folded]:
         part
         for each in found
         for part in (
-            each.portions if isinstance(each, Folded) and each.kind not in kept else [each]
+            each.portions if isinstance(each, Collapsed) and each.kind not in kept else [each]
         )
     ]
 
 
-def _setup_last(found: list[Portion | Folded]) -> list[Portion | Folded]:
+def _setup_last(found: list[Portion | Collapsed]) -> list[Portion | Collapsed]:
     """A form asks for the setup first, but the report is what the reader came for."""
     start = next(n for n, each in enumerate(found) if each.kind not in (*_FORM, "comment"))
-    forms = ((n, each) for n, each in enumerate(found) if isinstance(each, Folded))
-    last = [e for n, e in forms if e.kind in _FORM and (n < start or e.kind != "checklist")]
+    last = {
+        n: each
+        for n, each in enumerate(found)
+        if isinstance(each, Collapsed)
+        and each.kind in _FORM
+        and (n < start or each.kind != "checklist")
+    }
     if not last:
         return found
-    kind = min((each.kind for each in last), key=_FORM.index)
-    merged = Folded(kind, [portion for each in last for portion in each.portions])
-    return [*(each for each in found if each not in last), merged]
+    kind = min((each.kind for each in last.values()), key=_FORM.index)
+    merged = Collapsed(kind, [portion for each in last.values() for portion in each.portions])
+    return [*(each for n, each in enumerate(found) if n not in last), merged]
 
 
 def _lines(text: str) -> Iterator[Portion]:
@@ -231,6 +238,24 @@ def _in_sections(portions: Iterator[Portion]) -> Iterator[Portion]:
             inside &= len(_WORD.findall(each.text[:2000])) < _SENTENCE / (2 if fresh else 1)
         answered |= not each.is_heading and each.kind != "comment"
         yield replace(each, kind="environment") if inside and each.kind != "comment" else each
+
+
+def _with_choices(portions: list[Portion]) -> Iterator[Portion]:
+    """Several headings in a row, each answered in a word or two, are a form's menus."""
+    starts = [n for n, each in enumerate(portions) if each.is_heading or not n]
+    sections = (portions[a:b] for a, b in pairwise([*starts, len(portions)]))
+
+    def is_choice(section: list[Portion]) -> bool:
+        title, *answer = section
+        brief = sum(len(each.text[:200].split()) for each in answer) <= _CHOICE
+        asked = title.is_heading and brief and not _worded("account").search(title.text)
+        return asked or title.kind == "environment"
+
+    for chosen, group in groupby(sections, is_choice):
+        run = list(group)
+        is_form = chosen and len(run) > 2 and any(section[1:] for section in run)
+        for each in chain.from_iterable(run):
+            yield replace(each, kind="environment") if is_form and each.kind == "prose" else each
 
 
 def _titled(portions: list[Portion]) -> list[Portion]:

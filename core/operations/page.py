@@ -65,7 +65,7 @@ class ItemPage:
         self.detail, self.item = detail, detail.item
 
     @cached_property
-    def conversation(self) -> conversation.Timeline:
+    def conversation(self) -> conversation.Discussion:
         seen = messages.news_seen(self._parts.store, self._id)
         return conversation.of(self.detail, self.item.news - seen if self.item.unread else 0)
 

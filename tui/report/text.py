@@ -7,7 +7,7 @@ from functools import partial
 from textual.content import Content
 
 from triagedesk.core.base.text import counted, one_line, printable
-from triagedesk.core.language.outline import Folded, Portion, in_order, outline
+from triagedesk.core.language.outline import Collapsed, Portion, in_order, outline
 from triagedesk.tui.kit.widgets.document import GAP, Leaf, leaf
 from triagedesk.tui.kit.widgets.text import cell, folded, spread, text
 from triagedesk.tui.report import code, jira
@@ -45,7 +45,7 @@ def aside(title: str, source: str, form: Form) -> list[Leaf]:
     return [GAP, leaf((f"▾ {title}", "$accent")), *leaves(source, form)]
 
 
-def _folded(parts: list[Portion | Folded]) -> Iterator[Leaf]:
+def _folded(parts: list[Portion | Collapsed]) -> Iterator[Leaf]:
     """A fold's line parts what is around it well enough, so it has no blank lines beside it."""
     tight = True
     for part in parts:

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.core.language.outline import Folded, in_order, outline
+from triagedesk.core.language.outline import Collapsed, in_order, outline
 
 LOG = "\n".join(f"step {n} ok" for n in range(9))
 
 
 def shape(text):
-    return [f"<{p.kind}>" if isinstance(p, Folded) else p.text.strip() for p in outline(text)]
+    return [f"<{p.kind}>" if isinstance(p, Collapsed) else p.text.strip() for p in outline(text)]
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,7 @@ def shape(text):
         "1. Which operating system do you run?\nlinux arm64\n\n",
         "> 1. What version of it are you using?\n\n1.7\n\n",
         "**System information**\n- OS: Ubuntu\n- Python: 3.12\n\n",
+        "### Kind\n\nBug\n\n### Built from\n\nsource\n\n### Version\n\n2.1\n\n",
         "### Окружение\nUbuntu 24.04\n\n",
         'HOME="/root"\nCC="gcc"\nARCH="amd64"\nOS="linux"\n\n',
         "### Checklist\n- [x] I searched\n- [ ] I read it\n\n### Version\n4.1\n\n",
@@ -33,6 +34,7 @@ def test_the_report_comes_before_the_setup(form):
     [
         "### Environment variables are ignored\nSet one and look.",
         "Expected: it saves\nActual: it does not\nWhen: always\nWhere: the cart\nWho: all",
+        "### Steps\nPay\n### Expected\nA receipt\n### Actual\nNothing",
         "### Steps\n1. Put this in your app.js:\n```\nrun()\n```",
         "It prints:\nerror: no such file",
         "Why is the version wrong?\nIt says 2.",
@@ -41,7 +43,7 @@ def test_the_report_comes_before_the_setup(form):
     ],
 )
 def test_what_only_resembles_a_form_is_not_folded(said):
-    assert not any(isinstance(each, Folded) for each in outline(said))
+    assert not any(isinstance(each, Collapsed) for each in outline(said))
 
 
 def test_a_long_log_is_folded_to_its_line_of_trouble_and_a_short_one_is_shown():
@@ -79,6 +81,8 @@ PARTS = [
 @given(st.lists(st.sampled_from(PARTS), max_size=25).map("".join))
 def test_no_word_is_lost(text):
     found = outline(text)
-    folded = [p for each in found for p in (each.portions if isinstance(each, Folded) else [each])]
+    folded = [
+        p for each in found for p in (each.portions if isinstance(each, Collapsed) else [each])
+    ]
     for portions in (folded, in_order(text)):
         assert sum(each.text.count("word") for each in portions) == text.count("word")
