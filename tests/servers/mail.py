@@ -7,12 +7,18 @@ import logging
 import os
 import pwd
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
+from ipaddress import ip_address
 from itertools import count
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from imapclient import IMAPClient
 
 from tests.servers.programs import NOBODY, Server, free_port, program
@@ -26,7 +32,9 @@ state_dir = {folder}/run
 log_path = {folder}/log
 protocols = imap
 listen = 127.0.0.1
-ssl = no
+ssl = yes
+ssl_cert = <{folder}/tls.pem
+ssl_key = <{folder}/tls.pem
 disable_plaintext_auth = no
 auth_failure_delay = 0
 first_valid_uid = 1
@@ -54,8 +62,22 @@ service imap-login {{
   inet_listener imap {{
     port = {port}
   }}
+  inet_listener imaps {{
+    port = {tls_port}
+  }}
 }}
 """
+
+
+def _self_signed():
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=tests")
+    span = now - timedelta(days=1), now + timedelta(days=9)
+    hosts = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, *span)
+    signed = draft.add_extension(hosts, critical=False).sign(key, hashes.SHA256())
+    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    return signed.public_bytes(Encoding.PEM) + secret
 
 
 class Dovecot(Server):
@@ -63,10 +85,12 @@ class Dovecot(Server):
         self._program = program("dovecot")
         super().__init__()
         self.url, self._numbers = f"imap://127.0.0.1:{self.port}", count(1)
+        self.tls_port, self.certificate = free_port(), self.folder / "tls.pem"
+        self.certificate.write_bytes(_self_signed())
         user = pwd.getpwuid(os.geteuid() or NOBODY)
         names = {"user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name}
         (self.folder / "settings").write_text(
-            SETTINGS.format(folder=self.folder, port=self.port, **names)
+            SETTINGS.format(folder=self.folder, port=self.port, tls_port=self.tls_port, **names)
         )
         users = (f"help{n}@example.org:{{PLAIN}}{PASSWORD}\n" for n in range(1, 200))
         (self.folder / "users").write_text("".join(users))
@@ -117,7 +141,8 @@ class Mailbox:
 class Smtp:
     """`answers` are given in place of acceptance. "hang up" takes the mail and says nothing."""
 
-    def __init__(self):
+    def __init__(self, **tls):
+        self._tls = tls
         self.delivered, self.answers, self.port = [], [], free_port()
         self.url = f"smtp://127.0.0.1:{self.port}"
         self.start()
@@ -127,7 +152,12 @@ class Smtp:
             return AuthResult(success=given.password == PASSWORD.encode(), handled=False)
 
         self._controller = Controller(
-            self, "127.0.0.1", self.port, authenticator=authenticator, auth_require_tls=False
+            self,
+            "127.0.0.1",
+            self.port,
+            authenticator=authenticator,
+            auth_require_tls=False,
+            **self._tls,
         )
         self._controller.start()
 

@@ -1,3 +1,4 @@
+import ssl
 import threading
 from contextlib import closing
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.servers.mail import Smtp
 from tests.servers.programs import eventually
 from triagedesk import Desk
 from triagedesk.core.base.errors import Refused
@@ -209,3 +211,26 @@ def test_a_bounce_ends_the_wait_and_a_delay_does_not(
     report = f"Action: {action}\n\nMessage-ID: {smtp.delivered[0][1]['Message-ID']}"
     mailbox.receive("Delivery report", report, "MAILER-DAEMON@example.com")
     assert (run("sync").code, desk.items.get(1).status) == (action == "failed", status)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "way"), [("smtps", "ssl_context"), ("smtp+starttls", "tls_context")]
+)
+def test_tls_needs_a_certificate_that_is_trusted(
+    mailbox, dovecot, ok, run, monkeypatch, scheme, way
+):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(dovecot.certificate)
+    mailbox.receive("Invoice is wrong", "Hello")
+    with closing(Smtp(**{way: context})) as smtp:
+        urls = (
+            "--url",
+            f"imaps://127.0.0.1:{dovecot.tls_port}",
+            "--smtp",
+            f"{scheme}://127.0.0.1:{smtp.port}",
+        )
+        assert "CERTIFICATE_VERIFY_FAILED" in run("connect", "mail", mailbox.address, *urls).err
+        monkeypatch.setenv("SSL_CERT_FILE", str(dovecot.certificate))
+        ok("connect", "mail", mailbox.address, *urls, "--write")
+        ok("reply", 1, "--text", "Sorry.")
+        assert (ok("sync", "--now")["sent"], len(smtp.delivered)) == (1, 1)
