@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from textwrap import dedent
 from typing import Literal
 
@@ -27,7 +27,7 @@ _SHORT = 5
 _SENTENCE, _CHOICE = 10, 3
 """In words: the fewest of a sentence, and the most of an answer from a menu."""
 _INDENTED = re.compile(r"\n*(?: {4}|\t)\s*+(?![-*+•] |\d+[.)] )")
-_SETTING = re.compile(r"[ \t]*(?:[-*] |set |export )?[\w*][\w*./() -]{0,40}(?:=|:\*{0,2} ).*")
+_SETTING = re.compile(r"[ \t]*(?:[-*] |set |export )?[\w*][\w*./() -]{0,60}(?:=|:\*{0,2} ).*")
 _VARIABLE = re.compile(r"(?m)^\s?(?:set |export )?[A-Z][A-Z\d_]+=")
 _QUESTION = re.compile(r"[>\s]*(?:\d{1,2}[.)] +)?(\w[^\n]{5,120}\?)\s*")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[.,?!]?(?!\S)")
@@ -215,7 +215,11 @@ def _with_settings(portions: Iterator[Portion]) -> Iterator[Portion]:
             return 4 * len(_VARIABLE.findall(each.text)) > 3 * each.size > 3 * _SHORT
         line = each.text.strip("\n")
         plain = each.kind == "prose" and not each.is_heading and _SETTING.fullmatch(line)
-        return bool(plain) and len(_WORD.findall(line)) < 5 and not TROUBLE.search(line)
+        return (
+            bool(plain)
+            and len(_WORD.findall(line.partition(":")[2])) < 4
+            and not TROUBLE.search(line)
+        )
 
     for settings, group in groupby(portions, is_setting):
         run = list(group)
@@ -248,14 +252,17 @@ def _with_choices(portions: list[Portion]) -> Iterator[Portion]:
     def is_choice(section: list[Portion]) -> bool:
         title, *answer = section
         brief = sum(len(each.text[:200].split()) for each in answer) <= _CHOICE
-        asked = title.is_heading and brief and not _worded("account").search(title.text)
-        return asked or title.kind == "environment"
+        return title.is_heading and brief and not _worded("account").search(title.text)
 
-    for chosen, group in groupby(sections, is_choice):
+    for chosen, group in groupby(sections, lambda s: is_choice(s) or s[0].kind == "environment"):
         run = list(group)
         is_form = chosen and len(run) > 2 and any(section[1:] for section in run)
-        for each in chain.from_iterable(run):
-            yield replace(each, kind="environment") if is_form and each.kind == "prose" else each
+        for section in run:
+            folds = is_form and is_choice(section)
+            yield from (
+                replace(each, kind="environment") if folds and each.kind == "prose" else each
+                for each in section
+            )
 
 
 def _titled(portions: list[Portion]) -> list[Portion]:
