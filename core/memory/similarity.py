@@ -11,9 +11,10 @@ from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.subjects import OPENING, Subject
 from triagedesk.storage import clock
 
-WORDS, TITLE, MEANING = 0.44, 0.12, 0.44
-GUESSED_FROM_WORDS, GUESSED_FROM_STATIC = 0.7, 0.55
-"""What the encoder would say of a pair, on average. Until it has read both, this stands in."""
+ENCODED = 0.44, 0.12, 0.44
+"""The weights of the words, the title and the meaning."""
+NOT_ENCODED = 0.48, 0.24, 0.24
+"""The same until the encoder has read both texts. They give the same scores on average."""
 AGE = 0.3
 """The share of a score that fades as two items lie further apart in time."""
 HALF_FADED_DAYS = 30
@@ -39,10 +40,9 @@ class Similarity:
     @property
     def closeness(self) -> float:
         """Of the texts alone."""
-        meaning = self.words if self.meaning is None else self.meaning
-        if not self.encoded:
-            meaning = GUESSED_FROM_WORDS * self.words + GUESSED_FROM_STATIC * meaning**2
-        return WORDS * self.words + TITLE * self.title + MEANING * min(1.0, meaning)
+        words, title, meaning = ENCODED if self.encoded else NOT_ENCODED
+        said = self.words if self.meaning is None else self.meaning
+        return words * self.words + title * self.title + meaning * said
 
     @property
     def score(self) -> float:
