@@ -16,6 +16,8 @@ from tests.benchmarks.timing import latency, row
 from tests.notices import fire, pods
 from tests.tui.terminal import COMMAND, Terminal
 from triagedesk import Desk
+from triagedesk.core.readers.records import Record
+from triagedesk.storage.messages import Message
 
 SIZE = (200, 50)
 EMPTY_APP = """
@@ -28,7 +30,7 @@ Empty().run()
 """
 SCREENS = {
     "help": ("?", "Everywhere"),
-    "item": ("\r", "Classification"),
+    "item": ("\r", "f find"),
     "type picker": ("c", "%"),
     "brief": ("b", "Objective"),
     "evidence": ("e", "Evidence"),
@@ -117,6 +119,22 @@ def storm(terminal, workspace):
     latency("Cursor key to frame, beside a storm of 5,000", taken, 16)
 
 
+def long_texts(terminal, workspace):
+    body = "It stops **here**:\n\n```python\nexport(rows)\n```\n\n" * 110_000
+    said = tuple(Message(f"Remark {n}, with `code`.", "colleague", key=str(n)) for n in range(2000))
+    records = [Record("Zebra with 5 MB", body), Record("Zebra thread", "It stops.", messages=said)]
+    with closing(Desk.open(workspace)) as other:
+        other.intake.take(records, source="benchmark")
+    terminal.send("/title:zebra sort:id\r")
+    rest(terminal)
+    taken = [each for key in "jk" * 20 for each in repeatedly(terminal, key, "▌", 0.3, 1)]
+    latency("Cursor key to frame, onto 5 MB and 2,000 messages", taken, 16)
+    for name, keys in (("5 MB", "\r."), ("2,000 messages", "J")):
+        terminal.send(keys)
+        rest(terminal)
+        latency(f"Cursor key to frame, in {name}", repeatedly(terminal, "j", "↑", 0.033, 100), 16)
+
+
 def screens(terminal):
     for name, (key, words) in SCREENS.items():
         taken = []
@@ -153,6 +171,7 @@ def measure(workspace):
         arrivals = [file_to_row(terminal, workspace / "inbox", number) for number in range(20)]
         latency("Renamed file to visible row", arrivals, 200)
         storm(terminal, workspace)
+        long_texts(terminal, workspace)
 
 
 if __name__ == "__main__":

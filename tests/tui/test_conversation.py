@@ -15,7 +15,8 @@ def test_one_key_unfolds_and_another_shows_the_raw_text(console, add):
     add("Crash", f"It **stops**.\n{LOG}")
     ui = console()
     assert "It stops." in ui.text and "30 lines" in ui.text and "│ step 3 ok" not in ui.text
-    assert "│ step 3 ok" in ui.type(".").text
+    assert ". unfolds" in ui.status
+    assert "│ step 3 ok" in ui.type(".").text and "unfolds" not in ui.status
     assert "It **stops**." in ui.type("\\").text
 
 
@@ -29,7 +30,7 @@ def test_it_opens_at_the_first_unread_message_with_what_changed_upstream(console
     arrive(60, "urgent-fix")
     desk.store.execute("update messages set received_at = received_at + 60 where id > 31")
     ui = console().type("\n")
-    assert "NEW · 31/60" in ui.lines[3]
+    assert "NEW 31/60" in ui.lines[3]
     assert "labelled urgent-fix" in ui.text
     assert "32/60" in ui.type("}").lines[3] + ui.type("}").lines[3]
     assert "It does." in ui.type("g").text

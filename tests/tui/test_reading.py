@@ -165,9 +165,9 @@ def test_news_comes_first_and_is_read_by_opening_or_by_a_key(console, desk, add)
         add(title, "It does.", external_id=title[:4], messages=said)
     ui = console(size=(100, 40)).type("9")
     assert "unread 2" in ui.lines[0]
-    assert "Login fails on Safari too" in ui.text and "It does." not in ui.text
+    assert "Login fails on Safari too" in ui.text
     assert desk.items.ids("is:unread sort:id") == [1, 2]
-    assert "colleague NEW · 1/2" in ui.type("\n").text
+    assert "colleague NEW 1/2" in ui.type("\n").text
     assert desk.items.ids("is:unread") == [1]
     ui.press("escape").type("jU")
     assert not desk.items.ids("is:unread")

@@ -27,7 +27,7 @@ def _parts(tokens: Sequence[Token], whole_links: bool) -> Iterator[Part]:
     address = said = ""
     for token in tokens:
         tag, step, attributes = _element(token, tokens)
-        if tag == "br":
+        if tag in ("br", "hr"):
             yield "\n"
         elif tag == "img":
             name = token.content if token.type == "image" else attributes.get("alt")
@@ -57,7 +57,9 @@ def _element(token: Token, among: Sequence[Token]) -> tuple[str, int, dict[str, 
     if token.type == "html_inline" and (found := _TAG.match(token.content)):
         tag = found[2].lower()
         pair = f"<{tag}" if found[1] else f"</{tag}"
-        if tag in ("br", "img", "details") or any(t.content.startswith(pair) for t in among):
+        if tag in ("br", "hr", "img", "details", "summary") or any(
+            t.content.startswith(pair) for t in among
+        ):
             return tag, -1 if found[1] else 1, dict(_ATTRIBUTE.findall(token.content))
     return token.tag, token.nesting, {name: str(value) for name, value in token.attrs.items()}
 

@@ -63,6 +63,8 @@ class MainScreen(ListScreen):
 
     def summary(self) -> Part:
         parts: list[Part] = []
+        if self.preview.shows("▸ "):
+            parts.append((f"{self.key_for('main.unfold')} unfolds", "$muted"))
         if self._failures:
             key = self.key_for("main.failures")
             parts.append((f"! {counted(self._failures, 'failure')} ({key})", "$error"))

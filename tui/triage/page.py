@@ -148,12 +148,14 @@ class Transcript:
             words = report.aside("Automatic", message.body, self.form)
         else:
             words = report.leaves(message.body, self.form, self.page.item.ref)
-        over = heading(one_line((message.author or "comment")[:60]), self._facts(message, number))
+        name = one_line((message.author or "comment")[:60])
+        over = heading(
+            name + " NEW" * (key_of(message) == self.unread), self._facts(message, number)
+        )
         return [leaf(over), *words, *report.aside("Quoted", message.quoted, self.form)]
 
     def _facts(self, message: Message, number: str) -> str:
         facts = (
-            key_of(message) == self.unread and "NEW",
             message.author and message.author == self.page.item.author and "reporter",
             message.at and when(message.at),
             message.earlier and "edited",

@@ -118,6 +118,7 @@ class Preview(DocumentView):
         if text is None or text.page.item.id != self._wanted:
             return
         before, self._text = self._text, text
+        self._owner.has_work = text.page.has_work
         if not (same := before is not None and before.page.item.id == self._wanted):
             self._searched = None
         if self._searched and time.monotonic() > self._searched_at + SEARCH_LASTS_S:

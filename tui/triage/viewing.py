@@ -24,7 +24,7 @@ class Viewing(Group):
         key = self.screen.key_for("main.find")
         return None if self.screen.preview.sought else f"find something first, with {key}"
 
-    @action("Unfold", ".", footer=True, unless=Group.no_item)
+    @action("Unfold", ".", unless=Group.no_item)
     def action_unfold(self) -> None:
         """Open what is folded, with hidden comments and whole links, or fold it again."""
         preview = self.screen.preview

@@ -100,6 +100,10 @@ class DocumentView(Lines):
     def page(self) -> int:
         return max(1, self._room() - 1)
 
+    def shows(self, start: str) -> bool:
+        """Whether a line in sight starts so."""
+        return any(row.plain.startswith(start) for row in self._rows[len(self._head_lines()) :])
+
     def show(self, head: Sequence[Leaf], chapters: Sequence[Chapter], at: object = None) -> None:
         """`head` never scrolls. It opens at the chapter with the key `at`, or stays in place."""
         stays = at is None and self.top.chapter < len(self.chapters)
@@ -107,7 +111,8 @@ class DocumentView(Lines):
         number = next((n for n, each in enumerate(chapters) if each.key == key), None)
         self._head, self.chapters, self._found = head, chapters, None
         kept = stays and number is not None
-        self.go_to(self.top._replace(chapter=number or 0) if kept else Spot(number or 0))
+        spot = self.top._replace(chapter=number or 0) if kept else Spot(number or 0)
+        self.go_to(spot, fill=not kept)
 
     def move(self, lines: int) -> None:
         if abs(lines) == sys.maxsize:
