@@ -654,6 +654,7 @@ class Wiring(ABC):
             lazy.knowledge,
             lazy.intake,
             lazy.work,
+            lazy.views,
             self.catch_up,
             self.reload,
         )

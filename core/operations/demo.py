@@ -21,6 +21,7 @@ from triagedesk.core.external import confinement
 from triagedesk.core.external.git import Repository
 from triagedesk.core.external.trust import Trust
 from triagedesk.core.intake.intake import Intake
+from triagedesk.core.items.views import Views
 from triagedesk.core.memory.embedding import Embedder
 from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.work.work import Work
@@ -40,6 +41,7 @@ class Demo:
     _knowledge: Knowledge
     _intake: Intake
     _work: Work
+    _views: Views
     _catch_up: Callable[[Progress | None], None]
     _reload: Callable[[], None]
 
@@ -89,6 +91,7 @@ class Demo:
         self._trust.grant(self._trust.pending())
         self._intake.add([self._workspace.root / ISSUE])
         self._work.run()
+        self._views.save("finished work", "is:done")
 
 
 def _copy(samples: Path, to: Path, dates: Callable[[str, str], str]) -> list[Path]:

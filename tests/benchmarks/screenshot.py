@@ -22,10 +22,9 @@ def main(folder):
     desk_module.unix_user = lambda: "operator"
     with desk_module.Desk.create(folder / "demo") as desk:
         desk.demo.fill()
-        operator = Operator(lambda: Console(desk, MainScreen), (154, 30))
-        listed = desk.items.list("is:inbox")
-        marked = [n for n, item in enumerate(listed) if item.likely_duplicate]
-        operator.type("j" * next(iter(marked), 1))
+        operator = Operator(lambda: Console(desk, MainScreen), (160, 36))
+        (with_news,) = desk.items.ids("is:unread")
+        operator.type("j" * operator.screen.listing.ids.index(with_news))
         PICTURE.write_text(operator.svg(), encoding="utf-8")
         operator.close()
 

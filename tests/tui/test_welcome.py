@@ -26,3 +26,11 @@ def test_a_wrong_target_is_refused_and_leaves_nothing_behind(bare):
     assert terminal.finish() == 2
     assert b"OWNER/REPO" in terminal.output.partition(b"error:")[2]
     assert not any(folder.iterdir())
+
+
+def test_the_demo_has_a_conversation_a_storm_a_trend_and_finished_work(console, desk):
+    desk.demo.fill()
+    ui = console(size=(120, 35))
+    assert "6 alerts, by pod" in ui.text and "similar (t)" in ui.status
+    assert "NEW" in ui.press("tab").text and "labelled regression" in ui.text
+    assert "e shows the evidence" in ui.type("vfinished\n").text

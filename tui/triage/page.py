@@ -41,7 +41,7 @@ def head(
 ) -> list[Leaf]:
     """The title, the suggestion in one line, and a line for anything out of the ordinary."""
     title = text((one_line(page.item.title[:LONGEST_VALUE]), "bold"))
-    lines = [_suggestion(page), _unusual(page), _duplicate(page, key_for)]
+    lines = [_suggestion(page), _unusual(page, key_for), _duplicate(page, key_for)]
     lines += [text((f"◆ {notice}", "bold $warning")) for notice in notices]
     if held := page.detail.secrets:
         leak = f"◆ {counted(len(held), 'credential')} redacted; revoke what is real"
@@ -78,10 +78,12 @@ def _suggestion(page: ItemPage) -> Content:
     )
 
 
-def _unusual(page: ItemPage) -> Content:
+def _unusual(page: ItemPage, key_for: Callable[[str], str]) -> Content:
     item = page.item
+    worked = page.has_work and (item.started or item.status == "done")
     parts: list[Part] = [
         (about.status(item) if item.status != "inbox" else "", "$accent"),
+        (f"{key_for('main.evidence')} shows the evidence" * worked, "$muted"),
         *((f"muted by {each.query}", "$accent") for each in page.mutes),
         (f"flapping, {item.repeats:,} firings" * item.flapping, "$error"),
         ("needs approval" * (page.has_work and item.asks_approval and not item.closed), "$warning"),
