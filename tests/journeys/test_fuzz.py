@@ -2,7 +2,7 @@ import pytest
 
 from tests.journeys import fuzz
 
-CASES = {"queries": 1000, "files": 400, "replies": 1000}
+CASES = {"queries": 1000, "files": 400, "exports": 400, "mails": 300, "texts": 500, "replies": 1000}
 
 
 @pytest.mark.parametrize("parser", fuzz.PARSERS)
