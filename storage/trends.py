@@ -6,6 +6,7 @@ from typing import NamedTuple
 from triagedesk.storage.driver import IN, Store, listed
 
 _SAID_AT = "coalesce(unixepoch(at), cast(received_at as integer))"
+_FEW = 30
 
 
 class FiledReport(NamedTuple):
@@ -17,10 +18,14 @@ class FiledReport(NamedTuple):
 
 
 def reports(store: Store, start: str, end: str, limit: int) -> list[FiledReport]:
-    """The latest that were created then, oldest first. A group counts as its first item."""
-    sql = """
+    """The latest that were created then, oldest first. A group counts as its first item.
+
+    The rows of an export with no dates are left out, since they only seem to have come at once.
+    """
+    sql = f"""
         select id, unixepoch(min(created_at)) as at, title, kind, labels from items
         where created_at > ? and created_at <= ? and not aside and gate is not 'purge'
+            and (dated or coalesce((select records from files where id = file_id), 0) <= {_FEW})
         group by coalesce(storm, -id) order by at desc, id desc limit ?"""
     return [FiledReport(*row) for row in store.rows(sql, [start, end, limit])][::-1]
 

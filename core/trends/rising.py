@@ -9,13 +9,12 @@ from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
 from triagedesk.core.trends import subjects
 from triagedesk.core.trends.subjects import Topic
-from triagedesk.core.trends.surprise import FEWEST, Period, Rise
+from triagedesk.core.trends.surprise import Period, Rise
 from triagedesk.core.trends.trend import Trend, plotted, usually
 from triagedesk.storage.trends import FiledReport
 
 SURPRISING = {"entity": 3.5, "area": 3.0, "cluster": 4.0}
 """At 4, one chance in ten thousand. A week has hundreds of clusters to try, and few areas."""
-_SMALL_DESK = 200
 _SAME = 0.5
 _MOST_IDS = 150
 
@@ -44,7 +43,7 @@ def find(
     for topic in topics:
         own, centred = period.times[topic.members], topic.closeness
         rise = period.rise(own, 1, subjects.CLOSENESS[centred]) if centred else period.rise(own)
-        if rise and (rise.surprise >= SURPRISING[topic.kind] or _on_sight(topic, rise, period)):
+        if rise and (rise.surprise >= SURPRISING[topic.kind] or topic.evident):
             risen.append(Story(topic, rise, {place for place in topic.members if place >= first}))
     risen.sort(key=lambda each: (-round(each.rise.surprise, 3), -len(each.recent)))
     told: list[Story] = []
@@ -55,14 +54,6 @@ def find(
             stronger.also.append(story.topic.name)
     for story in told:
         yield _trend(story, [reports[place] for place in sorted(story.recent)], period)
-
-
-def _on_sight(topic: Topic, rise: Rise, period: Period) -> bool:
-    """A new desk has no usual rates, so there a few reports that are clearly alike are enough."""
-    if period.has_history or len(period.times) > _SMALL_DESK or topic.kind == "area":
-        return False
-    alike = topic.closeness >= subjects.CLEARLY if topic.closeness else rise.count > FEWEST
-    return alike and topic.members[0] >= period.window_from
 
 
 def _trend(story: Story, recent: Sequence[FiledReport], period: Period) -> Trend:

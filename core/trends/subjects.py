@@ -31,7 +31,6 @@ CLOSENESS = {0.6: inf, 0.45: inf, 0.35: inf, 0.25: DAY, 0.18: HOUR}
 
 Reports that are only loosely alike are one story only if they are also close in time.
 """
-CLEARLY = 0.25
 _NAMED_IN_PASSING = ("host", "service", "customer", "cve", "error")
 """An entity of another type counts only in a title or a field: stack traces are full of names."""
 _UNSEEN = 50
@@ -49,6 +48,8 @@ class Topic:
     """What finds them, if anything but their ids does."""
     closeness: float | None = None
     """For one that is all within this much of some report."""
+    evident: bool = False
+    """It is worth telling whatever its rate."""
 
 
 def by_entity(store: Store, reports: Sequence[FiledReport]) -> Iterator[Topic]:

@@ -74,6 +74,8 @@ class Period:
     def _tested(self, own: Times, start: int, end: int, chosen: int) -> Rise:
         count, everything = _within(own, start, end), _within(self.times, start, end)
         others = len(self.times) - len(own)
+        if others < _HISTORY:
+            return Rise(0, count, end - start)
         by_clock = (end - start) / (self.end - self.first)
         share = min(max(by_clock, (everything - count + 0.5) / (others + 1)), 1 - 1e-9)
         # No more stretches can be busy than the window's reports can fill.

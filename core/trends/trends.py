@@ -78,7 +78,7 @@ class Trends:
     def _rising(self, start: int, end: int, clusters_only: bool = False) -> Iterator[Trend]:
         import numpy as np
 
-        from triagedesk.core.trends import rising, subjects
+        from triagedesk.core.trends import first_sight, rising, subjects
         from triagedesk.core.trends.surprise import Period
 
         store, most = self._store, _REPORTS_AT_A_GLANCE if clusters_only else _REPORTS
@@ -97,6 +97,7 @@ class Trends:
             () if clusters_only else subjects.by_entity(store, reports),
             subjects.by_meaning(reports, self._index, self._embedder, period.window_from),
             subjects.by_word(reports),
+            first_sight.clusters(reports, self._embedder, period),
         )
         yield from rising.find(topics, reports, period)
 

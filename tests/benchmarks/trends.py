@@ -8,6 +8,7 @@ read      prints every fourteenth week's lines, for someone to judge
 real      moves five real reports of one fault into one hour, and counts the bursts found
 tuned     plants the bursts of bursts.toml instead, as does held_out
 shuffled  deals the dates out at random, so that every line is an invented one
+new_desk  gives new desks some tickets of those days in one hour, and held_out bursts in the next
 """
 
 import csv
@@ -91,9 +92,35 @@ def lines(desk, end):
     return [*report.new, *report.growing]
 
 
+def new_desks(rows, chance):
+    bursts = written_bursts([], "held_out")
+    for size in (5, 10, 20, 50, 150):
+        invented = found = 0
+        for burst in bursts:
+            with tempfile.TemporaryDirectory() as folder, Desk.create(Path(folder, "d")) as desk:
+                take_in_an_hour(desk, chance.sample(rows, size), 1, chance)
+                invented += bool(desk.trends.emerging())
+                ids = {*take_in_an_hour(desk, burst, 0, chance)}
+                found += any(holds(each, ids) for each in desk.trends.emerging())
+        print(f"{size} tickets: {invented} of {len(bursts)} desks invent, and {found} find a burst")
+
+
+def take_in_an_hour(desk, rows, hours_ago, chance):
+    times = (datetime.now(UTC) - timedelta(hours=hours_ago + chance.random()) for _ in rows)
+    dated = (row | {"created": at} for row, at in zip(rows, times, strict=True))
+    return desk.intake.take([*map(record, dated)])
+
+
+def holds(line, burst):
+    return len(burst & {*line.items}) >= max(3, line.count / 3)
+
+
 def main(path, mode, first, last):
     rows, chance = read(Path(path)), random.Random(0)
     first, last = (datetime.fromisoformat(each).replace(tzinfo=UTC) for each in (first, last))
+    if mode == "new_desk":
+        new_desks([row for row in rows if first < row["created"] <= last], chance)
+        return
     ends = [first + WEEK * number for number in range(1, (last - first) // WEEK + 1)]
     bursts = real_bursts(rows, ends) if mode == "real" else []
     bursts += written_bursts(rows, mode) if mode in ("tuned", "held_out") else []
@@ -109,7 +136,7 @@ def main(path, mode, first, last):
         total += len(told := lines(desk, end))
         for burst in planted.get(end, ()):
             ids = {row["item"] for row in burst}
-            found += (hit := any(len(ids & {*t.items}) >= max(3, t.count / 3) for t in told))
+            found += (hit := any(holds(each, ids) for each in told))
             print("found " if hit else "missed", " | ".join(row["title"][:45] for row in burst))
         for each in told if mode == "shuffled" or (mode == "read" and number % 14 == 7) else ():
             print(f"{end:%F} {each.kind}: {each.name} ({each.words})")

@@ -71,6 +71,38 @@ def test_five_reports_of_one_fault_in_an_hour_are_noticed(desk, history):
     assert "## Emerging" in desk.digests.since().markdown()
 
 
+ONE_PRODUCT = [
+    "Fix intermittent failure of TestBlockReader",
+    "Support PEM keystores in the storage client",
+    "Storage client fails to load openssl 3",
+    "Replace the tracer with a no-op one",
+    "The guide to the copy tool is wrong",
+    "Avoid a null pointer in Path.getParent",
+    "No ARM binaries in the 3.3 releases",
+    "Shut down the token service when it is idle",
+    "Default connection timeout is too low",
+    "Split duplicates records in compressed files",
+    "Remove the exclusion rule from the pom",
+    "Improve the committer's statistics",
+]
+
+
+@pytest.mark.parametrize("count", [5, 12])
+@pytest.mark.parametrize("apart", [0, 0.07])
+def test_a_new_desks_first_tickets_are_no_cluster(desk, count, apart):
+    hours = [0.1 + apart * n for n in range(count)]
+    reports(desk, ONE_PRODUCT, hours, body="It happens on trunk. See the log of the last build.")
+    assert rising(desk) == desk.trends.emerging() == []
+
+
+@pytest.mark.parametrize("history", [0, 200])
+def test_an_export_with_no_dates_is_no_burst(desk, write, history):
+    usual(desk, history)
+    rows = (f"{n},{title} ({n})" for n, title in enumerate(ONE_PRODUCT * 4 + FAULT[:3]))
+    assert desk.intake.add([write("old.csv", "\n".join(["id,title", *rows]))]).added == 51
+    assert rising(desk) == desk.trends.emerging() == []
+
+
 def test_a_busy_week_makes_no_subject_look_busy(desk):
     usual(desk)
     usual(desk, 100, days=7)
