@@ -4,7 +4,7 @@
 |--------------------------|--------------------------------------|----------------------|
 | url: alert: split:       | one item, for certain                | the latest record's  |
 | jira: id: text:          | items that identity.py has to weigh  | that, or - if passed |
-| was: alert:…@            | a version or notice; see firings.py  | that record's        |
+| was: alert:…@            | a version or notice; see series.py   | that record's        |
 | ~ tag: re: awaited:      | items that are worth comparing       | empty                |
 | mail:                    | its thread, or one that awaits it    | the mail's, or empty |
 """
@@ -71,7 +71,9 @@ class Arrival:
     label: tuple[str, str | None] | None = None
     """The type and owner that a tracker's history gives it."""
     sent_at: float = field(default_factory=time.time)
-    """When its file was written, which tells a notice sent again from a file read again."""
+    """When its file was written, which is all that dates a notice with no time in it."""
+    delivered: bool = True
+    """It has come from its sender, and not in what may be a copy of an old file."""
     echo: bool = False
     """Its state is one that we have just given it."""
     first_sync: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.intake import bars, firings, threads
+from triagedesk.core.intake import bars, series, threads
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.intake.firings import Firings
@@ -77,7 +77,7 @@ class MergePlan:
         return self.drafts.item_id(self._numbers[id(arrival.text)])
 
 
-_OWN_RULES = {"mail": threads.keys, "alert": firings.keys}
+_OWN_RULES = {"mail": threads.keys, "alert": series.keys}
 
 
 def _keys(arrival: Arrival) -> list[str]:

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -30,11 +31,15 @@ from triagedesk.storage import originals as stored
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
+_REMINDERS = timedelta(days=1)
+"""A sender repeats an alert that is still firing at least this often."""
+
 
 class Import:
     def __init__(self, store: Store, inbox: Path, feed: Feed) -> None:
         self._store, self._inbox, self._feed = store, inbox, feed
         self._again = self._has_read = False
+        self._delivered: set[str] = set()
 
     @property
     def tally(self) -> Tally:
@@ -133,7 +138,24 @@ class Import:
                     self._feed.finish(replace(copy, id=None, path=file.path))
                 return False
         self._has_read = True
+        if self._is_delivery(file, copies):
+            self._delivered.add(file.path)
         return True
+
+    def _is_delivery(self, file: File, copies: Sequence[File]) -> bool:
+        """A sender pipes, rewrites its one file, or gives each a new name in the inbox.
+
+        Copying or restoring a file makes it look new too, so its time is no evidence.
+        """
+        path = Path(file.path)
+        if not path.is_absolute():
+            return True
+        if versions := files.versions(self._store, file.path):
+            return versions[0].digest != file.digest
+        if any(Path(each.path).name == path.name for each in copies):
+            return False
+        is_old = bool(copies) and copies[0].at < clock.after(-_REMINDERS)
+        return path.is_relative_to(self._inbox) and not is_old
 
     def _may_be_sent_again(self, copy: File, file: File) -> bool:
         """An alarm can come twice in the same bytes. Its taker tells whether it has."""
@@ -173,6 +195,7 @@ class Import:
         for number, arrival in enumerate(_read_ahead(arrivals), 1):
             # What a growing file held before was not sent again.
             arrival.sent_at = 0 if number <= position and len(head) > 1 else written
+            arrival.delivered = file.path in self._delivered
             if len(head) == 1:
                 arrival.whole_file, arrival.text.file_name = True, Path(file.path).name
             # An id that was cut short can be that of an earlier row, which keeps its item.

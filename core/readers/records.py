@@ -88,6 +88,10 @@ class Record:
     """News of an alert that is no new firing, such as an acknowledgement or a note."""
     standing: bool = False
     """Its sender says how the alert stands, and does not name each firing by its start."""
+    series: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The labels of an alert that is made of them."""
+    fingerprinted: bool = field(default=False, compare=False)
+    """Its sender gave it an id, as Alertmanager does and Prometheus does not."""
     left_out: int = 0
     """How many alerts, at least, its sender says that it cut from the same notice or page."""
     fields: dict[str, str] = field(default_factory=dict)

@@ -61,8 +61,8 @@ def _state(said: object) -> str:
 
 def _alert(flat: Flat) -> Record:
     labels, notes = section(flat, "labels."), section(flat, "annotations.")
-    # Prometheus and old Alertmanagers send no fingerprint. It is a hash of the labels anyway.
-    fingerprint = take(flat, "fingerprint") or hashed(labels)
+    given = take(flat, "fingerprint")  # Prometheus and old Alertmanagers send none
+    fingerprint = given or hashed(labels)
     name, summary = labels.get("alertname", ""), take(notes, "summary", "title")
     title = ": ".join(dict.fromkeys(filter(None, (name, summary))))
     place = labels.get("instance") or labels.get("host") or labels.get("pod")
@@ -89,6 +89,8 @@ def _alert(flat: Flat) -> Record:
         updated_at=began if healthy else moment(ended if resolved else updated),
         resolved=resolved,
         standing=healthy,
+        series=labels,
+        fingerprinted=bool(given),
         left_out=int(left_out[:9]) if left_out.isdecimal() else 0,
         fields=flat | notes | labels,
     )

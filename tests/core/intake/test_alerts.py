@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -69,6 +71,82 @@ def test_an_old_file_read_again_brings_nothing_back(desk, write):
     assert standing(desk) == ("done", "normal", 1)
     pipe(desk, [listed(alert(says="Still"), updated=2)])
     assert standing(desk) == ("inbox", "normal", 2)
+
+
+def sentry_issue(status):
+    return [{"id": "7", "shortId": "W-1", "title": "Oops", "status": status, "lastSeen": ago(9)}]
+
+
+@pytest.mark.parametrize("to", ["inbox/1.json", "inbox/restored/1.json", "1.json", "copy.json"])
+@pytest.mark.parametrize(
+    "notices", [([alert()], [alert(ended=5)]), [*map(sentry_issue, ("unresolved", "resolved"))]]
+)
+def test_a_copied_or_restored_file_brings_nothing_back(desk, notices, to):
+    root = desk.workspace.root
+    for number, notice in enumerate(notices, 1):
+        (path := root / f"inbox/{number}.json").write_text(json.dumps(notice))
+        desk.intake.add([path])
+    time.sleep(0.02)  # a file's time is coarser than the clock
+    (copy := root / to).parent.mkdir(exist_ok=True)
+    copy.write_bytes((root / "inbox/1.json").read_bytes())
+    desk.intake.add([copy])
+    assert standing(desk)[::2] == ("done", 1)
+
+
+def test_a_sender_may_take_an_end_back_and_a_copy_of_that_end_hides_nothing(desk, tmp_path):
+    for number, ended in enumerate((None, 5, None)):
+        (path := desk.workspace.root / f"inbox/{number}.json").write_text(
+            json.dumps([alert(ended=ended)])
+        )
+        desk.intake.add([path])
+        time.sleep(0.02)
+    desk.intake.add([Path(shutil.copy(path.with_name("1.json"), tmp_path))])
+    assert standing(desk)[::2] == ("inbox", 2)
+
+
+def from_prometheus(began=35, value="1", **labels):
+    each = {"labels": alert(**labels)["labels"], "state": "firing", "activeAt": ago(began)}
+    return {"status": "success", "data": {"alerts": [each | {"value": value}]}}
+
+
+def from_alertmanager(cluster="eu", **more):
+    return {"alerts": [alert(cluster=cluster, **more) | {"fingerprint": cluster}]}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_prometheus_and_its_alertmanager_tell_of_one_alert(desk, order):
+    for firings, began in enumerate((60, 20), 1):
+        for notice in [from_prometheus(began + 5), from_alertmanager(began=began)][::order]:
+            pipe(desk, notice)
+        pipe(desk, from_prometheus(began + 5, value=f"{began}"))
+        assert (standing(desk)[::2], said(desk)[-1]) == (("inbox", firings), f"value: {began}")
+        pipe(desk, from_alertmanager(began=began, ended=began - 10))
+        pipe(desk, from_prometheus(began + 5, value="late"))
+        assert standing(desk)[::2] == ("done", firings)
+    assert desk.items.ids("is:any") == desk.items.ids("is:any cluster:eu") == [1]
+
+
+def test_alerts_that_only_share_some_labels_stay_apart(desk):
+    pipe(desk, from_prometheus())
+    for notice in (*map(from_alertmanager, ("eu", "us")), from_prometheus(device="sda")):
+        pipe(desk, notice)
+    pipe(desk, from_alertmanager("us", ended=1))
+    assert [i.status for i in desk.items.list("is:any sort:id")] == ["inbox", "done", "inbox"]
+
+
+def test_a_closed_warning_returns_when_it_becomes_a_page(desk):
+    each = {"title": "Errors", "date_started": ago(9), "alert_rule": {"id": 7}}
+    pipe(desk, {"action": "warning", "data": {"metric_alert": each}})
+    desk.decisions.reject([1], "Only a warning")
+    pipe(desk, {"action": "critical", "data": {"metric_alert": each}})
+    assert standing(desk) == ("inbox", "urgent", 1)
+
+
+def test_an_incident_that_is_listed_as_reopened_within_seconds_returns(desk):
+    incident = {"id": "P1", "incident_number": 1, "title": "Down", "urgency": "high"}
+    for status, minutes in (("triggered", 9), ("resolved", 5), ("triggered", 4.8)):
+        pipe(desk, [incident | {"status": status, "last_status_change_at": ago(minutes)}])
+    assert standing(desk)[::2] == ("inbox", 2)
 
 
 def test_a_growing_log_of_webhooks_counts_each_firing_once(desk, write):
