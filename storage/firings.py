@@ -1,8 +1,9 @@
 """Each time that an alert has fired or an error was logged."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from triagedesk.storage.driver import Store
+from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.items import OPEN, Item
 
 
@@ -38,6 +39,18 @@ def peer(
         where firings.pattern = ? and at between ? and ? and item_id != ?
         order by at desc, firings.id desc limit 1"""
     return next(iter(store.rows(sql, [pattern, start, end, item_id])), None)
+
+
+def elsewhere(
+    store: Store, patterns: Sequence[str], start: str, end: str
+) -> tuple[str, int, int | None] | None:
+    """The pattern, id and group of the last to fire then by the same rule, in any other place."""
+    sql = f"""
+        select firings.pattern, item_id, storm from firings cross join items on items.id = item_id
+        where substr(firings.pattern, 1, 8) = substr(?, 1, 8) and at between ? and ?
+            and firings.pattern not {IN}
+        order by at desc, firings.id desc limit 1"""
+    return next(iter(store.rows(sql, [patterns[0], start, end, listed(patterns)])), None)
 
 
 def goes_on(store: Store, storm: int, without: int) -> bool:

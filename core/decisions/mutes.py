@@ -19,7 +19,7 @@ from triagedesk.core.decisions.ledger import Outgoing
 from triagedesk.core.items import parser
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
-from triagedesk.storage import clock, connections, decisions, items, mutes, texts
+from triagedesk.storage import clock, connections, decisions, groups, items, mutes, texts
 from triagedesk.storage.items import PRIORITIES, Item, Priority
 from triagedesk.storage.mutes import MUTES, Mute
 
@@ -112,6 +112,8 @@ class Mutes:
         if item.pattern:
             alike = {f"like:{item.id}": "all that are the same problem"}
             found = alike | found if whole else found | alike
+            if whole and item.storm and groups.is_widespread(self._store, item.storm, item.pattern):
+                found = {f"group:{item.storm}": "this whole group"} | found
         labels = {name: fields[name] for name in _USUAL_LABELS if name in fields}
         labels.pop("severity", None)
         for name, value in ({"author": item.author} if item.author else labels).items():
@@ -155,9 +157,7 @@ class Mutes:
     def _gravest(self, query: str, matching: list[int]) -> Priority:
         """As grave as it is now, or was when it last fired. With nothing to go by, anything."""
         ids = matching or self._items.configured(f"is:any {query} sort:activity")[:_SAMPLE]
-        levels: list[Priority] = [
-            each.severity or "normal" for each in items.get_many(self._store, ids)
-        ]
+        levels = [_gravity(each) or "normal" for each in items.get_many(self._store, ids)]
         return min(levels, key=PRIORITIES.index, default="urgent")
 
     def _mark_for_undo(self, mute: Mute) -> None:
@@ -180,7 +180,7 @@ class Mutes:
             for item in items.get_many(store, ids)
             if not released.get(item.id)
             and (not item.closed or item.id in news)
-            and PRIORITIES.index(item.severity or "low") >= ceiling
+            and PRIORITIES.index(_gravity(item) or "low") >= ceiling
         ]
         for item in hidden:
             if via == "person" or item.id not in released or not item.muted:
@@ -216,6 +216,11 @@ class Mutes:
             Muting(each, mutes.hidden_by(store, each.id), *tallies.get(each.id, (0, 0)))
             for each in found
         ]
+
+
+def _gravity(item: Item) -> Priority | None:
+    """Anyone can write a mail that sounds urgent, but an alert that does is believed."""
+    return item.severity or (item.priority if item.kind == "alert" else None)
 
 
 def _facts(mute: Mute) -> dict[str, object]:

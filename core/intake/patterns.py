@@ -5,10 +5,8 @@ import re
 from triagedesk.core.intake.arrivals import fingerprint
 from triagedesk.storage.texts import Text
 
-SCOPE = (
-    *("cluster", "env", "environment", "namespace", "service", "app", "application"),
-    *("project", "project.slug", "rulename"),
-)
+_ENVIRONMENT = ("cluster", "env", "environment")
+_PLACE = ("namespace", "service", "app", "application", "project", "project.slug", "rulename")
 """Labels that tell one problem from another. Any other, such as `pod`, may vary within one."""
 _LEVELS = ("level", "log.level", "levelname", "loglevel")
 _GRAVE = frozenset(
@@ -27,7 +25,7 @@ _VARIABLE = re.compile(
 
 
 def of(text: Text) -> str | None:
-    """None for anything but an alert or a logged error."""
+    """Its rule in its environment, then its place. None unless it is an alert or a logged error."""
     fields = text.fields
     if text.kind == "alert":
         words = fields.get("alertname") or _masked(text.title)
@@ -38,8 +36,8 @@ def of(text: Text) -> str | None:
         words = _masked(text.title)
     else:
         return None
-    scope = (fields.get(name, "") for name in SCOPE)
-    return fingerprint(text.kind == "alert", words, *scope, size=8) if words else None
+    rule = fingerprint(text.kind == "alert", words, *map(fields.get, _ENVIRONMENT), size=4)
+    return rule + fingerprint(words, *map(fields.get, _PLACE), size=4) if words else None
 
 
 def is_alarm(title: str) -> bool:

@@ -41,6 +41,14 @@ def test_what_is_worse_gets_through(desk):
     assert inbox(desk) == [3]
 
 
+def test_a_pressing_alert_with_no_severity_is_worse_than_a_warning(reopen):
+    desk = reopen('profile = "operations"')
+    fire(desk, alert(service="cart"))
+    desk.mutes.add("service:cart")
+    fire(desk, alert("SiteDown", says="Outage: production is down", severity="", service="cart"))
+    assert (inbox(desk), desk.items.get(2).priority) == ([2], "urgent")
+
+
 def test_a_ticket_whose_source_raises_its_priority_comes_back_and_stays(desk, add):
     add("Outage", fields={"priority": "Blocker"})
     ticket = {"external_id": "OPS-1", "title": "Slow export"}

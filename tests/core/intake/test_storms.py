@@ -20,6 +20,19 @@ def test_one_rule_in_one_place_is_a_group_however_it_arrives(desk):
     assert desk.items.ids(f"group:{desk.items.get(1).group} sort:id") == [1, 2, 5]
 
 
+def test_one_rule_in_many_services_within_minutes_is_one_group(desk):
+    def crash(service, began, pod=1, **labels):
+        return alert("CrashLoop", began, pod=f"{service}-{pod}", service=service, **labels)
+
+    fire(desk, crash("cart", 30), crash("cart", 30, 2), crash("pay", 28), crash("pay", 28, 2))
+    assert groups(desk) == [1, 1, 2, 2]
+    fire(desk, crash("mail", 25), crash("auth", 24), crash("wiki", 5), crash("ads", 25, env="dev"))
+    assert groups(desk) == [1, 1, 1, 1, 1, 1, 0, 0]
+    assert desk.items.ids("like:1 sort:id") == [1, 2]
+    desk.mutes.add(next(iter(desk.mutes.proposed(desk.items.get(1), whole=True))))
+    assert desk.items.ids("is:inbox sort:id") == [7, 8]
+
+
 def test_the_same_rule_on_another_day_is_another_storm(desk):
     fire(desk, *pods(3, began=3000))
     fire(desk, *pods(3, began=3000, ended=2900))
