@@ -84,8 +84,7 @@ class Session(logging.Handler):
             from triagedesk.tui import registry
 
             registry.check(self._app.preferences)
-        digest = self._desk.digests.since()
-        return ", ".join(f"{each.count:,} {each.heading.lower()}" for each in digest.sections[:3])
+        return self._desk.digests.since().headline
 
     def _greet(self, news: str) -> None:
         screen = self._app.top

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 FIRST_VISIT = "1d"
 SHIFT = timedelta(hours=12)
+_AWAY = ("muted", "snoozed")
 _LONGER = 30
 """How many are shown where a colleague has to know of each."""
 
@@ -65,16 +66,19 @@ class Digests:
         """These do not depend on when the digest starts."""
         waking = figures.waking(self._store, clock.now(), clock.after(SHIFT))
         unanswered = figures.waking(self._store, clock.NEVER, clock.NEVER)
-        return [
+        pressing = [
             self._section("Still firing", "is:firing is:open", None, self._firing, _LONGER),
             self._section("Flapping, and quiet now", "is:flapping is:closed", None, self._firing),
             self._section("Urgent, in the inbox", "is:inbox priority:urgent -is:firing"),
-            self._section("Who holds what", "is:open", figures.held(self._store), _holder, _LONGER),
             self._section("Waiting for approval", "is:needs-approval"),
+        ]
+        in_hand = [
+            self._section("Who holds what", "is:open", figures.held(self._store), _holder, _LONGER),
             self._section("Waiting on others", "is:active -is:needs-approval", *self._unheld()),
             self._section("Waiting for news", "is:snoozed", unanswered, _awaited, _LONGER),
             self._section("Wakes next shift", "is:open", waking, _waking, _LONGER),
         ]
+        return [*pressing, *(replace(each, pressing=False) for each in in_hand)]
 
     def _news(self, at: str, event_id: int) -> list[Section]:
         new = figures.touched(self._store, event_id, "received")
@@ -87,6 +91,7 @@ class Digests:
             self._section("Now overdue", "is:open -is:muted", moved["overdue"]),
             self._section("Back from snooze", "is:open", moved["woken"]),
             self._section("Stopped at a gate", "is:failed", moved["closed"]),
+            self._section("Closed here, but still firing", "is:firing is:closed", moved["closed"]),
             self._section("Done", "is:done", moved["closed"]),
             self._section("Closed upstream", "is:closed -is:muted", moved["upstream"]),
         ]
@@ -104,9 +109,19 @@ class Digests:
     ) -> Section:
         ids = self._items.ids(query, among=among)
         urgent = self._items.ids("is:open priority:urgent", among=ids) if ids[most:] else ()
-        folds = self._items.folds(groups.runs(self._store, ids, most, set(urgent)))
+        runs = groups.runs(self._store, ids, most, set(urgent))
+        folds = self._items.folds([*self._by_hand(runs)] if remark else runs)
         remarks = {each.lead.id: remark(each.lead) for each in folds} if remark else {}
         return Section(heading, len(ids), folds, remarks)
+
+    def _by_hand(self, runs: list[list[int]]) -> Iterator[list[int]]:
+        """A remark is made of a line's first item, so a group that people have divided is split."""
+        for ids in runs:
+            parts: dict[object, list[int]] = {}
+            for item in self._items.get_many(ids):
+                where = _holder(item), item.status, item.status in _AWAY and _ends(item)
+                parts.setdefault(where, []).append(item.id)
+            yield from parts.values()
 
     def _firing(self, item: Item) -> str:
         fired = firings.of_item(self._store, item.id, 1)
@@ -116,7 +131,7 @@ class Digests:
             f"last {times.age(began)} ago" if item.closed else f"for {times.age(began)}",
             f"flapping, {item.repeats:,} firings" if item.flapping else "",
             "" if upstream in ("firing", "resolved", "triggered", "unresolved") else upstream,
-            item.status if item.status in ("muted", "snoozed") else "",
+            item.status if item.status in _AWAY else "",
             "nobody has it" if item.status == "inbox" and not _holder(item) else _holder(item),
         ]
         return ", ".join(filter(None, facts))
@@ -146,6 +161,10 @@ def _awaited(item: Item) -> str:
     return f"from {item.author or item.source}"
 
 
+def _ends(item: Item) -> str:
+    return max(item.snoozed_until or "", item.muted_until or "")
+
+
 def _waking(item: Item) -> str:
-    ends = max(item.snoozed_until or "", item.muted_until or "")
+    ends = _ends(item)
     return f"{'unmuted' if ends == item.muted_until else 'wakes'} {times.local(ends)}"

@@ -25,6 +25,8 @@ class Section:
     """All that are urgent, and the most pressing few of the rest."""
     remarks: Mapping[int, str] = field(default_factory=dict)
     """What to say beside each, by the id of its lead."""
+    pressing: bool = True
+    """False for what is in hand, or can only be waited for."""
 
     @property
     def items(self) -> list[Item]:
@@ -74,6 +76,12 @@ class Digest:
     @property
     def empty(self) -> bool:
         return not (self.sections or self.decisions or self.failures or self.mutes)
+
+    @property
+    def headline(self) -> str:
+        """The first few counts that call for someone's attention."""
+        counts = [each for each in self.sections if each.pressing][:3]
+        return ", ".join(f"{e.count:,} {e.heading.lower().replace(',', '')}" for e in counts)
 
     def markdown(self) -> str:
         lines = [f"# Since {clock.moment(self.since).astimezone():%Y-%m-%d %H:%M %Z}"]

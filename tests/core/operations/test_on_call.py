@@ -82,3 +82,21 @@ def test_nothing_urgent_hides_behind_and_more(desk):
 def test_a_senders_link_cannot_break_out_of_its_line(desk):
     fire(desk, alert() | {"generatorURL": "https://x.example/[a](b)`@all"})
     assert parts(desk)["Still firing"].endswith("https://x.example/%5Ba%5D%28b%29%60%40all")
+
+
+def test_a_storm_that_people_have_divided_says_who_has_which_part(desk):
+    fire(desk, *pods(5))
+    desk.decisions.assign([1, 2], assignee="me")
+    desk.decisions.reject([5], "Known")
+    told = parts(desk)
+    held, free = sorted(told["Still firing"].splitlines())
+    assert ("2 alerts" in held, f"with {desk.actor}" in held) == (True, True)
+    assert ("2 alerts" in free, "nobody has it" in free) == (True, True)
+    assert told["Closed here, but still firing"].startswith("- #5 ")
+
+
+def test_the_headline_counts_what_calls_for_attention(desk, add):
+    fire(desk, alert())
+    add("Please renew the domain")
+    desk.decisions.assign([1], assignee="me")
+    assert desk.digests.since().headline == "1 still firing, 2 new"
