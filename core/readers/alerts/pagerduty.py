@@ -17,6 +17,8 @@ from triagedesk.core.readers.records import Record
 from triagedesk.storage.messages import Message
 
 _MORE = "more incidents"
+_NO_ALERTS = ("pagey", "service")
+"""Its test of a webhook, and edits of a service, come to the same address."""
 
 
 def shape_of(value: dict[str, Any]) -> Shape | None:
@@ -31,6 +33,8 @@ def shape_of(value: dict[str, Any]) -> Shape | None:
 
 def within(value: dict[str, Any]) -> list[dict[str, Any]] | None:
     """A page of incidents that says how many more there are, or a webhook of version 2."""
+    if any(each.get("resource_type") in _NO_ALERTS for each in objects_in([value.get("event")])):
+        return []
     if value.get("more") is True and (page := objects_in(value.get("incidents"))):
         total, offset = value.get("total"), value.get("offset")
         known = isinstance(total, int) and isinstance(offset, int)

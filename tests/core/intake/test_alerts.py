@@ -239,6 +239,12 @@ def test_pagerduty_news_is_told_and_only_a_reopening_counts(desk):
     assert standing(desk) == ("inbox", "urgent", 2)
 
 
+def test_pagerdutys_test_of_a_webhook_is_no_alert_and_no_failure(desk):
+    ping = {"resource_type": "pagey", "event_type": "pagey.ping", "data": {"type": "ping"}}
+    tally = pipe(desk, {"event": ping})
+    assert (tally.added, tally.failed) == (0, 0)
+
+
 def test_a_sentry_issue_that_goes_on_is_one_firing_with_a_count(desk):
     issue = {"id": "7", "shortId": "W-1", "title": "KeyError", "level": "error"}
     for count in (1, 2):
