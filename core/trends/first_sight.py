@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.embedding import Embedder
 
 _ORDINARY: list[str] = read_toml(Path(__file__).with_name("ordinary.toml"))["titles"]
-_SMALL_DESK = 200
 _FEWEST = 5
 _SHARE = 0.8
 _ALIKE = 0.2
@@ -33,7 +32,7 @@ _ALIKE = 0.2
 def clusters(reports: Sequence[FiledReport], embedder: Embedder, period: Period) -> Iterator[Topic]:
     """By titles alone: it takes a history to tell what a desk's bodies always say."""
     places = np.array([place for place, each in enumerate(reports) if each.kind != "alert"])
-    if period.has_history or not _FEWEST <= len(places) <= _SMALL_DESK:
+    if not period.is_new_desk or len(places) < _FEWEST:
         return
     rows = embedder.encode([*(reports[place].title for place in places), *_ORDINARY])
     if rows is None:

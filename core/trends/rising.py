@@ -9,7 +9,7 @@ from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
 from triagedesk.core.trends import subjects
 from triagedesk.core.trends.subjects import Topic
-from triagedesk.core.trends.surprise import Period, Rise
+from triagedesk.core.trends.surprise import FEWEST, Period, Rise
 from triagedesk.core.trends.trend import Trend, plotted, usually
 from triagedesk.storage.trends import FiledReport
 
@@ -43,7 +43,7 @@ def find(
     for topic in topics:
         own, centred = period.times[topic.members], topic.closeness
         rise = period.rise(own, 1, subjects.CLOSENESS[centred]) if centred else period.rise(own)
-        if rise and (rise.surprise >= SURPRISING[topic.kind] or topic.evident):
+        if rise and (rise.surprise >= SURPRISING[topic.kind] or _on_sight(topic, rise, period)):
             risen.append(Story(topic, rise, {place for place in topic.members if place >= first}))
     risen.sort(key=lambda each: (-round(each.rise.surprise, 3), -len(each.recent)))
     told: list[Story] = []
@@ -54,6 +54,12 @@ def find(
             stronger.also.append(story.topic.name)
     for story in told:
         yield _trend(story, [reports[place] for place in sorted(story.recent)], period)
+
+
+def _on_sight(topic: Topic, rise: Rise, period: Period) -> bool:
+    """A new desk has no usual rates, so there a name that keeps coming up is enough."""
+    is_new = topic.members[0] >= period.window_from and rise.count > FEWEST
+    return topic.evident or (topic.kind == "entity" and is_new and period.is_new_desk)
 
 
 def _trend(story: Story, recent: Sequence[FiledReport], period: Period) -> Trend:

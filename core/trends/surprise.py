@@ -17,6 +17,7 @@ Times = NDArray[np.int64]
 FEWEST = 4
 _BURSTS = (HOUR, DAY)
 """Within the window, the busiest stretch of each of these lengths is tried too."""
+_SMALL_DESK = 200
 _HISTORY = 20
 """With fewer other reports than this to compare with, a usual rate is not known."""
 
@@ -42,8 +43,8 @@ class Period:
     end: int
 
     @property
-    def has_history(self) -> bool:
-        return self.window_from >= _HISTORY
+    def is_new_desk(self) -> bool:
+        return self.window_from < _HISTORY and len(self.times) <= _SMALL_DESK
 
     @property
     def window_from(self) -> int:
