@@ -10,7 +10,7 @@ from datetime import timedelta
 from triagedesk.core.intake import readings
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, Drafts
-from triagedesk.core.intake.notices import Notice
+from triagedesk.core.intake.notices import AlertNotice
 from triagedesk.core.intake.series import Series, Turn
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.storage import clock
@@ -29,7 +29,7 @@ class Firings:
 
     def take(self, arrival: Arrival) -> tuple[int, bool]:
         """Its item's number, and whether it brought anything new."""
-        drafts, notice = self._drafts, Notice.of(arrival)
+        drafts, notice = self._drafts, AlertNotice.of(arrival)
         if not (series := Series.find(drafts, arrival)):
             return self._open(notice), True
         seen = series.has_seen(notice)
@@ -47,7 +47,7 @@ class Firings:
             drafts.note(draft, arrival, what)
         return series.number, bool(what)
 
-    def _open(self, notice: Notice) -> int:
+    def _open(self, notice: AlertNotice) -> int:
         draft = self._drafts.add(notice.arrival)
         series = Series(self._drafts, notice.arrival.key, draft.number)
         _count(draft, series, notice, notice.at)
@@ -56,7 +56,7 @@ class Firings:
         series.remember(notice, None if notice.is_remark else notice.at)
         return draft.number
 
-    def _follow(self, draft: Draft, series: Series, notice: Notice, repeated: bool) -> str:
+    def _follow(self, draft: Draft, series: Series, notice: AlertNotice, repeated: bool) -> str:
         """What the notice turns out to be, in a word or two. Empty if it is nothing new."""
         item, arrival = draft.item, notice.arrival
         counted = _counted_as(notice, series, item)
@@ -92,13 +92,13 @@ class Firings:
     def _keep(self, draft: Draft, arrival: Arrival, counted: bool = False) -> str:
         return "earlier notice" if self._drafts.keep(draft, arrival.text) or counted else ""
 
-    def _turn(self, draft: Draft, series: Series, notice: Notice) -> None:
+    def _turn(self, draft: Draft, series: Series, notice: AlertNotice) -> None:
         arrival = notice.arrival
         self._interpreter.follow(draft, arrival)
         series.turn(Turn(arrival.key, arrival.sent_at, notice.updated_or_now))
         series.says_anew(draft.text, draft.text)
 
-    def _update(self, draft: Draft, series: Series, notice: Notice) -> str:
+    def _update(self, draft: Draft, series: Series, notice: AlertNotice) -> str:
         """The opening text stays, so that a value which moves voids no approval."""
         item, arrival = draft.item, notice.arrival
         if notice.at and not series.latest:  # so far it has only been remarked on
@@ -127,7 +127,7 @@ class Firings:
         return bool(said) and self._drafts.conversation(draft).hear(said)
 
 
-def _is_sent_again(notice: Notice, series: Series, item: Item) -> bool:
+def _is_sent_again(notice: AlertNotice, series: Series, item: Item) -> bool:
     """Whether a known notice is news all the same, and not an old file that is read again."""
     arrival, turned = notice.arrival, series.turned
     if arrival.siblings.notices[arrival.key] > 1:
@@ -141,7 +141,7 @@ def _is_sent_again(notice: Notice, series: Series, item: Item) -> bool:
     return differs and arrival.sent_at > turned.sent_at
 
 
-def _counted_as(notice: Notice, series: Series, item: Item) -> str | None:
+def _counted_as(notice: AlertNotice, series: Series, item: Item) -> str | None:
     """The time by which its firing is already known, which may not be the one that it gives.
 
     A pair of Prometheus servers are seconds apart, and each lists a firing from when it was
@@ -166,7 +166,7 @@ def _counted_as(notice: Notice, series: Series, item: Item) -> str | None:
 
 
 def _fires_anew(
-    draft: Draft, series: Series, notice: Notice, at: str | None, repeated: bool
+    draft: Draft, series: Series, notice: AlertNotice, at: str | None, repeated: bool
 ) -> bool:
     """For an open notice that names no new start."""
     item, record = draft.item, notice.arrival.record
@@ -182,7 +182,7 @@ def _fires_anew(
     return record.standing and is_later if at else notice.arrival.sent_at > item.entered_at
 
 
-def _count(draft: Draft, series: Series, notice: Notice, began: str | None) -> None:
+def _count(draft: Draft, series: Series, notice: AlertNotice, began: str | None) -> None:
     ended = notice.updated_or_now if notice.resolved else None
     draft.fired.append(Firing(began or clock.now(), ended))
     if began:

@@ -8,7 +8,7 @@ from triagedesk.storage import clock
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class AlertNotice:
     arrival: Arrival
     at: str | None
     """The start of its firing or, from a sender that names none, the time of the notice."""
@@ -16,7 +16,7 @@ class Notice:
     """The end of its firing, or when its sender last heard that it was firing."""
 
     @classmethod
-    def of(cls, arrival: Arrival) -> "Notice":
+    def of(cls, arrival: Arrival) -> "AlertNotice":
         record = arrival.record
         changed = record.updated_at if record.standing else None
         at = record.fired_at or changed or record.created_at

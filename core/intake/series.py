@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from triagedesk.core.intake.arrivals import Arrival, fingerprint
 from triagedesk.core.intake.drafts import Drafts
-from triagedesk.core.intake.notices import Notice, believable
+from triagedesk.core.intake.notices import AlertNotice, believable
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.texts import Text
 
@@ -32,7 +32,7 @@ class Turn(NamedTuple):
 
 
 def keys(arrival: Arrival) -> list[str]:
-    notice = Notice.of(arrival)
+    notice = AlertNotice.of(arrival)
     marks = (notice.mark, notice.at, "turned", "said", "is")
     labelled = [_hint(arrival.record.series)] if arrival.record.series else []
     return [arrival.key, *(f"{arrival.key}@{mark}" for mark in marks), *labelled]
@@ -62,10 +62,10 @@ class Series:
             self._drafts.name(alias, self.number, "", self.key)
         return is_first
 
-    def has_seen(self, notice: Notice) -> bool:
+    def has_seen(self, notice: AlertNotice) -> bool:
         return bool(self._get(notice.mark))
 
-    def remember(self, notice: Notice, at: str | None) -> None:
+    def remember(self, notice: AlertNotice, at: str | None) -> None:
         """`latest` stays what it was before this notice."""
         drafts, arrival = self._drafts, notice.arrival
         drafts.name(self.key, self.number, arrival.digest, max(at or "", self.latest or "") or None)
