@@ -95,5 +95,7 @@ class Writes:
         """After quitting: lets the pending writes end, with or without `waiting` for the lock."""
         self._give_up_at = time.monotonic() + self._patience if waiting else 0
         self._patience = STALLED_S
-        wait([write.future for write in self.pending])
+        # A signal that comes just before an endless wait, or to another thread, would not end it.
+        while wait([write.future for write in self.pending], timeout=0.1).not_done:
+            pass
         self.collect()

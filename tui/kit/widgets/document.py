@@ -198,12 +198,15 @@ class DocumentView(Lines):
                 yield from (place for y in ys if (place := Spot(s, n, y)) < start)
 
     def _paint(self, rows: list[Content]) -> None:
-        """Only the lines that now read differently are drawn again."""
+        """Only the lines that now read differently are sent, and one that moved is not redrawn."""
         rows += [Content()] * (self.size.height - len(rows))
         before, self._rows = self._rows, rows
+        scrolled = {id(before[y]): strip for y, strip in self._strips.items() if y < len(before)}
         for y, row in enumerate(rows):
             if y >= len(before) or not row.is_same(before[y]):
                 self._strips.pop(y, None)
+                if id(row) in scrolled:
+                    self._strips[y] = scrolled[id(row)]
                 self.refresh_line(y)
 
     def render_line(self, y: int) -> Strip:
