@@ -7,6 +7,7 @@ a deliverable outside the vocabulary whose phrase contains that text. With DATA,
 github_issues.csv are timed too.
 
     indirect    Indirect wording, for every profile. Its misses are never looked at.
+    oblique     Like `indirect`, by a writer who had not seen the examples. Nor are its misses read.
     practice    Written like `indirect`. Matching by meaning was tuned on it.
     tuned       The rules were changed to fit these.
     held-out    Written like `tuned`, without sight of the rules. Its misses are never looked at.
@@ -31,7 +32,7 @@ from triagedesk.core.items import completeness
 from triagedesk.storage.texts import Text
 
 REQUESTS = Path(__file__).with_name("requests")
-TUNED, UNSEEN = ("tuned", "regression", "practice"), ("indirect", "held-out", "later")
+TUNED, UNSEEN = ("tuned", "regression", "practice"), ("indirect", "oblique", "held-out", "later")
 SENSES = {"encoder": Senses(), "static": Senses(MemorySettings(encoder="none")), "none": None}
 
 

@@ -113,9 +113,7 @@ def _names_something(clause: Clause) -> bool:
     if clause.sentence.text.endswith(":") and clause.end >= len(clause.words) - 1:
         # It leads up to a list, and is a thing itself only as in "write a report on:".
         return clause.verb is not None and names_artefact(clause)
-    # "The export must include tax" is a thing in a list of requirements; "it must be quick" is not.
-    demanded = clause.mark("must") and (clause.has_subject or not clause.opens_entry)
-    return not demanded and not clause.mark("chat", "aim", "limit")
+    return not clause.mark("chat", "aim", "limit")
 
 
 def _is_asked(clause: Clause, before: Clause | None) -> bool:
@@ -148,13 +146,7 @@ def elaborates(clauses: list[Clause], index: int) -> bool:
     ):
         return False
     lead = clause.forms[clause.start : clause.content[0] + 1]
-    if not word_set("referring").isdisjoint(lead):
-        return True
-    if names_artefact(clause) or not word_set("article").isdisjoint(lead):
-        return False
-    ordered = clause.mark("make", "act", "want")
-    trailing = clause.verb is not None or clause.sentence.line.listed
-    return len(clause.content) < 2 or (trailing and not ordered)
+    return not word_set("referring").isdisjoint(lead)
 
 
 def _starts_with_thing(clause: Clause) -> bool:

@@ -60,10 +60,8 @@ def without_background(mentions: list[Mention]) -> list[Mention]:
     for _, group in groupby(mentions, key=lambda mention: id(mention.clause)):
         first, *rest = group
         stands_out = _is_prominent if first.known else custom_deliverables.stands_out
-        opens = first.firm and first is mentions[0] and first.clause.verb and not first.known
         if (
             first.inferred
-            or opens
             or (first.firm and stands_out(first.clause))
             or first.modality == "declined"
         ):
@@ -77,7 +75,7 @@ def without_background(mentions: list[Mention]) -> list[Mention]:
 
 def _is_prominent(clause: Clause) -> bool:
     """Not so if a deliverable is named only in passing, as in "sales owns the scripts"."""
-    if clause.verb or (clause.marks and clause.modality) or clause.inquires or clause.opens_entry:
+    if clause.verb or clause.inquires or clause.opens_entry:
         return True
     if not clause.terms or any(map(clause.has, ("goal", "inquiring", "including"))):
         return True
@@ -104,8 +102,7 @@ def counts(term: Match, clause: Clause) -> bool:
     if asks or clause.has_subject or clause.mark("is"):
         return asks
     others = set(clause.content) - covered([term])
-    heads = term.end - term.start > 2 and min(clause.content, default=0) >= term.start
-    return heads or len(others) <= 1 or clause.opens_entry
+    return len(others) <= 1 or clause.opens_entry
 
 
 def _is_described(term: Match, clause: Clause) -> bool:

@@ -9,9 +9,6 @@ from triagedesk.core.language.word_lists import word_set
 VERBS = ("make", "act")
 _BEFORE_VERB = ("to", "you", "dont", "do", "not", "never")
 _RUSSIAN_VERB = re.compile(r"[а-я]{3,}(?:[йьи]те|[уая]й|[аеияу]ть)")
-_RUSSIAN_NOUN = re.compile(
-    r"[а-я]*(?:ость|часть|память|печать|случай|китай|дубай|алтай|трамвай|урожай|сайте|кредите|защите|лимите)"
-)
 _IMPERATIVE = ("йте", "ите", "ьте", "ай", "яй", "уй", "ать", "ять", "ить")
 _NOT_IMPERATIVE = ("s", "ed", "ing", "ly")
 _CLOSING = re.compile(r"есть|[а-я]{4,}[еая]н[аоы]")
@@ -79,6 +76,6 @@ def _verb(clause: Clause, first: int) -> Match | None:
         orders = orders and clause.link == "start" and not clause.mark("is", "wh", "aim")
     else:
         orders = bool(_RUSSIAN_VERB.fullmatch(forms[first]))
-        orders = orders and not _RUSSIAN_NOUN.fullmatch(forms[first]) and not clause.mark("aim")
+        orders = orders and not clause.mark("aim")
         orders = orders and forms[first - 1] not in word_set("preposition")
     return Match(first, first + 1, "act") if orders else None

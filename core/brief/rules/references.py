@@ -44,6 +44,4 @@ def _asks_again(clause: Clause) -> bool:
 
 
 def _withdraws(clause: Clause) -> bool:
-    if clause.modality == "declined":
-        return _points_back(clause) and len(clause.content) < 2
     return clause.modality == "existing" and clause.retracts and _points_back(clause)
