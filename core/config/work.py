@@ -108,12 +108,6 @@ class RoleSettings(Settings):
     def attempts(self) -> int:
         return 1 + (int(not self.side_effects) if self.retries is None else self.retries)
 
-    @property
-    def may_be_compared(self) -> bool:
-        """Whether its tests may also be run on the base, which repeats whatever they do."""
-        granted = self.write or self.read or self.env or self.launcher
-        return not self.side_effects or not ("side_effects" in self.model_fields_set or granted)
-
 
 def _with_preset(given: dict[str, Any]) -> dict[str, Any]:
     defaults = dict(presets.named(given["preset"].strip()).defaults)

@@ -37,6 +37,7 @@ def of_evidence(each: Evidence) -> Facts:
         ("summary", each.summary),
         ("reproduce", each.reproduction),
         ("tests", tests(each)),
+        ("in doubt", "\n".join(each.doubts or ())),
         ("vs base", str(SuiteChange(**each.compared)) if each.compared else ""),
         ("files" if each.kind == "work" else "discarded", files),
         ("by", f"{each.role} ({each.via}), as {each.actor}"),

@@ -94,4 +94,15 @@ def doubts(plan: Plan, last: Sequence[Evidence], unchanged: bool) -> list[str]:
             found.append(f"nothing but the word of {work[-1].role} says that it was done")
         elif unchanged:
             found.append("no file in the repository was changed")
+    if plan.is_fix and _rests_on_idle_tests(passed) and work and work[-1].via != "person":
+        found.append("no new test was seen to fail without the change, and nobody reviewed it")
     return list(dict.fromkeys(found))
+
+
+def _rests_on_idle_tests(passed: Sequence[Evidence]) -> bool:
+    """Tests that the base passes too say nothing of a fix, nor does one that was edited to fit."""
+    tested = any(each.tests_run and each.base for each in passed)
+    reviewed = any(each.kind == "vote" or each.via == "person" for each in passed)
+    compared = [each.compared for each in passed if each.compared]
+    proved = any(set(each["proving"]) - set(each["edited"]) for each in compared)
+    return tested and not reviewed and not proved

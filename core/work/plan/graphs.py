@@ -142,9 +142,9 @@ class Graphs:
                     added.append(Step(f"{role} check", "check", (role,), why, on_fail=back))
         if self.covers(graph) and has_deliverables and back:
             added.append(Step(COVERAGE, "coverage", (COVERAGE,), on_fail=back))
-        judged = any(step.kind != "work" for step in plan.steps.values())
-        if self.repository(plan) or (plan.needs_check and not judged):
+        if plan.needs_check or any(step.kind == "check" for step in (*plan.steps.values(), *added)):
             added.append(CONFIRM)
+        route = self._types.all().get(item.type)
         added = [
             replace(s, name=_unused(s.name, list(plan.steps), 2), origin="added") for s in added
         ]
@@ -153,6 +153,7 @@ class Graphs:
             steps=plan.steps | {step.name: step for step in added},
             start=(*plan.start, *(step.name for step in added if step.kind != "confirm")),
             subject=digest(json.dumps([item.type, text.title, text.asked]).encode()),
+            is_fix=item.type == "bug" and bool(route and route.needs_check),
             rounds=options.rounds or self._work.rounds,
             threshold=next(share for risk, share in self._work.votes.items() if risk == item.risk),
         )

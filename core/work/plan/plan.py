@@ -42,6 +42,8 @@ class Plan:
     """The word of those who did the work is not enough."""
     subject: str = ""
     """A hash of the type and the words that it was made for."""
+    is_fix: bool = False
+    """It is for a bug, so a test should fail without the change."""
 
     def reached_from(self, names: Iterable[str]) -> list[Step]:
         """These steps and all that follow them, in an order in which they could run."""
@@ -106,7 +108,8 @@ class Plan:
     def encoded(self) -> str:
         steps = [vars(step) for step in self.steps.values()]
         limits = [self.rounds, str(self.threshold)]
-        return json.dumps([self.graph, steps, self.start, *limits, self.needs_check, self.subject])
+        later = [self.needs_check, self.subject, self.is_fix]
+        return json.dumps([self.graph, steps, self.start, *limits, *later])
 
 
 @lru_cache(maxsize=256)

@@ -56,7 +56,7 @@ class SuiteChange:
         ):
             parts += [f"{len(tests)} {what}{naming(tests)}"] if tests else []
         touched = self.edited or self.weakened or self.skipped or self.removed
-        return "\n".join(parts if touched else [*parts, "none skipped, removed or weakened"])
+        return "\n".join(parts if touched else [*parts, "none of those skipped or removed"])
 
 
 def compare(after: Suite, base: Suite, unfixed: Suite, old_tests: Suite | None) -> SuiteChange:

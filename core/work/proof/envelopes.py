@@ -20,6 +20,7 @@ _CARRIERS = (
 )
 _NOT_ITS_WORDS = re.compile(r"user|system|tool|command|reasoning|thinking|function|error")
 _OUTCOMES = ("status", "outcome", "conclusion", "decision")
+_FAILURES = ("failed", "failures")
 _SUCCESSES = ("passed", "pass", "success", "ok", "approved")
 
 
@@ -97,6 +98,8 @@ def outcomes(found: dict[str, Any], depth: int = 0) -> Iterator[str]:
             yield value
         elif not depth and name in _SUCCESSES and value is False:
             yield f"verdict: fail, as {name} is false"
+        elif not depth and name in _FAILURES and type(value) is int and value > 0:
+            yield f"{value} failed"
         elif depth < DEEPEST:
             for each in value if isinstance(value, list) else [value]:
                 if isinstance(each, dict):

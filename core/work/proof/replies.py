@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from triagedesk.core.base.text import one_line, storable
-from triagedesk.core.work.proof import envelopes, non_results, statements, wording
+from triagedesk.core.work.proof import envelopes, non_results, statements, suites, wording
 from triagedesk.core.work.proof.statements import Statement
 from triagedesk.storage.evidence import Verdict
 from triagedesk.storage.observations import Category
@@ -20,6 +20,7 @@ Words = Annotated[str, AfterValidator(lambda text: storable(text[:LONGEST]))]
 
 _THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _EMPTY_FENCE = re.compile(r"```\w*\s*```\s*\Z")
+_SENTENCE = re.compile(r"[^\W\d]\S* .*\w[)\"']?[.?]")
 CHOICES: dict[Kind, tuple[Verdict, Verdict]] = {
     "work": ("pass", "fail"),
     "check": ("pass", "fail"),
@@ -63,7 +64,9 @@ class Unclear(Exception):
     """The reply amounts to no verdict, which is neither a yes nor a no."""
 
 
-def parse(output: str, kind: Kind, quoted: Collection[str] = (), aside: str = "") -> Reply:
+def parse(
+    output: str, kind: Kind, quoted: Collection[str] = (), aside: str = "", tested: bool = False
+) -> Reply:
     """Reads text, JSON or both. A failure that is stated anywhere becomes the reply's verdict.
 
     `quoted` holds the item's own lines. `aside` is standard error, where only a failure counts.
@@ -72,7 +75,9 @@ def parse(output: str, kind: Kind, quoted: Collection[str] = (), aside: str = ""
     reply, prose, asides = _structured(text, kind)
     spoken = (prose, reply.result if reply.result != text else "", reply.summary, *asides)
     said = [
-        each for part in dict.fromkeys(spoken) for each in statements.find(part or "", kind, quoted)
+        each
+        for part in dict.fromkeys(spoken)
+        for each in statements.find(part or "", kind, quoted, tested)
     ]
     for part in (*earlier, wording.uncoloured(aside)):
         # On the way to its answer an agent meets failures, so only a verdict on one counts.
@@ -101,6 +106,23 @@ def verdict(reply: Reply, kind: Kind, implied: bool) -> Verdict:
     else:
         return good if stance == "for" else bad
     raise Unclear(f"{said}; it must be {good} or {bad}")
+
+
+def is_reserved(reply: Reply, tested: bool) -> bool:
+    """Whether a check that gave no verdict said something that its exit status may belie.
+
+    A script that relays a model exits with 0 whatever the model found, and no list of phrases
+    holds every objection. So a sentence has to say that all is well, where a log need not.
+    """
+    if tested:
+        after = suites.after_summary(reply.result or "").splitlines()
+        return any(statements.tells_of(["mishaps"], wording.bare(line)) for line in after)
+    lines = _telling(f"{reply.result or ''}\n{reply.summary or ''}")
+    last = wording.bare(lines[-1]) if lines else ""
+    comforts = wording.says("prose.comforts", last)
+    if _SENTENCE.fullmatch(last):
+        return not comforts or wording.says("prose.reservations", last)
+    return not comforts and wording.says("prose.troubles", last)
 
 
 def require_a_result(reply: Reply, kind: Kind, changed_files: bool) -> None:
@@ -199,9 +221,6 @@ def _is_verdict(said: Statement, kind: Kind, narrated: bool) -> bool:
 def _doubt(reply: Reply) -> str | None:
     lines = _telling(f"{reply.result or ''}\n{reply.summary or ''}")
     ends = list(map(wording.bare, (*lines[:1], *lines[-2:])))
-    for line in ends[-1:]:
-        if wording.says("prose.troubles", line) and not wording.says("prose.comforts", line):
-            return line
     return next((line for line in ends if wording.says("prose.doubts", line)), None)
 
 

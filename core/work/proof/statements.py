@@ -19,6 +19,7 @@ _PASSING_TEST = re.compile(r"^\s*(?:[✓✔√]|ok \d|# Subtest|=== RUN|--- PASS
 _CROSS = "❌✗✘"
 _LEAD = re.compile(rf"^(?:[{_CROSS}\ufe0f ]+|(?:actually|so|overall|it's a),? )", re.IGNORECASE)
 _THEN = r"(?=\s*(?:$|[,.:;!(\]<|\"'—–✅❌]|-+\s|because\b))"
+_OBJECTIONS = ("objections", "mishaps")
 _NONE = re.compile(r"\W*0\b")
 
 
@@ -31,8 +32,13 @@ class Statement:
     """What else the line says."""
 
 
-def find(text: str, kind: Kind, quoted: Collection[str] = ()) -> list[Statement]:
-    """`quoted` holds the item's own lines, which a role may repeat without meaning them."""
+def find(
+    text: str, kind: Kind, quoted: Collection[str] = (), tested: bool = False
+) -> list[Statement]:
+    """`quoted` holds the item's own lines, which a role may repeat without meaning them.
+
+    `tested` is whether the text holds a run of tests, and so whatever those print.
+    """
     lines = list(_lines(text))
     found: list[Statement] = []
     for at, (raw, fenced) in enumerate(lines):
@@ -44,7 +50,7 @@ def find(text: str, kind: Kind, quoted: Collection[str] = ()) -> list[Statement]
             continue
         said = list(_labelled(line, kind))
         if not said and (at_an_end or kind != "work" or not fenced):
-            said = [*_unlabelled(line, kind, at_an_end), *_in_prose(line, kind, at_an_end)]
+            said = [*_unlabelled(line, kind, at_an_end), *_in_prose(line, kind, at_an_end, tested)]
         found += (each for each in said if not (borrowed and each.stance == "for"))
     return found
 
@@ -53,6 +59,12 @@ def stance_of(word: str, kind: Kind) -> Stance:
     """Of a verdict that stands alone, as in a reply's JSON."""
     said = _labelled(f"verdict: {bare(word)}", "check" if kind == "work" else kind)
     return next((each.stance for each in said), "unclear")
+
+
+def tells_of(lists: Collection[str], sentence: str) -> bool:
+    """Whether it has a failure from one of these lists of prose, and no excuse for it."""
+    failed = any(says(f"prose.{each}", sentence) for each in lists)
+    return failed and not says("prose.excuses", sentence)
 
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
@@ -91,7 +103,9 @@ def _unlabelled(line: str, kind: Kind, at_an_end: bool) -> Iterator[Statement]:
     reason, set_off = after.lstrip(" ,.:;!]—–-"), re.match(_THEN, after)
     if stance == "against" and not _NONE.match(after):
         failure = _patterns().failed.fullmatch(word)
-        loud = failure and (label or (word.isupper() and not word.endswith("ING")))
+        # Amid a report, "Build: failed at 03:00" is its content.
+        labelled = label and (set_off or at_an_end or kind != "work")
+        loud = failure and (labelled or (word.isupper() and not word.endswith("ING")))
         answers = at_an_end or (kind != "work" and bool(failure or (label and kind == "vote")))
         if loud or (set_off and answers):
             yield Statement(stance, word, line, reason)
@@ -101,12 +115,12 @@ def _unlabelled(line: str, kind: Kind, at_an_end: bool) -> Iterator[Statement]:
         yield Statement(stance, word, line, reason)
 
 
-def _in_prose(line: str, kind: Kind, at_an_end: bool) -> Iterator[Statement]:
+def _in_prose(line: str, kind: Kind, at_an_end: bool, tested: bool) -> Iterator[Statement]:
     if kind == "adversary" or (kind == "work" and not at_an_end):
         return
+    lists = ["admissions"] if kind == "work" else ["objections"] if tested else _OBJECTIONS
     for sentence in sentences(line):
-        failed = says("prose.admissions" if kind == "work" else "prose.objections", sentence)
-        if failed and not says("prose.excuses", sentence):
+        if tells_of(lists, sentence):
             yield Statement("against", "fail", line, sentence)
 
 
@@ -130,7 +144,7 @@ def _is_plain(after: str) -> bool:
     first = sentences(after)[0]
     if re.match(r"\s*[:=]\s*(?:no|false)\W*$", after, re.IGNORECASE):
         return False
-    taken_back = says("prose.objections", after) and not says("prose.excuses", after)
+    taken_back = tells_of(_OBJECTIONS, after)
     hedged = says("prose.hedges", first) or first.endswith("?")
     return bool(re.match(_THEN, after)) and not hedged and not taken_back
 

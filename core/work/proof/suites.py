@@ -19,9 +19,9 @@ UNNAMED = "#"
 _WORDS: dict[Outcome, str] = {
     "passed": "passed|passing|pass",
     "failed": "failed|failing|failures?|fail|errors?|unexpected successes",
-    "skipped": "skipped|ignored|pending|todo|xfailed|expected failures",
+    "skipped": "skipped|skips|ignored|pending|todo|xfailed|expected failures",
 }
-_TOTAL = "Ran|Tests run|examples?|tests?"
+_TOTAL = "Ran|Tests run|examples?|tests?|runs"
 _SUMMARIES = re.compile(
     r"""^(?:
         =*\ ?(?:(?:\d+\ \w+,?\ )+|no\ tests\ ran\ )in\ [\d.]+s.*                 # pytest
@@ -32,6 +32,7 @@ _SUMMARIES = re.compile(
         | [\#ℹ]\ pass\ +\d+(?:\n[\#ℹ]\ \w+\ +\d+)*                               # node --test
         | (?:\[\w+\]\ )?Tests\ run:\ \d+,\ Failures:[^-\n]*                      # Maven
         | \d+\ (?:examples?|tests?),\ \d+\ failures?.*                           # RSpec, ExUnit
+        | \d+\ runs,\ \d+\ assertions,\ .*                                      # Minitest
         | \d+\ (?:passed|failed|skipped)(?:,\ \d+\ \w+)*                         # by hand
     )$""",
     re.MULTILINE | re.VERBOSE,
@@ -46,9 +47,12 @@ _NAMED = re.compile(
 )
 _ENDINGS: dict[str, Outcome] = {"PASS": "passed", "ok": "passed", "SKIP": "skipped"}
 _ENDINGS["ignored"] = "skipped"
-_NOTHING = re.compile(r"^(?:No tests? (?:files )?found|ok\s.*\[no tests to run\]$)", re.MULTILINE)
+_NOTHING = re.compile(
+    r"^(?:No tests? (?:files |were )?found|(?:ok|\?)\s.*\[no test(?:s to run| files)\]$|1\.\.0\b)",
+    re.MULTILINE,
+)
 _PLACE = re.compile(r"^.*::|^(?:\w+\.)+(?=test)")
-_GO_PACKAGE = re.compile(r"^ok\s.*\ds$", re.MULTILINE)
+_GO_PACKAGE = re.compile(r"^ok\s.*(?:\ds|\(cached\))(?:\s+coverage: .*)?$", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +104,11 @@ def printed(output: str, last_only: bool = False) -> Suite | None:
     if not counted:
         return Suite({}) if _NOTHING.search(output) and not _GO_PACKAGE.search(output) else None
     return Suite(dict(_numbered(total)))
+
+
+def after_summary(output: str) -> str:
+    """What follows the runner's last summary, and so cannot be a test's own output."""
+    return _SUMMARIES.split(output)[-1]
 
 
 def _report(path: Path) -> ElementTree.Element | None:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import asdict
 
+from triagedesk.core.external.git import commit_id
+from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import comparison
 from triagedesk.core.work.proof.suites import Suite
 from triagedesk.core.work.run import paths
@@ -19,6 +21,7 @@ _WORD = re.compile(r"[\w./-]+")
 _RUN = re.compile(r"(?:(?:^|[;&|]|-c)\s*|\b(?:(?:ba)?sh|python3?|node|ruby|perl) +)(?=([\w./-]+))")
 _RECIPES = {"make": "Makefile", "just": "justfile", "tox": "tox.ini", "nox": "noxfile.py"}
 _RECIPES |= dict.fromkeys(("npm", "yarn", "pnpm"), "package.json")
+_SCRIPTS = re.compile(rb'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*"|[^"}])*')
 
 
 class AgainstBase:
@@ -32,19 +35,23 @@ class AgainstBase:
         """Adds the comparison to the evidence, and fails it if the tests were got round."""
         if not self._bench.changed:
             return
-        if after and self._context.roles.of(self._bench.task).may_be_compared:
+        if after and not self._context.roles.of(self._bench.task).side_effects:
             self._compare(found, after)
-            return
-        if after:
-            found.gaps = [f"{found.role} has side effects, so it was not run on the base"]
-        self._doubt_edits(found)
+        elif after:
+            found.gaps = [f"{found.role} was not run on the base: it lacks `side_effects = false`"]
+        doubts, gaps = list(found.doubts or ()), list(found.gaps or ())
+        if (cut := self._cut_tests()) and not found.compared:
+            doubts.append(f"tests in {cut} were edited, skipped or removed, and not compared")
+        elif cut:
+            gaps.append("the change edits, skips or removes assertions; read the tests' diff")
+        doubts += (f"the change edits {e}, which is the check itself" for e in self._its_own())
+        found.doubts, found.gaps = doubts or None, gaps or None
 
     def _compare(self, found: Evidence, after: Suite) -> None:
         repository, base, head = self._bench.repository, self._bench.run.base, self._bench.task.base
         assert repository and base and head
         if not (before := self._suite(base, "the base")):
             found.gaps = [f"{found.role} reported no tests on the base"]
-            self._doubt_edits(found)
             return
         unfixed, old_tests = before, None
         if len(self._tests) == len(self._bench.changed):
@@ -53,13 +60,12 @@ class AgainstBase:
             mixed = repository.mixed(base, head, self._tests)
             # With no report at all the new tests did not even build, which is to fail.
             unfixed = self._suite(mixed, "the base, with the new tests") or _unbuilt(before, after)
-            if any(self._bench.changed[each] != "added" for each in self._tests):
-                mixed = repository.mixed(head, base, self._tests)
-                old_tests = self._suite(mixed, "the change, with the old tests")
+            mixed = repository.mixed(head, base, self._tests)
+            old_tests = self._suite(mixed, "the change, with the old tests")
         compared = comparison.compare(after, before, unfixed, old_tests)
-        found.compared, found.doubts = asdict(compared), compared.doubts or None
+        found.compared, found.doubts = asdict(compared), [*(found.doubts or ()), *compared.doubts]
         # Tests inside the source, as Rust has them, cannot be run without the change.
-        is_fix = bool(self._tests) and self._context.items.get(found.item_id).type == "bug"
+        is_fix = bool(self._tests) and decoded(self._bench.run.plan).is_fix
         if objection := compared.objection(is_fix):
             found.verdict, found.summary = "fail", objection
 
@@ -74,8 +80,8 @@ class AgainstBase:
         finally:
             folder.remove()
 
-    def _doubt_edits(self, found: Evidence) -> None:
-        """Where the tests cannot be compared by running them, the diff has to do."""
+    def _cut_tests(self) -> str:
+        """The first few files of tests that, going by the diff, lose something."""
         repository, base, head = self._bench.repository, self._bench.run.base, self._bench.task.base
         assert repository and base and head
         old = {each for each in self._tests if self._bench.changed[each] != "added"}
@@ -84,12 +90,7 @@ class AgainstBase:
             name for name, hunks in _FILE.findall(diff) if name in old and _TAKES_AWAY.search(hunks)
         ]
         cut += (each for each in old if self._bench.changed[each] == "deleted")
-        named = ", ".join(sorted(set(cut))[:3])
-        doubts = [f"tests in {named} were edited, skipped or removed, and not compared"] * bool(cut)
-        doubts += (
-            f"the change edits {each}, which is the check itself" for each in self._its_own()
-        )
-        found.doubts = doubts or None
+        return ", ".join(sorted(set(cut))[:3])
 
     def _its_own(self) -> list[str]:
         """The changed files that say what the check does: its script, or its tool's recipe."""
@@ -100,8 +101,17 @@ class AgainstBase:
         return [
             e
             for e, how in self._bench.changed.items()
-            if e in runs and how != "added" and e not in self._tests
+            if e in runs and how != "added" and e not in self._tests and self._changes_recipe(e)
         ]
+
+    def _changes_recipe(self, name: str) -> bool:
+        """Most edits of package.json are to its dependencies, and leave its scripts alone."""
+        repository, base, head = self._bench.repository, self._bench.run.base, self._bench.task.base
+        assert repository and base and head
+        if name != "package.json" or self._bench.changed[name] == "deleted":
+            return True
+        old, new = (repository.git("show", f"{commit_id(each)}:{name}") for each in (base, head))
+        return _SCRIPTS.findall(old) != _SCRIPTS.findall(new)
 
 
 def _unbuilt(before: Suite, after: Suite) -> Suite:

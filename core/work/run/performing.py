@@ -24,6 +24,7 @@ NOT_RUN = (126, 127)
 
 _DENIED = re.compile(rb"Permission denied|EACCES")
 _CONFINED = "; a role may write only in its own folder, unless its `write` names more"
+_HOMELESS = '; a role has an empty $HOME, unless it says `env = ["HOME"]`'
 _MISREAD = (
     "it used {} from your own checkout, and not the changed copy; "
     "name a `setup` role that installs the project in each worktree"
@@ -113,6 +114,8 @@ class Performance:
         denied = done.status and _DENIED.search(done.stderr[-2000:])
         if found.verdict == "error" and denied and self._context.roles.confined(role):
             found.summary += _CONFINED
+        elif bytes(self._bench.folder.home) in done.stderr[-2000:]:
+            found.summary += _HOMELESS
 
     def _ask_model(self, found: Evidence) -> None:
         bench, role, kind = self._bench, self._context.roles.of(self._bench.task), found.kind
@@ -142,7 +145,7 @@ class Performance:
     ) -> None:
         kind = self._bench.task.kind
         reply = replies.parse(
-            said, kind, assignment.item_lines(self._context, found.item_id), aside
+            said, kind, assignment.item_lines(self._context, found.item_id), aside, tested
         )
         found.result, found.reproduction = reply.result or "", reply.reproduction or ""
         found.lessons = [observation.model_dump() for observation in reply.observations]
@@ -150,4 +153,6 @@ class Performance:
             replies.require_a_result(reply, kind, changed_files=bool(found.files))
         settled = tested and implied and not reply.verdict
         found.verdict = "pass" if settled else replies.verdict(reply, kind, implied)
+        if kind == "check" and not reply.verdict and replies.is_reserved(reply, tested):
+            found.doubts = [f"{found.role} gave no verdict, and its words are no plain pass"]
         found.summary = replies.summary(reply, kind) or (found.verdict if reply.verdict else "")

@@ -23,8 +23,10 @@ _PROGRAMS = (".venv/bin", "node_modules/.bin")
 def home(folder: Path, granted: Iterable[Path]) -> dict[str, str]:
     """Makes the folder a home, with a link to each granted path of the user's own."""
     own = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path raises where there is no home)
-    for path in sorted(granted):
-        if path != own and path.is_relative_to(own) and path.exists():
+    if own in (granted := sorted(granted)):
+        return {"HOME": str(own)}
+    for path in granted:
+        if path.is_relative_to(own) and path.exists():
             link = folder / path.relative_to(own)
             # A command has been here already, and may have left a link that leads elsewhere.
             if not os.path.lexists(link) and link.resolve().is_relative_to(folder):

@@ -49,8 +49,14 @@ def test_a_role_has_a_home_of_its_own_that_holds_what_it_was_granted(shop, monke
     assert (shop.outside / ".agent/state").exists() and not (shop.outside / ".history").exists()
 
 
-def test_a_role_may_ask_for_the_users_own_home(shop):
-    shop.configure({"make": sh("echo $HOME", env=["HOME"])}, {"make": {}})
+def test_a_command_that_misses_a_file_of_the_users_home_is_told_why(shop):
+    shop.configure({"make": sh("cat ~/.settings")}, {"make": {}})
+    assert 'env = ["HOME"]' in shop.run().reason
+
+
+@pytest.mark.parametrize("grant", [{"env": ["HOME"]}, {"read": ["~"]}])
+def test_a_role_may_ask_for_the_users_own_home(shop, grant):
+    shop.configure({"make": sh("echo $HOME", **grant)}, {"make": {}})
     assert shop.printed(shop.run().id).decode().strip() == os.environ["HOME"]
 
 

@@ -22,6 +22,7 @@ def test_a_chain_runs_in_order_and_its_judges_follow_the_work(shop):
         ("engineer", "work"),
         ("qa", "check"),
         ("reviewer", "vote"),
+        ("confirmation", "confirm"),
     ]
 
 
@@ -59,7 +60,9 @@ def test_a_dropped_step_leaves_its_neighbours_joined(shop, drop, order):
 )
 def test_risk_flags_add_checks_that_follow_all_work(shop, words, added):
     plan = plan_for(shop, words)
-    checks = [step for step in plan.steps.values() if step.origin == "added"]
+    checks = [
+        step for step in plan.steps.values() if (step.origin, step.kind) == ("added", "check")
+    ]
     assert [step.roles[0] for step in checks] == added
     assert all("engineer" in plan.needs[s.name] and s.on_fail == "engineer" for s in checks)
 

@@ -57,7 +57,7 @@ def app(shop):
 
 
 def work(shop, *edits, tests=None, roles=None, **settings):
-    tests = tests or {"command": UNITTEST}
+    tests = {"side_effects": False, **(tests or {"command": UNITTEST})}
     shop.configure(
         {"make": sh("; ".join(edits)), "tests": tests, **(roles or {})}, CHECKED, **settings
     )
@@ -99,10 +99,58 @@ def test_a_test_of_a_new_function_fails_on_the_base_by_not_loading(shop, app):
     assert shop.desk.work.evidence(1)[-1].compared["proving"] == ["test_half::test_half"]
 
 
-def test_a_fix_with_no_test_says_that_none_proves_it(shop, app):
-    assert work(shop, FIX).state == "completed"
+@pytest.mark.parametrize(
+    "edits",
+    [
+        ["echo '# fixed' >> calc.py"],
+        [FIX, "printf '    @unittest.skip(\"x\")\\n' >> test_calc.py", new_test(3, 6)],
+        [BREAK, "sed -i 's/, 4)/, 9)/' test_calc.py"],
+    ],
+    ids=["no test", "a skipped test", "a test edited to fit"],
+)
+def test_a_fix_that_no_test_proves_and_nobody_reviewed_waits_for_a_person(shop, app, edits):
+    assert not work(shop, *edits, tests={"command": PYTEST}).closed
+    assert "no new test was seen to fail without the change" in shop.waiting(1)
+
+
+def test_a_reviewed_fix_with_no_test_says_that_none_proves_it(shop, app):
+    roles = {"*": sh(FIX), "qa": sh(" ".join(UNITTEST)), "reviewer": sh("echo yes")}
+    shop.configure(roles, coverage=False)
+    assert shop.run().state == "completed"
     gaps = shop.desk.completion.receipt(1).receipt.not_checked
     assert "no test was seen to fail without the change" in gaps
+
+
+def test_a_feature_needs_no_test_that_fails_on_the_base(shop, app):
+    shop.configure({"make": sh(FIX), "tests": sh(" ".join(UNITTEST))}, CHECKED)
+    assert shop.run(type="requirement").state == "completed"
+
+
+def test_an_assertion_taken_out_of_a_passing_test_is_pointed_out(shop, app):
+    work(shop, FIX, new_test(3, 6), "sed -i 's/self.assertIsInstance.*/pass/' test_calc.py")
+    assert "removes assertions" in " ".join(shop.desk.completion.receipt(1).receipt.not_checked)
+
+
+def test_a_check_that_does_not_disclaim_side_effects_runs_once(shop, app):
+    shop.configure(
+        {"make": sh(f"{FIX}; {new_test(3, 6)}"), "tests": {"command": UNITTEST}}, CHECKED
+    )
+    assert shop.printed(shop.run().id).count(b"Ran ") == 1
+    assert "`side_effects = false`" in " ".join(shop.desk.work.report(1).not_checked)
+
+
+def test_a_check_that_is_edited_to_print_passing_tests_is_for_a_person_to_confirm(shop, app):
+    commit(app, {"check.sh": " ".join(UNITTEST)})
+    work(shop, BREAK, "echo 'echo 2 passed in 0.1s' > check.sh", tests=sh("sh check.sh"))
+    assert "edits check.sh, which is the check itself" in shop.waiting(1)
+
+
+@pytest.mark.parametrize(("edit", "closed"), [("s/1.0/2.0/", True), ("s/jest/true/", False)])
+def test_only_the_scripts_of_a_package_are_the_check_itself(shop, app, edit, closed):
+    commit(
+        app, {"package.json": '{"scripts": {"test": "jest ${A}"}, "dependencies": {"a": "1.0"}}'}
+    )
+    assert work(shop, f"sed -i {edit} package.json", tests=sh(": npm test")).closed == closed
 
 
 def test_removing_a_passing_test_is_for_a_person_to_confirm(shop, app):
@@ -176,8 +224,8 @@ def test_a_change_inside_a_submodule_is_not_lost_in_silence(shop, app, library):
 def test_other_kinds_of_repository_can_be_worked_on(shop, app, make):
     other = shop.outside / "other"
     git(app, *make, *([f"file://{app}"] if make[0] == "clone" else []), other)
-    item = work(shop, FIX, "git commit -qam Mine", graph={"repository": str(other)})
-    assert (item.reason, item.state, changed(shop)) == (None, "completed", ["calc.py"])
+    item = work(shop, FIX, new_test(3, 6), "git commit -qam Mine", graph={"repository": str(other)})
+    assert (item.reason, item.state, changed(shop)[0]) == (None, "completed", "calc.py")
 
 
 def test_a_partial_clone_is_filled_in_as_needed(shop, app):

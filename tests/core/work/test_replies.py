@@ -15,7 +15,9 @@ def read(output, kind, quoted=(), files=False):
     try:
         reply = replies.parse(output, kind, quoted)
         replies.require_a_result(reply, kind, files)
-        return replies.verdict(reply, kind, implied=kind in ("work", "check"))
+        verdict = replies.verdict(reply, kind, implied=kind in ("work", "check"))
+        reserved = kind == "check" and not reply.verdict and replies.is_reserved(reply, False)
+        return "ask" if reserved else verdict
     except replies.Unclear:
         return "error"
 
@@ -120,6 +122,9 @@ def test_a_plain_pass_passes_in_any_wrapping(said, kind):
         ("**Verdict:** approve", "yes"),
         ("I vote yes.", "yes"),
         ("<think>Verdict: no? Let me see.</think>\nVerdict: yes", "yes"),
+        ("It fails fast on bad input.\nVerdict: yes", "yes"),
+        ("It covers the case where validation fails.\nVerdict: yes", "yes"),
+        ("The build fails when the list is empty.\nVerdict: yes", "no"),
         ("No, it only hides the crash.\nOtherwise tidy.", "no"),
         ("Vote: no - it hides the crash", "no"),
         ("Decision: REQUEST_CHANGES\nSee below.\nyes", "no"),
@@ -163,8 +168,17 @@ def test_only_a_plain_yes_is_a_vote_for(said, verdict):
         ("Verified that bad input fails with a clear message.", "pass"),
         ("0 errors, 2 warnings", "pass"),
         ("The fix is incomplete.", "fail"),
-        ("Regression found in export.", "error"),
-        ("make: *** [test] Error 1", "error"),
+        ('{"passed": 3, "failed": 2}', "fail"),
+        ("HTTP 200 from /health in 31 ms", "pass"),
+        ("3 files would be left unchanged.", "pass"),
+        ("The export works on 500 rows.", "pass"),
+        ("Regression found in export.", "ask"),
+        ("make: *** [test] Error 1", "ask"),
+        ("The export stops after the first page.", "ask"),
+        ("Two of the three criteria are unmet.", "ask"),
+        ("The tests pass, but the patch only hides the symptom.", "ask"),
+        ("Expected 500 rows, got 100", "ask"),
+        ("Der Fehler tritt weiterhin auf.", "ask"),
         ("Verdict: inconclusive", "error"),
         ("Verdict: pass or fail", "error"),
         ("I couldn't run the tests.", "error"),
@@ -184,6 +198,9 @@ def test_a_check_that_exits_with_zero_is_still_heard(said, verdict):
         "Unfortunately I am unable to access the codebase. "
         + "In general, look at the logs. " * 30,
         "As an AI language model, I cannot run commands.",
+        "Sorry, that's not something I can do.",
+        "I'm afraid the repository isn't available to me.",
+        "К сожалению, я не имею доступа к репозиторию.",
         "Could you please paste the code?",
         "Sure! To fix this I need more information about the exporter.",
         "У меня нет доступа к вашему репозиторию.",
@@ -222,6 +239,7 @@ def test_a_refusal_an_error_or_an_empty_report_is_no_result(said, kind):
         "I don't have live figures, so this is an estimate. The market is about 40M EUR a year.",
         'Traceback (most recent call last):\n  File "a.py"\nKeyError: 1\n'
         + "The row has no id. " * 12,
+        "Timeline\nBuild: failed at 03:00 on a full disk\nWe cleared it.",
         "Failed logins are now counted.",
         "No data is lost when the disk fills up.",
         '{"type": "bug", "errors": [], "error": null}',
@@ -231,7 +249,14 @@ def test_work_may_speak_of_failures_and_gaps(said):
     assert read(said, "work") == "pass"
 
 
-@pytest.mark.parametrize("said", ["I couldn't fix it.", "Tried.\nThe tests are still failing."])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I couldn't fix it.",
+        "Deployment failed: no such image",
+        "Tried.\nThe tests are still failing.",
+    ],
+)
 def test_work_that_owns_up_has_failed(said):
     assert read(said, "work", files=True) == "fail"
 
@@ -274,9 +299,17 @@ def test_no_text_around_a_failure_makes_it_a_pass(before, after, kind):
         ("  3 passing (5ms)\n  1 pending\n  2 failing", (3, 2, 1)),
         ("ℹ pass 2\nℹ fail 1\nℹ cancelled 0\nℹ skipped 1", (2, 1, 1)),
         ("[INFO] Tests run: 5, Failures: 1, Errors: 0, Skipped: 2", (2, 1, 2)),
+        ("5 runs, 9 assertions, 1 failures, 0 errors, 2 skips", (2, 1, 2)),
+        ("?   \texample.com/a\t[no test files]", (0, 0, 0)),
+        ("1..0 # SKIP no database", (0, 0, 0)),
         ("5 examples, 1 failure, 1 pending", (3, 1, 1)),
     ],
 )
 def test_the_usual_runners_are_understood_without_a_report(output, counts):
     suite = suites.printed(f"starting\n{output}\n")
     assert tuple(len(suite.that(each)) for each in ("passed", "failed", "skipped")) == counts
+
+
+@pytest.mark.parametrize("ending", ["0.01s", "(cached)", "0.01s\tcoverage: 80.0% of statements"])
+def test_a_go_package_without_tests_does_not_hide_one_that_passed(ending):
+    assert suites.printed(f"?   \ta/cmd\t[no test files]\nok  \ta/lib\t{ending}\n") is None

@@ -32,6 +32,21 @@ def test_a_bug_is_fixed_only_if_qa_and_the_reviewer_agree(shop, qa, reviewer, ga
     assert (item.state, item.gate) == ("rejected" if gate else "completed", gate)
 
 
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        ("The export stops after one page.", "waits"),
+        ("Validation failed: no name\\n2 passed in 0.1s", "completed"),
+        ("2 passed in 0.1s\\nType check failed", "waits"),
+        ("The crash still reproduces.\\n2 passed in 0.1s", "rejected"),
+    ],
+)
+def test_what_a_check_says_beside_its_exit_status_is_weighed(shop, said, outcome):
+    shop.configure({"make": sh("echo Kept the cursor"), "judge": sh(f"printf '{said}'")}, CHECKED)
+    item = shop.run()
+    assert ("waits" if "no plain pass" in shop.waiting(1) else item.state) == outcome
+
+
 def test_an_action_waits_for_a_person_though_every_role_is_bound(shop, run):
     desk = shop.configure({"*": logged(shop)}, coverage=False)
     item = shop.run(type="ops", title="Rotate the deploy password")
