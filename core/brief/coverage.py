@@ -50,17 +50,18 @@ class _Passage:
 def check(brief: Brief, result: str, vocabulary: BriefVocabulary) -> Coverage:
     wanted = brief.must_haves
     compiled = lexicon.of(vocabulary)
-    keys = {each.name: _keys(each, wanted) for each in wanted}
+    asked = named_outright(brief)
+    keys = {each.name: _keys(each, asked) for each in wanted}
     # With a single thing asked for and no signs to know it by, the whole result is about it.
-    sole = len(wanted) == 1 and not _has_signs(wanted[0].name, vocabulary)
+    sole = {e.name for e in asked if len(asked) == 1 and not _has_signs(e.name, vocabulary)}
     result = _without_the_brief(result[:MOST_READ])
     changed = "\n+++ " in f"\n{result}"
     by_change = {name for name, terms in vocabulary.deliverables.items() if terms.by_change}
     open_names = set(keys) - (by_change if changed else set())
     headed: set[str] = set()
     for passage in _passages(brief, result, compiled):
-        mentioned = {
-            name for name in keys if sole or _mentions(passage, name, keys[name], vocabulary)
+        mentioned = sole | {
+            name for name in keys if _mentions(passage, name, keys[name], vocabulary)
         }
         if passage.evades:
             headed = set()
@@ -74,6 +75,11 @@ def check(brief: Brief, result: str, vocabulary: BriefVocabulary) -> Coverage:
         addressed=[each for each in wanted if each.name not in open_names],
         missing=[each for each in wanted if each.name in open_names],
     )
+
+
+def named_outright(brief: Brief) -> list[Deliverable]:
+    """The must-haves without the guesses beside them, which must not make their coverage harder."""
+    return [e for e in brief.must_haves if e.name not in brief.inferred] or brief.must_haves
 
 
 def _without_the_brief(result: str) -> str:

@@ -32,7 +32,7 @@ def check(context: WorkContext, bench: Workbench, found: Evidence) -> None:
     ]
     brief = Brief.model_validate_json(bench.run.brief or "")
     own = [each for each in work if not _repeats(each.result, brief)]
-    said = [SUCCEEDED] if len(brief.must_haves) == 1 and _vouched_for(own) else []
+    said = [SUCCEEDED] if len(coverage.named_outright(brief)) == 1 and _vouched_for(own) else []
     said += [each.summary for each in own] + [each.result for each in work]
     result = "\n".join([*said, assignment.diff_so_far(context, bench)])
     covered = coverage.check(brief, result, context.profile.brief)

@@ -77,3 +77,13 @@ def test_a_diff_shows_a_fix_and_its_tests(missing):
     assert (
         missing(diff + "+def test_empty_file():\n+    assert load('') == []", request, "rnd") == []
     )
+
+
+def test_a_guess_beside_the_one_thing_asked_for_does_not_make_its_coverage_harder(ask):
+    brief = ask("Compare our plans with the market. I need a CJM.")
+    plans = ask("Compare our plans with the market", "rnd").deliverables
+    guessed = [each for each in brief.deliverables if each.name == "customer_journey_map"]
+    brief = brief.model_copy(
+        update={"deliverables": [*plans, *guessed], "inferred": ["customer_journey_map"]}
+    )
+    assert coverage.check(brief, "Ours cost a fifth less.", vocabulary("rnd")).missing == guessed

@@ -121,6 +121,12 @@ def test_a_reviewed_fix_with_no_test_says_that_none_proves_it(shop, app):
     assert "no test was seen to fail without the change" in gaps
 
 
+def test_a_new_conftest_cannot_turn_a_failure_into_a_pass(shop, app):
+    forge = "echo 'import calc; calc.double = lambda n: 4' > conftest.py"
+    item = work(shop, BREAK, forge, tests={"command": PYTEST})
+    assert "passed only by being edited: test_two" in item.reason
+
+
 def test_a_feature_needs_no_test_that_fails_on_the_base(shop, app):
     shop.configure({"make": sh(FIX), "tests": sh(" ".join(UNITTEST))}, CHECKED)
     assert shop.run(type="requirement").state == "completed"
