@@ -7,7 +7,7 @@ a deliverable outside the vocabulary whose phrase contains that text. With DATA,
 github_issues.csv are timed too.
 
     indirect    Indirect wording, for every profile. Its misses are never looked at.
-    oblique     Like `indirect`, by a writer who had not seen the examples. Nor are its misses read.
+    oblique     Like `indirect`, without sight of the example sentences. Nor are its misses read.
     practice    Written like `indirect`. Matching by meaning was tuned on it.
     tuned       The rules were changed to fit these.
     held-out    Written like `tuned`, without sight of the rules. Its misses are never looked at.
