@@ -85,7 +85,7 @@ def _format_of(file: Input) -> str:
         return "html" if "<table" in file.head(500_000).lower() else "delimited"
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
-    opening = re.split(rb"\n\r?\n", file.rewound().read(65_536).lstrip(), maxsplit=1)[0]
+    opening = re.sub(rb"\r\n?", b"\n", file.rewound().read(65_536)).lstrip().partition(b"\n\n")[0]
     # A .txt is taken at its word, except that list archives go by that name.
     for name in ["mbox"] if suffix == ".txt" else _BY_OPENING:
         if re.match(_BY_OPENING[name], opening):

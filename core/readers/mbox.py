@@ -1,5 +1,6 @@
 """A mailbox in one file, read a message at a time."""
 
+import io
 import logging
 import re
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ def read(file: Input) -> Iterator[Record]:
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:
     message = bytearray()
-    while line := stream.readline(limits.MB):
+    for line in _lines(stream):
         if not _SEPARATOR.fullmatch(line.removeprefix(b"\xef\xbb\xbf")):
             message += line[1:] if _ESCAPED.match(line) else line
             limits.DOCUMENT.check(len(message))
@@ -47,3 +48,16 @@ def _messages(stream: IO[bytes]) -> Iterator[bytes]:
             message.clear()
     if message.strip():
         yield bytes(message)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """Old Mac programs end lines with CR alone. Elsewhere a lone CR is content, and is kept."""
+    ending = None if b"\r" in stream.readline(limits.MB).rstrip() else "\n"
+    stream.seek(0)
+    text = io.TextIOWrapper(stream, "latin-1", newline=ending)
+    try:
+        while line := text.readline(limits.MB):
+            yield line.encode("latin-1")
+    finally:
+        if not stream.closed:
+            text.detach()

@@ -112,6 +112,20 @@ def test_a_mailbox_is_split_at_messages_and_not_at_sentences(read, name):
     assert (first.body, second.title) == ("Hello\n\nFrom here it fails\nFrom there too", "B")
 
 
+@pytest.mark.parametrize("name", ["a.mbox", "Inbox", "2024-March.txt"])
+@pytest.mark.parametrize("end", [b"\r", b"\r\n"])
+def test_a_mailbox_may_have_any_line_ends(read, name, end):
+    box = formats.mbox([mail("A", "Größe\n\nis wrong"), mail("B", "Hi")])
+    found = read(name, end.join(box.splitlines()))
+    assert [(each.title, each.body) for each in found] == [("A", "Größe\n\nis wrong"), ("B", "Hi")]
+
+
+@pytest.mark.parametrize("name", ["a.eml", "message"])
+def test_a_mail_may_end_its_lines_with_cr(read, name):
+    (found,) = read(name, b"\r".join(bytes(mail("A", "It is\n\ndown")).splitlines()))
+    assert (found.title, found.body) == ("A", "It is\n\ndown")
+
+
 def test_a_maildir_message_is_known_by_its_headers(read):
     assert read("1710513000.M1P2.host:2,S", bytes(mail("Outage", "Down")))[0].kind == "mail"
 
