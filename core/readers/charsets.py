@@ -24,7 +24,8 @@ def decoded(data: bytes, label: str | None = None) -> str:
         with suppress(ValueError, LookupError):
             return data.decode(encoding)
     if claimed == "utf-8" or "ascii" in (label or "").lower():
-        claimed = decoding.encoding_of(io.BytesIO(data)) or "cp1252"
+        found = decoding.guess(io.BytesIO(data))
+        claimed = found.encoding if found else "cp1252"
     if claimed in _DEFAULTS:  # a list adds its footer in its own
         return data.decode("utf-8", decoding.falling_back("cp1252"))
     return data.decode(claimed, "replace")

@@ -1,13 +1,13 @@
-"""Bytes to text. What does not fit the encoding is never passed over."""
+"""Bytes to text. One call names the encoding, and what does not fit it is never passed over."""
 
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain, filterfalse, islice, takewhile
-from typing import IO
+from itertools import chain
+from typing import IO, NamedTuple
 
 import chardet
 
@@ -16,41 +16,45 @@ from triagedesk.core.readers import limits
 
 # What today's systems save. Each rarer candidate would cost accuracy on short files.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1250", "cp1251", "cp1252"),
-    *("cp1253", "cp1254", "cp1255", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
-    *("cp874", "cp1257", "koi8-r"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250"),
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),
+    *("cp932", "euc-jp", "iso2022-jp-2", "gb18030", "big5", "cp949"),
 )
-_EXAMINED = 200_000
-_GUESS = 0.9
-"""Below this confidence, the detector went by the statistics of languages."""
-_FOREIGN_WORD = re.compile(rb"(?<![^\0- ])(?:[!-~]{1,20} )?[!-~]{0,40}[\x80-\xff][^\0- ]*")
-"""With the word before it."""
-# Other encodings form a valid character of UTF-8 by chance, but hardly these.
-_SURELY_UTF8 = re.compile(r"[A-Za-z][\xc0-\u017f]|[\u0800-\U0010ffff]|[\xa0-\u07ff]{3}")
-_NOT_UTF16 = re.compile(rb"(?:[A-Za-z0-9]{1,20}[ ,;\t]){3}[ -~]{0,200}\r?\n")
+_EXAMINED = 3 * limits.MB
+_SCORED = 16_384
+"""The detector tells code pages apart by so many bytes, and only validates the rest."""
+_DECLARED = 0.9
+"""Below this confidence, it went by the statistics of languages."""
+# It calls a file Western for its English, whatever the few other words are in.
+_NOT_WESTERN = re.compile(
+    r"""([¢-ª¬-º¼-ÿƒ‚‰])(?!\1)[¡-ª¬-º¼-ÿƒ‚‰]{2} | Ã[¡-¿]
+    | [£¥¯³¹¼¾ìòùýþð][a-z]{2} | [a-z][¿ýþ] | [aeiouy]³ | [a-z]ì[a-z] | œ[^ui] | õ[^e] | ø[áí]""",
+    re.VERBOSE,
+)
+_PAST_CHANCE = 6
+"""A shorter word in a two-byte encoding is often valid UTF-8 too."""
 _MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
 
 
-def encoding_of(stream: IO[bytes]) -> str | None:
+class Guess(NamedTuple):
+    encoding: str
+    language: str | None
+    is_declared: bool
+
+
+def guess(stream: IO[bytes]) -> Guess | None:
     """None when the bytes are not text."""
-    opening = stream.read(2 * _EXAMINED).replace(b"\x1b[", b" [")  # a log's colours are not binary
-    found = _detected(opening, None)
-    if found["encoding"] == "ascii" or (found["encoding"] and found["confidence"] < _GUESS):
-        # It would take a file for English that is English but for a few words.
-        stream.seek(0)
-        lines = filterfalse(bytes.isascii, _lines(stream))
-        words = chain.from_iterable(map(_FOREIGN_WORD.findall, lines))
-        found = _detected(b" ".join(islice(words, _EXAMINED // 10)), _ENCODINGS)
-    return found["encoding"] and codecs.lookup(found["encoding"]).name
+    data = stream.read(_EXAMINED).replace(b"\x1b[", b" [")  # a log's colours are not binary
+    # Markup may declare any encoding.
+    among = None if data.startswith((b"<?xml", b"<!", b"<html")) else _ENCODINGS
+    found = chardet.detect(data, max_bytes=_EXAMINED, include_encodings=among, compat_names=False)
+    if not (name := found["encoding"]):
+        return None
+    name = codecs.lookup("utf-8" if name == "ascii" else name).name
+    return Guess(name, found["language"], found["confidence"] >= _DECLARED)
 
 
-def _detected(data: bytes, among: Iterable[str] | None) -> chardet.DetectionDict:
-    return chardet.detect(
-        data, max_bytes=_EXAMINED, include_encodings=among, prefer_superset=bool(among)
-    )
-
-
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(lambda: stream.readline(limits.MB), b"")
 
 
@@ -77,37 +81,53 @@ def falling_back(encoding: str) -> str:
     return name
 
 
-def second_encoding(stream: IO[bytes], encoding: str) -> InputError | None:
-    """A code page or UTF-16 reads any bytes as something, so decoding would not show a mixture."""
-    if encoding.startswith("utf-16"):
-        if any(map(_NOT_UTF16.search, _lines(stream))):
-            stream.seek(0)
-            good = takewhile(lambda line: not _NOT_UTF16.search(line), _lines(stream))
-            line = sum(1 for _ in good) + 1
-            return InputError(f"is UTF-16, but line {line} is not; save all of it in one encoding")
-        return None
-    utf8 = other = 0
-    number = 1
-    for data in () if encoding.startswith("utf") else _lines(stream):
-        if not data.isascii():
-            text = data.decode(errors="ignore")
-            size = len(text.encode())
-            is_mostly = 4 * (len(data) - size) <= size - len(text)
-            if not utf8 and is_mostly and _SURELY_UTF8.search(text):
-                utf8 = number
-            if not other and size < len(data):
-                other = number
-        number += data.endswith(b"\n")
-    if not (utf8 and other):
-        return None
-    return InputError(f"has UTF-8 on line {utf8}, and another encoding on line {other}{_MEND}")
+def doubt(stream: IO[bytes], found: Guess) -> InputError | None:
+    """A code page or UTF-16 reads any bytes as something, so strict decoding is not enough."""
+    if found.encoding.startswith("utf"):
+        return _appended_to_utf16(stream) if found.encoding.startswith("utf-16") else None
+    is_blind = stream.read(_SCORED).isascii()
+    stream.seek(0)
+    utf8 = other = unsure = 0
+    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, _pieces(stream))), 1):
+        if line.isascii():
+            continue
+        text = line.decode(errors="ignore")
+        if len(text.encode()) < len(line):
+            other = other or number
+        elif found.encoding.startswith("cp125") or len(line) - len(text) >= _PAST_CHANCE:
+            utf8 = utf8 or number
+        if not (unsure or found.is_declared or _bears_out(line, found, is_blind)):
+            unsure = number
+    if utf8 and other:
+        return InputError(f"has UTF-8 on line {utf8}, and another encoding on line {other}{_MEND}")
+    if unsure:
+        return InputError(
+            f"the encoding of line {unsure} cannot be told; save the file as UTF-8, or name it, "
+            "as in --encoding cp1250 (Central European), cp1251 (Cyrillic) or cp1252 (Western)"
+        )
+    return None
+
+
+def _bears_out(line: bytes, found: Guess, is_blind: bool) -> bool:
+    if found.encoding != "cp1252":
+        return not is_blind
+    # Icelandic has the letters that other code pages are misread as.
+    return found.language == "is" or not _NOT_WESTERN.search(line.decode("cp1252", "replace"))
+
+
+def _appended_to_utf16(stream: IO[bytes]) -> InputError | None:
+    for number, data in enumerate(_pieces(stream), 1):
+        line = data.removeprefix(b"\0").rstrip().expandtabs()
+        if len(line) >= 16 and b" " in line and line.isascii() and line.decode().isprintable():
+            return InputError(f"is UTF-16, but line {number} is not; save it in one encoding")
+    return None
 
 
 def misfit(stream: IO[bytes], encoding: str) -> InputError:
     """For a file that would not decode."""
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
     with suppress(UnicodeError):
-        for data in _lines(stream):
+        for data in _pieces(stream):
             line += decoder.decode(data).count("\n")
     advice = _MEND if encoding.startswith("utf-8") else "; correct it, or name the --encoding"
     return InputError(f"line {line} is not valid {encoding.removesuffix('-sig').upper()}{advice}")

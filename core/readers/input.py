@@ -29,14 +29,14 @@ class Input:
     def encoding(self) -> str:
         if self.columns.encoding:
             return self.columns.encoding
-        if not (found := decoding.encoding_of(self.rewound())):
+        if not (found := decoding.guess(self.rewound())):
             raise InputError(
                 "is not text, nor a format that can be read; export it as text or CSV, "
                 "or if it is text, name its --encoding"
             )
-        if mixture := decoding.second_encoding(self.rewound(), found):
-            raise mixture
-        return found
+        if doubt := decoding.doubt(self.rewound(), found):
+            raise doubt
+        return found.encoding
 
     @property
     def decoded_as(self) -> str | None:

@@ -26,34 +26,48 @@ def test_any_separator_and_encoding_gives_the_same_record(read, separator, encod
     assert [record.external_id, record.title, record.body] == ROWS[1]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "title"),
-    [("cp1251", "Не работает экспорт"), ("cp1252", "Größe ändern geht nicht")],
-)
-def test_the_encoding_is_found_from_rows_far_into_the_file(read, encoding, title):
-    text = "title\n" + "An ordinary title in English\n" * 12_000 + f"{title}\n" * 2000
-    assert read("a.csv", text.encode(encoding))[-1].title == title
+def among_english(words):
+    english = "The export stops after the first page and prints an error\n" * 2000
+    return f"title\n{english}Login fails for {words} today\n{english}"
+
+
+FOREIGN = [
+    ("cp1251", "Сбой оплаты"),
+    ("cp1250", "Łukasz Wiśniewski"),
+    ("cp1250", "Antonín Dvořák"),
+    ("cp1254", "kayıt işlemi"),
+    ("gbk", "无法导出报表"),
+    ("cp932", "請求書の表示"),
+    ("cp949", "로그인 실패"),
+    ("koi8-r", "Ошибка входа в систему"),
+    ("cp874", "เข้าสู่ระบบไม่ได้"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "words"), [*FOREIGN, ("cp1252", "Það þýðir að hún bíður")])
+def test_a_file_in_its_own_language_tells_its_encoding(read, encoding, words):
+    assert read("a.csv", ("title\n" + f"{words}\n" * 20).encode(encoding))[0].title == words
 
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp1251", "Сбой оплаты"),
-        ("cp1250", "Łukasz Wiśniewski"),
-        ("gbk", "无法导出报表"),
-        ("cp932", "請求書の表示"),
-        ("cp949", "로그인 실패"),
         ("cp1252", "José Müller"),
+        ("cp1252", "Søren’s “£40” – François Lefèvre, São João, 3 m³, œuvre, ¿cómo? Größe"),
         ("utf-8", "Сбой оплаты"),
         ("utf-16-le", "Сбой оплаты"),
-        ("koi8-r", "Ошибка входа в систему"),
-        ("cp874", "เข้าสู่ระบบไม่ได้"),
     ],
 )
-def test_a_few_words_among_much_english_tell_the_encoding(read, encoding, words):
-    english = "The export stops after the first page and prints an error\n" * 2000
-    text = f"title\n{english}Login fails for {words} today\n{english}"
-    assert read("a.csv", text.encode(encoding))[2000].title == f"Login fails for {words} today"
+def test_a_few_western_or_unicode_words_among_much_english_are_read(read, encoding, words):
+    found = read("a.csv", among_english(words).encode(encoding))
+    assert found[2000].title == f"Login fails for {words} today"
+
+
+@pytest.mark.parametrize(("encoding", "words"), FOREIGN)
+def test_a_few_other_words_among_much_english_ask_for_the_encoding(read, refusal, encoding, words):
+    data = among_english(words).encode(encoding)
+    assert "line 2002" in (said := refusal("a.csv", data)) and "--encoding" in said
+    assert words in read("a.csv", data, encoding=encoding)[2000].title
 
 
 @pytest.mark.parametrize("english", [0, 9000])
