@@ -15,7 +15,7 @@ _WORDS = {
 _JSON = {"labels", "fields", "brief", "edits"}
 
 STARRED = "quotation purged"
-"""The event after which an item's evidence no longer has the hashes that were signed."""
+"""The event that gives the new hashes of an item's evidence."""
 
 Reword = Callable[[str], str]
 
@@ -33,31 +33,37 @@ def of_item(store: Store, item_id: int, reword: Reword) -> None:
 
 
 def _cell(column: str, text: str | None, reword: Reword) -> str | None:
-    def within(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: within(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return list(map(within, value))
-        return reword(value) if isinstance(value, str) else value
-
     if not text or column not in _JSON:
         return text and reword(text)
     old = json.loads(text)
-    return text if (new := within(old)) == old else json.dumps(new, ensure_ascii=False)
+    return text if (new := within(old, reword)) == old else json.dumps(new, ensure_ascii=False)
 
 
-def left_by_work(store: Store) -> Iterator[tuple[int, tuple[str, int], bytes]]:
+def within(value: object, reword: Reword) -> object:
+    """A JSON value with each of its strings reworded."""
+    if isinstance(value, dict):
+        return {key: within(each, reword) for key, each in value.items()}
+    if isinstance(value, list):
+        return [within(each, reword) for each in value]
+    return reword(value) if isinstance(value, str) else value
+
+
+def left_by_work(
+    store: Store, item_id: int | None = None
+) -> Iterator[tuple[int, tuple[str, int], bytes]]:
     """Each output, file and record of a task: its item, its table and row, and its bytes."""
     queries = {
         "outputs": """
             select item_id, task_id, cast(group_concat(data, '' order by outputs.id) as blob)
-            from outputs join tasks on tasks.id = task_id group by task_id""",
+            from outputs join tasks on tasks.id = task_id group by item_id, task_id""",
         "contents": "select item_id, rowid, cast(data as blob) from contents",
         "evidence": "select item_id, id, cast(record as blob) from evidence where record not null",
     }
     for table, sql in queries.items():
-        for item_id, row, data in store.execute(sql):
-            yield item_id, (table, row), data
+        if item_id is not None:
+            sql = f"select * from ({sql}) where item_id = {item_id:d}"
+        for owner, row, data in store.execute(sql):
+            yield owner, (table, row), data
 
 
 def replace_left(store: Store, item_id: int, place: tuple[str, int], data: bytes) -> None:

@@ -16,6 +16,7 @@ from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.items.lookup import Items, Name
 from triagedesk.core.upkeep import backup, copies, leftovers
 from triagedesk.core.upkeep.quotations import Quotations
+from triagedesk.core.work.proof.keys import Keys
 from triagedesk.core.work.run import folders
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import items, purges, runs, secrets, texts, upkeep
@@ -76,14 +77,14 @@ class Purges:
         quotations.erase_copies(self._workspace.root)
         purged.files += copies.among(leftovers.scratch_files(), signs)
         purged.same_secret = sorted(set(secrets.holders(store, values)).difference(ids))
-        purged.quoted_by = quotations.items
+        purged.quoted_by = sorted(quotations.items)
         purged.alike_work = sorted(quotations.alike)
         parts = self._forgetting()
         with self._lifecycle.changing() as changes:
             purges.begin(store)
             purges.taint(store, unread)
             secrets.blank(store, values)
-            quotations.erase()
+            quotations.erase(Keys(self._workspace.root))
             for item in items.get_many(store, ids):
                 if item.gate != GATE:
                     purged.files += copies.bar(store, item)

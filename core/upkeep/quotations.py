@@ -5,18 +5,21 @@ credentials was copied from it, and those words are starred out. One that only s
 have it from elsewhere, such as the same code.
 """
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from triagedesk.core.work.proof import results
+from triagedesk.core.work.proof import results, starring
+from triagedesk.core.work.proof.keys import Keys
 from triagedesk.core.work.run import folders
 from triagedesk.storage import events, rewording, texts
 from triagedesk.storage.driver import Store
+from triagedesk.storage.evidence import digest
 from triagedesk.storage.texts import Text
 
 _RUN = 4
@@ -28,6 +31,9 @@ _LONGEST_READ = 200_000
 _TOKEN = re.compile(r"\\+[nrt]|((?:[^\W_]|\\+u[0-9a-fA-F]{4})+)")
 _ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
 
+_PROSE = ("summary", "result", "reproduction", "gaps", "doubts", "lessons")
+"""The rest of a record of evidence, such as its verdict, is no quotation."""
+
 Passage = tuple[str, ...]
 
 
@@ -36,7 +42,8 @@ class Quotations:
     store: Store
     doomed: dict[int, Text]
     credentials: Sequence[str]
-    starred: dict[tuple[int, tuple[str, int]], bytes] = field(default_factory=dict)
+    items: set[int] = field(default_factory=set)
+    """Items whose work has copied words."""
     alike: set[int] = field(default_factory=set)
     """Items whose work shares a passage, and was left as it is."""
 
@@ -49,19 +56,20 @@ class Quotations:
         self._own = cache(lambda n: _passages_of(texts.get_many(self.store, [n]).values()))
 
     def find(self) -> None:
-        for item_id, place, data in rewording.left_by_work(self.store) if self.doomed else ():
-            if item_id not in self.doomed and (new := self._starred(item_id, data)) != data:
-                self.starred[item_id, place] = new
+        for item_id, (table, _), data in rewording.left_by_work(self.store) if self.doomed else ():
+            if item_id not in self.doomed and self._starred(item_id, data, table) != data:
+                self.items.add(item_id)
 
-    @property
-    def items(self) -> list[int]:
-        return sorted({item_id for item_id, _ in self.starred})
-
-    def erase(self) -> None:
-        """Inside a transaction. The event tells `verify` why the hashes no longer match."""
-        for (item_id, place), data in self.starred.items():
-            rewording.replace_left(self.store, item_id, place, data)
-        events.append(self.store, [(rewording.STARRED, item_id, {}) for item_id in self.items])
+    def erase(self, keys: Keys) -> None:
+        """Inside a transaction. It reads again, since a running task may have printed more."""
+        for item_id in sorted(self.items):
+            hashes = []
+            for _, place, data in list(rewording.left_by_work(self.store, item_id)):
+                if (new := self._starred(item_id, data, place[0])) != data:
+                    rewording.replace_left(self.store, item_id, place, new)
+                    hashes.append((digest(data), digest(new)))
+            said = starring.statement(keys, item_id, hashes)
+            events.append(self.store, [(rewording.STARRED, item_id, said)])
 
     def erase_copies(self, root: Path) -> None:
         """In the results that were written out under runs/."""
@@ -76,21 +84,39 @@ class Quotations:
                         file.seek(0)
                         file.truncate(file.write(new))
 
-    def _starred(self, item_id: int, data: bytes) -> bytes:
+    def _starred(self, item_id: int, data: bytes, table: str = "") -> bytes:
         text = data.decode(errors="surrogateescape")
-        tokens = [each for each in _TOKEN.finditer(text) if each[1]]
-        words = [_plain(each[1]) for each in tokens]
-        found = list(_occurrences(words, self._passages))
-        if not (found := [(at, each) for at, each in found if each not in self._own(item_id)]):
+        words = [_plain(each) for each in _TOKEN.findall(text) if each]
+        if not (found := self._copied(item_id, words)):
             return data
         if not any(_occurrences(words, self._signs)):
             self.alike.update(item_id for _, each in found if len(each) == _RUN)
             return data
+        star = partial(self._star, item_id)
+        new = _in_prose(text, star) if table == "evidence" else star(text)
+        return new.encode(errors="surrogateescape")
+
+    def _copied(self, item_id: int, words: list[str]) -> list[tuple[int, Passage]]:
+        found = _occurrences(words, self._passages)
+        return [(at, each) for at, each in found if each not in self._own(item_id)]
+
+    def _star(self, item_id: int, text: str) -> str:
+        tokens = [each for each in _TOKEN.finditer(text) if each[1]]
+        found = self._copied(item_id, [_plain(each[1]) for each in tokens])
         pieces, start = [], 0
         for place in sorted({at + step for at, each in found for step in range(len(each))}):
             pieces += [text[start : tokens[place].start()], "***"]
             start = tokens[place].end()
-        return "".join([*pieces, text[start:]]).encode(errors="surrogateescape")
+        return "".join([*pieces, text[start:]])
+
+
+def _in_prose(record: str, star: rewording.Reword) -> str:
+    try:
+        old = dict(json.loads(record))
+    except (TypeError, ValueError):  # it has been damaged, as `verify` says
+        return star(record)
+    new = old | {name: rewording.within(old[name], star) for name in _PROSE if name in old}
+    return record if new == old else json.dumps(new, ensure_ascii=False, separators=(",", ":"))
 
 
 def _plain(token: str) -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from triagedesk.core.items.lifecycle import REROUTED, ROUTE
-from triagedesk.storage import events, evidence, items, receipts, rewording, runs, tasks, texts
+from triagedesk.core.work.proof.starring import Starring
+from triagedesk.storage import events, evidence, items, receipts, runs, tasks, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
 from triagedesk.storage.items import Item
@@ -98,10 +99,10 @@ def check(store: Store, keys: Keys, signed: Signed) -> Checked:
     elif not (item := items.get(store, receipt.item)):
         found = ["it has a receipt, but the item itself was removed"]
     else:
-        found = list(_citation_problems(store, receipt))
+        found = list(_citation_problems(store, keys, receipt, since))
         if not events.has(store, item.id, "purge"):
             differences = [*_text(store, item, receipt), *_route(store, item, signed, receipt)]
-            since = [what for what, on_record in differences if on_record]
+            since += [what for what, on_record in differences if on_record]
             found += (what for what, on_record in differences if not on_record)
             found += _run_problems(store, receipt)
     return Checked(signed, receipt, [f"{name}: {problem}" for problem in found], since)
@@ -153,33 +154,42 @@ def _run_problems(store: Store, receipt: Receipt) -> Iterator[str]:
         yield f"its commit was altered; the receipt says {receipt.commit}"
 
 
-def _citation_problems(store: Store, receipt: Receipt) -> Iterator[str]:
+def _citation_problems(
+    store: Store, keys: Keys, receipt: Receipt, since: list[str]
+) -> Iterator[str]:
     found = evidence.get_many(store, (cited["id"] for cited in receipt.evidence))
     by_id = {each.id: each for each in found}
     for cited in receipt.evidence:
         name, each = f"evidence {cited['id']} ({cited['role']})", by_id.get(cited["id"])
+        starring = Starring(store, keys, cited["item_id"])
         if each is None:
             yield f"{name} was removed"
         elif each.record is None:
             if not events.has(store, cited["item_id"], "purge"):
                 yield f"{name} was erased with no purge"
-        elif each.hash == cited["hash"] and events.has(store, cited["item_id"], rewording.STARRED):
-            continue
-        elif digest(each.record.encode()) != cited["hash"] or each.hash != cited["hash"]:
+        elif (
+            not starring.matches(each.record.encode(), cited["hash"]) or each.hash != cited["hash"]
+        ):
             yield f"{name} was altered"
         else:
-            yield from (f"{what} of {name} was altered" for what in altered_parts(store, each))
+            altered = altered_parts(store, each, starring.matches)
+            yield from (f"{what} of {name} was altered" for what in altered)
+        since += (f"a purge by {who} starred out words of {name}" for who in sorted(starring.by))
 
 
-def altered_parts(store: Store, each: Evidence) -> Iterator[str]:
+def altered_parts(
+    store: Store,
+    each: Evidence,
+    matches: Callable[[bytes, str], bool] = lambda data, hashed: digest(data) == hashed,
+) -> Iterator[str]:
     """The output, diff and files that no longer have the hashes in its record."""
     if each.task_id and each.output_hash:
         printed, _ = tasks.output(store, each.task_id)
-        if digest(printed) != each.output_hash:
+        if not matches(printed, each.output_hash):
             yield "the output"
     kept = [("the diff", each.diff_hash)]
     if not each.base:
         kept += [(f"the file {change.path}", change.digest) for change in each.files]
     for what, hashed in kept:
-        if hashed and digest(evidence.content(store, each.item_id, hashed) or b"") != hashed:
+        if hashed and not matches(evidence.content(store, each.item_id, hashed) or b"", hashed):
             yield what

@@ -8,7 +8,8 @@ import zstandard
 
 from triagedesk import Desk, Refused
 from triagedesk.core.workspace import private
-from triagedesk.storage import originals, purges, upkeep, vectors
+from triagedesk.storage import events, originals, purges, rewording, upkeep, vectors
+from triagedesk.storage.evidence import digest
 
 # Lower case and its own stem, so that it is found in an index as readily as in a text.
 MARKER = "zqxleak7731k"
@@ -68,6 +69,48 @@ def test_its_words_go_from_what_the_tasks_of_a_related_item_left(reopen, add):
     assert desk.purges.purge([1]).quoted_by == [other.id]
     assert traces(desk) == [] and ailments(desk) == []
     assert "click save" in desk.work.result(other.id)
+
+
+@pytest.fixture
+def quoting(reopen, add):
+    """A desk in which the work on item 3 has copied from items 1 and 2."""
+    desk = reopen(WORK.replace('{ on_pass = "inspect" }\nsteps.inspect = {}', "{}"))
+    add("Export crashes on save", f"{MARKER} says kind work verdict pass result", into=desk)
+    add("Export crashes on saving twice", "The export crashes when saved again", into=desk)
+    add("Export crashes on saving a report", "Steps: open it, click save. " * 9, into=desk)
+    desk.decisions.accept([3])
+    desk.work.run()
+    return desk
+
+
+def test_starring_keeps_the_verdict_and_the_receipt_names_who_did_it(quoting):
+    assert [quoting.purges.purge([each]).quoted_by for each in (1, 2)] == [[3], [3]]
+    checked, first = quoting.completion.receipt(3), quoting.work.evidence(3)[0]
+    assert (checked.problems, first.role, first.verdict) == ([], "copy", "pass")
+    assert f"a purge by {checked.receipt.signer} starred" in checked.since[0]
+
+
+@pytest.mark.parametrize("when", ["before", "after", "with an unsigned event"])
+@pytest.mark.parametrize(
+    "alteration",
+    [
+        "update evidence set record = replace(record, 'click', 'press')",
+        "update outputs set data = cast(replace(data, 'click', 'press') as blob)",
+        "update contents set data = cast(replace(data, 'click', 'press') as blob)",
+    ],
+)
+def test_starring_hides_no_other_alteration(quoting, alteration, when):
+    store = quoting.store
+    if when == "after":
+        quoting.purges.purge([1])
+    old = [digest(data) for *_, data in rewording.left_by_work(store)]
+    store.execute(alteration)
+    new = [digest(data) for *_, data in rewording.left_by_work(store)]
+    if when == "before":
+        quoting.purges.purge([1])
+    elif when != "after":
+        events.append(store, [(rewording.STARRED, 3, {"hashes": list(zip(old, new, strict=True))})])
+    assert "was altered" in quoting.completion.verify()[0]
 
 
 def test_work_that_only_has_the_same_words_by_chance_is_left_whole(desk, add):
