@@ -43,6 +43,10 @@ def get_many(store: Store, ids: Iterable[int]) -> list[Observation]:
     return _OBSERVATIONS.where(store, f"id {IN}", listed(ids))
 
 
+def every(store: Store) -> list[Observation]:
+    return _OBSERVATIONS.where(store, "1")
+
+
 def of_items(store: Store, item_ids: Iterable[int]) -> list[Observation]:
     return _OBSERVATIONS.where(store, f"item_id {IN}", listed(item_ids), order="id desc")
 

@@ -1,7 +1,8 @@
 """Rewrites words in place: to redact them, or to erase a quotation."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from triagedesk.storage.driver import Store
 
@@ -12,7 +13,7 @@ _WORDS = {
     "revisions": ("title", "body", "fields"),
     "briefs": ("brief", "edits"),
 }
-_JSON = {"labels", "fields", "brief", "edits"}
+_JSON = {"labels", "fields", "brief", "edits", "tags"}
 
 STARRED = "quotation purged"
 """The event that gives the new hashes of an item's evidence."""
@@ -23,13 +24,22 @@ Reword = Callable[[str], str]
 def of_item(store: Store, item_id: int, reword: Reword) -> None:
     """Inside a transaction. Its revision rises, since a receipt holds a hash of its text."""
     for table, columns in _WORDS.items():
-        key = "id" if table == "items" else "item_id"
-        sql = f"select rowid, {', '.join(columns)} from {table} where {key} = ?"
-        changes = ", ".join(f"{column} = ?" for column in columns)
-        for rowid, *row in store.rows(sql, [item_id]):
-            new = [_cell(*each, reword) for each in zip(columns, row, strict=True)]
-            store.execute(f"update {table} set {changes} where rowid = ?", [*new, rowid])
+        _rows(store, table, columns, "id" if table == "items" else "item_id", item_id, reword)
     store.execute("update items set revision = revision + 1 where id = ?", [item_id])
+
+
+def of_observation(store: Store, observation_id: int, reword: Reword) -> None:
+    _rows(store, "observations", ("summary", "content", "tags"), "id", observation_id, reword)
+
+
+def _rows(
+    store: Store, table: str, columns: Sequence[str], key: str, number: int, reword: Reword
+) -> None:
+    sql = f"select rowid, {', '.join(columns)} from {table} where {key} = ?"
+    changes = ", ".join(f"{column} = ?" for column in columns)
+    for rowid, *row in store.rows(sql, [number]):
+        new = [_cell(*each, reword) for each in zip(columns, row, strict=True)]
+        store.execute(f"update {table} set {changes} where rowid = ?", [*new, rowid])
 
 
 def _cell(column: str, text: str | None, reword: Reword) -> str | None:
@@ -39,7 +49,7 @@ def _cell(column: str, text: str | None, reword: Reword) -> str | None:
     return text if (new := within(old, reword)) == old else json.dumps(new, ensure_ascii=False)
 
 
-def within(value: object, reword: Reword) -> object:
+def within(value: Any, reword: Reword) -> Any:
     """A JSON value with each of its strings reworded."""
     if isinstance(value, dict):
         return {key: within(each, reword) for key, each in value.items()}

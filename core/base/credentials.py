@@ -82,6 +82,11 @@ def redact_together(parts: Sequence[str]) -> tuple[Sequence[str], list[Credentia
     return redacted, found
 
 
+def is_distinctive(value: str) -> bool:
+    """Whether it is the credential wherever it stands. A password may be a plain word."""
+    return len(value) >= (20 if value.isalpha() else 6)
+
+
 def _may_hold_any(text: str, data: bytes) -> bool:
     """Loading the rules takes a quarter of a second, which a plain note should not cost."""
     return _SHORTEST_KEY in data.translate(_RUNS) or any(map(text.lower().__contains__, _HINTS))
@@ -135,7 +140,7 @@ def _repeats(data: bytes, found: Sequence[Credential]) -> Iterator[Span]:
     """Where a value stands again, with nothing beside it to say what it is."""
     for credential in found:
         value = credential.value
-        if len(value) >= 6 and not value.isalpha():
+        if is_distinctive(value):
             pattern = rb"%b(?![A-Za-z0-9])" % re.escape(value.encode())
             yield from ((*match.span(), credential) for match in re.finditer(pattern, data))
 

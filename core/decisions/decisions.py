@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.spelling import advice
@@ -175,8 +176,10 @@ class Decisions:
         return self._ledger.record("duplicate", targets, decide)
 
     def reject(self, targets: Targets, reason: str | None = None) -> Outcome:
+        why = _words(redact(reason or ""))
+
         def decide(case: Case) -> None:
-            case.changes.close(case.item, "rejected", "triage", _words(reason))
+            case.changes.close(case.item, "rejected", "triage", why)
 
         return self._ledger.record("reject", targets, decide, _words(reason))
 
@@ -217,10 +220,11 @@ class Decisions:
         if not (note := _words(notes)):
             raise UsageError("nothing closes without evidence; say what was done in the notes")
         self._completion.prepare()
+        said = redact(note)
         return self._ledger.record(
             "done",
             targets,
-            lambda case: self._completion.close(case.changes, case.item, note),
+            lambda case: self._completion.close(case.changes, case.item, said),
             note,
         )
 
@@ -255,8 +259,6 @@ class Decisions:
 
 
 def sendable(reply: str) -> str:
-    from triagedesk.core.base.credentials import redact
-
     if not (words := _words(printable(reply))):
         raise UsageError("a reply needs some text")
     if len(words) > LONGEST_REPLY:

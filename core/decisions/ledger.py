@@ -6,12 +6,13 @@ from operator import attrgetter
 from typing import Any, Protocol
 
 from triagedesk.core.base import times
+from triagedesk.core.base.credentials import redact_together
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
-from triagedesk.storage import clock, connections, decisions, items
+from triagedesk.storage import clock, connections, decisions, items, secrets
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.items import Item, Via
 
@@ -86,6 +87,8 @@ class Ledger:
     ) -> Outcome:
         """Calls `decide` on a fresh copy of each item. It raises Refused, or makes its changes."""
         outcome, store, batch = Outcome(kind=kind), self.lifecycle.store, 0
+        (said,), found_in_it = redact_together([reason or ""])
+        reason, credentials = said or None, [(each.marker, each.value) for each in found_in_it]
         wanted = self._named(targets, outcome)
         storms: set[int] = set()
         for chunk in batches(list(wanted), CHUNK, self.progress):
@@ -116,6 +119,8 @@ class Ledger:
                         if item.id in linked:
                             outcome.notices += self.outgoing.decided(decision, item)
                 decisions.add(store, made)
+                for decision in made if credentials else ():
+                    secrets.put(store, decision.item_id, credentials)
                 if self.via == "person":
                     decided = {each.item_id for each in made}
                     self._read(

@@ -30,6 +30,8 @@ class Detail:
     """After the opening text, oldest first, with those of its duplicates."""
     path: str | None
     """The file that brought it."""
+    safe_path: str | None
+    """That file, if it can hold no credentials: it brought nothing else, and the item has none."""
     attachments: list[AttachmentInfo]
     duplicates: list[Item]
     revisions: list[Revision]
@@ -62,12 +64,16 @@ def gather(store: Store, item: Item) -> Detail:
         f"--- merged from #{each.id}: {each.title} ---\n{words[each.id].body}" for each in merged
     ]
     file = files.get(store, item.file_id)
+    markers = list(dict.fromkeys(each.marker for each in secrets.of_items(store, ids)))
     return Detail(
         item=item,
         text=words[item.id],
         body="\n\n".join([words[item.id].body, *parts]),
         messages=messages.of_items(store, ids),
         path=file.path if file else None,
+        safe_path=file.path
+        if file and (file.status, file.records, markers) == ("read", 1, [])
+        else None,
         attachments=texts.attachments(store, ids),
         duplicates=merged,
         revisions=texts.revisions(store, item.id),
@@ -75,7 +81,7 @@ def gather(store: Store, item: Item) -> Detail:
             Note(each.reason or "", each.actor, each.at) for each in decisions.notes(store, item.id)
         ],
         history=events.of_item(store, item.id),
-        secrets=list(dict.fromkeys(each.marker for each in secrets.of_items(store, ids))),
+        secrets=markers,
     )
 
 

@@ -5,13 +5,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from triagedesk.core.base.credentials import Credential, redact_together
+from triagedesk.core.base.credentials import Credential, is_distinctive, redact_together
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify.classifier import Classifier
 from triagedesk.core.entities.entities import Entities
 from triagedesk.core.memory.index import Index
-from triagedesk.storage import dump, events, index, rewording, secrets, texts, upkeep
+from triagedesk.storage import (
+    dump,
+    events,
+    index,
+    keys,
+    observations,
+    rewording,
+    secrets,
+    texts,
+    upkeep,
+)
 from triagedesk.storage.driver import Store
+from triagedesk.storage.observations import Observation
 
 _BATCH = 500
 
@@ -24,13 +35,21 @@ class Leaks:
     _classifier: Classifier
 
     def check(self) -> list[str]:
+        leaking = [(f"item {item_id}", found) for item_id, found in self._found()]
+        leaking += [(f"observation {each.id}", found) for each, found in self._observed([])]
         return [
-            f"item {item_id} shows a credential: {', '.join(each.kind for each in found[:3])}"
-            for item_id, found in self._found()
+            f"{name} shows a credential: {', '.join(each.kind for each in found[:3])}"
+            for name, found in leaking
         ]
 
     def rebuild(self, progress: Progress | None = None) -> None:
         store, leaking = self._store, list(self._found(progress))
+        observed = list(self._observed([each for _, found in leaking for each in found]))
+        for observation, found in observed:
+            with store.write():
+                rewording.of_observation(store, observation.id, _replacing(found))
+                self._index.erase(key := [keys.key("observation", observation.id)])
+                index.mark_stale(store, key)
         for item_id, found in leaking:
             with store.write():
                 rewording.of_item(store, item_id, _replacing(found))
@@ -40,7 +59,7 @@ class Leaks:
                 index.mark_stale(store, [item_id])
                 self._entities.forget(item_id)
                 self._classifier.forget(item_id)
-        if leaking:
+        if leaking or observed:
             self._index.catch_up(progress)
             upkeep.vacuum(store)
 
@@ -55,11 +74,22 @@ class Leaks:
                 if found := redact_together(parts)[1]:
                     yield item_id, found
 
+    def _observed(self, known: list[Credential]) -> Iterator[tuple[Observation, list[Credential]]]:
+        """An observation may repeat an item's credential with no word beside it to mark it."""
+        known = [each for each in known if is_distinctive(each.value)]
+        for each in observations.every(self._store):
+            text = "\n".join([each.summary, each.content, *each.tags])
+            if found := [*redact_together([text])[1], *(c for c in known if c.value in text)]:
+                yield each, found
+
 
 def _replacing(found: Sequence[Credential]) -> Callable[[str], str]:
-    """In any case, since a rationale quotes words in lower case."""
+    """In any case, as a rationale quotes it. A plain word goes only where it is a whole field."""
     markers = {each.value.lower(): each.marker for each in found}
-    values = "|".join(map(re.escape, sorted(markers, key=len, reverse=True)))
+    values = "|".join(
+        re.escape(value) if is_distinctive(value) else rf"\A{re.escape(value)}\Z"
+        for value in sorted(markers, key=len, reverse=True)
+    )
     pattern = re.compile(rf"(?i)(?<![^\W_])(?:{values})(?![^\W_])")
     by_value = partial(pattern.sub, lambda match: markers.get(match[0].lower(), "[redacted]"))
     return lambda text: redact_together([by_value(text)])[0][0]

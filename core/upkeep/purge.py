@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from triagedesk.core.base.credentials import is_distinctive
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.parts import Forgetting
 from triagedesk.core.base.progress import Progress
@@ -71,8 +72,9 @@ class Purges:
         purged = self._outside(ids)
         doomed = texts.get_many(store, standing)
         values = [each.value for each in secrets.of_items(store, standing) if each.value]
-        signs = copies.signs(doomed.values(), values)
-        unread, quotations = copies.unread(store, signs), Quotations(store, doomed, values)
+        distinctive = list(filter(is_distinctive, values))
+        signs = copies.signs(doomed.values(), distinctive)
+        unread, quotations = copies.unread(store, signs), Quotations(store, doomed, distinctive)
         quotations.find()
         quotations.erase_copies(self._workspace.root)
         purged.files += copies.among(leftovers.scratch_files(), signs)

@@ -35,10 +35,10 @@ class Starring:
             return True
         signers = set()
         for event in events.of_item(self._store, self._item_id):
-            if event.kind == rewording.STARRED and self._is_signed(event.data):
-                if after := dict(event.data["hashes"]).get(hashed):
-                    hashed = after
-                    signers.add(event.data["signer"])
+            is_signed = event.kind == rewording.STARRED and self._is_signed(event.data)
+            if is_signed and (after := dict(event.data["hashes"]).get(hashed)):
+                hashed = after
+                signers.add(event.data["signer"])
         if now == hashed:
             self.by |= signers
         return now == hashed

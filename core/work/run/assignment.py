@@ -41,7 +41,7 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
         },
         "item": detail.item.to_json()
         | {"body": detail.body, "fields": detail.text.fields, "messages": said},
-        "source_path": detail.path,
+        "source_path": detail.safe_path,
         "brief": json.loads(run.brief or "null"),
         "related": [hit.to_json() for hit in context.memory.related(task.item_id, RELATED)],
         "observations": [

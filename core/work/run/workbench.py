@@ -11,6 +11,7 @@ import re
 from functools import cached_property
 from typing import cast
 
+from triagedesk.core.base.credentials import redact, redact_together
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.external.git import GitError, Repository
 from triagedesk.core.work.context import WorkContext
@@ -20,7 +21,7 @@ from triagedesk.core.work.proof.suites import Suite
 from triagedesk.core.work.run import folders, paths
 from triagedesk.core.work.run.folders import Folder
 from triagedesk.core.work.run.run_state import RunState
-from triagedesk.storage import clock, evidence, runs, tasks
+from triagedesk.storage import clock, evidence, rewording, runs, tasks
 from triagedesk.storage.evidence import GOOD, Evidence, FileChange, digest
 from triagedesk.storage.runs import Run
 from triagedesk.storage.tasks import Kind, Task
@@ -125,6 +126,9 @@ class Workbench:
         """Signs the evidence and moves the run on. False if the task was taken away meanwhile."""
         keys = self._context.completion.keys
         self.require_change(found)
+        said, _ = redact_together([found.summary, found.result, found.reproduction])
+        found.summary, found.result, found.reproduction = said
+        found.lessons = [rewording.within(each, redact) for each in found.lessons]
         found.base, found.signer, found.key = self.task.base, keys.user, keys.public
         while True:
             onto = self._run_now().head

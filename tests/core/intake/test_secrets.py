@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from tests.formats import mail
 from triagedesk import Desk
 from triagedesk.core.intake import arrivals
+from triagedesk.core.memory import observations
 from triagedesk.storage.messages import Message
 
 KEY = "AKIA" + "Q3ZR7TXW2MPL5VBN"
@@ -37,6 +40,18 @@ def test_a_credential_in_any_part_of_a_record_is_in_no_table_but_its_own(desk, a
     derive(desk)
     assert holders(desk, KEY, "Hunter2", "Zima2024x") == set(KEPT)
     assert desk.items.ids("is:secret sort:id") == [1, 2, 3] and "1 with credentials" in str(tally)
+
+
+@pytest.mark.parametrize("decision", ["note", "done", "reject", "accept"])
+def test_one_that_is_typed_is_redacted_and_can_be_revealed(desk, add, decision):
+    getattr(desk.decisions, decision)([add("Deploy fails").id], WORDS)
+    assert holders(desk, KEY, "Hunter2") == {"secrets"}
+    assert [each.value for each in desk.items.reveal(1)] == [KEY, "Hunter2Pass"]
+
+
+def test_an_observation_has_none(desk):
+    assert "redacted" in desk.observations.add(WORDS, WORDS, tags=[KEY]).summary
+    assert holders(desk, KEY, "Hunter2") == set()
 
 
 def test_it_can_be_revealed_and_searched_for_and_the_history_says_who_looked(desk, add, run):
@@ -82,6 +97,8 @@ def test_doctor_redacts_what_was_stored_before_the_rules_knew_it(desk, add, monk
         earlier.setattr(arrivals, "redacted", lambda record: (record, []))
         for number in range(4):
             add(f"Deploy {number} fails with {KEY}", WORDS, messages=(Message(WORDS),))
+        earlier.setattr(observations, "redact_together", lambda parts: (parts, []))
+        desk.observations.add(f"Closed with {KEY}", "It was Hunter2Pass", tags=[KEY])
     derive(desk)
     assert len(holders(desk, KEY)) > 4
     statuses = [
@@ -91,3 +108,22 @@ def test_doctor_redacts_what_was_stored_before_the_rules_knew_it(desk, add, monk
     assert statuses == ["problem", "repaired", "ok"]
     assert holders(desk, KEY, "Hunter2") == {"secrets"}
     assert desk.items.count("deploy is:secret") == 4
+
+
+PLAIN = "The app uses postgres://app:postgres@localhost/app and postgres is down"
+
+
+def test_doctor_leaves_a_word_that_is_also_someones_password(desk, add, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(arrivals, "redacted", lambda record: (record, []))
+        add("Cannot connect", PLAIN, fields={"DB password": "QwErTyUiOp"})
+    Desk.examine(desk.workspace, repair=True)
+    assert desk.items.detail(1).body == desk.items.detail(add("Again", PLAIN).id).body
+    assert holders(desk, "QwErTyUiOp", "app:postgres") == {"secrets"}
+
+
+def test_a_purge_leaves_that_word_in_other_items_work(desk, add):
+    add("Cannot connect", PLAIN), add("Backups are slow")
+    desk.decisions.done([2], said := "Upgraded postgres to 17")
+    assert desk.purges.purge([1]).quoted_by == []
+    assert desk.work.evidence(2)[0].summary == said

@@ -1,0 +1,27 @@
+import json
+
+import pytest
+
+from tests.core.intake.test_secrets import KEY, holders
+from tests.workshop import BODY, sh
+
+ASK = f'The export is cut short,"{BODY}'
+
+
+@pytest.mark.parametrize("rows", [f'1,{ASK} {KEY}"', f'1,{ASK}"\n2,Deploy,{KEY}'])
+def test_a_task_does_not_name_a_file_that_may_hold_one(shop, write, rows):
+    desk = shop.configure({"first": sh("cat")}, {"first": {}})
+    desk.intake.add([write("a.csv", f"id,title,body\n{rows}\n")])
+    desk.decisions.correct([1], "bug")
+    desk.decisions.approve([1])
+    desk.work.run()
+    assert json.loads(desk.work.output(desk.work.tasks(1)[0].id)[0])["source_path"] is None
+
+
+def test_one_that_a_role_prints_stays_in_its_raw_output(shop):
+    said = f"The deploy script signs in with {KEY[:4]}''{KEY[4:]}, which has expired"
+    desk = shop.configure({"first": sh(f"echo '{said}'")}, {"first": {}})
+    item = shop.accept()
+    desk.work.run()
+    assert "signs in with [redacted" in desk.work.result(item)
+    assert holders(desk, KEY) == {"outputs"} and desk.completion.verify() == []
