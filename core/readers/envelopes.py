@@ -23,6 +23,7 @@ _COLLECTIONS, _WRAPPERS, _SINGLES, _CASINGS, _PARTS = (
 )
 _TITLES = frozenset(USUAL["title"])
 _TITLES_IN_FIELDS = {"summary", "System.Title"}
+_OF_A_TICKET = frozenset(("status", "state", *USUAL["body"]))
 _DEEPEST = 8
 _folded = lru_cache(maxsize=1024)(folded)
 
@@ -108,7 +109,11 @@ class Finder:
         chosen = [place for place in places if place.standing == best]
         found = [each for place in chosen for each in place.values]
         is_record = self._is_record(_uncased(value), self._texts)
+        if not is_record and (rivals := _rivals(places, chosen, found)):
+            raise _choice("several lists", [place.path for place in (*chosen, *rivals)])
         if best == Standing.COLLECTION and (found or not is_record):
+            if not alone and _has(value, _TITLES) and _has(value, _OF_A_TICKET):
+                raise _choice("a text of its own, and a list", [chosen[0].path, "."])
             apart = value.get("comments")
             return found + (apart if isinstance(apart, list) else [])
         if best == Standing.SINGLE and not self._is_record(value, self._titles):
@@ -134,8 +139,9 @@ class Finder:
         is_only = sum(isinstance(each, dict | list) for each in members) == 1
         for key, member in value.items():
             if isinstance(member, list):
-                if standing := self._standing(key, member, is_only):
-                    yield Place(standing, prefix + key, member)
+                elements = [each for each in member if each is not None]  # GraphQL hides some so
+                if standing := self._standing(key, elements, is_only):
+                    yield Place(standing, prefix + key, elements)
             elif not isinstance(member, dict) or depth > _DEEPEST or key in _PARTS:
                 continue
             elif _is_known(member) or (key in _SINGLES and self._is_titled_object(member)):
@@ -198,6 +204,20 @@ def _uncased(value: Object) -> Object:
 def _with_comment(ticket: Object, comment: Any) -> Object:
     """A webhook sends a new comment beside its ticket."""
     return ticket | {"replies": [comment]} if isinstance(comment, dict) else ticket
+
+
+def _rivals(places: list[Place], chosen: list[Place], found: list[Any]) -> list[Place]:
+    """Lists under unusual keys that hold more of the same records, or the only ones."""
+    like = found[0].keys() if found and isinstance(found[0], dict) else None
+    return [
+        place
+        for place in places
+        if place.standing == Standing.UNKNOWN_KEY < chosen[0].standing
+        and place.path.rpartition(".")[2] not in _PARTS
+        and isinstance(first := place.values[0], dict)
+        and _has(first, _TITLES)
+        and like in (None, first.keys())
+    ]
 
 
 def _require_no_rival(value: Object, places: list[Place]) -> None:

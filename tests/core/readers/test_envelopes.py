@@ -18,6 +18,8 @@ A, B = {"id": 1, "title": "A"}, {"id": 2, "title": "B"}
         {"records": [{"id": n, "fields": {"Title": t}} for n, t in ((1, "A"), (2, "B"))]},
         {"data": {"repository": {"description": "A tool", "issues": {"nodes": [A, B]}}}},
         {"1": A, "2": B},
+        {"data": {"repository": {"issues": {"nodes": [A, None, B]}}}},
+        {"issues": [A, B], "milestones": [{"title": "1.0", "due": "soon"}]},
         [{"issues": [A], "page": 1}, {"issues": [B], "page": 2}],
         [{"items": [A]}, {"items": [B]}],
     ],
@@ -30,6 +32,9 @@ def test_what_is_clearly_a_list_of_records_is_read(read, value):
     ("value", "advice"),
     [
         ({"open": [A], "shut": [B]}, '--records "open" or "shut"'),
+        ({"issues": [A], "archived": [B]}, '--records "issues" or "archived"'),
+        ({"data": [], "feedback": [A]}, '--records "data" or "feedback"'),
+        ([{"title": "Outage", "status": "open", "incidents": [A]}], '--records "incidents" or "."'),
         ({"title": "Board", "cards": [A, B]}, '--records "cards" or "."'),
         ({"name": "Board", "description": "Ours", "tasks": [A, B]}, '--records "tasks" or "."'),
         ([{"n": 1, "advisory": {"summary": "A"}}], '"n, advisory.summary"; name one with --title'),
