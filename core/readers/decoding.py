@@ -23,6 +23,8 @@ _ENCODINGS = (
 _EXAMINED = 3 * limits.MB
 _SCORED = 16_384
 """The detector tells code pages apart by so many bytes, and only validates the rest."""
+_CLOSE = 0.8
+"""A short file scores much alike in every Latin code page, and cp1252 is by far the commonest."""
 _DECLARED = 0.9
 """Below this confidence, it went by the statistics of languages."""
 # It calls a file Western for its English, whatever the few other words are in.
@@ -47,7 +49,15 @@ def guess(stream: IO[bytes]) -> Guess | None:
     data = stream.read(_EXAMINED).replace(b"\x1b[", b" [")  # a log's colours are not binary
     # Markup may declare any encoding.
     among = None if data.startswith((b"<?xml", b"<!", b"<html")) else _ENCODINGS
-    found = chardet.detect(data, max_bytes=_EXAMINED, include_encodings=among, compat_names=False)
+    ranked = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=_EXAMINED,
+        include_encodings=among,
+        compat_names=False,
+    )
+    close = (each for each in ranked if each["confidence"] >= _CLOSE * ranked[0]["confidence"])
+    found = next((each for each in close if each["encoding"] == "cp1252"), ranked[0])
     if not (name := found["encoding"]):
         return None
     name = codecs.lookup("utf-8" if name == "ascii" else name).name
