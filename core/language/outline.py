@@ -29,7 +29,7 @@ _SENTENCE, _CHOICE = 10, 3
 _INDENTED = re.compile(r"\n*(?: {4}|\t)\s*+(?![-*+•] |\d+[.)] )")
 _SETTING = re.compile(r"[ \t]*(?:[-*] |set |export )?[\w*][\w*./() -]{0,60}(?:=|:\*{0,2} ).*")
 _VARIABLE = re.compile(r"(?m)^\s?(?:set |export )?[A-Z][A-Z\d_]+=")
-_QUESTION = re.compile(r"[>\s]*(?:\d{1,2}[.)] +)?(\w[^\n]{5,120}\?)\s*")
+_QUESTION = re.compile(r"[>\s]*(?:\d{1,2}[.)] *)?(\w[^\n]{5,120}\?)\s*")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[.,?!]?(?!\S)")
 TROUBLE = re.compile(
     r"(?:(?i:error)(?=[:\]])|\w(?:Error|Exception)\b(?![.(])|ERROR|FAIL|FATAL"
@@ -140,10 +140,9 @@ def _lines(text: str) -> Iterator[Portion]:
         elif kind == "code":
             yield Portion(kind, piece.strip("\n"), "text")
         elif kind != "prose" and not _asks(piece):
-            is_field = tag == "empty" and not pieces.heading_of(piece)
-            # "It prints:" before a line such as "error: …" only looks like an empty field.
+            is_said = tag == "empty" and not _is_prompt(pieces.heading_of(piece))
             yield Portion(
-                "prose" if is_field else kind, gap + piece, is_heading=_is_title(tag, piece)
+                "prose" if is_said else kind, gap + piece, is_heading=_is_title(tag, piece)
             )
         else:
             for line in re.findall(r"\n?[^\n]+|\n", piece):
@@ -187,6 +186,12 @@ def _is_title(tag: str, piece: str) -> bool:
     return tag == "empty" and bool(pieces.heading_of(piece) or _label(piece))
 
 
+def _is_prompt(heading: str) -> bool:
+    """With nothing under it, it is a form's. Some people write the report itself as a heading."""
+    brief = 0 < len(heading.split()) <= _CHOICE
+    return brief or bool(_worded("prompt").search(heading) or _worded("environment").match(heading))
+
+
 def _asks(line: str) -> bool:
     """A form's question that has lost its markup."""
     asked = _QUESTION.fullmatch(line)
@@ -219,6 +224,7 @@ def _with_settings(portions: Iterator[Portion]) -> Iterator[Portion]:
             bool(plain)
             and len(_WORD.findall(line.partition(":")[2])) < 4
             and not TROUBLE.search(line)
+            and not _worded("outcome").match(line.lstrip(" -*"))
         )
 
     for settings, group in groupby(portions, is_setting):
@@ -239,7 +245,9 @@ def _in_sections(portions: Iterator[Portion]) -> Iterator[Portion]:
             inside &= not (answered and TROUBLE.search(each.text[:2000]))
         elif each.kind == "prose":
             fresh = answered and each.text.startswith("\n\n")
-            inside &= len(_WORD.findall(each.text[:2000])) < _SENTENCE / (2 if fresh else 1)
+            words = len(_WORD.findall(line := each.text[:2000]))
+            inside &= words < _SENTENCE / (2 if fresh else 1)
+            inside &= not (answered and words >= _CHOICE and _worded("complaint").search(line))
         answered |= not each.is_heading and each.kind != "comment"
         yield replace(each, kind="environment") if inside and each.kind != "comment" else each
 
@@ -273,7 +281,10 @@ def _titled(portions: list[Portion]) -> list[Portion]:
             portions[n] = replace(each, kind=min(under, key=_FORM.index))
         elif each.is_heading and under and each.kind == "template":  # it only looked empty
             portions[n] = replace(each, kind="prose")
-        under = set() if each.is_heading else under | {each.kind} - {"comment"}
+        # A line such as "Run:" is itself under the heading before it.
+        is_label = _label(each.text) and not pieces.heading_of(each.text)
+        ends = each.is_heading and not (is_label and under)
+        under = set() if ends else under | {portions[n].kind} - {"comment"}
     return portions
 
 

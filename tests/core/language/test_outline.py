@@ -16,6 +16,7 @@ def shape(text):
     [
         "### What version are you using?\n```\nv1.2\n```\n",
         "1. Which operating system do you run?\nlinux arm64\n\n",
+        "1.What version are you using?\n1.5\n2)Which operating system?\nlinux\n\n",
         "> 1. What version of it are you using?\n\n1.7\n\n",
         "**System information**\n- OS: Ubuntu\n- Python: 3.12\n\n",
         "### Kind\n\nBug\n\n### Built from\n\nsource\n\n### Version\n\n2.1\n\n",
@@ -36,6 +37,11 @@ def test_the_report_comes_before_the_setup(form):
         "Expected: it saves\nActual: it does not\nWhen: always\nWhere: the cart\nWho: all",
         "### Steps\nPay\n### Expected\nA receipt\n### Actual\nNothing",
         "### Steps\n1. Put this in your app.js:\n```\nrun()\n```",
+        "Hello\n### The save button does nothing\n### Steps\nPress it.",
+        "Hello\n### Crash after upgrading version\nIt dies.",
+        "Wrong one\n### Expected version\n2.0\n### Actual version\n1.0",
+        "Totals are off\nExpected: 10\nActual: 12\nOrder: 7001\nAmount: 15",
+        "### Steps\nRun:\n```\nmake\n```",
         "It prints:\nerror: no such file",
         "Why is the version wrong?\nIt says 2.",
         "Write `<!-- x -->` in a page.",
@@ -44,6 +50,11 @@ def test_the_report_comes_before_the_setup(form):
 )
 def test_what_only_resembles_a_form_is_not_folded(said):
     assert not any(isinstance(each, Collapsed) for each in outline(said))
+
+
+def test_a_short_complaint_after_the_setup_stays_in_sight():
+    said = "It crashes on save."
+    assert shape(f"### Environment\nLinux\n{said}") == [said, "<environment>"]
 
 
 def test_a_long_log_is_folded_to_its_line_of_trouble_and_a_short_one_is_shown():
