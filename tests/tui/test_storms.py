@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.core.trends.test_trends import FAULT, reports
 from tests.notices import alert, fire, pods
+from triagedesk.tui.frame import row
 
 
 @pytest.fixture
@@ -62,3 +65,22 @@ def test_a_burst_is_announced_and_leads_to_its_items(console, reopen, storm):
     ids = reports(reopen(), FAULT, [0.5] * 5)
     assert "▲ 5 similar (t)" in ui.settle().status
     assert sorted(ui.type("t\n").screen.listing.ids) == ids
+
+
+@pytest.mark.parametrize("label", ["service", "namespace", "pod"])
+def test_an_opened_groups_rows_say_what_sets_each_apart(console, desk, label):
+    names = ["cart", "search", "billing", "login", "mail", "export"]
+    fire(desk, *(alert("HighLatency" * 6, **{label: name}) for name in names))
+    ui = console()
+    assert rows(ui) == 1
+    shown = ui.type("z").lines[1:7]
+    assert [sum(line.count(name) for line in shown) for name in names] == [1] * 6
+
+
+def test_a_groups_title_comes_before_the_marks_of_its_first_alert(desk):
+    fire(desk, *(alert("KubePodCrashLooping", pod=f"cart-{n}") for n in range(24)))
+    (fold,) = desk.items.folds([desk.items.ids("is:inbox")])
+    fold = replace(fold, lead=replace(fold.lead, unread=True, regression=True, repeats=2))
+    narrow, wide = (row.draw_folds([fold], width).plain for width in (56, 120))
+    assert "▸ KubePodCrashLooping" in narrow and "24 alerts" in narrow
+    assert "24 alerts, by pod unread again ×2" in wide

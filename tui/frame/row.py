@@ -1,5 +1,6 @@
 """One item as one line of the list. Columns are added as the width allows."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from textual.content import Content
@@ -65,6 +66,7 @@ def draw(
     watchers: Sequence[str] = (),
     fold: Fold | None = None,
     branch: str = "",
+    apart: Sequence[str] = (),
     opens_group: bool = False,
 ) -> Content:
     cells = own_cells(item, USUAL) if cells is None else cells
@@ -87,9 +89,13 @@ def draw(
     style = "bold" if selected or item.unread else "$muted" if item.closed else ""
     marks, words = _marks(item, watchers), f"{branch} {item.title}"
     if fold and fold.summary:
-        about = fold.summary if room >= 2 * (len(fold.summary) + marks.cell_length) else fold.counts
-        marks, words = joined(" ", [(one_line(about), "bold $accent"), marks]), f"▸ {fold.title}"
-    marks = marks.truncate(max(0, room // 2))
+        words = f"▸ {fold.title}"
+        marks = _group_marks(fold, marks, max(room // 3, room - len(words) - 1))
+    else:
+        marks = marks.truncate(max(0, room // 2))
+        in_sight = words[: room - marks.cell_length - 2]
+        if unsaid := [each for each in apart if branch and not _says(in_sight, each)]:
+            words = f"{branch} {' '.join(unsaid)} · {item.title}"
     title = cell(words, room - marks.cell_length - bool(marks), style)
     if "labels" not in fitted and not columns.chosen and columns.group_by != "labels":
         title = _with_labels(title, columns.value("labels", item, cells))
@@ -99,6 +105,20 @@ def draw(
 def draw_folds(folds: Sequence[Fold], width: int) -> Content:
     columns = columns_for([each.lead for each in folds])
     return lines(draw(each.lead, width, columns, fold=each) for each in folds)
+
+
+def _says(title: str, value: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-])", title))
+
+
+def _group_marks(fold: Fold, of_first: Content, room: int) -> Content:
+    """As much as the title leaves room for. The size is the last to go."""
+    summary, counts = (
+        text((one_line(each), "bold $accent")) for each in (fold.summary, fold.counts)
+    )
+    choices = (joined(" ", [summary, of_first]), joined(" ", [counts, of_first]), counts)
+    size = text((f"{len(fold.ids):,}", "bold $accent"))
+    return next((each for each in choices if each.cell_length <= room), size)
 
 
 def _with_labels(title: Content, labels: str) -> Content:

@@ -7,6 +7,7 @@ from typing import Self
 from triagedesk.core.desk import Desk
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage.items import Item, next_id
+from triagedesk.storage.texts import slug
 from triagedesk.tui.frame.columns import Cells, ListColumns
 
 AHEAD = 500
@@ -36,8 +37,12 @@ class Listing:
     """An item that no longer matches, kept in the list while the cursor is on it."""
     saving: set[int] = field(default_factory=set)
     """Items that were passed with a decision pending, and may come back once it is saved."""
+    apart: dict[int, list[str]] = field(default_factory=dict)
+    """For an item of an opened group, its values of the fields that vary."""
     _folds: dict[int, Fold] = field(default_factory=dict)
     _group_of: dict[int, int] = field(default_factory=dict)
+    _varying: dict[int, list[str]] = field(default_factory=dict)
+    """The columns in which the items of each opened group differ."""
 
     def read(self, cursor: int = 0, reach: int | None = None) -> Self:
         """Reads as far as the cursor, and as far as the item `reach` if that is in the list."""
@@ -124,6 +129,17 @@ class Listing:
         self.cells |= self.desk.items.cells(found, self.columns.names)
         self.items.update((item.id, item) for item in found)
         self.columns = self.columns.holding([(item, self.cells[item.id]) for item in found])
+        for group in self.opened.intersection(self.groups):
+            self._tell_apart(
+                group, [each for each in found if self._group_of.get(each.id) == group]
+            )
+
+    def _tell_apart(self, group: int, members: Sequence[Item]) -> None:
+        if group not in self._varying:
+            (fold,) = self.desk.items.folds([self.groups[group]])
+            self._varying[group] = [f"field.{slug(name)}" for name in list(fold.varies)[:2]]
+        cells = self.desk.items.cells(members, self._varying[group])
+        self.apart |= {item_id: [*filter(None, own.values())] for item_id, own in cells.items()}
 
     def opens_group(self, item_id: int, top: int) -> bool:
         """Whether its row names its group: the group's first, or the first in sight."""

@@ -223,8 +223,8 @@ class ListScreen(DeskScreen):
         if listing.columns != self._columns:
             self._columns = listing.columns
             self.call_later(self.rows.refresh)
-        cells = listing.cells[item.id]
-        looks = (item, cells, width, self._columns, selected, watchers, fold, branch, opens)
+        cells, apart = listing.cells[item.id], listing.apart.get(item.id, ())
+        looks = (item, cells, width, self._columns, selected, watchers, fold, branch, apart, opens)
         known = self._drawn.get(item.id)
         if known is None or known[0] != looks:
             line = row.draw(
@@ -236,6 +236,7 @@ class ListScreen(DeskScreen):
                 watchers=watchers,
                 fold=fold,
                 branch=branch,
+                apart=apart,
                 opens_group=opens,
             )
             known = self._drawn[item.id] = (looks, line)
