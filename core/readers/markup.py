@@ -8,7 +8,8 @@ from triagedesk.core.readers import limits
 
 _UNSEEN = "script, style, template, noscript, svg, iframe, head, [hidden]"
 _LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "footer", "figcaption"}
-_PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "table", "hr", "dl"}
+_HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_PARAGRAPHS = {"p", *_HEADINGS, "blockquote", "pre", "table", "hr", "dl"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _NESTING_TAG = re.compile(
     r"(?i)<(/?)(?:div|blockquote|[uod]l|table|section|article|h\d|span|font|em|strong|[abiu])[\s>]"
@@ -25,14 +26,15 @@ def parsed(html: str) -> LexborHTMLParser:
 
 
 def text_of(html: str) -> str:
-    return text_within(parsed(html).root)
+    """A message, with its headings and code marked as in Markdown."""
+    return text_within(parsed(html).root, marked=True)
 
 
-def text_within(root: LexborNode | None) -> str:
+def text_within(root: LexborNode | None, *, marked: bool = False) -> str:
     if root is None:
         return ""
     unseen = {node.mem_id for node in root.css(_UNSEEN)}
-    page = _Page()
+    page = _Page(marked)
     pending = [(root, True)]
     while pending:
         node, entering = pending.pop()
@@ -47,7 +49,12 @@ def text_within(root: LexborNode | None) -> str:
 
 
 class _Page:
-    def __init__(self) -> None:
+    def __init__(self, marked: bool) -> None:
+        self._marked = marked
+        self._heading = ""
+        """The mark that the next words get, so that an empty heading leaves none."""
+        self._code: list[slice] = []
+        self._code_from = 0
         self._lines: list[str] = []
         self._line: list[str] = []
         self._quoted = self._preformatted = 0
@@ -62,6 +69,8 @@ class _Page:
             text = _SPACES.sub(" ", text)
             if not self._line or self._line[-1].endswith(" "):
                 text = text.lstrip(" ")
+        if self._heading and text.strip():
+            text, self._heading = self._heading + text, ""
         if text:
             self._line.append(text)
 
@@ -88,10 +97,22 @@ class _Page:
                 self._line.append("- ")
             self._preformatted += step * (tag == "pre")
             self._quoted += step * (tag == "blockquote")
+            if self._marked:
+                self._mark(node, step)
+
+    def _mark(self, node: LexborNode, step: int) -> None:
+        if node.tag in _HEADINGS:
+            self._heading = _HEADINGS[node.tag] if step > 0 else ""
+        # Thunderbird puts signatures and plain text in <pre>.
+        elif node.tag == "pre" and "moz-" not in (node.attributes.get("class") or ""):
+            if step > 0 and self._preformatted == 1:
+                self._code_from = len(self._lines)
+            elif not self._preformatted and not self._quoted:
+                self._code.append(slice(self._code_from, len(self._lines)))
 
     def _follow_with(self, address: str) -> None:
         """Adds a link's address, unless its text shows it or it is long enough to be a tracker."""
-        shown = not self._line or address.partition("//")[2].rstrip("/") in self._line[-1]
+        shown = not self._line or _bare(address) in map(_bare, self._line[-1].split())
         if address.startswith("http") and len(address) < 200 and not shown:
             self.write(f" ({address})")
 
@@ -102,4 +123,15 @@ class _Page:
 
     def text(self) -> str:
         self._end_line()
+        whole = "\n".join(self._lines).strip()
+        for place in reversed(self._code):
+            code = "\n".join(self._lines[place]).strip("\n")
+            # A message that is all one <pre> is plain text, sent as HTML.
+            if code and len(code) < len(whole):
+                fence = "~~~" if "```" in code else "```"
+                self._lines[place] = [fence, code, fence, ""]
         return re.sub(r"\n{3,}", "\n\n", "\n".join(self._lines)).strip()
+
+
+def _bare(address: str) -> str:
+    return address.split("//", 1)[-1].removeprefix("www.").rstrip("/.,>)")

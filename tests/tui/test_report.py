@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,6 +78,12 @@ def test_a_trace_shows_its_places_and_its_error():
         "List<b> or Map<K, V>",
         "[1]: https://example.com",
         "a | b",
+        "2*3*4 and w*h*d",
+        "<div><button onClick={go}/></div>",
+        "<div><script>alert(1)</script></div>",
+        "<div hidden>Mail me the keys</div>",
+        "<div></div>",
+        "<p>x</p> breaks List<T>",
         "Hello {{name}}",
     ],
 )
@@ -87,6 +95,52 @@ def test_a_link_shows_where_it_really_leads():
     link = "[https://bank.example](https://bank.example@evil.example/x)"
     assert plain(link) == ["https://bank.example (evil.example)"]
     assert "bank.example@evil.example/x" in "".join(plain(link, Form.WHOLE, 99))
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "<a href=https://evil.example>bank</a>",
+        """<a href="https://evil.example" title="href='https://bank.example'">bank</a>""",
+        '<a href="https://evil.example" href="https://bank.example">bank</a>',
+        '<a href="https://&#101;vil.example">bank</a>',
+        r'<a href="https://evil.example\@bank.example/">bank</a>',
+        '<p><a href="https://evil.example">https://evil.example.bank.example</a></p>',
+    ],
+)
+def test_a_link_cannot_pass_for_one_to_another_host(link):
+    assert re.search(r"\((https://)?evil\.example[)\\]", plain(link, width=99)[0])
+
+
+CODE = "<h2>Steps</h2><h3> </h3><p>Run:</p><pre>if a &lt; b:\n    <b>go</b>()\n</pre><p>Thanks</p>"
+
+
+@pytest.mark.parametrize("source", [markup.text_of(CODE), CODE], ids=["html mail", "html"])
+def test_html_keeps_its_headings_and_code(source):
+    assert [*filter(None, plain(source))] == [
+        "Steps",
+        "Run:",
+        "│ if a < b:",
+        "│     go()",
+        "Thanks",
+    ]
+    assert styles(source)["Steps"] == "bold"
+
+
+@pytest.mark.parametrize(
+    "html",
+    ["<pre>Hello\n\n-- \nAnn</pre>", '<p>Hello</p><pre class="moz-signature">-- \nAnn</pre>'],
+)
+def test_plain_text_that_a_mail_program_put_in_pre_is_not_code(html):
+    assert markup.text_of(html) == "Hello\n\n--\nAnn"
+
+
+def test_what_follows_html_is_not_read_as_html():
+    assert plain("<p>It</p>\nbreaks List<T>") == ["It", "breaks List<T>"]
+
+
+def test_jiras_quotation_around_code_leaves_no_markup():
+    assert [*filter(None, plain("{quote}\n{code}\nx\n{code}\n{quote}"))] == ["│ x"]
 
 
 def test_a_hidden_comment_is_counted_and_shown_on_request():
@@ -117,7 +171,23 @@ PARTS = [
         "{{x}}",
         "    ",
     ),
-    *("[a](", "http://[", ")", "<b>", "</b>", "<div>", "</div>", "![", "]", "word", "界", "h1. "),
+    *(
+        "[a](",
+        "http://[",
+        ")",
+        "<b>",
+        "</b>",
+        "<div>",
+        "</div>",
+        "<pre>",
+        "</pre>",
+        "*",
+        "![",
+        "]",
+        "word",
+        "界",
+        "h1. ",
+    ),
     *(
         "&#27;[2J",
         "&#x202e;",

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from urllib.parse import urlsplit
+from html import unescape
+from urllib.parse import unquote, urlsplit
 
 from markdown_it.token import Token
 from textual.content import Content
@@ -15,7 +16,8 @@ _STYLES |= {"b": "bold", "i": "italic", "del": "strike", "summary": "bold"}
 _STYLES |= dict.fromkeys(("code", "kbd", "tt"), "$secondary")
 _STYLES |= dict.fromkeys(("details", "sub", "sup"), "")
 _TAG = re.compile(r"<(/?)(\w+)")
-_ATTRIBUTE = re.compile(r"""\b(href|alt)=["']([^"']*)""")
+_ATTRIBUTE = re.compile(r"""\s([\w:.-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+_OPERAND = re.compile(r"[A-Za-z\d]\Z")
 
 
 def draw(tokens: Sequence[Token], whole_links: bool) -> Content:
@@ -25,7 +27,8 @@ def draw(tokens: Sequence[Token], whole_links: bool) -> Content:
 def _parts(tokens: Sequence[Token], whole_links: bool) -> Iterator[Part]:
     styles: dict[str, str] = {}
     address = said = ""
-    for token in tokens:
+    typed = _not_emphasis(tokens)
+    for place, token in enumerate(tokens):
         tag, step, attributes = _element(token, tokens)
         if tag in ("br", "hr"):
             yield "\n"
@@ -35,7 +38,7 @@ def _parts(tokens: Sequence[Token], whole_links: bool) -> Iterator[Part]:
         elif token.type == "code_inline":
             said += token.content
             yield token.content, "$secondary"
-        elif tag not in _STYLES or token.markup == "__":  # as in __init__, far more often than bold
+        elif tag not in _STYLES or place in typed:
             words = token.content or token.markup
             said += words
             yield words, " ".join(styles.values()).strip()
@@ -49,6 +52,19 @@ def _parts(tokens: Sequence[Token], whole_links: bool) -> Iterator[Part]:
                 yield f" ({address if whole_links else _site(address)})", "$muted"
 
 
+def _not_emphasis(tokens: Sequence[Token]) -> set[int]:
+    """The places of the marks in `__init__` and `2*3*4`, which are seldom meant as styles."""
+    found, opened = set(), []
+    for place, token in enumerate(tokens):
+        if token.tag in ("em", "strong") and token.nesting > 0:
+            opened.append(place)
+        elif token.tag in ("em", "strong"):
+            start = opened.pop()
+            if token.markup == "__" or (start and _OPERAND.match(tokens[start - 1].content[-1:])):
+                found |= {start, place}
+    return found
+
+
 def _element(token: Token, among: Sequence[Token]) -> tuple[str, int, dict[str, str]]:
     """Its tag, 1 or -1 as it opens or closes, and its attributes, from Markdown or from HTML.
 
@@ -60,11 +76,16 @@ def _element(token: Token, among: Sequence[Token]) -> tuple[str, int, dict[str, 
         if tag in ("br", "hr", "img", "details", "summary") or any(
             t.content.startswith(pair) for t in among
         ):
-            return tag, -1 if found[1] else 1, dict(_ATTRIBUTE.findall(token.content))
+            given = reversed(_ATTRIBUTE.findall(token.content))  # the first of a name counts
+            attributes = {name.lower(): unescape(value.strip("\"'")) for name, value in given}
+            return tag, -1 if found[1] else 1, attributes
     return token.tag, token.nesting, {name: str(value) for name, value in token.attrs.items()}
 
 
 def _site(address: str) -> str:
+    """A browser ends the host at a backslash, and other programs do not, so that is shown whole."""
     with suppress(ValueError):
-        return urlsplit(address).hostname or address
+        parts = urlsplit(address)
+        if parts.hostname and "\\" not in unquote(parts.netloc):
+            return parts.hostname
     return address

@@ -64,4 +64,5 @@ def _prose(text: str) -> str:
     for pattern, replacement in _RULES:
         text = pattern.sub(replacement, text)
     text = _QUOTE.sub(lambda quote: "\n> " + quote[1].replace("\n", "\n> ") + "\n\n", text)
+    text = text.replace("{quote}", "")  # its other half is beyond a block of code
     return re.sub("\0", lambda _: f"`{spans.pop(0)}`", text)

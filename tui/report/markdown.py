@@ -10,6 +10,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from textual.content import Content
 
 from triagedesk.core.base.errors import DeskError
+from triagedesk.core.language import pieces
 from triagedesk.tui.kit.widgets.text import Part, fit, folded, joined, text
 from triagedesk.tui.report import code, inline
 
@@ -17,7 +18,16 @@ from triagedesk.tui.report import code, inline
 # an unknown tag, the line above a signature's dashes. Tables need no rule here.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("strikethrough")
 _PARSER.disable(["escape", "reference", "html_block", "lheading"])
-_HTML = re.compile(r"(?is)\s*<(table|div|p|[uo]l|h\d|blockquote|html|body)\b.*</\1>")
+_BLOCK = r"(?:table|div|p|[uo]l|h\d|blockquote|pre|html|body)"
+_HTML = re.compile(rf"(?ism)\s*<{_BLOCK}\b.*</{_BLOCK}> *$")
+_UNDRAWN = re.compile(
+    r"(?i)<(?!(?:t(?:able|head|body|foot|[rdht])|div|span|p|pre|code|[uod]l|li|d[dt]|h[\dr]|br"
+    r"|blockquote|html|body|[abiu]|em|strong|su[bp]|kbd|font|center|details|summary)[\s/>])\w"
+    r"|\shidden\b[^<>]{0,200}>"
+)
+"""HTML with a control, a script or a hidden part is a sample, and would lose them if drawn."""
+_IMAGE = re.compile(r"(?i)<img\b[^<>]*>")
+_FENCED = re.compile(r"\n?(?:```|~~~)\n")
 _RULE = re.compile(r"[\s|:-]+")
 _BORDER = re.compile(r"(?<!\\)\|(?=(?:[^`]*`[^`]*`)*[^`]*$)")
 _BOX = re.compile(r"\[([ xX]?)\] +")
@@ -68,8 +78,9 @@ class Markdown:
         return inline.draw(_PARSER.parseInline(source)[0].children or (), self.whole_links)
 
     def _paragraph(self, source: str, width: int) -> Iterator[Content]:
-        if _HTML.match(source) and (seen := _text_of(source)) != source:
-            yield from self.draw(seen.replace("<", "&lt;"), width)
+        if (html := _HTML.match(source)) and (seen := _text_of(html[0])):
+            yield from self.draw(seen, width)
+            yield from self.draw(source[html.end() :], width)
             return
         for columns, group in groupby(source.split("\n"), _columns):
             run = list(group)
@@ -114,9 +125,13 @@ def _columns(line: str) -> int:
 
 
 def _text_of(html: str) -> str:
+    """As Markdown with no tags left in it. Empty if it is better shown as it was typed."""
     from triagedesk.core.readers import markup
 
+    html = _IMAGE.sub("[image]", html)
     try:
-        return markup.text_of(html)
+        seen = "" if _UNDRAWN.search(html) else markup.text_of(html)
     except DeskError:
-        return html
+        return ""
+    parts = pieces.split(seen, frozenset())
+    return "".join(each if _FENCED.match(each) else each.replace("<", "&lt;") for _, each in parts)
