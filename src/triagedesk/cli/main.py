@@ -112,8 +112,6 @@ def _console(ctx: click.Context) -> None:
 
 
 def main() -> None:
-    # numpy's thread pool costs more to start than our small products gain from it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # imports and batches make many objects and few cycles
     logging.basicConfig(format="%(message)s", handlers=[common.Messages()])
     for number in (signal.SIGTERM, signal.SIGHUP):
