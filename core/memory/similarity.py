@@ -4,24 +4,29 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from triagedesk.core.base.times import DAY
 from triagedesk.core.memory.embedding import Vectors
 from triagedesk.core.memory.rarity import Rarity
 from triagedesk.core.memory.subjects import OPENING, Subject
+from triagedesk.core.memory.words import FILLER
 from triagedesk.storage import clock
 
 ENCODED = 0.44, 0.12, 0.44
 """The weights of the words, the title and the meaning."""
-NOT_ENCODED = 0.48, 0.24, 0.24
+NOT_ENCODED = 0.58, 0.15, 0.2
 """The same until the encoder has read both texts. They give the same scores on average."""
+LEAD, FLATTENING = 40, 0.5
+"""Until then the words also stand in for the gist: this many opening terms count
+again, and rarity is taken to this power, so that a stray identifier does not outweigh them."""
 AGE = 0.3
 """The share of a score that fades as two items lie further apart in time."""
 HALF_FADED_DAYS = 30
 
 Weighted = dict[str, float]
-_DAMPED = [0.0, *(1 + math.log(count) for count in range(1, 2 * OPENING))]
-"""What a term counts for by how often it occurs, up to the most that `Subject.terms` can give."""
+_DAMPED = [0.0, *(1 + math.log(count) for count in range(1, 3 * OPENING))]
+"""What a term counts for by how often it occurs, up to the most that a text can give."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +56,14 @@ class Similarity:
 
 
 def compare(one: Subject, others: Mapping[int, Subject], rarity: Rarity) -> dict[int, Similarity]:
-    own = Counter(one.terms())
-    counted = {key: Counter(other.terms()) for key, other in others.items()}
-    weights = rarity.weights(set(own).union(*counted.values()))
-    words, title = _words(own, weights), _trigrams(one, weights)
-    found = {}
+    own, said = one.terms(), {key: other.terms() for key, other in others.items()}
+    weights = rarity.weights(set(own).union(*said.values()))
+    title, found = _trigrams(one, weights), {}
+    ours = cache(lambda weigh: weigh(own, weights))
     for key, other in others.items():
-        theirs, encoded = _words(counted[key], weights), cosine(one.encoding, other.encoding)
+        encoded = cosine(one.encoding, other.encoding)
+        weigh = _gist if encoded is None else _words
+        words, theirs = ours(weigh), weigh(said[key], weights)
         found[key] = Similarity(
             words=_overlap(words, theirs),
             title=_overlap(title, _trigrams(other, weights)),
@@ -76,8 +82,16 @@ def cosine(one: Vectors | None, other: Vectors | None) -> float | None:
     return max(0.0, float(one @ other))
 
 
-def _words(counts: Counter[str], weights: Weighted) -> Weighted:
-    return {term: _DAMPED[count] * weights[term] for term, count in counts.items()}
+def _words(terms: list[str], weights: Weighted) -> Weighted:
+    return {term: _DAMPED[count] * weights[term] for term, count in Counter(terms).items()}
+
+
+def _gist(terms: list[str], weights: Weighted) -> Weighted:
+    counts = Counter(terms + terms[:LEAD])
+    return {
+        term: _DAMPED[count] * (1 if term in FILLER else weights[term] ** FLATTENING)
+        for term, count in counts.items()
+    }
 
 
 def _trigrams(subject: Subject, weights: Weighted) -> Weighted:

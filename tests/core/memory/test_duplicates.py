@@ -134,3 +134,12 @@ def test_pasted_output_that_many_items_share_relates_none_of_them(desk, add):
     twin = add("Blurred edges after a resize")
     assert [hit.id for hit in desk.pages.of(ids[0]).related] == [twin.id]
     assert desk.pages.of(ids[1]).related == []
+
+
+def test_before_encoding_a_shared_opening_outweighs_the_same_words_further_down(desk, add):
+    said = "The scheduler drops jobs whenever its worker restarts."
+    padding = " ".join(f"detail{letter}{other}" for letter in "abcdefg" for other in "hijklmn")
+    opens, closes = add("Queue", f"{said} {padding}"), add("Queue", f"{padding} {said}")
+    new = add("Lost work", said)
+    near, far = (desk.memory.similarity_of(new.id, each.id).words for each in (opens, closes))
+    assert near > 1.2 * far
