@@ -19,6 +19,8 @@ FAIR_PRIOR, UNFAIR_PRIOR = 10, 200
 """How many decisions the earlier scores count as, against a fair sample and at the most."""
 MOST_DAMPING = 0.5
 """What is learned from an unfair sample is less sure as well as one-sided."""
+RECENT_FAIR_PRIOR, MOST_RECENT_DAMPING = 40, 0.9
+"""On top of a fitted model, a few decisions have less to add and more to spoil."""
 SMALL_BACKLOG = 20
 """In a backlog of this size, half of a lean is taken to be what its items are really like."""
 
@@ -50,7 +52,9 @@ class Balance:
         moves: Floats,
         decided: Floats,
         labels: Indexes,
-        weight: float,
+        weight: float = 1,
+        *,
+        recent: bool = False,
     ) -> Self:
         """`before` and `decided` are what was expected of the backlog and of the decided items.
 
@@ -58,8 +62,10 @@ class Balance:
         to decisions which were taken in the inbox's order.
         """
         weight *= backlog.size / (backlog.size + SMALL_BACKLOG + len(labels) / 4)
-        prior = min(UNFAIR_PRIOR, FAIR_PRIOR * _design_effect(decided, before))
-        damping = weight * MOST_DAMPING * prior / UNFAIR_PRIOR
+        fair_prior = RECENT_FAIR_PRIOR if recent else FAIR_PRIOR
+        most_damping = MOST_RECENT_DAMPING if recent else MOST_DAMPING
+        prior = min(UNFAIR_PRIOR, fair_prior * _design_effect(decided, before))
+        damping = weight * most_damping * prior / UNFAIR_PRIOR
         lean = (1 - damping) * moves.mean(axis=0) - _evidence(before, decided, labels, prior)
         return cls(linear.mean_of(backlog.inputs), (weight * lean).astype(np.float32), damping)
 

@@ -16,6 +16,10 @@ CUE_ODDS = 7
 TEMPERATURE_PENALTY = 8.0
 """Keeps the temperature near its initial value while examples are few."""
 PLATT_DOUBT = [0.2, 0.2]
+STEADY = 0.8
+"""Below this accuracy the types are many or overlap, and which words mean which soon drifts."""
+STEADY_EXAMPLES = 5
+"""The types are taken to be steady, as if this many held-out examples had been right."""
 Z = 1.645
 """Precision is claimed at its one-sided 95% lower bound."""
 FEWEST_HELD_OUT_A_TYPE = 5
@@ -45,6 +49,8 @@ class Calibration:
     """Temperature scaling on held-out scores, and then Platt scaling of the favourite's chance.
 
     Among many types no temperature fits both ends: the sure guesses are less sure than they look.
+    They also age worst, which examples held out just after the fit cannot show, so the lower the
+    accuracy, the more that odds above even are tempered.
     """
 
     inverse_temperature: float
@@ -52,6 +58,7 @@ class Calibration:
     offset: float
     held_out: HeldOut
     loss: float
+    tempering: float = 1.0
 
     @classmethod
     def blank(cls, types: int) -> Self:
@@ -79,14 +86,17 @@ class Calibration:
         rows = np.c_[logits, np.ones_like(logits)]
         slope, offset = logistic.fit(rows, guesses == labels, [1, 0], PLATT_DOUBT)
         factor = blank.inverse_temperature * math.exp(best)
-        fitted = cls(factor, max(0.1, slope), offset, blank.held_out, loss(best))
+        accuracy = (np.sum(guesses == labels) + STEADY_EXAMPLES) / (len(labels) + STEADY_EXAMPLES)
+        tempering = min(1.0, float(accuracy) / STEADY)
+        fitted = cls(factor, max(0.1, slope), offset, blank.held_out, loss(best), tempering)
         return replace(fitted, held_out=HeldOut(labels, guesses, fitted.odds(scores).max(axis=1)))
 
     def odds(self, scores: Floats) -> Floats:
         """What the favourite loses is spread evenly, and what it gains is taken in proportion."""
         odds, even = softmax(scores * self.inverse_temperature), 1 / scores.shape[1]
         best = odds.max(axis=1, keepdims=True)
-        wanted = 1 / (1 + np.exp(-self.slope * _logit(best) - self.offset))
+        logits = self.slope * _logit(best) + self.offset
+        wanted = 1 / (1 + np.exp(-np.minimum(logits, self.tempering * logits)))
         towards = np.where(wanted > best, one_hot(odds.argmax(axis=1), odds.shape[1]), even)
         room = np.where(wanted > best, 1 - best, best - even).clip(1e-6)
         calibrated: Floats = odds + (np.abs(wanted - best) / room).clip(max=0.9) * (towards - odds)

@@ -139,7 +139,9 @@ class Model:
             before, decided = map(
                 sparsemax, (self.fitted.type_scores(backlog.inputs), settled.types)
             )
-            self._recent_balance = Balance.fit(backlog, before, moves, decided, examples.labels, 1)
+            self._recent_balance = Balance.fit(
+                backlog, before, moves, decided, examples.labels, recent=True
+            )
         self.counts = self.counts + np.bincount(examples.labels, minlength=len(self.counts))
         expected = settled.types.argmax(axis=1)
         self.precedents.append(
