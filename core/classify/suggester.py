@@ -8,6 +8,7 @@ import numpy as np
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify import labels
 from triagedesk.core.classify.arrays import Floats
+from triagedesk.core.classify.cues.caution import Warned
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
 from triagedesk.core.classify.cues.scoring import Cues, CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
@@ -157,11 +158,13 @@ class Suggester:
         for row, (label, *said) in enumerate(zip(verdicts.labels.tolist(), *columns, strict=True)):
             suggestion = Suggestion(names[label], *said)
             if (warning := warned.get(row)) and warning.label != label:
-                suggestion = replace(
-                    suggestion,
-                    rationale=f"{suggestion.rationale} May be a {names[warning.label]} matter.",
-                    auto_accept=False,
-                    least_risk=warning.least_risk,
-                )
+                suggestion = _cautioned(suggestion, warning, names[warning.label])
             suggestions.append(suggestion)
         return suggestions
+
+
+def _cautioned(suggestion: Suggestion, warning: Warned, matter: str) -> Suggestion:
+    raised = replace(suggestion, auto_accept=False, least_risk=warning.least_risk)
+    if warning.faint:
+        return raised if suggestion.unsure else suggestion
+    return replace(raised, rationale=f"{suggestion.rationale} May be a {matter} matter.")

@@ -159,11 +159,13 @@ def inbox_order(data):
 
 def caution(data):
     """With no labels and before the encoder: security reports in plain words, and other issues."""
-    lines = Path(__file__).with_name("security_reports.txt").read_text("utf-8").splitlines()[1:]
-    reports = [{"id": f"S{number}", "title": line} for number, line in enumerate(lines)]
-    for profile, (name, rows) in product(
-        ("maintainer", "rnd"), [("reports", reports), ("issues", issues(data))]
-    ):
+    sets = {"issues": issues(data)}
+    for name in ("security_reports", "security_reports_later"):
+        lines = Path(__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()[1:]
+        sets[name] = [{"id": f"S{number}", "title": line} for number, line in enumerate(lines)]
+    sets["titles"] = [{"id": row["id"], "title": row["title"]} for row in sets["issues"]]
+    profiles = ("maintainer", "rnd", "operations", "research", "creative")
+    for profile, (name, rows) in product(profiles, sets.items()):
         with workspace(profile) as desk:
             items = [item for _, item in predict(desk, rows, encoded=False)]
         warned = sum(

@@ -18,12 +18,14 @@ from triagedesk.storage.texts import Text
 
 LIKE, UNLIKE = 4.0, 2.0
 """The weights of closeness to the type's nearest example, and to the nearest harmless one."""
-POSSIBLE, PLAUSIBLE = 0.5, 1.0
+POSSIBLE, PLAUSIBLE = 0.6, 1.0
+"""Less concern is too common to warn of. It only keeps a guess from passing for low risk."""
 
 
 class Warned(NamedTuple):
     label: int
     least_risk: Risk
+    faint: bool
 
 
 class Caution:
@@ -37,11 +39,13 @@ class Caution:
 
     def warnings(self, batch: TextBatch, totals: Floats) -> dict[int, Warned]:
         """By row. `totals` has the weight of each type's cues in each item."""
-        found, focus = {}, batch.focus[:, 0]
+        found, focus, highest = {}, batch.focus[:, 0], np.zeros(len(batch))
         for label, sides in self._examples.items():
             like, unlike = ((batch.vectors @ side.T).max(axis=1, initial=0) for side in sides)
             # A long text has a word such as "token" in it somewhere.
             concern = totals[:, label] * focus**0.25 + (LIKE * like - UNLIKE * unlike) * focus
-            for row in np.flatnonzero(concern >= POSSIBLE).tolist():
-                found[row] = Warned(label, "high" if concern[row] >= PLAUSIBLE else "medium")
+            for row in np.flatnonzero(concern > highest).tolist():
+                risk: Risk = "high" if concern[row] >= PLAUSIBLE else "medium"
+                found[row] = Warned(label, risk, faint=bool(concern[row] < POSSIBLE))
+            highest = np.maximum(highest, concern)
         return found

@@ -214,7 +214,20 @@ def test_a_label_that_names_a_type_is_evidence_but_hides_no_need_for_approval(de
     assert 'labelled "kind/enhancement"' in first.rationale
 
 
-@pytest.mark.parametrize("profile", ["rnd", "maintainer", "operations"])
+PROFILES = ["rnd", "maintainer", "operations", "research", "creative"]
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_a_guess_with_a_faint_sign_of_a_security_matter_is_not_of_low_risk(reopen, add, profile):
+    desk = reopen(f'profile = "{profile}"')
+    for title in (
+        "Newsletter went out with all recipients in the To field",
+        "I was sent a payslip meant for a colleague",
+    ):
+        assert add(title, into=desk).risk != "low"
+
+
+@pytest.mark.parametrize("profile", PROFILES)
 def test_what_may_be_a_security_matter_is_not_of_low_risk(reopen, add, profile):
     desk = reopen(f'profile = "{profile}"')
     for title in (

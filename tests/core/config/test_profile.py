@@ -9,8 +9,8 @@ TYPES = {
     "rnd": "security incident bug user-signal requirement architecture research experiment "
     "eval-finding launch-asset ops legal-compliance",
     "operations": "security incident bug docs ops request",
-    "creative": "brief content-request asset experiment report ops legal-compliance",
-    "research": "question study experiment synthesis report ops",
+    "creative": "brief content-request asset experiment report ops legal-compliance security",
+    "research": "question study experiment synthesis report ops security",
     "maintainer": "bug feature question docs security",
 }
 
