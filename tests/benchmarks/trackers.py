@@ -15,10 +15,14 @@ from statistics import fmean
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import RidgeClassifier
 
 from tests.benchmarks.workspaces import export, learn, predict, read, shown, workspace
+
+try:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import RidgeClassifier
+except ModuleNotFoundError:
+    raise SystemExit("the baseline needs scikit-learn; run `pip install scikit-learn`") from None
 
 SCORED = 1000
 DEPTH = 50
