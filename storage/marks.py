@@ -52,6 +52,12 @@ def open_among(store: Store, item_ids: Iterable[int]) -> set[int]:
     return set(store.column(sql, [listed(item_ids)]))
 
 
+def markable(store: Store, item_ids: Iterable[int]) -> set[int]:
+    """Not alerts: two that read alike are of different things, and a merge would hide one."""
+    sql = f"select id from items not indexed where id {IN} and {OPEN} and kind != 'alert'"
+    return set(store.column(sql, [listed(item_ids)]))
+
+
 def current(store: Store, item_ids: Iterable[int]) -> dict[int, int]:
     sql = f"select id, likely_duplicate from items where likely_duplicate and id {IN}"
     return dict(store.rows(sql, [listed(item_ids)]))

@@ -7,6 +7,7 @@ provider to learn whether a key works.
 import re
 import string
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
@@ -92,11 +93,23 @@ def _may_hold_any(text: str, data: bytes) -> bool:
     return _SHORTEST_KEY in data.translate(_RUNS) or any(map(text.lower().__contains__, _HINTS))
 
 
-@cache
+def prepare() -> None:
+    """Loads the rules beside whatever comes next, since that does not hold the interpreter."""
+    _loading()
+
+
 def _scanner() -> "Scanner":
+    return _loading().result()
+
+
+@cache
+def _loading() -> "Future[Scanner]":
     from kingfisher_sdk import Rules, Scanner
 
-    return Scanner(Rules([Path(__file__).with_suffix(".yml")]))
+    pool = ThreadPoolExecutor(1)
+    loading = pool.submit(lambda: Scanner(Rules([Path(__file__).with_suffix(".yml")])))
+    pool.shutdown(wait=False)
+    return loading
 
 
 def _spans(data: bytes) -> Iterator[Span]:

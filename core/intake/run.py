@@ -14,6 +14,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from triagedesk.core.base import credentials
 from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import DeskError, InputError, StorageError
 from triagedesk.core.base.text import storable
@@ -58,6 +59,7 @@ class Import:
                 with path.open("rb") as stream:
                     start = stream.read(originals.PART // 16)
                     if more := stream.read(1):
+                        credentials.prepare()
                         self._add_small(small)
                         self._add_stream(file, start + more, stream)
                     else:

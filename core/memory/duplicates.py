@@ -144,7 +144,7 @@ class Marker:
     def _best(self, pairs: list[Pair], agreeing: bool = False) -> list[Candidate]:
         """For the later item of any pair, if it is open: the earlier one that is most like it."""
         heads = marks.headings(self._store, {key for pair in pairs for key in pair})
-        still_open, rivals = marks.open_among(self._store, heads), defaultdict(set)
+        still_open, rivals = marks.markable(self._store, heads), defaultdict(set)
         for pair in pairs:
             earlier, later = sorted(pair, key=lambda key: heads[key].place)
             if later in still_open:

@@ -4,6 +4,7 @@ import csv
 import os
 import sys
 from contextlib import closing
+from datetime import timedelta
 from statistics import median
 
 from tests.benchmarks import corpus
@@ -21,7 +22,7 @@ class Remembering(GitHub):
 
     def __init__(self, *labels):
         super().__init__(*labels)
-        self._answers = {}
+        self._answers, self._epoch = {}, self._epoch - timedelta(days=30)
 
     def _answer(self, request):
         key = request.path, repr(request.query)
