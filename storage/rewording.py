@@ -53,7 +53,7 @@ def within(value: Any, reword: Reword) -> Any:
     """A JSON value with each of its strings reworded."""
     if isinstance(value, dict):
         return {key: within(each, reword) for key, each in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [within(each, reword) for each in value]
     return reword(value) if isinstance(value, str) else value
 

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.text import one_line
 from triagedesk.core.external import supervisor
 from triagedesk.core.external.confinement import Policy
@@ -72,7 +73,7 @@ class Finished:
             return None
         what = self.failure or f"exited with status {self.status}"
         said = self.stderr[-2000:].decode(errors="replace").strip().splitlines()
-        return f"{what}: {one_line(said[-1])[:300]}" if said else what
+        return f"{what}: {redact(one_line(said[-1]))[:300]}" if said else what
 
 
 def environment(names: Iterable[str] = ()) -> dict[str, str]:

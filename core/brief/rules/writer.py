@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.text import visible
 from triagedesk.core.brief.model import Ambiguity, Brief, Deliverable, Priority
 from triagedesk.core.brief.quoting import LONGEST_ENTRY, MOST_ENTRIES, distinct, headline
 from triagedesk.core.brief.rules import (
@@ -41,7 +42,8 @@ def write(
     senses: Senses | None = None,
 ) -> Brief:
     started = time.perf_counter()
-    text = replace(text, body=text.asked if text.asked.strip() else text.attached)
+    asked = text.asked if text.asked.strip() else text.attached
+    text = replace(text, title=visible(text.title), body=visible(asked))
     query = raw_query(text)
     title, body = _title_and_body(text, query)
     compiled = lexicon.of(vocabulary)

@@ -13,6 +13,12 @@ FEW_WORDS = 40
 _HEADING = re.compile(r"\s*(?:#+ .*|\*\*[^*]+\*\*:?|[^:]{1,60}:|[-=| :]+)\s*")
 _LABEL = re.compile(r"^[^:|—.]{1,60}(?::|\s[—–-])\s+|^[^|]*\|\s*")
 _TRACE = re.compile(r"^Traceback \(most recent.*\n(?:\s.*\n)*.*", re.MULTILINE)
+_NO_VALUE = re.compile(r'"\w+"\s*:|\bnull\b|```\w*|[\s{}\[\],"]')
+
+
+def is_hollow(text: str) -> bool:
+    """Whether it is JSON with no value in it, such as `{}`, which says as much as silence."""
+    return len(text) < LONGEST and not _NO_VALUE.sub("", text)
 
 
 def why(text: str, changed_files: bool = False) -> str | None:

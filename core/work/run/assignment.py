@@ -3,13 +3,14 @@
 import json
 from typing import Any
 
-from triagedesk.core.base.text import storable
+from triagedesk.core.base.credentials import redact
+from triagedesk.core.base.text import storable, visible
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import replies
 from triagedesk.core.work.run import prompt
 from triagedesk.core.work.run.workbench import Workbench
-from triagedesk.storage import evidence
+from triagedesk.storage import evidence, rewording
 from triagedesk.storage.evidence import Evidence
 
 RELATED = 5
@@ -30,7 +31,7 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
         for each in detail.messages
         if each.received_at <= run.started_at and not each.automatic
     ]
-    return {
+    given = {
         "task": {
             **{name: getattr(task, name) for name in ("id", "step", "kind", "role", "seat")},
             "round": task.round,
@@ -50,9 +51,11 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
         ],
         "evidence": [_told(each) for each in earlier],
         "feedback": [_told(each) for each in bench.objections()],
-        "diff": diff_so_far(context, bench)[:LONGEST_DIFF],
         "repository": {"base": run.base, "head": task.base} if bench.repository else None,
     }
+    # A reviewer has to see a hidden character that the change adds.
+    diff = redact(diff_so_far(context, bench)[:LONGEST_DIFF])
+    return {**rewording.within(given, visible), "diff": diff}
 
 
 def leave(context: WorkContext, bench: Workbench) -> dict[str, Any]:

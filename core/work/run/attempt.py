@@ -3,6 +3,7 @@
 import threading
 import time
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.external.process import Capped
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.run.command import Halted
@@ -27,7 +28,7 @@ class Attempt:
         self._bench = Workbench(context, task)
         self._role = context.roles.of(task)
         self._printed = Capped(self._role.max_output)
-        self._stored = 0
+        self._seen, self._stored = 0, bytearray()
         self._look_at = time.monotonic() + LOOK_S
         self._lost = False
 
@@ -39,9 +40,8 @@ class Attempt:
             self._keep(bytes(self._printed))
             give_up(self._context, bench.task, "its worker was stopped")
             return
-        printed = bytes(self._printed)
-        self._keep(printed)
-        found.output_hash = digest(printed)
+        self._keep(bytes(self._printed))
+        found.output_hash = digest(bytes(self._stored))
         found.duration_s = round(time.monotonic() - started, 3)
         bench.hand_in(found, self._role.attempts)
         bench.folder.remove()
@@ -55,10 +55,14 @@ class Attempt:
         return self._lost or self._halt.is_set()
 
     def _keep(self, printed: bytes | bytearray) -> None:
-        while piece := bytes(printed[self._stored : self._stored + PIECE]):
+        """A role may print the key that it was given, and the whole team can read its output."""
+        self._seen += len(new := bytes(printed[self._seen :]))
+        if (clean := redact(text := new.decode(errors="replace"))) != text:
+            new = clean.encode()
+        self._stored += new
+        for start in range(0, len(new), PIECE):
             with self._store.write():
-                tasks.add_output(self._store, self._bench.task.id, piece)
-            self._stored += len(piece)
+                tasks.add_output(self._store, self._bench.task.id, new[start : start + PIECE])
 
 
 def give_up(context: WorkContext, task: Task, why: str) -> None:

@@ -87,12 +87,13 @@ class Performance:
         words = (
             any(envelopes.messages(wrapped)) if wrapped and said.startswith("{") else said.strip()
         )
+        words = words and not non_results.is_hollow(said)
         silent = not (words or suite or (found.kind == "work" and found.files))
         if silent and (why := non_results.why(aside)):
             raise replies.Unclear(why)
         if silent and spoke:
             raise replies.Unclear("it said nothing, and changed nothing")
-        self._read(found, said, implied, aside, tested=bool(suite))
+        self._read(found, "" if silent else said, implied, aside, tested=bool(suite))
         found.summary = found.summary or coverage_check.SUCCEEDED
 
     def _read_failure(self, found: Evidence, command: Command, done: Finished) -> None:
@@ -138,6 +139,8 @@ class Performance:
         reply = asked.result()
         found.model, found.cost_usd = reply.model, reply.cost_usd
         self._heard(storable(reply.text).encode())
+        if non_results.is_hollow(reply.text):
+            raise replies.Unclear("it said nothing")
         self._read(found, reply.text, implied=kind == "work")
 
     def _read(

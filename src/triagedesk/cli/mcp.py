@@ -13,7 +13,9 @@ import click
 
 from triagedesk.cli.common import as_document, pass_desk
 from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.base.text import visible
 from triagedesk.core.desk import Desk
+from triagedesk.storage.rewording import within
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -50,7 +52,7 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
     def answer(arguments: dict[str, Any]) -> Any:
         try:
             desk.follow_config()
-            return json.loads(as_document(tool(desk.agent, **arguments)))
+            return within(json.loads(as_document(tool(desk.agent, **arguments))), visible)
         except DeskError as error:  # the SDK keeps any other exception's message from the agent
             raise ToolError(str(error)) from error
 

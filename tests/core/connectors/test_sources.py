@@ -112,3 +112,9 @@ def test_a_run_under_a_clock_that_was_ahead_holds_up_no_later_one(reopen):
         sources.save(desk.store, [sources.SourceRun("tracker", then, held_until=then)])
     desk.sources.run_due(), desk.sources.run_due()
     assert runs(desk) == 1
+
+
+def test_a_failure_does_not_quote_the_commands_credential(reopen):
+    desk = reopen(source("exit('cannot reach https://bot:' + 'Hunter2Pass@example.com/x')"))
+    (failure,) = desk.sources.run_due().failures
+    assert "bot:[redacted" in failure.error and "Hunter2" not in failure.error

@@ -52,3 +52,10 @@ def test_no_key_goes_to_an_address_that_others_could_have_written(shop, server):
     desk.workspace.config_path.chmod(0o666)
     assert "triagedesk trust" in shop.waiting(shop.run().id)
     assert server.seen == []
+
+
+@pytest.mark.parametrize("text", ["{}", "null", '```json\n{"result": "", "observations": []}\n```'])
+def test_json_with_nothing_in_it_is_no_result(shop, server, provider, text):
+    server.text = text
+    shop.configure({"make": model(server, provider)}, {"make": {}})
+    assert shop.run().reason == "make: it said nothing"

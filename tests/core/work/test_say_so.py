@@ -157,3 +157,11 @@ def test_a_restore_does_not_repeat_a_side_effect(shop, run, tmp_path, backed_up)
     assert log(shop) == ["make"] and "restored from a backup" in run("-w", restored, "status").out
     assert run("-w", restored, "task", "retry", 1).code == 0
     assert log(shop) == ["make", "make"]
+
+
+def test_a_command_that_prints_empty_json_has_only_its_exit_status(shop):
+    desk = shop.configure(
+        {"make": sh("echo {}"), "mute": sh("true")}, {"make": {"on_pass": "mute"}, "mute": {}}
+    )
+    empty, silent = desk.work.evidence(shop.run().id)
+    assert (empty.summary, empty.result) == (silent.summary, "")
