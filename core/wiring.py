@@ -436,7 +436,8 @@ class Wiring(ABC):
     def secrets(self) -> Leaks:
         from triagedesk.core.upkeep.leaks import Leaks
 
-        return Leaks(self.store, self.lazy.index, self.lazy.entities, self.lazy.classifier)
+        lazy = self.lazy
+        return Leaks(self.store, self.workspace, lazy.index, lazy.entities, lazy.classifier)
 
     @part()
     def purges(self) -> Purges:

@@ -70,6 +70,13 @@ def notes(store: Store, item_id: int) -> list[Decision]:
     return _DECISIONS.where(store, "item_id = ? and kind = 'note' and fate != 'undone'", item_id)
 
 
+def reasons(store: Store, item_ids: Iterable[int]) -> dict[int, str]:
+    """All the notes and reasons of each item that has any."""
+    sql = f"""select item_id, group_concat(reason, char(10)) from decisions
+        where item_id {IN} and reason not null group by 1"""
+    return dict(store.rows(sql, [listed(item_ids)]))
+
+
 def taught(store: Store, limit: int = 0) -> list[Decision]:
     """Standing decisions that taught the classifier, newest first. A limit of 0 is none."""
     return _DECISIONS.where(store, "teaches and fate != 'undone'", order="id desc", limit=limit)

@@ -24,7 +24,7 @@ class Event:
     kind: str
     item_id: int | None
     data: dict[str, Any]
-    """Empty once its item has been purged."""
+    """Empty once its item has been purged, or if it held a credential."""
 
     def to_json(self) -> dict[str, Any]:
         head = {"id": self.id, "at": self.at, "actor": self.actor, "kind": self.kind}
@@ -108,7 +108,7 @@ def verify(store: Store) -> list[str]:
             erased.setdefault(item_id, number)
         elif sha256(data.encode()).digest() != digest:
             problems.append(f"event {number} ({kind}): its data was altered")
-        elif kind == "purge":
+        elif kind in ("purge", "redacted"):
             erased.pop(item_id, None)
         expected, link = number + 1, stored
     problems += [f"event {number}: its data was erased with no purge" for number in erased.values()]

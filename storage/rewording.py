@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from triagedesk.storage.driver import Store
+from triagedesk.storage.driver import IN, Store, listed
 
 _WORDS = {
     "items": ("title", "author", "url", "labels", "rationale", "reason", "pattern"),
@@ -12,8 +12,11 @@ _WORDS = {
     "messages": ("body", "quoted", "earlier", "attached"),
     "revisions": ("title", "body", "fields"),
     "briefs": ("brief", "edits"),
+    "decisions": ("reason", "before", "after"),
 }
 _JSON = {"labels", "fields", "brief", "edits", "tags"}
+_SNAPSHOTS = {"before", "after"}
+"""Of the fields that a decision changed, only the reason is anyone's words."""
 
 STARRED = "quotation purged"
 """The event that gives the new hashes of an item's evidence."""
@@ -26,6 +29,10 @@ def of_item(store: Store, item_id: int, reword: Reword) -> None:
     for table, columns in _WORDS.items():
         _rows(store, table, columns, "id" if table == "items" else "item_id", item_id, reword)
     store.execute("update items set revision = revision + 1 where id = ?", [item_id])
+    # The chain lets an event's data be erased and never changed. Its decision keeps the words.
+    logged = store.rows("select id, data ->> 'reason' from events where item_id = ?", [item_id])
+    telling = [number for number, reason in logged if reason and reword(reason) != reason]
+    store.execute(f"update events set data = null where id {IN}", [listed(telling)])
 
 
 def of_observation(store: Store, observation_id: int, reword: Reword) -> None:
@@ -43,6 +50,9 @@ def _rows(
 
 
 def _cell(column: str, text: str | None, reword: Reword) -> str | None:
+    if text and column in _SNAPSHOTS:
+        held = json.loads(text)
+        return json.dumps(held | {"reason": reword(held["reason"])}) if held.get("reason") else text
     if not text or column not in _JSON:
         return text and reword(text)
     old = json.loads(text)

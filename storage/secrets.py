@@ -35,5 +35,9 @@ def holders(store: Store, values: Iterable[str]) -> list[int]:
     return store.column(sql, [listed(values)])
 
 
+def every_holder(store: Store) -> list[int]:
+    return store.column("select distinct item_id from secrets")
+
+
 def blank(store: Store, values: Iterable[str]) -> None:
     store.execute(f"update secrets set value = null where value {IN}", [listed(values)])

@@ -69,7 +69,7 @@ class Trust:
         terms = self._terms(what, located, table)
         self._check(terms)
         copies = {str(path): str(_pinned(path, data)) for path, data in terms.scripts.items()}
-        folder = private.folder("commands") if private.exposed(self._root) else self._root
+        folder = private.folder("commands") if self._exposed(self._root) else self._root
         return Permit([copies.get(argument, argument) for argument in located], folder)
 
     def require_repository(self, path: Path) -> None:
@@ -103,6 +103,8 @@ class Trust:
         """Trusts the content as it was shown, whatever has been written since."""
         for terms in shown:
             write_once(private.folder("trust") / terms.digest, terms.what.encode())
+        if (mark := private.once_shared(self._root)).exists() and not self.pending():
+            mark.unlink(missing_ok=True)
 
     def grant_own(self, command: Sequence[str], what: str, table: Settings) -> None:
         """Trusts a table that this user has just typed."""
@@ -142,14 +144,18 @@ class Trust:
         self, what: str, settings: dict[str, Any], command: list[str], files: list[Path]
     ) -> Terms:
         try:
-            scripts = {path: path.read_bytes() for path in files if private.exposed(path)}
-            exposed = bool(scripts) or private.exposed(self._workspace.config_path)
+            scripts = {path: path.read_bytes() for path in files if self._exposed(path)}
+            exposed = bool(scripts) or self._exposed(self._workspace.config_path)
         except OSError as error:
             raise Refused(f"{what}: {error.filename}: {error.strerror}") from error
         hashes = [(str(path), sha256(data).hexdigest()) for path, data in scripts.items()]
         program = [each for each in command if not each.endswith(DATA)]
         content = json.dumps([str(self._root), what, settings, program, hashes], sort_keys=True)
         return Terms(what, settings, scripts, exposed, sha256(content.encode()).hexdigest())
+
+    def _exposed(self, path: Path) -> bool:
+        was_shared = path.is_relative_to(self._root) and private.once_shared(self._root).exists()
+        return was_shared or private.exposed(path)
 
     def _holds(self, terms: Terms) -> bool:
         return not terms.exposed or (private.folder("trust") / terms.digest).exists()
@@ -158,8 +164,8 @@ class Trust:
         if not self._holds(terms):
             file = next(iter(terms.scripts), self._workspace.config_path)
             raise Refused(
-                f"{terms.what} comes from a file that others can write ({file}), and you have not "
-                "trusted it as it now reads; review it with `triagedesk trust`"
+                f"{terms.what} comes from a file that others could write ({file}), and you have "
+                "not trusted it as it now reads; review it with `triagedesk trust`"
             )
 
 

@@ -14,7 +14,7 @@ from triagedesk.core.base.errors import InputError, Refused, StorageError, Usage
 from triagedesk.core.config import creation
 from triagedesk.core.readers import folders, limits
 from triagedesk.core.upkeep import leftovers
-from triagedesk.core.workspace import access
+from triagedesk.core.workspace import access, private
 from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
 from triagedesk.storage import clock, outbox, restores, upkeep
 from triagedesk.storage.driver import Store
@@ -160,7 +160,7 @@ def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) 
             restores.record(store)
             outbox.doubt_replies(store)
             if group is None and access.recorded(store) is not None:
-                log.warning(access.NOW_YOURS)
+                private.mark_once_shared(workspace.root)
             access.record(store, group)
     except StorageError as error:
         cause = str(error).replace(str(draft), str(backup)).partition(";")[0]

@@ -1,4 +1,4 @@
-"""Finds the stored files that hold a purged item.
+"""Finds the stored files that hold a purged item, or a credential.
 
 A record that arrives again unchanged leaves no link to the file that repeated it, so the files
 that could have done so are read again.
@@ -13,11 +13,12 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake import arrivals, bars, originals
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.originals import Options
-from triagedesk.storage import events, files, identities, messages, purges, texts
+from triagedesk.storage import events, files, identities, messages, purges, secrets, texts
 from triagedesk.storage import originals as stored_bytes
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
@@ -73,6 +74,24 @@ def search(store: Store, progress: Progress | None) -> list[Path]:
         if progress:
             progress(done, len(stored))
     return found
+
+
+def with_credentials(store: Store) -> set[str]:
+    """The digests of the stored files that hold one."""
+    holders = secrets.every_holder(store)
+    found = {file.digest for item_id in holders for file in purges.files_of(store, item_id)}
+    for digest in purges.unread_digests(store):
+        if any(map(has_credential, stored_bytes.read(store, digest))):
+            found.add(digest)
+    for file in purges.stored_files(store) if holders else ():
+        if file.digest not in found and any(each.credentials for each in _arrivals(store, file)):
+            found.add(file.digest)
+    return found
+
+
+def has_credential(data: bytes) -> bool:
+    text = data.replace(b"\0", b"").decode(errors="replace")  # which reads UTF-16 too
+    return redact(text) != text
 
 
 def signs(doomed: Iterable[Text], credentials: Iterable[str]) -> set[bytes]:

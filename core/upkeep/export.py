@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
+from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.base.text import printable
 from triagedesk.core.items.lookup import Items
-from triagedesk.storage import clock, dump, items, texts, upkeep
+from triagedesk.core.upkeep import copies
+from triagedesk.storage import clock, dump, items, rewording, texts, upkeep
 from triagedesk.storage.driver import FORMAT, Store
 
 COLUMNS = (
@@ -48,9 +52,10 @@ class Exports:
             yield {"table": "export", "format": FORMAT, "at": clock.now()}
             for item in self._whole(ids, progress):
                 yield {"table": "items"} | item
+            screen = _Screen(self._store)
             for table in dump.TABLES:
                 for row in dump.rows(self._store, table, ids):
-                    yield {"table": table} | row
+                    yield {"table": table} | screen.passed(table, row)
 
     def _rows(self, ids: list[int] | None, progress: Progress | None) -> Iterator[Sequence[str]]:
         with upkeep.snapshot(self._store):
@@ -65,6 +70,30 @@ class Exports:
             for item in items.get_many(self._store, page):
                 parts = ("body", "quoted", "attached", "fields")
                 yield item.to_json() | {name: getattr(words[item.id], name) for name in parts}
+
+
+@dataclass
+class _Screen:
+    """Bytes are stored as they came, and Base64 would hide a credential only from the reader."""
+
+    _store: Store
+
+    def passed(self, table: str, row: dict[str, Any]) -> dict[str, Any]:
+        if table == "runs":
+            return dict(rewording.within(row, redact))
+        return row | {"data": None, "withheld": True} if self._tells(table, row) else row
+
+    def _tells(self, table: str, row: dict[str, Any]) -> bool:
+        if table == "originals":
+            return row["digest"] in self._files
+        if table == "attachments":
+            (text,) = texts.get_many(self._store, [row["item_id"]]).values()
+            return "[redacted " in text.attached
+        return table in ("outputs", "contents") and copies.has_credential(b64decode(row["data"]))
+
+    @cached_property
+    def _files(self) -> set[str]:
+        return copies.with_credentials(self._store)
 
 
 def cell(value: object) -> str:

@@ -10,7 +10,11 @@ from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify.classifier import Classifier
 from triagedesk.core.entities.entities import Entities
 from triagedesk.core.memory.index import Index
+from triagedesk.core.upkeep.quotations import Quotations
+from triagedesk.core.work.proof.keys import Keys
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import (
+    decisions,
     dump,
     events,
     index,
@@ -30,6 +34,7 @@ _BATCH = 500
 @dataclass
 class Leaks:
     _store: Store
+    _workspace: Workspace
     _index: Index
     _entities: Entities
     _classifier: Classifier
@@ -44,7 +49,9 @@ class Leaks:
 
     def rebuild(self, progress: Progress | None = None) -> None:
         store, leaking = self._store, list(self._found(progress))
-        observed = list(self._observed([each for _, found in leaking for each in found]))
+        known = [each for _, found in leaking for each in found if is_distinctive(each.value)]
+        observed = list(self._observed(known))
+        self._star_out([each.value for each in known])
         for observation, found in observed:
             with store.write():
                 rewording.of_observation(store, observation.id, _replacing(found))
@@ -63,20 +70,28 @@ class Leaks:
             self._index.catch_up(progress)
             upkeep.vacuum(store)
 
+    def _star_out(self, values: list[str]) -> None:
+        """Evidence is signed, so it is changed as a purge changes it."""
+        quotations = Quotations(self._store, {}, values)
+        quotations.find()
+        if quotations.items:
+            quotations.erase_copies(self._workspace.root)
+            with self._store.write():
+                quotations.erase(Keys(self._workspace.root))
+
     def _found(self, progress: Progress | None = None) -> Iterator[tuple[int, list[Credential]]]:
         store = self._store
         for batch in batches(dump.item_ids(store), _BATCH, progress):
-            earlier = texts.earlier(store, batch)
+            earlier, notes = texts.earlier(store, batch), decisions.reasons(store, batch)
             for item_id, text in texts.get_many(store, batch).items():
                 parts = [text.title, text.body, text.quoted, text.attached, text.replies]
-                parts += [earlier.get(item_id, ""), *text.labels]
+                parts += [earlier.get(item_id, ""), notes.get(item_id, ""), *text.labels]
                 parts += [f"{name}: {value}" for name, value in text.fields.items()]
                 if found := redact_together(parts)[1]:
                     yield item_id, found
 
     def _observed(self, known: list[Credential]) -> Iterator[tuple[Observation, list[Credential]]]:
         """An observation may repeat an item's credential with no word beside it to mark it."""
-        known = [each for each in known if is_distinctive(each.value)]
         for each in observations.every(self._store):
             text = "\n".join([each.summary, each.content, *each.tags])
             if found := [*redact_together([text])[1], *(c for c in known if c.value in text)]:

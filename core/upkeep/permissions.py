@@ -1,6 +1,5 @@
 """Checks and mends permissions, which must let in those a workspace is for and nobody else."""
 
-import logging
 import os
 import stat
 from collections.abc import Iterator
@@ -10,12 +9,10 @@ from pathlib import Path
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.config import creation
 from triagedesk.core.work.proof.results import FOLDER as RUNS
-from triagedesk.core.workspace import access
+from triagedesk.core.workspace import access, private
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import events
 from triagedesk.storage.driver import Store
-
-log = logging.getLogger(__name__)
 
 
 def share(store: Store, workspace: Workspace, group_name: str | None) -> list[str]:
@@ -28,7 +25,7 @@ def share(store: Store, workspace: Workspace, group_name: str | None) -> list[st
         access.grant(workspace.root, group)
     elif access.recorded(store) is not None:
         access.grant(workspace.root, None)
-        log.warning(access.NOW_YOURS)
+        private.mark_once_shared(workspace.root)
     with store.write():
         access.record(store, group)
         events.append(store, [("share", None, {"what": group_name or "private"})])

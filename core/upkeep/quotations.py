@@ -48,15 +48,17 @@ class Quotations:
     """Items whose work shares a passage, and was left as it is."""
 
     def __post_init__(self) -> None:
-        self._passages = _passages_of(self.doomed.values()) | {*map(_words, self.credentials)}
+        self._secret = {*map(_words, self.credentials)}
+        self._passages = _passages_of(self.doomed.values()) | self._secret
         titles = (_words(text.title) for text in self.doomed.values())
         # A short title could be anyone's words, except under the key that a task has it under.
         self._signs = {each if len(each) >= _RUN else ("title", *each) for each in titles if each}
-        self._signs.update(map(_words, self.credentials))
+        self._signs |= self._secret
         self._own = cache(lambda n: _passages_of(texts.get_many(self.store, [n]).values()))
 
     def find(self) -> None:
-        for item_id, (table, _), data in rewording.left_by_work(self.store) if self.doomed else ():
+        wanted = self.doomed or self.credentials
+        for item_id, (table, _), data in rewording.left_by_work(self.store) if wanted else ():
             if item_id not in self.doomed and self._starred(item_id, data, table) != data:
                 self.items.add(item_id)
 
@@ -98,7 +100,11 @@ class Quotations:
 
     def _copied(self, item_id: int, words: list[str]) -> list[tuple[int, Passage]]:
         found = _occurrences(words, self._passages)
-        return [(at, each) for at, each in found if each not in self._own(item_id)]
+        return [
+            (at, each)
+            for at, each in found
+            if each in self._secret or each not in self._own(item_id)
+        ]
 
     def _star(self, item_id: int, text: str) -> str:
         tokens = [each for each in _TOKEN.finditer(text) if each[1]]

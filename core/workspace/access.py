@@ -22,11 +22,6 @@ NETWORK_FILE_SYSTEMS = frozenset(
     ocfs2 panfs rclone s3fs smb3 smbfs sshfs wekafs""".split()  # noqa: SIM905
 )
 
-NOW_YOURS = (
-    "Others could edit triagedesk.toml until now, and its commands will run without `trust`; "
-    "read it before you go on."
-)
-
 _GROUP = "shared_with"
 _DEFAULT_ACL = "system.posix_acl_default"
 

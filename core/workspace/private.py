@@ -3,6 +3,7 @@
 import grp
 import os
 import stat
+from hashlib import sha256
 from pathlib import Path
 
 import platformdirs
@@ -33,6 +34,16 @@ def folder(name: str) -> Path:
     if root().lstat().st_uid != os.geteuid() or is_open(root()):
         raise Refused(f"{root()} must be yours alone; run `chmod 700` on it, or remove it")
     return path
+
+
+def once_shared(workspace: Path) -> Path:
+    """A mark, while it exists, that a private workspace holds what others may have written."""
+    return root() / "trust" / f"shared-{sha256(bytes(workspace)).hexdigest()}"
+
+
+def mark_once_shared(workspace: Path) -> None:
+    folder("trust")
+    once_shared(workspace).touch()
 
 
 def exposed(path: Path) -> bool:

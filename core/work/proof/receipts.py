@@ -174,7 +174,7 @@ def _citation_problems(
         else:
             altered = altered_parts(store, each, starring.matches)
             yield from (f"{what} of {name} was altered" for what in altered)
-        since += (f"a purge by {who} starred out words of {name}" for who in sorted(starring.by))
+        since += (f"{who} starred out words of {name}" for who in sorted(starring.by))
 
 
 def altered_parts(

@@ -4,6 +4,7 @@ import pytest
 
 from tests.formats import mail
 from triagedesk import Desk
+from triagedesk.core.base import credentials
 from triagedesk.core.intake import arrivals
 from triagedesk.core.memory import observations
 from triagedesk.storage.messages import Message
@@ -108,6 +109,21 @@ def test_doctor_redacts_what_was_stored_before_the_rules_knew_it(desk, add, monk
     assert statuses == ["problem", "repaired", "ok"]
     assert holders(desk, KEY, "Hunter2") == {"secrets"}
     assert desk.items.count("deploy is:secret") == 4
+
+
+@pytest.mark.parametrize("decision", ["note", "done", "reject"])
+def test_doctor_redacts_an_earlier_note_and_the_record_still_verifies(
+    desk, add, run, monkeypatch, decision
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(credentials, "_may_hold_any", lambda *_: False)
+        getattr(desk.decisions, decision)([add("Deploy fails").id], WORDS)
+    assert {"decisions", "events"} <= holders(desk, KEY)
+    Desk.examine(desk.workspace, repair=True)
+    assert holders(desk, KEY, "Hunter2") == {"secrets"}
+    assert [run(each).code for each in ("verify", "trace", "digest", "doctor")] == [0] * 4
+    assert "It fails with [redacted" in desk.store.value("select reason from decisions")
+    assert run("show", 1).code == run("undo").code == 0
 
 
 PLAIN = "The app uses postgres://app:postgres@localhost/app and postgres is down"

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.core.intake.test_secrets import KEY
 from triagedesk.core.readers.records import Attachment
 from triagedesk.core.upkeep.export import cell
 from triagedesk.storage import dump
@@ -46,6 +47,26 @@ def test_json_lines_hold_text_decisions_evidence_and_bytes(desk, add, run):
     assert run("export", "--json").json[1:] == records[1:]
     narrowed = run("export", "--json", "is:inbox").json[1:]
     assert {each.get("item_id", each.get("id")) for each in narrowed} == {2}
+
+
+def test_bytes_that_hold_a_credential_are_withheld(desk, add, write):
+    rows = f"id,title,body\n1,Deploy fails,{KEY}\n2,Backup is slow,It takes hours\n"
+    clean = write("clean.txt", "Printer jams")
+    again, broken = (
+        write("a (2).csv", f"{rows}\n".encode("utf-16")),
+        write("b.csv", f"{KEY},b\n1,2\n"),
+    )
+    desk.intake.add([clean, write("a.csv", rows), again, broken])
+    add("Look", attachments=(Attachment("env.gz", "application/gzip", b"\x1f\x8b", KEY),))
+    add(f"Rotate {KEY}", attachments=(Attachment("shot.png", "image/png", b"PNG"),))
+
+    stored = [
+        each for each in desk.exports.records() if each["table"] in ("originals", "attachments")
+    ]
+
+    kept = [base64.b64decode(each["data"]) for each in stored if not each.get("withheld")]
+    assert kept == [b"PNG", clean.read_bytes()]
+    assert [each["data"] for each in stored if each.get("withheld")] == [None] * 4
 
 
 def test_an_export_shows_one_moment(desk, add, reopen):

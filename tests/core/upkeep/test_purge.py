@@ -87,7 +87,7 @@ def test_starring_keeps_the_verdict_and_the_receipt_names_who_did_it(quoting):
     assert [quoting.purges.purge([each]).quoted_by for each in (1, 2)] == [[3], [3]]
     checked, first = quoting.completion.receipt(3), quoting.work.evidence(3)[0]
     assert (checked.problems, first.role, first.verdict) == ([], "copy", "pass")
-    assert f"a purge by {checked.receipt.signer} starred" in checked.since[0]
+    assert f"{checked.receipt.signer} starred" in checked.since[0]
 
 
 @pytest.mark.parametrize("when", ["before", "after", "with an unsigned event"])

@@ -33,3 +33,6 @@ def test_one_in_a_diff_stays_there_and_is_not_handed_to_the_next_role(shop):
     item = shop.run()
     assert KEY.encode() in desk.work.diff(desk.work.evidence(item.id)[0])
     assert "+key = [redacted" in desk.work.claims.claim(item.id).assignment["diff"]
+    assert {each["data"] for each in desk.exports.records() if each["table"] == "contents"} == {
+        None
+    }

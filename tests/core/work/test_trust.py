@@ -5,8 +5,10 @@ import sys
 import pytest
 
 from tests.workshop import needs_root, sh
+from triagedesk import Desk
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.external import process
+from triagedesk.core.upkeep.backup import restore
 from triagedesk.core.workspace import private
 
 ONE = {"make": {}}
@@ -46,6 +48,22 @@ def test_what_others_can_write_waits_for_trust(shop, expose):
     desk.trust.grant(desk.trust.pending())
     desk.work.run()
     assert shop.printed(item.id) == b"shared\n"
+
+
+@pytest.mark.parametrize("way", ["share --private", "restore"])
+def test_what_others_wrote_still_waits_once_the_workspace_is_private(shop, run, tmp_path, way):
+    script(shop.desk, "#!/bin/sh\necho shared")
+    root = shop.configure({"make": {"command": ["./make.sh"]}}, ONE).workspace.root
+    assert "is shared" in run("share", os.getegid()).out
+    if way == "restore":
+        root = restore(shop.desk.backups.write(tmp_path / "backup.db"), tmp_path / "mine").workspace
+    else:
+        assert run("share", "--private").code == 0
+    with Desk.open(root) as desk:
+        with pytest.raises(Refused, match="triagedesk trust"):
+            desk.trust.require(["./make.sh"], "roles.make")
+        desk.trust.grant(desk.trust.pending())
+        assert desk.trust.require(["./edited.sh"], "roles.make").folder == root
 
 
 def test_a_link_is_as_exposed_as_the_way_to_its_target(tmp_path):
