@@ -13,7 +13,7 @@ from typing import Any
 from sqlite_utils import Database
 from sqlite_utils.db import Table
 
-from triagedesk.storage import numbers
+from triagedesk.storage import numbers, packing
 from triagedesk.storage.errors import StorageError
 
 sqlite: Any = import_module("pysqlite3" if find_spec("pysqlite3") else "sqlean")
@@ -84,6 +84,8 @@ class Store:
         )
         self._connections.append(connection)
         connection.create_function("compares", 4, numbers.compares, deterministic=True)
+        connection.create_function("packed", -1, packing.packer(), deterministic=True)
+        connection.create_function("packed_line", 2, packing.line, deterministic=True)
         connection.enable_load_extension(True)
         connection.load_extension(_vec_extension())
         connection.enable_load_extension(False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from triagedesk.storage import keys
+from triagedesk.storage import keys, packing
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.lexicon import LAST_LETTER
 
@@ -37,17 +37,22 @@ class TextFilter:
 
 
 def put(store: Store, entry_keys: Sequence[int], entries: Sequence[Entry]) -> None:
-    if present(store, entry_keys):
-        store.set_fact(_RESIDUE, "yes")
+    if replaced := present(store, entry_keys):
+        remove(store, replaced)
+    rows = [(key, e.title, e.body, e.rest) for key, e in zip(entry_keys, entries, strict=True)]
+    packed = packing.packer()
     store.executemany(
-        "insert or replace into words (rowid, title, body, rest) values (?, ?, ?, ?)",
-        ((key, e.title, e.body, e.rest) for key, e in zip(entry_keys, entries, strict=True)),
+        "insert or replace into entries values (?, ?)",
+        ((key, packed(*terms)) for key, *terms in rows),
     )
+    store.executemany("insert into words (rowid, title, body, rest) values (?, ?, ?, ?)", rows)
 
 
-def remove(store: Store, entry_keys: Iterable[int]) -> None:
+def remove(store: Store, entry_keys: Sequence[int]) -> None:
+    """FTS5 reads an entry to learn which terms to take out, so that goes last."""
     store.set_fact(_RESIDUE, "yes")
-    store.executemany("delete from words where rowid = ?", zip(entry_keys))
+    store.executemany("delete from words where rowid = ?", zip(present(store, entry_keys)))
+    store.execute(f"delete from entries where key {IN}", [listed(entry_keys)])
 
 
 def stale(store: Store) -> list[int]:
@@ -73,8 +78,8 @@ def note_no_residue(store: Store) -> None:
 
 
 def get_many(store: Store, entry_keys: Iterable[int]) -> dict[int, Entry]:
-    sql = f"select id, c0, c1, c2 from words_content where id {IN}"
-    return {key: Entry(*row) for key, *row in store.rows(sql, [listed(entry_keys)])}
+    rows = store.rows(f"select key, terms from entries where key {IN}", [listed(entry_keys)])
+    return {key: Entry(*terms) for key, packed in rows if (terms := packing.lines(packed))}
 
 
 def present(store: Store, entry_keys: Iterable[int]) -> list[int]:
@@ -101,7 +106,9 @@ def everything(store: Store) -> list[int]:
 
 
 def missing(store: Store) -> list[int]:
-    return store.column(f"{_EVERYTHING} except select id from words_docsize")
+    """The keys whose entry is lost or damaged."""
+    sound = "select key from entry_terms join words_docsize on id = key where title is not null"
+    return store.column(f"{_EVERYTHING} except {sound}")
 
 
 def strays(store: Store) -> list[int]:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import chain, pairwise
 
+import zstandard
+
 from triagedesk.storage.driver import IN, Store, listed
 
 Chunk = tuple[bytes, bytes]
@@ -17,8 +19,6 @@ AVERAGE = 16 * 1024
 
 
 def packed(data: bytes) -> Chunk:
-    import zstandard
-
     return sha256(data).digest(), zstandard.compress(data)
 
 
@@ -55,8 +55,6 @@ def digests(store: Store) -> list[str]:
 
 def read(store: Store, digest: str) -> Iterator[bytes]:
     """A block for each part."""
-    import zstandard
-
     sql = """
         select data from json_each(?) as listed join chunks on chunks.id = listed.value
         order by listed.key"""

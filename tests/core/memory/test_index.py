@@ -112,7 +112,7 @@ def test_a_purge_leaves_no_word_of_any_version_in_the_index(desk, add, tickets):
     desk.observations.add("Rotate xylophonetoken", item_id=item.id)
 
     def traces():
-        tables = ("words_data", "words_idx", "words_content", "spellings", "term_counts")
+        tables = ("words_data", "words_idx", "entry_terms", "spellings", "term_counts")
         stored = repr([desk.store.rows(f"select * from {table}") for table in tables])
         return [word for word in ("anzibar", "uixotic", "ylophone") if word in stored]
 

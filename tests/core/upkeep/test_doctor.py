@@ -29,7 +29,12 @@ def test_a_sound_workspace_passes_every_check_before_and_after_a_rebuild(filled,
         ("delete from words where rowid = 1", "index"),
         ("delete from mentions where rowid = 1", "entities"),
         ("update items set type = 'gone' where id = 1", "classifier"),
-        ("update words_content set c0 = 'other ' where id = 1", "integrity"),
+        ("update entries set terms = x'28b52ffd00' where key = 1", "index"),
+        ("delete from entries where key = 1", "index"),
+        (
+            "update words_data set block = x'ff' where id = (select max(id) from words_data)",
+            "integrity",
+        ),
     ],
 )
 def test_what_is_derived_is_found_wrong_and_repaired(filled, run, harm, check):

@@ -17,7 +17,7 @@ DERIVED_OR_INTERNAL = {
     *("field_names", "sightings", "model_parts", "lesson_edition", "documents", "spellings"),
     *("term_counts", "vectors", "title_digests", "unembedded", "unmarked", "unlinked", "unsettled"),
     *("encodings", "phrase_encodings", "duplicate_candidates"),
-    *("slots", "cursors", "unindexed", "unmigrated", "bars", "tainted", "carried_files"),
+    *("slots", "cursors", "entries", "unindexed", "unmigrated", "bars", "tainted", "carried_files"),
 }
 
 
