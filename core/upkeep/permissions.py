@@ -26,6 +26,8 @@ def share(store: Store, workspace: Workspace, group_name: str | None) -> list[st
     elif access.recorded(store) is not None:
         access.grant(workspace.root, None)
         private.mark_once_shared(workspace.root)
+        with suppress(PermissionError):  # a former member's file goes on needing trust
+            access.grant(workspace.config_path, None)
     with store.write():
         access.record(store, group)
         events.append(store, [("share", None, {"what": group_name or "private"})])
