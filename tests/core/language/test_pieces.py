@@ -56,6 +56,42 @@ def test_a_piece_is_known_by_its_form(text, tag):
     assert tagged(text) == [(tag, text)]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Sent from my iPhone",
+        "Sent from my Samsung Galaxy smartphone.",
+        "Sent from my mobile device, please excuse typos",
+        "Get Outlook for iOS",
+        "Copyright (c) 2014-present, Examplia Ltd and its affiliates. All rights reserved.",
+        "// Copyright 2016 The Ledger Authors <team@example.com>",
+        "This e-mail and any attachments are strictly confidential.",
+        "If you have received this message in error, delete it.",
+        "To unsubscribe from this group, send an email to leave@example.com.",
+    ],
+)
+def test_a_notice_is_a_footer(line):
+    assert tagged(line) == [("footer", line)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Sent from my work account, the invoice never arrives.",
+        "Sent from my iPhone the form is empty",
+        "Get Outlook to sync and it hangs",
+        "Copyright 2019 is still shown on the login page",
+        "This message is not shown as intended",
+        "This email went to another customer and contains confidential data, but why?",
+        "If you received this error, the upload is lost.",
+        "To unsubscribe I have to log in first",
+        "Licensed under MIT, but the package says GPL",
+    ],
+)
+def test_a_report_that_opens_like_a_notice_is_prose(line):
+    assert tagged(line) == [("text", line)]
+
+
 def test_a_block_may_open_in_the_middle_of_a_line():
     assert [tag for tag, _ in tagged("It says {code}no{code} twice")] == ["text", "block", "text"]
 
