@@ -84,7 +84,7 @@ class Change:
     add: tuple[str, ...]
     remove: tuple[str, ...]
     original: str = ""
-    """The key of the ticket that it duplicates, if that is one of this connection's."""
+    """The key of the ticket that it duplicates, or did until now, if that is this connection's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,9 +127,9 @@ class Connector(ABC):
         return []
 
     @classmethod
-    def recipient(cls, settings: ConnectionSettings, item: Item, text: Text) -> str:
+    def recipient(cls, settings: ConnectionSettings, ticket: Ticket) -> str:
         """Whom or what a reply reaches. Raises Refused if nobody."""
-        return item.ref or settings.target
+        return ticket.item.ref or settings.target
 
     @abstractmethod
     def pull(self, cursor: Cursor) -> Iterator[Page]:

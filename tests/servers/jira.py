@@ -40,6 +40,7 @@ class Jira(Played):
             f"GET {api}/search{'/jql' * cloud}": "_search",
             f"GET {api}/user/assignable/search": "_assignable",
             f"POST {api}/issueLink": "_link",
+            f"DELETE {api}/issueLink/{{linkId}}": "_unlink",
             f"GET {issue}": "_issue",
             f"PUT {issue}": "_edit",
             f"PUT {issue}/assignee": "_assign",
@@ -49,7 +50,7 @@ class Jira(Played):
             f"POST {issue}/transitions": "_transition",
         }
         super().__init__()
-        self.cloud, self.issues, self.links, self.tokens = cloud, {}, set(), {}
+        self.cloud, self.issues, self.links, self.tokens = cloud, {}, {}, {}
         self._numbers, self._ids = count(1), count(50_000)
 
     # What its users do
@@ -166,6 +167,12 @@ class Jira(Played):
             "assignee": self._person(issue["assignee"]),
             "description": self._rich(issue["description"]) or None,
             "project": {"key": issue["key"].partition("-")[0]},
+            "issuelinks": [
+                {"id": link_id, "type": {"name": name}, f"{end}Issue": {"id": str(10_000 + other)}}
+                for (name, inward, outward), link_id in self.links.items()
+                for own, end, other in ((inward, "outward", outward), (outward, "inward", inward))
+                if own == number
+            ],
             "comment": {"comments": said, "total": len(issue["said"])},
         }
         wanted = request.query["fields"].split(",")
@@ -268,5 +275,9 @@ class Jira(Played):
 
     def _link(self, request):
         ends = (self._number(request.body[f"{end}Issue"]["id"]) for end in ("inward", "outward"))
-        self.links.add((request.body["type"]["name"], *ends))
+        self.links.setdefault((request.body["type"]["name"], *ends), str(next(self._ids)))
         return 201, None
+
+    def _unlink(self, request, link_id):
+        self.links = {link: own for link, own in self.links.items() if own != link_id}
+        return 204, None

@@ -94,7 +94,7 @@ class Outbox:
             return f"its connection no longer writes, so this stays: {entry}"
         # One that was cut off may have been made in part.
         for inverse in Planner(self._store, settings, item).change(
-            entry.field, entry.seen, entry.among
+            entry.field, entry.seen, entry.among, entry.about
         ):
             if is_out and entry.field != "state":  # it replaces our own write, and nobody else's
                 inverse.seen = inverse.held = entry.wanted

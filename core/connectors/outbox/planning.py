@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from triagedesk.core.connectors import kinds
-from triagedesk.core.connectors.connector import Aspect
+from triagedesk.core.connectors.connector import Aspect, Ticket
 from triagedesk.core.connectors.mapping import values_of, words_for
-from triagedesk.storage import connections, items, outbox, texts
+from triagedesk.storage import connections, items, messages, outbox, texts
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
@@ -46,7 +46,8 @@ class Planner:
         self.notices: list[str] = []
 
     def recipient(self) -> str:
-        return self._connector.recipient(self._settings, self._item, self._text)
+        said = messages.of_items(self._store, [self._item.id])
+        return self._connector.recipient(self._settings, Ticket("", self._item, self._text, said))
 
     def of(self, decision: Decision) -> Iterator[OutboxEntry]:
         item, kind, after = self._item, decision.kind, decision.after
@@ -132,7 +133,12 @@ class Planner:
             comment = self._reply(f"Duplicate of #{first.external_id}")
             if not any(e.text == comment.text and e.status != "cancelled" for e in self._earlier):
                 yield comment
-        yield from self.change("state", (state,), about=link.key if link else "")
+        about = link.key if link else ""
+        if state == "open":  # it is no longer a duplicate of the ticket that we last named
+            about = next(
+                (e.about for e in self._earlier[::-1] if e.field == "state" and e.begun_at), ""
+            )
+        yield from self.change("state", (state,), about=about)
 
     def _reply(self, text: str) -> OutboxEntry:
         return OutboxEntry(

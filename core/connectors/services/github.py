@@ -85,7 +85,7 @@ class GitHub(Forge):
         (state,) = change.add
         body: Json = {"state": "open" if state == "open" else "closed"}
         body["state_reason"] = _REASONS.get(state, state)
-        if change.original:
+        if change.original and state == "duplicate":
             with suppress(Gone):
                 body["duplicate_issue_id"] = self.issue(change.original)["id"]
         self.api.send("PATCH", path, body)

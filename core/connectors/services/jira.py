@@ -223,13 +223,22 @@ class Jira(Connector):
         elif change.field == "state":
             offered = self._api.get(f"{path}/transitions", {"expand": "transitions.fields"}).data
             move = jira_bodies.transition(offered["transitions"], change.add[0])
-            if change.original:  # first, since a closed issue may be frozen; a repeat adds nothing
+            # A closed issue may be frozen, so its link is changed while it is open.
+            if change.original and change.add == ("duplicate",):  # a repeat adds nothing
                 self._api.send(
                     "POST", "/issueLink", jira_bodies.duplicates(ticket.key, change.original)
                 )
             self._api.send("POST", f"{path}/transitions", move)
+            if change.original and change.add == ("open",):
+                self._unlink(path, change.original)
         else:
             self._api.send("PUT", path, jira_bodies.edit(change))
+
+    def _unlink(self, path: str, original: str) -> None:
+        issue = self._api.get(path, {"fields": "issuelinks"}).data
+        for link in issue["fields"].get("issuelinks", ()):
+            if jira_bodies.original_in(link) == original:
+                self._api.send("DELETE", f"/issueLink/{int(link['id'])}")
 
     def reply(self, ticket: Ticket, reply: OutgoingReply) -> Message:
         body = jira_bodies.document(reply.text) if self._is_cloud else reply.text

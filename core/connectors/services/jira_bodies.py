@@ -57,6 +57,12 @@ def duplicates(key: str, original: str) -> Json:
     }
 
 
+def original_in(link: Json) -> str | None:
+    """An issue lists each of its links with only the other end."""
+    is_duplicate = link["type"]["name"] == "Duplicate" and "outwardIssue" in link
+    return link["outwardIssue"]["id"] if is_duplicate else None
+
+
 def document(text: str) -> Json:
     """Plain text in Atlassian's format."""
     paragraphs = []

@@ -24,9 +24,7 @@ from triagedesk.core.connectors.connector import (
 )
 from triagedesk.core.connectors.services import mail_replies
 from triagedesk.core.readers import formats
-from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
-from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient
@@ -55,8 +53,8 @@ class Mail(Connector):
         return settings.target.partition("@")[0]
 
     @classmethod
-    def recipient(cls, settings: ConnectionSettings, item: Item, text: Text) -> str:
-        return mail_replies.recipient(settings.target, item, text)
+    def recipient(cls, settings: ConnectionSettings, ticket: Ticket) -> str:
+        return ", ".join(mail_replies.recipients(settings.target, ticket))
 
     # Reading
 
@@ -138,7 +136,7 @@ class Mail(Connector):
 
     def reply(self, ticket: Ticket, reply: OutgoingReply) -> Message:
         mail, message = mail_replies.compose(self.settings.target, ticket, reply)
-        self._courier.send(mail, reply.to)
+        self._courier.send(mail, reply.to.split(", "))
         return message
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""A reply as a mail: one recipient, in its thread, handed to a server at most once."""
+"""A reply as a mail: in its thread, handed to a server at most once."""
 
 from __future__ import annotations
 
@@ -24,9 +24,7 @@ from triagedesk.core.connectors.connector import (
 )
 from triagedesk.core.readers.ids import mail_id
 from triagedesk.storage import clock
-from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
-from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
     from triagedesk.core.config.connections import ConnectionSettings
@@ -42,16 +40,30 @@ def is_smtp(url: str | None) -> bool:
     return urlsplit(url or "").scheme in ("smtps", "smtp", "smtp+starttls")
 
 
-def recipient(own: str, item: Item, text: Text) -> str:
-    """The sender, or the one address that they want replies at. A list sets that to itself."""
-    author = item.author or ""
+def recipients(own: str, ticket: Ticket) -> list[str]:
+    """Whoever began the thread, and whoever wrote last, since the reply answers them.
+
+    Nobody who has not written is among them, so a mail with a long Cc cannot make us its relay.
+    """
+    author, text = ticket.item.author or "", ticket.text
     sender = found[1] if (found := _IN_BRACKETS.fullmatch(author)) else author
     wanted = [address for _, address in getaddresses([text.fields.get("reply-to", "")]) if address]
     choices = [*wanted, sender] if len(wanted) == 1 and "list-id" not in text.fields else [sender]
-    for address in choices:
-        if ADDRESS.fullmatch(address) and address.casefold() != own.casefold():
-            return address
-    raise Refused(f"item {item.id} has no address to reply to, other than the mailbox's own")
+    # They may want replies at one other address. A list sets that to itself.
+    reached = [each for each in choices if _is_anothers(each, own)][:1]
+    writers = (each.author or "" for each in reversed(ticket.messages) if each.is_theirs)
+    last = next((each for each in writers if _is_anothers(each, own)), sender)
+    if last.casefold() not in map(str.casefold, choices):
+        reached.append(last)
+    if not reached:
+        raise Refused(
+            f"item {ticket.item.id} has no address to reply to, other than the mailbox's own"
+        )
+    return reached
+
+
+def _is_anothers(address: str, own: str) -> bool:
+    return bool(ADDRESS.fullmatch(address)) and address.casefold() != own.casefold()
 
 
 def compose(sender: str, ticket: Ticket, reply: OutgoingReply) -> tuple[EmailMessage, Message]:
@@ -109,18 +121,20 @@ class Courier:
             smtp.login(unquote(user or self._settings.target), self._password)
         return smtp
 
-    def send(self, mail: EmailMessage, to: str) -> None:
+    def send(self, mail: EmailMessage, to: list[str]) -> None:
         smtp, host = self._smtp or self.open(), self._url.hostname
         try:
-            smtp.send_message(mail, self._settings.target, [to])
+            refused = smtp.send_message(mail, self._settings.target, to)
         except smtplib.SMTPRecipientsRefused as error:
-            raise _answered(host, *error.recipients[to]) from error
+            raise _answered(host, *error.recipients[to[0]]) from error
         except smtplib.SMTPResponseException as error:
             raise _answered(host, error.smtp_code, error.smtp_error) from error
         except smtplib.SMTPNotSupportedError as error:
-            raise Rejected(f"{host} cannot deliver to {to}, which is not ASCII") from error
+            raise Rejected(f"{host} cannot deliver to an address that is not ASCII") from error
         except OSError as error:
             raise Uncertain(f"{host} did not answer: {error}") from error
+        if refused:  # it has gone to the other, and so must not go again unasked
+            raise Uncertain(f"{host} refuses {', '.join(refused)}")
 
     def close(self) -> None:
         if self._smtp:

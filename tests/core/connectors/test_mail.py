@@ -88,6 +88,30 @@ def test_a_reply_threads_and_the_answer_to_it_ends_the_wait(mailbox, asked, smtp
     assert [(e.status, e.unread) for e in desk.items.list("is:any")] == [("inbox", True)]
 
 
+def test_a_reply_also_reaches_the_person_who_wrote_last(mailbox, asked, smtp, ok):
+    for sender in ("cy@example.com", "Al <al@example.com>", mailbox.address):
+        mailbox.receive("Re: Invoice is wrong", f"From {sender}", sender, In_Reply_To=asked)
+    mailbox.receive(
+        "Away", "Away.", "bo@example.com", In_Reply_To=asked, Auto_Submitted="auto-replied"
+    )
+    ok("sync")
+    ok("reply", 1, "--text", "It is corrected.")
+    ok("sync", "--now")
+    ((recipients, sent),) = smtp.delivered
+    assert recipients == ["jo@example.com", "al@example.com"] == sent["To"].split(", ")
+
+
+def test_a_reply_that_only_one_of_two_gets_is_listed_and_not_repeated(
+    mailbox, asked, smtp, ok, run
+):
+    mailbox.receive("Re: Invoice is wrong", "Mine too.", "gone@example.com", In_Reply_To=asked)
+    ok("sync")
+    ok("reply", 1, "--text", "It is corrected.")
+    assert run("sync", "--now").code == 1
+    ok("retry")
+    assert (len(smtp.delivered), ok("outbox")[0]["status"]) == (1, "doubtful")
+
+
 def test_a_message_that_was_split_off_can_be_answered(mailbox, asked, smtp, ok):
     mailbox.receive(
         "Re: Invoice is wrong", "Also, I cannot log in.", "al@example.com", In_Reply_To=asked
@@ -166,13 +190,13 @@ def test_idle_brings_a_mail_without_waiting_for_the_next_poll(
         (None, {}, None),
     ],
 )
-def test_a_reply_has_one_recipient(author, fields, expected):
-    asking = "help@example.org", Item(author=author), Text("", fields=fields)
+def test_a_reply_to_a_first_mail_has_one_recipient(author, fields, expected):
+    asking = "help@example.org", Ticket("1", Item(author=author), Text("", fields=fields), [])
     if expected:
-        assert mail_replies.recipient(*asking) == expected
+        assert mail_replies.recipients(*asking) == [expected]
     else:
         with pytest.raises(Refused):
-            mail_replies.recipient(*asking)
+            mail_replies.recipients(*asking)
 
 
 PIECES = ["\r\n", "\n", "\x0b", "\x85", "\u2028", "Bcc: x@example.net", " ", "é", "a" * 90, ">"]

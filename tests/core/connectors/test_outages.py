@@ -144,7 +144,7 @@ def test_jira_types_components_priorities_and_links_are_its_own_fields(jira, ok,
     ok("sync", "--now")
     made = [jira.issues[1][each] for each in ("issuetype", "components", "priority")]
     assert made == ["New Feature", ["Billing"], "Highest"]
-    assert (jira.links, jira.issues[2]["resolution"]) == ({("Duplicate", 2, 1)}, "Duplicate")
+    assert (set(jira.links), jira.issues[2]["resolution"]) == ({("Duplicate", 2, 1)}, "Duplicate")
 
 
 def test_github_is_given_the_reason_and_the_originals_id(github, ok, item):

@@ -114,6 +114,21 @@ def test_a_duplicate_is_closed_as_one(connected, ok, item):
     assert (item(2).upstream.closed_as, item(1).unread) == ("duplicate", False)
 
 
+@pytest.mark.parametrize("reopens", [False, True])
+def test_a_duplicate_that_is_taken_back_loses_its_link_and_no_other(jira, ok, item, reopens):
+    for title in ("Checkout crashes", "The cart dies", "Search is slow"):
+        jira.open(title)
+    others = {("Duplicate", 2, 3): "1", ("Blocks", 2, 1): "2"}
+    jira.links |= others
+    ok("connect", *jira.arguments, "--write")
+    ok("duplicate", item(2).id, "--of", item(1).id)
+    ok("sync", "--now")
+    assert ("Duplicate", 2, 1) in jira.links
+    ok("reopen", item(2).id) if reopens else ok("undo")
+    ok("sync", "--now")
+    assert (jira.state(2), jira.links) == ("open", others)
+
+
 def test_taking_an_item_assigns_the_account_and_a_colleague_is_mapped(
     connected, ok, item, configure
 ):
