@@ -56,7 +56,7 @@ def commands():
 
 def keys():
     yield from ("# Keys", NOTICE)
-    yield "To remap a key, use the action's id as [the console's page](../console.md) shows."
+    yield "To remap a key, use the action's id as [the console's page](console.md) shows."
     for scope, actions in registry.every().items():
         rows = [
             [" ".join(f"`{key}`" for key in each.keys), each.help, f"`{each.id}`"]

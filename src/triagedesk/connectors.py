@@ -1,4 +1,4 @@
-"""What a package needs in order to add a connector. docs/connections.md has an example."""
+"""What a package needs to add a connector. docs/reference/connections.md has an example."""
 
 from triagedesk.core.connectors.connector import (
     Change,

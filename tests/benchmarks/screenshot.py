@@ -22,7 +22,7 @@ def main(folder):
     desk_module.unix_user = lambda: "operator"
     with desk_module.Desk.create(folder / "demo") as desk:
         desk.demo.fill()
-        operator = Operator(lambda: Console(desk, MainScreen), (160, 36))
+        operator = Operator(lambda: Console(desk, MainScreen), (160, 30))
         (with_news,) = desk.items.ids("is:unread")
         operator.type("j" * operator.screen.listing.ids.index(with_news))
         PICTURE.write_text(operator.svg(), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The example of docs/gated-loop.md, command by command."""
+"""The example of docs/gated-fix.md, and what it leaves in git."""
 
 import json
 
