@@ -11,7 +11,7 @@ import pytest
 from tests import reference
 from triagedesk.cli.main import cli
 from triagedesk.core.config import profile
-from triagedesk.storage.migrations import FORMAT
+from triagedesk.storage.driver import FORMAT
 from triagedesk.tui.settings import ConsoleFile
 
 ROOT = Path(__file__).parents[1]

@@ -52,7 +52,9 @@ def shop(gitea):
 def night(alertmanager):
     alertmanager.fire("CheckoutLatencyHigh", service="checkout", severity="critical")
     for pod in range(12):
-        alertmanager.fire("PodCrashLooping", service="checkout", pod=f"checkout-{pod}", severity="warning")
+        alertmanager.fire(
+            "PodCrashLooping", service="checkout", pod=f"checkout-{pod}", severity="warning"
+        )
     alertmanager.fire("DiskIOHigh", instance="db-01", severity="warning")
 
 
