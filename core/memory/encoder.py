@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import shutil
 import threading
 import time
@@ -88,6 +89,7 @@ class Network:
     """Any export that takes token ids, and gives a vector for the text or one for each token."""
 
     def __init__(self, folder: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports its use to Microsoft
         import onnxruntime
         from tokenizers import Tokenizer
 

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -18,6 +20,18 @@ def test_a_vector_does_not_depend_on_its_batch(desk):
     together = desk.encoder.encode(["The disk is full", "word " * 5000, "half a pair \ud800"])
     assert (desk.encoder.encode(["The disk is full"])[0] == together[0]).all()
     assert desk.encoder.encode([]).shape == (0, together.shape[1])
+
+
+def test_the_runtime_keeps_no_telemetry(desk, tmp_path):
+    """With it on, a device id and a queue of events appear in the user's cache."""
+    (home := tmp_path / "home").mkdir()
+    program = (
+        "import pathlib, sys; from triagedesk.core.memory.encoder import Network; "
+        "Network(pathlib.Path(sys.argv[1]))"
+    )
+    command = [sys.executable, "-c", program, desk.encoder.network.folder]
+    subprocess.run(command, env={"HOME": str(home)}, check=True)
+    assert list(home.iterdir()) == []
 
 
 @pytest.mark.parametrize("setting", ["model", "encoder"])
