@@ -315,7 +315,9 @@ class Wiring(ABC):
     def analyst(self) -> Analyst:
         from triagedesk.core.intake.analysis import Analyst
 
-        return Analyst(self.lazy.embedder, self.lazy.classifier, self.lazy.readiness)
+        return Analyst(
+            self.lazy.embedder, self.lazy.classifier, self.lazy.readiness, self.lazy.index
+        )
 
     @part()
     def interpreter(self) -> Interpreter:

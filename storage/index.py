@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from triagedesk.storage import keys, packing
 from triagedesk.storage.driver import IN, Store, listed
@@ -14,8 +15,7 @@ _EVERYTHING = f"""
     union all select id + {keys.key("observation", 0)} from observations"""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A text as terms, each followed by a space."""
 
     title: str
@@ -39,7 +39,7 @@ class TextFilter:
 def put(store: Store, entry_keys: Sequence[int], entries: Sequence[Entry]) -> None:
     if replaced := present(store, entry_keys):
         remove(store, replaced)
-    rows = [(key, e.title, e.body, e.rest) for key, e in zip(entry_keys, entries, strict=True)]
+    rows = [(key, *entry) for key, entry in zip(entry_keys, entries, strict=True)]
     packed = packing.packer()
     store.executemany(
         "insert or replace into entries values (?, ?)",

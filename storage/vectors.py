@@ -1,7 +1,7 @@
 """The vectors of index entries, all made by the one model that the file names."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from triagedesk.storage import keys
 from triagedesk.storage.driver import IN, Store, listed
@@ -13,8 +13,7 @@ CHANGING = "changing"
 _MODEL = "embedding_model"
 
 
-@dataclass(frozen=True, slots=True)
-class Packed:
+class Packed(NamedTuple):
     signs: bytes
     """One bit for each of the leading dimensions."""
     vector: bytes

@@ -1,15 +1,16 @@
-"""Embeds and classifies a batch of texts. In a large import, a second process does it.
+"""Works out all that follows from a batch of texts alone. In a large import, a second process does.
 
-That is nearly half of intake's work, and all of it holds the interpreter's lock, so a thread would
+That is half of intake's work, and nearly all of it holds the interpreter's lock, so a thread would
 gain nothing. `multiprocessing` is no use either: a fork is unsafe beside SQLite and threads, and a
 spawn would run the calling script again.
 """
 
 from __future__ import annotations
 
+import gc
+import logging
 import os
 import pickle
-import select
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -22,15 +23,18 @@ if TYPE_CHECKING:
     from triagedesk.core.classify.classifier import Classifier
     from triagedesk.core.items.readiness import Readiness
     from triagedesk.core.items.suggestion import Suggestion
-    from triagedesk.core.memory.embedding import Embedder, Vectors
+    from triagedesk.core.memory.embedding import Embedder
+    from triagedesk.core.memory.index import Index, Prepared
 
 _SERVE = f"from {__name__} import serve; serve()"
 _GONE = (OSError, EOFError, pickle.UnpicklingError)
+_PIPE_BYTES = 1 << 20
+"""Room for a usual batch, so that neither process waits for the other to read."""
 
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    vectors: Vectors | None
+    indexed: Prepared | None
     suggestions: list[Suggestion]
     completeness: list[float]
     """Of each text, as the type that is suggested for it."""
@@ -41,6 +45,7 @@ class Analyst:
     embedder: Embedder
     classifier: Classifier
     readiness: Readiness
+    index: Index
 
     def analyse(
         self, texts: Sequence[Text], learn: bool = True, given: Suggestion | None = None
@@ -53,7 +58,8 @@ class Analyst:
             [given] * len(texts) if given else self.classifier.classify(texts, vectors, learn=learn)
         )
         types = (suggestion.type for suggestion in found)
-        return Analysis(vectors, found, list(map(self.readiness.completeness, texts, types)))
+        completeness = list(map(self.readiness.completeness, texts, types))
+        return Analysis(self.index.prepare(texts, vectors), found, completeness)
 
 
 Remote = Callable[[], Analyst | None]
@@ -67,10 +73,10 @@ class AnalysisProcess:
         self._analyst, self._remote = analyst, remote
         self._process: subprocess.Popen[bytes] | None = None
         self._may_start = (os.cpu_count() or 1) > 1
-        self._ready = self._learned = False
+        self._learned = False
 
     def start(self) -> None:
-        """Starts the second process. Until it is ready, the work is done here."""
+        """Starts the second process. Without one, the work is done here."""
         if self._may_start:
             self._may_start = False
             self._process = subprocess.Popen(
@@ -78,23 +84,22 @@ class AnalysisProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
+                pipesize=_PIPE_BYTES,
             )
             assert self._process.stdin
             _send(self._remote, self._process.stdin)
 
     def ask(self, texts: Sequence[Text]) -> Callable[[], Analysis]:
         """Call what this returns for the answer, before asking anything else."""
-        if process := self._process:
-            assert process.stdin and process.stdout
+        learn, self._learned = not self._learned, self._learned or bool(texts)
+        if self._process and texts:
+            assert self._process.stdin
             try:
-                if not self._ready and select.select([process.stdout], [], [], 0)[0]:
-                    self._ready = pickle.load(process.stdout) == self._analyst.embedder.name
-                if self._ready:
-                    _send(texts, process.stdin)
-                    return lambda: self._answer(texts)
+                _send((texts, learn), self._process.stdin)
+                return lambda: self._answer() or self._analyst.analyse(texts, learn)
             except _GONE:
                 self.close()
-        return lambda: self._here(texts)
+        return lambda: self._analyst.analyse(texts, learn)
 
     def close(self) -> None:
         if self._process:
@@ -102,27 +107,26 @@ class AnalysisProcess:
             self._process.communicate()
             self._process = None
 
-    def _answer(self, texts: Sequence[Text]) -> Analysis:
+    def _answer(self) -> Analysis | None:
         assert self._process and self._process.stdout
         try:
             answer: Analysis = pickle.load(self._process.stdout)
         except _GONE:
             self.close()
-            return self._here(texts)
+            return None
         return answer
-
-    def _here(self, texts: Sequence[Text]) -> Analysis:
-        learn, self._learned = not self._learned, self._learned or bool(texts)
-        return self._analyst.analyse(texts, learn)
 
 
 def serve() -> None:
     """The second process, which ends when its input does."""
+    gc.set_threshold(50_000)
+    logging.disable()  # nobody would see it
     if analyst := pickle.load(sys.stdin.buffer)():
-        analyst.analyse([Text("")])
-        _send(analyst.embedder.name, sys.stdout.buffer)
+        analyst.classifier.learner()
         while True:
-            _send(analyst.analyse(pickle.load(sys.stdin.buffer), learn=False), sys.stdout.buffer)
+            analysis = analyst.analyse(*pickle.load(sys.stdin.buffer))
+            _send(analysis, sys.stdout.buffer)
+            analyst.index.note_stored(analysis.indexed)
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:

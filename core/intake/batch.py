@@ -37,7 +37,7 @@ from triagedesk.storage.messages import Message
 if TYPE_CHECKING:
     from triagedesk.core.decisions.mutes import Mutes
     from triagedesk.core.entities.entities import Entities
-    from triagedesk.core.memory.index import Index, Prepared
+    from triagedesk.core.memory.index import Index
 
 
 @dataclass
@@ -90,17 +90,16 @@ class Batch:
     def commit(self, analysis: Analysis) -> bool:
         """False, with nothing written, if what was taken in since the plan changes its texts."""
         analysed = self.texts
-        indexed = self._writer.index.prepare(analysed, analysis.vectors) if analysed else None
         with self._store.write():
             if not self.plan.holds():
                 self._plan()
                 if self.texts != analysed:
                     return False
-            self._write(analysis, indexed)
+            self._write(analysis)
         self._added.update(draft.item.id for draft in self.plan.new)
         return True
 
-    def _write(self, analysis: Analysis, indexed: Prepared | None) -> None:
+    def _write(self, analysis: Analysis) -> None:
         store, plan, tally = self._store, self.plan, self.tally
         tally.added, tally.updated, tally.unchanged = len(plan.new), plan.updated, plan.unchanged
         tally.purged = len(plan.purged)
@@ -109,7 +108,7 @@ class Batch:
         for draft, completeness in zip(plan.new, analysis.completeness, strict=False):
             self._receive(draft, completeness)
         self._changes.save()
-        if indexed:
+        if indexed := analysis.indexed:
             texts.put(store, {draft.item.id: draft.text for draft in self._drafts})
             self._writer.index.put([draft.item.id for draft in self._drafts], indexed)
         for draft in plan.changed:

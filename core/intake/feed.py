@@ -9,6 +9,7 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake.analysis import Analysis, AnalysisProcess, Remote
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.batch import Batch, Writer
+from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.tally import Tally
 from triagedesk.storage.files import File
 
@@ -34,15 +35,18 @@ class Feed:
         self._crowded_at = -inf
         self._ahead: tuple[Batch, Callable[[], Analysis]] | None = None
 
+    def expect(self, file: File) -> None:
+        """Says that a file is about to be read."""
+        # A second process would start by learning from half of the history being taught.
+        if self._bytes + file.size > LARGE and Options.of(file).teaching is None:
+            self._analyser.start()
+
     def queue(self, arrival: Arrival) -> None:
         record = arrival.record
         self._arrivals.append(arrival)
         self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
         self._characters += sum(len(each.body) for each in record.messages or ())
         if len(self._arrivals) >= self._most or self._characters >= BATCH_CHARACTERS:
-            # A second process would start by learning from half of the history being taught.
-            if arrival.file and arrival.file.size + self._bytes > LARGE and not arrival.label:
-                self._analyser.start()
             self._advance()
 
     def finish(self, file: File) -> None:

@@ -80,6 +80,7 @@ class Import:
     def read(self, file: File) -> None:
         """Reads a stored file. If it fails part of the way, the records so far are kept."""
         file.status, file.error, file.records = "read", None, 0
+        self._feed.expect(file)
         try:
             for arrival in self._arrivals_in(file):
                 file.records, file.last_key = file.records + 1, arrival.key
@@ -117,6 +118,7 @@ class Import:
             file.digest = digest.hexdigest()
             if not self._is_new(file):
                 return
+            self._feed.expect(file)
             originals.keep(self._store, file.digest, copy)
         with self._store.write():
             self._register(file)

@@ -140,7 +140,7 @@ class Embedder:
         """Say once for the workspace, not once a command, that the model is missing."""
         store = self._store
         missing = self._setting if self.problem else ""
-        if (store.fact(WARNED) or "") == missing:
+        if (store.fact(WARNED) or "") == missing or not log.isEnabledFor(logging.WARNING):
             return
         store.set_fact(WARNED, missing)
         if missing:

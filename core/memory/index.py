@@ -71,6 +71,10 @@ class Index:
         self.vectors.put(entry_keys, prepared.packed, prepared.model)
         marks.enqueue(self._store, [key for key in entry_keys if key > 0])
         index.put(self._store, entry_keys, prepared.entries)
+        self.note_stored(prepared)
+
+    def note_stored(self, prepared: Prepared) -> None:
+        """So that what is prepared next leaves these spellings out."""
         self._speller.unsaved.difference_update(prepared.spellings)
 
     def remove(self, entry_keys: Sequence[int]) -> None:

@@ -1,7 +1,5 @@
 import os
-import time
 
-import numpy as np
 import pytest
 
 from triagedesk.core.intake import analysis
@@ -17,9 +15,6 @@ TEXTS = [Text("Crash on save", "It throws an error."), Text("Утечка пар
 def analyst(desk):
     analyst = AnalysisProcess(desk.analyst, desk._remote)
     analyst.start()
-    while analyst._process and not analyst._ready:
-        analyst.ask([])()
-        time.sleep(0.05)
     yield analyst
     analyst.close()
 
@@ -27,12 +22,12 @@ def analyst(desk):
 def test_the_second_process_gives_the_same_answers(desk, analyst, monkeypatch):
     expected = desk.analyst.analyse(TEXTS)
     monkeypatch.delattr(analysis.Analyst, "analyse")
-    answer = analyst.ask(TEXTS)()
-    assert (answer.suggestions, answer.completeness) == (
-        expected.suggestions,
-        expected.completeness,
-    )
-    assert np.array_equal(answer.vectors, expected.vectors)
+    assert analyst.ask(TEXTS)() == expected
+
+
+def test_the_second_process_gives_each_spelling_once(analyst):
+    assert ("throws", "throw") in analyst.ask(TEXTS)().indexed.spellings
+    assert analyst.ask([Text("It throws badly")])().indexed.spellings == [("badly", "bad")]
 
 
 def test_the_work_is_done_here_if_the_second_process_dies(desk, analyst):
