@@ -4,15 +4,15 @@ import time
 from datetime import UTC, datetime, timedelta
 
 NEVER = "9999-12-31T23:59:59Z"
+_TO_THE_SECOND = len("2024-05-31T12:00:00")
 _SLACK_S = 300
 """How far a clock may be set back without what it wrote counting as from the future."""
 
 
 def stamp(moment: datetime) -> str:
     """The stored form of a moment. One without a zone is taken as UTC."""
-    if moment.tzinfo:
-        moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return moment.isoformat(timespec="seconds") + "Z"
+    utc = moment.astimezone(UTC) if moment.tzinfo else moment
+    return utc.isoformat()[:_TO_THE_SECOND] + "Z"
 
 
 def now() -> str:

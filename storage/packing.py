@@ -1,6 +1,7 @@
 """Compresses a few lines that are only ever read together. SQL has `packed` and `packed_line`."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import zstandard
 
@@ -11,6 +12,7 @@ def packer() -> Callable[..., bytes]:
     return lambda *lines: compress("\n".join(lines).encode())
 
 
+@lru_cache(maxsize=1)  # SQL asks for one line after the other
 def lines(packed: bytes) -> list[str]:
     """None at all if they are damaged."""
     try:

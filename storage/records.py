@@ -30,9 +30,10 @@ class Records(Generic[R]):
         self, store: Store, condition: str, *params: object, order: str = "", limit: int = 0
     ) -> list[R]:
         """In the order of their keys, unless another is given. A limit of 0 is none."""
-        order, columns = order or self._key, ", ".join(self._names)
-        with store.table(self._table) as table:
-            rows = list(table.rows_where(condition, params, order, columns, limit or None))
+        # Not `rows_where`, which first lists the tables, at ten times the cost of a look-up.
+        sql = f"""select {", ".join(self._names)} from {self._table} where {condition}
+            order by {order or self._key} limit {limit or -1}"""
+        rows = [dict(zip(self._names, row, strict=True)) for row in store.rows(sql, params)]
         for row in rows:
             row.update({name: decode(row[name]) for name, decode in self._decoders.items()})
         return [self._record(**row) for row in rows]

@@ -11,6 +11,7 @@ import gc
 import logging
 import os
 import pickle
+import select
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -73,7 +74,7 @@ class AnalysisProcess:
         self._analyst, self._remote = analyst, remote
         self._process: subprocess.Popen[bytes] | None = None
         self._may_start = (os.cpu_count() or 1) > 1
-        self._learned = False
+        self._learned = self._owing = False
 
     def start(self) -> None:
         """Starts the second process. Without one, the work is done here."""
@@ -96,10 +97,16 @@ class AnalysisProcess:
             assert self._process.stdin
             try:
                 _send((texts, learn), self._process.stdin)
+                self._owing = True
                 return lambda: self._answer() or self._analyst.analyse(texts, learn)
             except _GONE:
                 self.close()
         return lambda: self._analyst.analyse(texts, learn)
+
+    def is_busy(self) -> bool:
+        """Whether the answer to what was last asked would have to be waited for."""
+        answers = self._process.stdout if self._process else None
+        return self._owing and answers is not None and not select.select([answers], [], [], 0)[0]
 
     def close(self) -> None:
         if self._process:
@@ -109,6 +116,7 @@ class AnalysisProcess:
 
     def _answer(self) -> Analysis | None:
         assert self._process and self._process.stdout
+        self._owing = False
         try:
             answer: Analysis = pickle.load(self._process.stdout)
         except _GONE:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 
 from triagedesk.core.intake import comparing
@@ -72,9 +73,14 @@ class Conversation:
 def _places(message: Message) -> list[tuple[str, str]]:
     """Its id, its minute, and its letters without their markup."""
     minute = message.at and message.at[: len("2024-05-31T12:00")]
-    letters = _MARKUP.sub("", message.body[:200])[:60] or message.body
+    letters = _letters(message.body[:200]) or message.body
     places = ("key", message.key), ("minute", minute), ("letters", letters)
     return [(name, value) for name, value in places if value is not None]
+
+
+@lru_cache(maxsize=256)
+def _letters(opening: str) -> str:
+    return _MARKUP.sub("", opening)[:60]
 
 
 def _claim(said: Message, rivals: Iterable[Message], claimed: set[int]) -> Message | None:

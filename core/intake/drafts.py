@@ -216,7 +216,7 @@ class Drafts:
     def identities(self) -> list[Identity]:
         """Those to write, once the new items have their ids."""
         names = (self._names[key][number] for key, number in sorted(self._renamed))
-        return [each._replace(item_id=self.item_id(each.item_id)) for each in names]
+        return [Identity(key, self.item_id(n), digest, when) for key, n, digest, when in names]
 
     def item_id(self, number: int) -> int:
         return number if number > 0 else self._items[number].id

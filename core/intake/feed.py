@@ -1,6 +1,7 @@
 """Gathers arrivals into batches, and writes each batch while the next is being analysed."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from itertools import chain
 from math import inf
@@ -18,6 +19,8 @@ BATCH_CHARACTERS = 1_000_000
 """Together these keep a write, and so a colleague's wait, to a few tens of milliseconds."""
 CROWDED_RECORDS, CROWDED_S = 50, 3
 """The batch, for so many seconds after anyone else has written."""
+READ_AHEAD = 25
+"""Batches that are read while the second process is busy, as it is for a while at its start."""
 LARGE = 3_000_000
 """Bytes of input from which a second process saves more than it costs to start."""
 
@@ -27,12 +30,11 @@ class Feed:
         self.tally = Tally()
         self._writer, self._store, self._progress = writer, writer.lifecycle.store, progress
         self._analyser = AnalysisProcess(writer.analyst, remote)
-        self._arrivals: list[Arrival] = []
+        self._queued: deque[Arrival | File] = deque()
         self._added: set[int] = set()
-        self._finished: list[File] = []
-        self._characters = self._bytes = 0
-        self._most, self._version = BATCH_RECORDS, self._store.data_version()
-        self._crowded_at = -inf
+        self._records = self._characters = self._bytes = 0
+        self._most, self._crowded_at = BATCH_RECORDS, -inf
+        self._version: int | None = None
         self._ahead: tuple[Batch, Callable[[], Analysis]] | None = None
 
     def expect(self, file: File) -> None:
@@ -42,36 +44,49 @@ class Feed:
             self._analyser.start()
 
     def queue(self, arrival: Arrival) -> None:
-        record = arrival.record
-        self._arrivals.append(arrival)
-        self._characters += len(record.body) + sum(len(each.data) for each in record.attachments)
-        self._characters += sum(len(each.body) for each in record.messages or ())
-        if len(self._arrivals) >= self._most or self._characters >= BATCH_CHARACTERS:
+        self._queued.append(arrival)
+        self._records += 1
+        self._characters += _characters(arrival)
+        while self._holds(1) and (self._holds(READ_AHEAD) or not self._analyser.is_busy()):
             self._advance()
 
     def finish(self, file: File) -> None:
-        """It is marked as read, or as failed, in the transaction that writes its last record."""
-        self._finished.append(file)
+        """It is marked as read, or as failed, once its last record is written."""
+        self._queued.append(file)
         self._bytes += file.size
 
     def has_unwritten(self, external_ids: set[str]) -> bool:
-        waiting = chain(self._arrivals, self._ahead[0].arrivals if self._ahead else ())
-        return bool(external_ids) and any(a.record.external_id in external_ids for a in waiting)
+        waiting = chain(self._queued, self._ahead[0].arrivals if self._ahead else ())
+        held = (each.record.external_id for each in waiting if isinstance(each, Arrival))
+        return bool(external_ids) and not external_ids.isdisjoint(held)
 
     def flush(self) -> None:
-        while self._arrivals or self._finished or self._ahead:
+        while self._queued or self._ahead:
             self._advance()
 
     def close(self) -> None:
         self._analyser.close()
 
+    def _holds(self, batches: int) -> bool:
+        return (
+            self._records >= batches * self._most or self._characters >= batches * BATCH_CHARACTERS
+        )
+
+    def _next_batch(self) -> Batch:
+        arrivals, finished, characters = list[Arrival](), list[File](), 0
+        while self._queued and len(arrivals) < self._most and characters < BATCH_CHARACTERS:
+            if isinstance(each := self._queued.popleft(), File):
+                finished.append(each)
+            else:
+                arrivals.append(each)
+                characters += _characters(each)
+        self._records -= len(arrivals)
+        self._characters -= characters
+        return Batch(self._writer, arrivals, finished, self._added)
+
     def _advance(self) -> None:
         waiting, self._ahead = self._ahead, None
-        queued = self._arrivals or self._finished
-        coming = (
-            Batch(self._writer, self._arrivals, self._finished, self._added) if queued else None
-        )
-        self._arrivals, self._finished, self._characters = [], [], 0
+        coming = self._next_batch() if self._queued else None
         answered = (waiting[0], waiting[1]()) if waiting else None
         if coming:
             self._ahead = coming, self._analyser.ask(coming.texts)
@@ -82,9 +97,17 @@ class Feed:
         if not written.commit(analysis):
             written = self._writer.take(written.arrivals, written.finished, self._added, False)
         self.tally += written.tally
-        if (version := self._store.data_version()) != self._version:
-            self._version, self._crowded_at = version, time.monotonic()
+        # Only from the first batch on, since the second process stores what it has learned.
+        was, self._version = self._version, self._store.data_version()
+        if was not in (None, self._version):
+            self._crowded_at = time.monotonic()
         crowded = time.monotonic() < self._crowded_at + CROWDED_S
         self._most = CROWDED_RECORDS if crowded else BATCH_RECORDS
         if self._progress:
             self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)
+
+
+def _characters(arrival: Arrival) -> int:
+    record = arrival.record
+    attached = sum(len(each.data) for each in record.attachments)
+    return len(record.body) + attached + sum(len(each.body) for each in record.messages or ())

@@ -171,10 +171,10 @@ class Tickets:
     def _stand_in(self, arrival: Arrival, found: Draft | None) -> Draft | None:
         """The item that has held this ticket's comments until now, unless another was `found`."""
         record, text = arrival.record, arrival.text
-        ticket = Item(
-            kind=text.kind, source=text.source, url=record.url, source_by=arrival.source_by
-        )
         for name in self._drafts.named(awaited(text)):
+            ticket = Item(
+                kind=text.kind, source=text.source, url=record.url, source_by=arrival.source_by
+            )
             held = self._drafts.get(name.item_id)
             by_url = held.item.source_by == "record"
             if held is found if found else _belong(held.text, by_url, ticket, text):

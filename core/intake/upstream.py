@@ -32,20 +32,19 @@ _PRIORITY_LABEL = re.compile(
 _ENDINGS: dict[str, Meaning] = {"canceled_at": "rejected", "completed_at": "done"}
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _NOBODY = ("unassigned", "none", "nobody", "nobodymozillaorg", "")
-_folded = lru_cache(maxsize=4096)(folded)
 
 
 @lru_cache(maxsize=256)
 def _roles(names: frozenset[str]) -> dict[str, list[str]]:
     """The fields that can play each role, the likeliest first."""
-    spelt = {_folded(name): name for name in sorted(names)}
+    spelt = {folded(name): name for name in sorted(names)}
     found = {role: [spelt[n] for n in usual if n in spelt] for role, usual in _COLUMNS.items()}
     return {role: names for role, names in found.items() if names}
 
 
 def closure_meant_by(word: str) -> Closure:
     """What a closed ticket's status or resolution says of how it was closed."""
-    key = _folded(word)
+    key = folded(word)
     meaning: Closure | None = _RESOLUTIONS.get(key) or _STATUSES.get(key)
     return meaning if meaning in ("rejected", "duplicate") else "done"
 
@@ -113,13 +112,13 @@ class Interpreter:
         """A bare resolve says nothing of severity or assignees, which stay as they were."""
         fields, word = text.fields, said.get("status", "")
         held_back = (means for name, means in _WORDS["held_back"].items() if name in fields)
-        status = next(held_back, "firing" if _folded(word) in _FIRING else word)
+        status = next(held_back, "firing" if folded(word) in _FIRING else word)
         now = replace(was, state="open", closed_as=None, status=status)
         if resolved:
             closed_as: Closure = "rejected" if word == "ignored" else "done"
             status = word if word in ("ignored", "paused") else "resolved"
             now = replace(now, state="closed", closed_as=closed_as, status=status)
-        if _folded(fields.get("alertname", "")) in _HEARTBEATS:
+        if folded(fields.get("alertname", "")) in _HEARTBEATS:
             now = replace(now, priority=said.get("severity", ""), level="low")
         elif words := [*filter(None, map(said.get, ("priority", "severity")))]:
             word, level = self._priority(words, self._severities)
@@ -132,7 +131,7 @@ class Interpreter:
         status, resolution = said.get("status", ""), said.get("resolution", "")
         if (text.external_id or "").startswith("INC"):
             status = _WORDS["incident_states"].get(status, status)
-        word, why = _folded(status), _folded(resolution)
+        word, why = folded(status), folded(resolution)
         resolved = bool(why) and _RESOLUTIONS.get(why) != "none"
         meaning = self._mapped.get(word) or self._meaning(said, word, resolved)
         if meaning is None and not word:
@@ -141,7 +140,7 @@ class Interpreter:
             self.unknown.add(status)
         if meaning in (None, "open"):
             return Upstream(status=status, resolution=resolution if why == "reopened" else "")
-        reasons = [why] if resolved else [_folded(each.rpartition("/")[2]) for each in text.labels]
+        reasons = [why] if resolved else [folded(each.rpartition("/")[2]) for each in text.labels]
         for reason in reasons if meaning == "done" and word not in self._mapped else ():
             told = self._mapped.get(reason) or _RESOLUTIONS.get(reason)
             meaning = told if told in ("rejected", "duplicate") else meaning
@@ -151,7 +150,7 @@ class Interpreter:
     def _meaning(self, said: Mapping[str, str], word: str, resolved: bool) -> Meaning | None:
         usual: Meaning | None = _STATUSES.get(word)
         closed: Meaning = usual if usual not in (None, "open") else "done"
-        if category := _STATUSES.get(_folded(said.get("category", ""))):
+        if category := _STATUSES.get(folded(said.get("category", ""))):
             return "open" if category == "open" else closed if category == "done" else category
         if usual:
             return "done" if resolved and _RESOLUTIONS.get(word) == "closed_by" else usual
@@ -173,14 +172,14 @@ class Interpreter:
         """The first word that means something, as a whole or in part, as `1 - Critical` does."""
         for word in words:
             for part in (word, *re.findall(r"[^\W_]+", word)):
-                if level := levels.get(_folded(part)):
+                if level := levels.get(folded(part)):
                     return word, level
         return next(iter(words), ""), None
 
 
 def _people(said: str) -> tuple[str, ...]:
     names = (each.strip() for each in re.split("[,;]", said))
-    return tuple(name for name in names if _folded(name) not in _NOBODY)
+    return tuple(name for name in names if folded(name) not in _NOBODY)
 
 
 def _ranking(labels: Sequence[str]) -> Iterator[str]:
@@ -191,8 +190,8 @@ def _ranking(labels: Sequence[str]) -> Iterator[str]:
 
 def _was_a_label(upstream: Upstream, stated: frozenset[str]) -> bool:
     """A tracker whose export shows its state and labels, and no priority, has none any more."""
-    return bool(upstream.priority) and "labels" in stated and "state" in map(_folded, stated)
+    return bool(upstream.priority) and "labels" in stated and "state" in map(folded, stated)
 
 
 def _reopened(upstream: Upstream) -> bool:
-    return "reopened" in (_folded(upstream.status), _folded(upstream.resolution))
+    return "reopened" in (folded(upstream.status), folded(upstream.resolution))

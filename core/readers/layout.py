@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from triagedesk.core.base.errors import InputError
@@ -173,13 +174,18 @@ def _cell(row: Row, places: Places) -> str:
     return ("\n\n" if are_prose else ", ").join(values)
 
 
+@lru_cache(maxsize=256)
+def layout_of(header: tuple[str, ...], columns: Columns) -> Layout:
+    return Layout(header, columns)
+
+
 def require_columns(header: Sequence[str], columns: Columns) -> None:
     """Fails unless the header has what the operator named, and something to make a title of."""
     present = set(all_folded(header))
     for name in (columns.title, columns.body, columns.id, *columns.pick):
         if name and folded(name) not in present:
             raise InputError(f'no column "{name}" among {_listed(header)}; name one of those')
-    if not Layout(header, columns).has_text:
+    if not layout_of(tuple(header), columns).has_text:
         raise Unrecognised(f"no title column among {_listed(header)}; name one with --title")
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from triagedesk.core.readers import objects, plain
+from triagedesk.core.readers import plain
 from triagedesk.core.readers.dates import Dates
 from triagedesk.core.readers.flattening import flattened
 from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.layout import layout_of
 from triagedesk.core.readers.records import Record
 
 _FRONT_MATTER = re.compile(r"\s{0,20}(---|\+\+\+) *\n(.{0,20000}?)\n\1 *(?:\n|$)", re.DOTALL)
@@ -25,7 +26,7 @@ def read(file: Input) -> Iterator[Record]:
         yield plain.note(f"{match[2]}\n\n{text[match.end() :]}")
         return
     header, row = zip(*pairs, strict=True)
-    record = objects.layout_of(header, file.columns).record(row, Dates(file.columns.day_first))
+    record = layout_of(header, file.columns).record(row, Dates(file.columns.day_first))
     title, body = record.title, text[match.end() :].strip()
     if body and not title:
         note = plain.note(body)

@@ -1,7 +1,7 @@
 """Makes records of JSON values."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import alerts, comments, layout, shapes
 from triagedesk.core.readers.envelopes import Finder
 from triagedesk.core.readers.flattening import Pairs, flattened
-from triagedesk.core.readers.layout import LaidRow, Layout, Row
+from triagedesk.core.readers.layout import LaidRow, Layout, Row, layout_of
 from triagedesk.core.readers.read_errors import Faults, Unrecognised
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.shapes import Object
@@ -100,11 +100,6 @@ def _laid(pairs: Pairs, columns: Columns) -> tuple[Layout, Row]:
 
 def _laid_whole(value: Object, columns: Columns) -> LaidRow:
     return LaidRow(*_laid(flattened(value), columns))
-
-
-@lru_cache(maxsize=256)
-def layout_of(header: tuple[str, ...], columns: Columns) -> Layout:
-    return Layout(header, columns)
 
 
 def _gathered(pairs: Pairs) -> Iterator[tuple[str, str]]:
