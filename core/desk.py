@@ -121,6 +121,8 @@ class Desk(Wiring):
         self.store.close()
 
     def __enter__(self) -> Self:
+        """A script starts from suggestions that follow every decision, as a command does."""
+        self.follow_up.settle()
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:

@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.connect import Connecting
     from triagedesk.core.operations.demo import Demo
     from triagedesk.core.operations.digest import Digests
+    from triagedesk.core.operations.encoding import Encoding
     from triagedesk.core.operations.failures import Failures
     from triagedesk.core.operations.follow_up import FollowUp
     from triagedesk.core.operations.overview import Overview
@@ -71,6 +72,7 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.switch_profile import Profiles
     from triagedesk.core.operations.teach import Teacher
     from triagedesk.core.operations.together import Surroundings
+    from triagedesk.core.operations.worker_loop import WorkerLoop
     from triagedesk.core.trends.trends import Trends
     from triagedesk.core.upkeep.audit import Audit
     from triagedesk.core.upkeep.backup import Backups
@@ -84,6 +86,7 @@ if TYPE_CHECKING:
     from triagedesk.core.work.proof.completion import Completion
     from triagedesk.core.work.work import Work
     from triagedesk.core.workspace.presence import Presence
+    from triagedesk.core.workspace.worker import Worker
     from triagedesk.storage.items import Item
 
 
@@ -116,6 +119,12 @@ class Wiring(ABC):
         from triagedesk.core.workspace.presence import Presence
 
         return Presence(self.store, self.workspace)
+
+    @part(lasting=True)
+    def worker(self) -> Worker:
+        from triagedesk.core.workspace.worker import Worker
+
+        return Worker(self.workspace)
 
     @part()
     def config(self) -> Config:
@@ -213,7 +222,7 @@ class Wiring(ABC):
     def entities(self) -> Entities:
         from triagedesk.core.entities.entities import Entities
 
-        return Entities(self.store, self.config.entities)
+        return Entities(self.store, self.config.entities, self.worker)
 
     @part(Forgetting, Rebuildable)
     def classifier(self) -> Classifier:
@@ -228,6 +237,7 @@ class Wiring(ABC):
             lazy.embedder,
             lazy.index,
             lazy.memory,
+            self.worker,
             self.reload,
         )
 
@@ -382,9 +392,9 @@ class Wiring(ABC):
             self.workspace,
             lazy.trust,
             lazy.lifecycle,
-            lazy.classifier,
             lazy.intake,
             lazy.outbox,
+            lambda progress: self.follow_up.learn(progress),
             self.catch_up,
         )
 
@@ -476,8 +486,9 @@ class Wiring(ABC):
     def follow_up(self) -> FollowUp:
         from triagedesk.core.operations.follow_up import FollowUp
 
+        lazy = self.lazy
         return FollowUp(
-            self.store, self.lazy.classifier, self.lazy.index, self.lazy.hooks, self.lazy.telemetry
+            self.store, lazy.classifier, lazy.index, lazy.hooks, lazy.telemetry, lazy.worker
         )
 
     @part()
@@ -540,12 +551,12 @@ class Wiring(ABC):
 
         return Overview(self.store)
 
-    @part(lasting=True)
-    def background(self) -> CatchUp:
-        from triagedesk.core.operations.catch_up import CatchUp
+    @part()
+    def encoding(self) -> Encoding:
+        from triagedesk.core.operations.encoding import Encoding
 
         lazy = self.lazy
-        return CatchUp(
+        return Encoding(
             self.store,
             self.workspace,
             lazy.config,
@@ -553,9 +564,38 @@ class Wiring(ABC):
             lazy.types,
             lazy.encoder,
             lazy.index,
+            lazy.classifier,
+        )
+
+    @part()
+    def background(self) -> CatchUp:
+        from triagedesk.core.operations.catch_up import CatchUp
+
+        lazy = self.lazy
+        return CatchUp(
+            self.store,
+            lazy.config,
+            lazy.worker,
+            lazy.entities,
+            lazy.follow_up,
+            lazy.encoding,
+            self.catch_up,
+        )
+
+    @part()
+    def worker_loop(self) -> WorkerLoop:
+        from triagedesk.core.operations.worker_loop import WorkerLoop
+
+        lazy = self.lazy
+        return WorkerLoop(
+            self.store,
+            self.workspace,
+            lazy.presence,
             lazy.entities,
             lazy.classifier,
-            self.catch_up,
+            lazy.follow_up,
+            lazy.encoding,
+            self.follow_config,
         )
 
     @part()
@@ -575,6 +615,7 @@ class Wiring(ABC):
             lazy.work,
             lazy.purges,
             lazy.follow_up,
+            lazy.worker,
             lazy.background,
             self.catch_up,
             self.follow_config,

@@ -1,6 +1,7 @@
 """The one module that opens SQLite. A second SQLite library in the process can delete the WAL."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -149,6 +150,15 @@ class Store:
             self.db.conn.rollback()
             raise
 
+    @contextmanager
+    def impatient(self, seconds: float) -> Iterator[None]:
+        """Meanwhile this thread waits no longer than this for the write lock."""
+        self._local.patience = seconds
+        try:
+            yield
+        finally:
+            del self._local.patience
+
     def _begin(self) -> None:
         # SQLite's own wait backs off to 100 ms a try, and so keeps missing the short gaps between
         # the commits of a bulk import.
@@ -161,10 +171,16 @@ class Store:
                     return
                 except sqlite.OperationalError as error:
                     waited = time.monotonic() - started
+                    if waited > getattr(self._local, "patience", math.inf):
+                        raise StorageError(f"{self.path} is locked by another program") from error
                     if "locked" not in str(error) or not self.keep_waiting(waited):
                         raise self._explained(error) from error
         finally:
             self.execute(f"pragma busy_timeout = {PATIENCE_S * 1000}")
+
+    def checkpoint(self) -> None:
+        """Moves what it can from the log into the file, as the last connection to close would."""
+        self.value("pragma wal_checkpoint(passive)")
 
     def data_version(self) -> int:
         """Changes when any other connection commits."""

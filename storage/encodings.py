@@ -83,6 +83,10 @@ def pending(store: Store, limit: int) -> list[int]:
     return store.column(sql, [limit])
 
 
+def count(store: Store) -> int:
+    return int(store.value("select count(*) from encodings"))
+
+
 def counts(store: Store) -> tuple[int, int]:
     """How many are encoded, and how many of those have yet to be suggested or compared."""
     sql = "select count(*), count(*) filter (where not (compared and suggested)) from encodings"

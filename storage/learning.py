@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from triagedesk.storage import events
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.items import OPEN
 
 PART_BYTES = 500_000
+_SUGGESTED_AT, _SUGGESTED_AFTER = "suggested_at", "suggested_after"
 _UNDECIDED = f"{OPEN} and standing = 'inbox' and type_by is null"
 _SUGGESTED = "select id, revision, type, owner, owner_by is not null, confidence, unsure from items"
 
@@ -57,6 +59,23 @@ class CueChange:
 
 def edition(store: Store) -> int:
     return int(store.value("select edition from lesson_edition"))
+
+
+def is_behind(store: Store, kinds: Iterable[str] | None = None) -> bool:
+    """Whether the suggestions are from older examples: with `kinds`, by an event of one of them."""
+    if int(store.fact(_SUGGESTED_AT) or 0) == edition(store):
+        return False
+    return kinds is None or bool(events.after(store, suggested_after(store), kinds, 1))
+
+
+def suggested_after(store: Store) -> int:
+    """The last event before the suggestions were revised."""
+    return int(store.fact(_SUGGESTED_AFTER) or 0)
+
+
+def note_suggested(store: Store, edition: int, event_id: int) -> None:
+    store.set_fact(_SUGGESTED_AT, str(edition))
+    store.set_fact(_SUGGESTED_AFTER, str(event_id))
 
 
 def examples(store: Store) -> list[Example]:

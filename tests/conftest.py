@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from triagedesk import Desk
 from triagedesk.cli.main import cli
 from triagedesk.core.readers.records import Record
+from triagedesk.core.workspace import worker
 
 pytest_plugins = ["tests.servers.fixtures"]
 
@@ -25,6 +26,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ[worker.OFF] = "1"  # a test that wants one asks for it
 
 
 @pytest.fixture(autouse=True)
@@ -108,3 +110,11 @@ def run(desk):
         return Ran(result.exit_code, result.stdout, result.stderr)
 
     return run
+
+
+@pytest.fixture
+def with_worker(desk, monkeypatch):
+    """Commands and consoles start real workers, as they do outside the tests."""
+    monkeypatch.delenv(worker.OFF)
+    yield
+    desk.worker.dismiss()

@@ -14,7 +14,7 @@ from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.config.profile import ItemType
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.core.items.taxonomy import Taxonomy
-from triagedesk.storage import encodings, learning
+from triagedesk.storage import encodings, events, learning
 from triagedesk.storage.driver import Store
 from triagedesk.storage.learning import Suggested
 from triagedesk.storage.texts import Text
@@ -28,10 +28,11 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.embedding import Embedder
     from triagedesk.core.memory.index import Index
     from triagedesk.core.memory.search import Memory
+    from triagedesk.core.workspace.worker import Worker
 
 
-SUGGESTED_BY, SUGGESTED_AT = "suggested_by", "suggested_at"
-"""Facts: the taxonomy, and the edition of the examples, that the inbox's suggestions are from."""
+SUGGESTED_BY = "suggested_by"
+"""A fact: the taxonomy and the settings that the inbox's suggestions are from."""
 ENCODED_BY = "suggested_by_encoder"
 """A fact: how far the encoder had come with the examples when it last revised the inbox."""
 NEIGHBOURS = 200
@@ -46,6 +47,7 @@ class Classifier:
     _embedder: Embedder
     _index: Index
     _memory: Memory
+    _worker: Worker
     _reload: Callable[[], None]
 
     def __post_init__(self) -> None:
@@ -96,7 +98,8 @@ class Classifier:
     def alternatives(self, item_id: int) -> list[tuple[str, float]]:
         """Every type with its probability, the suggestion first. Never waits for a refresh."""
         learner = self.learner()
-        suggester, model = learner.suggester, learner.model(learn=not self._refreshing.locked())
+        is_stale = learner.has_model and (self._refreshing.locked() or self._is_being_learned())
+        suggester, model = learner.suggester, learner.model(learn=not is_stale)
         odds = suggester.judge(model, *suggester.read_items([item_id])).odds[0]
         order = (-odds * model.risk_weights).argsort(kind="stable")
         return [(suggester.taxonomy.names[label], float(odds[label])) for label in order]
@@ -111,9 +114,9 @@ class Classifier:
             if store.fact(SUGGESTED_BY) not in (None, self._basis()):
                 self._reload()  # it may be this process that is behind
                 self._learner = None
-            edition, basis = learning.edition(store), self._basis()
+            after, edition, basis = events.latest_id(store), learning.edition(store), self._basis()
             thorough = thorough or store.fact(SUGGESTED_BY) not in (None, basis)
-            if not thorough and int(store.fact(SUGGESTED_AT) or 0) == edition:
+            if not thorough and not learning.is_behind(store):
                 return 0
             from triagedesk.core.classify.resuggest import Overtaken, Resuggestion
 
@@ -132,8 +135,19 @@ class Classifier:
                 return resuggestion.changed
             with store.write():
                 store.set_fact(SUGGESTED_BY, basis)
-                store.set_fact(SUGGESTED_AT, str(edition))
+                learning.note_suggested(store, edition, after)
             return resuggestion.changed
+
+    def prepare(self) -> None:
+        """Reads ahead what a refresh needs, so that the first correction is as quick as any."""
+        with self._refreshing:
+            limit, learner = self._config.classifier.refresh_limit, self.learner()
+            ids = [each.item_id for each in learning.undecided(self._store, limit)]
+            model = learner.model()
+            for page in learner.backlog.pages(learner.suggester.versions(ids)):
+                page.scores(model)
+            if ids and len(ids) == limit:
+                self._memory.around(ids[0], NEIGHBOURS)
 
     def follow_encoder(self, watched: Callable[[], set[int]], limit: int) -> bool:
         """Suggests afresh some items that have been encoded, unless a cursor is on them.
@@ -186,6 +200,9 @@ class Classifier:
             learning.drop_model(self._store)
         self._learner = None
         return self.refresh(progress, thorough=True)
+
+    def _is_being_learned(self) -> bool:
+        return learning.is_behind(self._store) and self._worker.is_running()
 
     def _basis(self) -> str:
         config = self._config

@@ -26,7 +26,6 @@ from triagedesk.storage import clock, connections
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
-    from triagedesk.core.classify.classifier import Classifier
     from triagedesk.core.config.connections import ConnectionSettings
     from triagedesk.core.connectors.outbox.outbox import Outbox
     from triagedesk.core.external.trust import Trust
@@ -78,9 +77,9 @@ class Syncer:
     _workspace: Workspace
     _trust: Trust
     _lifecycle: Lifecycle
-    _classifier: Classifier
     _intake: Intake
     _outbox: Outbox
+    _learn: Callable[[Progress | None], None]
     _catch_up: Callable[[Progress | None], None]
 
     def connector(
@@ -106,7 +105,7 @@ class Syncer:
                 sent = self._exchange(channel, order)
         tally = channel.tally
         if tally.added or tally.updated or tally.messages or labeller.changed or sent:
-            self._classifier.refresh(order.progress)
+            self._learn(order.progress)
             self._catch_up(order.progress)  # afterwards, so that rules see what was learned
         return Synced(tally, sent)
 

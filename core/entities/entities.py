@@ -18,12 +18,15 @@ from triagedesk.core.entities.edits import Edits
 from triagedesk.core.entities.page import Connected, EntityFacts, EntityPage
 from triagedesk.core.entities.resolution import Resolver
 from triagedesk.core.entities.window import Window
+from triagedesk.core.workspace.worker import Worker
 from triagedesk.storage import entities, entities_mentions, index, keys, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
 
 AT_ONCE = 5000
-"""A longer backlog, as after a large import, is linked by the first to ask for entities."""
+"""Intake does not wait for a longer backlog, as after a large import."""
+A_FEW = 100
+"""So few texts are linked sooner than the worker could be told of them."""
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,7 @@ log = logging.getLogger(__name__)
 class Entities:
     _store: Store
     _settings: EntitySettings
+    _worker: Worker
 
     def __post_init__(self) -> None:
         self._linker = linking.Linker(self._store, self._settings)
@@ -47,24 +51,52 @@ class Entities:
         if not self._linking.acquire(blocking=at_most is None):
             return 0
         try:
-            # Only once, or a console left open would keep undoing a newer triagedesk.toml.
-            if not self._followed:
-                declared.follow(self._store, self._settings)
-                self._followed = True
+            self._follow_declared()
             return self._linker.run(progress) if at_most is None or self.backlog() <= at_most else 0
         finally:
             self._linking.release()
 
     def catch_up(self, progress: Progress | None = None) -> None:
-        """Links a short backlog, and leaves a long one to whoever needs the entities."""
-        self.link(at_most=AT_ONCE)
+        """Has a short backlog linked, and leaves a long one to the worker."""
+        if self.backlog() <= AT_ONCE:
+            self._await_worker()
+            self.link(at_most=AT_ONCE)
 
-    def link_all(self) -> None:
-        """Before a query. A long backlog is never linked under the write lock."""
-        self.catch_up()
-        if not self._store.in_transaction and (waiting := self.backlog()):
+    def link_all(self, progress: Progress | None = None) -> None:
+        """Before an answer that needs every text. A long backlog never holds the write lock."""
+        if self._store.in_transaction:
+            self.link(at_most=AT_ONCE)
+            return
+        if not progress and (waiting := self.backlog()) > AT_ONCE:
             log.warning("Finding the entities in %s first.", counted(waiting, "item"))
-            self.link()
+        self._await_worker(progress)
+        self.link(progress)
+
+    def link_some(self) -> int:
+        """Links enough for a first look, and gives how many texts it has left to the worker."""
+        if self.backlog() <= AT_ONCE or not self._worker.summon():
+            return 0
+        if not entities.top(self._store, limit=1):
+            with self._linking:
+                self._follow_declared()
+                self._linker.run(glimpse=True)
+        return self.backlog()
+
+    def _follow_declared(self) -> None:
+        """Only once, or a console left open would keep undoing a newer triagedesk.toml."""
+        if not self._followed:
+            declared.follow(self._store, self._settings)
+            self._followed = True
+
+    def _await_worker(self, progress: Progress | None = None) -> None:
+        def left() -> int:
+            waiting = self.backlog()
+            if progress:
+                progress(max(0, total - waiting), total)
+            return waiting
+
+        if (total := self.backlog()) > A_FEW and not self._store.in_transaction:
+            self._worker.wait_while(left)
 
     def names(self) -> list[str]:
         return [entity.name for entity in self.top(limit=200)]

@@ -18,7 +18,7 @@ from triagedesk.storage.entities_mentions import Mentions
 _MOST_SEARCHES = 200
 """With more new names than this, reading everything again is quicker than looking for each."""
 _ENTRIES_A_WRITE = 250
-_ENTRIES_A_ROUND = 25_000
+_ENTRIES_A_ROUND, _GLIMPSE = 25_000, 500
 """Resolving names costs by the key and not by the entry, so it is done once for many entries."""
 
 
@@ -29,15 +29,15 @@ class Linker:
         self._resolver = Resolver(store, settings.recur)
         self._cached: tuple[list[str], Extractor] | None = None
 
-    def run(self, progress: Progress | None = None) -> int:
-        """Returns how many entries were read."""
+    def run(self, progress: Progress | None = None, *, glimpse: bool = False) -> int:
+        """Returns how many entries were read. A `glimpse` is one short round."""
         store, done = self._store, 0
         total = entities_mentions.queue_length(store)
         while done < total or entities_mentions.unsettled(store):
             keys: set[str] = set()
             names: Counter[Name] = Counter()
             last_turn = 0
-            for _ in range(_ENTRIES_A_ROUND // _ENTRIES_A_WRITE):
+            for _ in range((_GLIMPSE if glimpse else _ENTRIES_A_ROUND) // _ENTRIES_A_WRITE):
                 turns = entities_mentions.queued(store, last_turn, _ENTRIES_A_WRITE)
                 if not turns:
                     total = done
@@ -47,6 +47,8 @@ class Linker:
                 if progress:
                     progress(done, max(done, total))
             self._settle(keys, names, last_turn)
+            if glimpse:
+                break
         if done > _ENTRIES_A_WRITE:
             self._cached = None  # its memory of a bulk import is large, and of no more use
         return done

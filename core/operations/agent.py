@@ -170,7 +170,7 @@ class Agent:
     def _only(self, outcome: Outcome) -> Item:
         if outcome.refused:
             raise Refused(outcome.refused[0])
-        self._follow_up.run(outcome.kind)
+        self._follow_up.notify()
         return outcome.items[0]
 
     def _tasks_of(self, name: Name, step: str | None) -> list[Task]:

@@ -29,14 +29,15 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.follow_up import FollowUp
     from triagedesk.core.upkeep.purge import Purges
     from triagedesk.core.work.work import Work
+    from triagedesk.core.workspace.worker import Worker
 
 
 POLL_S = 0.25
 """How often the file is asked whether anyone has written to it."""
 CLOCK_S = 15
 """How often cron slots, leases and rate limits are looked at when nobody has."""
-ENCODE_AFTER_S = 2
-"""So that a start, or a run of arrivals, is over before the encoder is loaded."""
+DELEGATE_AFTER_S = 2
+"""So that a run of keys or arrivals wakes the worker once."""
 GRACE_S = 5
 RESTART_S = 2
 """How long a loop rests after its own wake-ups have failed."""
@@ -75,6 +76,7 @@ class Service:
     _work: Work
     _purges: Purges
     _follow_up: FollowUp
+    _worker: Worker
     _background: CatchUp
     _catch_up: Callable[[Progress | None], None]
     _follow_config: Callable[[], None]
@@ -110,7 +112,9 @@ class Service:
         if purges.unfinished(self._store):
             self._purges.finish()
         examples, tally = learning.edition(self._store), self._intake.resume()
-        self._classifier.refresh(thorough=learning.edition(self._store) != examples)
+        if learning.edition(self._store) != examples:
+            self._classifier.refresh(thorough=True)
+        self._follow_up.learn()
         return tally
 
     @contextmanager
@@ -150,9 +154,9 @@ class Service:
             for failure in self._sources.run_due(stop).failures + self._follow_up.notify():
                 say(str(failure))
 
-        def encode() -> None:
-            if not stop.wait(ENCODE_AFTER_S):
-                self._background.delegate(stop)
+        def delegate() -> None:
+            if not stop.wait(DELEGATE_AFTER_S):
+                self._background.delegate()
 
         def on_each_change(step: Callable[[], object]) -> None:
             for _ in self._changes(stop):
@@ -169,10 +173,11 @@ class Service:
 
         threads: list[threading.Thread] = []
         followed: set[str] = set()
+        self._worker.summon()
         start(files)
         start(partial(on_each_change, lambda: self._work.run(stop)))
         start(partial(on_each_change, poll))
-        start(partial(on_each_change, encode))
+        start(partial(on_each_change, delegate))
         try:
             yield
         finally:

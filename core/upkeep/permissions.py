@@ -11,6 +11,7 @@ from triagedesk.core.config import creation
 from triagedesk.core.work.proof.results import FOLDER as RUNS
 from triagedesk.core.workspace import access, private
 from triagedesk.core.workspace.paths import Workspace
+from triagedesk.core.workspace.worker import Worker
 from triagedesk.storage import events
 from triagedesk.storage.driver import Store
 
@@ -20,6 +21,7 @@ def share(store: Store, workspace: Workspace, group_name: str | None) -> list[st
     if os.geteuid() not in (0, workspace.root.stat().st_uid):
         raise UsageError(f"only the owner of {workspace.root} can change who may use it")
     group = None if group_name is None else access.group_named(group_name)
+    Worker(workspace).dismiss()  # it may be the process of someone who is about to lose access
     if group is not None:
         creation.refuse_common(workspace.root)
         access.grant(workspace.root, group)
@@ -70,7 +72,7 @@ def _faults(workspace: Workspace, group: int | None) -> Iterator[tuple[Path, str
     # In a project's folder, a private workspace answers only for its own files.
     own += [workspace.config_path] if group is None else [root, *settings]
     if group is not None or not shut:  # or else one that a former member made does no harm
-        own += [root / name for name in (".presence", "keys", RUNS)]
+        own += [workspace.worker_lock, *(root / name for name in (".presence", "keys", RUNS))]
     for path in own:
         with suppress(FileNotFoundError):
             found = path.lstat()

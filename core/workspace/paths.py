@@ -23,6 +23,10 @@ class Workspace:
         return self.root / "triagedesk.db"
 
     @property
+    def worker_lock(self) -> Path:
+        return self.root / ".worker"
+
+    @property
     def inbox(self) -> Path:
         return self.root / "inbox"
 

@@ -65,6 +65,9 @@ class Presence:
         others = [each for each in found if each and each.actor != self._store.actor]
         return sorted(others, key=lambda each: (each.actor, each.item_id or 0))
 
+    def is_anyone(self) -> bool:
+        return any(map(_occupant, self._folder.glob("*")))
+
     def items(self) -> set[int]:
         """Those under any console's cursor, this person's own included."""
         found = map(_occupant, self._folder.glob("*"))

@@ -9,6 +9,7 @@ from textual.containers import Container, Vertical
 
 from triagedesk.core.base import times
 from triagedesk.core.entities import export
+from triagedesk.core.entities.entities import A_FEW
 from triagedesk.core.entities.page import Connected, EntityFacts
 from triagedesk.storage.entities import Entity
 from triagedesk.tui.frame.screen import DeskScreen
@@ -24,7 +25,6 @@ from triagedesk.tui.screens.graph_layout import Neighbourhood
 from triagedesk.tui.screens.graph_panels import Entry
 
 _ENTRIES = 200
-_LINKED_AT_ONCE = 500
 _CHOICES = 2000
 
 
@@ -93,7 +93,7 @@ class GraphScreen(DeskScreen):
 
     def _read(self, stop: Stop) -> Neighbourhood:
         entities, most = self.desk.entities, graph_layout.MOST_BRANCHES
-        entities.link(at_most=_LINKED_AT_ONCE)
+        entities.link(at_most=A_FEW)
         twigs = [graph_layout.MOST_TWIGS] if self._wide else []
         window = entities.window(self._since)
         if centre := entities.get(stop.entity_id or 0):
@@ -119,7 +119,7 @@ class GraphScreen(DeskScreen):
 
     def _link(self) -> None:
         with self.app.activity.of("Linking entities") as progress:
-            self.desk.entities.link(progress)
+            self.desk.entities.link_all(progress)
 
     def _preview(self, hold: bool = False) -> None:
         if not (node := self._canvas.current):

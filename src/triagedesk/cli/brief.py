@@ -109,6 +109,7 @@ def brief(
             )
         assert item is not None
         desk = open_desk(ctx)
+        desk.follow_up.settle(corrections_only=True)
         number = desk.items.get(item).id
         _amend(desk, number, by_model, answers, added, removed)
         written = desk.briefs.get(number, version)

@@ -7,17 +7,19 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from functools import wraps
+from contextlib import closing, contextmanager, suppress
+from functools import partial, wraps
 from typing import Any, TypeVar
 from unicodedata import combining, east_asian_width
 
 import click
 
 from triagedesk.core.base import times
+from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.progress import Progress
-from triagedesk.core.base.text import counted, one_line, printable
+from triagedesk.core.base.text import one_line, printable
 from triagedesk.core.desk import Desk
+from triagedesk.storage import events
 from triagedesk.storage.items import Item
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,7 +42,17 @@ def limit_option(default: int, short: bool = True) -> Callable[[F], F]:
 
 
 def open_desk(ctx: click.Context) -> Desk:
-    return ctx.with_resource(closing(Desk.open(ctx.find_root().params.get("workspace"))))
+    """When the command ends, the worker is handed what it has left owing."""
+    desk = ctx.with_resource(closing(Desk.open(ctx.find_root().params.get("workspace"))))
+    ctx.call_on_close(partial(_hand_over, desk, events.latest_id(desk.store)))
+    return desk
+
+
+def _hand_over(desk: Desk, start: int) -> None:
+    with suppress(DeskError):
+        if events.latest_id(desk.store) != start:
+            desk.background.delegate()
+            desk.store.checkpoint()
 
 
 def pass_desk(command: Callable[..., None]) -> Callable[..., None]:
@@ -53,8 +65,8 @@ def pass_desk(command: Callable[..., None]) -> Callable[..., None]:
     return with_desk
 
 
-def desk_command(command: Callable[..., None]) -> Callable[..., None]:
-    """A command that takes the open workspace and --json."""
+def quick_command(command: Callable[..., None]) -> Callable[..., None]:
+    """A command that takes the open workspace and --json, and waits for no learning."""
 
     @wraps(command)
     def typed(desk: Desk, *args: Any, **options: Any) -> None:
@@ -63,6 +75,17 @@ def desk_command(command: Callable[..., None]) -> Callable[..., None]:
         command(desk, *args, **options)
 
     return json_option(pass_desk(typed))
+
+
+def desk_command(command: Callable[..., None]) -> Callable[..., None]:
+    """The same, for one that may show suggestions: they first follow the latest decisions."""
+
+    @wraps(command)
+    def settled(desk: Desk, *args: Any, **options: Any) -> None:
+        desk.follow_up.settle()
+        command(desk, *args, **options)
+
+    return quick_command(settled)
 
 
 def on_terminal() -> bool:
@@ -114,8 +137,8 @@ def fail_if(problems: Iterable[object]) -> None:
 
 def follow_up(desk: Desk, decision: str | None = None) -> None:
     """A hook that fails is only a warning, since what it was to tell of has been done."""
-    if decision and (changed := desk.follow_up.resuggest(decision)):
-        say(f"{counted(changed, 'similar item')} re-suggested.")
+    if decision == "duplicate" and not desk.worker.summon():
+        desk.follow_up.resuggest(decision)
     for failure in desk.follow_up.notify():
         say(f"warning: {failure}")
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from triagedesk.cli.common import (
-    desk_command,
     emit,
     fail_if,
     follow_up,
     item_table,
     on_terminal,
+    quick_command,
     say,
     text_or_stdin,
 )
@@ -23,6 +23,7 @@ from triagedesk.storage import outbox
 from triagedesk.storage.items import PRIORITIES
 
 if TYPE_CHECKING:
+    from triagedesk.core.decisions.decisions import Decisions
     from triagedesk.core.decisions.ledger import Outcome
 
 Ids = Sequence[int | str]
@@ -38,11 +39,13 @@ def on_items(act: Callable[..., None]) -> click.Command:
     @click.option(
         "--where", metavar="QUERY", help="Act on every item that matches, in place of ids."
     )
-    @desk_command
+    @quick_command
     @wraps(act)
     def command(desk: Desk, ids: Ids, where: str | None, **options: Any) -> None:
         if bool(ids) == bool(where and where.strip()):
             raise click.UsageError("name the items by their ids or with --where, one or the other")
+        if where:
+            desk.follow_up.settle()
         act(desk, desk.items.chosen(where) if where else ids, **options)
 
     return command
@@ -54,6 +57,12 @@ def decision(decide: Callable[..., "Outcome"]) -> click.Command:
         _report(desk, lambda: decide(desk, ids, **options), as_json)
 
     return on_items(reported)
+
+
+def _by_suggestion(desk: Desk) -> "Decisions":
+    """For a decision that keeps the suggested type, which a correction may be about to change."""
+    desk.follow_up.settle(corrections_only=True)
+    return desk.decisions
 
 
 def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
@@ -76,7 +85,7 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
 @decision
 def accept(desk: Desk, ids: Ids) -> "Outcome":
     """Confirm the suggested type and route to the owner. This teaches the classifier."""
-    return desk.decisions.accept(ids)
+    return _by_suggestion(desk).accept(ids)
 
 
 @decision
@@ -98,7 +107,7 @@ def assign(
     desk: Desk, ids: Ids, owner: str | None, to: str | None, reason: str | None
 ) -> "Outcome":
     """Route to an owner, a user or both."""
-    return desk.decisions.assign(ids, owner, to, reason)
+    return _by_suggestion(desk).assign(ids, owner, to, reason)
 
 
 @decision
@@ -186,27 +195,27 @@ def reopen(desk: Desk, ids: Ids, reason: str | None) -> "Outcome":
 @decision
 def approve(desk: Desk, ids: Ids) -> "Outcome":
     """Let work start on an item that needs approval. An edit to the item voids this."""
-    return desk.decisions.approve(ids)
+    return _by_suggestion(desk).approve(ids)
 
 
 @decision
 @click.option("--notes", required=True, metavar="TEXT", help="What was done. This is the evidence.")
 def done(desk: Desk, ids: Ids, notes: str) -> "Outcome":
     """Complete an item, with a note as the evidence."""
-    return desk.decisions.done(ids, notes)
+    return _by_suggestion(desk).done(ids, notes)
 
 
 @click.command()
 @click.argument("item", metavar="ID")
 @click.argument("text", nargs=-1, required=True)
-@desk_command
+@quick_command
 def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
     """Add a note to an item."""
     _report(desk, lambda: desk.decisions.note([item], " ".join(text)), as_json)
 
 
 @click.command()
-@desk_command
+@quick_command
 def undo(desk: Desk, as_json: bool) -> None:
     """Take back your latest decision. This covers all the items that it touched."""
 
@@ -232,7 +241,7 @@ def read(desk: Desk, ids: Ids, as_json: bool) -> None:
 @click.argument("item", metavar="ID")
 @click.option("--message", required=True, type=int, metavar="N", help="As `show` numbers them.")
 @click.option("--title", help="The new item's title, if not the message's first line.")
-@desk_command
+@quick_command
 def split(desk: Desk, item: str, message: int, title: str | None, as_json: bool) -> None:
     """Make a message and the later ones an item of their own."""
     both = desk.splitter.split(item, message, title)

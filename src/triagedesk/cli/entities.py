@@ -22,7 +22,7 @@ _type_option = click.option("--type", "-t", type=click.Choice(TYPES), help="The 
 
 def _current(desk: Desk) -> Entities:
     with common.progress("Linking entities") as report:
-        desk.entities.link(report)
+        desk.entities.link_all(report)
     return desk.entities
 
 
@@ -95,9 +95,15 @@ def entities(
     """List entities, the most prominent first. Its commands edit them, and the edits last."""
     if not ctx.invoked_subcommand:
         desk = common.open_desk(ctx)
-        listed = _current(desk).top(find, type, hidden, limit)
+        waiting = desk.entities.link_some()
+        listed = (desk.entities if waiting else _current(desk)).top(find, type, hidden, limit)
         _list(desk, listed, as_json)
-        if not listed and not as_json:
+        if waiting:
+            common.say(
+                f"Still linking {waiting:,} texts in the background, so names are missing and "
+                "counts are low. Ask again in a moment."
+            )
+        elif not listed and not as_json:
             common.say("No entities match. Add one with `triagedesk entities add NAME`.")
 
 

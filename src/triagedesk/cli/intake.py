@@ -10,13 +10,13 @@ import click
 
 from triagedesk.cli.common import (
     as_document,
-    desk_command,
     echo,
     emit,
     fail_if,
     follow_up,
     pass_desk,
     progress,
+    quick_command,
     say,
     table,
 )
@@ -65,7 +65,7 @@ def report(tally: Tally, as_json: bool) -> None:
 @column_options
 @source_option
 @click.option("--dry-run", is_flag=True, help="Show how each file is understood; store nothing.")
-@desk_command
+@quick_command
 def add(
     desk: Desk,
     paths: tuple[str, ...],
@@ -112,6 +112,7 @@ def batch(desk: Desk, as_json: bool) -> None:
     desk.embedder.prefetch()
     with progress("Taking in") as shown:
         run = desk.service.batch(shown)
+    desk.background.delegate()
     lines = [f"{run.tally}, {run.sent:,} sent" if run.sent else str(run.tally)]
     if run.completed or run.rejected:
         lines.append(f"Work: {run.completed:,} completed, {len(run.rejected):,} rejected")

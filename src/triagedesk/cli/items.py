@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from triagedesk.cli.common import desk_command, emit, item_table, limit_option, say, table, titled
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    item_table,
+    limit_option,
+    quick_command,
+    say,
+    table,
+    titled,
+)
 from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
@@ -69,9 +78,11 @@ def _as_one(fold: Fold) -> Item:
     metavar="DIR",
     help="Write its attachments into this folder.",
 )
-@desk_command
+@quick_command
 def show(desk: Desk, item: str, folder: Path | None, as_json: bool) -> None:
     """Show one item, whole. ID is its number or its ref. Without --json, this marks it as read."""
+    if desk.items.get(item).in_triage:
+        desk.follow_up.settle()
     page = desk.pages.of(item)
     emit(as_json, page, lambda: _page(page))
     if not as_json:

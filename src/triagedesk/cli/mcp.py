@@ -52,6 +52,7 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
     def answer(arguments: dict[str, Any]) -> Any:
         try:
             desk.follow_config()
+            desk.follow_up.settle()
             return within(json.loads(as_document(tool(desk.agent, **arguments))), visible)
         except DeskError as error:  # the SDK keeps any other exception's message from the agent
             raise ToolError(str(error)) from error

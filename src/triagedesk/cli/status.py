@@ -6,7 +6,16 @@ from typing import get_args
 
 import click
 
-from triagedesk.cli.common import desk_command, emit, follow_up, progress, say, table, titled
+from triagedesk.cli.common import (
+    desk_command,
+    emit,
+    follow_up,
+    progress,
+    quick_command,
+    say,
+    table,
+    titled,
+)
 from triagedesk.cli.connect import connection_table
 from triagedesk.cli.intake import column_options, report
 from triagedesk.cli.roles import status_sections
@@ -17,7 +26,7 @@ from triagedesk.storage.items import Status
 
 
 @click.command()
-@desk_command
+@quick_command
 def status(desk: Desk, as_json: bool) -> None:
     """Show how the desk stands. It has counts, failures, sources, triggers, workers and roles."""
     counts = {name: desk.items.count(f"is:{name}") for name in get_args(Status)}
@@ -69,16 +78,15 @@ def retry(
 
 @click.command("catch-up")
 @click.option("--background", is_flag=True, hidden=True)
-@desk_command
+@quick_command
 def catch_up(desk: Desk, background: bool, as_json: bool) -> None:
     """Finish the background work now.
 
-    That is vectors, entities, suggestions and duplicate marks. The console and `watch` do the same
-    at low priority. It can be interrupted, and resumes.
+    That is vectors, entities, suggestions and duplicate marks. Nobody has to run this, since a
+    worker does the same by itself. It can be interrupted, and resumes.
     """
     if background:
-        desk.background.serve()
-        return
+        desk.worker_loop.run()
     desk.embedder.prefetch()
     with progress("Catching up") as shown:
         left = desk.background.finish(shown)

@@ -1,12 +1,7 @@
-import os
-import subprocess
-import sys
-import threading
-
 import pytest
 
 from triagedesk.core.memory.encodings import Encodings
-from triagedesk.core.operations import catch_up
+from triagedesk.core.operations import encoding
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import encodings
 
@@ -34,7 +29,7 @@ def test_open_and_new_items_go_first_and_an_interrupted_run_resumes(desk, ids, m
         seen.extend(batch)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(catch_up, "WRITE", 1)
+    monkeypatch.setattr(encoding, "WRITE", 1)
     monkeypatch.setattr(Encodings, "encode", one_then_killed)
     for _ in ids:
         with pytest.raises(KeyboardInterrupt):
@@ -68,23 +63,6 @@ def test_a_suggestion_under_a_cursor_waits_until_it_moves_on(desk, add):
     desk.presence.at(None)
     assert desk.background.finish().to_review == 0
     assert shown()[0] == shown()[1]
-
-
-def test_the_work_is_delegated_to_a_nicer_process_and_only_when_there_is_some(
-    desk, ids, monkeypatch
-):
-    niceness, real = [], os.setpriority
-    monkeypatch.setattr(os, "setpriority", lambda *how: niceness.append(how[2]) or real(*how))
-    for _ in range(2):
-        desk.background.delegate(threading.Event())
-    assert (desk.background.outstanding().encoded, niceness) == (4, [catch_up.NICENESS])
-
-
-def test_the_second_process_ends_with_the_first(desk, ids):
-    command = [sys.executable, "-m", "triagedesk", "-w", desk.workspace.root, "catch-up"]
-    with desk.background._turn():  # so that it could only wait
-        subprocess.run([*command, "--background"], input=b"", check=True, timeout=60)
-    assert desk.background.outstanding().encoded == 0
 
 
 def test_without_its_encoder_the_desk_works_and_status_says_why(desk, reopen, run, ids):
