@@ -86,7 +86,7 @@ if TYPE_CHECKING:
     from triagedesk.core.work.proof.completion import Completion
     from triagedesk.core.work.work import Work
     from triagedesk.core.workspace.presence import Presence
-    from triagedesk.core.workspace.worker import Worker
+    from triagedesk.core.workspace.worker import BackgroundWorker
     from triagedesk.storage.items import Item
 
 
@@ -121,10 +121,10 @@ class Wiring(ABC):
         return Presence(self.store, self.workspace)
 
     @part(lasting=True)
-    def worker(self) -> Worker:
-        from triagedesk.core.workspace.worker import Worker
+    def worker(self) -> BackgroundWorker:
+        from triagedesk.core.workspace.worker import BackgroundWorker
 
-        return Worker(self.workspace)
+        return BackgroundWorker(self.workspace)
 
     @part()
     def config(self) -> Config:

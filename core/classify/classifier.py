@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.embedding import Embedder
     from triagedesk.core.memory.index import Index
     from triagedesk.core.memory.search import Memory
-    from triagedesk.core.workspace.worker import Worker
+    from triagedesk.core.workspace.worker import BackgroundWorker
 
 
 SUGGESTED_BY = "suggested_by"
@@ -47,7 +47,7 @@ class Classifier:
     _embedder: Embedder
     _index: Index
     _memory: Memory
-    _worker: Worker
+    _worker: BackgroundWorker
     _reload: Callable[[], None]
 
     def __post_init__(self) -> None:

@@ -18,7 +18,7 @@ from triagedesk.core.entities.edits import Edits
 from triagedesk.core.entities.page import Connected, EntityFacts, EntityPage
 from triagedesk.core.entities.resolution import Resolver
 from triagedesk.core.entities.window import Window
-from triagedesk.core.workspace.worker import Worker
+from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import entities, entities_mentions, index, keys, observations
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 class Entities:
     _store: Store
     _settings: EntitySettings
-    _worker: Worker
+    _worker: BackgroundWorker
 
     def __post_init__(self) -> None:
         self._linker = linking.Linker(self._store, self._settings)

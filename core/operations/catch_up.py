@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from triagedesk.core.entities.entities import Entities
     from triagedesk.core.operations.encoding import Encoding
     from triagedesk.core.operations.follow_up import FollowUp
-    from triagedesk.core.workspace.worker import Worker
+    from triagedesk.core.workspace.worker import BackgroundWorker
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Outstanding:
         parts += [f"{counted(self.to_link, 'text')} to link to entities"] if self.to_link else []
         parts += ["decisions to learn from"] if self.to_learn else []
         behind = len(parts) > 1 or (self.encoder == "on" and self.encoded < self.items)
-        hint = "a worker is on it" if self.worker else "`triagedesk catch-up` finishes it"
+        hint = "the worker is on it" if self.worker else "`triagedesk catch-up` finishes it"
         return ", ".join(parts) + (f"; {hint}" if behind else "")
 
 
@@ -58,7 +58,7 @@ class Outstanding:
 class CatchUp:
     _store: Store
     _config: Config
-    _worker: Worker
+    _worker: BackgroundWorker
     _entities: Entities
     _follow_up: FollowUp
     _encoding: Encoding

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from triagedesk.core.classify.classifier import Classifier
     from triagedesk.core.intake.tally import Failure
     from triagedesk.core.memory.index import Index
-    from triagedesk.core.workspace.worker import Worker
+    from triagedesk.core.workspace.worker import BackgroundWorker
 
 TEACHING = tuple(name for name, kind in KINDS.items() if kind.teaches)
 MOVING, CORRECTING = (*TEACHING, "undo"), ("correct", "undo")
@@ -45,7 +45,7 @@ class FollowUp:
     _index: Index
     _hooks: Hooks
     _telemetry: Telemetry
-    _worker: Worker
+    _worker: BackgroundWorker
 
     def run(self, kind: str | None = None) -> FollowedUp:
         """After a decision of this kind or its undo, or else after any number of any kind."""

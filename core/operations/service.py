@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.follow_up import FollowUp
     from triagedesk.core.upkeep.purge import Purges
     from triagedesk.core.work.work import Work
-    from triagedesk.core.workspace.worker import Worker
+    from triagedesk.core.workspace.worker import BackgroundWorker
 
 
 POLL_S = 0.25
@@ -76,7 +76,7 @@ class Service:
     _work: Work
     _purges: Purges
     _follow_up: FollowUp
-    _worker: Worker
+    _worker: BackgroundWorker
     _background: CatchUp
     _catch_up: Callable[[Progress | None], None]
     _follow_config: Callable[[], None]

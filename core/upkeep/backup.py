@@ -16,7 +16,7 @@ from triagedesk.core.readers import folders, limits
 from triagedesk.core.upkeep import leftovers
 from triagedesk.core.workspace import access, private
 from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
-from triagedesk.core.workspace.worker import Worker
+from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import clock, outbox, restores, upkeep
 from triagedesk.storage.driver import Store
 
@@ -117,7 +117,7 @@ def restore(
                 raise UsageError(
                     f"{workspace.root} has a database; name a new folder, or pass --replace"
                 )
-            Worker(workspace).dismiss()
+            BackgroundWorker(workspace).dismiss()
             _hold_alone(database, held)
         else:
             creation.lay_out(workspace, group)

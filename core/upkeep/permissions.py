@@ -11,7 +11,7 @@ from triagedesk.core.config import creation
 from triagedesk.core.work.proof.results import FOLDER as RUNS
 from triagedesk.core.workspace import access, private
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.core.workspace.worker import Worker
+from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import events
 from triagedesk.storage.driver import Store
 
@@ -21,7 +21,9 @@ def share(store: Store, workspace: Workspace, group_name: str | None) -> list[st
     if os.geteuid() not in (0, workspace.root.stat().st_uid):
         raise UsageError(f"only the owner of {workspace.root} can change who may use it")
     group = None if group_name is None else access.group_named(group_name)
-    Worker(workspace).dismiss()  # it may be the process of someone who is about to lose access
+    BackgroundWorker(
+        workspace
+    ).dismiss()  # it may be the process of someone who is about to lose access
     if group is not None:
         creation.refuse_common(workspace.root)
         access.grant(workspace.root, group)

@@ -20,7 +20,7 @@ from triagedesk.core.upkeep.quotations import Quotations
 from triagedesk.core.work.proof.keys import Keys
 from triagedesk.core.work.run import folders
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.core.workspace.worker import Worker
+from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import items, purges, runs, secrets, texts, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.purges import GATE
@@ -83,7 +83,9 @@ class Purges:
         purged.quoted_by = sorted(quotations.items)
         purged.alike_work = sorted(quotations.alike)
         parts = self._forgetting()
-        Worker(self._workspace).dismiss()  # or it might store a model made from these texts
+        BackgroundWorker(
+            self._workspace
+        ).dismiss()  # or it might store a model made from these texts
         with self._lifecycle.changing() as changes:
             purges.begin(store)
             purges.taint(store, unread)

@@ -27,7 +27,7 @@ _RING = 8
 
 
 @dataclass
-class Worker:
+class BackgroundWorker:
     _workspace: Workspace
 
     def __post_init__(self) -> None:

@@ -74,7 +74,8 @@ def test_format_10_gives_up_its_comments_and_closed_tickets_but_no_decision(tmp_
         }
         assert old.items.ids("upstream:closed") == old.items.ids("id:OPS-4")
         assert old.items.ids("priority:urgent") == old.items.ids("id:OPS-3")
-        assert not old.items.ids("is:unread") and not old.items.ids("is:overdue")
+        assert not old.items.ids("is:unread")
+        assert all(item.due_at > item.received_at for item in old.items.list())
         for ref in ("OPS-3", "shop#7"):
             detail = old.items.detail(ref)
             said = [(each.author, each.body) for each in detail.messages]

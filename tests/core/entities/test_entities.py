@@ -198,7 +198,7 @@ def test_linking_that_was_interrupted_is_finished_by_the_next_run(desk, take, mo
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr(Resolver, "settle", die)
         take(*thrice("LedgerWriter"))
-    assert Entities(desk.store, desk.config.entities).link() == 3
+    assert Entities(desk.store, desk.config.entities, desk.worker).link() == 3
     assert counts(desk) == {"LedgerWriter": 3}
 
 
