@@ -1,4 +1,4 @@
-"""Bytes to text. One call names the encoding, and what does not fit it is never passed over."""
+"""Bytes to text. The detector names the encoding, and what does not fit it is never passed over."""
 
 import codecs
 import io
@@ -20,6 +20,7 @@ _ENCODINGS = (
     *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),
     *("cp932", "euc-jp", "iso2022-jp-2", "gb18030", "big5", "cp949"),
 )
+_CODE_PAGES = [each for each in _ENCODINGS if each.startswith(("cp125", "cp874", "koi"))]
 _EXAMINED = 3 * limits.MB
 _SCORED = 16_384
 """The detector tells code pages apart by so many bytes, and only validates the rest."""
@@ -30,9 +31,12 @@ _DECLARED = 0.9
 # It calls a file Western for its English, whatever the few other words are in.
 _NOT_WESTERN = re.compile(
     r"""([¢-ª¬-º¼-ÿƒ‚‰])(?!\1)[¡-ª¬-º¼-ÿƒ‚‰]{2} | Ã[¡-¿]
-    | [£¥¯³¹¼¾ìòùýþð][a-z]{2} | [a-z][¿ýþ] | [aeiouy]³ | [a-z]ì[a-z] | œ[^ui] | õ[^e] | ø[áí]""",
+    | [£¥¯³¹¼¾ýþð][a-z]{2} | [a-z][¿ýþ] | [aeiouy]³ | [a-z]ì[a-z] | ø[áí]""",
     re.VERBOSE,
 )
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
+_FAVOUR = 1.5
+"""Another code page has to fit a file's words this much better than cp1252 to put it in doubt."""
 _PAST_CHANCE = 6
 """A shorter word in a two-byte encoding is often valid UTF-8 too."""
 _MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
@@ -98,9 +102,12 @@ def doubt(stream: IO[bytes], found: Guess) -> InputError | None:
     is_blind = stream.read(_SCORED).isascii()
     stream.seek(0)
     utf8 = other = unsure = 0
+    words = bytearray()
     for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, _pieces(stream))), 1):
         if line.isascii():
             continue
+        if len(words) < _SCORED:
+            words += b"".join(b" " + each for each in _WORD.findall(line) if not each.isascii())
         text = line.decode(errors="ignore")
         if len(text.encode()) < len(line):
             other = other or number
@@ -110,6 +117,8 @@ def doubt(stream: IO[bytes], found: Guess) -> InputError | None:
             unsure = number
     if utf8 and other:
         return InputError(f"has UTF-8 on line {utf8}, and another encoding on line {other}{_MEND}")
+    if not (unsure or found.is_declared) and _fit_another(bytes(words) + b" ", found.encoding):
+        unsure = other
     if unsure:
         return InputError(
             f"the encoding of line {unsure} cannot be told; save the file as UTF-8, or name it, "
@@ -123,6 +132,18 @@ def _bears_out(line: bytes, found: Guess, is_blind: bool) -> bool:
         return not is_blind
     # Icelandic has the letters that other code pages are misread as.
     return found.language == "is" or not _NOT_WESTERN.search(line.decode("cp1252", "replace"))
+
+
+def _fit_another(words: bytes, encoding: str) -> bool:
+    """Among English they are drowned out, so the words that are not ASCII are weighed alone."""
+    if encoding not in _CODE_PAGES:
+        return False
+    read = words.decode(encoding, "replace")
+    best = {True: 0.0, False: 0.0}
+    for each in chardet.detect_all(words, ignore_threshold=True, include_encodings=_CODE_PAGES):
+        agrees = words.decode(each["encoding"] or encoding, "replace") == read
+        best[agrees] = max(best[agrees], each["confidence"])
+    return best[False] > best[True] * (_FAVOUR if encoding == "cp1252" else 1)
 
 
 def _appended_to_utf16(stream: IO[bytes]) -> InputError | None:

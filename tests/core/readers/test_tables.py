@@ -35,7 +35,10 @@ FOREIGN = [
     ("cp1251", "Сбой оплаты"),
     ("cp1250", "Łukasz Wiśniewski"),
     ("cp1250", "Antonín Dvořák"),
+    ("cp1250", "Nemoguće učitavanje"),
+    ("cp1250", "določen način"),
     ("cp1254", "kayıt işlemi"),
+    ("cp1257", "informācijas iestādījums"),
     ("gbk", "无法导出报表"),
     ("cp932", "請求書の表示"),
     ("cp949", "로그인 실패"),
@@ -53,6 +56,7 @@ def test_a_file_in_its_own_language_tells_its_encoding(read, encoding, words):
     ("encoding", "words"),
     [
         ("cp1252", "José Müller"),
+        ("cp1252", "mòdul però perché"),
         ("cp1252", "Søren’s “£40” – François Lefèvre, São João, 3 m³, œuvre, ¿cómo? Größe"),
         ("utf-8", "Сбой оплаты"),
         ("utf-16-le", "Сбой оплаты"),
