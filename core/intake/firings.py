@@ -135,10 +135,12 @@ def _is_sent_again(notice: AlertNotice, series: Series, item: Item) -> bool:
     if notice.at:
         if not arrival.delivered and (notice.updated or "") <= turned.at:
             return False
-    elif item.closed and not item.closed_upstream:
-        return not notice.resolved and arrival.sent_at > item.entered_at
+    elif item.closed and not item.closed_upstream and not notice.resolved:
+        return arrival.sent_at > item.entered_at
     differs = series.last_digest != arrival.digest or item.closed_upstream != notice.resolved
-    return differs and arrival.sent_at > turned.sent_at
+    # Files that are written together can share one time, and then the end is the later.
+    ends_it = notice.resolved and not notice.at and arrival.sent_at == turned.sent_at
+    return differs and (ends_it or arrival.sent_at > turned.sent_at)
 
 
 def _counted_as(notice: AlertNotice, series: Series, item: Item) -> str | None:

@@ -8,12 +8,14 @@ twice, so the evidence has to be in favour.
 from collections.abc import Iterator
 from math import inf
 
+from triagedesk.core.entities import vocabulary
 from triagedesk.core.intake import comparing
 from triagedesk.core.intake.arrivals import INFERRED, INNER_IDS, Arrival, words_of
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.readers import ids
 from triagedesk.storage import files, purges
+from triagedesk.storage.entities import key_of
 from triagedesk.storage.items import Item
 from triagedesk.storage.texts import Text
 
@@ -25,6 +27,8 @@ _SHORT_BODY = 12
 _OTHER_AUTHOR, _OTHER_AUTHOR_AND_BODY = -0.5, -2.25
 """Exports name one person in many ways, so the author alone says little."""
 _SAME_INNER_ID = 4
+_OTHER_SUBJECT = -1
+"""A script reports on each host in the same words, so that outweighs them and leaves a doubt."""
 
 # What an id is worth.
 _CERTAIN, _NEVER = inf, -inf
@@ -153,6 +157,8 @@ def _evidence(arrival: Arrival, draft: Draft) -> float:
     agree = _inner_ids_agree(new, old)
     if agree is False and new.external_id == old.external_id and item.source != new.source:
         return _NEVER
+    if not (new.external_id and old.external_id) and _subjects_differ(new, old):
+        return _OTHER_SUBJECT
     score = 0.0
     if arrival.titled:
         score += _TITLE[comparing.of_titles(old.title, new.title)]
@@ -167,6 +173,13 @@ def _evidence(arrival: Arrival, draft: Draft) -> float:
         score += _OTHER_AUTHOR if body != Agreement.UNLIKE else _OTHER_AUTHOR_AND_BODY
     # Two sites both count their own ids from 10000, so this only backs up other evidence.
     return score + _SAME_INNER_ID if agree and score > 0 else score
+
+
+def _subjects_differ(new: Text, old: Text) -> bool:
+    """Whether a field that names a host, a service or a customer names another."""
+    changed = (name for name, value in new.fields.items() if old.fields.get(name, value) != value)
+    types = {vocabulary.load().fields.get(key_of(name.rpartition(".")[2])) for name in changed}
+    return not types.isdisjoint(("host", "service", "customer"))
 
 
 def _born(arrival: Arrival, item: Item) -> Agreement | None:

@@ -165,6 +165,16 @@ def test_a_reminder_does_not_bring_back_what_a_person_closed(desk):
     assert standing(desk) == ("rejected", "normal", 1)
 
 
+def test_a_trigger_and_its_end_with_no_time_leave_it_closed_when_both_come_again(desk, write):
+    event = {"dedup_key": "d", "payload": {"summary": "Disk full"}}
+    for folder, written in (("first", time.time() - 9), ("again", time.time() - 5)):
+        for number, action in enumerate(("trigger", "resolve")):
+            path = write(f"{folder}/{number}.json", json.dumps(event | {"event_action": action}))
+            os.utime(path, (written, written))
+        desk.intake.add([path.parent])
+    assert standing(desk)[::2] == ("done", 2)
+
+
 def test_a_trigger_with_no_time_returns_once_its_item_is_done(desk):
     event = {"event_action": "trigger", "dedup_key": "d", "payload": {"summary": "Disk full"}}
     pipe(desk, event)

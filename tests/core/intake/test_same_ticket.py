@@ -198,3 +198,13 @@ def test_a_purge_keeps_out_no_comment_on_another_ticket(desk, write):
     desk.intake.add([write("a.csv", f"{heading}OPS-1,{TLS},{said}\n")])
     desk.purges.purge([1], "A leaked credential")
     assert desk.intake.add([write("b.csv", f"{heading}OPS-2,{PAYROLL},{said}\n")]).messages == 1
+
+
+def test_a_scripts_reports_on_two_hosts_in_the_same_words_are_two_items(desk, write):
+    said = {"title": "Disk full", "body": "It is nearly full.", "created": "2026-01-05T10:00:00Z"}
+    reports = [("db-01", "low"), ("db-02", "low"), ("db-01", "high"), ("db-02", "low")]
+    for number, (host, level) in enumerate(reports):
+        report = json.dumps([said | {"host": host, "level": level}])
+        desk.intake.add([write(f"report-{number}.json", report)])
+    held = [desk.items.detail(each).text.fields for each in desk.items.ids("is:any sort:id")]
+    assert held == [{"host": "db-01", "level": "high"}, {"host": "db-02", "level": "low"}]
