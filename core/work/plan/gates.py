@@ -94,9 +94,17 @@ def doubts(plan: Plan, last: Sequence[Evidence], unchanged: bool) -> list[str]:
             found.append(f"nothing but the word of {work[-1].role} says that it was done")
         elif unchanged:
             found.append("no file in the repository was changed")
+        elif not any(each.files for each in work) and _are_a_chains_votes(plan, passed):
+            found.append(f"the vote had only the word of {work[-1].role} to go by")
     if plan.is_fix and _rests_on_idle_tests(passed) and work and work[-1].via != "person":
         found.append("no new test was seen to fail without the change, and nobody reviewed it")
     return list(dict.fromkeys(found))
+
+
+def _are_a_chains_votes(plan: Plan, passed: Sequence[Evidence]) -> bool:
+    """A vote reads the work and tries nothing. A graph's author has chosen that to be enough."""
+    steps = (plan.steps[each.step or ""] for each in passed)
+    return all(e.origin == "added" or (e.kind, e.origin) == ("vote", "chain") for e in steps)
 
 
 def _rests_on_idle_tests(passed: Sequence[Evidence]) -> bool:

@@ -165,3 +165,12 @@ def test_a_command_that_prints_empty_json_has_only_its_exit_status(shop):
     )
     empty, silent = desk.work.evidence(shop.run().id)
     assert (empty.summary, empty.result) == (silent.summary, "")
+
+
+@pytest.mark.parametrize(("then", "closed"), [("true", False), ("echo fix > escape.py", True)])
+def test_a_vote_completes_a_fix_only_if_it_had_a_change_to_read(shop, then, closed):
+    roles = {"*": sh(f"echo Escaped the name; {then}"), "reviewer": sh("echo yes")}
+    desk = shop.configure(roles, coverage=False)
+    desk.decisions.approve([item := shop.accept(type="security")])
+    desk.work.run()
+    assert shop.item(item).closed == closed != ("only the word of engineer" in shop.waiting(item))
