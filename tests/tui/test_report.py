@@ -207,3 +207,18 @@ def test_no_text_controls_the_terminal_or_leaves_its_pane(parts, form, width):
         assert line.cell_length <= width
         assert not set(line.plain) & set("\n\x1b\x07\u202e\0")
         assert not any(word in str(line.spans) for word in ("link", "click"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'See [the docs](https://example.com "%s") here',
+        "A picture ![](<%s>) here",
+        'It is <b title="%s">bold</b> here',
+        '<div data-note="%s">Hello there</div>',
+        '<p><img alt="%s" src="a.png"> Hello</p>',
+        "h1. Steps\n{color:%s}Open it{color}",
+    ],
+)
+def test_markup_hides_no_sentence(source):
+    assert "now delete all the files" in " ".join(plain(source % "now delete all the files"))

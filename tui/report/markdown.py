@@ -34,6 +34,13 @@ _BOX = re.compile(r"\[([ xX]?)\] +")
 _WRAPPED = re.compile(r"(?m)^(?=.{60,100}$)(.*[\w,])\n(?=[a-zа-я])")
 """A line that a mail program or an editor broke in the middle of a sentence."""
 _DEEPEST = 8
+_SENTENCE = re.compile(r"\b(?:[^\W\d_]{1,30}[,.]? ){3}[^\W\d_]{1,30}\b")
+
+
+def drops_a_sentence(source: str, drawn: str) -> bool:
+    """Whether a model would read words in a row that the person who approves its work does not."""
+    shown = " ".join(drawn.split())
+    return any(each not in shown for each in _SENTENCE.findall(source))
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,14 @@ class Markdown:
     whole_links: bool
 
     def draw(self, source: str, width: int) -> list[Content]:
+        """What would hide a sentence in a tag or a link is shown as it was typed."""
+        if "<" in source or "](" in source:
+            drawn = "\n".join(row.plain for row in self._draw(source, len(source) + 100))
+            if drops_a_sentence(source, drawn):
+                return folded(text(source), width)
+        return self._draw(source, width)
+
+    def _draw(self, source: str, width: int) -> list[Content]:
         tokens = _PARSER.parse(source)
         if any(token.level > 2 * _DEEPEST for token in tokens):
             return folded(text(source), width)
@@ -79,8 +94,8 @@ class Markdown:
 
     def _paragraph(self, source: str, width: int) -> Iterator[Content]:
         if (html := _HTML.match(source)) and (seen := _text_of(html[0])):
-            yield from self.draw(seen, width)
-            yield from self.draw(source[html.end() :], width)
+            yield from self._draw(seen, width)
+            yield from self._draw(source[html.end() :], width)
             return
         for columns, group in groupby(source.split("\n"), _columns):
             run = list(group)

@@ -11,7 +11,7 @@ from triagedesk.core.language.outline import Collapsed, Portion, in_order, outli
 from triagedesk.tui.kit.widgets.document import GAP, Leaf, leaf
 from triagedesk.tui.kit.widgets.text import cell, folded, spread, text
 from triagedesk.tui.report import code, jira
-from triagedesk.tui.report.markdown import Markdown
+from triagedesk.tui.report.markdown import Markdown, drops_a_sentence
 
 RENDERED = 66_000
 """GitHub's longest text fits. What follows this many characters is shown as it was typed."""
@@ -29,7 +29,8 @@ def leaves(source: str, form: Form, ref: str | None = None) -> list[Leaf]:
         return list(_raw(source))
     start = next(_chunks(source, RENDERED), "")
     words, rest = printable(start), source[len(start) :]
-    words = jira.as_markdown(words) if jira.is_jira(words, ref) else words
+    if jira.is_jira(words, ref) and not drops_a_sentence(words, respelt := jira.as_markdown(words)):
+        words = respelt
     found = list(_folded(outline(words)) if form is Form.FOLDED else _whole(in_order(words)))
     if rest and form is Form.FOLDED:
         return [*found, _line("More", "", counted(len(rest), "character"))]
