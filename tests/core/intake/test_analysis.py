@@ -38,13 +38,13 @@ def test_the_work_is_done_here_if_the_second_process_dies(desk, analyst):
 def test_a_large_import_is_read_ahead_and_written_in_order(desk, monkeypatch, tmp_path):
     monkeypatch.setattr(feed, "LARGE", 0)
     monkeypatch.setattr(feed, "BATCH_RECORDS", 4)
-    rows = "".join(f"T-{n},Export {n} crashes\n" for n in range(150))
+    rows = "".join(f"OPS-{n},Export {n} crashes\n" for n in range(150))
     (tmp_path / "a.csv").write_text(f"id,title\n{rows}")
-    (tmp_path / "b.csv").write_text("id,title,status\nT-149,Export 149 crashes,closed\n")
+    (tmp_path / "b.csv").write_text("id,title,status\nOPS-149,Export 149 crashes,closed\n")
 
     tally = desk.intake.add([tmp_path / "a.csv", tmp_path / "b.csv"])
 
     assert (tally.added, tally.updated) == (150, 1)
-    assert [desk.items.get(n + 1).external_id for n in range(150)] == [f"T-{n}" for n in range(150)]
+    assert [desk.items.get(f"OPS-{n}").id for n in range(150)] == [*range(1, 151)]
     assert desk.store.column("select status from files") == ["read", "read"]
     assert desk.memory.search("crashs 77")[0].id == 78
