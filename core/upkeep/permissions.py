@@ -21,9 +21,7 @@ def share(store: Store, workspace: Workspace, group_name: str | None) -> list[st
     if os.geteuid() not in (0, workspace.root.stat().st_uid):
         raise UsageError(f"only the owner of {workspace.root} can change who may use it")
     group = None if group_name is None else access.group_named(group_name)
-    BackgroundWorker(
-        workspace
-    ).dismiss()  # it may be the process of someone who is about to lose access
+    BackgroundWorker(workspace).dismiss()  # its user may be about to lose access
     if group is not None:
         creation.refuse_common(workspace.root)
         access.grant(workspace.root, group)

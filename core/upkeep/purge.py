@@ -83,9 +83,7 @@ class Purges:
         purged.quoted_by = sorted(quotations.items)
         purged.alike_work = sorted(quotations.alike)
         parts = self._forgetting()
-        BackgroundWorker(
-            self._workspace
-        ).dismiss()  # or it might store a model made from these texts
+        BackgroundWorker(self._workspace).dismiss()  # it holds a model made from these texts
         with self._lifecycle.changing() as changes:
             purges.begin(store)
             purges.taint(store, unread)

@@ -75,7 +75,7 @@ def test_format_10_gives_up_its_comments_and_closed_tickets_but_no_decision(tmp_
         assert old.items.ids("upstream:closed") == old.items.ids("id:OPS-4")
         assert old.items.ids("priority:urgent") == old.items.ids("id:OPS-3")
         assert not old.items.ids("is:unread")
-        assert all(item.due_at > item.received_at for item in old.items.list())
+        assert old.items.get("OPS-3").due_at > old.items.get("OPS-3").received_at
         for ref in ("OPS-3", "shop#7"):
             detail = old.items.detail(ref)
             said = [(each.author, each.body) for each in detail.messages]

@@ -143,9 +143,7 @@ def test_entities_shows_a_first_look_and_says_what_is_left(desk, run, with_worke
     monkeypatch.setattr("triagedesk.core.entities.linking._ENTRIES_A_WRITE", 5)
     monkeypatch.setattr("triagedesk.core.entities.linking._GLIMPSE", 5)
     desk.intake.take([Record(f"Disk {n} is full on db-7.example.org") for n in range(30)])
-    monkeypatch.setattr(
-        worker.BackgroundWorker, "_start", lambda *_: None
-    )  # or it might win the race
+    monkeypatch.setattr(worker.BackgroundWorker, "_start", lambda *_: None)  # it would race
     ran = run("entities", "--json")
     assert {each["mentions"] for each in ran.json} == {5} and "Still linking 25 texts" in ran.err
     assert len(run("list", "entity:db-7.example.org", "--json").json) == 30
