@@ -1,5 +1,6 @@
 """The `triagedesk` command. Each subcommand's module is imported only when it is needed."""
 
+import atexit
 import gc
 import logging
 import os
@@ -113,6 +114,7 @@ def _console(ctx: click.Context) -> None:
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports and batches make many objects and few cycles
+    atexit.register(gc.freeze)  # looking for cycles on the way out takes longer than a query
     logging.basicConfig(format="%(message)s", handlers=[common.Messages()])
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup it is to stay ignored
