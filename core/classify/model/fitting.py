@@ -1,7 +1,8 @@
 """The costly part of the model: fitted to the settled examples, tried on later ones and stored."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Self
 
@@ -16,7 +17,12 @@ from triagedesk.core.classify.model.heads import LabelNames, OwnerHead, TypeHead
 from triagedesk.core.classify.model.linear import as_stored
 from triagedesk.core.classify.model.meaning import FOR_KINDS, FOR_TOPICS, SHARES
 from triagedesk.core.classify.model.precedents import Precedents
-from triagedesk.core.classify.model.training_set import UNKNOWN, Examples, latest_of_each
+from triagedesk.core.classify.model.training_set import (
+    REFIT_ALWAYS,
+    UNKNOWN,
+    Examples,
+    latest_of_each,
+)
 
 FOLDS = 3
 """The latest fifths of the examples are held out, each from a model of all that came before it."""
@@ -72,10 +78,12 @@ class Fitted:
     def fit(cls, material: Material, progress: Progress | None = None) -> Self:
         examples, inputs = material.examples, material.inputs
         everything = np.arange(len(examples))
-        types = material.type_head(everything)
+        folds = _folds(len(examples))
+        samples = [everything, *(everything[: fold[0]] for fold in folds)]
+        types, *earlier = _type_heads(material, samples, progress)
         balance = _balance(material, types)
         shares = (0.0, *SHARES) if len(types.head.meaning.centre) else (0.0,)
-        rows, scores = _held_out(material, shares, progress)
+        rows, scores = _held_out(inputs, zip(folds, earlier, strict=True), shares)
         # Held-out examples of an unfair sample say little of how sure to be about the rest.
         weight = 1 - balance.damping / MOST_DAMPING
         tried = [Calibration.fit(each, examples.labels[rows], weight) for each in scores]
@@ -139,21 +147,37 @@ def _owner_accuracy(material: Material) -> float:
     return float(np.mean(scores.argmax(axis=1) == examples.owners[later]))
 
 
+def _folds(count: int) -> list[Indexes]:
+    """The rows that are held out, the latest first."""
+    fifths = range(FOLDS if count >= FEWEST_TO_VALIDATE else 0)
+    folds = (np.arange(count * (4 - n) // 5, count * (5 - n) // 5) for n in fifths)
+    return [rows for rows in folds if count - 1 - rows[-1] < ENOUGH_HELD_OUT]
+
+
+def _type_heads(
+    material: Material, samples: list[Indexes], progress: Progress | None
+) -> list[TypeHead]:
+    """Two at a time where there are many examples, since large arrays free the interpreter."""
+    heads = []
+    with ThreadPoolExecutor(2) as pool:
+        each_of = pool.map if len(material.examples) > REFIT_ALWAYS else map
+        for head in each_of(material.type_head, samples):
+            heads.append(head)
+            if progress:
+                progress(len(heads), len(samples) + 1)
+    return heads
+
+
 def _held_out(
-    material: Material, shares: tuple[float, ...], progress: Progress | None
+    inputs: FeatureMatrix, folds: Iterable[tuple[Indexes, TypeHead]], shares: tuple[float, ...]
 ) -> tuple[Indexes, list[Floats]]:
     """Rows, and for each share of the meaning their scores by models of earlier rows."""
-    count = len(material.examples)
-    rows, scores = [np.zeros(0, np.intp)], [[material.inputs.shares[:0]] for _ in shares]
-    for fold in range(FOLDS if count >= FEWEST_TO_VALIDATE else 0):
-        start, end = count * (4 - fold) // 5, count * (5 - fold) // 5
-        if count - end < ENOUGH_HELD_OUT:
-            rows.append(np.arange(start, end))
-            head, later = material.type_head(np.arange(start)), material.inputs.take(rows[-1])
-            for kept, moves in zip(scores, head.moves(later, *shares), strict=True):
-                kept.append(later.shares + moves)
-        if progress:
-            progress(fold + 1, FOLDS + 1)
+    rows, scores = [np.zeros(0, np.intp)], [[inputs.shares[:0]] for _ in shares]
+    for fold, head in folds:
+        rows.append(fold)
+        later = inputs.take(fold)
+        for kept, moves in zip(scores, head.moves(later, *shares), strict=True):
+            kept.append(later.shares + moves)
     return np.concatenate(rows), list(map(np.concatenate, scores))
 
 

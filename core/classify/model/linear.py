@@ -109,8 +109,13 @@ def fit_recent(earlier: Weights, inputs: FeatureMatrix, labels: Indexes, prior: 
 
 
 def as_stored(values: NDArray[np.floating]) -> Floats:
-    """Rounded now as it will be in the file, so that every process has the very same model."""
-    return values.astype(np.float16).astype(np.float32)
+    """Rounded now as it will be in the file, so that every process has the very same model.
+
+    What is too small for a normal float16 becomes 0, since converting it is many times slower.
+    """
+    kept = values * (np.abs(values) >= np.finfo(np.float16).smallest_normal)
+    rounded: Floats = kept.astype(np.float16).astype(np.float32)
+    return rounded
 
 
 def _major_sources(sources: Indexes, labels: Indexes) -> Indexes:

@@ -10,7 +10,8 @@ from scipy import sparse
 from triagedesk.core.classify.arrays import Floats, Indexes, hashed, one_hot
 
 TOLERANCE = 0.01
-GROUP = 500
+GROUP, ALONE = 500, 1500
+"""Up to `ALONE` examples, one group is quicker than the rounds that several need."""
 ROUNDS = 8
 STEPS = 45
 PROBES = 12
@@ -59,7 +60,7 @@ def solve(
     """
     # History is often sorted by label, and each group should be a fair sample.
     shuffled = np.argsort(hashed(np.arange(len(labels), dtype=np.uint64)))
-    parts = np.array_split(shuffled, -(-len(labels) // GROUP))
+    parts = np.array_split(shuffled, 1 if len(labels) <= ALONE else -(-len(labels) // GROUP))
     groups = [_Group(matrix, scales, rows) for rows in parts]
     wanted = one_hot(labels, prior.shape[1])
     duals, weights = np.zeros_like(wanted), np.zeros((len(scales), prior.shape[1]), np.float32)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from triagedesk.core.classify.reports.feedback import AccuracyReport
     from triagedesk.core.operations.teach import Taught
 
+MOST_NAMED = 20
+
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
@@ -55,7 +57,9 @@ def _taught_lines(taught: "Taught") -> Iterator[str]:
     if taught.skipped:
         yield f"Skipped {counted(taught.skipped, 'record')} with no usable label."
     if taught.new_types:
-        yield f"{counted(len(taught.new_types), 'new type')}: {', '.join(taught.new_types)}"
+        named = ", ".join(taught.new_types[:MOST_NAMED])
+        more = " and more, which `profile show` lists" * (len(taught.new_types) > MOST_NAMED)
+        yield f"{counted(len(taught.new_types), 'new type')}: {named}{more}"
     if tried := taught.cross_validation:
         yield (
             f"Accuracy on later items {tried.accuracy:.1%}, macro F1 {tried.macro_f1:.3f} "
