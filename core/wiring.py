@@ -394,6 +394,8 @@ class Wiring(ABC):
             lazy.lifecycle,
             lazy.intake,
             lazy.outbox,
+            lazy.index,
+            self.worker,
             lambda progress: self.follow_up.learn(progress),
             self.catch_up,
         )

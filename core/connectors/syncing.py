@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from triagedesk.core.external.trust import Trust
     from triagedesk.core.intake.intake import Intake
     from triagedesk.core.items.lifecycle import Lifecycle
+    from triagedesk.core.memory.index import Index
+    from triagedesk.core.workspace.worker import BackgroundWorker
 
 _LONGEST_PAUSE = timedelta(hours=2)
 """A pause that ends later than this was noted by a clock that was wrong."""
@@ -79,6 +81,8 @@ class Syncer:
     _lifecycle: Lifecycle
     _intake: Intake
     _outbox: Outbox
+    _index: Index
+    _worker: BackgroundWorker
     _learn: Callable[[Progress | None], None]
     _catch_up: Callable[[Progress | None], None]
 
@@ -105,6 +109,7 @@ class Syncer:
                 sent = self._exchange(channel, order)
         tally = channel.tally
         if tally.added or tally.updated or tally.messages or labeller.changed or sent:
+            self._index.catch_up(order.progress)  # first, since the worker may be learning
             self._learn(order.progress)
             self._catch_up(order.progress)  # afterwards, so that rules see what was learned
         return Synced(tally, sent)
@@ -152,7 +157,12 @@ class Syncer:
 
     def _pull(self, channel: Channel, order: Order, send: Callable[[], None]) -> None:
         state, cursor, count = channel.state, deepcopy(channel.state.cursor), 0
+        to_summon = not state.synced_at
         for page in channel.connector.pull(cursor):
+            if to_summon and page.comments and channel.labeller.changed:
+                # Comments are listed last and teach nothing, so it can learn while they come in.
+                self._worker.summon()
+                to_summon = False
             channel.take_page(page)
             state.cursor = deepcopy(cursor)
             connections.save(self._store, state)

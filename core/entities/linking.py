@@ -32,7 +32,8 @@ class Linker:
     def run(self, progress: Progress | None = None, *, glimpse: bool = False) -> int:
         """Returns how many entries were read. A `glimpse` is one short round."""
         store, done = self._store, 0
-        total = entities_mentions.queue_length(store)
+        if (total := entities_mentions.queue_length(store)) > _ENTRIES_A_WRITE:
+            Boilerplate(store).recount_if_grown()  # the intake that brought them may not have yet
         while done < total or entities_mentions.unsettled(store):
             keys: set[str] = set()
             names: Counter[Name] = Counter()

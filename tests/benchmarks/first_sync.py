@@ -54,12 +54,12 @@ def measure(bench):
         fill(github, export, bench.material, bench.options.seed)
         floors, syncs = [], []
         for _ in range(3):
+            bench.renew()  # first, which ends the last one's worker and leaves the floor both cores
             floors.append(
                 process(sys.executable, *bench.floor, export, bench.folder / "floor.db")[0]
             )
             for path in bench.folder.glob("floor.db*"):
                 path.unlink()
-            bench.renew()
             syncs.append(bench.command("connect", "github", github.name, "--url", github.url)[0])
         took, note = median(syncs), f"{median(syncs):.1f} s; the floor {median(floors):.1f} s"
         row("`connect`, 5,000 issues and 25,000 comments", took / median(floors), "x", 4, note)

@@ -9,6 +9,8 @@ from triagedesk.core.classify.cues import words
 from triagedesk.core.classify.cues.words import Words
 
 LONGEST = 12
+_SIEVE = 0xFFFF
+"""These bits of a stem show that most words open no phrase, far sooner than a search would."""
 
 
 class Phrasebook:
@@ -26,6 +28,8 @@ class Phrasebook:
             keys[longer] = hashed(keys[longer], split.stems[starts[longer] + length])
             prefixes.append(keys[longer])
         self._prefixes = np.unique(np.concatenate(prefixes))
+        self._may_open = np.zeros(_SIEVE + 1, bool)
+        self._may_open[self._prefixes & _SIEVE] = True
         self.keys, numbers = np.unique(keys, return_inverse=True)
         self.numbers: list[int] = numbers.tolist()
 
@@ -33,7 +37,8 @@ class Phrasebook:
         """Each match's start, length and phrase, unless it is inside a longer one or negated."""
         lengths = np.zeros(len(text.stems), np.intp)
         phrases = np.zeros(len(text.stems), np.intp)
-        starts, keys = np.arange(len(text.stems)), text.stems
+        starts = np.flatnonzero(self._may_open[text.stems & _SIEVE])
+        keys = text.stems[starts]
         for length in range(1, LONGEST + 1):
             alive = (_position(self._prefixes, keys) >= 0) & (starts + length < len(lengths))
             starts, keys = starts[alive], keys[alive]

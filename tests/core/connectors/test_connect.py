@@ -12,6 +12,8 @@ from triagedesk import Desk
 from triagedesk.cli.main import cli
 from triagedesk.core.connectors import kinds
 from triagedesk.core.connectors.syncing import Order
+from triagedesk.core.operations.connect import settings_of
+from triagedesk.storage import learning
 
 
 @pytest.mark.parametrize(
@@ -225,3 +227,14 @@ def test_a_pull_request_is_not_closed_from_here(github, ok, run):
     ok("connect", *github.arguments, "--write")
     assert "merged or closed at its tracker" in run("done", 1, "--notes", "Looks good").err
     assert ok("outbox") == []
+
+
+@pytest.mark.usefixtures("with_worker")
+def test_the_worker_starts_learning_while_a_first_sync_takes_in_comments(github, desk):
+    for number in range(3):
+        github.comment(github.open(f"Checkout {number} crashes", labels=["bug"]), "With zanzibar")
+    unlabelled = github.open("Checkout 9 crashes")
+    desk.connecting.add(settings_of("github", github.name, url=github.url))
+    assert desk.worker.is_running() and not learning.is_behind(desk.store)
+    assert desk.items.get(unlabelled).type == "bug"
+    assert len(desk.memory.search("zanzibar")) == 3
