@@ -153,13 +153,13 @@ class Inbox:
             tally += self._intake.add(
                 paths, Columns.of(reading), reading.source, progress, again=False
             )
-            # Written last: after a crash a file is offered again, which adds nothing.
-            sightings.put(self._store, [(storable(f.path), f.signature) for f in group])
             if self._archive:
                 failed = {failure.path for failure in tally.failures}
                 for found in group:
                     if storable(found.path) not in failed:
                         self._move(found, self._archive)
+            # Written last: after a crash a file is offered again, which adds nothing.
+            sightings.put(self._store, [(storable(f.path), f.signature) for f in group])
         return tally, waiting
 
     def _move(self, found: _Found, archive: Path) -> None:

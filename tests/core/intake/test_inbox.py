@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -170,6 +171,16 @@ def test_archiving_moves_only_what_was_read_and_overwrites_nothing(reopen):
     archived = [path.name for path in folders.files(desk.workspace.root / "done" / "team")]
     assert archived == ["a.txt", "a (2).txt"]
     assert [path.name for path in folders.files(desk.workspace.inbox)] == ["broken.json"]
+
+
+def test_a_file_that_was_read_just_before_an_interrupt_is_archived_by_the_next_run(reopen):
+    desk = reopen(AT_ONCE + 'archive = "done"\n')
+    drop(desk, "a.txt", "Login fails")
+    with patch("shutil.move", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        desk.inbox.scan()
+    desk.inbox.scan()
+    assert [path.name for path in folders.files(desk.workspace.root / "done")] == ["a.txt"]
+    assert titles(desk) == ["Login fails"]
 
 
 def test_an_archive_inside_the_inbox_is_refused(reopen):
