@@ -43,7 +43,10 @@ def of_run(run: Run | None, left: Sequence[Evidence]) -> str | None:
 
 
 def save(store: Store, root: Path, run: Run, work: Sequence[Evidence]) -> None:
-    """The brief and, once the run is completed, what it delivered and its receipt."""
+    """The brief and, once the run is completed, what it delivered and its receipt.
+
+    Call it last in the run's transaction: after a kill, only an open run is come back to.
+    """
     files = {"brief.json": run.brief or "null"}
     if run.status == "completed" and (signed := receipts.latest(store, run.item_id)):
         receipt = json.dumps({"body": signed.body, "signature": signed.signature})

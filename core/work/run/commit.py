@@ -52,9 +52,8 @@ class Commit:
                 if state := self._still_open():
                     state.reject("commit", one_line(str(error)))
         ended = runs.get(self._store, self._run.id)
-        if ended and ended.status == "completed":
-            results.save(self._context.store, self._context.workspace.root, ended, self._delivered)
-        elif repository and self._run.branch and self._run.commit_id:
+        is_completed = ended and ended.status == "completed"
+        if not is_completed and repository and self._run.branch and self._run.commit_id:
             with suppress(DeskError):
                 repository.delete_branch(self._run.branch, self._run.commit_id)
 
@@ -127,6 +126,7 @@ class Commit:
             state.run.status = "completed"
             runs.save(self._store, state.run)
             state.move("completed")
+            results.save(self._store, context.workspace.root, state.run, self._delivered)
 
     def _receipt(self) -> Receipt:
         run, plan = self._run, self._state.plan

@@ -124,7 +124,7 @@ def begin(context: WorkContext, item: Item, ahead: Prospect, *, attended: bool) 
         else:
             changes.save()
             RunState(context, run).begin()
-    results.save(context.store, context.workspace.root, run, results.delivered(ahead.plan, cited))
+        results.save(store, context.workspace.root, run, results.delivered(ahead.plan, cited))
 
 
 def _reuse(

@@ -1,6 +1,7 @@
 import json
 import os
 import stat
+from unittest.mock import patch
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -8,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from tests.workshop import BODY, needs_root, sh
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.readers.records import Record
+from triagedesk.core.work.proof import results
 from triagedesk.core.workspace import private
 
 
@@ -39,6 +41,20 @@ def test_a_receipt_can_be_checked_without_triagedesk(worked):
     key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(json.loads(saved["body"])["key"]))
     message = b"triagedesk receipt\n" + saved["body"].encode()
     assert key.verify(bytes.fromhex(saved["signature"]), message) is None
+
+
+def test_copies_that_an_interrupt_cut_short_are_made_by_the_next_run(shop):
+    def write_only_briefs(root, run, files, write=results._write):
+        if "receipt.json" in files:
+            raise KeyboardInterrupt
+        write(root, run, files)
+
+    desk = shop.configure({"make": sh("echo forty rows")}, {"make": {}})
+    with patch.object(results, "_write", write_only_briefs), pytest.raises(KeyboardInterrupt):
+        shop.run()
+    desk.work.run()
+    assert (desk.workspace.root / "runs/1/1/result.md").read_text() == "forty rows\n"
+    assert (len(desk.work.evidence(1)), desk.completion.verify()) == (1, [])
 
 
 def test_the_key_is_private_or_else_not_used(worked, reopen, add):
