@@ -1,14 +1,40 @@
 import resource
 import signal
+from functools import partial
 
 import pytest
 
-from tests.journeys import kills, stage
+from tests.benchmarks.kills import trial
+from tests.benchmarks.kills.connections import Sending, Servers, Sync
+from tests.benchmarks.kills.decisions import Decisions
+from tests.benchmarks.kills.intake import Intake
+from tests.benchmarks.kills.migration import Migration
+from tests.benchmarks.kills.work import Work
+from tests.journeys import stage
+from triagedesk.storage import decisions
 
 
-def test_kills_hang_ups_and_interrupts_lose_nothing_and_double_nothing(tmp_path):
-    signals = (signal.SIGKILL, signal.SIGHUP, signal.SIGKILL, signal.SIGINT)
-    kills.Ordeal(tmp_path, seed=1).run(8, signals)
+@pytest.mark.parametrize("part", [Intake, Decisions, Migration, Work])
+def test_kills_hang_ups_and_interrupts_lose_nothing_and_double_nothing(part, tmp_path):
+    signals = (signal.SIGKILL, signal.SIGKILL, signal.SIGHUP, signal.SIGINT)
+    assert trial.run(part, tmp_path, kills=4, signals=signals).faults == []
+
+
+@pytest.mark.parametrize("part", [Sync, Sending])
+def test_kills_leave_both_sides_in_agreement(part, tmp_path, gitea_server, dovecot, smtp):
+    with (servers := Servers(gitea_server, dovecot, smtp)).in_use():
+        assert trial.run(partial(part, servers=servers), tmp_path, kills=4).faults == []
+
+
+def test_a_decision_that_a_kill_could_tear_is_found_out(tmp_path, monkeypatch):
+    def add_too_late(store, made, add=decisions.add):
+        store.execute("commit")
+        store.execute("begin immediate")
+        add(store, made)
+
+    monkeypatch.setattr(decisions, "add", add_too_late)
+    monkeypatch.setattr(trial, "LONGEST_LAG_S", 0)
+    assert any("doubled" in each for each in trial.run(Decisions, tmp_path, kills=6).faults)
 
 
 @pytest.mark.parametrize("room", [40_000, 150_000, 900_000])
