@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from triagedesk.core.base.errors import StorageError, UsageError
 from triagedesk.core.base.parts import Configured
-from triagedesk.core.base.progress import Progress
+from triagedesk.core.base.progress import Progress, Stages, unseen
 from triagedesk.core.wiring import PARTS, Wiring
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace, find, unix_user
@@ -28,14 +28,16 @@ class Desk(Wiring):
 
     def __init__(self, workspace: Workspace) -> None:
         access.check(workspace)
-        super().__init__(workspace, Store(workspace.database, unix_user()))
+        super().__init__(workspace, Store(workspace.database, unix_user(), migrate=False))
         self._applied = ""
 
     @classmethod
-    def open(cls, folder: Path | str | None = None) -> Self:
+    def open(cls, folder: Path | str | None = None, upgrading: Stages = unseen) -> Self:
         """Opens the named workspace, else TRIAGEDESK_WORKSPACE, else the nearest one upward."""
         desk = cls(find(folder))
         try:
+            if desk.store.is_outdated:
+                desk.upgrade.run(desk._apply_config, upgrading)
             desk._apply_config()
         except BaseException:
             desk.close()
@@ -138,19 +140,11 @@ class Desk(Wiring):
     def _apply_config(self) -> None:
         """Checks the configuration once after each edit, since pydantic costs more than a list."""
         self._applied = self._config_digest()
-        edited = self.store.fact("config") != self._applied
-        if edited:
+        if self.store.fact("config") != self._applied:
             _ = self.profile
             for each in self.having(Configured).values():
                 each.apply_config()
             self.store.set_fact("config", self._applied)
-        if self.store.fact("upgrading"):
-            from triagedesk.core.upkeep import upgrade
-
-            config = None if edited else self.config
-            upgrade.finish(
-                self.store, config, self.index, self.lifecycle, self.interpreter, self.secrets
-            )
 
     def _config_digest(self) -> str:
         path = self.workspace.config_path

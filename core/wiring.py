@@ -80,6 +80,7 @@ if TYPE_CHECKING:
     from triagedesk.core.upkeep.export import Exports
     from triagedesk.core.upkeep.leaks import Leaks
     from triagedesk.core.upkeep.purge import Purges
+    from triagedesk.core.upkeep.upgrade import Upgrade
     from triagedesk.core.work.context import WorkContext
     from triagedesk.core.work.plan.graphs import Graphs
     from triagedesk.core.work.plan.roles import Roles
@@ -452,6 +453,14 @@ class Wiring(ABC):
 
         lazy = self.lazy
         return Leaks(self.store, self.workspace, lazy.index, lazy.entities, lazy.classifier)
+
+    @part()
+    def upgrade(self) -> Upgrade:
+        from triagedesk.core.upkeep.upgrade import Upgrade
+
+        lazy = self.lazy
+        parts = lazy.config, lazy.index, lazy.lifecycle, lazy.interpreter, lazy.secrets
+        return Upgrade(self.store, self.workspace, *parts)
 
     @part()
     def purges(self) -> Purges:

@@ -28,6 +28,8 @@ Params = Sequence[object] | Mapping[str, object]
 SCRIPTS = sorted(Path(__file__).with_name("schema").glob("*.sql"))
 """The migrations, in order. A released one never changes."""
 FORMAT = len(SCRIPTS)
+UPGRADING = "upgrading"
+"""The fact by which a script asks for core/upkeep/upgrade.py."""
 PATIENCE_S = 120
 IN = "in (select value from json_each(?))"
 """Tests against a list of any length, passed as `listed(values)`."""
@@ -40,7 +42,7 @@ def listed(values: Iterable[int | str]) -> str:
 class Store:
     """One database file, with a connection for each thread that uses it."""
 
-    def __init__(self, path: Path, actor: str = "") -> None:
+    def __init__(self, path: Path, actor: str = "", *, migrate: bool = True) -> None:
         self.path = path
         self.actor = actor
         """The Unix user in whose name it is written."""
@@ -49,24 +51,42 @@ class Store:
         self._local = threading.local()
         self._connections: list[Any] = []
         try:
-            self._migrate()
+            self._format()
+            if migrate:
+                self.migrate()
         except BaseException:
             self.close()
             raise
 
-    def _migrate(self) -> None:
-        """The file's format, its `user_version`, is how many of the scripts it has had."""
-        if (found := self.value("pragma user_version")) > FORMAT:
+    def _format(self) -> int:
+        """The file's `user_version`, which is how many of the scripts it has had."""
+        found: int = self.value("pragma user_version")
+        if found > FORMAT:
             raise StorageError(
                 f"{self.path} was written by a newer triagedesk (format {found}, and this one "
                 f"reads up to {FORMAT}); upgrade triagedesk to open it"
             )
-        if found < FORMAT:
-            self.execute("pragma journal_mode = wal")
-            with self.write():  # of two processes, the second finds nothing left to do
-                for script in SCRIPTS[self.value("pragma user_version") :]:
+        return found
+
+    @property
+    def is_outdated(self) -> bool:
+        return self._format() < FORMAT or bool(self.fact(UPGRADING))
+
+    def migrate(self, progress: Callable[[int, int], None] | None = None) -> None:
+        """Applies the scripts that it has not had, all or none."""
+        if self._format() == FORMAT:
+            return
+        self.execute("pragma journal_mode = wal")
+        with self.write():  # of two processes, the second finds nothing left to do
+            scripts = SCRIPTS[self._format() :]
+            for done, script in enumerate(scripts):
+                if progress:
+                    progress(done, len(scripts))
+                try:
                     self.db.executescript(script.read_text(encoding="utf-8"))
-                self.execute(f"pragma user_version = {FORMAT}")
+                except sqlite.DatabaseError as error:
+                    raise self._explained(error) from error
+            self.execute(f"pragma user_version = {FORMAT}")
 
     @property
     def db(self) -> Database:

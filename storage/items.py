@@ -381,9 +381,9 @@ def original_of(store: Store, item: Item) -> Item:
     return item
 
 
-def unmigrated(store: Store) -> list[tuple[int, int | None]]:
-    """The items that still have format 10's fields, each with its file."""
-    return store.rows("select id, file_id from unmigrated join items on id = item_id order by 2, 1")
+def unmigrated(store: Store) -> list[int]:
+    """The items that still have format 10's fields, file by file."""
+    return store.column("select id from unmigrated join items on id = item_id order by file_id, id")
 
 
 def take_unmigrated(store: Store, ids: Iterable[int]) -> list[int]:

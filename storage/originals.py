@@ -76,15 +76,17 @@ def remove(store: Store, doomed: Iterable[str]) -> None:
         )
 
 
-def pack_old(store: Store) -> bool:
-    """Packs what an earlier format stored as it came, and says whether there was any."""
+def unpacked(store: Store) -> list[str]:
+    """The digests of what an earlier format stored as it came."""
+    return store.column("select distinct digest from unpacked_originals")
+
+
+def pack_old(store: Store, waiting: Iterable[str]) -> None:
+    numbers = "select part from unpacked_originals where digest = ? order by part"
     sql = "select data from unpacked_originals where digest = ? and part = ?"
-    waiting = store.column("select distinct digest from unpacked_originals")
-    for digest in waiting:
-        # One transaction, so that two processes that upgrade at once cannot meet halfway.
-        with store.write():
-            numbers = "select part from unpacked_originals where digest = ? order by part"
-            if found := store.column(numbers, [digest]):
-                keep(store, digest, (store.value(sql, [digest, number]) for number in found))
-                store.execute("delete from unpacked_originals where digest = ?", [digest])
-    return bool(waiting)
+    with store.write():
+        for digest in waiting:
+            blocks = (store.value(sql, [digest, n]) for n in store.column(numbers, [digest]))
+            for number, chunks in enumerate(parts(blocks)):
+                put(store, digest, number, chunks)
+            store.execute("delete from unpacked_originals where digest = ?", [digest])

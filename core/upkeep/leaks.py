@@ -48,6 +48,12 @@ class Leaks:
         ]
 
     def rebuild(self, progress: Progress | None = None) -> None:
+        if self.redact(progress):
+            self._index.catch_up(progress)
+            upkeep.vacuum(self._store)
+
+    def redact(self, progress: Progress | None = None) -> bool:
+        """Whether there was anything. The index has yet to follow, and the file to be rewritten."""
         store, leaking = self._store, list(self._found(progress))
         known = [each for _, found in leaking for each in found if is_distinctive(each.value)]
         observed = list(self._observed(known))
@@ -66,9 +72,7 @@ class Leaks:
                 index.mark_stale(store, [item_id])
                 self._entities.forget(item_id)
                 self._classifier.forget(item_id)
-        if leaking or observed:
-            self._index.catch_up(progress)
-            upkeep.vacuum(store)
+        return bool(leaking or observed)
 
     def _star_out(self, values: list[str]) -> None:
         """Evidence is signed, so it is changed as a purge changes it."""

@@ -1,13 +1,11 @@
 """Format 10 kept a ticket's comments and its state only as fields. This brings them out."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
+from functools import lru_cache, partial
 
-from triagedesk.core.base.progress import batches
+from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.decisions.kinds import TRIAGING
 from triagedesk.core.intake import arrivals, news, originals, threads
 from triagedesk.core.intake.upstream import Interpreter
@@ -22,30 +20,22 @@ from triagedesk.storage.items import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 
-log = logging.getLogger(__name__)
-_BATCH, _TOLD_EVERY = 200, 20_000
+_BATCH = 1000
 
 Said = Mapping[tuple[str | None, str], list[Sequence[Message]]]
 """The comments of each ticket in a file that has this id and title."""
 
 
-def convert(lifecycle: Lifecycle, interpreter: Interpreter) -> None:
-    store, done = lifecycle.store, 0
-    pending = items.unmigrated(store)
-    for file_id, theirs in groupby(pending, itemgetter(1)):
-        said: Said | None = None
-        for batch in batches([item_id for item_id, _ in theirs], _BATCH):
-            if said is None and any(map(_talk, texts.get_many(store, batch).values())):
-                said = _read_again(store, file_id)
-            with lifecycle.changing() as changes:
-                mine = items.take_unmigrated(store, batch)  # another process may be at it too
-                stored = texts.get_many(store, mine)
-                for item in items.get_many(store, mine):
-                    _converse(store, interpreter, item, stored[item.id], said or {})
-                    _restate(store, interpreter, changes, item, stored[item.id])
-            if (done + len(batch)) // _TOLD_EVERY > done // _TOLD_EVERY:
-                log.warning("%s of %s items", f"{done + len(batch):,}", f"{len(pending):,}")
-            done += len(batch)
+def convert(lifecycle: Lifecycle, interpreter: Interpreter, progress: Progress | None) -> None:
+    store = lifecycle.store
+    said_in = lru_cache(1)(partial(_read_again, store))  # the items come file by file
+    for batch in batches(items.unmigrated(store), _BATCH, progress):
+        with lifecycle.changing() as changes:
+            stored = texts.get_many(store, mine := items.take_unmigrated(store, batch))
+            for item in items.get_many(store, mine):
+                if _talk(text := stored[item.id]):
+                    _converse(store, interpreter, item, text, said_in(item.file_id))
+                _restate(store, interpreter, changes, item, text)
 
 
 def _talk(text: Text) -> dict[str, str]:
@@ -67,8 +57,7 @@ def _read_again(store: Store, file_id: int | None) -> Said:
 
 
 def _converse(store: Store, interpreter: Interpreter, item: Item, text: Text, said: Said) -> None:
-    if not (talk := _talk(text)):
-        return
+    talk = _talk(text)
     kept = "".join("".join(talk.values()).split())
     lists = said.get((text.external_id, text.title), ())
     whole = (each for each in lists if all("".join(m.body.split()) in kept for m in each))

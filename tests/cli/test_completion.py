@@ -6,6 +6,8 @@ import click
 import pytest
 from click.shell_completion import ZshComplete
 
+from tests.benchmarks.kills.migration import Migration
+from tests.benchmarks.kills.part import rows
 from triagedesk.cli import completion
 from triagedesk.cli.main import cli
 
@@ -31,6 +33,12 @@ def test_it_knows_commands_items_types_views_queries_and_profiles(offered, add):
     assert list(offered("list --view ov")) == ["overdue"]
     assert list(offered("list risk:cr")) == ["risk:critical"]
     assert list(offered("init team --profile op")) == ["operations"]
+
+
+def test_a_press_of_tab_starts_no_upgrade(offered, tmp_path):
+    Migration(0).set_up(old := tmp_path / "old")
+    assert offered("accept ", old) == {}
+    assert rows(old, "pragma user_version") == [(10,)]
 
 
 def test_other_peoples_text_never_reaches_the_command_line_as_code(offered, add):

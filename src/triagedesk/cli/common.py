@@ -43,7 +43,7 @@ def limit_option(default: int, short: bool = True) -> Callable[[F], F]:
 
 def open_desk(ctx: click.Context) -> Desk:
     """When the command ends, the worker is handed what it has left owing."""
-    desk = ctx.with_resource(closing(Desk.open(ctx.find_root().params.get("workspace"))))
+    desk = ctx.with_resource(closing(Desk.open(ctx.find_root().params.get("workspace"), progress)))
     ctx.call_on_close(partial(_hand_over, desk, events.latest_id(desk.store)))
     return desk
 

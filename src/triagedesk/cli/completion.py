@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import partial
 
 import click
@@ -18,6 +19,7 @@ from click.shell_completion import (
 from triagedesk.core.base.errors import DeskError
 from triagedesk.core.base.text import one_line
 from triagedesk.core.desk import Desk
+from triagedesk.core.workspace import paths
 
 Choices = Iterable[tuple[str, str]]
 """Each value with its description."""
@@ -117,8 +119,9 @@ def prepare(ctx: click.Context) -> None:
 
 def _from_workspace(name: str, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
     try:
-        with Desk.open(ctx.find_root().params.get("workspace")) as desk:
-            choices = list(_BY_PARAMETER[name](desk, incomplete))
+        # Not `open`, since a press of Tab must not start an upgrade.
+        with closing(Desk(paths.find(ctx.find_root().params.get("workspace")))) as desk:
+            choices = [] if desk.store.is_outdated else list(_BY_PARAMETER[name](desk, incomplete))
     except (DeskError, OSError):
         return []
     # Bash puts a completion on the command line unquoted, and these come from other people's text.

@@ -95,7 +95,7 @@ def _found_or_made(ctx: click.Context, settings: ConnectionSettings) -> Desk:
             root = paths.find(folder).root
         except UsageError:
             continue
-        return ctx.with_resource(closing(Desk.open(root)))
+        return ctx.with_resource(closing(Desk.open(root, common.progress)))
     desk = ctx.with_resource(closing(Desk.create(here, connector.PROFILE)))
     say(f"Made a workspace in {desk.workspace.root}.")
     return desk

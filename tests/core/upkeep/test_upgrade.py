@@ -1,0 +1,105 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import pytest
+
+from tests.benchmarks.kills.migration import Migration
+from tests.benchmarks.kills.part import rows
+from tests.servers.programs import eventually
+from tests.tui.terminal import COMMAND, Terminal
+from triagedesk import Desk
+from triagedesk.core.base.errors import StorageError
+from triagedesk.storage import upkeep
+
+STAGES = [
+    "Changing the tables",
+    "Compressing stored files",
+    "Redacting credentials",
+    "Converting items",
+    "Indexing",
+    "Compacting",
+]
+
+
+@pytest.fixture
+def old(tmp_path):
+    Migration(0).set_up(tmp_path / "old")
+    return tmp_path / "old"
+
+
+def upgrade(root, at=None, do=None):
+    """Gives the last count of each stage that was begun, and calls `do` as one of them begins."""
+    counts = {}
+
+    @contextmanager
+    def stages(name):
+        counts[name] = None
+        if name == at:
+            do()
+        yield lambda done, total: counts.update({name: (done, total)})
+
+    Desk.open(root, stages).close()
+    return counts
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+def test_it_tells_of_each_stage_and_happens_once(old):
+    counts = upgrade(old)
+    assert list(counts) == STAGES and upgrade(old) == {}
+    assert counts["Redacting credentials"] == (1107, 1107)
+    assert counts["Converting items"] == (1106, 1106)  # one was purged
+
+
+@pytest.mark.parametrize("stage", STAGES[1:])
+def test_it_goes_on_from_the_stage_that_was_cut_short(old, stage, tmp_path):
+    (part := Migration(0)).set_up(unhurt := tmp_path / "unhurt")
+    upgrade(unhurt)
+    with pytest.raises(KeyboardInterrupt):
+        upgrade(old, stage, interrupt)
+    assert list(upgrade(old))[1:] == STAGES[STAGES.index(stage) :]
+    assert part.outcome(old) == part.outcome(unhurt)
+    assert not part.outcome(old)["credentials in the index"] | part.outcome(old)["unused space"]
+
+
+@pytest.mark.parametrize("first_dies", [False, True])
+def test_a_second_opener_waits_and_does_only_what_is_left(old, caplog, first_dies):
+    begun = threading.Event()
+
+    def keep_it_waiting():
+        begun.set()
+        eventually(lambda: "Another process is upgrading" in caplog.text)
+        if first_dies:
+            interrupt()
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(upgrade, old, "Converting items", keep_it_waiting)
+        assert begun.wait(60)
+        assert list(upgrade(old))[1:] == STAGES[3:] * first_dies
+    assert rows(old, "select count(*) from events where kind = 'redacted'") == [(4,)]
+
+
+def test_with_no_room_to_compact_it_opens_and_says_so(old, monkeypatch, caplog):
+    def no_room(store):
+        raise StorageError("database or disk is full")
+
+    monkeypatch.setattr(upkeep, "vacuum", no_room)
+    with closing(Desk.open(old)) as desk:
+        assert desk.items.count("is:any") == 1107 and not desk.store.is_outdated
+    assert "disk is full" in caplog.text
+
+
+def test_doctor_upgrades_what_it_examines(old, run):
+    found = run("-w", old, "doctor", "--json").json["checks"]
+    checks = {each["check"]: each["status"] for each in found}
+    assert [checks[name] for name in ("configuration", "integrity", "index")] == ["ok"] * 3
+
+
+@pytest.mark.parametrize("arguments", [["list"], []], ids=["a command", "the console"])
+def test_a_terminal_shows_its_progress(old, arguments):
+    with Terminal([COMMAND, "-w", str(old), *arguments], size=(160, 24)) as terminal:
+        for words in ("Upgrading", *STAGES, "1,106", "fails in case"):
+            terminal.expect(words)
