@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.timing import latency, row
+from tests.benchmarks.timing import latency, row, seconds
 from tests.notices import fire, pods
 from tests.tui.terminal import COMMAND, Terminal
 from triagedesk import Desk
@@ -98,7 +98,7 @@ def keys(terminal):
     latency("Cursor key to frame, 0.4 s apart", repeatedly(terminal, "j", "▌", 0.4, 40), 16)
     for pace, gap, times in (("held", 0.033, 100), ("0.4 s apart", 0.4, 40), ("1 s apart", 1, 20)):
         taken = repeatedly(terminal, "a", "Accepted #", gap, times)
-        latency(f"Decision key to frame, {pace}", taken, 30)
+        latency(f"Decision key to frame, {pace}", taken, 16)
 
 
 def keys_under_the_lock(terminal, workspace):
@@ -144,6 +144,21 @@ def screens(terminal):
             terminal.send("\x1b")
             terminal.drain(0.5)
         row(f"Opening the {name} screen", taken[0], " ms", note=f"{taken[1]:.0f} ms again")
+
+
+def corrections(workspace):
+    """From the write until a console that is open has the worker's new suggestions."""
+    with closing(Desk.open(workspace)) as desk:
+        desk.presence.at(None)
+        desk.worker.summon()
+        time.sleep(15)
+        times = []
+        for item in desk.items.list(limit=21):
+            desk.decisions.correct([item], "ops" if item.type == "bug" else "bug")
+            times.append(seconds(desk.follow_up.delegate, "correct"))
+            time.sleep(0.5)
+    row("Correction to new suggestions, the first", 1000 * times[0], " ms", 200)
+    latency("Correction to new suggestions", times[1:], 200)
 
 
 def measure(workspace):
