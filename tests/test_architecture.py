@@ -87,9 +87,8 @@ def test_a_purge_reaches_a_table_that_nobody_told_it_of(desk, add):
 
 def test_a_table_that_names_no_item_is_known_to_purge(desk):
     """A new one holds no item's words, or else a part must forget them and it is listed here."""
-    forgotten_by_parts = (
-        "words spellings term_counts vector encoding_signs mention entit unsettled model_parts"
-    )
+    forgotten_by_parts = """words entries spellings term_counts vector encoding_signs mention
+        entit unsettled model_parts"""
     erased_by_purge = "items files originals unpacked_originals chunks sightings field_names"
     no_words = """mutes cursors facts slots source_runs tainted carried_files unlinked unembedded
         connections unindexed lesson_edition taught_types cue_changes documents passages sqlite_
