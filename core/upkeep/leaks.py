@@ -63,7 +63,7 @@ class Leaks:
                 rewording.of_observation(store, observation.id, _replacing(found))
                 self._index.erase(key := [keys.key("observation", observation.id)])
                 index.mark_stale(store, key)
-        for item_id, found in leaking:
+        for ((item_id, found),) in batches(leaking, 1, progress):
             with store.write():
                 rewording.of_item(store, item_id, _replacing(found))
                 secrets.put(store, item_id, ((each.marker, each.value) for each in found))

@@ -72,7 +72,7 @@ class Upgrade:
             upkeep.vacuum(self._store)
         except StorageError as error:
             cause = str(error).partition(";")[0]
-            log.warning("%s. It is upgraded, and `doctor --repair` will compact it.", cause)
+            log.warning("%s. It is upgraded, but could not be compacted.", cause)
         upkeep.empty_wal(self._store, tries=10)
 
     @contextmanager

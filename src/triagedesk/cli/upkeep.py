@@ -3,7 +3,7 @@
 import csv
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -19,7 +19,7 @@ from triagedesk.cli.common import (
     progress,
     say,
 )
-from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.errors import DeskError, UsageError
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 from triagedesk.core.workspace import access, paths
@@ -144,6 +144,8 @@ def _write_json(records: Iterable[dict[str, Any]], stream: TextIO, as_array: boo
 def doctor(ctx: click.Context, repair: bool, rebuild: bool, as_json: bool) -> None:
     """Check the workspace. This covers the file, indexes, permissions, model and confinement."""
     found = paths.find(ctx.find_root().params.get("workspace"))
+    with suppress(DeskError):  # which the checks will meet, and report
+        Desk.open(found.root, progress).close()  # so that an upgrade has bars of its own
     with progress("Checking") as shown:
         findings = Desk.examine(found, repair=repair, rebuild=rebuild, progress=shown)
     well = all(finding.status != "problem" for finding in findings)

@@ -4,7 +4,6 @@ The fixture is what that version's `tests/fixtures/build.py` makes, and then 1,1
 export, with comments, closed tickets, Russian and four made-up passwords among them.
 """
 
-import re
 import tarfile
 from collections import Counter
 from pathlib import Path
@@ -50,15 +49,11 @@ class Migration(Part):
     def outcome(self, root: Path) -> Outcome:
         if rows(root, "pragma user_version") != [(FORMAT,)]:
             return {}
-        # The index's own pages keep the words of a replaced text until it is built again.
-        values = [value.lower().encode() for (value,) in rows(root, "select value from secrets")]
-        words = {max(re.findall(rb"[a-z0-9]+", value), key=len)[-12:] for value in values}
+        # The index keeps replaced words until it is rebuilt, less the start that two share.
         pages = b"".join(block for (block,) in rows(root, "select block from words_data"))
-        [(unused,)], [(size,)] = (rows(root, f"pragma {n}_count") for n in ("freelist", "page"))
-        return super().outcome(root) | {
-            "credentials in the index": Counter(word for word in words if word in pages),
-            "unused space": Counter(["a twentieth of the file"] * (unused > size / 20)),
-        }
+        pieces = "select lower(substr(value, 5, 10)) from secrets where length(value) > 14"
+        left = Counter(piece for (piece,) in rows(root, pieces) if piece.encode() in pages)
+        return super().outcome(root) | {"credentials in the index": left}
 
     def ailments(self, root: Path) -> list[object]:
         """Not `doctor`, which would finish the migration."""

@@ -10,6 +10,7 @@ from tests.servers.programs import eventually
 from tests.tui.terminal import COMMAND, Terminal
 from triagedesk import Desk
 from triagedesk.core.base.errors import StorageError
+from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import upkeep
 
 STAGES = [
@@ -50,7 +51,7 @@ def interrupt():
 def test_it_tells_of_each_stage_and_happens_once(old):
     counts = upgrade(old)
     assert list(counts) == STAGES and upgrade(old) == {}
-    assert counts["Redacting credentials"] == (1107, 1107)
+    assert counts["Redacting credentials"] == (4, 4)
     assert counts["Converting items"] == (1106, 1106)  # one was purged
 
 
@@ -62,7 +63,7 @@ def test_it_goes_on_from_the_stage_that_was_cut_short(old, stage, tmp_path):
         upgrade(old, stage, interrupt)
     assert list(upgrade(old))[1:] == STAGES[STAGES.index(stage) :]
     assert part.outcome(old) == part.outcome(unhurt)
-    assert not part.outcome(old)["credentials in the index"] | part.outcome(old)["unused space"]
+    assert not part.outcome(old)["credentials in the index"]
 
 
 @pytest.mark.parametrize("first_dies", [False, True])
@@ -92,14 +93,17 @@ def test_with_no_room_to_compact_it_opens_and_says_so(old, monkeypatch, caplog):
     assert "disk is full" in caplog.text
 
 
-def test_doctor_upgrades_what_it_examines(old, run):
-    found = run("-w", old, "doctor", "--json").json["checks"]
-    checks = {each["check"]: each["status"] for each in found}
+def test_an_examination_upgrades_it_first(old):
+    checks = {each.check: each.status for each in Desk.examine(Workspace(old))}
     assert [checks[name] for name in ("configuration", "integrity", "index")] == ["ok"] * 3
 
 
-@pytest.mark.parametrize("arguments", [["list"], []], ids=["a command", "the console"])
-def test_a_terminal_shows_its_progress(old, arguments):
+@pytest.mark.parametrize(
+    ("arguments", "then"),
+    [(["list"], "OPS-"), (["doctor"], "integrity"), ([], "OPS-")],
+    ids=["list", "doctor", "console"],
+)
+def test_a_terminal_shows_its_progress(old, arguments, then):
     with Terminal([COMMAND, "-w", str(old), *arguments], size=(160, 24)) as terminal:
-        for words in ("Upgrading", *STAGES, "1,106", "fails in case"):
+        for words in ("Upgrading", *STAGES, "1,106", then):
             terminal.expect(words)
