@@ -77,12 +77,12 @@ class Desk(Wiring):
 
     @classmethod
     def back_up(cls, workspace: Workspace, file: Path | str) -> Path:
-        """Writes a backup, even of a workspace whose disk can no longer be written."""
+        """Writes a backup, even where the disk can no longer be written. It upgrades nothing."""
         from triagedesk.core.upkeep import backup
 
         if backup.is_read_only(workspace):
             return backup.of_read_only(workspace, file)
-        with closing(cls.open(workspace.root)) as desk:
+        with closing(cls(workspace)) as desk:
             return desk.backups.write(file)
 
     @property

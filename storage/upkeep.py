@@ -86,7 +86,7 @@ def empty_wal(store: Store, tries: int = 500) -> bool:
 def copy(store: Store, path: Path, carried: Iterable[tuple[str, bytes]]) -> list[str]:
     """Writes one moment of the database into an empty file, and gives that copy's damage."""
     store.execute("vacuum into ?", [str(path)])
-    backup = Store(path)
+    backup = Store(path, migrate=False)
     try:
         with backup.write():
             backup.executemany("replace into carried_files values (?, ?)", carried)

@@ -77,7 +77,7 @@ def of_read_only(workspace: Workspace, file: Path | str) -> Path:
             shutil.copyfile(each, draft.with_name(each.name))
         if _signatures(workspace) != before:
             raise Refused(f"{workspace.database} is being written by another user; ask them for it")
-        with closing(Store(draft.with_name(next(iter(before)).name))) as store:
+        with closing(Store(draft.with_name(next(iter(before)).name), migrate=False)) as store:
             Backups(store, workspace).copy(draft)
     return path
 

@@ -10,8 +10,10 @@ from tests.servers.programs import eventually
 from tests.tui.terminal import COMMAND, Terminal
 from triagedesk import Desk
 from triagedesk.core.base.errors import StorageError
+from triagedesk.core.upkeep import backup
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import upkeep
+from triagedesk.storage.driver import Store
 
 STAGES = [
     "Changing the tables",
@@ -91,6 +93,14 @@ def test_with_no_room_to_compact_it_opens_and_says_so(old, monkeypatch, caplog):
     with closing(Desk.open(old)) as desk:
         assert desk.items.count("is:any") == 1107 and not desk.store.is_outdated
     assert "disk is full" in caplog.text
+
+
+def test_a_backup_is_a_way_back_since_it_upgrades_nothing(old, tmp_path):
+    saved = Desk.back_up(Workspace(old), tmp_path / "saved")
+    with closing(Store(saved, migrate=False)) as copy:
+        assert copy.rows("pragma user_version") == rows(old, "pragma user_version") == [(10,)]
+    backup.restore(saved, restored := tmp_path / "restored")
+    assert list(upgrade(restored)) == STAGES
 
 
 def test_an_examination_upgrades_it_first(old):
