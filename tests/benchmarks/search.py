@@ -8,9 +8,16 @@ The queries are cut from the workspace's own items, chosen at random with a fixe
 import random
 import sys
 
+import numpy as np
+
 from tests.benchmarks.timing import latency, seconds
 from triagedesk import Desk
-from triagedesk.storage import items, texts
+from triagedesk.core.base.progress import batches
+from triagedesk.core.memory.embedding import unit
+from triagedesk.core.memory.vectors import pack
+from triagedesk.storage import encodings, items, texts
+
+REALLY_ENCODED = 1000
 
 
 def mistyped(words):
@@ -31,6 +38,26 @@ def jobs(desk):
         "Search: a title": typed(" ".join),
         "Search: a pasted report": lambda _, text: desk.memory.search(f"{text.title}\n{text.body}"),
     }
+
+
+def stand_in_for_encoding(desk):
+    """Encoding a large workspace takes hours, and a search costs the same whatever the vectors.
+
+    So some items are encoded, and the others get those vectors with noise added.
+    """
+    desk.worker.dismiss()
+    store, encoded, noise = desk.store, desk.index.encodings, np.random.default_rng(0)
+    encoded.claim()
+    encodings.set_setting(store, desk.config.memory.encoder)
+    encoded.encode(some := range(1, min(REALLY_ENCODED, items.next_id(store))))
+    real = np.array(list(encoded.of(some).values()))
+    for batch in batches(encodings.pending(store, -1), 10_000):
+        rows = noise.choice(real, len(batch)) + noise.normal(0, 0.03, (len(batch), real.shape[1]))
+        packed = pack(unit(rows.astype(np.float32)), encodings.SIGN_BITS)
+        with store.write():
+            encodings.put(store, dict(zip(batch, packed, strict=True)))
+    with store.write():
+        store.execute("update encodings set compared = 1, suggested = 1")
 
 
 def measure(desk, target_ms=None):

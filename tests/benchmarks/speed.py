@@ -87,6 +87,7 @@ class Workbench:
         chance = random.Random(self.options.seed)
         some = [chance.randint(1, size) for _ in range(40)]
         with Desk.open(self.team) as desk:
+            search.stand_in_for_encoding(desk)
             search.measure(desk, target_ms=50 if size <= 100_000 else 150)
             top = desk.entities.top(limit=20)
             for what, work, inputs in (
@@ -138,7 +139,7 @@ class Workbench:
         formats.table()
 
 
-SIZED, ONCE = ("commands", "api", "console"), ("files", "sync", "learning", "formats")
+SIZED, ONCE = ("commands", "console", "api"), ("files", "sync", "learning", "formats")
 
 
 def main():
