@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import NamedTuple
 
 from triagedesk.storage import keys, packing
@@ -36,16 +37,22 @@ class TextFilter:
     """The start of a word, whose completions will do too."""
 
 
-def put(store: Store, entry_keys: Sequence[int], entries: Sequence[Entry]) -> None:
+def pack(entries: Iterable[Entry]) -> list[bytes]:
+    return list(starmap(packing.packer(), entries))
+
+
+def put(
+    store: Store, entry_keys: Sequence[int], entries: Sequence[Entry], packed: Sequence[bytes]
+) -> None:
     if replaced := present(store, entry_keys):
         remove(store, replaced)
-    rows = [(key, *entry) for key, entry in zip(entry_keys, entries, strict=True)]
-    packed = packing.packer()
     store.executemany(
-        "insert or replace into entries values (?, ?)",
-        ((key, packed(*terms)) for key, *terms in rows),
+        "insert or replace into entries values (?, ?)", zip(entry_keys, packed, strict=True)
     )
-    store.executemany("insert into words (rowid, title, body, rest) values (?, ?, ?, ?)", rows)
+    store.executemany(
+        "insert into words (rowid, title, body, rest) values (?, ?, ?, ?)",
+        ((key, *entry) for key, entry in zip(entry_keys, entries, strict=True)),
+    )
 
 
 def remove(store: Store, entry_keys: Sequence[int]) -> None:

@@ -15,18 +15,19 @@ from triagedesk.storage.driver import IN, Store, listed
 Chunk = tuple[bytes, bytes]
 """Its hash, and its compressed bytes."""
 
-AVERAGE = 16 * 1024
+FINE, COARSE = 16 * 1024, 64 * 1024
+"""Average sizes of a chunk. Fine ones store less of a changed file, and coarse ones pack better."""
 
 
 def packed(data: bytes) -> Chunk:
     return sha256(data).digest(), zstandard.compress(data)
 
 
-def parts(blocks: Iterable[bytes]) -> Iterator[list[Chunk]]:
+def parts(blocks: Iterable[bytes], average: int = FINE) -> Iterator[list[Chunk]]:
     """The chunks that end in each block. The last part has the rest too."""
     from pyfastcdc import FastCDC
 
-    cutter, rest = FastCDC(AVERAGE), b""
+    cutter, rest = FastCDC(average), b""
     for block, following in pairwise(chain(blocks, [None])):
         pieces = [bytes(each.data) for each in cutter.cut_buf(rest + (block or b""))]
         rest = pieces.pop() if following is not None and pieces else b""
@@ -42,9 +43,9 @@ def put(store: Store, digest: str, number: int, chunks: list[Chunk]) -> None:
     )
 
 
-def keep(store: Store, digest: str, blocks: Iterable[bytes]) -> None:
+def keep(store: Store, digest: str, blocks: Iterable[bytes], average: int = FINE) -> None:
     """Each part is packed outside the lock, and stored in a transaction of its own."""
-    for number, chunks in enumerate(parts(blocks)):
+    for number, chunks in enumerate(parts(blocks, average)):
         with store.write():
             put(store, digest, number, chunks)
 

@@ -5,6 +5,7 @@ after a crash, takes the same path as the first attempt.
 """
 
 import hashlib
+import io
 import json
 import tempfile
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
 PART = 1 << 20
+POLLED = 8 * PART
+"""A larger file is a whole tracker's export, and seldom comes again with just a change or two."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,9 @@ class Options:
 
 def keep(store: Store, digest: str, stream: BinaryIO) -> None:
     """Stores the bytes that gave this digest."""
+    average = originals.FINE if stream.seek(0, io.SEEK_END) <= POLLED else originals.COARSE
     stream.seek(0)
-    originals.keep(store, digest, iter(lambda: stream.read(PART), b""))
+    originals.keep(store, digest, iter(lambda: stream.read(PART), b""), average)
 
 
 def records(store: Store, file: File) -> Iterator[Record]:

@@ -30,7 +30,8 @@ class Prepared:
     """Everything that `Index.put` stores, worked out before the write lock is taken."""
 
     entries: list[index.Entry]
-    packed: list[Packed] | None
+    packed_entries: list[bytes]
+    packed_vectors: list[Packed] | None
     model: str | None
     spellings: list[tuple[str, str]]
 
@@ -60,7 +61,8 @@ class Index:
         entries = [index.Entry(*map(analyse, _parts(text))) for text in texts]
         return Prepared(
             entries=entries,
-            packed=None if vectors is None else self.vectors.packed(texts, vectors),
+            packed_entries=index.pack(entries),
+            packed_vectors=None if vectors is None else self.vectors.packed(texts, vectors),
             model=None if vectors is None else self._embedder.name,
             spellings=sorted(self._speller.unsaved),
         )
@@ -68,9 +70,9 @@ class Index:
     def put(self, entry_keys: Sequence[int], prepared: Prepared) -> None:
         """Inside a transaction: adds or replaces entries. An item's key is its id."""
         lexicon.add_spellings(self._store, prepared.spellings)
-        self.vectors.put(entry_keys, prepared.packed, prepared.model)
+        self.vectors.put(entry_keys, prepared.packed_vectors, prepared.model)
         marks.enqueue(self._store, [key for key in entry_keys if key > 0])
-        index.put(self._store, entry_keys, prepared.entries)
+        index.put(self._store, entry_keys, prepared.entries, prepared.packed_entries)
         self.note_stored(prepared)
 
     def note_stored(self, prepared: Prepared) -> None:

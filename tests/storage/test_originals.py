@@ -36,8 +36,10 @@ def test_a_poll_costs_what_changed_and_every_version_is_kept(desk):
 def test_files_come_back_whole_however_they_were_read_and_whichever_is_removed(desk, sizes):
     blocks = [random.Random(size).randbytes(size) for size in sizes]
     originals.keep(desk.store, "a", blocks)
-    originals.keep(desk.store, "b", [b"".join(blocks) + b"more"])
-    originals.remove(desk.store, ["b"])
+    originals.keep(desk.store, "b", [b"".join(blocks) + b"more"], originals.COARSE)
+    assert b"".join(originals.read(desk.store, "b")) == b"".join(blocks) + b"more"
+    originals.keep(desk.store, "c", [b"".join(blocks) + b"more"])
+    originals.remove(desk.store, ["b", "c"])
     assert b"".join(originals.read(desk.store, "a")) == b"".join(blocks)
     originals.remove(desk.store, ["a"])
     assert desk.store.value("select count(*) from chunks") == 0

@@ -9,6 +9,7 @@ from triagedesk.core.config.memory import DEFAULT_MODEL
 from triagedesk.core.memory import models
 from triagedesk.core.memory import vectors as vector_index
 from triagedesk.storage import index, vectors
+from triagedesk.storage.texts import Text
 
 SMALL = '[memory]\nmodel = "small"'
 
@@ -97,7 +98,7 @@ def test_a_missing_model_folder_is_a_configuration_error(reopen):
 def test_check_finds_damage_and_rebuild_mends_it(desk, tickets):
     with desk.store.write():
         index.remove(desk.store, [tickets["POL-20"]])
-        index.put(desk.store, [999], [index.Entry("ghost", "")])
+        desk.index.put([999], desk.index.prepare([Text("ghost")], None))
         desk.store.execute("delete from vectors where key = ?", [tickets["POL-25"]])
     assert len(desk.index.check()) == 3
     desk.index.rebuild()
