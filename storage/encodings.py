@@ -69,10 +69,16 @@ def some(store: Store, limit: int) -> list[int]:
     return store.column(sql, [limit])
 
 
-def nearest(store: Store, signs: bytes, limit: int) -> list[int]:
-    """By Hamming distance, which is only a first cut."""
-    sql = "select rowid from encoding_signs where signs match vec_bit(?) and k = ?"
-    return store.column(sql, [signs, min(limit, MOST_NEIGHBOURS)])
+def nearest(store: Store, signs: bytes, limit: int, likely_within: int = SIGN_BITS) -> list[int]:
+    """By Hamming distance, which is only a first cut.
+
+    vec0 passes over a chunk again for each row that it keeps, so a bound saves most of its time.
+    """
+    sql = """select rowid from encoding_signs
+        where signs match vec_bit(?) and k = ? and distance <= ?"""
+    found = store.column(sql, [signs, limit := min(limit, MOST_NEIGHBOURS), likely_within])
+    is_all = len(found) == limit or likely_within >= SIGN_BITS
+    return found if is_all else nearest(store, signs, limit)
 
 
 def pending(store: Store, limit: int) -> list[int]:

@@ -16,7 +16,7 @@ _DISMISSED = """exists (select 1 from distinct_pairs dismissed
 class ItemHeading(NamedTuple):
     title: str
     dated: bool
-    place: tuple[str, int]
+    place: tuple[str, int, int]
     """Sorts earlier items first."""
 
 
@@ -41,10 +41,14 @@ def count_pending(store: Store) -> int:
 
 
 def headings(store: Store, item_ids: Iterable[int]) -> dict[int, ItemHeading]:
-    rows = store.rows(
-        f"select id, title, dated, created_at from items where id {IN}", [listed(item_ids)]
-    )
-    return {n: ItemHeading(title, bool(dated), (created, n)) for n, title, dated, created in rows}
+    """Of two that were made in the same second, a tracker gave the first the lower number."""
+    sql = f"""select id, title, dated, created_at,
+        iif(dated and external_id not glob '*[^0-9]*', cast(external_id as integer), 0)
+        from items where id {IN}"""
+    return {
+        n: ItemHeading(title, bool(dated), (created, number, n))
+        for n, title, dated, created, number in store.rows(sql, [listed(item_ids)])
+    }
 
 
 def open_among(store: Store, item_ids: Iterable[int]) -> set[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,12 @@ RESCORED = 5
 """Sign bits propose this many times as many neighbours as are wanted."""
 
 
+class _Sample(NamedTuple):
+    state: object
+    rows: Vectors
+    centre: Vectors
+
+
 @dataclass
 class Encodings:
     _store: Store
@@ -30,7 +37,7 @@ class Encodings:
     _boilerplate: Boilerplate
 
     def __post_init__(self) -> None:
-        self._centred: tuple[object, Vectors] | None = None
+        self._sampled: _Sample | None = None
 
     @property
     def name(self) -> str | None:
@@ -64,15 +71,15 @@ class Encodings:
 
     def distinctive(self, rows: Vectors) -> Vectors:
         """Less what this workspace's items have in common, so that unrelated ones score near 0."""
-        return unit(rows - self._centre())
+        return unit(rows - self._sample().centre)
 
     def nearest(self, vector: Vectors, limit: int, around: int | None = None) -> list[int]:
         """The items closest to a `distinctive` vector, favouring those that came `around` one."""
-        signs = pack((vector + self._centre())[None], encodings.SIGN_BITS)[0].signs
+        whole, wanted = vector + self._sample().centre, RESCORED * limit
+        signs = pack(whole[None], encodings.SIGN_BITS)[0].signs
+        rough = encodings.nearest(self._store, signs, wanted, self._radius(whole, wanted))
         near = range(around - NEAR, around + NEAR) if around else range(0)
-        stored = encodings.get_many(
-            self._store, [*encodings.nearest(self._store, signs, RESCORED * limit), *near]
-        )
+        stored = encodings.get_many(self._store, [*rough, *near])
         ids, rows = unpack(stored)
         if not ids or rows.shape[1] != len(vector):
             return []
@@ -127,15 +134,23 @@ class Encodings:
     def forget(self, item_id: int) -> None:
         encodings.remove(self._store, [item_id])
 
-    def _centre(self) -> Vectors:
-        """From a sample, which is taken again as more are encoded."""
+    def _sample(self) -> _Sample:
+        """It is taken again as more are encoded."""
         state = self.name, (encodings.edition(self._store) ** 4).bit_length()
-        if (known := self._centred) is None or known[0] != state:
+        if (known := self._sampled) is None or known.state != state:
             size = items.next_id(self._store) - 1
-            sample = list(self.of(range(size, 0, -(size // CENTRE_SAMPLE + 1))).values())
-            mean = np.sum(sample, axis=0) / (len(sample) + CENTRE_PRIOR)
-            known = self._centred = state, mean.astype(np.float32)
-        return known[1]
+            rows = np.array([*self.of(range(size, 0, -(size // CENTRE_SAMPLE + 1))).values()])
+            mean = np.sum(rows, axis=0) / (len(rows) + CENTRE_PRIOR)
+            known = self._sampled = _Sample(state, rows, mean.astype(np.float32))
+        return known
+
+    def _radius(self, vector: Vectors, wanted: int) -> int:
+        """How many sign bits may differ for this many items to be found, with room to spare."""
+        rows, bits = self._sample().rows, encodings.SIGN_BITS
+        rank = 2 + 3 * wanted * len(rows) // max(1, encodings.edition(self._store))
+        if rank >= len(rows):
+            return bits
+        return int(np.sort(((rows > 0) != (vector > 0))[:, :bits].sum(axis=1))[rank])
 
     @cached_property
     def _network(self) -> Network:

@@ -143,3 +143,11 @@ def test_before_encoding_a_shared_opening_outweighs_the_same_words_further_down(
     new = add("Lost work", said)
     near, far = (desk.memory.similarity_of(new.id, each.id).words for each in (opens, closes))
     assert near > 1.2 * far
+
+
+def test_of_two_made_in_one_second_the_higher_number_is_the_duplicate(desk):
+    made = datetime.fromisoformat("2024-03-01T10:00:00Z")
+    title = "Login fails after a password reset"
+    newest_first = [Record(title, BODY, external_id=n, created_at=made) for n in ("10", "9")]
+    later, earlier = desk.intake.take(newest_first)
+    assert marks(desk) == {later: earlier}

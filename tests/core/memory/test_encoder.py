@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from triagedesk.core.base.errors import UsageError
+from triagedesk.core.memory.vectors import pack
+from triagedesk.storage import encodings
 
 
 def test_the_encoder_knows_a_paraphrase_with_no_word_in_common(desk):
@@ -58,3 +60,14 @@ def test_a_missing_or_broken_folder_is_named(desk, reopen):
     encoder = reopen().encoder
     assert encoder.encode(["text"]) is None
     assert "not a usable ONNX sentence encoder" in encoder.problem
+
+
+@pytest.mark.parametrize("bound", [0, 150, 175, 190])
+def test_a_bound_on_the_distance_never_changes_the_neighbours(desk, bound):
+    rows = np.random.default_rng(1).normal(size=(300, encodings.SIGN_BITS)).astype(np.float32)
+    packed = pack(rows, encodings.SIGN_BITS)
+    with desk.store.write():
+        encodings.put(desk.store, dict(enumerate(packed, 1)))
+    apart = ((rows > 0) != (rows[0] > 0)).sum(axis=1)
+    found = encodings.nearest(desk.store, packed[0].signs, 10, bound)
+    assert [apart[each - 1] for each in found] == sorted(apart)[:10]
