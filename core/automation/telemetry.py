@@ -7,7 +7,7 @@ from hashlib import sha256
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.base.errors import DeskError, UsageError, needs_extra
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import clock, cursors, events
 from triagedesk.storage.driver import Store
@@ -40,9 +40,7 @@ class Telemetry:
             # The exporter adds this user's OTEL_* credentials to whatever address it is given.
             self._trust.require_address(endpoint)
             if not find_spec("opentelemetry"):
-                raise UsageError(
-                    "[telemetry] needs the otel extra; in the clone, run `pip install '.[otel]'`"
-                )
+                raise UsageError(needs_extra("[telemetry]", "otel"))
             if not self._export(endpoint, page):
                 raise DeskError(f"{endpoint} did not take the spans; a later run sends them again")
             cursors.advance(store, "telemetry", "", page[-1].id)

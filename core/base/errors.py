@@ -15,3 +15,7 @@ class InputError(DeskError):
 
 class Refused(DeskError):
     """A gate, or the state that an item is in, does not allow this."""
+
+
+def needs_extra(what: str, extra: str) -> str:
+    return f"{what} needs the {extra} extra; install it again, as in `pipx install -f '.[{extra}]'`"

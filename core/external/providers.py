@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from triagedesk.core.base.errors import DeskError
+from triagedesk.core.base.errors import DeskError, needs_extra
 from triagedesk.core.base.text import one_line
 from triagedesk.core.config.brief import Provider
 
@@ -72,7 +72,7 @@ def ask(
     """
     name = f"{endpoint.provider} model {endpoint.model}"
     if not find_spec(endpoint.provider):
-        raise ProviderError(f"{name}: its SDK is missing; in the clone, run `pip install '.[llm]'`")
+        raise ProviderError(needs_extra(name, "llm"))
     call = _Call(endpoint, _key(endpoint), system, prompt, schema)
     send = _SENDERS[endpoint.provider](call)
     started = time.perf_counter()

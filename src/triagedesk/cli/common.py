@@ -123,7 +123,8 @@ def echo(text: str) -> None:
 
 
 def say(message: str) -> None:
-    click.echo(printable(message), err=True)
+    """A progress bar replaces `sys.stderr`, and moves out of the way only for what goes through."""
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def fail_if(problems: Iterable[object]) -> None:

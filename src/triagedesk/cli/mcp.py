@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from triagedesk.cli.common import as_document, pass_desk
-from triagedesk.core.base.errors import DeskError, UsageError
+from triagedesk.core.base.errors import DeskError, UsageError, needs_extra
 from triagedesk.core.base.text import visible
 from triagedesk.core.desk import Desk
 from triagedesk.storage.rewording import within
@@ -67,7 +67,7 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
 def serve(desk: Desk) -> None:
     """Serve an editor's agent over standard input. It can read items and do their tasks."""
     if not find_spec("mcp"):
-        raise UsageError("this needs the mcp extra; in the clone, run `pip install '.[mcp]'`")
+        raise UsageError(needs_extra("this", "mcp"))
     server(desk).run("stdio")
 
 
