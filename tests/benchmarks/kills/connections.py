@@ -10,13 +10,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from tests.benchmarks.kills.part import ITEMS, Outcome, Part, about_items, connect, create, rows
+from tests.benchmarks.kills.part import (
+    ITEMS,
+    SMALL_BATCHES,
+    Outcome,
+    Part,
+    about_items,
+    connect,
+    create,
+    rows,
+)
 from tests.servers import mail
 from tests.servers.gitea import Gitea
 from triagedesk import Desk
 from triagedesk.core.operations.connect import settings_of
 
 LABELS = {"bug": "bug", "feature": "enhancement", "question": "question"}
+RULE = '[rules.damage]\nquery = "damaged"\npriority = "urgent"\n'
 SETTLE_S = 2
 """The servers are on this machine, and finish with a request sooner than a remote one."""
 
@@ -30,8 +40,7 @@ class Servers:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         secrets = {"GITEA_TOKEN": self.gitea.tokens["maintainer"], "MAIL_PASSWORD": mail.PASSWORD}
-        settle = patch("triagedesk.core.connectors.outbox.sending.SETTLE_S", SETTLE_S)
-        with patch.dict(os.environ, secrets), settle:
+        with patch.dict(os.environ, secrets):
             yield
 
 
@@ -39,6 +48,10 @@ class _Connected(Part):
     def __init__(self, seed: int, servers: Servers) -> None:
         super().__init__(seed)
         self._servers = servers
+
+    @property
+    def tuning(self):
+        return SMALL_BATCHES | {"triagedesk.core.connectors.outbox.sending.SETTLE_S": SETTLE_S}
 
     def commands(self, root: Path, done: int):
         return [["sync", "--now"]]
@@ -72,7 +85,7 @@ class Sync(_Connected):
         super().__init__(seed, servers)
         self._before = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._open_upstream(issues=8, mails=3)
-        with create(Path(self._before.name, "team"), profile="maintainer") as desk:
+        with create(Path(self._before.name, "team"), RULE, "maintainer") as desk:
             self._connect(desk)
             desk.decisions.snooze(desk.items.ids("sort:id")[::2], "2d")
         dice, repository = self.dice, self._repository

@@ -1,11 +1,11 @@
-"""`--batch` takes in a new export, a later one of known tickets, a mail thread and alerts."""
+"""`--batch` or `add` takes in a new export, a later one of known tickets, mail and alerts."""
 
 import json
 from collections import Counter
 from email.message import EmailMessage
 from pathlib import Path
 
-from tests.benchmarks.kills.part import ITEMS, Outcome, Part, create
+from tests.benchmarks.kills.part import ITEMS, SMALL_BATCHES, Outcome, Part, create
 from tests.journeys import stage
 
 SETTINGS = """
@@ -21,9 +21,13 @@ reject = "marked as spam"
 class Intake(Part):
     QUERIES = ITEMS | {"files": "select digest, status, records from files"}
 
+    @property
+    def tuning(self):
+        second_process = {"triagedesk.core.intake.feed.LARGE": 0}
+        return SMALL_BATCHES | (second_process if self.seed % 4 == 2 else {})
+
     def set_up(self, root: Path) -> None:
-        dice = self.dice
-        rows = [f"ROW-{n}" for n in range(dice.choice([30, 230, 430]))]
+        rows = [f"ROW-{n}" for n in range(self.dice.choice([130, 230, 330]))]
         waiting = {
             "export.csv": stage.export(rows, self.seed),
             "issues-later.json": _issues(later=True),
@@ -40,7 +44,7 @@ class Intake(Part):
                 stage.drop(desk.workspace.inbox, name, text)
 
     def commands(self, root: Path, done: int):
-        return [["--batch"]]
+        return [["add", root / "inbox"] if self.seed % 4 == 1 else ["--batch"]]
 
     def outcome(self, root: Path) -> Outcome:
         found = (path for name in ("inbox", "archive") for path in (root / name).iterdir())

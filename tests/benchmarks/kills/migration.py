@@ -38,6 +38,10 @@ class Migration(Part):
         super().__init__(seed)
         self._archive = archive
 
+    @property
+    def tuning(self):
+        return {"triagedesk.core.upkeep.old_fields._BATCH": 100}
+
     def set_up(self, root: Path) -> None:
         root.mkdir(mode=0o700)
         with tarfile.open(self._archive) as archive:

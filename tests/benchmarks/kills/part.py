@@ -15,6 +15,7 @@ from triagedesk.storage.driver import PATIENCE_S, sqlite
 Outcome = dict[str, Counter]
 """Things of each sort, counted, so that one too few and one too many both show."""
 
+SMALL_BATCHES = {"triagedesk.core.intake.feed.BATCH_RECORDS": 10}
 NO_ENCODER = '[memory]\nencoder = "none"\n'
 
 
@@ -54,6 +55,11 @@ class Part:
     def dice(self) -> random.Random:
         """Gives the same throws each time that it is picked up."""
         return random.Random(self.seed)
+
+    @property
+    def tuning(self) -> Mapping[str, object]:
+        """Constants of the product that differ in the victims, so that a small job goes far."""
+        return {}
 
     def set_up(self, root: Path) -> None:
         """Makes a workspace in which the job waits."""

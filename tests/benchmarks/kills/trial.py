@@ -1,22 +1,25 @@
 """Runs a part's job once in peace, and then again and again under fire, and compares the ends."""
 
+import os
 import pkgutil
 import random
 import shutil
 import signal
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.benchmarks.kills import victim
 from tests.benchmarks.kills.part import Outcome, Part
 from tests.benchmarks.kills.victim import Aim
 from tests.journeys import stage
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.core.workspace.worker import BackgroundWorker
+from triagedesk.core.workspace.worker import OFF, BackgroundWorker
 
 KILLS_A_JOB = 45
 """After so many, the part makes another job from the next seed."""
@@ -61,7 +64,7 @@ class _Trial:
         self._part, self._folder, self._score, self._signals = part, folder, score, signals
         self._dice, self._numbers = random.Random(f"aims {part.seed}"), count()
         root, log = self._set_up()
-        self._moments = victim.run(root, part.commands(root, 0), log, None, False).moments
+        self._moments = self._run(root, 0, None, with_worker=False).moments
         assert not part.attend(root) and not list(self._errors(log)), log.read_text()
         self._expected, self._usual_ailments = part.outcome(root), stage.ailments(root)
         self._clear(root)
@@ -72,7 +75,7 @@ class _Trial:
         with_worker = score.runs % WORKER_EVERY == WORKER_EVERY - 1
         for turn in range(2 * part.KILLS_A_RUN + _MOST_TURNS):
             aim = self._aim() if turn < 2 * part.KILLS_A_RUN else None
-            fate = victim.run(root, part.commands(root, done), log, aim, with_worker)
+            fate = self._run(root, done, aim, with_worker)
             done += fate.commands_done
             if fate.killed:
                 aims.append(aim.moment)
@@ -85,6 +88,14 @@ class _Trial:
         score.runs += 1
         score.faults += (f"job {part.seed}, killed at {aims}: {each}" for each in faults)
         self._clear(root)
+
+    def _run(self, root: Path, done: int, aim: Aim | None, with_worker: bool) -> victim.Fate:
+        commands = self._part.commands(root, done)
+        with ExitStack() as inherited:
+            inherited.enter_context(patch.dict(os.environ, {OFF: "" if with_worker else "1"}))
+            for name, value in self._part.tuning.items():
+                inherited.enter_context(patch(name, value))
+            return victim.run(root, commands, root.with_name("log"), aim)
 
     def _aim(self) -> Aim:
         dice, reach = self._dice, 2 * self._moments // self._part.KILLS_A_RUN

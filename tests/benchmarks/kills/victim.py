@@ -17,7 +17,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.journeys import stage
-from triagedesk.core.workspace import worker
 from triagedesk.storage.driver import Store
 
 Command = Sequence[object]
@@ -46,13 +45,10 @@ class Fate(ctypes.Structure):
     )
 
 
-def run(
-    root: Path, commands: Sequence[Command], log: Path, aim: Aim | None, with_worker: bool
-) -> Fate:
+def run(root: Path, commands: Sequence[Command], log: Path, aim: Aim | None) -> Fate:
     fate = stage.forking.RawValue(Fate)
 
     def live() -> None:
-        os.environ[worker.OFF] = "" if with_worker else "1"
         _Watch(fate, aim).install()
         for command in commands:
             try:
