@@ -28,3 +28,11 @@ def advance(store: Store, kind: Reader, name: str, event_id: int) -> None:
     sql = "update cursors set event_id = max(event_id, ?) where kind = ? and name = ?"
     with store.write():
         store.execute(sql, [event_id, kind, name])
+
+
+def rules_are_behind(store: Store) -> bool:
+    """Whether an arrival has yet to be shown to a rule, as after a kill between the two."""
+    sql = """
+        select 1 from events where id > (select min(event_id) from cursors where kind = 'rule')
+        and kind in ('received', 'updated') limit 1"""
+    return bool(store.value(sql))

@@ -22,7 +22,7 @@ from triagedesk.core.connectors.labelling import Labeller
 from triagedesk.core.connectors.outbox.sending import Sender
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import clock, connections
+from triagedesk.storage import clock, connections, cursors
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
@@ -108,7 +108,8 @@ class Syncer:
                 )
                 sent = self._exchange(channel, order)
         tally = channel.tally
-        if tally.added or tally.updated or tally.messages or labeller.changed or sent:
+        changed = tally.added or tally.updated or tally.messages or labeller.changed or sent
+        if changed or cursors.rules_are_behind(self._store):
             self._index.catch_up(order.progress)  # first, since the worker may be learning
             self._learn(order.progress)
             self._catch_up(order.progress)  # afterwards, so that rules see what was learned

@@ -20,7 +20,7 @@ from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.core.readers import folders
 from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.workspace.paths import Workspace
-from triagedesk.storage import files, index, purges, upkeep
+from triagedesk.storage import cursors, files, index, purges, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
@@ -174,5 +174,6 @@ class Intake:
         if purges.begun(self._store) and purges.drop_tainted(self._store):
             upkeep.empty_wal(self._store, tries=10)  # a file had a purged record in it
         feed.tally.unknown_statuses = self._unreported()
-        if feed.tally.added or feed.tally.updated or index.stale(self._store):
+        is_owed = index.stale(self._store) or cursors.rules_are_behind(self._store)
+        if feed.tally.added or feed.tally.updated or is_owed:
             self._catch_up(progress)

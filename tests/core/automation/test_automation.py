@@ -1,12 +1,15 @@
 import json
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import patch
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from triagedesk import Record, UsageError
+from triagedesk.core.automation.rules import Rules
 from triagedesk.core.entities import entities
 from triagedesk.storage import decisions, deliveries
 
@@ -29,6 +32,15 @@ def test_rules_act_on_arrivals_but_teach_nothing(reopen, add):
     assert (spam.status, other.status) == ("rejected", "inbox")
     assert (db.type, db.type_by, db.assignee) == ("ops", "rule", "dba")
     assert decisions.taught(desk.store) == []
+
+
+def test_what_an_interrupted_add_kept_from_the_rules_is_shown_to_them_by_the_next(reopen, write):
+    desk, export = reopen(RULES), write("export.csv", "id,title,labels\nT-1,Cheap watches,spam\n")
+    with patch.object(Rules, "apply", side_effect=KeyboardInterrupt), suppress(KeyboardInterrupt):
+        desk.intake.add([export])
+    assert desk.items.get(1).status == "inbox"
+    assert desk.intake.add([export]).unchanged == 1
+    assert desk.items.get(1).status == "rejected"
 
 
 def test_a_new_rule_is_previewed_before_it_touches_the_backlog(desk, reopen, add):

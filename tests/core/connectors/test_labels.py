@@ -1,6 +1,7 @@
 """Types, owners and priorities, between a tracker's words and ours."""
 
 import tomllib
+from unittest.mock import patch
 
 import pytest
 
@@ -182,6 +183,19 @@ def test_rules_and_agents_send_only_what_they_were_allowed_to(github, ok, desk, 
     reopen().decisions.by("agent").reject(desk.items.ids("slow"))
     ok("sync", "--now")
     assert [github.state(number) for number in (1, 2, 3)] == ["closed", "open", "open"]
+
+
+def test_what_an_interrupted_sync_kept_from_the_rules_is_shown_to_them_by_the_next(
+    github, ok, run, desk, reopen
+):
+    reopen('profile = "maintainer"\n[rules.spam]\nquery = "casino"\nreject = "spam"\n')
+    ok("connect", *github.arguments)
+    github.open("Best casino")
+    with patch("triagedesk.core.automation.rules.Rules.apply", side_effect=KeyboardInterrupt):
+        run("sync")
+    assert desk.items.get(1).status == "inbox"
+    ok("sync")
+    assert desk.items.get(1).status == "rejected"
 
 
 def test_auto_accept_sends_only_when_allowed_and_never_teaches_itself(
