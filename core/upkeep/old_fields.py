@@ -28,7 +28,7 @@ Said = Mapping[tuple[str | None, str], list[Sequence[Message]]]
 
 def convert(lifecycle: Lifecycle, interpreter: Interpreter, progress: Progress | None) -> None:
     store = lifecycle.store
-    said_in = lru_cache(1)(partial(_read_again, store))  # the items come file by file
+    said_in = lru_cache(1)(partial(_read_again, store, progress))  # the items come file by file
     for batch in batches(items.unmigrated(store), _BATCH, progress):
         with lifecycle.changing() as changes:
             stored = texts.get_many(store, mine := items.take_unmigrated(store, batch))
@@ -44,12 +44,15 @@ def _talk(text: Text) -> dict[str, str]:
     return found if text.kind == "ticket" and not all(map(str.isdecimal, found.values())) else {}
 
 
-def _read_again(store: Store, file_id: int | None) -> Said:
+def _read_again(store: Store, progress: Progress | None, file_id: int | None) -> Said:
     """The stored file still tells one comment from the next, and who wrote it when."""
     said: dict[tuple[str | None, str], list[Sequence[Message]]] = {}
     if file := files.get(store, file_id):
         with suppress(Exception):  # its bytes may be gone with a purge, or have a fault part way
-            for each in arrivals.keyed(originals.records(store, file), "", None, None):
+            read = arrivals.keyed(originals.records(store, file), "", None, None)
+            for done, each in enumerate(read, 1):
+                if progress and done % _BATCH == 0:
+                    progress(done, file.records)
                 if each.record.messages:
                     named = each.text.external_id, each.text.title
                     said.setdefault(named, []).append(each.record.messages)

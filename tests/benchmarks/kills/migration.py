@@ -33,6 +33,7 @@ class Migration(Part):
             union all select value from facts where name = 'upgrading' and value != ''""",
     }
     KILLS_A_RUN = 4
+    EXPECTED_ERRORS = ("not known to be",)  # the signer of its receipts has no account here
 
     def __init__(self, seed: int, archive: Path = RELEASED) -> None:
         super().__init__(seed)

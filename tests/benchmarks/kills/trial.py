@@ -24,7 +24,7 @@ from triagedesk.core.workspace.worker import OFF, BackgroundWorker
 KILLS_A_JOB = 45
 """After so many, the part makes another job from the next seed."""
 WORKER_EVERY = 3
-"""So many runs have one with a background worker. In the others, the victim does that work too."""
+"""One run in so many has a background worker. In the others, the victim does that work too."""
 LONGEST_LAG_S = 0.01
 _MOST_TURNS = 10
 """A job that still wants a person after so many unkilled runs is stuck."""
@@ -67,6 +67,7 @@ class _Trial:
         self._moments = self._run(root, 0, None, with_worker=False).moments
         assert not part.attend(root) and not list(self._errors(log)), log.read_text()
         self._expected, self._usual_ailments = part.outcome(root), stage.ailments(root)
+        assert all(map(self._is_expected, map(str, self._usual_ailments))), self._usual_ailments
         self._clear(root)
 
     def under_fire(self) -> None:
@@ -115,9 +116,11 @@ class _Trial:
 
     def _errors(self, log: Path) -> Iterator[str]:
         for line in log.read_text().splitlines():
-            is_error = line.startswith(("error", "Error", "Traceback"))
-            if is_error and not any(each in line for each in self._part.EXPECTED_ERRORS):
+            if line.startswith(("error", "Error", "Traceback")) and not self._is_expected(line):
                 yield line
+
+    def _is_expected(self, complaint: str) -> bool:
+        return any(each in complaint for each in self._part.EXPECTED_ERRORS)
 
     def _set_up(self) -> tuple[Path, Path]:
         (place := self._folder / str(next(self._numbers))).mkdir(parents=True)
