@@ -595,7 +595,13 @@ class Wiring(ABC):
 
     @part()
     def worker_loop(self) -> WorkerLoop:
+        from triagedesk.core.config.profile import load
         from triagedesk.core.operations.worker_loop import WorkerLoop
+
+        def follow_config_and_profile() -> None:
+            self.follow_config()
+            if load(self.config.profile, self.workspace.root) != self.profile:
+                self.reload()
 
         lazy = self.lazy
         return WorkerLoop(
@@ -606,7 +612,7 @@ class Wiring(ABC):
             lazy.classifier,
             lazy.follow_up,
             lazy.encoding,
-            self.follow_config,
+            follow_config_and_profile,
         )
 
     @part()

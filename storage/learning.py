@@ -127,11 +127,12 @@ def set_confidences(store: Store, confidences: Mapping[int, float]) -> None:
     store.executemany(sql, confidences.items())
 
 
-def last_taught(store: Store) -> int | None:
-    """The item of the newest decision that taught, even if it has been undone."""
-    sql = "select item_id from decisions where teaches order by id desc limit 1"
-    item_id: int | None = store.value(sql)
-    return item_id
+def newly_taught(store: Store, limit: int) -> list[int]:
+    """Items that taught, or ceased to, since the suggestions were revised: corrections first."""
+    sql = """select item_id from decisions
+        where teaches and item_id in (select item_id from events where id > ?)
+        group by item_id order by max(kind = 'correct') desc, max(id) desc limit ?"""
+    return store.column(sql, [suggested_after(store), limit])
 
 
 def reviews(store: Store) -> list[Review]:

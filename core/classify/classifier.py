@@ -35,7 +35,8 @@ SUGGESTED_BY = "suggested_by"
 """A fact: the taxonomy and the settings that the inbox's suggestions are from."""
 ENCODED_BY = "suggested_by_encoder"
 """A fact: how far the encoder had come with the examples when it last revised the inbox."""
-NEIGHBOURS = 200
+NEIGHBOURS, CENTRES = 200, 20
+"""Past `refresh_limit`, so many items are revised around each of so many decisions."""
 
 
 @dataclass
@@ -111,9 +112,7 @@ class Classifier:
         """
         store = self._store
         with self._refreshing:
-            if store.fact(SUGGESTED_BY) not in (None, self._basis()):
-                self._reload()  # it may be this process that is behind
-                self._learner = None
+            self.follow_basis()
             after, edition, basis = events.latest_id(store), learning.edition(store), self._basis()
             thorough = thorough or store.fact(SUGGESTED_BY) not in (None, basis)
             if not thorough and not learning.is_behind(store):
@@ -137,6 +136,12 @@ class Classifier:
                 store.set_fact(SUGGESTED_BY, basis)
                 learning.note_suggested(store, edition, after)
             return resuggestion.changed
+
+    def follow_basis(self) -> None:
+        """If the suggestions are from another profile, it may be this process that is behind."""
+        if self._store.fact(SUGGESTED_BY) not in (None, self._basis()):
+            self._reload()
+            self._learner = None
 
     def prepare(self) -> None:
         """Reads ahead what a refresh needs, so that the first correction is as quick as any."""
@@ -211,11 +216,12 @@ class Classifier:
         return f"{self._types.taxonomy().digest} {models} {settings}"
 
     def _within_reach(self) -> list[Suggested]:
-        """The top of the inbox, and further down the items most like the one just decided."""
+        """The top of the inbox, and further down the items most like those just decided."""
         store, limit = self._store, self._config.classifier.refresh_limit
         shown = learning.undecided(store, limit)
-        if limit and len(shown) == limit and (latest := learning.last_taught(store)):
-            further = self._memory.around(latest, NEIGHBOURS)
+        if limit and len(shown) == limit:
+            taught = learning.newly_taught(store, CENTRES)
+            further = {other for each in taught for other in self._memory.around(each, NEIGHBOURS)}
             further.difference_update(each.item_id for each in shown)
             shown += learning.undecided_among(store, further)
         return shown

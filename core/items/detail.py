@@ -91,7 +91,7 @@ def describe(event: Event) -> str:
     if event.kind == "transition" and data:
         what = f"{data['from']} → {data['to']}"
     elif event.kind == "resuggest" and data:
-        what = f"taught the classifier, which now suggests {data['type']} ({data['owner']})"
+        what = f"the classifier now suggests {data['type']} ({data['owner']})"
     else:
         changes = data.get("changes", {})
         shown = ("type", "owner", "assignee", "priority", "duplicate_of", "snoozed_until")

@@ -6,7 +6,6 @@ It goes in short steps, so any process carries on from where another was killed.
 from __future__ import annotations
 
 import fcntl
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.progress import Progress, batches
+from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import clock, encodings, items
 from triagedesk.storage.driver import Store
@@ -112,10 +112,10 @@ class Encoding:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """One process takes a step at a time. The kernel drops the lock of one that dies."""
-        folder = os.open(self._workspace.root, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
+        """One process takes a step at a time. The kernel drops the lock of one that dies.
+
+        The file is its own, since a cron job may be running under `flock` on any other.
+        """
+        with access.open_lock(self._workspace, self._workspace.encoding_lock) as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
             yield
-        finally:
-            os.close(folder)

@@ -66,6 +66,7 @@ class FollowUp:
             return self.resuggest(kind)
         if is_behind:
             self.settle()
+        self._classifier.follow_basis()
         return len(figures.touched(self._store, start, "resuggest"))
 
     def learn(self, progress: Progress | None = None) -> None:

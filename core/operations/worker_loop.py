@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from triagedesk.core.operations.follow_up import FollowUp
     from triagedesk.core.workspace.presence import Presence
 
+ACTOR = "(worker)"
+"""It acts on everyone's decisions, so the history does not name the user who started it."""
 NICENESS = 10
 """Any lower in priority, and on a busy machine it would hold the write lock for seconds."""
 TICK_S = 1
@@ -57,6 +59,7 @@ class WorkerLoop:
     def run(self) -> NoReturn:
         """After an error, whoever needs the work does it, meets the same one, and can show it."""
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        self._store.actor = ACTOR
         try:
             self._serve(Seat(self._workspace))
             os._exit(0)

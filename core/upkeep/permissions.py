@@ -72,7 +72,8 @@ def _faults(workspace: Workspace, group: int | None) -> Iterator[tuple[Path, str
     # In a project's folder, a private workspace answers only for its own files.
     own += [workspace.config_path] if group is None else [root, *settings]
     if group is not None or not shut:  # or else one that a former member made does no harm
-        own += [workspace.worker_lock, *(root / name for name in (".presence", "keys", RUNS))]
+        own += [workspace.worker_lock, workspace.encoding_lock]
+        own += [root / name for name in (".presence", "keys", RUNS)]
     for path in own:
         with suppress(FileNotFoundError):
             found = path.lstat()

@@ -10,6 +10,7 @@ import stat
 import struct
 import sys
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from triagedesk.core.base.errors import UsageError
@@ -116,6 +117,14 @@ def make_file(workspace: Workspace, path: Path) -> int:
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     grant(path, group_of(workspace))
     return descriptor
+
+
+def open_lock(workspace: Workspace, path: Path) -> FileIO:
+    """A file that all who may use the workspace can lock and write to. It is made if need be."""
+    with suppress(FileExistsError), open(make_file(workspace, path), "wb") as made:
+        if not os.geteuid():  # or one command under sudo would shut the owner out of it
+            os.fchown(made.fileno(), workspace.database.stat().st_uid, -1)
+    return FileIO(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+")
 
 
 def grant(path: Path, group: int | None) -> None:

@@ -27,6 +27,10 @@ class Workspace:
         return self.root / ".worker"
 
     @property
+    def encoding_lock(self) -> Path:
+        return self.root / ".encoding"
+
+    @property
     def inbox(self) -> Path:
         return self.root / "inbox"
 

@@ -39,9 +39,7 @@ class BackgroundWorker:
         if os.environ.get(OFF) or time.monotonic() < self._failing_until:
             return False
         with suppress(OSError):  # a full disk, or no more processes
-            with suppress(FileExistsError):
-                os.close(access.make_file(self._workspace, self._path))
-            with open(self._path, "r+b", buffering=0, opener=_no_links) as file:
+            with access.open_lock(self._workspace, self._path) as file:
                 file.write(os.urandom(_RING))
                 if _lock(file.fileno(), fcntl.LOCK_EX):
                     self._start(file.fileno())
@@ -87,6 +85,8 @@ class BackgroundWorker:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd="/",
+            # It serves other commands too, and under a made-up clock its waits would never end.
+            env={name: value for name, value in os.environ.items() if "FAKETIME" not in name},
             process_group=0,  # or ctrl+z would stop it while it holds the write lock
         )
         threading.Thread(target=reap, daemon=True).start()

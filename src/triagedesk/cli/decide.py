@@ -1,6 +1,7 @@
 """Commands that decide. Each takes ids, or --where and a query."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -16,14 +17,13 @@ from triagedesk.cli.common import (
     say,
     text_or_stdin,
 )
-from triagedesk.core.base.errors import Refused
+from triagedesk.core.base.errors import DeskError, Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 from triagedesk.storage import outbox
 from triagedesk.storage.items import PRIORITIES
 
 if TYPE_CHECKING:
-    from triagedesk.core.decisions.decisions import Decisions
     from triagedesk.core.decisions.ledger import Outcome
 
 Ids = Sequence[int | str]
@@ -46,6 +46,8 @@ def on_items(act: Callable[..., None]) -> click.Command:
             raise click.UsageError("name the items by their ids or with --where, one or the other")
         if where:
             desk.follow_up.settle()
+        elif "type" not in options:  # a correction brings its own
+            _settle(desk, ids)
         act(desk, desk.items.chosen(where) if where else ids, **options)
 
     return command
@@ -59,10 +61,12 @@ def decision(decide: Callable[..., "Outcome"]) -> click.Command:
     return on_items(reported)
 
 
-def _by_suggestion(desk: Desk) -> "Decisions":
-    """For a decision that keeps the suggested type, which a correction may be about to change."""
-    desk.follow_up.settle(corrections_only=True)
-    return desk.decisions
+def _settle(desk: Desk, ids: Ids) -> None:
+    """A decision prints the suggested type and may keep it, so earlier corrections come first."""
+    for each in ids:
+        with suppress(DeskError):  # the decision itself tells of a wrong id
+            if desk.items.get(each).in_triage:
+                return desk.follow_up.settle(corrections_only=True)
 
 
 def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
@@ -85,7 +89,7 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
 @decision
 def accept(desk: Desk, ids: Ids) -> "Outcome":
     """Confirm the suggested type and route to the owner. This teaches the classifier."""
-    return _by_suggestion(desk).accept(ids)
+    return desk.decisions.accept(ids)
 
 
 @decision
@@ -107,7 +111,7 @@ def assign(
     desk: Desk, ids: Ids, owner: str | None, to: str | None, reason: str | None
 ) -> "Outcome":
     """Route to an owner, a user or both."""
-    return _by_suggestion(desk).assign(ids, owner, to, reason)
+    return desk.decisions.assign(ids, owner, to, reason)
 
 
 @decision
@@ -195,14 +199,14 @@ def reopen(desk: Desk, ids: Ids, reason: str | None) -> "Outcome":
 @decision
 def approve(desk: Desk, ids: Ids) -> "Outcome":
     """Let work start on an item that needs approval. An edit to the item voids this."""
-    return _by_suggestion(desk).approve(ids)
+    return desk.decisions.approve(ids)
 
 
 @decision
 @click.option("--notes", required=True, metavar="TEXT", help="What was done. This is the evidence.")
 def done(desk: Desk, ids: Ids, notes: str) -> "Outcome":
     """Complete an item, with a note as the evidence."""
-    return _by_suggestion(desk).done(ids, notes)
+    return desk.decisions.done(ids, notes)
 
 
 @click.command()
@@ -211,6 +215,7 @@ def done(desk: Desk, ids: Ids, notes: str) -> "Outcome":
 @quick_command
 def note(desk: Desk, item: str, text: tuple[str, ...], as_json: bool) -> None:
     """Add a note to an item."""
+    _settle(desk, [item])
     _report(desk, lambda: desk.decisions.note([item], " ".join(text)), as_json)
 
 
@@ -244,6 +249,7 @@ def read(desk: Desk, ids: Ids, as_json: bool) -> None:
 @quick_command
 def split(desk: Desk, item: str, message: int, title: str | None, as_json: bool) -> None:
     """Make a message and the later ones an item of their own."""
+    _settle(desk, [item])
     both = desk.splitter.split(item, message, title)
     emit(as_json, both, lambda: item_table(both))
     follow_up(desk)

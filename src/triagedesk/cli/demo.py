@@ -23,7 +23,10 @@ def demo(as_json: bool) -> None:
         if on_terminal() and not as_json:
             from triagedesk.tui.app import run
 
-            run(desk)
+            try:
+                run(desk)
+            finally:
+                desk.worker.dismiss()  # or it may write into the folder as that is being deleted
         else:
             found = desk.items.list("is:any")
             emit(as_json, found, lambda: item_table(found))

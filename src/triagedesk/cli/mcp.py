@@ -53,7 +53,9 @@ def _served(desk: Desk, tool: Callable[..., Any], worker: Executor) -> Callable[
         try:
             desk.follow_config()
             desk.follow_up.settle()
-            return within(json.loads(as_document(tool(desk.agent, **arguments))), visible)
+            answered = tool(desk.agent, **arguments)
+            desk.background.delegate()
+            return within(json.loads(as_document(answered)), visible)
         except DeskError as error:  # the SDK keeps any other exception's message from the agent
             raise ToolError(str(error)) from error
 

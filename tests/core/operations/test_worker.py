@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 import signal
@@ -63,7 +64,13 @@ def test_a_correction_leaves_learning_to_the_worker_and_the_next_list_shows_it(
 
 
 @pytest.mark.parametrize(
-    "command", [("show", 2), ("accept", 2), ("accept", "--where", "is:inbox"), ("list", "is:inbox")]
+    "command",
+    [
+        *((name, 2) for name in ("show", "accept", "snooze", "reject", "read")),
+        ("note", 2, "Seen before"),
+        ("accept", "--where", "is:inbox"),
+        ("list", "is:inbox"),
+    ],
 )
 def test_with_no_worker_the_debt_stays_in_the_file_until_a_command_needs_it(
     desk, run, twins, command
@@ -84,6 +91,7 @@ def test_a_script_starts_from_fresh_suggestions(desk, run, twins):
 def test_a_run_of_decisions_waits_for_no_learning(run, twins, no_learning_here):
     for command in (("accept", 1), ("show", 1), ("accept", 2), ("correct", 3, "--type", "ops")):
         assert run(*command).code == 0
+    assert run("assign", 3, "--to", "me").code == run("note", 3, "Mine").code == 0
 
 
 def test_a_list_is_not_held_up_by_a_writer_and_says_what_it_lacks(
@@ -182,3 +190,62 @@ def test_a_missing_encoder_starts_no_worker_after_each_command(desk, reopen, twi
     other = reopen('[memory]\nencoder = "./empty"')
     assert other.background.finish().encoder == "unavailable"
     assert not other.background.delegate()
+
+
+def test_corrections_that_are_learned_together_each_reach_past_the_refresh_limit(reopen):
+    desk = reopen("[classifier]\nrefresh_limit = 1")
+    others = [f"Kubernetes ingress certificate renewal crashes, cluster {n}" for n in (1, 2, 3)]
+    desk.intake.take([Record(title) for title in ("Outage in the east", *TWINS, *others)])
+    desk.decisions.correct([2], "ops")
+    desk.decisions.correct([5], "security")
+    desk.follow_up.settle()
+    assert [desk.items.get(n).type for n in range(2, 8)] == ["ops"] * 3 + ["security"] * 3
+
+
+def test_it_follows_an_edited_profile_and_so_does_a_console(desk, run, twins, with_worker):
+    profile = desk.workspace.root / "own.toml"
+    profile.write_text('extends = ["rnd"]\n')
+    desk.workspace.config_path.write_text('profile = "own.toml"\n')
+    with Desk.open(desk.workspace.root) as console:
+        console.presence.at(None)
+        run("accept", console.intake.take([Record("How do I export a report?")])[0])
+        until(lambda: not learning.is_behind(desk.store))
+        profile.write_text('extends = ["rnd"]\n[types.billing]\nowner = "finance"\n')
+        assert run("correct", 1, "--type", "billing").code == 0
+        assert [each["owner"] for each in run("list", "sort:id", "--json").json[:3]] == [
+            "finance"
+        ] * 3
+        console.follow_up.delegate("accept")
+        assert "billing" in console.profile.types
+
+
+def test_the_history_does_not_put_its_work_down_to_whoever_started_it(
+    desk, run, twins, with_worker, no_learning_here
+):
+    run("correct", 1, "--type", "ops")
+    assert "(worker)  the classifier now suggests ops" in run("show", 2).out
+
+
+@on_linux
+def test_it_does_not_inherit_a_made_up_clock(desk, with_worker, monkeypatch):
+    monkeypatch.setenv("FAKETIME", "2030-01-01 00:00:00")
+    desk.worker.summon()
+    until(lambda: workers(desk))
+    inherited = Path(f"/proc/{workers(desk)[0]}/environ").read_bytes()
+    assert b"PATH=" in inherited and b"FAKETIME" not in inherited
+
+
+def test_catch_up_runs_under_flock_on_the_workspace(desk, twins):
+    folder = os.open(desk.workspace.root, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    command = [sys.executable, "-m", "triagedesk", "-w", desk.workspace.root, "catch-up"]
+    try:
+        assert b"3 of 3 items encoded" in subprocess.check_output(command, timeout=120)
+    finally:
+        os.close(folder)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_command_under_sudo_leaves_the_lock_to_the_owner(desk, with_worker):
+    os.chown(desk.workspace.database, 54321, -1)
+    assert desk.worker.summon() and desk.workspace.worker_lock.stat().st_uid == 54321
