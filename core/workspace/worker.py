@@ -36,7 +36,12 @@ class BackgroundWorker:
 
     def summon(self) -> bool:
         """Wakes the worker, or starts one. False if there can be none."""
-        if os.environ.get(OFF) or time.monotonic() < self._failing_until:
+        # Under faketime its waits would never end, and others' work would get a made-up date.
+        if (
+            os.environ.get(OFF)
+            or "FAKETIME" in os.environ
+            or time.monotonic() < self._failing_until
+        ):
             return False
         with suppress(OSError):  # a full disk, or no more processes
             with access.open_lock(self._workspace, self._path) as file:
@@ -85,8 +90,6 @@ class BackgroundWorker:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd="/",
-            # It serves other commands too, and under a made-up clock its waits would never end.
-            env={name: value for name, value in os.environ.items() if "FAKETIME" not in name},
             process_group=0,  # or ctrl+z would stop it while it holds the write lock
         )
         threading.Thread(target=reap, daemon=True).start()

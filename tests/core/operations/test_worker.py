@@ -226,13 +226,10 @@ def test_the_history_does_not_put_its_work_down_to_whoever_started_it(
     assert "(worker)  the classifier now suggests ops" in run("show", 2).out
 
 
-@on_linux
-def test_it_does_not_inherit_a_made_up_clock(desk, with_worker, monkeypatch):
+def test_none_is_started_under_a_made_up_clock(desk, run, twins, with_worker, monkeypatch):
     monkeypatch.setenv("FAKETIME", "2030-01-01 00:00:00")
-    desk.worker.summon()
-    until(lambda: workers(desk))
-    inherited = Path(f"/proc/{workers(desk)[0]}/environ").read_bytes()
-    assert b"PATH=" in inherited and b"FAKETIME" not in inherited
+    run("correct", 1, "--type", "ops")
+    assert not desk.worker.is_running() and types(run) == ["ops"] * 3
 
 
 def test_catch_up_runs_under_flock_on_the_workspace(desk, twins):
