@@ -129,3 +129,9 @@ def test_a_long_body_comes_in_pages_and_mistakes_come_with_their_cause(desk, add
         call("read_item", item=99)
     with pytest.raises(Refusal, match="no such field"):
         call("list_items", query="colour:red")
+
+
+def test_a_tool_hands_the_worker_what_is_owed(desk, add, with_worker):
+    item = add(*BUG)
+    caller(desk)("add_note", item=item.id, text="Seen on Linux")
+    assert desk.worker.is_running()

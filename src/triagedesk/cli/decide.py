@@ -66,7 +66,8 @@ def _settle(desk: Desk, ids: Ids) -> None:
     for each in ids:
         with suppress(DeskError):  # the decision itself tells of a wrong id
             if desk.items.get(each).in_triage:
-                return desk.follow_up.settle(corrections_only=True)
+                desk.follow_up.settle(corrections_only=True)
+                return
 
 
 def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
