@@ -84,6 +84,8 @@ def of_findings(report: Report) -> Facts:
 
 def _said(each: Evidence) -> list[str]:
     who = each.actor if each.kind == "confirm" else each.role
+    if each.kind == "vote" and each.via == "person":
+        who += f", by {each.actor}"
     passed = each.verdict == "pass" and tests(each)
     compared = str(SuiteChange(**each.compared)).splitlines() if each.compared else []
     return [f"{who} ({each.verdict}): {passed or each.summary}", *compared]

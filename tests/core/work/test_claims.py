@@ -17,6 +17,12 @@ def test_an_unbound_role_waits_for_a_person_whose_evidence_completes_the_item(sh
     assert desk.audit.verify() == []
 
 
+def test_the_evidence_names_who_voted(shop, run):
+    desk = shop.configure({"make": sh("echo draft > plan.md")}, THEN_VOTE)
+    desk.work.claims.attach(number := shop.run().id, "Reads well", verdict="yes")
+    assert f"review, by {desk.actor} (yes): Reads well" in run("evidence", number).out
+
+
 def test_what_a_person_leaves_in_the_worktree_is_committed(shop):
     app = shop.repository()
     desk = shop.configure({}, {"make": {}})
