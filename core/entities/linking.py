@@ -18,7 +18,7 @@ from triagedesk.storage.entities_mentions import Mentions
 _MOST_SEARCHES = 200
 """With more new names than this, reading everything again is quicker than looking for each."""
 _ENTRIES_A_WRITE = 250
-_ENTRIES_A_ROUND, _GLIMPSE = 25_000, 500
+_ENTRIES_A_ROUND, _GLIMPSE = 25_000, 250
 """Resolving names costs by the key and not by the entry, so it is done once for many entries."""
 
 
