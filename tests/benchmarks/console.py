@@ -71,7 +71,7 @@ def file_to_row(terminal, inbox, number):
     title = f"Latecomer {number} reports a fault"
     draft = inbox / f"late-{number}.txt.tmp"
     draft.write_text(f"{title}\n\nThe export stops halfway.\n")
-    terminal.drain(1)
+    terminal.read_for(1)
     started = time.perf_counter()
     draft.rename(draft.with_suffix(""))
     terminal.expect(title, whole_frame=True)
@@ -84,11 +84,11 @@ def cpu_seconds(terminal):
 
 
 def rest(terminal):
-    """Waits for the models to load and for background work to end."""
+    """Waits for the console to finish loading. The worker goes on encoding."""
     used = -1
-    while cpu_seconds(terminal) - used > 0.1:
+    while cpu_seconds(terminal) - used > 0.2:
         used = cpu_seconds(terminal)
-        terminal.drain(1)
+        terminal.read_for(1)
 
 
 def keys(terminal):
@@ -112,7 +112,7 @@ def storm(terminal, workspace):
     with closing(Desk.open(workspace)) as other:
         fire(other, *pods(5000, severity="critical"))
     terminal.send("\x1b")
-    terminal.drain(0.5)
+    terminal.read_for(0.5)
     terminal.send("g")
     rest(terminal)
     taken = repeatedly(terminal, "j", "▌", 0.033, 100) + repeatedly(terminal, "k", "▌", 0.033, 100)
@@ -142,7 +142,7 @@ def screens(terminal):
             taken.append(key_to_frame(terminal, key, words) * 1000)
             rest(terminal)
             terminal.send("\x1b")
-            terminal.drain(0.5)
+            terminal.read_for(0.5)
         row(f"Opening the {name} screen", taken[0], " ms", note=f"{taken[1]:.0f} ms again")
 
 
@@ -174,10 +174,10 @@ def measure(workspace):
         terminal.mark_frames()
         rest(terminal)
         used, written, started = cpu_seconds(terminal), len(terminal.output), time.perf_counter()
-        terminal.drain(10)
+        terminal.read_for(10)
         share = (cpu_seconds(terminal) - used) / (time.perf_counter() - started)
         note = f"{len(terminal.output) - written:,} bytes written"
-        row("The console when idle", 100 * share, "% of a core", note=note)
+        row("The console with no keys, while items are encoded", 100 * share, "% of a core", note=note)
         keys(terminal)
         keys_under_the_lock(terminal, workspace)
         screens(terminal)
