@@ -61,10 +61,11 @@ class FollowUp:
 
     def delegate(self, kind: str) -> int:
         """As `resuggest`, but by the worker if there can be one, while this thread waits."""
-        start, is_behind = events.latest_id(self._store), learning.is_behind(self._store)
+        start = events.latest_id(self._store)
         if kind not in (*TEACHING, "duplicate") or not self._worker.summon():
             return self.resuggest(kind)
-        if is_behind:
+        self._worker.wait_while(partial(learning.is_behind, self._store), in_a_hurry=True)
+        if not self._worker.is_running():  # a running one is only slow, or keeps being overtaken
             self.settle()
         self._classifier.follow_basis()
         return len(figures.touched(self._store, start, "resuggest"))
@@ -80,7 +81,7 @@ class FollowUp:
         is_behind = partial(learning.is_behind, store, CORRECTING if corrections_only else MOVING)
         if not is_behind():
             return
-        self._worker.wait_while(is_behind)
+        self._worker.wait_while(is_behind, in_a_hurry=True)
         if is_behind():
             try:
                 with store.impatient(LOCK_PATIENCE_S):

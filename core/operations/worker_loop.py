@@ -67,14 +67,14 @@ class WorkerLoop:
             os._exit(1)
 
     def _serve(self, seat: Seat) -> None:
-        # On Linux a priority is a thread's own.
-        slow = ThreadPoolExecutor(1, initializer=os.nice, initargs=(NICENESS,))
+        slow = ThreadPoolExecutor(1, initializer=_stand_back)
         encoding: Future[None] | None = None
         started = busy_at = prepared_at = time.monotonic()
         to_encode = False
         while True:
             woken, now = seat.woken.wait(TICK_S), time.monotonic()
-            watched = self._presence.is_anyone()
+            if watched := self._presence.is_anyone():
+                _stand_back()  # a key matters more than what is learned from the last one
             if woken or (watched and encoding and now > prepared_at + PREPARE_EVERY_S):
                 seat.woken.clear()
                 self._attend(seat, watched)
@@ -122,3 +122,8 @@ class WorkerLoop:
         """A newer triagedesk has upgraded the file, and will start a worker of its own."""
         if self._store.value("pragma user_version") != FORMAT:
             os._exit(0)
+
+
+def _stand_back() -> None:
+    """On Linux this lowers the priority of the calling thread alone."""
+    os.nice(max(0, NICENESS - os.nice(0)))

@@ -19,7 +19,7 @@ from triagedesk.core.workspace.paths import Workspace
 
 OFF = "TRIAGEDESK_NO_WORKER"
 GLANCE_S = 0.01
-PATIENCE_S = 5
+PATIENCE_S, HURRIED_S = 30, 5
 """A worker that gets no further in this time is no longer waited for."""
 RESTART_S = 10
 """How long after starting a worker that failed this process starts no other."""
@@ -56,21 +56,22 @@ class BackgroundWorker:
             return not _lock(file.fileno(), fcntl.LOCK_SH)
         return False
 
-    def wait_while(self, owed: Callable[[], object]) -> None:
+    def wait_while(self, owed: Callable[[], object], *, in_a_hurry: bool = False) -> None:
         """Leaves a debt to a running worker. The caller then does whatever is left of it."""
+        patience = HURRIED_S if in_a_hurry else PATIENCE_S
         if not (left := owed()) or not self.is_running() or not self.summon():
             return
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + patience
         while left and time.monotonic() < deadline and self.is_running():
             time.sleep(GLANCE_S)
             if left != (left := owed()):
-                deadline = time.monotonic() + PATIENCE_S
+                deadline = time.monotonic() + patience
 
     def dismiss(self) -> None:
         """Ends it, with all that it has open and in memory."""
         with suppress(OSError), open(self._path, "rb", opener=_no_links) as file:
             self._path.unlink()
-            deadline = time.monotonic() + PATIENCE_S
+            deadline = time.monotonic() + HURRIED_S
             while not _lock(file.fileno(), fcntl.LOCK_SH) and time.monotonic() < deadline:
                 time.sleep(GLANCE_S)
 

@@ -177,7 +177,7 @@ def measure(workspace):
         terminal.read_for(10)
         share = (cpu_seconds(terminal) - used) / (time.perf_counter() - started)
         note = f"{len(terminal.output) - written:,} bytes written"
-        row("The console with no keys, while items are encoded", 100 * share, "% of a core", note=note)
+        row("The idle console, while items are encoded", 100 * share, "% of a core", note=note)
         keys(terminal)
         keys_under_the_lock(terminal, workspace)
         screens(terminal)

@@ -30,7 +30,7 @@ def twins(desk):
 @pytest.fixture
 def no_learning_here(monkeypatch):
     monkeypatch.setattr(Classifier, "refresh", lambda *_: pytest.fail("it learned by itself"))
-    monkeypatch.setattr(worker, "PATIENCE_S", 120)
+    monkeypatch.setattr(worker, "HURRIED_S", 120)
 
 
 def until(condition):
@@ -104,6 +104,15 @@ def test_a_list_is_not_held_up_by_a_writer_and_says_what_it_lacks(
     assert "do not follow the latest decisions yet" in caplog.text
 
 
+def test_a_console_leaves_learning_to_a_worker_that_is_slow(
+    desk, twins, with_worker, no_learning_here, monkeypatch
+):
+    monkeypatch.setattr(worker, "HURRIED_S", 0)
+    desk.decisions.correct([1], "ops")
+    assert desk.follow_up.delegate("correct") == 0
+    until(lambda: desk.items.get(2).type == "ops")
+
+
 @on_linux
 def test_one_worker_serves_everyone_and_a_killed_one_is_replaced(desk, run, twins, with_worker):
     for each in twins[:2]:
@@ -120,7 +129,7 @@ def test_one_worker_serves_everyone_and_a_killed_one_is_replaced(desk, run, twin
 
 @on_linux
 def test_a_stopped_worker_is_not_waited_for(desk, run, twins, with_worker, monkeypatch):
-    monkeypatch.setattr(worker, "PATIENCE_S", 0.2)
+    monkeypatch.setattr(worker, "HURRIED_S", 0.2)
     run("correct", 1, "--type", "ops")
     (stopped,) = workers(desk)
     os.kill(stopped, signal.SIGSTOP)
@@ -138,9 +147,7 @@ def test_it_encodes_at_low_priority_and_stays_only_while_a_console_is_open(
     assert desk.background.delegate()
     until(lambda: str(desk.background.outstanding()) == "3 of 3 items encoded")
     (pid,) = workers(desk)
-    threads = (int(each.name) for each in Path(f"/proc/{pid}/task").iterdir())
-    ours, niceness = os.nice(0), {each: os.getpriority(os.PRIO_PROCESS, each) for each in threads}
-    assert (niceness[pid], max(niceness.values())) == (ours, min(19, ours + worker_loop.NICENESS))
+    assert os.getpriority(os.PRIO_PROCESS, pid) == max(os.nice(0), worker_loop.NICENESS)
     desk.presence.leave()
     until(lambda: not workers(desk))
     assert not desk.background.delegate()
