@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -36,7 +37,6 @@ LINGER_S = 10
 """So that a run of commands shares one worker, with its models loaded."""
 ENCODE_AFTER_S, UNWATCHED_AFTER_S = 2, 10
 """So that a console's start, or a script's run of commands, is over before the encoder loads."""
-PREPARE_EVERY_S = 5
 FLOOD, LULL_S = 100, 3
 """When this many items arrive during a step, an import is running, and is given way to."""
 
@@ -59,6 +59,7 @@ class WorkerLoop:
     def run(self) -> NoReturn:
         """After an error, whoever needs the work does it, meets the same one, and can show it."""
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        sys.setswitchinterval(0.0005)  # learning lets go of the interpreter at each query
         self._store.actor = ACTOR
         try:
             self._serve(Seat(self._workspace))
@@ -69,17 +70,17 @@ class WorkerLoop:
     def _serve(self, seat: Seat) -> None:
         slow = ThreadPoolExecutor(1, initializer=_stand_back)
         encoding: Future[None] | None = None
-        started = busy_at = prepared_at = time.monotonic()
+        started = busy_at = time.monotonic()
         to_encode = False
         while True:
             woken, now = seat.woken.wait(TICK_S), time.monotonic()
             if watched := self._presence.is_anyone():
                 _stand_back()  # a key matters more than what is learned from the last one
-            if woken or (watched and encoding and now > prepared_at + PREPARE_EVERY_S):
+            if woken or (watched and encoding):  # what has just been encoded is read ahead too
                 seat.woken.clear()
                 self._attend(seat, watched)
-                to_encode = self._has_to_encode()
-                busy_at = prepared_at = time.monotonic()
+                to_encode = (to_encode or woken) if encoding else self._has_to_encode()
+                busy_at = time.monotonic()
             if encoding and encoding.done():
                 encoding = encoding.result()
             delay = ENCODE_AFTER_S if watched else UNWATCHED_AFTER_S
