@@ -51,14 +51,14 @@ class Store:
         self._local = threading.local()
         self._connections: list[Any] = []
         try:
-            self._format()
+            self.format()
             if migrate:
                 self.migrate()
         except BaseException:
             self.close()
             raise
 
-    def _format(self) -> int:
+    def format(self) -> int:
         """The file's `user_version`, which is how many of the scripts it has had."""
         found: int = self.value("pragma user_version")
         if found > FORMAT:
@@ -70,15 +70,15 @@ class Store:
 
     @property
     def is_outdated(self) -> bool:
-        return self._format() < FORMAT or bool(self.fact(UPGRADING))
+        return self.format() < FORMAT or bool(self.fact(UPGRADING))
 
     def migrate(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Applies the scripts that it has not had, all or none."""
-        if self._format() == FORMAT:
+        if self.format() == FORMAT:
             return
         self.execute("pragma journal_mode = wal")
         with self.write():  # of two processes, the second finds nothing left to do
-            scripts = SCRIPTS[self._format() :]
+            scripts = SCRIPTS[self.format() :]
             for done, script in enumerate(scripts):
                 if progress:
                     progress(done, len(scripts))

@@ -43,7 +43,9 @@ class Entities:
         self._followed = False
         self.edits = Edits(self._store)
 
-    def link(self, progress: Progress | None = None, at_most: int | None = None) -> int:
+    def link(
+        self, progress: Progress | None = None, at_most: int | None = None, *, glimpse: bool = False
+    ) -> int:
         """Links the items, passages and observations that are new or changed; returns how many.
 
         With `at_most`, a longer backlog is left for a caller that can wait for it.
@@ -51,8 +53,13 @@ class Entities:
         if not self._linking.acquire(blocking=at_most is None):
             return 0
         try:
-            self._follow_declared()
-            return self._linker.run(progress) if at_most is None or self.backlog() <= at_most else 0
+            # Only once, or a console left open would keep undoing a newer triagedesk.toml.
+            if not self._followed:
+                declared.follow(self._store, self._settings)
+                self._followed = True
+            if at_most is not None and self.backlog() > at_most:
+                return 0
+            return self._linker.run(progress, glimpse=glimpse)
         finally:
             self._linking.release()
 
@@ -77,16 +84,8 @@ class Entities:
         if self.backlog() <= AT_ONCE or not self._worker.summon():
             return 0
         if not entities.top(self._store, limit=1):
-            with self._linking:
-                self._follow_declared()
-                self._linker.run(glimpse=True)
+            self.link(glimpse=True)
         return self.backlog()
-
-    def _follow_declared(self) -> None:
-        """Only once, or a console left open would keep undoing a newer triagedesk.toml."""
-        if not self._followed:
-            declared.follow(self._store, self._settings)
-            self._followed = True
 
     def _await_worker(self, progress: Progress | None = None) -> None:
         def left() -> int:

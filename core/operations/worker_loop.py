@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, NoReturn
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.core.workspace.worker import Seat
 from triagedesk.storage import entities_mentions, items, learning
-from triagedesk.storage.driver import FORMAT, Store
+from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
     from triagedesk.core.classify.classifier import Classifier
@@ -98,7 +98,7 @@ class WorkerLoop:
                 self._classifier.refresh()
 
         with self._attending:
-            self._require_format()
+            self._store.format()  # raises, and so ends this, once a newer version has upgraded it
             self._follow_config()
             self._follow_up.resuggest()
             if entities_mentions.queue_length(self._store):
@@ -113,16 +113,11 @@ class WorkerLoop:
     def _give_way(self) -> None:
         while True:
             with self._attending:
-                self._require_format()
+                self._store.format()
             before, self._next_item = self._next_item, items.next_id(self._store)
             if self._next_item < before + FLOOD:
                 return
             time.sleep(LULL_S)
-
-    def _require_format(self) -> None:
-        """A newer triagedesk has upgraded the file, and will start a worker of its own."""
-        if self._store.value("pragma user_version") != FORMAT:
-            os._exit(0)
 
 
 def _stand_back() -> None:

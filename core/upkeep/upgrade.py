@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
+from triagedesk.core.base import locks
 from triagedesk.core.base.errors import StorageError
 from triagedesk.core.base.progress import Progress, Stages, batches
 from triagedesk.core.config.schema import Config
@@ -79,9 +80,7 @@ class Upgrade:
     def _alone(self) -> Iterator[None]:
         """The lock is on a file that every user may read, and goes with its process."""
         with self._workspace.config_path.open("rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not locks.take(file.fileno()):
                 log.warning("Another process is upgrading %s; waiting for it.", self._store.path)
                 fcntl.flock(file, fcntl.LOCK_EX)
             yield

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
+from triagedesk.core.base import locks
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage.driver import Store
@@ -85,7 +86,7 @@ def _occupant(path: Path) -> Colleague | None:
         seat = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
             still_for = time.time() - os.fstat(seat).st_mtime
-            if _is_held(seat):
+            if not locks.take(seat, shared=True):
                 number, actor = os.pread(seat, _WIDTH, 0).decode().split(maxsplit=1)
                 return Colleague(actor.strip(), int(number) or None if still_for < IDLE_S else None)
             if still_for > _ABANDONED_S:  # a newer one may be just about to be locked
@@ -93,11 +94,3 @@ def _occupant(path: Path) -> Colleague | None:
         finally:
             os.close(seat)
     return None
-
-
-def _is_held(seat: int) -> bool:
-    try:
-        fcntl.flock(seat, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    return False

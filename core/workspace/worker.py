@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from triagedesk.core.base import locks
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 
@@ -46,14 +47,14 @@ class BackgroundWorker:
         with suppress(OSError):  # a full disk, or no more processes
             with access.open_lock(self._workspace, self._path) as file:
                 file.write(os.urandom(_RING))
-                if _lock(file.fileno(), fcntl.LOCK_EX):
+                if locks.take(file.fileno()):
                     self._start(file.fileno())
             return True
         return False
 
     def is_running(self) -> bool:
         with suppress(OSError), open(self._path, "rb", opener=_no_links) as file:
-            return not _lock(file.fileno(), fcntl.LOCK_SH)
+            return not locks.take(file.fileno(), shared=True)
         return False
 
     def wait_while(self, owed: Callable[[], object], *, in_a_hurry: bool = False) -> None:
@@ -72,7 +73,7 @@ class BackgroundWorker:
         with suppress(OSError), open(self._path, "rb", opener=_no_links) as file:
             self._path.unlink()
             deadline = time.monotonic() + HURRIED_S
-            while not _lock(file.fileno(), fcntl.LOCK_SH) and time.monotonic() < deadline:
+            while not locks.take(file.fileno(), shared=True) and time.monotonic() < deadline:
                 time.sleep(GLANCE_S)
 
     def _start(self, lock: int) -> None:
@@ -111,7 +112,7 @@ class Seat:
         heard = self._heard
         fcntl.flock(self._file, fcntl.LOCK_UN)
         is_wanted = self.woken.is_set() or self._ring() != heard
-        return not (is_wanted and _lock(self._file, fcntl.LOCK_EX))
+        return not (is_wanted and locks.take(self._file))
 
     def _listen(self) -> None:
         try:
@@ -129,11 +130,3 @@ class Seat:
 
 def _no_links(path: str, flags: int) -> int:
     return os.open(path, flags | os.O_NOFOLLOW)
-
-
-def _lock(file: int, kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
