@@ -8,7 +8,7 @@ SHOWN = 30
 def advice(word: str, choices: Iterable[str]) -> str:
     from rapidfuzz import fuzz, process
 
-    names = list(choices)
+    names = list(dict.fromkeys(choices))
     if best := process.extractOne(
         word, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
     ):

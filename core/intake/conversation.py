@@ -54,6 +54,14 @@ class Conversation:
         if held.id:
             self.edited[held.id] = held
 
+    def correct(self, misread: Message, true: Message) -> bool:
+        """Whether one was held in words, or under a name, that were read in the wrong encoding."""
+        if misread == true or not (held := next(self._copies(misread), None)):
+            return False
+        held.author = true.author
+        self.edit(held, true.body, held.earlier)
+        return True
+
     def with_key(self, key: str) -> list[Message]:
         return self._filed.get(("key", key), [])
 

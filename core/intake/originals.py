@@ -67,14 +67,19 @@ def keep(store: Store, digest: str, stream: BinaryIO) -> None:
     originals.keep(store, digest, iter(lambda: stream.read(PART), b""), average)
 
 
-def records(store: Store, file: File) -> Iterator[Record]:
-    """Read from a copy that has no name, so that a kill leaves none behind."""
+def records(store: Store, file: File, guesses: list[str] | None = None) -> Iterator[Record]:
+    """Read from a copy that has no name, so that a kill leaves none behind.
+
+    What the operator should hear of its encoding is added to `guesses`.
+    """
     with tempfile.SpooledTemporaryFile(4 * PART) as copy:
         for block in originals.read(store, file.digest):
             copy.write(block)
         if copy.tell() != file.size:
             raise InputError("its stored copy is gone or incomplete; add the file again")
-        yield from formats.read(Input(Path(file.path).name, copy, Options.of(file).columns))
+        name, columns = Path(file.path).name, Options.of(file).columns
+        told = [] if guesses is None else guesses
+        yield from formats.read(Input(name, copy, columns, guesses=told))
 
 
 def grew_from(store: Store, file: File, earlier: File) -> bool:

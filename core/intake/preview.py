@@ -41,6 +41,7 @@ class DryRun:
     path: str
     formats: list[str] = field(default_factory=list)
     encoding: str | None = None
+    guesses: list[str] = field(default_factory=list)
     source: str | None = None
     roles: dict[str, str] = field(default_factory=dict)
     """The column or key that gives the title, the body and so on."""
@@ -97,6 +98,7 @@ class Previews:
             for arrival in batch:
                 _describe(preview, arrival)
         preview.encoding, preview.counts = file.decoded_as, dict(counts)
+        preview.guesses = file.guesses
         return preview
 
     def _counted(self, batch: list[Arrival]) -> dict[str, int]:

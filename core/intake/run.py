@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import logging
 import os
 import tempfile
 import time
@@ -17,8 +18,8 @@ from typing import BinaryIO
 from triagedesk.core.base import credentials
 from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import DeskError, InputError, StorageError
-from triagedesk.core.base.text import storable
-from triagedesk.core.intake import comparing, originals
+from triagedesk.core.base.text import one_line, storable
+from triagedesk.core.intake import comparing, originals, recoding
 from triagedesk.core.intake.arrivals import NOTES, Arrival, keyed
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.intake.feed import BATCH_RECORDS, Feed
@@ -32,6 +33,7 @@ from triagedesk.storage import originals as stored
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 
+log = logging.getLogger(__name__)
 _REMINDERS = timedelta(days=1)
 """A sender repeats an alert that is still firing at least this often."""
 
@@ -81,14 +83,18 @@ class Import:
         """Reads a stored file. If it fails part of the way, the records so far are kept."""
         file.status, file.error, file.records = "read", None, 0
         self._feed.expect(file)
+        guesses: list[str] = []
         try:
-            for arrival in self._arrivals_in(file):
+            for arrival in self._arrivals_in(file, guesses):
                 file.records, file.last_key = file.records + 1, arrival.key
                 self._feed.queue(arrival)
         except _Unreadable as unreadable:
             self._fail(file, unreadable.error)
         except InputError as error:
             self._fail(file, error)
+        for guess in guesses:
+            self.tally.guesses.append(said := one_line(f"{file.path}: {guess}"))
+            log.warning("%s", said)
         self._feed.finish(file)
 
     def _file(self, path: str, options: Options) -> File:
@@ -128,6 +134,8 @@ class Import:
         """Known bytes are read again where a source may have gone back to what they say."""
         copies = [each for each in files.copies(self._store, file.digest) if each.status == "read"]
         copy = next((each for each in copies if each.options == file.options), None)
+        if copy and Options.of(file).columns.encoding and recoding.misread(self._store, file):
+            copy = None
         if copy and Options.of(file).teaching is None:
             versions = files.versions(self._store, file.path)
             if versions:
@@ -180,9 +188,9 @@ class Import:
         else:
             files.insert(self._store, file)
 
-    def _arrivals_in(self, file: File) -> Iterator[Arrival]:
+    def _arrivals_in(self, file: File, guesses: list[str]) -> Iterator[Arrival]:
         options = Options.of(file)
-        records = _guarded(lambda: originals.records(self._store, file))
+        records = _guarded(lambda: originals.records(self._store, file, guesses))
         head: list[Record] = []
         failure: list[_Unreadable] = []
         try:
@@ -192,9 +200,13 @@ class Import:
         bare_ids = {each.external_id for each in head if each.external_id and not each.source}
         if self._feed.has_unwritten(bare_ids):
             self._feed.flush()  # the files before it may tell which source this one is
-        file.source = options.source or source_of(self._store, Path(file.path), self._inbox, head)
+        misread = recoding.misread(self._store, file)
+        known = options.source or (misread and misread.source)
+        file.source = known or source_of(self._store, Path(file.path), self._inbox, head)
         position, key = self._predecessor(file, head)
         arrivals = keyed(chain(head, records), file.source, options.source, file)
+        if misread:
+            arrivals = recoding.correcting(self._store, misread, arrivals)
         written = _written(file)
         for number, arrival in enumerate(_read_ahead(arrivals), 1):
             # What a growing file held before was not sent again.
@@ -204,7 +216,7 @@ class Import:
                 arrival.whole_file, arrival.text.file_name = True, Path(file.path).name
             # An id that was cut short can be that of an earlier row, which keeps its item.
             if key and number == position <= arrival.siblings.keys.get(key, (position, 0))[0]:
-                arrival.replaces = key
+                arrival.replaces = arrival.replaces or key
             arrival.label = options.label_of(arrival.record)
             if arrival.label or options.teaching is None:
                 yield arrival

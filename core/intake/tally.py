@@ -36,6 +36,8 @@ class Tally:
     """Alerts that their sender says it left out."""
     secrets: int = 0
     """Records that brought a new credential, which was redacted."""
+    guesses: list[str] = field(default_factory=list)
+    """A line for each file whose encoding was guessed."""
 
     @property
     def failed(self) -> int:

@@ -55,7 +55,8 @@ class Threads:
         """Its item's number, and whether it brought anything new."""
         drafts = self._drafts
         arrived = [each for each in drafts.named(arrival.key) if each.digest]
-        if held := next((each for each in arrived if each.digest == arrival.digest), None):
+        held = next((each for each in arrived if each.digest == arrival.digest), None)
+        if held and not arrival.misread:
             return held.item_id, False
         if cut_short := drafts.named(arrival.replaces or ""):
             draft = self._complete(arrival, cut_short[0])

@@ -31,7 +31,8 @@ class Tickets:
             return self._comment(arrival)
         earliest, latest = self._edited(arrival.record.updated_at)
         own = drafts.named(arrival.key)
-        if held := next((each for each in own if each.digest == arrival.digest), None):
+        held = next((each for each in own if each.digest == arrival.digest), None)
+        if held and not arrival.misread:
             if earliest and earliest > (held.updated_at or ""):
                 # Or a version from between the two would pass as newer.
                 drafts.name(arrival.key, held.item_id, held.digest, earliest)
@@ -145,8 +146,12 @@ class Tickets:
         """Whether its conversation has changed."""
         # Bugzilla and Zendesk give the description again as the first comment.
         said = [each for each in arrival.record.messages or () if each.body != draft.text.body]
-        marked = map(self._interpreter.marked, said)
-        return bool(said) and self._drafts.conversation(draft).hear(marked, outdated)
+        if not said:
+            return False
+        conversation = self._drafts.conversation(draft)
+        misread = (arrival.misread and arrival.misread.messages) or ()
+        corrected = list(map(conversation.correct, misread, arrival.record.messages or ()))
+        return conversation.hear(map(self._interpreter.marked, said), outdated) or any(corrected)
 
     def _comment(self, arrival: Arrival) -> tuple[int, bool]:
         """One that came apart from its ticket. If that is not here, an item stands in for it."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 import webencodings
 
 from triagedesk.core.readers import decoding
+from triagedesk.core.readers.input import Input
 
 _WORD = re.compile(r"=\?([^?\s*]+)(?:\*[\w-]+)?\?([bqBQ])\?([^?]*)\?=")
 _WORDS = re.compile(rf"{_WORD.pattern}(?:\s*{_WORD.pattern})*")
@@ -17,15 +18,19 @@ _DEFAULTS = ("cp1252", "utf-8")
 """What programs claim when they have not looked."""
 
 
-def decoded(data: bytes, label: str | None = None) -> str:
+def decoded(data: bytes, label: str | None = None, file: Input | None = None) -> str:
     """A message is never refused for its charset. A byte with no meaning shows as U+FFFD."""
     claimed = _codec(label or "")
     for encoding in ("utf-8",) if claimed in _DEFAULTS else (claimed, "utf-8"):
         with suppress(ValueError, LookupError):
             return data.decode(encoding)
     if claimed == "utf-8" or "ascii" in (label or "").lower():
-        found = decoding.guess(io.BytesIO(data))
-        claimed = found.encoding if found else "cp1252"
+        if file and file.columns.encoding:
+            claimed = _codec(file.columns.encoding.rpartition(",")[2].strip())
+        else:
+            claimed = found.encoding if (found := decoding.detect(data)) else "cp1252"
+            if file:
+                file.own_to(claimed, io.BytesIO(data), " for a mail's text")
     if claimed in _DEFAULTS:  # a list adds its footer in its own
         return data.decode("utf-8", decoding.falling_back("cp1252"))
     return data.decode(claimed, "replace")

@@ -1,4 +1,4 @@
-"""Bytes to text. The detector names the encoding, and what does not fit it is never passed over."""
+"""Bytes to text: the detector names the encoding, decoding is strict, and a guess is owned to."""
 
 import codecs
 import io
@@ -11,65 +11,57 @@ from typing import IO, NamedTuple
 
 import chardet
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import limits
 
-# What today's systems save. Each rarer candidate would cost accuracy on short files.
+# What today's systems save. With rarer candidates, plain Western exports are misread.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250"),
     *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),
     *("cp932", "euc-jp", "iso2022-jp-2", "gb18030", "big5", "cp949"),
 )
-_CODE_PAGES = [each for each in _ENCODINGS if each.startswith(("cp125", "cp874", "koi"))]
-_EXAMINED = 3 * limits.MB
-_SCORED = 16_384
-"""The detector tells code pages apart by so many bytes, and only validates the rest."""
-_CLOSE = 0.8
-"""A short file scores much alike in every Latin code page, and cp1252 is by far the commonest."""
-_DECLARED = 0.9
-"""Below this confidence, it went by the statistics of languages."""
-# It calls a file Western for its English, whatever the few other words are in.
-_NOT_WESTERN = re.compile(
-    r"""([¢-ª¬-º¼-ÿƒ‚‰])(?!\1)[¡-ª¬-º¼-ÿƒ‚‰]{2} | Ã[¡-¿]
-    | [£¥¯³¹¼¾ýþð][a-z]{2} | [a-z][¿ýþ] | [aeiouy]³ | [a-z]ì[a-z] | ø[áí]""",
-    re.VERBOSE,
-)
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
-_FAVOUR = 1.5
-"""Another code page has to fit a file's words this much better than cp1252 to put it in doubt."""
-_PAST_CHANCE = 6
-"""A shorter word in a two-byte encoding is often valid UTF-8 too."""
+_SUPERSETS = {"ascii": "utf-8", "iso8859-1": "cp1252"}
+EXAMINED = 32 * limits.MB
+_COMMON = bytes(range(128)) + "‘’“”–—…•\xa0".encode("cp1252")
+"""The bytes that mean the same in all of Windows' code pages."""
+_WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,30}")
 _MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
 
 
-class Guess(NamedTuple):
+class Detected(NamedTuple):
     encoding: str
-    language: str | None
-    is_declared: bool
+    is_certain: bool
+    """Its bytes prove that it is Unicode, or its markup declares its encoding."""
 
 
-def guess(stream: IO[bytes]) -> Guess | None:
+def detect(data: bytes) -> Detected | None:
     """None when the bytes are not text."""
-    data = stream.read(_EXAMINED).replace(b"\x1b[", b" [")  # a log's colours are not binary
-    # Markup may declare any encoding.
-    among = None if data.startswith((b"<?xml", b"<!", b"<html")) else _ENCODINGS
-    ranked = chardet.detect_all(
-        data,
-        ignore_threshold=True,
-        max_bytes=_EXAMINED,
-        include_encodings=among,
+    is_markup = data.startswith((b"<?xml", b"<!", b"<html", b"<HTML"))
+    found = chardet.detect(
+        data.replace(b"\x1b[", b" ["),  # a log's colours are not binary
+        max_bytes=EXAMINED,
+        include_encodings=None if is_markup else _ENCODINGS,
         compat_names=False,
     )
-    close = (each for each in ranked if each["confidence"] >= _CLOSE * ranked[0]["confidence"])
-    found = next((each for each in close if each["encoding"] == "cp1252"), ranked[0])
-    if not (name := found["encoding"]):
+    if not found["encoding"]:
         return None
-    name = codecs.lookup("utf-8" if name == "ascii" else name).name
-    return Guess(name, found["language"], found["confidence"] >= _DECLARED)
+    name = codecs.lookup(found["encoding"]).name
+    is_declared = is_markup and found["mime_type"] != "text/plain"
+    return Detected(_SUPERSETS.get(name, name), is_declared or name.startswith(("utf", "ascii")))
 
 
-def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: stream.readline(limits.MB), b"")
+def overrules(data: bytes, detected: str, named: str) -> bool:
+    """Whether the bytes are so surely Unicode that a code page cannot have been meant for them."""
+    if detected == "utf-8":
+        return not data.isascii() and _is_past_chance(data, named)
+    return detected in ("utf-8-sig", "utf-16", "utf-32")  # by a byte order mark
+
+
+def _is_past_chance(utf8: bytes, rival: str) -> bool:
+    """In Thai or a two-byte encoding, a short word is often valid UTF-8 too."""
+    is_alphabet = rival.startswith(("cp125", "windows-125", "latin", "iso-8859"))
+    return is_alphabet or len(utf8) - len(utf8.decode(errors="ignore")) >= 6
 
 
 def opened(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
@@ -95,63 +87,38 @@ def falling_back(encoding: str) -> str:
     return name
 
 
-def doubt(stream: IO[bytes], found: Guess) -> InputError | None:
+def sample(stream: IO[bytes], encoding: str) -> str | None:
+    """The word by which a person can best judge a guess: the one that is least like ASCII."""
+    ranked = max(_beyond_ascii(stream), key=lambda each: _strangeness(each[1]), default=None)
+    if not ranked:
+        return None
+    words = _WORD.findall(redact(ranked[1].decode(encoding, "replace")))
+    word = max(words, key=lambda each: _strangeness(each.encode(encoding, "replace")))
+    return f'"{" ".join(word.split())}" on line {ranked[0]}'
+
+
+def _strangeness(data: bytes) -> tuple[int, bool]:
+    return len(set(data.translate(None, _COMMON))), not data.isascii()
+
+
+def refuse_mixture(stream: IO[bytes], encoding: str) -> None:
     """A code page or UTF-16 reads any bytes as something, so strict decoding is not enough."""
-    if found.encoding.startswith("utf"):
-        return _appended_to_utf16(stream) if found.encoding.startswith("utf-16") else None
-    is_blind = stream.read(_SCORED).isascii()
-    stream.seek(0)
-    utf8 = other = unsure = 0
-    words = bytearray()
-    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, _pieces(stream))), 1):
-        if line.isascii():
-            continue
-        if len(words) < _SCORED:
-            words += b"".join(b" " + each for each in _WORD.findall(line) if not each.isascii())
-        text = line.decode(errors="ignore")
-        if len(text.encode()) < len(line):
-            other = other or number
-        elif found.encoding.startswith("cp125") or len(line) - len(text) >= _PAST_CHANCE:
-            utf8 = utf8 or number
-        if not (unsure or found.is_declared or _bears_out(line, found, is_blind)):
-            unsure = number
-    if utf8 and other:
-        return InputError(f"has UTF-8 on line {utf8}, and another encoding on line {other}{_MEND}")
-    if not (unsure or found.is_declared) and _fit_another(bytes(words) + b" ", found.encoding):
-        unsure = other
-    if unsure:
-        return InputError(
-            f"the encoding of line {unsure} cannot be told; save the file as UTF-8, or name it, "
-            "as in --encoding cp1250 (Central European), cp1251 (Cyrillic) or cp1252 (Western)"
-        )
-    return None
-
-
-def _bears_out(line: bytes, found: Guess, is_blind: bool) -> bool:
-    if found.encoding != "cp1252":
-        return not is_blind
-    # Icelandic has the letters that other code pages are misread as.
-    return found.language == "is" or not _NOT_WESTERN.search(line.decode("cp1252", "replace"))
-
-
-def _fit_another(words: bytes, encoding: str) -> bool:
-    """Among English they are drowned out, so the words that are not ASCII are weighed alone."""
-    if encoding not in _CODE_PAGES:
-        return False
-    read = words.decode(encoding, "replace")
-    best = {True: 0.0, False: 0.0}
-    for each in chardet.detect_all(words, ignore_threshold=True, include_encodings=_CODE_PAGES):
-        agrees = words.decode(each["encoding"] or encoding, "replace") == read
-        best[agrees] = max(best[agrees], each["confidence"])
-    return best[False] > best[True] * (_FAVOUR if encoding == "cp1252" else 1)
-
-
-def _appended_to_utf16(stream: IO[bytes]) -> InputError | None:
-    for number, data in enumerate(_pieces(stream), 1):
-        line = data.removeprefix(b"\0").rstrip().expandtabs()
-        if len(line) >= 16 and b" " in line and line.isascii() and line.decode().isprintable():
-            return InputError(f"is UTF-16, but line {number} is not; save it in one encoding")
-    return None
+    if encoding.startswith("utf-16"):
+        for number, data in enumerate(_pieces(stream), 1):
+            line = data.removeprefix(b"\0").rstrip().expandtabs()
+            if len(line) >= 16 and b" " in line and line.isascii() and line.decode().isprintable():
+                raise InputError(f"is UTF-16, but line {number} is not; save it in one encoding")
+    elif not encoding.startswith("utf"):
+        utf8 = other = 0
+        for number, line in _beyond_ascii(stream):
+            if line.decode(errors="ignore").encode() != line:
+                other = other or number
+            elif _is_past_chance(line, encoding):
+                utf8 = utf8 or number
+        if utf8 and other:
+            raise InputError(
+                f"has UTF-8 on line {utf8}, and another encoding on line {other}{_MEND}"
+            )
 
 
 def misfit(stream: IO[bytes], encoding: str) -> InputError:
@@ -162,3 +129,12 @@ def misfit(stream: IO[bytes], encoding: str) -> InputError:
             line += decoder.decode(data).count("\n")
     advice = _MEND if encoding.startswith("utf-8") else "; correct it, or name the --encoding"
     return InputError(f"line {line} is not valid {encoding.removesuffix('-sig').upper()}{advice}")
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.readline(limits.MB), b"")
+
+
+def _beyond_ascii(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    lines = chain.from_iterable(map(bytes.splitlines, _pieces(stream)))
+    return ((number, line) for number, line in enumerate(lines, 1) if not line.isascii())

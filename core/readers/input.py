@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO
 
@@ -20,6 +20,8 @@ class Input:
     within: tuple["Input", ...] = ()
     """The archives and messages that it lies in, outermost first."""
     unpacked: int = 0
+    guesses: list[str] = field(default_factory=list)
+    """A line for the operator on each encoding that was guessed, of itself or of a file in it."""
 
     @cached_property
     def size(self) -> int:
@@ -27,16 +29,34 @@ class Input:
 
     @cached_property
     def encoding(self) -> str:
-        if self.columns.encoding:
-            return self.columns.encoding
-        if not (found := decoding.guess(self.rewound())):
+        """A code page is named for whole folders, so it does not apply to a file in Unicode."""
+        named = self.columns.encoding
+        if named and named.lower().startswith("utf"):
+            return named
+        size = min(self.size, decoding.EXAMINED + 1)
+        data = self.rewound().read(size)
+        found = decoding.detect(data)
+        if named and not (found and decoding.overrules(data, found.encoding, named)):
+            return named
+        if not found:
             raise InputError(
                 "is not text, nor a format that can be read; export it as text or CSV, "
                 "or if it is text, name its --encoding"
             )
-        if doubt := decoding.doubt(self.rewound(), found):
-            raise doubt
+        decoding.refuse_mixture(self.rewound(), found.encoding)
+        if not found.is_certain:
+            self.own_to(found.encoding, self.rewound())
         return found.encoding
+
+    def own_to(self, encoding: str, stream: IO[bytes], part: str = "") -> None:
+        """Tells the operator of a guess, once, unless the text is the same in any encoding."""
+        outermost, *members = *self.within, self
+        where = "".join(f"{each.name}: " for each in members)
+        opening = f"{where}guessed {encoding}{part}, which gives "
+        is_told = any(each.startswith(opening) for each in outermost.guesses)
+        if not is_told and (sample := decoding.sample(stream, encoding)):
+            advice = "if that is wrong, name another, as in --encoding cp1251"
+            outermost.guesses.append(f"{opening}{sample}; {advice}")
 
     @property
     def decoded_as(self) -> str | None:

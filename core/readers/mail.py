@@ -22,11 +22,13 @@ _LONGEST_STAND_IN = 600
 class _EightBitHeaders(Compat32):
     """The older policy, which is far quicker and never raises at a malformed header."""
 
+    file: Input | None = None
+
     def header_fetch_parse(self, name: str, value: str) -> str:
         value = value[:_LONGEST_HEADER]  # parameters are parsed in quadratic time
         if value.isascii():
             return value
-        return charsets.decoded(value.encode(errors="surrogateescape"))
+        return charsets.decoded(value.encode(errors="surrogateescape"), file=self.file)
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -34,7 +36,7 @@ def read(file: Input) -> Iterator[Record]:
 
 
 def parse(data: bytes, file: Input) -> Record:
-    mail = _parsed(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    mail = _parsed(data.removeprefix(b"\xef\xbb\xbf").lstrip(), file)
     headers = {name.lower(): value for name, value in reversed(mail.items())}
     if not headers.keys() & {"from", "to", "subject", "date", "message-id"}:
         raise InputError("has no mail headers; save the message again, with its source")
@@ -42,9 +44,9 @@ def parse(data: bytes, file: Input) -> Record:
     return parts.record(headers, parts.text(mail))
 
 
-def _parsed(data: bytes) -> Message:
+def _parsed(data: bytes, file: Input) -> Message:
     limits.MEMBERS.check(data.count(b"\nContent-Type:"))
-    return email.message_from_bytes(data, policy=_EightBitHeaders())
+    return email.message_from_bytes(data, policy=_EightBitHeaders(file=file))  # type: ignore[call-arg]
 
 
 class Parts:
@@ -83,7 +85,7 @@ class Parts:
         is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
         if not is_text or name or part.get_content_disposition() == "attachment":
             return self.attach(name, kind, _bytes(part))
-        if _ARMOURED.fullmatch(text := _running_text(part)):
+        if _ARMOURED.fullmatch(text := _running_text(part, self._file)):
             return self._lock("OpenPGP", "message.asc", _bytes(part))
         return text
 
@@ -96,7 +98,7 @@ class Parts:
                 self._attachments += [message.attachment(self._file, *e) for e in packed.files]
                 return packed.text
             if kind == "multipart/signed":  # as Outlook keeps it in a .msg
-                return self.text(_parsed(data))
+                return self.text(_parsed(data, self._file))
             if _SMIME.fullmatch(kind) or name.lower() == "smime.p7m":
                 return self._unwrapped(name, data)
         if name.lower().endswith(".rpmsg"):
@@ -113,7 +115,7 @@ class Parts:
         if wrapper["content_type"].native != "signed_data":
             return self._lock("S/MIME", name or "smime.p7m", data)
         signed = wrapper["content"]["encap_content_info"]["content"].native
-        return self.text(_parsed(bytes(signed)))
+        return self.text(_parsed(bytes(signed), self._file))
 
     def _lock(self, method: str, name: str, data: bytes) -> str:
         self._encrypted = method
@@ -150,8 +152,8 @@ def _bytes(part: Message) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
-def _running_text(part: Message) -> str:
-    text = charsets.decoded(_bytes(part), part.get_content_charset()).replace("\r\n", "\n")
+def _running_text(part: Message, file: Input) -> str:
+    text = charsets.decoded(_bytes(part), part.get_content_charset(), file).replace("\r\n", "\n")
     limits.TEXT.check(len(text))
     if part.get_content_subtype() == "html":
         from triagedesk.core.readers import markup

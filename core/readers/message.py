@@ -83,8 +83,9 @@ def attachment(mail: Input, name: str, media_type: str, data: bytes) -> Attachme
         return Attachment(name, media_type, data)
     parts: list[str] = []
     length = 0
+    columns = Columns(day_first=True, encoding=mail.columns.encoding)
     try:
-        inner = replace(mail.inner(name, io.BytesIO(data)), columns=Columns(day_first=True))
+        inner = replace(mail.inner(name, io.BytesIO(data)), columns=columns)
         for each in formats.read(inner):
             nested = (f"{a.name}\n{a.text}" for a in each.attachments)
             words = (each.title, each.body, each.quoted, *each.fields.values(), *nested)
@@ -95,5 +96,5 @@ def attachment(mail: Input, name: str, media_type: str, data: bytes) -> Attachme
     except InputError:
         # A table with no title column is no export, but its words are still worth finding.
         with suppress(InputError):
-            parts = [Input(name, io.BytesIO(data), Columns()).whole_text()]
+            parts = [mail.inner(name, io.BytesIO(data)).whole_text()]
     return Attachment(name, media_type, data, "\n\n".join(parts))

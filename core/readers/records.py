@@ -21,7 +21,7 @@ class Columns:
     day_first: bool | None = None
     """How to read 01/02/2024 when no other date in the file settles it."""
     encoding: str | None = None
-    """The file's encoding, for the rare short file in which it cannot be told."""
+    """The file's encoding, in place of a guess."""
     records: str | None = None
     """The dotted path of the list that holds a JSON file's records, or `.` for the whole."""
     pick: tuple[str, ...] = ()

@@ -43,7 +43,7 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
         default=None,
         help="How to read 01/02/2024, where no other date in the file settles it.",
     )
-    @click.option("--encoding", help="The encoding, for the rare file in which it cannot be told.")
+    @click.option("--encoding", help="The encoding, such as cp1251, in place of a guess.")
     @click.option("--records", metavar="PATH", help="In JSON, the list that holds the records.")
     @wraps(command)
     def with_columns(*args: Any, **options: Any) -> None:
@@ -99,6 +99,7 @@ def _understood(preview: "DryRun") -> Iterator[str]:
         **{role: f'"{column}"' for role, column in preview.roles.items()},
         "source": preview.source,
         "fields": ", ".join(preview.fields),
+        "encoding": ". ".join(preview.guesses),
         "records": ", ".join([f"{preview.records:,}", *counts]),
     }
     yield preview.path

@@ -5,9 +5,9 @@ EXPORT = (
 
 
 def test_a_dry_run_shows_what_was_understood_and_stores_nothing(desk, run, write):
-    path, before = write("jira.csv", EXPORT.encode("cp1252")), desk.store.data_version()
+    path, before = write("jira.csv", EXPORT.encode("utf-16")), desk.store.data_version()
     (preview,) = run("add", path, "--dry-run", "--json").json
-    assert (preview["formats"], preview["encoding"]) == (["CSV"], "cp1252")
+    assert (preview["formats"], preview["encoding"]) == (["CSV"], "utf-16")
     assert preview["roles"]["id"] == "Issue key" and preview["fields"] == ["Status", "Team"]
     counts = {what: count for what, count in preview["counts"].items() if count}
     assert counts == {"new": 2, "closed": 1, "undated": 1}

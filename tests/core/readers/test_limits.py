@@ -75,7 +75,8 @@ def test_what_holds_no_text_is_refused_with_the_cause(refusal, name, content, ca
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.json", "a.jsonl"])
-def test_a_large_export_is_never_held_in_memory(write, name):
+def test_a_large_export_is_never_held_in_memory(write, monkeypatch, name):
+    monkeypatch.setattr("triagedesk.core.readers.decoding.EXAMINED", 1 << 20)
     rows = [{"title": f"Row {n}", "body": "word " * 1000} for n in range(4000)]
     content = {
         "a.csv": "title,body\n" + "".join(f"{row['title']},{row['body']}\n" for row in rows),

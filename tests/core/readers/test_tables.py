@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 from datetime import UTC, datetime
 
@@ -8,7 +9,10 @@ from hypothesis import strategies as st
 
 from tests import formats
 from triagedesk.core.base.errors import InputError
+from triagedesk.core.readers.formats import read as read_input
 from triagedesk.core.readers.formats import read_file
+from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.records import Columns
 
 ROWS = [["Id", "Title", "Body"], ["1", "Café is closed", "It’s late, again;\nsince “Monday”"]]
 
@@ -68,10 +72,42 @@ def test_a_few_western_or_unicode_words_among_much_english_are_read(read, encodi
 
 
 @pytest.mark.parametrize(("encoding", "words"), FOREIGN)
-def test_a_few_other_words_among_much_english_ask_for_the_encoding(read, refusal, encoding, words):
-    data = among_english(words).encode(encoding)
-    assert "line 2002" in (said := refusal("a.csv", data)) and "--encoding" in said
+def test_a_guess_is_told_with_its_strangest_word(read, encoding, words):
+    data = among_english(words).replace("The", "It’s", 1).encode(encoding, "replace")
+    file = Input("a.csv", io.BytesIO(data), Columns())
+    title = list(read_input(file))[2000].title
+    (said,) = file.guesses
+    assert f"guessed {file.encoding}" in said and "on line 2002" in said and "--encoding" in said
+    assert not (word := said.split('"')[1]).isascii() and word in title
     assert words in read("a.csv", data, encoding=encoding)[2000].title
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "named", "is_told"),
+    [
+        ("a.csv", b"title\nSize", None, False),
+        ("a.csv", "title\nGröße".encode(), None, False),
+        ("a.csv", "title\nGröße".encode("utf-16"), None, False),
+        ("a.csv", "title\nGröße".encode("cp1252"), "cp1252", False),
+        ("a.html", '<html><meta charset="latin1">Größe'.encode("cp1252"), None, False),
+        ("a.html", "<html>Größe".encode("cp1252"), None, True),
+        ("a.csv", 'title\n<meta charset="cp1251"> Größe'.encode("cp1252"), None, True),
+        ("a.csv.gz", gzip.compress("title\nGröße".encode("cp1252")), None, True),
+        ("a.eml", "Subject: Hi\n\nGröße".encode("cp1252"), None, True),
+    ],
+)
+def test_only_what_is_neither_proven_nor_declared_is_a_guess(name, data, named, is_told):
+    file = Input(name, io.BytesIO(data), Columns(encoding=named))
+    assert list(read_input(file)) and bool(file.guesses) == is_told
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_code_page_that_is_named_for_a_folder_spares_its_unicode(read, encoding):
+    assert read("a.csv", "title\nGröße".encode(encoding), encoding="cp1251")[0].title == "Größe"
+
+
+def test_a_word_that_is_utf_8_by_chance_is_read_in_the_encoding_that_is_named(read):
+    assert read("a.csv", "title\n为".encode("gbk"), encoding="gbk")[0].title == "为"
 
 
 @pytest.mark.parametrize("english", [0, 9000])
