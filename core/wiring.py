@@ -562,7 +562,7 @@ class Wiring(ABC):
 
         return Overview(self.store)
 
-    @part()
+    @part(Configured)
     def encoding(self) -> Encoding:
         from triagedesk.core.operations.encoding import Encoding
 

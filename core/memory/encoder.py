@@ -8,7 +8,7 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +29,14 @@ DEFAULT_NAME = "minilm-onnx-int8-v1"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 """Where an export keeps its graph, the quickest first."""
 POOLING = "1_Pooling/config.json"
+POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
+    "mean": lambda states: states.mean(axis=0),
+    "cls": lambda states: states[0],
+    "max": lambda states: states.max(axis=0),
+    "lasttoken": lambda states: states[-1],
+}
+"""How the tokens' vectors become the text's, by sentence-transformers' names."""
+SCRIPTS = "сервер не отвечает", "用户无法登录系统", "لا أستطيع تسجيل الدخول"
 TOKENS = 128
 LONGEST = 16 * TOKENS
 """Characters that are tokenised. The rest would be cut off anyway."""
@@ -106,11 +114,11 @@ class Network:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(TOKENS)
-            pooling = (
-                json.loads((folder / POOLING).read_text()) if (folder / POOLING).exists() else {}
-            )
-            self._first_token = bool(pooling.get("pooling_mode_cls_token"))
-            self._inputs = [each.name for each in self._session.get_inputs()]
+            self._pooling = _pooling(folder / POOLING)
+            self._inputs = {
+                each.name: np.int32 if each.type == "tensor(int32)" else np.int64
+                for each in self._session.get_inputs()
+            }
             outputs = [each.name for each in self._session.get_outputs()]
             self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
             self.width = len(self._vector("a"))
@@ -120,15 +128,22 @@ class Network:
             ) from error
 
     def understands(self, string: str) -> bool:
-        plain = string.partition("\n")[0].isascii() and any(map(str.isalpha, string))
-        return plain or reads(self._tokenizer, string)
+        is_known = string.partition("\n")[0].isascii() or self._is_multilingual
+        return any(map(str.isalpha, string)) and (is_known or reads(self._tokenizer, string))
+
+    @cached_property
+    def _is_multilingual(self) -> bool:
+        """Such a model spells out many a word too, and understands it all the same."""
+        return all(reads(self._tokenizer, each) for each in SCRIPTS)
 
     @cached_property
     def name(self) -> str:
         """Named by content: a folder can be moved, or overwritten with another model."""
-        with self._graph.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
-        return f"onnx-{self.width}-{'first' if self._first_token else 'mean'}-{digest}"
+        digest = hashlib.sha256()
+        for path in sorted(self._graph.parent.glob(f"{self._graph.name}*")):
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        return f"onnx-{self.width}-{self._pooling}-{digest.hexdigest()[:12]}"
 
     def encode(self, strings: Sequence[str]) -> Vectors:
         # One at a time: a quantised graph scales by its whole batch, so a text's vector would
@@ -137,13 +152,27 @@ class Network:
         return unit(rows.reshape(len(strings), self.width))
 
     def _vector(self, string: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(storable(string[:LONGEST])).ids], np.int64)
-        feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        output = self._session.run([self._output], {name: feeds[name] for name in self._inputs})
-        states: Vectors = output[0][0]
-        if states.ndim == 2:
-            states = states[0] if self._first_token else states.mean(axis=0)
-        return states
+        # A tokenizer that adds no marks of its own gives nothing for an empty text.
+        ids = self._tokenizer.encode(storable(string[:LONGEST])).ids or [0]
+        known = {
+            "input_ids": ids,
+            "attention_mask": [1] * len(ids),
+            "token_type_ids": [0] * len(ids),
+            "position_ids": range(len(ids)),
+        }
+        feeds = {name: np.array([known[name]], type) for name, type in self._inputs.items()}
+        states: Vectors = self._session.run([self._output], feeds)[0][0]
+        return POOLINGS[self._pooling](states) if states.ndim == 2 else states
+
+
+def _pooling(path: Path) -> str:
+    """sentence-transformers names the mode. Its older versions set a flag for each."""
+    config = json.loads(path.read_text()) if path.exists() else {}
+    flags = [flag.split("_")[2] for flag in config if "pooling_mode_" in flag and config[flag]]
+    mode = str(config.get("pooling_mode") or " and ".join(flags) or "mean")
+    if mode not in POOLINGS:
+        raise ValueError(f"it pools by {mode}, and not by one of {', '.join(POOLINGS)}")
+    return mode
 
 
 @cache
@@ -153,11 +182,15 @@ def _installed(folder: Path) -> Network:
 
 
 def _copy(source: hub.HubModel, folder: Path) -> None:
-    # The graph comes last, so that having it means having the rest.
+    # The graph comes after these, so that having it means having them.
     shutil.copyfile(source.file("tokenizer.json"), folder / "tokenizer.json")
     if source != SOURCE and (pooling := source.first_of([POOLING])):
         (folder / POOLING).parent.mkdir()
         shutil.copyfile(pooling, folder / POOLING)
     if (graph := source.first_of(GRAPHS)) is None:
         raise hub.Unavailable("it has no model.onnx; name an ONNX export of the model")
-    shutil.copyfile(graph, folder / GRAPHS[-1])
+    shutil.copyfile(graph, folder / graph.name)
+    # A graph can hold 2 GB at most, so a large model's weights lie beside it.
+    beside = f"{'onnx/' if graph.parent.name == 'onnx' else ''}{graph.name}_data"
+    if source != SOURCE and (weights := source.first_of([beside])):
+        shutil.copyfile(weights, folder / weights.name)

@@ -41,6 +41,7 @@ class Hit:
     matched: tuple[str, ...]
     """The words that matched, as this text spells them."""
     external_id: str | None = None
+    ref: str | None = None
     status: str | None = None
     type: str | None = None
     """An item's type, or an observation's category."""
@@ -123,7 +124,7 @@ def _holding(chunk: str, term: str) -> list[str]:
 
 def _details(store: Store, entry_keys: list[int]) -> dict[int, dict[str, Any]]:
     details: dict[int, dict[str, Any]] = {
-        item.id: {"external_id": item.external_id, "status": item.status, "type": item.type}
+        item.id: {name: getattr(item, name) for name in ("external_id", "ref", "status", "type")}
         for item in items.get_many(store, corpus.ids(entry_keys, "item"))
     }
     for each in observations.get_many(store, corpus.ids(entry_keys, "observation")):

@@ -14,6 +14,7 @@ from triagedesk.core.base.errors import DeskError
 
 PATIENCE_SECONDS = 3
 REST_SECONDS = 600
+REFUSED = 401, 403, 404
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class HubModel:
                 continue
             except LocalEntryNotFoundError as error:
                 # A mirror says "not found" without the header by which the client knows it.
-                if getattr(getattr(error.__cause__, "response", None), "status_code", 0) != 404:
+                if _status(error) != 404:
                     raise
         return None
 
@@ -92,7 +93,15 @@ def install(
             built.rename(folder)
     except Exception as error:  # the hub passes on the errors of whichever transport it uses
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        if (status := _status(error)) in REFUSED:
+            reason = f"the hub answered {status}; check the name, and that you may read it"
         raise Unavailable(f"{source.name} could not be fetched: {reason}") from error
+
+
+def _status(error: Exception) -> int | None:
+    """The client reports some of the hub's answers as a lost connection."""
+    response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+    return getattr(response, "status_code", None)
 
 
 def _reach(stalled: Path) -> None:

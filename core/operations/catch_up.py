@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
-from triagedesk.storage import encodings, entities_mentions, items, learning
+from triagedesk.storage import entities_mentions, items, learning
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class CatchUp:
         store = self._store
         is_on = self._config.memory.has_encoder
         problem = self._encoding.problem() if is_on else None
-        encoded, to_review = encodings.counts(store) if is_on else (0, 0)
+        encoded, to_review = self._encoding.counts() if is_on else (0, 0)
         return Outstanding(
             "unavailable" if problem else "on" if is_on else "off",
             problem,

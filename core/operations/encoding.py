@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 STEP, WRITE = 250, 50
 """Items between two looks at what is most wanted, and between two commits."""
 RETRY = timedelta(minutes=5)
-_PROBLEM, _RETRY_AT = "encoder_problem", "encoder_retry_at"
+_NAMED, _PROBLEM, _RETRY_AT = "encoder_named", "encoder_problem", "encoder_retry_at"
 
 
 @dataclass
@@ -42,6 +42,15 @@ class Encoding:
     _encoder: Encoder
     _index: Index
     _classifier: Classifier
+
+    def apply_config(self) -> None:
+        with self._store.write():
+            self._store.set_fact(_NAMED, self._config.memory.encoder)
+            self._store.set_fact(_PROBLEM, "")
+
+    def counts(self) -> tuple[int, int]:
+        """How many items the named encoder has read, and how many of those are to be reviewed."""
+        return (0, 0) if self._is_renamed() else encodings.counts(self._store)
 
     def problem(self) -> str | None:
         """Why the encoder could not be loaded, when it was last tried."""
@@ -58,7 +67,7 @@ class Encoding:
         return bool(
             encodings.unsuggested(store, watched, 1)
             or encodings.uncompared(store, watched, 1)
-            or encodings.count(store) < items.count_all(store)
+            or (0 if self._is_renamed() else encodings.count(store)) < items.count_all(store)
         )
 
     def is_outdated(self) -> bool:
@@ -104,6 +113,10 @@ class Encoding:
         if uncompared := encodings.uncompared(store, watched(), STEP):
             index.marker.look_closer(uncompared)
         return bool(uncompared)
+
+    def _is_renamed(self) -> bool:
+        """Whether the stored vectors are those of an encoder that is no longer named."""
+        return self._store.fact(_NAMED) not in (None, encodings.setting(self._store))
 
     def _unread_phrases(self) -> list[str]:
         wanted = self._types.taxonomy().phrases

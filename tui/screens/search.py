@@ -123,7 +123,7 @@ class SearchScreen(DeskScreen):
         if hit is None or (whole := self.desk.memory.text(hit.kind, hit.id)) is None:
             return []
         prose = hits.prose(whole)[:PREVIEWED]
-        origin = [hit.external_id, hit.path, hit.type, hit.status, (hit.created_at or "")[:10]]
+        origin = [hit.ref, hit.path, hit.type, hit.status, (hit.created_at or "")[:10]]
         origin.append(f"from #{hit.item_id}" if hit.item_id else None)
         facts: list[tuple[Part, Part]] = [
             ("Why", hit.why),

@@ -142,7 +142,7 @@ def _print(hits: Sequence[Hit], as_json: bool) -> None:
 
 
 def _rows(hit: Hit) -> Iterator[tuple[str, str, str]]:
-    about = ", ".join(filter(None, (hit.external_id, hit.path, hit.status or hit.type)))
+    about = ", ".join(filter(None, (hit.ref, hit.path, hit.status or hit.type)))
     yield f"{hit.score:.2f}", hit.name, f"{hit.title} ({about})"
     yield from (("", "", line) for line in (hit.snippet, f"↳ {hit.why}") if line)
 

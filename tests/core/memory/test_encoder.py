@@ -1,11 +1,13 @@
-import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from tests import encoders
 from triagedesk.core.base.errors import UsageError
+from triagedesk.core.memory.embedding import unit
+from triagedesk.core.memory.search import NEAR
 from triagedesk.core.memory.vectors import pack
 from triagedesk.storage import encodings
 
@@ -42,15 +44,78 @@ def test_it_can_be_turned_off(reopen, setting):
     assert (encoder.encode(["text"]), encoder.problem, encoder.on_disk) == (None, None, False)
 
 
-def test_a_folder_can_be_named_and_says_how_it_pools(desk, reopen):
-    own = shutil.copytree(desk.encoder.network.folder, desk.workspace.root / "own")
-    usual = desk.encoder.encode(["The disk is full"])
-    assert (
-        reopen('[memory]\nencoder = "./own"').encoder.encode(["The disk is full"]) == usual
-    ).all()
-    (own / "1_Pooling").mkdir()
-    (own / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
-    assert (reopen().encoder.encode(["The disk is full"]) @ usual.T).item() < 0.95
+@pytest.fixture
+def own(desk, reopen):
+    """Names a tiny encoder. Gives the reopened desk, and the vector of each word."""
+
+    def own(name="own", **options):
+        vectors = encoders.export(desk.workspace.root / name, **options)
+        return reopen(f'[memory]\nencoder = "./{name}"'), vectors
+
+    return own
+
+
+@pytest.mark.parametrize(
+    ("pooling", "pooled"),
+    [
+        (None, np.add),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda a, b: a),
+        ({"pooling_mode_max_tokens": True}, np.maximum),
+        ({"pooling_mode": "cls"}, lambda a, b: a),
+        ({"pooling_mode": "lasttoken"}, lambda a, b: b),
+    ],
+)
+def test_a_folder_says_how_it_pools_and_its_padding_is_left_out(own, pooling, pooled):
+    desk, words = own(pooling=pooling)
+    expected = unit(pooled(words["invoice"], words["wrong"])[None])
+    assert np.allclose(desk.encoder.encode(["Invoice wrong"]), expected, atol=1e-6)
+
+
+def test_an_unknown_pooling_is_refused_and_not_taken_for_the_mean(own):
+    encoder = own(pooling={"pooling_mode_weightedmean_tokens": True})[0].encoder
+    assert encoder.encode(["text"]) is None
+    assert "it pools by weightedmean" in encoder.problem
+
+
+@pytest.mark.parametrize("integers", [encoders.INT32, encoders.INT64])
+def test_a_graph_gets_the_inputs_that_it_asks_for(own, integers):
+    inputs = "attention_mask", "token_type_ids", "position_ids"
+    desk, words = own(inputs=inputs, integers=integers)
+    assert np.allclose(desk.encoder.encode(["printer", ""])[0], unit(words["printer"][None]))
+
+
+def test_weights_beside_the_graph_are_part_of_its_name(own):
+    names = {own(weights_beside=True, seed=seed)[0].encoder.network.name for seed in (1, 2)}
+    assert len(names) == 2
+
+
+def test_only_a_multilingual_encoder_is_trusted_with_words_that_it_spells_out(desk, own):
+    assert not desk.encoder.network.understands("в в в")
+    network = own()[0].encoder.network
+    assert network.understands("в в в") and not network.understands("500 !")
+
+
+def test_encoders_of_any_width_take_turns_and_relate_across_languages(desk, add, own, reopen, run):
+    titles = "Printer jammed", "Принтер заело", "Drucker klemmt", "Invoice wrong", "Счет неверный"
+    ids = [add(title).id for title in titles]
+    desk.background.finish()
+    desk.decisions.correct(ids[:1], "ops")
+    stored = encodings.get_many(desk.store, ids)
+    for width in (16, 768):
+        named = own(f"own-{width}", width=width)[0]
+        assert "0 of 5 items encoded" in run("status").out
+        assert run("catch-up").out == "5 of 5 items encoded\n"
+        assert {hit.id for hit in named.memory.related(ids[1], least=NEAR)} == {ids[0], ids[2]}
+        assert {hit.id for hit in named.memory.search("Rechnung falsch")} == set(ids[3:])
+    reopen("[memory]").background.finish()
+    assert encodings.get_many(desk.store, ids) == stored
+
+
+def test_what_was_wrong_with_one_encoder_is_not_said_of_the_next(desk, add, own, reopen, run):
+    add("Printer jammed")
+    (desk.workspace.root / "empty").mkdir()
+    assert reopen('[memory]\nencoder = "./empty"').background.finish().problem
+    assert own()[0].background.outstanding().problem is None
 
 
 def test_a_missing_or_broken_folder_is_named(desk, reopen):

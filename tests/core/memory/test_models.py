@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
+from tests import encoders
 from triagedesk.core.config.memory import DEFAULT_MODEL
 from triagedesk.core.memory import hub as hubs
 from triagedesk.core.memory import models
@@ -27,7 +28,7 @@ class Hub(BaseHTTPRequestHandler):
         self.send_response(200 if content else 404)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
-        self.send_header("X-Repo-Commit", self.path.split("/")[-2] if content else "")
+        self.send_header("X-Repo-Commit", self.path.split("/")[4] if content else "")
         self.end_headers()
         return content
 
@@ -103,6 +104,23 @@ def test_offline_it_says_so_once_then_fetches_once_and_stays_off_the_network(
     hub.requests.clear()
     assert "The car" in said(start(hub.server_address, "search", "automobile"))
     assert hub.requests == []
+
+
+def test_an_encoder_is_fetched_by_name_with_the_weights_beside_its_graph(
+    add, reopen, start, hub, tmp_path
+):
+    add("Printer jammed")
+    encoders.export(tmp_path / "export", weights_beside=True)
+    hub.files |= {path.name: path.read_bytes() for path in tmp_path.glob("export/*.*")}
+    reopen(f'[memory]\nencoder = "someone/tiny@{"a" * 40}"')
+    assert said(start(hub.server_address, "catch-up")).endswith("1 of 1 item encoded\n")
+
+
+def test_a_name_that_the_hub_refuses_is_not_blamed_on_the_network(add, reopen, start, hub):
+    add("Printer jammed")
+    hub.files.clear()
+    reopen('[memory]\nencoder = "someone/mistyped"')
+    assert "the hub answered 404; check the name" in said(start(hub.server_address, "catch-up"))
 
 
 def test_a_silent_network_is_waited_for_only_once(port, tmp_path, monkeypatch):

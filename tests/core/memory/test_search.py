@@ -20,6 +20,13 @@ def test_a_result_has_a_score_a_snippet_and_a_reason(desk, add):
     assert set(hit.matched) == {"quota", "exceeded"} and "quota" in hit.why
 
 
+def test_the_commands_name_a_result_by_its_ref(desk, run):
+    rows = [Record("Disk is full", "No space left.", external_id=name) for name in "45"]
+    desk.intake.take(rows, source="acme/shop")
+    assert "(shop#4, inbox)" in run("search", "disk").out
+    assert "(shop#5, inbox)" in run("related", 1).out
+
+
 def test_a_word_is_found_at_every_stage_of_being_typed(desk, tickets):
     assert set(best(desk, *("connection"[:n] for n in range(3, 11)))) == {"POL-20"}
 
