@@ -23,12 +23,17 @@ _OF_A_KEY = (string.ascii_letters + string.digits + "+/=_-").encode()
 _RUNS = bytes(ord("x") if byte in _OF_A_KEY else ord(" ") for byte in range(256))
 _SPACED = bytes.maketrans(b"()<>,&?*|", b" " * 9)
 _SHORTEST_KEY = b"x" * 16
-_HINTS = ("pass", "pwd", "://", "curl ", "bearer", "authoriz", "kennw", "contras", "senha", "парол")
+_HINTS = (
+    *("pass", "pwd", "://", "curl ", "bearer", "authoriz", "secret"),
+    *("kennw", "contras", "senha", "парол"),
+)
 _STAND_IN = re.compile(
     r"""(?ix) ^[$%{<\[(] | \*\*\*|xxxx|\.\.\.|…|redacted|example|your[_-]
     | ^(?:pass(?:word|wd)?|pwd|secret|token)$"""
 )
 _CODE = re.compile(r"[A-Za-z_][A-Za-z_]*\d*(?:(?:\.|::|->)[A-Za-z_]+\d*)+|[\w.]+[(\[].*|~?\.*/.*")
+_NO_PLAIN_PASSWORD = re.compile(r".{2,}(?:ed|ing|ly|[ai]ble|ive|less|ous|tion)|[a-z]+[A-Z].*")
+"""Adjectives, participles and variables."""
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
@@ -143,10 +148,23 @@ def _counts(finding: "Finding") -> bool:
         return False
     if rule in _IN_A_URL:
         return True
+    if finding.rule_id.endswith((".word", "password.pair")):
+        return _may_be_a_password(value)
     has_digit = any(map(str.isdigit, value))
     is_mixed = sum(map(str.isupper, value)) > len(value) / 4 and not value.isupper()
     is_odd = rule == "password" and not set(value.rstrip("!")).isdisjoint("!@#$%^")
     return (has_digit or is_mixed or is_odd) and not _CODE.fullmatch(value)
+
+
+def _may_be_a_password(word: str) -> bool:
+    """Unless it is what people say of one, as in "the password is wrong"."""
+    is_plain = word.replace("-", "").isalpha()
+    return not (is_plain and (_NO_PLAIN_PASSWORD.fullmatch(word) or word.lower() in _said_of_one()))
+
+
+@cache
+def _said_of_one() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("not_passwords.txt").read_text("utf-8").split())
 
 
 def _repeats(data: bytes, found: Sequence[Credential]) -> Iterator[Span]:

@@ -31,4 +31,21 @@ rules:
   - id: triagedesk.token
     name: Token or key
     pattern: >-
-      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ _-]?key|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})
+      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ ._-]?key|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})
+
+  # Only where it ends its clause, unlike in "Reset password: button does nothing".
+  - id: triagedesk.password.word
+    name: Password that is a plain word
+    pattern: >-
+      (?i)(?:pass(?:word|wd|phrase|wort)|pwd|kennwort)(?:["'*]{0,2}[ \t]?:[ \t*]*["'`]?|=["']?| = ["']| is:? ["'`]?)([a-z][a-z-]{3,40})(?:["`;&,)]|'(?:\W|$)|[.!]?[ \t\r]*(?:\n|$)|[.!] | and )
+
+  # As in conf.set("fs.s3a.secret.key", "…"), or Hadoop's <name> and <value>.
+  - id: triagedesk.token.pair
+    name: Token or key, set by its name
+    pattern: >-
+      (?i)(?:secret|token|(?:api|access|account|secret|private|auth)[._-]?key)(?:["'],\s*["']|</name>\s*<value>)([\w.~+/=%-]{16,})(?:["']\s*\)|</value>)
+
+  - id: triagedesk.password.pair
+    name: Password, set by its name
+    pattern: >-
+      (?i)(?:pass(?:word|wd|phrase)|secret(?:[._-]?key)?)(?:["'],\s*["']|</name>\s*<value>)([^\s"'<]{4,})(?:["']\s*\)|</value>)

@@ -13,14 +13,11 @@ from triagedesk.core.base import atomic_file
 from triagedesk.core.base.errors import InputError, Refused, StorageError, UsageError
 from triagedesk.core.config import creation
 from triagedesk.core.readers import folders, limits
-from triagedesk.core.upkeep import leftovers
-from triagedesk.core.workspace import access, private
+from triagedesk.core.workspace import access, backup_list, private
 from triagedesk.core.workspace.paths import CONFIG_NAME, Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import clock, outbox, restores, upkeep
 from triagedesk.storage.driver import Store
-
-SET_ASIDE = "replaced-*.db"
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +88,7 @@ def _destination(workspace: Workspace, file: Path | str) -> Path:
     path = access.destination(workspace, file)
     if path.exists() and path.stat().st_size and not _is_backup(path):
         raise UsageError(f"{file} exists and is not a backup; remove it, or name another file")
-    leftovers.note_backup(workspace, path)
+    backup_list.note(workspace, path)
     return path
 
 
@@ -172,10 +169,10 @@ def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) 
 def _set_aside(workspace: Workspace) -> Path:
     database, wal, _ = access.database_files(workspace)
     stamp = clock.now().replace(":", "")
-    kept, number = database.with_name(SET_ASIDE.replace("*", stamp)), 1
+    kept, number = database.with_name(backup_list.SET_ASIDE.replace("*", stamp)), 1
     while kept.exists():
         number += 1
-        kept = database.with_name(SET_ASIDE.replace("*", f"{stamp}-{number}"))
+        kept = database.with_name(backup_list.SET_ASIDE.replace("*", f"{stamp}-{number}"))
     kept.hardlink_to(database)
     if wal.exists():
         wal.rename(f"{kept}-wal")

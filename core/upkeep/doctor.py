@@ -19,7 +19,7 @@ from triagedesk.core.memory.index import Index
 from triagedesk.core.upkeep import leftovers, permissions
 from triagedesk.core.upkeep.audit import Audit
 from triagedesk.core.upkeep.purge import Purges
-from triagedesk.core.workspace import access
+from triagedesk.core.workspace import access, backup_list
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import files, purges, upkeep, vectors
 from triagedesk.storage.driver import Store
@@ -142,7 +142,7 @@ class Doctor:
 
     def _leftovers(self, name: str) -> Finding:
         def check() -> list[str]:
-            drafts = leftovers.drafts(self.workspace)
+            drafts = backup_list.drafts(self.workspace)
             return [f"{path} is a copy that a killed backup or restore left" for path in drafts]
 
         return self._mending(name, "none", check, partial(leftovers.sweep, self.workspace))

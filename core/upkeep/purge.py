@@ -15,10 +15,11 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import storable
 from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.items.lookup import Items, Name
-from triagedesk.core.upkeep import backup, copies, leftovers
+from triagedesk.core.upkeep import copies, leftovers
 from triagedesk.core.upkeep.quotations import Quotations
 from triagedesk.core.work.proof.keys import Keys
 from triagedesk.core.work.run import folders
+from triagedesk.core.workspace import backup_list
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import items, purges, runs, secrets, texts, upkeep
@@ -99,7 +100,7 @@ class Purges:
                     purges.erase(store, item.id)
         found, purged.originals = self._scrub(progress)
         purged.unread = purges.unread_paths(store)
-        found += leftovers.drafts(self._workspace)
+        found += backup_list.drafts(self._workspace)
         purged.files = sorted({path for path in (*purged.files, *found) if _on_disk(path)})
         if allow_edits:
             with store.write():
@@ -118,8 +119,8 @@ class Purges:
         return Purged(
             ids,
             files=[
-                *self._workspace.root.glob(backup.SET_ASIDE),
-                *leftovers.backups(self._workspace),
+                *self._workspace.root.glob(backup_list.SET_ASIDE),
+                *backup_list.existing(self._workspace),
             ],
             branches=[
                 run.branch for each in ids for run in runs.of_item(store, each) if run.branch

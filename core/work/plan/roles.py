@@ -13,7 +13,7 @@ from triagedesk.core.config.work import RoleSettings
 from triagedesk.core.external import confinement
 from triagedesk.core.external.confinement import Policy
 from triagedesk.core.external.trust import DATA, Permit, Trust, scripts_of
-from triagedesk.core.workspace import private
+from triagedesk.core.workspace import backup_list, private
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import tasks
 from triagedesk.storage.driver import Store
@@ -81,6 +81,9 @@ class Roles:
             private.root(),
             *(Path(f"{database.resolve()}{ending}") for ending in ("", "-wal", "-shm")),
             *workspace.root.glob(f"{database.name}?*"),
+            *database.resolve().parent.glob(f"{backup_list.SET_ASIDE}*"),
+            *backup_list.existing(workspace),
+            *backup_list.drafts(workspace),
         )
         granted = [path(each).resolve() for each in (*role.read, *role.write)]
         credentials = [path(each).resolve() for each in confinement.CREDENTIALS]

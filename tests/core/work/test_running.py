@@ -139,6 +139,17 @@ def test_a_role_reaches_neither_the_database_nor_the_key_whatever_it_is_granted(
 
 
 @needs_landlock
+def test_a_role_cannot_read_a_backup_but_can_read_what_lies_beside_it(shop):
+    backup, aside = shop.outside / "team.db", shop.desk.workspace.root / "replaced-2024.db"
+    shop.desk.backups.write(backup)
+    for path in (aside, beside := shop.outside / "notes.txt"):
+        path.write_text("x")
+    script = f"for f in {backup} {aside} {beside}; do head -c1 $f >/dev/null 2>&1; echo $?; done"
+    shop.configure({"make": sh(script)}, ONE)
+    assert shop.printed(shop.run().id).split() == [b"1", b"1", b"0"]
+
+
+@needs_landlock
 @pytest.mark.parametrize(("read", "state"), [([], "rejected"), (["~/.ssh"], "completed")])
 def test_credentials_are_hidden_unless_granted(shop, monkeypatch, read, state):
     (shop.outside / ".ssh").mkdir()
