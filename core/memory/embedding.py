@@ -76,14 +76,14 @@ class Embedder:
     def __post_init__(self) -> None:
         self._setting = self._settings.model
         self._lock = threading.Lock()
-        self._model: StaticModel | None = None
+        self._model: StaticModel | models.DefaultModel | None = None
         self._name: str | None = None
         self._next_try = 0.0
         self.problem: str | None = None
         """Why the model that the workspace names is missing."""
 
     @property
-    def model(self) -> StaticModel | None:
+    def model(self) -> StaticModel | models.DefaultModel | None:
         """Loaded on first use. A long-running process that had none tries again now and then."""
         with self._lock:
             due = self._model is None and time.monotonic() >= self._next_try
@@ -151,7 +151,7 @@ class Embedder:
             )
 
 
-def _fingerprint(model: StaticModel) -> str:
+def _fingerprint(model: StaticModel | models.DefaultModel) -> str:
     """Named by content: a folder can be moved, or overwritten with another model."""
     digest = hashlib.sha256(model.embedding[::16].tobytes())
     if model.weights is not None:

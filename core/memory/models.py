@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import model2vec_rs
 import numpy as np
+from numpy.typing import NDArray
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.config.memory import DEFAULT_MODEL
@@ -14,6 +17,7 @@ from triagedesk.core.memory import hub
 
 if TYPE_CHECKING:
     from model2vec import StaticModel
+    from tokenizers import Tokenizer
 
 SOURCE = hub.HubModel(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -21,6 +25,32 @@ SOURCE = hub.HubModel(
 WEIGHTS = "model.safetensors"
 DIMENSIONS = 256
 DEFAULT_NAME = f"minilm-static-{DIMENSIONS}-v1"
+
+
+class DefaultModel:
+    """Model2Vec's engine, over a table that is mapped from disk and so shared by all processes.
+
+    `StaticModel` would copy the table and the vocabulary three times, in 0.15 s of every start.
+    """
+
+    dim, weights = DIMENSIONS, None
+
+    def __init__(self, folder: Path) -> None:
+        file = np.memmap(folder / WEIGHTS, mode="r")
+        # A safetensors file is the length of its header, the header, and the data.
+        start = 8 + int.from_bytes(file[:8], "little")
+        self.embedding = file[start:].view(np.float32).reshape(-1, DIMENSIONS)
+        self._vocabulary = (folder / "tokenizer.json").read_text(encoding="utf-8")
+        self._engine = model2vec_rs.StaticModel.from_arrays(self._vocabulary, self.embedding, True)
+
+    def encode(self, strings: Sequence[str]) -> NDArray[np.float32]:
+        return self._engine.encode(strings)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_str(self._vocabulary)
 
 
 def folder_of(name: str, root: Path) -> Path:
@@ -34,7 +64,7 @@ def folder_of(name: str, root: Path) -> Path:
     return hub.cache() / name.replace("/", "--")
 
 
-def find(name: str, root: Path) -> StaticModel:
+def find(name: str, root: Path) -> StaticModel | DefaultModel:
     """The named model. Once it is cached, nothing here touches the network."""
     folder = folder_of(name, root)
     if folder.parent != hub.cache():
@@ -45,23 +75,18 @@ def find(name: str, root: Path) -> StaticModel:
 
 
 @cache
-def _installed(folder: Path) -> StaticModel:
+def _installed(folder: Path) -> StaticModel | DefaultModel:
     """Unlike a folder that a workspace names, one in the cache never changes."""
     return _read(folder)
 
 
-def _read(folder: Path) -> StaticModel:
-    from model2vec import StaticModel
-    from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
-
+def _read(folder: Path) -> StaticModel | DefaultModel:
     try:
-        if folder != hub.cache() / DEFAULT_NAME:
-            return StaticModel.from_pretrained(folder, normalize=True)
-        # from_pretrained imports the hub's client, which would double the time of a search.
-        vectors = load_file(folder / WEIGHTS)["embeddings"]
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        return StaticModel(vectors, tokenizer, normalize=True)
+        if folder == hub.cache() / DEFAULT_NAME:
+            return DefaultModel(folder)
+        from model2vec import StaticModel
+
+        return StaticModel.from_pretrained(folder, normalize=True)
     except Exception as error:  # tokenizers and safetensors raise bare Exceptions
         raise hub.Unavailable(
             f"{folder} is not a usable Model2Vec model ({error}); replace or delete it"
