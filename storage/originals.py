@@ -87,7 +87,6 @@ def pack_old(store: Store, waiting: Iterable[str]) -> None:
     sql = "select data from unpacked_originals where digest = ? and part = ?"
     with store.write():
         for digest in waiting:
-            blocks = (store.value(sql, [digest, n]) for n in store.column(numbers, [digest]))
-            for number, chunks in enumerate(parts(blocks)):
-                put(store, digest, number, chunks)
+            held = store.column(numbers, [digest])
+            keep(store, digest, (store.value(sql, [digest, number]) for number in held))
             store.execute("delete from unpacked_originals where digest = ?", [digest])

@@ -14,12 +14,15 @@ from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.tally import Tally
 from triagedesk.storage.files import File
 
-BATCH_RECORDS = 200
-BATCH_CHARACTERS = 1_000_000
-"""Together these keep a write, and so a colleague's wait, to a few tens of milliseconds."""
-CROWDED_RECORDS, CROWDED_S = 50, 3
-"""The batch, for so many seconds after anyone else has written."""
-READ_AHEAD = 25
+BATCH_RECORDS = 1000
+RECORD_CHARACTERS = 5000
+"""A batch has room for so many a record. A full one is written in about 0.1 s."""
+CROWDED_RECORDS = 50
+"""The batch just after anyone else has written, so that their next write waits for little.
+
+It grows by as many for each second that nobody does.
+"""
+READ_AHEAD = 5
 """Batches that are read while the second process is busy, as it is for a while at its start."""
 LARGE = 3_000_000
 """Bytes of input from which a second process saves more than it costs to start."""
@@ -68,13 +71,11 @@ class Feed:
         self._analyser.close()
 
     def _holds(self, batches: int) -> bool:
-        return (
-            self._records >= batches * self._most or self._characters >= batches * BATCH_CHARACTERS
-        )
+        return max(self._records, self._characters / RECORD_CHARACTERS) >= batches * self._most
 
     def _next_batch(self) -> Batch:
         arrivals, finished, characters = list[Arrival](), list[File](), 0
-        while self._queued and len(arrivals) < self._most and characters < BATCH_CHARACTERS:
+        while self._queued and max(len(arrivals), characters / RECORD_CHARACTERS) < self._most:
             if isinstance(each := self._queued.popleft(), File):
                 finished.append(each)
             else:
@@ -101,8 +102,8 @@ class Feed:
         was, self._version = self._version, self._store.data_version()
         if was not in (None, self._version):
             self._crowded_at = time.monotonic()
-        crowded = time.monotonic() < self._crowded_at + CROWDED_S
-        self._most = CROWDED_RECORDS if crowded else BATCH_RECORDS
+        quiet = time.monotonic() - self._crowded_at
+        self._most = int(min(BATCH_RECORDS, CROWDED_RECORDS * max(1, quiet)))
         if self._progress:
             self._progress(self.tally.added + self.tally.updated + self.tally.unchanged, 0)
 

@@ -22,7 +22,7 @@ from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.intake import comparing, originals, recoding
 from triagedesk.core.intake.arrivals import NOTES, Arrival, keyed
 from triagedesk.core.intake.comparing import Agreement
-from triagedesk.core.intake.feed import BATCH_RECORDS, Feed
+from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.sources import source_of
 from triagedesk.core.intake.tally import Failure, Tally
@@ -36,6 +36,9 @@ from triagedesk.storage.files import File
 log = logging.getLogger(__name__)
 _REMINDERS = timedelta(days=1)
 """A sender repeats an alert that is still firing at least this often."""
+_IN_SIGHT = 200
+"""Records that are read before the first of them is placed."""
+_SMALL_FILES = 200
 
 
 class Import:
@@ -68,7 +71,7 @@ class Import:
                         small.append((file, start))
             except (OSError, InputError) as error:
                 self._refuse(file, error)
-            if len(small) == BATCH_RECORDS:
+            if len(small) == _SMALL_FILES:
                 self._add_small(small)
         self._add_small(small)
 
@@ -194,7 +197,7 @@ class Import:
         head: list[Record] = []
         failure: list[_Unreadable] = []
         try:
-            head.extend(islice(records, BATCH_RECORDS))
+            head.extend(islice(records, _IN_SIGHT))
         except _Unreadable as unreadable:
             failure.append(unreadable)
         bare_ids = {each.external_id for each in head if each.external_id and not each.source}
@@ -269,7 +272,7 @@ def _read_ahead(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
     try:
         for arrival in arrivals:
             ahead.append(arrival)
-            if len(ahead) > BATCH_RECORDS or arrival.record.kind == "mail":
+            if len(ahead) > _IN_SIGHT or arrival.record.kind == "mail":
                 yield ahead.popleft()
     except _Unreadable:
         yield from ahead
