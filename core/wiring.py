@@ -460,7 +460,7 @@ class Wiring(ABC):
 
         lazy = self.lazy
         parts = lazy.config, lazy.index, lazy.lifecycle, lazy.interpreter, lazy.secrets
-        return Upgrade(self.store, self.workspace, *parts)
+        return Upgrade(self.store, self.workspace, *parts, self.worker)
 
     @part()
     def purges(self) -> Purges:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.items import OPEN
 
-_WEIGHTS = "duplicate_weights"
+_WEIGHTS, _UNLEARNED = "duplicate_weights", "unlearned verdict"
 _DISMISSED = """exists (select 1 from distinct_pairs dismissed
     where (dismissed.item_id, dismissed.other_id)
         = (duplicate_candidates.item_id, duplicate_candidates.other_id))"""
@@ -131,9 +131,14 @@ def verdicts(store: Store, limit: int) -> list[tuple[list[Any], bool]]:
     return [(json.loads(evidence), bool(same)) for evidence, same in store.rows(sql, [limit])]
 
 
-def can_teach(store: Store) -> bool:
-    """Whether there is a verdict to learn from, or one that was learned may have been undone."""
-    return bool(weights(store) or verdicts(store, 1))
+def unlearned(store: Store) -> str | None:
+    """A token for the latest verdict, unless it has been learned from."""
+    return store.fact(_UNLEARNED)
+
+
+def note_learned(store: Store, token: str) -> None:
+    with store.write():
+        store.execute("delete from facts where name = ? and value = ?", [_UNLEARNED, token])
 
 
 def undecided(store: Store) -> list[tuple[int, int, list[Any]]]:

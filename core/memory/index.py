@@ -100,7 +100,6 @@ class Index:
             if item and (other := item.likely_duplicate):
                 marks.dismiss(self._store, item_id, other)
                 events.append(self._store, [("distinct", item_id, {"of": other})])
-        self.marker.learn()
 
     def forget(self, item_id: int) -> None:
         """Inside purge's transaction."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import counted
-from triagedesk.storage import entities_mentions, items, learning
+from triagedesk.storage import entities_mentions, items
 from triagedesk.storage.driver import Store
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class CatchUp:
             encoded,
             to_review,
             entities_mentions.queue_length(store),
-            learning.is_behind(store),
+            self._follow_up.is_owed(),
             self._worker.is_running(),
         )
 
@@ -92,7 +92,7 @@ class CatchUp:
     def delegate(self) -> bool:
         """Hands the worker whatever is owed. False if nothing is, or there can be no worker."""
         is_owed = (
-            learning.is_behind(self._store)
+            self._follow_up.is_owed()
             or entities_mentions.queue_length(self._store)
             or (self._encoding.is_behind() and self._encoding.is_wanted())
         )

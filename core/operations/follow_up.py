@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import DeskError
@@ -21,8 +20,8 @@ if TYPE_CHECKING:
     from triagedesk.core.memory.index import Index
     from triagedesk.core.workspace.worker import BackgroundWorker
 
-TEACHING = tuple(name for name, kind in KINDS.items() if kind.teaches)
-MOVING, CORRECTING = (*TEACHING, "undo"), ("correct", "undo")
+MOVING = (*(name for name, kind in KINDS.items() if kind.teaches), "undo")
+CORRECTING = ("correct", "undo")
 """The events after which suggestions move at all, and those after which they are meant to."""
 LOCK_PATIENCE_S = 2
 
@@ -47,45 +46,55 @@ class FollowUp:
     _telemetry: Telemetry
     _worker: BackgroundWorker
 
-    def run(self, kind: str | None = None) -> FollowedUp:
-        """After a decision of this kind or its undo, or else after any number of any kind."""
-        return FollowedUp(self.resuggest(kind), self.notify())
+    def run(self) -> FollowedUp:
+        """After any number of decisions."""
+        return FollowedUp(self.resuggest(), self.notify())
 
-    def resuggest(self, kind: str | None = None) -> int:
-        """In this process."""
-        teaches = kind is None or kind in TEACHING
-        changed = self._classifier.refresh() if teaches else 0
-        if kind in (None, "duplicate") and marks.can_teach(self._store):
+    def is_owed(self) -> bool:
+        """Whether an example, a merge or a dismissal has yet to be learned from."""
+        return learning.is_behind(self._store) or bool(marks.unlearned(self._store))
+
+    def resuggest(self, progress: Progress | None = None) -> int:
+        """In this process. Gives how many items have got another type or owner."""
+        changed = self._classifier.refresh(progress)
+        if verdict := marks.unlearned(self._store):
             self._index.marker.learn()
+            marks.note_learned(self._store, verdict)
         return changed
 
-    def delegate(self, kind: str) -> int:
+    def delegate(self) -> int:
         """As `resuggest`, but by the worker if there can be one, while this thread waits."""
         start = events.latest_id(self._store)
-        if kind not in (*TEACHING, "duplicate") or not self._worker.summon():
-            return self.resuggest(kind)
-        self._worker.wait_while(partial(learning.is_behind, self._store), in_a_hurry=True)
-        if not self._worker.is_running():  # a running one is only slow, or keeps being overtaken
-            self.settle()
+        if self.is_owed():
+            if not self._worker.summon():
+                return self.resuggest()
+            self._worker.wait_while(self.is_owed, in_a_hurry=True)
+            if not self._worker.is_running():  # a running one is only slow, or is overtaken
+                self.settle()
         self._classifier.follow_basis()
         return len(figures.touched(self._store, start, "resuggest"))
 
     def learn(self, progress: Progress | None = None) -> None:
-        """Returns when the suggestions follow the examples, by the worker's doing or its own."""
-        self._worker.wait_while(lambda: learning.is_behind(self._store))
-        self._classifier.refresh(progress)
+        """Returns when all is learned, by the worker's doing or its own."""
+        self._worker.wait_while(self.is_owed)
+        self.resuggest(progress)
 
     def settle(self, *, corrections_only: bool = False) -> None:
         """Before suggestions are shown or acted on. It loads nothing unless it has to learn."""
         store = self._store
-        is_behind = partial(learning.is_behind, store, CORRECTING if corrections_only else MOVING)
+
+        def is_behind() -> bool:
+            if corrections_only:
+                return learning.is_behind(store, CORRECTING)
+            return learning.is_behind(store, MOVING) or bool(marks.unlearned(store))
+
         if not is_behind():
             return
         self._worker.wait_while(is_behind, in_a_hurry=True)
         if is_behind():
             try:
                 with store.impatient(LOCK_PATIENCE_S):
-                    self._classifier.refresh()
+                    self.resuggest()
             except DeskError as error:
                 log.warning("Suggestions do not follow the latest decisions yet: %s", error)
 

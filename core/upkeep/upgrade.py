@@ -17,6 +17,7 @@ from triagedesk.core.memory.index import Index
 from triagedesk.core.upkeep import old_fields
 from triagedesk.core.upkeep.leaks import Leaks
 from triagedesk.core.workspace.paths import Workspace
+from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import cursors, originals, upkeep
 from triagedesk.storage.driver import UPGRADING, Store
 
@@ -33,6 +34,7 @@ class Upgrade:
     _lifecycle: Lifecycle
     _interpreter: Interpreter
     _leaks: Leaks
+    _worker: BackgroundWorker
 
     def run(self, apply_config: Callable[[], None], stages: Stages) -> None:
         with self._alone():
@@ -43,6 +45,7 @@ class Upgrade:
                 apply_config()
                 if reached := self._store.fact(UPGRADING):
                     self._finish(reached, stages)
+                self._worker.summon()
 
     def _finish(self, reached: str, stages: Stages) -> None:
         """What needs more than SQL. The file names the step under way, which can be repeated."""

@@ -47,8 +47,10 @@ class BackgroundWorker:
         with suppress(OSError):  # a full disk, or no more processes
             with access.open_lock(self._workspace, self._path) as file:
                 file.write(os.urandom(_RING))
-                if locks.take(file.fileno()):
-                    self._start(file.fileno())
+                while not locks.take(file.fileno()):
+                    if self.is_running():  # or else it was held by someone who asked just that
+                        return True
+                self._start(file.fileno())
             return True
         return False
 

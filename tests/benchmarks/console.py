@@ -155,7 +155,7 @@ def corrections(workspace):
         times = []
         for item in desk.items.list(limit=21):
             desk.decisions.correct([item], "ops" if item.type == "bug" else "bug")
-            times.append(seconds(desk.follow_up.delegate, "correct"))
+            times.append(seconds(desk.follow_up.delegate))
             time.sleep(0.5)
     row("Correction to new suggestions, the first", 1000 * times[0], " ms", 200)
     latency("Correction to new suggestions", times[1:], 200)

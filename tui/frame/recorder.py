@@ -129,7 +129,7 @@ def _tell(screen: DeskScreen, outcome: Outcome, said: str) -> None:
 
     def resuggest() -> int:
         screen.wait_for_pause(LEARN_AFTER_S if outcome.kind == "correct" else LULL_S)
-        return app.desk.follow_up.delegate(outcome.kind)
+        return app.desk.follow_up.delegate()
 
     def tell_changed(count: int) -> None:
         if count:

@@ -136,10 +136,8 @@ def fail_if(problems: Iterable[object]) -> None:
         click.get_current_context().exit(1)
 
 
-def follow_up(desk: Desk, decision: str | None = None) -> None:
+def follow_up(desk: Desk) -> None:
     """A hook that fails is only a warning, since what it was to tell of has been done."""
-    if decision == "duplicate" and not desk.worker.summon():
-        desk.follow_up.resuggest(decision)
     for failure in desk.follow_up.notify():
         say(f"warning: {failure}")
 

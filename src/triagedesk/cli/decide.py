@@ -83,7 +83,7 @@ def _report(desk: Desk, decide: Callable[[], "Outcome"], as_json: bool) -> None:
         say(
             f"{waiting:,} in your outbox, for the next sync; `triagedesk sync --now` sends at once."
         )
-    follow_up(desk, outcome.kind if outcome.items else None)
+    follow_up(desk)
     fail_if(outcome.refused)
 
 

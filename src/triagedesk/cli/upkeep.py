@@ -23,6 +23,7 @@ from triagedesk.core.base.errors import DeskError, UsageError
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 from triagedesk.core.workspace import access, paths
+from triagedesk.core.workspace.worker import BackgroundWorker
 
 if TYPE_CHECKING:
     from triagedesk.core.upkeep.doctor import Finding
@@ -148,6 +149,8 @@ def doctor(ctx: click.Context, repair: bool, rebuild: bool, as_json: bool) -> No
         Desk.open(found.root, progress).close()  # so that an upgrade has bars of its own
     with progress("Checking") as shown:
         findings = Desk.examine(found, repair=repair, rebuild=rebuild, progress=shown)
+    if rebuild:
+        BackgroundWorker(found).summon()  # every item is to be encoded again
     well = all(finding.status != "problem" for finding in findings)
     emit(as_json, {"ok": well, "checks": findings}, lambda: _verdicts(findings))
     ctx.exit(0 if well else 1)

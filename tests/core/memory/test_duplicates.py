@@ -107,13 +107,14 @@ def test_dismissals_lower_the_chances_and_merges_raise_them_until_undone(desk, a
 
     usual = chance()
     desk.decisions.duplicate([twins[1].id], twins[1].likely_duplicate)
-    desk.follow_up.run("duplicate")
+    desk.follow_up.run()
     assert chance() > usual
     desk.decisions.undo()
-    desk.follow_up.run("duplicate")
+    desk.follow_up.run()
     assert chance() == usual
     for each in twins[2:]:
         desk.index.dismiss(each.id)
+    desk.follow_up.run()
     assert chance() < usual - 0.05
 
 

@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,7 +17,7 @@ from triagedesk.core.entities import entities
 from triagedesk.core.operations import follow_up, worker_loop
 from triagedesk.core.readers.records import Record
 from triagedesk.core.workspace import worker
-from triagedesk.storage import learning
+from triagedesk.storage import items, learning
 
 TWINS = [f"The payment webhook from Stripe fails with an error, order {n}" for n in (17, 52, 96)]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
@@ -109,7 +110,7 @@ def test_a_console_leaves_learning_to_a_worker_that_is_slow(
 ):
     monkeypatch.setattr(worker, "HURRIED_S", 0)
     desk.decisions.correct([1], "ops")
-    assert desk.follow_up.delegate("correct") == 0
+    assert desk.follow_up.delegate() == 0
     until(lambda: desk.items.get(2).type == "ops")
 
 
@@ -222,7 +223,7 @@ def test_it_follows_an_edited_profile_and_so_does_a_console(desk, run, twins, wi
         assert [each["owner"] for each in run("list", "sort:id", "--json").json[:3]] == [
             "finance"
         ] * 3
-        console.follow_up.delegate("accept")
+        console.follow_up.delegate()
         assert "billing" in console.profile.types
 
 
@@ -253,3 +254,33 @@ def test_catch_up_runs_under_flock_on_the_workspace(desk, twins):
 def test_a_command_under_sudo_leaves_the_lock_to_the_owner(desk, with_worker):
     os.chown(desk.workspace.database, 54321, -1)
     assert desk.worker.summon() and desk.workspace.worker_lock.stat().st_uid == 54321
+
+
+@pytest.mark.parametrize("command", [("duplicate", 4, "--of", 3), ("undo",)])
+def test_what_a_merge_teaches_is_owed_until_a_command_shows_a_mark(desk, run, command):
+    def chance():
+        return run("show", 2, "--json").json["duplicate_chance"]
+
+    for title in ("Printer jams", "Printer jams", "Kettle leaks", "Kettle leaks"):
+        desk.intake.take([Record(title, f"{title} daily.", author=str(items.next_id(desk.store)))])
+    if command == ("undo",):
+        run("duplicate", 4, "--of", 3)
+    before = chance()
+    assert run(*command).code == 0 and desk.background.outstanding().to_learn
+    assert chance() != before and not desk.background.outstanding().to_learn
+
+
+def test_asking_whether_one_runs_does_not_keep_one_from_starting(desk, with_worker):
+    desk.workspace.worker_lock.touch()
+    with desk.workspace.worker_lock.open("rb") as asking:
+        fcntl.flock(asking, fcntl.LOCK_SH)
+        threading.Timer(0.1, fcntl.flock, [asking, fcntl.LOCK_UN]).start()
+        assert desk.worker.summon()
+    assert desk.worker.is_running()
+
+
+def test_a_rebuild_has_everything_encoded_again(desk, run, twins, with_worker):
+    desk.background.finish()
+    desk.presence.at(None)
+    assert run("doctor", "--rebuild").code == 0 and desk.worker.is_running()
+    until(lambda: str(desk.background.outstanding()) == "3 of 3 items encoded")
