@@ -101,13 +101,15 @@ def msg(properties, attached=()):
 
 
 def _storage(properties, header):
-    """A property is text, bytes, or the properties of an embedded message."""
+    """A property is a number, text, 8-bit text in a bytearray, bytes or an embedded message's."""
     streams, listing = {}, bytes(header)
     for pid, value in properties.items():
-        kind = {str: 0x1F, bytes: 0x102, dict: 0xD}[type(value)]
+        kind = {int: 3, str: 0x1F, bytearray: 0x1E, bytes: 0x102, dict: 0xD}[type(value)]
         data = value.encode("utf-16-le") if isinstance(value, str) else value
-        streams[f"__substg1.0_{pid:04X}{kind:04X}"] = _storage(data, 24) if kind == 0xD else data
-        listing += struct.pack("<HHIQ", kind, pid, 6, len(data))
+        if kind != 3:
+            name = f"__substg1.0_{pid:04X}{kind:04X}"
+            streams[name] = _storage(data, 24) if kind == 0xD else bytes(data)
+        listing += struct.pack("<HHIQ", kind, pid, 6, value if kind == 3 else len(data))
     return streams | {"__properties_version1.0": listing}
 
 

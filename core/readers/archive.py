@@ -1,10 +1,11 @@
 """A zip or gzip file, as trackers and log rotation hand them out."""
 
 import gzip
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import IO
 
@@ -15,7 +16,9 @@ from triagedesk.core.readers.read_errors import Faults
 from triagedesk.core.readers.records import Record
 
 # An Office file is a zip too, and from standard input it comes without its name.
-_PACKAGES = {"word/document.xml": ".docx", "xl/workbook.xml": ".xlsx"}
+_PACKAGES = {".docx": r"word/document\d*\.xml", ".xlsx": r"xl/workbook\.(xml|bin)"}
+_SPREADSHEET = b"application/vnd.oasis.opendocument.spreadsheet"
+_UTF8_NAME = 0x800
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -24,13 +27,20 @@ def read(file: Input) -> Iterator[Record]:
             yield from _member(file, file.name.lower().removesuffix(".gz"), packed)
         return
     with opened(file) as archive:
-        for marker, suffix in _PACKAGES.items():
-            if marker in archive.namelist():
-                yield from formats.read(replace(file, name=file.name + suffix))
-                return
+        if suffix := _office_suffix(archive):
+            yield from formats.read(replace(file, name=file.name + suffix))
+            return
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             raise InputError("is an office format that cannot be read; save it as PDF or .docx")
         yield from _members(file, archive)
+
+
+def _office_suffix(archive: zipfile.ZipFile) -> str | None:
+    names = archive.namelist()
+    if "mimetype" in names and archive.read("mimetype") == _SPREADSHEET:
+        return ".ods"
+    held = (s for s, part in _PACKAGES.items() if any(re.fullmatch(part, each) for each in names))
+    return next(held, None)
 
 
 @contextmanager
@@ -46,17 +56,16 @@ def opened(file: Input) -> Iterator[zipfile.ZipFile]:
 
 
 def _members(file: Input, archive: zipfile.ZipFile) -> Iterator[Record]:
-    names = [
-        member.filename
-        for member in archive.infolist()
-        if not member.is_dir() and _is_wanted(member.filename.split("/"))
-    ]
+    named = ((_name(member), member) for member in archive.infolist())
+    wanted = [(name, member) for name, member in named if _is_wanted(name.split("/"))]
+    if not wanted:
+        raise InputError("holds no file to read; pack it again")
     faults = Faults("member")
-    for name in names:
+    for name, member in wanted:
         try:
-            with archive.open(name) as packed:
+            with archive.open(member) as packed:
                 for record in _member(file, name, packed):
-                    record.section = f"{name} {record.section}".strip() if len(names) > 1 else ""
+                    record.section = f"{name} {record.section}".strip() if len(wanted) > 1 else ""
                     yield record
         except limits.OverLimit:
             raise
@@ -65,8 +74,17 @@ def _members(file: Input, archive: zipfile.ZipFile) -> Iterator[Record]:
     faults.report()
 
 
+def _name(member: zipfile.ZipInfo) -> str:
+    """PowerShell writes backslashes, and macOS writes UTF-8 without saying so."""
+    name = member.filename.replace("\\", "/").removeprefix("./")
+    with suppress(UnicodeError):
+        return name if member.flag_bits & _UTF8_NAME else name.encode("cp437").decode()
+    return name
+
+
 def _is_wanted(path: list[str]) -> bool:
-    return not any(map(folders.is_temporary, path)) and not mailboxes.is_left_out(path)
+    is_passed_over = any(map(folders.is_temporary, path)) or mailboxes.is_left_out(path)
+    return bool(path[-1]) and not is_passed_over
 
 
 def _member(file: Input, name: str, packed: IO[bytes] | gzip.GzipFile) -> Iterator[Record]:

@@ -37,12 +37,16 @@ FORMATS = {
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes.split()}
 
-# For standard input, a source's output, Maildir messages and other files with no telling name.
-_BY_OPENING = {
-    "pdf": rb"%PDF-",
+# No text begins so, and these outweigh a name. Office's own formats are zips and compound files.
+_BY_SIGNATURE = {
+    "pdf": rb"%PDF-\d",
     "archive": rb"PK\x03\x04|\x1f\x8b",
     "rtf": rb"\{\\rtf",
     "winmail": rb"\x78\x9f\x3e\x22",
+    "compound": rb"\xd0\xcf\x11\xe0",
+}
+# For standard input, a source's output, Maildir messages and other files with no telling name.
+_BY_OPENING = {
     "invitation": rb"BEGIN:VCALENDAR",
     "mbox": rb"(\xef\xbb\xbf)?From \S+( \w+ \S+)? +\w{3} \w{3} .*\n[\w-]+:",
     "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|subject|date|to):",
@@ -79,19 +83,38 @@ def read(file: Input) -> Iterator[Record]:
 
 
 def _format_of(file: Input) -> str:
-    suffix = PurePath(file.name).suffix.lower()
+    path = PurePath(file.name.lower())
+    named, start = _BY_SUFFIX.get(path.suffix), file.rewound().read(64).lstrip()
+    if signed := next((name for name, sign in _BY_SIGNATURE.items() if re.match(sign, start)), ""):
+        if signed in ("archive", "compound") and named in ("word", "workbook"):
+            return named
+        return _in_compound(file) if signed == "compound" else signed
     # Jira's "Export to Excel", and many a web application's, is HTML or text under that name.
-    if suffix == ".xls" and file.rewound().read(2) not in (b"\xd0\xcf", b"PK"):
+    if path.suffix == ".xls":
         return "html" if "<table" in file.head(500_000).lower() else "delimited"
-    if suffix in _BY_SUFFIX:
-        return _BY_SUFFIX[suffix]
+    if named == "mail" and re.match(rb"From [^\s:]", start):
+        return "mbox"
+    if named and named != "rtf":
+        return named
     opening = re.sub(rb"\r\n?", b"\n", file.rewound().read(65_536)).lstrip().partition(b"\n\n")[0]
-    # A .txt is taken at its word, except that list archives go by that name.
-    for name in ["mbox"] if suffix == ".txt" else _BY_OPENING:
-        if re.match(_BY_OPENING[name], opening):
+    # A .txt is taken at its word, but list archives go by that name, as may export.json.txt.
+    inner = _BY_SUFFIX.get(PurePath(path.stem).suffix, "").replace("json_lines", "json_values")
+    for name, pattern in _BY_OPENING.items():
+        if (path.suffix != ".txt" or name in ("mbox", inner)) and re.match(pattern, opening):
             return name
     # Excel saves tab-separated tables as .txt.
     return "delimited" if delimited.is_table(file) else "plain"
+
+
+def _in_compound(file: Input) -> str:
+    from olefile import OleFileIO
+
+    with OleFileIO(file.document()) as compound:
+        if compound.exists("__properties_version1.0"):
+            return "outlook"
+        if compound.exists("Workbook"):
+            return "workbook"
+    raise InputError("is encrypted, or in an old Office format; save it as a plain .docx or PDF")
 
 
 def _tidied(record: Record, file_name: str) -> Record:

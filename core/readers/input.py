@@ -40,7 +40,7 @@ class Input:
             return named
         if not found:
             raise InputError(
-                "is not text, nor a format that can be read; export it as text or CSV, "
+                "is not text, nor a format that can be read; unpack it, export it as text or CSV, "
                 "or if it is text, name its --encoding"
             )
         decoding.refuse_mixture(self.rewound(), found.encoding)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from email.message import EmailMessage
+from email.parser import HeaderParser
 
 from olefile import OleFileIO
 from oxmsg import Message
-from oxmsg.attachment import Attachment as Attached
-from oxmsg.properties import Properties
+from oxmsg.domain.encodings import encoding_from_codepage
 from oxmsg.storage import Storage
 
-from triagedesk.core.readers import markup, rtf
+from triagedesk.core.readers import charsets, markup, rtf
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.mail import Parts
 from triagedesk.core.readers.records import Record
@@ -22,50 +22,78 @@ _HEADER_PROPERTIES = {
     "to": 0x0E04,
     "cc": 0x0E03,
 }
-_COMPRESSED_RTF = 0x1009
-_DISPLAY_NAME = 0x3001
-_SUBJECT, _BODY = 0x0037, 0x1000
+_SUBJECT, _HEADERS, _BODY, _COMPRESSED_RTF, _HTML = 0x0037, 0x007D, 0x1000, 0x1009, 0x1013
+_SENDER, _SENDER_SMTP, _SENDER_ADDRESS, _ON_BEHALF_OF = 0x0C1A, 0x5D01, 0x0C1F, 0x0042
+_DISPLAY_NAME, _DATA, _FILE_NAME, _MEDIA_TYPE = 0x3001, 0x3701, 0x3707, 0x370E
+_CODE_PAGE, _HTML_CODE_PAGE = 0x3FFD, 0x3FDE
+_UNICODE, _EIGHT_BIT, _BINARY = 0x001F, 0x001E, 0x0102
 _EMBEDDED = "__substg1.0_3701000D"
+
+
+class _Properties:
+    """The library reads 8-bit text as Latin-9, or in the code page of the HTML, and garbles it."""
+
+    def __init__(self, storage: Storage, file: Input, charset: str | None) -> None:
+        self.storage, self._file, self._charset = storage, file, charset
+        self._streams = {each.name: each.bytes_ for each in storage.streams}
+
+    def of(self, inner: Storage) -> "_Properties":
+        return _Properties(inner, self._file, self._charset)
+
+    def data(self, name: int, kind: int = _BINARY) -> bytes:
+        return self._streams.get(f"__substg1.0_{name:04X}{kind:04X}", b"")
+
+    def text(self, name: int, charset: str | None = None) -> str:
+        narrow = self.data(name, _EIGHT_BIT) or self.data(name)
+        wide = self.data(name, _UNICODE).decode("utf-16-le", "replace")
+        return (wide or charsets.decoded(narrow, charset or self._charset, self._file)).rstrip("\0")
 
 
 def read(file: Input) -> Iterator[Record]:
     with OleFileIO(file.document()) as compound:
         root = Storage.from_ole(compound)
     mail = Message(root)
-    own = {name: mail.properties.str_prop_value(pid) for name, pid in _HEADER_PROPERTIES.items()}
-    sent = {name.lower(): value for name, value in mail.message_headers.items()}
-    given = own | sent | {"subject": mail.subject, "from": mail.sender}
-    headers = {name: str(value).rstrip("\0") for name, value in given.items() if value}
-    parts = Parts(file)
-    packed = [parts.attach(*_attachment(each)) for each in root.iter_attachment_storages()]
-    record = parts.record(headers, "\n".join(filter(None, packed)) or _text(mail))
+    pages = map(mail.properties.int_prop_value, (_CODE_PAGE, _HTML_CODE_PAGE))
+    charset, html_charset = (encoding_from_codepage(page) if page else None for page in pages)
+    properties, parts = _Properties(root, file, charset), Parts(file)
+    attached = map(properties.of, root.iter_attachment_storages())
+    packed = "\n".join(filter(None, [parts.attach(*_attachment(each)) for each in attached]))
+    record = parts.record(_headers(properties), packed or _text(properties, html_charset))
     record.created_at = mail.sent_date or record.created_at
     yield record
 
 
-def _text(mail: Message) -> str:
-    if (mail.body or "").strip():
-        return mail.body or ""
-    if mail.html_body:
-        return markup.text_of(mail.html_body)
-    packed = mail.properties.binary_prop_value(_COMPRESSED_RTF)
+def _headers(mail: _Properties) -> dict[str, str]:
+    own = {name: mail.text(number) for name, number in _HEADER_PROPERTIES.items()}
+    # Within Exchange, the plain address is a path in its directory.
+    address = mail.text(_SENDER_SMTP) or mail.text(_SENDER_ADDRESS)
+    own["from"] = f'"{mail.text(_SENDER)}" <{address}>' if address else mail.text(_ON_BEHALF_OF)
+    sent = HeaderParser().parsestr(mail.text(_HEADERS)).items()
+    given = own | {name.lower(): value for name, value in sent} | {"subject": mail.text(_SUBJECT)}
+    return {name: str(value) for name, value in given.items() if value}
+
+
+def _text(mail: _Properties, html_charset: str | None) -> str:
+    if (plain := mail.text(_BODY)).strip():
+        return plain
+    if html := mail.text(_HTML, html_charset):
+        return markup.text_of(html)
+    packed = mail.data(_COMPRESSED_RTF)
     return rtf.text_of_compressed(packed) if packed else ""
 
 
-def _attachment(storage: Storage) -> tuple[str, str, bytes]:
+def _attachment(attached: _Properties) -> tuple[str, str, bytes]:
     """Its name, media type and bytes."""
-    for inner in storage.storages:
+    for inner in attached.storage.storages:
         if inner.name == _EMBEDDED and any("properties" in each.name for each in inner.streams):
-            return "forwarded.eml", "message/rfc822", _as_mail(inner)
-    attached = Attached(storage)
-    name = attached.file_name or attached.properties.str_prop_value(_DISPLAY_NAME) or ""
-    media_type = attached.mime_type or "application/octet-stream"
-    return name, media_type, attached.file_bytes or b""
+            return "forwarded.eml", "message/rfc822", _as_mail(attached.of(inner))
+    name = attached.text(_FILE_NAME) or attached.text(_DISPLAY_NAME)
+    return name, attached.text(_MEDIA_TYPE) or "application/octet-stream", attached.data(_DATA)
 
 
-def _as_mail(embedded: Storage) -> bytes:
+def _as_mail(embedded: _Properties) -> bytes:
     """A message attached in Outlook has no bytes of its own, so it is written out as mail."""
-    properties, mail = Properties(embedded, properties_header_offset=24), EmailMessage()
-    mail["Subject"] = " ".join((properties.str_prop_value(_SUBJECT) or "").split())
-    mail.set_content(properties.str_prop_value(_BODY) or "")
+    mail = EmailMessage()
+    mail["Subject"] = " ".join(embedded.text(_SUBJECT).split())
+    mail.set_content(embedded.text(_BODY))
     return bytes(mail)

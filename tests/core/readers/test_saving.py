@@ -1,0 +1,92 @@
+"""The ways in which programs and people save and name the same file."""
+
+import gzip
+import zipfile
+
+import pytest
+
+from tests import formats
+
+RUSSIAN = "Сбой оплаты"
+SIGNED = {
+    "pdf": formats.pdf([[(12, "Cart stops")]]),
+    "docx": formats.docx(formats.paragraph("Cart stops")),
+    "xlsx": formats.xlsx(S=[["Title"], ["Cart stops"]]),
+    "msg": formats.msg({0x37: "Cart stops"}),
+    "rtf": rb"{\rtf1\ansi Cart stops}",
+    "zip": formats.zipped({"a.txt": "Cart stops"}),
+}
+
+
+@pytest.mark.parametrize("name", ["a", "a.TXT", "a.csv", "a.doc", "a.pdf"])
+@pytest.mark.parametrize("kind", SIGNED)
+def test_a_signature_outweighs_the_name(read, kind, name):
+    assert [each.title for each in read(name, SIGNED[kind])] == ["Cart stops"]
+
+
+def test_a_mailbox_that_is_named_as_one_mail_gives_them_all(read):
+    box = formats.mbox([formats.mail("One", "a"), formats.mail("Two", "b")])
+    assert [each.title for each in read("a.eml", box)] == ["One", "Two"]
+
+
+def test_an_export_is_read_after_txt_has_been_added_to_its_name(read):
+    assert len(read("a.json.txt", [{"title": "One"}, {"title": "Two"}])) == 2
+    assert read("a.json.txt", "It will not parse")[0].title == "It will not parse"
+
+
+@pytest.mark.parametrize(
+    ("content", "title"),
+    [
+        (rb"{\rtf1\ansi\uc1 Thanks \u-10179?\u-8704?}", "Thanks 😀"),
+        (rb"{\rtf1\ansi\ansicpg1251 %b}" % RUSSIAN.encode("cp1251"), RUSSIAN),
+        (rb"{\rtf1\ansi It is {\rtlch\fcs1 \deleted\revauthdel1 not }{\revised up}}", "It is up"),
+        ("Café is plain text".encode(), "Café is plain text"),
+    ],
+)
+def test_rich_text_says_what_its_editor_shows(read, content, title):
+    assert read("a.rtf", content)[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "pages"),
+    [
+        (RUSSIAN, "cp1251", {0x3FFD: 1251, 0x3FDE: 20866}),
+        (RUSSIAN, "cp1251", {0x3FFD: 1251, 0x3FDE: 65001}),
+        (RUSSIAN, "cp1251", {}),
+        ("請求書", "cp932", {0x3FFD: 932, 0x3FDE: 50220}),
+        ("It’s €5", "cp1252", {}),
+    ],
+)
+def test_an_outlook_message_that_is_not_in_unicode(read, text, encoding, pages):
+    narrow = bytearray(text, encoding)
+    data = formats.msg({0x37: narrow, 0x1000: narrow} | pages, [{0x3707: narrow, 0x3701: b"x"}])
+    (record,) = read("a.msg", data)
+    assert (record.title, record.body, record.attachments[0].name) == (text,) * 3
+
+
+def test_a_colleague_on_exchange_is_known_by_their_mail_address(read):
+    sender = {0x0C1A: "Ann", 0x0C1F: "/O=EXCHANGE/CN=ANN", 0x5D01: "ann@example.org"}
+    assert read("a.msg", formats.msg({0x37: "A"} | sender))[0].author == "Ann <ann@example.org>"
+
+
+@pytest.mark.parametrize("folder", ["./", "logs\\"])
+def test_a_zips_paths_are_read_however_they_are_spelled(read, folder):
+    members = {folder: "", f"{folder}a.txt": "Cart stops", f"{folder}Thumbs.db": "\0\1"}
+    assert [each.title for each in read("a.zip", formats.zipped(members))] == ["Cart stops"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zips_names_need_not_say_their_encoding(read, write, encoding):
+    name, path = "Größe".encode(encoding), write("made.zip", b"")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(f"{'X' * len(name)}.log", "ERROR")
+    data = path.read_bytes().replace(b"X" * len(name), name)
+    assert read("a.zip", data)[0].title == "Größe.log: ERROR"
+
+
+def test_a_zip_with_nothing_to_read_is_a_failure(refusal):
+    assert "holds no file" in refusal("a.zip", formats.zipped({".DS_Store": "x"}))
+
+
+def test_a_download_that_was_packed_twice_is_read(read):
+    assert read("a.csv.gz", gzip.compress(gzip.compress(b"title\nOne")))[0].title == "One"
