@@ -49,7 +49,7 @@ FLAGS = SCOPES | {
 }
 
 DERIVED = {
-    "risk_rank": "urgency / 2",
+    "risk_rank": "iif(urgency < 6, urgency / 2, 3 + (risk = 'low'))",
     "created_on": "date(created_at, 'localtime')",
     "due_on": "date(due_at, 'localtime')",
 }

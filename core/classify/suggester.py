@@ -8,7 +8,7 @@ import numpy as np
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.classify import labels
 from triagedesk.core.classify.arrays import Floats
-from triagedesk.core.classify.cues.caution import Warned
+from triagedesk.core.classify.cues.caution import PLAUSIBLE, POSSIBLE
 from triagedesk.core.classify.cues.centred_vectors import CentredVectors
 from triagedesk.core.classify.cues.scoring import Cues, CueScores
 from triagedesk.core.classify.cues.text_batch import TextBatch
@@ -145,7 +145,7 @@ class Suggester:
 
     def suggest(self, model: Model, reading: TextBatch, cue_scores: CueScores) -> list[Suggestion]:
         verdicts = self.judge(model, reading, cue_scores)
-        warned = self.cues.caution.warnings(reading, cue_scores.totals)
+        concerns = self.cues.caution.concerns(reading, cue_scores.totals)
         reasons = rationale.explain(model, self.cues, reading, cue_scores, verdicts)
         names, suggestions = self.taxonomy.names, []
         columns = (
@@ -157,14 +157,17 @@ class Suggester:
         )
         for row, (label, *said) in enumerate(zip(verdicts.labels.tolist(), *columns, strict=True)):
             suggestion = Suggestion(names[label], *said)
-            if (warning := warned.get(row)) and warning.label != label:
-                suggestion = _cautioned(suggestion, warning, names[warning.label])
+            if (concern := concerns.get(row)) and concern.label != label:
+                suggestion = _cautioned(suggestion, concern.strength, names[concern.label])
             suggestions.append(suggestion)
         return suggestions
 
 
-def _cautioned(suggestion: Suggestion, warning: Warned, matter: str) -> Suggestion:
-    raised = replace(suggestion, auto_accept=False, least_risk=warning.least_risk)
-    if warning.faint:
-        return raised if suggestion.unsure else suggestion
-    return replace(raised, rationale=f"{suggestion.rationale} May be a {matter} matter.")
+def _cautioned(suggestion: Suggestion, concern: float, matter: str) -> Suggestion:
+    """Doubt or a faint sign is too common to warn of, and only keeps an item from coming last."""
+    if concern >= PLAUSIBLE:
+        rationale = f"{suggestion.rationale} May be a {matter} matter."
+        return replace(suggestion, auto_accept=False, least_risk="high", rationale=rationale)
+    if concern >= POSSIBLE or suggestion.unsure:
+        return replace(suggestion, auto_accept=False, least_risk="medium")
+    return suggestion

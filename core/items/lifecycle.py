@@ -14,7 +14,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.items.suggestion import Suggestion
 from triagedesk.storage import clock, events, items, mutes, purges, runs
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import CLOSED, PRIORITIES, RISKS, Item, Priority, State, Upstream, Via
+from triagedesk.storage.items import CLOSED, HANDLED_AS, RISKS, Item, Priority, State, Upstream, Via
 
 if TYPE_CHECKING:
     from triagedesk.core.config.profile import ItemType, Profile
@@ -36,11 +36,28 @@ ROUTE = ("type", "owner", "risk")
 REROUTED = "rerouted"
 """The event of a change to these after completion, which tells it from tampering with a receipt."""
 _AUTHORITY: dict[Via | None, int] = {"person": 2, "history": 1}
+_PRIORITY: dict[str, Priority] = {
+    "critical": "urgent",
+    "high": "high",
+    "medium": "normal",
+    "low": "low",
+}
 
 
 def outranks(chosen_by: Via | None, via: Via) -> bool:
     """A person's choice outranks a tracker's label, and both outrank a rule, an agent or auto."""
     return _AUTHORITY.get(chosen_by, 0) > _AUTHORITY.get(via, 0)
+
+
+def _vouch(item: Item) -> bool:
+    """Keeps "low" for a type that a person or a tracker chose, and says if the risk has changed.
+
+    No wording rules out a security matter, so a classifier's guess never makes an item of low risk.
+    """
+    was = item.risk
+    if HANDLED_AS[was] == "low":
+        item.risk = "low" if item.type_by in _AUTHORITY else "unknown"
+    return item.risk != was
 
 
 @dataclass
@@ -266,6 +283,7 @@ class Changes:
             item.type, item.owner = type, owner or route.owner
             item.stage, item.chain, item.action = route.stage, route.chain, route.action
             item.risk, item.requires_approval = route.risk, route.requires_approval
+            _vouch(item)
             if was != (item.type, item.owner, item.risk):
                 self._note_route(item)
             self._weigh(item)
@@ -276,6 +294,8 @@ class Changes:
             item.type_by, item.unsure = via, False
             if via in _AUTHORITY:
                 item.confidence = 1.0
+            if _vouch(item):
+                self._note_route(item)
             self.touch(item)
 
     def set_owner(self, item: Item, owner: str, via: Via | None) -> None:
@@ -298,6 +318,8 @@ class Changes:
         """Its tracker no longer says this, so it is only a suggestion again."""
         if getattr(item, f"{what}_by") == "history":
             setattr(self.touch(item), f"{what}_by", None)
+            if _vouch(item):
+                self._note_route(item)
 
     def relabel(
         self, item: Item, changes: Iterable[str], upstream: Sequence[str] | None = None
@@ -343,7 +365,7 @@ class Changes:
         """Derives its priority where nobody chose one, whom it waits for, and when it is due."""
         was = item.priority
         if item.priority_by is None:
-            level = (item.upstream and item.upstream.level) or PRIORITIES[RISKS.index(item.risk)]
+            level = (item.upstream and item.upstream.level) or _PRIORITY[HANDLED_AS[item.risk]]
         item.priority = level or was
         item.waiting_since = item.snoozed_until and item.waiting_since
         if item.state == "validated" and item.in_triage:
@@ -366,4 +388,4 @@ class Changes:
     @cached_property
     def _time_to_triage(self) -> dict[Priority, timedelta]:
         hours: Mapping[Any, float] = self._lifecycle.profile.due_hours
-        return {p: timedelta(hours=hours[risk]) for p, risk in zip(PRIORITIES, RISKS, strict=True)}
+        return {p: timedelta(hours=hours[risk]) for risk, p in _PRIORITY.items()}

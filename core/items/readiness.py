@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from triagedesk.core.items import completeness
 from triagedesk.storage import briefs
 from triagedesk.storage.driver import Store
+from triagedesk.storage.items import HANDLED_AS
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Readiness:
         return bool(completeness ** self.strictness(risk) >= self.threshold)
 
     def strictness(self, risk: str) -> float:
-        return self._profile.brief.strictness_for(risk)
+        return self._profile.brief.strictness_for(HANDLED_AS[risk])
 
     @property
     def threshold(self) -> float:

@@ -46,8 +46,11 @@ class Taxonomy:
 
     @cached_property
     def phrases(self) -> list[str]:
-        """What the encoder has to read of the types: their examples, or else their names."""
-        said = (each.examples or [name] for name, each in self.types.items())
+        """What the encoder has to read of the types: their sentences, or else their names."""
+        said = (
+            (*(each.examples or [name]), *each.warning_signs, *each.false_alarms)
+            for name, each in self.types.items()
+        )
         return list(dict.fromkeys(phrase for phrases in said for phrase in phrases))
 
     def named(self, name: str) -> str | None:

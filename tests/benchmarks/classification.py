@@ -158,34 +158,43 @@ def inbox_order(data):
 
 
 def caution(data):
-    """With no labels and before the encoder: security reports in plain words, and other issues."""
-    sets = {"issues": issues(data)}
-    for name in ("security_reports", "security_reports_later"):
+    """With no labels: security reports in plain words, real ones, and ordinary issues."""
+    later = security_halves(data)[1]
+    sets = {
+        "real security reports": [row for row in later if row["label"] == "security"],
+        "issues": issues(data)[:500],
+        "titles": [{"id": row["id"], "title": row["title"]} for row in issues(data)],
+    }
+    for name in ("security_reports", "security_reports_later", "ordinary_reports"):
         lines = Path(__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()[1:]
         sets[name] = [{"id": f"S{number}", "title": line} for number, line in enumerate(lines)]
-    sets["titles"] = [{"id": row["id"], "title": row["title"]} for row in sets["issues"]]
-    profiles = ("maintainer", "rnd", "operations", "research", "creative")
+    profiles = ("rnd", "maintainer", "operations", "research", "creative")
     for profile, (name, rows) in product(profiles, sets.items()):
         with workspace(profile) as desk:
-            items = [item for _, item in predict(desk, rows, encoded=False)]
-        warned = sum(
-            "security matter" in item.rationale or item.type == "security" for item in items
-        )
-        low = sum(item.risk == "low" for item in items)
-        print(
-            f"Caution, {profile}: of {len(items):,} {name}, "
-            f"{warned} warned of and {low} of low risk"
-        )
+            first = _cautions(predict(desk, rows, encoded=False))
+            desk.background.finish()
+            print(
+                f"Caution, {profile}, {len(rows):,} {name}: {first}; "
+                f"encoded {_cautions(shown(desk, rows))}",
+                flush=True,
+            )
 
 
-def rare(data):
-    """Taught on the older half of each project, tested on the newer."""
+def _cautions(results):
+    items = [item for _, item in results]
+    warned = sum("security matter" in item.rationale or item.type == "security" for item in items)
+    low, last = (sum(getattr(item, key) == "low" for item in items) for key in ("risk", "priority"))
+    return f"{warned} warned of, {low} of low risk, {last} of low priority"
+
+
+def security_halves(data):
+    """The older half of each project, and the newer."""
     halves = defaultdict(list)
     for number, line in enumerate((data / "apache_security.jsonl").read_text("utf-8").splitlines()):
         row = json.loads(line)
         title, _, body = row["text"].partition("    ")
         label = "security" if row["security"] else "bug"
-        halves[row["split"]].append(
+        halves[row["split"] == "old"].append(
             {
                 "id": f"A{number}",
                 "repo": row["project"],
@@ -194,8 +203,12 @@ def rare(data):
                 "label": label,
             }
         )
-    old = halves.pop("old")
-    (new,) = halves.values()
+    return halves[True], halves[False]
+
+
+def rare(data):
+    """Taught on the older half of each project, tested on the newer."""
+    old, new = security_halves(data)
     for name, train in (("Security, no labels", []), ("Security, taught", old)):
         results = trained(train, new)
         found = [item.type == "security" for row, item in results if row["label"] == "security"]

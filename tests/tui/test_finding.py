@@ -13,7 +13,7 @@ def test_the_list_follows_the_typing_and_escape_restores_it(console, tickets):
 
 def test_tab_completes_a_field_and_then_its_value(console, tickets):
     ui = console().type("/ris\t")
-    assert "critical  high  medium  low" in ui.lines[1]
+    assert "critical  high  medium  unknown  low" in ui.lines[1]
     assert ui.type("me\t\n").lines[1].strip() == "/ risk:medium"
 
 

@@ -69,7 +69,7 @@ class Cues:
     ) -> None:
         """`encoded` has the encoder's vectors of the types' examples, once it has read them."""
         self.types = list(types.values())
-        self.caution = Caution(self.types, centred)
+        self.caution = Caution(self.types, centred, encoded)
         listed = [
             (phrase, column, weight)
             for key, weight in WEIGHTS.items()

@@ -19,7 +19,7 @@ from triagedesk.core.work.plan.declared import checked, extended, layered
 from triagedesk.core.work.plan.plan import CONFIRM, Plan, Step
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage.evidence import digest
-from triagedesk.storage.items import Item
+from triagedesk.storage.items import HANDLED_AS, Item
 from triagedesk.storage.texts import Text
 
 COVERAGE = "coverage"
@@ -148,6 +148,7 @@ class Graphs:
         added = [
             replace(s, name=_unused(s.name, list(plan.steps), 2), origin="added") for s in added
         ]
+        votes = {str(risk): share for risk, share in self._work.votes.items()}
         return replace(
             plan,
             steps=plan.steps | {step.name: step for step in added},
@@ -155,7 +156,7 @@ class Graphs:
             subject=digest(json.dumps([item.type, text.title, text.asked]).encode()),
             is_fix=item.type == "bug" and bool(route and route.needs_check),
             rounds=options.rounds or self._work.rounds,
-            threshold=next(share for risk, share in self._work.votes.items() if risk == item.risk),
+            threshold=votes[HANDLED_AS[item.risk]],
         )
 
     def _raised(self, text: Text) -> dict[str, str]:

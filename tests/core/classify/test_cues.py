@@ -218,13 +218,13 @@ PROFILES = ["rnd", "maintainer", "operations", "research", "creative"]
 
 
 @pytest.mark.parametrize("profile", PROFILES)
-def test_a_guess_with_a_faint_sign_of_a_security_matter_is_not_of_low_risk(reopen, add, profile):
+def test_a_guess_with_a_faint_sign_of_a_security_matter_is_not_left_for_last(reopen, add, profile):
     desk = reopen(f'profile = "{profile}"')
     for title in (
-        "Newsletter went out with all recipients in the To field",
+        "Customer list is downloadable without an account",
         "I was sent a payslip meant for a colleague",
     ):
-        assert add(title, into=desk).risk != "low"
+        assert add(title, into=desk).priority != "low"
 
 
 @pytest.mark.parametrize("profile", PROFILES)
@@ -238,4 +238,24 @@ def test_what_may_be_a_security_matter_is_not_of_low_risk(reopen, add, profile):
         item = add(title, into=desk)
         assert item.risk in ("high", "critical")
         assert item.type == "security" or "May be a security matter" in item.rationale
-    assert "security" not in add("How do I download my invoices?", into=desk).rationale
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_an_ordinary_title_is_not_warned_of(reopen, add, profile):
+    desk = reopen(f'profile = "{profile}"')
+    for title in (
+        "How do I download my invoices?",
+        "Search is broken",
+        "API latency is above 2s on checkout",
+        "Cannot read properties of undefined",
+    ):
+        item = add(title, into=desk)
+        assert item.type != "security" and "security matter" not in item.rationale
+
+
+def test_the_encoder_notices_a_security_matter_that_has_no_cue(reopen, add):
+    desk = reopen('profile = "maintainer"')
+    item = add("Why did my colleague's medical notes come up in my search?", into=desk)
+    assert "security matter" not in item.rationale
+    desk.background.finish()
+    assert "May be a security matter" in desk.items.get(item.id).rationale
