@@ -15,7 +15,15 @@ from pathlib import Path
 from statistics import fmean, median
 
 from tests.benchmarks import short_queries
-from tests.benchmarks.workspaces import learn, predict, read, shown, workspace
+from tests.benchmarks.workspaces import (
+    accuracy,
+    decide_the_top,
+    learn,
+    predict,
+    read,
+    shown,
+    workspace,
+)
 
 FOLDS = 5
 
@@ -30,10 +38,6 @@ def trained(train, test, profile="maintainer", settings="", **options):
 def f1(results, label):
     hits = sum(row["label"] == item.type == label for row, item in results)
     return 2 * hits / sum((row["label"] == label) + (item.type == label) for row, item in results)
-
-
-def accuracy(results):
-    return fmean(row["label"] == item.type for row, item in results)
 
 
 def grouped(values, key):
@@ -142,12 +146,9 @@ def inbox_order(data):
             with workspace() as desk:
                 if name == "after history":
                     learn(desk, rows[0::5] + rows[1::5])
-                before = {item.id: (row, item) for row, item in predict(desk, order(rows), encoded)}
-                for item in desk.items.list(limit=30):
-                    desk.decisions.correct([item.id], before.pop(item.id)[0]["label"])
-                desk.classifier.refresh()
-                scored.append(accuracy(shown(desk, [row for row, _ in before.values()])))
-                changes.append(100 * (scored[-1] - accuracy(before.values())))
+                before, after = decide_the_top(desk, predict(desk, order(rows), encoded))
+                scored.append(accuracy(after))
+                changes.append(100 * (scored[-1] - accuracy(before)))
                 expected.append(desk.feedback.accuracy().inbox.accuracy)
         print(
             f"Top 30, {name}{', encoded' * encoded}: {fmean(changes):+.1f} points, "

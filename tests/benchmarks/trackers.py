@@ -1,8 +1,9 @@
 """Routing and duplicates on two whole trackers, through the product, beside a plain baseline.
 
-    python -m tests.benchmarks.trackers DATA [--older] [routing] [duplicates]
+    python -m tests.benchmarks.trackers DATA [--older] [routing] [inbox_order] [duplicates]
 
 Routing: of the rows with an area, the last 1,000 are scored, and the N before them are taught.
+Inbox order: in each of the last six windows of 300 rows, the top 30 are rightly decided.
 Duplicates: each report with a recorded original must find it among all earlier reports.
 `--older` keeps only the older half of each tracker, which is where settings are to be chosen.
 The baseline is TF-IDF with a ridge model, and needs scikit-learn.
@@ -10,13 +11,23 @@ The baseline is TF-IDF with a ridge model, and needs scikit-learn.
 
 import argparse
 from datetime import datetime
+from itertools import product
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 
 import numpy as np
 from scipy import sparse
 
-from tests.benchmarks.workspaces import export, learn, predict, read, shown, workspace
+from tests.benchmarks.workspaces import (
+    accuracy,
+    decide_the_top,
+    export,
+    learn,
+    predict,
+    read,
+    shown,
+    workspace,
+)
 
 try:
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -26,6 +37,8 @@ except ModuleNotFoundError:
 
 SCORED = 1000
 DEPTH = 50
+WINDOW, WINDOWS = 300, 6
+KINDS = {"Bug": "bug", "New Feature": "feature", "Improvement": "feature"}
 
 
 def tf_idf(rows):
@@ -74,6 +87,27 @@ def _routed(results):
     ]
     sure = [is_right for is_right, confidence in right if confidence >= 0.8]
     return f"{fmean(each for each, _ in right):.3f} ({sum(sure)} of {len(sure)} at 0.8 or more)"
+
+
+def inbox_order(name, rows):
+    """How accuracy on the rest changes, in points. The history is the rows before the window."""
+    areas = [row | {"label": row["area"]} for row in rows if row["area"]]
+    kinds = [row | {"label": KINDS[row["type"]]} for row in rows if row.get("type") in KINDS]
+    cases = [("areas", areas, 300), ("kinds", kinds, 0), ("kinds", kinds, 120)]
+    for (what, labelled, taught), encoded in product(cases if kinds else cases[:1], (False, True)):
+        changes = []
+        for start in range(len(labelled) - WINDOWS * WINDOW, len(labelled), WINDOW):
+            with workspace() as desk:
+                if taught:
+                    learn(desk, labelled[start - taught : start], add_types=True)
+                first = predict(desk, labelled[start : start + WINDOW], encoded)
+                before, after = map(accuracy, decide_the_top(desk, first))
+            changes.append(100 * (after - before))
+        print(
+            f"{name}'s {what}, {taught} taught{', encoded' * encoded}: {fmean(changes):+.1f} "
+            f"(standard error {stdev(changes) / WINDOWS**0.5:.1f}), {min(changes):+.1f} at worst",
+            flush=True,
+        )
 
 
 def duplicates(name, rows):
@@ -133,7 +167,7 @@ def main():
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--older", action="store_true")
     options = parser.parse_intermixed_args()
-    for part in (routing, duplicates):
+    for part in (routing, inbox_order, duplicates):
         for name in (
             ("go", "titanium") if part.__name__ in (options.parts or [part.__name__]) else ()
         ):

@@ -5,6 +5,7 @@ import gzip
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 
 from triagedesk import Desk
 
@@ -51,6 +52,23 @@ def predict(desk, rows, encoded=True):
 def shown(desk, rows):
     items = {item.external_id: item for item in desk.items.list("is:any", limit=0)}
     return [(row, items[row["id"]]) for row in rows]
+
+
+def decide_the_top(desk, results, count=30):
+    """Rightly decides the top of the inbox. Gives the other rows' results, before and after."""
+    rest, taxonomy = (
+        {item.id: (row, item) for row, item in results},
+        desk.lifecycle.types.taxonomy(),
+    )
+    for item in desk.items.list(limit=count):
+        if taxonomy.named(label := rest.pop(item.id)[0]["label"]):
+            desk.decisions.correct([item.id], label)
+    desk.classifier.refresh()
+    return list(rest.values()), shown(desk, [row for row, _ in rest.values()])
+
+
+def accuracy(results):
+    return fmean(row["label"].casefold() == item.type.casefold() for row, item in results)
 
 
 def _columns(rows):

@@ -15,7 +15,7 @@ from triagedesk.core.classify.model import linear
 from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.linear import Weights
 
-FAIR_PRIOR, UNFAIR_PRIOR = 10, 200
+FAIR_PRIOR, UNFAIR_PRIOR = 10, 100
 """How many decisions the earlier scores count as, against a fair sample and at the most."""
 MOST_DAMPING = 0.5
 """What is learned from an unfair sample is less sure as well as one-sided."""

@@ -12,7 +12,7 @@ from triagedesk.core.classify.model import features, solver
 from triagedesk.core.classify.model.features import BLOCKS, ENDS, WIDTH, FeatureMatrix
 
 PENALTY = 2.0
-RECENT_PENALTY = 1.0
+RECENT_PENALTY = 2.0
 BROAD_AFTER = 20
 """With this many examples, the broad features count half."""
 SOURCE_EXAMPLES = 30

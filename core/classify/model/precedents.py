@@ -10,7 +10,7 @@ from triagedesk.core.classify.arrays import Floats, Indexes, one_hot
 
 ALIKE = 0.42
 """The least similarity at which two items are called alike."""
-CROWDING = 0.025
+CROWDING = 0.05
 """Among many precedents some are close by chance, so each must be closer to count."""
 CLEARANCE = 0.08
 SPAN = 0.2
