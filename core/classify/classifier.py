@@ -146,11 +146,9 @@ class Classifier:
     def prepare(self) -> None:
         """Reads ahead what a refresh needs, so that the first correction is as quick as any."""
         with self._refreshing:
-            limit, learner = self._config.classifier.refresh_limit, self.learner()
+            limit = self._config.classifier.refresh_limit
             ids = [each.item_id for each in learning.undecided(self._store, limit)]
-            model = learner.model()
-            for page in learner.backlog.pages(learner.suggester.versions(ids)):
-                page.scores(model)
+            self.learner().read_ahead(ids)
             if ids and len(ids) == limit:
                 self._memory.around(ids[0], NEIGHBOURS)
 

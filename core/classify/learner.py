@@ -3,6 +3,7 @@
 import json
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import sha256
 from zipfile import BadZipFile
 
@@ -65,9 +66,12 @@ class Learner:
         suggester, examples = self.suggester, plan.settled
         types = suggester.taxonomy.types.items()
         uncued = {n: name for n, (name, each) in enumerate(types) if not each.is_described}
+        inputs = self._inputs(examples, progress)
+        if not self.are_encoded(examples):
+            inputs = replace(inputs, encodings=np.zeros_like(inputs.encodings))
         return Material(
             examples,
-            self._inputs(examples, progress),
+            inputs,
             np.array(suggester.taxonomy.risky),
             suggester.label_names(uncued),
             suggester.label_names({n: name for n, name in enumerate(plan.owners) if name}),
@@ -77,6 +81,13 @@ class Learner:
     def are_encoded(self, examples: Examples) -> bool:
         """All or nothing, so that the encoder's progress through a history causes one fit."""
         return len(self.suggester.encoded(examples.ids.tolist())) > NEARLY_ALL * len(examples)
+
+    def read_ahead(self, undecided: list[int]) -> None:
+        """Reads and scores now what the next decision would have to wait for."""
+        model = self.model()
+        for page in self.backlog.pages(self.suggester.versions(undecided)):
+            page.settle(model)
+        self._backlog()
 
     def _learn(self, progress: Progress | None) -> Model:
         taxonomy = self.suggester.taxonomy
@@ -114,9 +125,9 @@ class Learner:
 
     def _key_of(self, plan: TrainingSet) -> str:
         suggester, examples = self.suggester, plan.settled
-        encoded = self.are_encoded(examples)
+        models = suggester.models if self.are_encoded(examples) else suggester.static_model
         owners = plan.owners[: examples.owners.max(initial=0) + 1]
-        inputs = f"{METHOD} {suggester.taxonomy.digest} {suggester.models} {encoded} {owners}"
+        inputs = f"{METHOD} {suggester.taxonomy.digest} {models} {owners}"
         arrays = (examples.ids, examples.labels, examples.owners)
         return sha256(b"".join([inputs.encode(), *(each.tobytes() for each in arrays)])).hexdigest()
 

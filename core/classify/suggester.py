@@ -52,6 +52,7 @@ class Suggester:
     ) -> None:
         self._store, self.settings, self.taxonomy = store, settings, taxonomy
         self.models, self._encodings = models_of(embedder, encodings), encodings
+        self.static_model = embedder.name
         self._phrases = encodings.of_phrases(taxonomy.phrases)
         self._named: dict[tuple[str, ...], list[int]] = {}
         guarded = [each.requires_approval for each in taxonomy.types.values()]

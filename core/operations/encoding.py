@@ -78,7 +78,10 @@ class Encoding:
     def run(
         self, progress: Progress | None = None, pause: Callable[[], None] = lambda: None
     ) -> None:
-        """Does all of it, but for items that a console's cursor is on."""
+        """Does all of it, but for items that a console's cursor is on.
+
+        `pause` is called between any two pieces of work.
+        """
         store, setting = self._store, self._config.memory.encoder
         with self._turn():
             available = self._index.encodings.claim()
@@ -92,12 +95,12 @@ class Encoding:
         while available and encodings.setting(store) == setting == self._config.memory.encoder:
             pause()
             with self._turn():
-                available = self._step()
+                available = self._step(pause)
             if progress:
                 encoded, to_review = encodings.counts(store)
                 progress(2 * encoded - to_review, 2 * items.count_all(store))
 
-    def _step(self) -> bool:
+    def _step(self, pause: Callable[[], None]) -> bool:
         """Does a little of what is most wanted. False if there is nothing."""
         store, index, watched = self._store, self._index, self._presence.items
         if phrases := self._unread_phrases():
@@ -108,6 +111,7 @@ class Encoding:
         if pending := encodings.pending(store, STEP):
             for batch in batches(pending, WRITE):
                 index.encodings.encode(batch)
+                pause()
             return True
         # Last, because an item's original may be any of the others.
         if uncompared := encodings.uncompared(store, watched(), STEP):

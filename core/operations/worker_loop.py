@@ -76,10 +76,10 @@ class WorkerLoop:
             woken, now = seat.woken.wait(TICK_S), time.monotonic()
             if watched := self._presence.is_anyone():
                 _stand_back()  # a key matters more than what is learned from the last one
-            if woken or (watched and encoding):  # what has just been encoded is read ahead too
+            if woken:
                 seat.woken.clear()
                 self._attend(seat, watched)
-                to_encode = (to_encode or woken) if encoding else self._has_to_encode()
+                to_encode = bool(encoding) or self._has_to_encode()
                 busy_at = time.monotonic()
             if encoding and encoding.done():
                 encoding = encoding.result()
@@ -114,6 +114,8 @@ class WorkerLoop:
         while True:
             with self._attending:
                 self._store.format()
+                if self._presence.is_anyone():
+                    self._classifier.prepare()  # for the items that have just been encoded
             before, self._next_item = self._next_item, items.next_id(self._store)
             if self._next_item < before + FLOOD:
                 return

@@ -19,7 +19,7 @@ from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace
 
 OFF = "TRIAGEDESK_NO_WORKER"
-GLANCE_S = 0.01
+GLANCE_S = 0.005
 PATIENCE_S, HURRIED_S = 30, 5
 """A worker that gets no further in this time is no longer waited for."""
 RESTART_S = 10

@@ -21,10 +21,13 @@ class CachedPage:
     inputs: FeatureMatrix
     settled: tuple[Fitted, Scores] | None = None
 
-    def scores(self, model: Model) -> Scores:
+    def settle(self, model: Model) -> Scores:
         if self.settled is None or self.settled[0] is not model.fitted:
             self.settled = model.fitted, model.settled_scores(self.inputs)
-        return model.scores(self.inputs, self.settled[1])
+        return self.settled[1]
+
+    def scores(self, model: Model) -> Scores:
+        return model.scores(self.inputs, self.settle(model))
 
 
 class FeatureCache:

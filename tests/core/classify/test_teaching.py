@@ -195,3 +195,18 @@ def test_once_encoded_an_item_is_routed_by_its_meaning(desk, add, taught):
     after = desk.items.get_many(ids)
     assert [each.type for each in after] == list(said)
     assert [each.confidence for each in after] != [each.confidence for each in before]
+
+
+def test_history_is_fitted_again_only_once_nearly_all_of_it_is_encoded(desk, taught, tickets):
+    def fitted():
+        return desk.classifier.new_learner(desk.types.taxonomy()).model().fitted
+
+    taught(tickets[:120])
+    before = desk.store.rows("select * from model_parts")
+    assert desk.index.encodings.claim()
+    desk.index.encodings.encode_phrases(desk.types.taxonomy().phrases)
+    desk.index.encodings.encode(range(1, 81))
+    assert not len(fitted().types.head.meaning.centre)
+    assert desk.store.rows("select * from model_parts") == before
+    desk.index.encodings.encode(range(81, 121))
+    assert len(fitted().types.head.meaning.centre)
