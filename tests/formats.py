@@ -97,7 +97,7 @@ def mbox(messages):
 def msg(properties, attached=()):
     """An Outlook message with these properties, by their ids. So are its attachments given."""
     inner = {f"__attach_version1.0_#{n:08}": _storage(each, 8) for n, each in enumerate(attached)}
-    return _compound_file(_storage(properties, 32) | inner)
+    return compound_file(_storage(properties, 32) | inner)
 
 
 def _storage(properties, header):
@@ -113,7 +113,7 @@ def _storage(properties, header):
     return streams | {"__properties_version1.0": listing}
 
 
-def _compound_file(streams):
+def compound_file(streams):
     """Version 4, with streams under 4,096 bytes in the mini stream as the format demands."""
     end, free = 0xFFFFFFFE, 0xFFFFFFFF
     sectors, table, mini, mini_table = bytearray(), [], bytearray(), []

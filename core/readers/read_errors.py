@@ -20,8 +20,11 @@ def explained(name: str) -> Iterator[None]:
         raise type(error)(f"{name}: {error}") from error
     except RecursionError as error:
         raise limits.OverLimit(f"{name}: {limits.NESTING.refusal()}") from error
-    except Exception as error:
+    except BaseException as error:
         # Format libraries raise almost anything at a damaged file, and intake must carry on.
+        # One in Rust panics, with a class that is no Exception and cannot be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
         cause = one_line(str(error))[:200] or type(error).__name__
         raise InputError(f"{name}: cannot be read ({cause}); save or copy it again") from error
 

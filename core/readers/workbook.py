@@ -1,11 +1,13 @@
 """Excel and OpenDocument workbooks. Each sheet with a header gives a record for each row."""
 
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain, islice
 
+from olefile import OleFileIO, isOleFile
 from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
@@ -21,11 +23,16 @@ from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import folded
 
 _CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d+)[^>]*(?<!/)>""")
+# The types of record in an .xls, which has at most 65,536 rows and 256 columns.
+_OLD_CELLS = (0x006, 0x0BD, 0x0D6, 0x0FD, 0x203, 0x204, 0x205, 0x27E)
+_OLD_DIMENSIONS, _OLD_PASSWORD = 0x200, 0x02F
 
 
 def read(file: Input) -> Iterator[Record]:
     if zipfile.is_zipfile(file.document()):
         _check_extent(file)
+    elif isOleFile(file.rewound()):
+        _check_old_extent(file)
     try:
         book = CalamineWorkbook.from_filelike(file.rewound())
     except PasswordError as error:
@@ -104,6 +111,24 @@ def _check_extent(file: Input) -> None:
                     height = max([height, *(int(row) for _, row in cells)])
                     limits.CELLS.check(width * height)
                     tail = block[-200:]
+
+
+def _check_old_extent(file: Input) -> None:
+    """The same holds of an .xls, in which one wrong byte can put a cell far outside its sheet."""
+    with OleFileIO(file.rewound()) as compound:
+        data = compound.openstream("Workbook").read() if compound.exists("Workbook") else b""
+    place = 0
+    while place + 18 <= len(data):
+        kind, size = struct.unpack_from("<HH", data, place)
+        if kind == _OLD_PASSWORD:
+            return
+        is_sound = kind not in _OLD_CELLS or not data[place + 7]
+        if kind == _OLD_DIMENSIONS and size == 14:
+            top, bottom, left, right = struct.unpack_from("<IIHH", data, place + 4)
+            is_sound = max(top, bottom) <= 65_536 and max(left, right) <= 256
+        if not is_sound:
+            raise InputError("is damaged: a cell lies outside its sheet; save or copy it again")
+        place += 4 + size
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,6 +1,7 @@
 """The ways in which programs and people save and name the same file."""
 
 import gzip
+import struct
 import zipfile
 
 import pytest
@@ -90,3 +91,13 @@ def test_a_zip_with_nothing_to_read_is_a_failure(refusal):
 
 def test_a_download_that_was_packed_twice_is_read(read):
     assert read("a.csv.gz", gzip.compress(gzip.compress(b"title\nOne")))[0].title == "One"
+
+
+def test_a_damaged_xls_is_refused_before_it_can_exhaust_the_memory(refusal):
+    cell = struct.pack("<HHHHHd", 0x203, 14, 65_000, 65_000, 0, 1.0)
+    assert "outside its sheet" in refusal("a.xls", formats.compound_file({"Workbook": cell}))
+
+
+def test_a_panic_in_a_library_fails_only_its_file(refusal):
+    strings = struct.pack("<HHIIHBB", 0x0FC, 12, 1, 1, 1, 0x04, 0)  # cut short within its header
+    assert "cannot be read" in refusal("a.xls", formats.compound_file({"Workbook": strings}))
