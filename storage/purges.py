@@ -15,6 +15,8 @@ Bar = tuple[Literal["key", "record"], str]
 
 GATE = "purge"
 NAMELESS = "(purged)"
+GONE = -1
+"""In a bar, for an item that a restored backup never had."""
 KEPT = {
     "texts": "file_name = '', fields = '{}', body = '', quoted = '', attached = ''",
     "events": "data = null",  # the chain accepts this only before a `purge` event

@@ -73,7 +73,8 @@ class MergePlan:
     def item_id(self, arrival: Arrival) -> int:
         for each, item_id in self.purged:
             if each is arrival:
-                raise Refused(f"this was purged as item {item_id}, and is not taken in again")
+                name = "" if item_id == purges.GONE else f" as item {item_id}"
+                raise Refused(f"this was purged{name}, and is not taken in again")
         return self.drafts.item_id(self._numbers[id(arrival.text)])
 
 

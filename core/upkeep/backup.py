@@ -27,6 +27,8 @@ class Restored:
     workspace: Path
     set_aside: Path | None
     """The database that was there before."""
+    purged: list[int]
+    """Items that had been purged from that one. They are again, as the workspace is opened."""
 
 
 @dataclass
@@ -121,11 +123,14 @@ def restore(
         with atomic_file.replacing(database) as draft:
             shutil.copyfile(backup, draft)
             _unpack(backup, draft, workspace, group)
+            purged = _carry_purges(database, draft) if in_use else []
+            if in_use:
+                _hold_alone(database, held)  # reading it has dropped this process's lock
             access.grant(draft, group)
             set_aside = _set_aside(workspace) if in_use else None
             for leftover in access.database_files(workspace)[1:]:
                 leftover.unlink(missing_ok=True)
-    return Restored(workspace.root, set_aside)
+    return Restored(workspace.root, set_aside, purged)
 
 
 def _is_backup(path: Path) -> bool:
@@ -166,6 +171,18 @@ def _unpack(backup: Path, draft: Path, workspace: Workspace, group: int | None) 
         raise Refused(f"{cause}; it was not restored") from error
 
 
+def _carry_purges(replaced: Path, draft: Path) -> list[int]:
+    with closing(Store(draft)) as store:
+        try:
+            restores.carry_purges(store, replaced)
+        except StorageError:
+            log.warning(
+                "%s is too damaged to tell what was purged since the backup; purge that again.",
+                replaced,
+            )
+        return list(restores.to_purge(store))
+
+
 def _set_aside(workspace: Workspace) -> Path:
     database, wal, _ = access.database_files(workspace)
     stamp = clock.now().replace(":", "")
@@ -174,6 +191,6 @@ def _set_aside(workspace: Workspace) -> Path:
         number += 1
         kept = database.with_name(backup_list.SET_ASIDE.replace("*", f"{stamp}-{number}"))
     kept.hardlink_to(database)
-    if wal.exists():
+    if wal.exists() and wal.stat().st_size:
         wal.rename(f"{kept}-wal")
     return kept

@@ -22,7 +22,7 @@ from triagedesk.core.work.run import folders
 from triagedesk.core.workspace import backup_list
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
-from triagedesk.storage import items, purges, runs, secrets, texts, upkeep
+from triagedesk.storage import items, purges, restores, runs, secrets, texts, upkeep
 from triagedesk.storage.driver import Store
 from triagedesk.storage.purges import GATE
 
@@ -107,6 +107,13 @@ class Purges:
                 for item_id in ids:
                     purges.lift_keys(store, item_id)
         return purged
+
+    def repeat(self) -> None:
+        """Purges again what a restored backup has brought back."""
+        owed = restores.to_purge(self._store)
+        for allow_edits in set(owed.values()):
+            ids = [item_id for item_id, allowed in owed.items() if allowed == allow_edits]
+            self.purge(ids, "it was purged before a restore", allow_edits=allow_edits)
 
     def finish(self) -> None:
         """Completes a purge that was cut short."""

@@ -5,16 +5,18 @@ from functools import partial
 import pytest
 
 from tests.benchmarks.kills import trial
+from tests.benchmarks.kills.background import Background
 from tests.benchmarks.kills.connections import Sending, Servers, Sync
 from tests.benchmarks.kills.decisions import Decisions
 from tests.benchmarks.kills.intake import Intake
 from tests.benchmarks.kills.migration import Migration
+from tests.benchmarks.kills.purge import Purge
 from tests.benchmarks.kills.work import Work
 from tests.journeys import stage
 from triagedesk.storage import decisions
 
 
-@pytest.mark.parametrize("part", [Intake, Decisions, Migration, Work])
+@pytest.mark.parametrize("part", [Intake, Decisions, Migration, Work, Background, Purge])
 def test_kills_hang_ups_and_interrupts_lose_nothing_and_double_nothing(part, tmp_path):
     signals = (signal.SIGKILL, signal.SIGKILL, signal.SIGHUP, signal.SIGINT)
     assert trial.run(part, tmp_path, kills=4, signals=signals).faults == []

@@ -1,4 +1,4 @@
-"""kill -9 in the middle of intake, sync, sending, decisions, migration and work.
+"""kill -9 in the middle of intake, sync, sending, decisions, migration, work, catch-up and purge.
 
     python -m tests.benchmarks.kills [--kills N] [--seed N] [--released ARCHIVE] [PART...]
 
@@ -15,16 +15,18 @@ from functools import cache, partial
 from pathlib import Path
 
 from tests.benchmarks.kills import trial
+from tests.benchmarks.kills.background import Background
 from tests.benchmarks.kills.connections import Sending, Servers, Sync
 from tests.benchmarks.kills.decisions import Decisions
 from tests.benchmarks.kills.intake import Intake
 from tests.benchmarks.kills.migration import RELEASED, Migration
+from tests.benchmarks.kills.purge import Purge
 from tests.benchmarks.kills.work import Work
 from tests.servers.gitea import Gitea
 from tests.servers.mail import Dovecot, Smtp
 from triagedesk.core.workspace import worker
 
-PARTS = ("intake", "sync", "sending", "decisions", "migration", "work")
+PARTS = ("intake", "sync", "sending", "decisions", "migration", "work", "background", "purge")
 HEADING = ("Part", "Kills mid-work", "In a transaction", "Kills after it", "Runs", "Faults")
 
 
@@ -58,6 +60,8 @@ def main() -> None:
             "decisions": Decisions,
             "migration": partial(Migration, archive=given.released),
             "work": Work,
+            "background": Background,
+            "purge": Purge,
         }
         print(_row(*HEADING), _row(*["---"] * len(HEADING)), sep="\n")
         for name in names:

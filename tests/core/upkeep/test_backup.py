@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from triagedesk import Desk, Refused
+from triagedesk.core.readers.records import Record
 from triagedesk.core.upkeep import backup
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage.driver import FORMAT, Store
@@ -117,3 +118,46 @@ def test_a_backup_is_taken_without_writing_beside_the_database(desk, add, tmp_pa
     assert {path: path.stat().st_mtime_ns for path in (stuck, *stuck.iterdir())} == before
     with Desk.open(backup.restore(file, tmp_path / "new").workspace) as restored:
         assert restored.items.get(1).title == "Still only in the log"
+
+
+EXPORT = "id,title,body\nOPS-1,Refund for Zanzibar,Card ends 4242\nOPS-2,Disk is full,On db-7\n"
+LATER = "id,title,body\nOPS-3,Passport of Quetzal,It is attached\n"
+
+
+@pytest.fixture
+def purged_since(desk, run, write, tmp_path):
+    """A backup with OPS-1, which has since been purged, as has the later OPS-3."""
+    run("add", write("export.csv", EXPORT))
+    run("backup", tmp_path / "monday.db")
+    run("add", write("later.csv", LATER))
+    assert run("purge", "OPS-1", "OPS-3", "--yes").code == 0
+    desk.close()
+    return tmp_path / "monday.db"
+
+
+def test_what_was_purged_since_the_backup_does_not_come_back(desk, run, write, purged_since):
+    assert "Purged again: #1." in run("restore", purged_since, "--replace").out
+    assert b"anzibar" not in desk.workspace.database.read_bytes()
+    again = run("add", write("again.csv", EXPORT + LATER.partition("\n")[2]), "--json").json
+    assert (again["added"], again["purged"]) == (0, 2)
+    assert [each["title"] for each in run("list", "--json").json] == ["Disk is full"]
+    assert run("verify").code == run("doctor").code == 0
+
+
+def test_a_restore_that_is_cut_short_of_its_purge_shows_nothing_purged(desk, run, purged_since):
+    assert backup.restore(purged_since, desk.workspace.root, replace=True).purged == [1]
+    assert "Zanzibar" not in run("show", 1).out
+
+
+def test_a_purge_takes_no_item_of_another_workspaces_backup(desk, run, purged_since, tmp_path):
+    with Desk.create(tmp_path / "other") as other:
+        other.intake.take([Record("Mail is slow")])
+        path = other.backups.write(tmp_path / "other.db")
+    assert run("restore", path, "--replace", "--json").json["purged"] == []
+    assert run("show", 1, "--json").json["title"] == "Mail is slow"
+
+
+def test_a_ruined_database_is_replaced_with_a_word_on_its_purges(desk, run, purged_since, caplog):
+    desk.workspace.database.write_bytes(b"ruined" * 1000)
+    assert run("restore", purged_since, "--replace").code == 0
+    assert "too damaged to tell what was purged" in caplog.text
