@@ -133,7 +133,9 @@ class Service:
             ):  # as at each reminder of an alert; nothing else ends it
                 progress(0, 0)
             if tally.added or tally.updated or tally.failed:
-                say("\n".join([str(tally), *map(str, tally.failures)]))
+                # They have been logged, but a console's status line shows only its last message.
+                guesses = tally.guesses if progress else []
+                say("\n".join([str(tally), *map(str, tally.failures), *guesses]))
             self._knowledge.sync()
 
         def files() -> None:
