@@ -153,14 +153,14 @@ def newest(store: Store, query: str, kind: keys.Kind, limit: int) -> list[int]:
     return store.column(sql, [query, *keys.span(kind), limit])
 
 
-def ranked(store: Store, query: str, kind: keys.Kind, limit: int, among: int) -> list[int]:
-    """The best by BM25 among the newest matches. The cost follows `among`, not the index."""
+def ranked(store: Store, query: str, span: tuple[int, int], limit: int, among: int) -> list[int]:
+    """The best by BM25 among the newest matches in a span of keys. The cost follows `among`."""
     sql = """
         select key from (
             select rowid as key, bm25(words, 3, 1, 0.5) as score from words
             where words match ? and rowid between ? and ? order by rowid desc limit ?)
         order by score limit ?"""
-    return store.column(sql, [query, *keys.span(kind), among, limit])
+    return store.column(sql, [query, *span, among, limit])
 
 
 def matching(wanted: TextFilter) -> tuple[str, list[object]]:

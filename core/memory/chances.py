@@ -11,14 +11,16 @@ from triagedesk.core.memory import logistic
 from triagedesk.core.memory.similarity import Similarity
 from triagedesk.core.memory.titles import Title
 
-USUAL = [-0.3, 5.7, 5.8, 2.0, -2.5, -1.4]
+USUAL = [-0.3, 5.0, 7.0, 2.0, -2.5, -1.4]
 """The weights of `PairEvidence.features`, until a team's verdicts move them."""
 DOUBT = [0.7, 3.0, 3.0, 1.0, 1.0, 1.0]
 """How far each may well be from that, as a standard deviation."""
-MOST_SCORE, MOST_LEAD = 0.6, 0.3
+MOST_SCORE, MOST_LEAD = 0.65, 0.3
 """Past these a pair is no likelier to be a duplicate, only likelier to be a copied ticket."""
-USUAL_RIVAL = 0.3
-VERBATIM, UNDER_ONE_TITLE = 0.75, 0.45
+USUAL_RIVAL = 0.35
+VERBATIM, UNDER_ONE_TITLE = 0.8, 0.6
+RESENT_DAYS = 2
+"""A copy that comes later than this may well be a chore that recurs, such as a weekly report."""
 TOGETHER_DAYS = 1 / 24
 
 
@@ -51,6 +53,7 @@ class PairEvidence(NamedTuple):
             agreed,
             agreed
             and not siblings
+            and (alike.days_apart or 0) < RESENT_DAYS
             and alike.closeness >= (UNDER_ONE_TITLE if one_title else VERBATIM),
             siblings,
             soon and not one_title,
@@ -58,7 +61,7 @@ class PairEvidence(NamedTuple):
 
     def features(self) -> list[float]:
         """Measured from a pair on the brink of a mark, so that each weight is learned apart."""
-        score, lead = min(self.score, MOST_SCORE) - 0.5, min(max(self.lead, 0), MOST_LEAD) - 0.2
+        score, lead = min(self.score, MOST_SCORE) - 0.55, min(max(self.lead, 0), MOST_LEAD) - 0.2
         return [1, score, lead, self.verbatim, self.siblings, self.together]
 
     def chance(self, weights: Sequence[float]) -> float:

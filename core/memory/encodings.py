@@ -10,7 +10,7 @@ import numpy as np
 from triagedesk.core.memory.boilerplate import Boilerplate
 from triagedesk.core.memory.embedding import Vectors, unit
 from triagedesk.core.memory.encoder import Encoder, Network
-from triagedesk.core.memory.vectors import BATCH, pack, unpack
+from triagedesk.core.memory.vectors import BATCH, closest, near, pack, unpack
 from triagedesk.core.memory.words import UNRELATED
 from triagedesk.storage import encodings, items, texts
 from triagedesk.storage.driver import Store
@@ -18,8 +18,9 @@ from triagedesk.storage.driver import Store
 CENTRE_SAMPLE = 500
 CENTRE_PRIOR = 100
 """Until there are this many items, what they have in common may well be their subject."""
+CROWD = 3
+"""This many of the sample, the closest to a text, stand for its neighbourhood."""
 MOST = 0.95
-NEAR, NEAR_BONUS = 300, 1.25
 RESCORED = 5
 """Sign bits propose this many times as many neighbours as are wanted."""
 
@@ -28,6 +29,8 @@ class _Sample(NamedTuple):
     state: object
     rows: Vectors
     centre: Vectors
+    distinctive: Vectors
+    usual_crowd: float
 
 
 @dataclass
@@ -73,19 +76,24 @@ class Encodings:
         """Less what this workspace's items have in common, so that unrelated ones score near 0."""
         return unit(rows - self._sample().centre)
 
+    def crowding(self, rows: Vectors) -> list[float]:
+        """How much closer than usual each of these `distinctive` rows is to its neighbours.
+
+        A vague text, or one on a common subject, is near to many and so says little by it.
+        """
+        sample = self._sample()
+        trust = len(sample.rows) / (len(sample.rows) + CENTRE_PRIOR)
+        return [trust * (float(c) - sample.usual_crowd) for c in _crowd(rows, sample.distinctive)]
+
     def nearest(self, vector: Vectors, limit: int, around: int | None = None) -> list[int]:
         """The items closest to a `distinctive` vector, favouring those that came `around` one."""
         whole, wanted = vector + self._sample().centre, RESCORED * limit
         signs = pack(whole[None], encodings.SIGN_BITS)[0].signs
         rough = encodings.nearest(self._store, signs, wanted, self._radius(whole, wanted))
-        near = range(around - NEAR, around + NEAR) if around else range(0)
-        stored = encodings.get_many(self._store, [*rough, *near])
-        ids, rows = unpack(stored)
+        ids, rows = unpack(encodings.get_many(self._store, [*rough, *near(around)]))
         if not ids or rows.shape[1] != len(vector):
             return []
-        closeness = self.distinctive(rows) @ vector * rows.any(axis=1)
-        closeness *= np.where(np.isin(ids, near), NEAR_BONUS, 1)
-        return [ids[at] for at in (-closeness).argsort(kind="stable")[:limit] if closeness[at] > 0]
+        return closest(ids, self.distinctive(rows) @ vector * rows.any(axis=1), limit, around)
 
     def cover_most(self) -> bool:
         return encodings.edition(self._store) >= MOST * (items.next_id(self._store) - 1)
@@ -141,7 +149,10 @@ class Encodings:
             size = items.next_id(self._store) - 1
             rows = np.array([*self.of(range(size, 0, -(size // CENTRE_SAMPLE + 1))).values()])
             mean = np.sum(rows, axis=0) / (len(rows) + CENTRE_PRIOR)
-            known = self._sampled = _Sample(state, rows, mean.astype(np.float32))
+            centre = mean.astype(np.float32)
+            centred = unit(rows - centre) if len(rows) else rows
+            usual = float(_crowd(centred, centred).mean()) if len(rows) else 0
+            known = self._sampled = _Sample(state, rows, centre, centred, usual)
         return known
 
     def _radius(self, vector: Vectors, wanted: int) -> int:
@@ -166,3 +177,13 @@ class Encodings:
     def _encode(self, strings: Sequence[str]) -> Vectors:
         readable = np.array(list(map(self._network.understands, strings)), np.float32)
         return unit(self._network.encode(strings) - self._background) * readable[:, None]
+
+
+def _crowd(rows: Vectors, sample: Vectors) -> Vectors:
+    """Each row's mean cosine with its closest in the sample, which may hold the row itself."""
+    if len(sample) <= CROWD:
+        return np.zeros(len(rows), np.float32)
+    cosines = rows @ sample.T
+    cosines[cosines > 0.999] = 0
+    closest: Vectors = np.partition(cosines, -CROWD)[:, -CROWD:].mean(axis=1)
+    return closest

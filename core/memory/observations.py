@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 __all__ = ["CATEGORIES", "Observation", "Observations"]
 
 LONGEST_SUMMARY = 200
-RELEVANT = 0.25
+RELEVANT = 0.28
 """The least score, as `related` gives it, at which an observation is worth showing."""
-INHERITED = 0.3
+INHERITED = 0.34
 """The least score at which another item's observations apply, whatever their own words."""
 NEIGHBOURS = 20
 TELLING_WORDS = 2

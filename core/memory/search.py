@@ -23,11 +23,12 @@ MOST = 5000
 """Results for a limit of 0, and the most for any limit."""
 ALIKE_IN_MEANING = 0.6
 """With no word in common, an entry is related only from this closeness of meaning."""
-RELATED, NEAR = 0.18, 0.27
+MOST_OF_THE_TITLES = 0.7
+RELATED, NEAR = 0.21, 0.33
 """The least scores of an item that is listed on request, and of one that is shown unasked."""
 OF_THE_BEST = 0.7
 """Beside a close item, one with less than this share of its score is not shown unasked."""
-UNLIKE_KINDS = 0.6
+UNLIKE_KINDS = 0.55
 """A runbook is never worded as its alert is, so other kinds need only this share of a score."""
 _UNTELLING = FILLER | NEGATIONS
 
@@ -113,8 +114,8 @@ class Memory:
 def explain(alike: Similarity) -> list[str]:
     """The reasons beside shared words, for those that hold."""
     reasons = []
-    if alike.title >= 0.5:
-        reasons.append("same title" if alike.title > 0.999 else "similar title")
+    if alike.title >= MOST_OF_THE_TITLES:
+        reasons.append("same title" if alike.same_title else "title words shared")
     if alike.meaning is not None and alike.meaning >= ALIKE_IN_MEANING:
         reasons.append(f"meaning {alike.meaning:.2f}")
     if alike.days_apart is not None and alike.days_apart < similarity.HALF_FADED_DAYS:

@@ -29,10 +29,16 @@ class Subject:
     own: str | None = None
     """The terms of an item's own words, which stand in for those of its whole body."""
     item_id: int | None = None
+    crowding: float = 0.0
+    """See `Encodings.crowding`."""
 
     def terms(self) -> list[str]:
         body = self.entry.body if self.own is None else self.own
         return self.entry.title[:OPENING].split() * 2 + body[:OPENING].split()
+
+    def vocabulary(self) -> set[str]:
+        """With what was pasted, where a title's identifier is often found."""
+        return {*self.entry.title[:OPENING].split(), *self.entry.body[:OPENING].split()}
 
 
 @dataclass
@@ -46,10 +52,8 @@ class Subjects:
         """Unless they are to be `compared` as wholes, items' texts are not read."""
         entries = index.get_many(self._store, entry_keys)
         embedded, encoded = self._vectors.of(entries), self._encodings.of(entries)
-        if encoded:
-            rows = self._encodings.distinctive(np.array(list(encoded.values())))
-            encoded = dict(zip(encoded, rows, strict=True))
-        found = {key: Subject(e, embedded.get(key), encoded.get(key)) for key, e in entries.items()}
+        found = {key: Subject(entry, embedded.get(key)) for key, entry in entries.items()}
+        self._give([found[key] for key in encoded], list(encoded.values()))
         if compared:
             shared = self._boilerplate.lines()
             for key, text in texts.get_many(self._store, entries).items():
@@ -61,10 +65,18 @@ class Subjects:
         title, _, body = query.strip().partition("\n")
         text = Text(title, body)
         own = self._boilerplate.lines().own_words(text)
-        encoding = self._encodings.of_query(f"{title}\n{own}")
-        return Subject(
+        subject = Subject(
             index.Entry(terms.analyse(title), terms.analyse(body)),
             self._vectors.of_query(embedding.gist(text)),
-            None if encoding is None else self._encodings.distinctive(encoding[None])[0],
             own=terms.analyse(own),
         )
+        if (encoding := self._encodings.of_query(f"{title}\n{own}")) is not None:
+            self._give([subject], [encoding])
+        return subject
+
+    def _give(self, subjects: list[Subject], encoded: list[Vectors]) -> None:
+        if encoded:
+            rows = self._encodings.distinctive(np.array(encoded))
+            crowds = self._encodings.crowding(rows)
+            for subject, row, crowding in zip(subjects, rows, crowds, strict=True):
+                subject.encoding, subject.crowding = row, crowding

@@ -20,6 +20,7 @@ BACKGROUND = (
     ". , : / - ( )",
 )
 """What every text has in common. Left in, it makes any two long texts look alike."""
+NEAR, NEAR_BONUS = 300, 1.25
 
 
 def pack(rows: Vectors, bits: int = vectors.SIGN_BITS) -> list[Packed]:
@@ -41,6 +42,17 @@ def unpack(stored: Sequence[tuple[int, bytes]]) -> tuple[list[int], Vectors]:
     flat = np.frombuffer(b"".join(vector for _, vector in stored), np.int8)
     rows = flat.reshape(len(stored), -1).astype(np.float32)
     return [key for key, _ in stored], unit(rows)
+
+
+def near(item_id: int | None) -> range:
+    """The items that came just before and after one, among which most originals are."""
+    return range(max(1, item_id - NEAR), item_id + NEAR) if item_id else range(0)
+
+
+def closest(entry_keys: list[int], cosines: Vectors, limit: int, around: int | None) -> list[int]:
+    """The keys with the highest cosines, favouring those that came `around` an item."""
+    favoured = cosines * np.where(np.isin(entry_keys, near(around)), NEAR_BONUS, 1)
+    return [entry_keys[at] for at in (-favoured).argsort(kind="stable")[:limit] if cosines[at] > 0]
 
 
 @dataclass

@@ -147,7 +147,7 @@ class Surroundings:
             if any(word in name.lower() for word in _RUNBOOKS):
                 yield Runbook(value)
         if rule := " ".join(terms.phrase(text.fields.get("alertname", ""))):
-            found = index.ranked(self._store, index.any_of([rule]), "knowledge", 1, 100)
+            found = index.ranked(self._store, index.any_of([rule]), keys.span("knowledge"), 1, 100)
             for passage in knowledge.get_many(self._store, map(keys.id_of, found)):
                 yield Runbook(passage.path, passage.id)
 

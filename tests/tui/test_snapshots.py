@@ -60,6 +60,7 @@ def scene(reopen, add):
     desk, now = reopen(NO_MODEL, actor="operator"), datetime.now(UTC)
     for number, (title, kind, days, more) in enumerate(ITEMS, 1):
         body = f"{title}.\n\nIt began after the last release of billing-api on web-0{number % 2}."
+        body += " It stops at 10,000 rows." if kind == "ops" else ""
         item = add(title, body, into=desk, created_at=now - timedelta(days=days))
         with desk.store.write():
             Changes(desk.lifecycle).route(item, kind)

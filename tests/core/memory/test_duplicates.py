@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -118,6 +119,17 @@ def test_dismissals_lower_the_chances_and_merges_raise_them_until_undone(desk, a
     assert chance() < usual - 0.05
 
 
+def test_a_weekly_chore_loses_its_marks_at_the_closer_look(desk):
+    chores = [
+        Record("Regression testing", "Before the release.", created_at=datetime(2024, 1, day))
+        for day in (1, 8, 15, 22, 22)
+    ]
+    ids = desk.intake.take([replace(each, external_id=str(n)) for n, each in enumerate(chores)])
+    desk.background.finish()
+    assert not marks(desk).keys() & {ids[2], ids[3]}
+    assert marks(desk)[ids[4]] == ids[3]
+
+
 def test_a_threshold_on_the_score_takes_the_place_of_the_chance(reopen, add):
     desk = reopen("[memory]\nduplicate_threshold = 0.95")
     add("Login fails after a password reset", BODY, into=desk)
@@ -137,7 +149,7 @@ def test_pasted_output_that_many_items_share_relates_none_of_them(desk, add):
     assert desk.pages.of(ids[1]).related == []
 
 
-def test_before_encoding_a_shared_opening_outweighs_the_same_words_further_down(desk, add):
+def test_a_shared_opening_outweighs_the_same_words_further_down(desk, add):
     said = "The scheduler drops jobs whenever its worker restarts."
     padding = " ".join(f"detail{letter}{other}" for letter in "abcdefg" for other in "hijklmn")
     opens, closes = add("Queue", f"{said} {padding}"), add("Queue", f"{padding} {said}")

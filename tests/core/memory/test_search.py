@@ -1,5 +1,6 @@
 from datetime import datetime
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -111,6 +112,34 @@ def test_of_two_equal_reports_the_nearer_in_time_is_more_related(desk, add):
         for year, day in ((2024, 1), (2020, 1), (2024, 3))
     )
     assert [hit.id for hit in desk.memory.related(item.id)] == [near.id, far.id]
+
+
+def test_a_title_counts_wherever_the_other_report_says_it(desk, add):
+    pasted = add("Crash on start", "```\nfatal: nosplit stack overflow\n```")
+    silent = add("Crash on exit", "```\nfatal: segmentation fault\n```")
+    new = add("nosplit stack overflow")
+    said, unsaid = (desk.memory.similarity_of(new.id, each.id).title for each in (pasted, silent))
+    assert (said, unsaid) == (pytest.approx(2 / 3), 0)
+
+
+def test_a_contemporary_is_found_by_a_word_too_common_to_rank_everywhere(reopen, monkeypatch):
+    desk = reopen('[memory]\nmodel = "none"')
+    monkeypatch.setattr(candidates, "RANKED", 1)
+    monkeypatch.setitem(candidates.POOLS, "item", 20)
+    titles = ["Printer jams", "Printer jams today"]
+    titles += [f"Printer {n} jams on floor {n + 100} of building {n + 200}" for n in range(60)]
+    ids = desk.intake.take([Record(title, "") for title in titles])
+    assert desk.memory.related(ids[0], 1)[0].id == ids[1]
+
+
+def test_a_text_among_many_like_it_is_crowded(desk):
+    things = ["printer", "scanner", "monitor", "laptop", "router", "phone", "kettle", "projector"]
+    titles = [f"The {thing} is not working" for thing in things]
+    titles += ["Renew the lease", "Translate the brochure", "Kerberos tickets expire early"]
+    ids = desk.intake.take([Record(title, "") for title in titles])
+    desk.background.finish()
+    crowding = [each.crowding for _, each in sorted(desk.index.subjects.of(ids).items())]
+    assert crowding[0] > 0 > max(crowding[len(things) :])
 
 
 def test_texts_of_one_endlessly_repeated_letter_can_be_related(desk, add):
