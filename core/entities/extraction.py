@@ -10,7 +10,7 @@ from triagedesk.core.config.entities import EntitySettings
 from triagedesk.core.entities import vocabulary
 from triagedesk.core.entities.declared_names import DeclaredNames
 from triagedesk.core.entities.fields import Fields
-from triagedesk.core.entities.shapes import Name, Shapes
+from triagedesk.core.entities.shapes import PARTS, Name, Shapes
 from triagedesk.core.language import pieces, tokens
 from triagedesk.core.language.memo import Memo
 from triagedesk.core.memory.boilerplate import SharedLines
@@ -55,6 +55,11 @@ def _own_project(text: Text) -> set[str]:
     if keyed := _PROJECT_KEY.fullmatch(text.external_id or ""):
         names.append(keyed[1])
     return set(map(key_of, names))
+
+
+@lru_cache(100)
+def _export_words(source: str) -> set[str]:
+    return set(map(key_of, PARTS.findall(source)))
 
 
 def _prose_and_pasted(text: Text, shared: SharedLines) -> tuple[str, str]:
@@ -105,7 +110,9 @@ class Extractor:
             for found in (self._subject(text), self._body(text, shared))
         )
         names = subject | body
-        about = {name.key for name in subject}
+        # What a whole export is named after, as in hadoop_bugs.csv, sets none of its tickets apart.
+        general = _export_words(text.source) if text.kind == "ticket" else ()
+        about = {name.key for name in subject if name.certain or name.key not in general}
         marked = [name for name in names if name.type]
         mentions = Mentions(
             " ".join(sorted(about)),

@@ -7,6 +7,7 @@ from itertools import accumulate
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
+from triagedesk.core.entities import vocabulary
 from triagedesk.core.entities.shapes import PARTS
 from triagedesk.core.language.stems import stem
 
@@ -35,7 +36,7 @@ def is_variant(key: str, name_key: str, name: str) -> bool:
         return stem(key) == stem(name_key)
     shorter, longer = sorted((key, name_key), key=len)
     if longer == f"{shorter}s":
-        proper = name_key == longer and name.istitle()  # a window is not Windows
+        proper = longer in vocabulary.load().not_plurals or (name_key == longer and name.istitle())
         return len(shorter) >= _SHORTEST_PLURAL and shorter[-1].isalpha() and not proper
     at = Prefix.similarity(key, name_key)
     if len(shorter) < _SHORTEST_NAME or OSA.distance(key, name_key) != 1 or at >= len(shorter) - 1:

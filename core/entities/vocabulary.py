@@ -21,6 +21,7 @@ class Vocabulary:
     free_mail: frozenset[str]
     area_labels: frozenset[str]
     process_labels: frozenset[str]
+    not_plurals: frozenset[str]
     filler: frozenset[str]
     ordinary: frozenset[str]
     """Everyday words and their stems."""

@@ -276,6 +276,22 @@ def test_a_forms_own_words_and_the_projects_name_are_no_entities(desk):
     assert {each.name for each in desk.entities.top()} == {"LedgerWriter", "net/http"}
 
 
+def test_what_an_export_is_named_after_ranks_last_but_is_still_found(desk):
+    titles = [f"Make LedgerKit start on port {n}" for n in range(30)]
+    titles += [f"The DistCopy job {n} hangs" for n in range(5)] + ["A question"] * 65
+    rows = [Record(title, "", external_id=str(n), kind="ticket") for n, title in enumerate(titles)]
+    desk.intake.take(rows, source="ledgerkit_bugs")
+    desk.entities.link_all()
+    assert desk.entities.names() == ["DistCopy", "LedgerKit"]
+    assert desk.items.count("entity:LedgerKit") == 30
+
+
+def test_windows_is_not_the_plural_of_a_class(desk, take):
+    take(*(f"Window: flickers when opened {n} times" for n in range(9)))
+    take(*(f"Windows: the installer fails at step {n}" for n in range(3)))
+    assert desk.entities.named("Windows").id != desk.entities.named("Window").id
+
+
 def test_a_name_that_all_mention_and_few_are_about_ranks_last(desk):
     records = [
         Record(f"{'LedgerWriter' if n < 3 else 'It'} fails {n}", f"Case {'x' * n} on MegaSuite.")
