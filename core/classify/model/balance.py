@@ -21,7 +21,7 @@ MOST_DAMPING = 0.5
 """What is learned from an unfair sample is less sure as well as one-sided."""
 RECENT_FAIR_PRIOR, MOST_RECENT_DAMPING = 40, 0.9
 """On top of a fitted model, a few decisions have less to add and more to spoil."""
-SMALL_BACKLOG = 20
+SMALL_BACKLOG = 5
 """In a backlog of this size, half of a lean is taken to be what its items are really like."""
 
 
