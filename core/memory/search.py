@@ -1,7 +1,7 @@
 """Answers "have we seen this, and what did we learn?", for a query or for an item."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from triagedesk.core.base.errors import UsageError
@@ -82,7 +82,8 @@ class Memory:
         kept = _best_first(
             s for s in scored if s.terms or (alike[s.key].meaning or 0) >= ALIKE_IN_MEANING
         )
-        return hits.describe(self._store, _worth_reading(kept, least), limit)
+        ranking = self._originals(_worth_reading(kept, least), item_id)
+        return hits.describe(self._store, ranking, limit)
 
     def around(self, item_id: int, limit: int) -> set[int]:
         """The items among which `related` would look, unranked and so much cheaper."""
@@ -103,6 +104,19 @@ class Memory:
         if subject is None:
             raise UsageError(f"item {item_id} is not in the search index; run `triagedesk doctor`")
         return subject
+
+    def _originals(self, ranking: list[Scored], asked: int) -> list[Scored]:
+        """Puts each merged item's original in its place, unless that is the one `asked` about."""
+        listed = items.get_many(self._store, corpus.ids((each.key for each in ranking), "item"))
+        originals = {item.id: items.original_of(self._store, item).id for item in listed}
+        found: dict[int, Scored] = {}
+        for each in ranking:
+            if (original := originals.get(each.key, each.key)) in (each.key, asked):
+                found.setdefault(each.key, each)
+            else:
+                reasons = [*each.reasons, f"through its duplicate #{each.key}"]
+                found.setdefault(original, replace(each, key=original, reasons=reasons))
+        return list(found.values())
 
     def _named(self, text: str, kinds: Sequence[Kind]) -> Iterator[Scored]:
         """The items whose id in their own tracker is the whole query."""

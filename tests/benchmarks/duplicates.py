@@ -1,6 +1,6 @@
 """How well earlier reports of the same problem are found, and how far the mark can be trusted.
 
-    python -m tests.benchmarks.duplicates DATA [--model NAME]
+    python -m tests.benchmarks.duplicates DATA [--model NAME] [--encoder NAME]
 
 DATA holds hadoop_bugs.csv and hadoop_duplicates.csv from GitBugs (Patil, arXiv:2504.09651,
 CC BY 4.0). Each recorded link is one query: the later report must find the earlier one among all
@@ -84,12 +84,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="default", help='as memory.model; try "none"')
+    parser.add_argument("--encoder", default="default", help="as memory.encoder")
     options = parser.parse_args()
     reports = read(options.data / "hadoop_bugs.csv")
 
     with tempfile.TemporaryDirectory() as scratch:
         with Desk.create(Path(scratch, "team")) as desk:
-            desk.workspace.config_path.write_text(f"[memory]\nmodel = '{options.model}'\n")
+            desk.workspace.config_path.write_text(
+                f"[memory]\nmodel = '{options.model}'\nencoder = '{options.encoder}'\n"
+            )
         with Desk.open(desk.workspace.root) as desk:
             desk.intake.add([export(reports, Path(scratch, "reports.csv"))])
             desk.background.finish()

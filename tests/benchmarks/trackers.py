@@ -4,13 +4,15 @@
 
 Routing: of the rows with an area, the last 1,000 are scored, and the N before them are taught.
 Inbox order: in each of the last six windows of 300 rows, the top 30 are rightly decided.
-Duplicates: each report with a recorded original must find it among all earlier reports.
+Duplicates: each report with a recorded original must find it among all earlier reports. That
+is scored at intake, encoded, and once more with the duplicates before each report merged.
 `--older` keeps only the older half of each tracker, which is where settings are to be chosen.
 The baseline is TF-IDF with a ridge model, and needs scikit-learn.
 """
 
 import argparse
-from datetime import datetime
+from collections import deque
+from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
@@ -126,20 +128,38 @@ def duplicates(name, rows):
             if stage == "encoded":
                 desk.background.finish()
             items = [item for _, item in shown(desk, rows)]
-            numbers, ranks = {item.id: number for number, item in enumerate(items)}, {}
-            for number, wanted in originals.items():
-                hits = (
-                    numbers[hit.id]
-                    for hit in desk.memory.related(items[number].id, DEPTH, ["item"])
-                )
-                earlier = enumerate((hit for hit in hits if hit < number), 1)
-                ranks[number] = next((rank for rank, hit in earlier if hit in wanted), np.inf)
+            numbers = {item.id: number for number, item in enumerate(items)}
+            ranks = {n: _rank(desk, numbers, items[n], wanted) for n, wanted in originals.items()}
             _ranks(f"{name}, {stage}", ranks, len(rows))
             marks = {
                 n: numbers[i.likely_duplicate] for n, i in enumerate(items) if i.likely_duplicate
             }
             linked = sum(other in originals.get(number, ()) for number, other in marks.items())
             print(f"  {linked} of {len(marks)} marks are recorded links", flush=True)
+        _ranks(f"{name}, merged", dict(_merged_ranks(desk, items, originals)), len(rows))
+
+
+def _rank(desk, numbers, item, wanted):
+    hits = (numbers[hit.id] for hit in desk.memory.related(item.id, DEPTH, ["item"]))
+    earlier = enumerate((hit for hit in hits if hit < numbers[item.id]), 1)
+    return next((rank for rank, hit in earlier if hit in wanted), np.inf)
+
+
+def _merged_ranks(desk, items, originals):
+    """The data does not say when a duplicate was closed, so each is merged a day after it came."""
+    numbers = {item.id: number for number, item in enumerate(items)}
+    came = [datetime.fromisoformat(item.created_at) for item in items]
+    waiting, merged_into = deque(originals), {}
+
+    def original(number):
+        return original(merged_into[number]) if number in merged_into else number
+
+    for number, wanted in originals.items():
+        while came[number] - came[waiting[0]] > timedelta(days=1):
+            earlier = waiting.popleft()
+            merged_into[earlier] = min(originals[earlier])
+            desk.decisions.duplicate([items[earlier].id], items[merged_into[earlier]].id)
+        yield number, _rank(desk, numbers, items[number], set(map(original, wanted)))
 
 
 def _baseline_ranks(rows, originals):

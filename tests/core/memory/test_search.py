@@ -114,6 +114,17 @@ def test_of_two_equal_reports_the_nearer_in_time_is_more_related(desk, add):
     assert [hit.id for hit in desk.memory.related(item.id)] == [near.id, far.id]
 
 
+def test_a_merged_report_leads_to_its_original(desk, add):
+    original = add("Session cookie is dropped", "The proxy strips the header.")
+    twins = [add("Logged out after every click", f"In {name}.") for name in ("Safari", "Firefox")]
+    new = add("Logged out after each click", "In Chrome.")
+    desk.decisions.duplicate([each.id for each in twins], original.id)
+    (hit,) = desk.memory.related(new.id)
+    assert hit.id == original.id and "through its duplicate #" in hit.why
+    desk.decisions.undo()
+    assert {hit.id for hit in desk.memory.related(new.id)} == {each.id for each in twins}
+
+
 def test_a_title_counts_wherever_the_other_report_says_it(desk, add):
     pasted = add("Crash on start", "```\nfatal: nosplit stack overflow\n```")
     silent = add("Crash on exit", "```\nfatal: segmentation fault\n```")
