@@ -20,6 +20,10 @@ update items set
     due_at = iif(standing = 'inbox', strftime('%Y-%m-%dT%H:%M:%SZ', unixepoch(due_at) + iif(
         regression, 0, max(0, unixepoch(received_at) - unixepoch(created_at))), 'unixepoch'), null);
 
+-- Closed items keep the risk that their receipts state.
+update items set risk = 'unknown' where risk = 'low' and standing in ('inbox', 'active')
+    and coalesce(type_by, '') not in ('person', 'history');
+
 -- Both cover the default order and the built-in views, so neither touches the rows.
 drop index items_open;
 drop index items_order;
