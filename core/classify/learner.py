@@ -21,7 +21,7 @@ from triagedesk.core.classify.suggester import Suggester
 from triagedesk.storage import learning
 from triagedesk.storage.driver import Store
 
-METHOD = 10
+METHOD = 11
 """Raised whenever the features or the fitting change, so that stored models are made again."""
 NEARLY_ALL = 0.9
 BACKLOG_SAMPLE = 300

@@ -15,7 +15,7 @@ from triagedesk.core.classify.model.calibration import Calibration
 from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.heads import LabelNames, OwnerHead, TypeHead
 from triagedesk.core.classify.model.linear import as_stored
-from triagedesk.core.classify.model.meaning import SHARES, USUAL_SHARE
+from triagedesk.core.classify.model.meaning import FOR_KINDS, FOR_TOPICS, SHARES
 from triagedesk.core.classify.model.precedents import Precedents
 from triagedesk.core.classify.model.training_set import (
     REFIT_ALWAYS,
@@ -29,7 +29,7 @@ FOLDS = 3
 FEWEST_TO_VALIDATE = 10
 ENOUGH_HELD_OUT = 1000
 """Once this many examples have been held out, further folds would add time and little else."""
-CLEARLY_BETTER = 100.0
+CLEARLY_BETTER = 10.0
 """The log loss that another share of the meaning has to save, times its distance from the usual."""
 MOST_PRECEDENTS = 1000
 
@@ -87,8 +87,10 @@ class Fitted:
         # Held-out examples of an unfair sample say little of how sure to be about the rest.
         weight = 1 - balance.damping / MOST_DAMPING
         tried = [Calibration.fit(each, examples.labels[rows], weight) for each in scores]
-        departures = np.abs(np.array(shares) - USUAL_SHARE)
-        best = int(np.argmin([each.loss for each in tried] + CLEARLY_BETTER * departures))
+        uncued = np.isin(examples.labels, material.type_names.labels).mean()
+        usual = FOR_TOPICS if uncued > 0.5 else FOR_KINDS
+        losses = [each.loss for each in tried] + CLEARLY_BETTER * np.abs(np.array(shares) - usual)
+        best = int(losses.argmin())
         cited = latest_of_each(examples.labels, MOST_PRECEDENTS)
         item_vectors = as_stored(inputs.item_vectors[cited])
         expected = inputs.shares[cited].argmax(axis=1)
@@ -128,7 +130,7 @@ def _balance(material: Material, types: TypeHead) -> Balance:
     doubted = ~examples.from_history & ~np.isin(examples.labels, material.type_names.labels)
     if backlog is None or not doubted.any():
         return Balance.blank()
-    (moves,) = types.moves(backlog.inputs, USUAL_SHARE)
+    (moves,) = types.moves(backlog.inputs, FOR_KINDS)
     before, decided = backlog.inputs.shares, material.inputs.shares
     return Balance.fit(backlog, before, moves, decided, examples.labels, float(doubted.mean()))
 

@@ -9,7 +9,7 @@ from triagedesk.core.classify.arrays import Flags, Floats, Indexes, one_hot
 from triagedesk.core.classify.model import linear
 from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.linear import Weights
-from triagedesk.core.classify.model.meaning import USUAL_SHARE, MeaningWeights
+from triagedesk.core.classify.model.meaning import FOR_TOPICS, MeaningWeights
 
 DEAD_ZONE = 0.36
 TRUST_EXAMPLES = 10
@@ -121,7 +121,7 @@ class OwnerHead:
     def moves(self, inputs: FeatureMatrix) -> Floats:
         """How far each item's text moves the owners' scores from the priors."""
         moves, difference = self.head.opinions(inputs)
-        return soft_threshold(moves + USUAL_SHARE * difference, self.unusual)
+        return soft_threshold(moves + FOR_TOPICS * difference, self.unusual)
 
 
 def soft_threshold(moves: Floats, examples: int) -> Floats:

@@ -14,10 +14,10 @@ from triagedesk.core.classify.arrays import Flags, Floats, Indexes
 from triagedesk.core.classify.model import solver
 
 PENALTY = 0.4
-SHARES = (0.35, 0.55, 0.75)
+SHARES = (0.15, 0.35, 0.55, 0.75)
 """Its possible parts in the average."""
-USUAL_SHARE = SHARES[0]
-"""This holds unless later examples clearly favour another."""
+FOR_KINDS, FOR_TOPICS = SHARES[:2]
+"""These hold until later examples favour another. Kinds are told more by their phrasing."""
 FEWEST = 8
 
 
