@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import IO, NamedTuple
 
 import chardet
@@ -23,6 +23,9 @@ _ENCODINGS = (
 )
 _SUPERSETS = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 EXAMINED = 32 * limits.MB
+_CLOSE = 0.9
+"""A word or two score much alike in many code pages, and cp1252 is by far the commonest."""
+_SPACED = bytes(max(32, byte) for byte in range(256))
 _COMMON = bytes(range(128)) + "‘’“”–—…•\xa0".encode("cp1252")
 """The bytes that mean the same in all of Windows' code pages."""
 _WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,30}")
@@ -38,12 +41,20 @@ class Detected(NamedTuple):
 def detect(data: bytes) -> Detected | None:
     """None when the bytes are not text."""
     is_markup = data.startswith((b"<?xml", b"<!", b"<html", b"<HTML"))
-    found = chardet.detect(
+    is_cut = len(data) > EXAMINED
+    if not (is_markup or b"\0" in data):
+        # Lines of ASCII read alike in every code page, and would outvote those that differ.
+        telling = b"".join(filterfalse(bytes.isascii, data.splitlines(keepends=True)))
+        data = telling.translate(_SPACED) or data
+    ranked = chardet.detect_all(
         data.replace(b"\x1b[", b" ["),  # a log's colours are not binary
-        max_bytes=EXAMINED,
+        ignore_threshold=True,
+        max_bytes=max(1, len(data) - is_cut),  # told of the cut, it excuses half a character
         include_encodings=None if is_markup else _ENCODINGS,
         compat_names=False,
     )
+    close = (each for each in ranked if each["confidence"] >= _CLOSE * ranked[0]["confidence"])
+    found = next((each for each in close if each["encoding"] == "cp1252"), ranked[0])
     if not found["encoding"]:
         return None
     name = codecs.lookup(found["encoding"]).name

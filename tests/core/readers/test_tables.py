@@ -72,6 +72,12 @@ def test_a_few_western_or_unicode_words_among_much_english_are_read(read, encodi
 
 
 @pytest.mark.parametrize(("encoding", "words"), FOREIGN)
+def test_a_row_in_another_language_among_much_english_tells_its_encoding(read, encoding, words):
+    data = f"{among_english('nobody')}{words}\n".encode(encoding)
+    assert read("a.csv", data)[-1].title == words
+
+
+@pytest.mark.parametrize(("encoding", "words"), FOREIGN)
 def test_a_guess_is_told_with_its_strangest_word(read, encoding, words):
     data = among_english(words).replace("The", "It’s", 1).encode(encoding, "replace")
     file = Input("a.csv", io.BytesIO(data), Columns())
