@@ -93,10 +93,11 @@ def count(store: Store) -> int:
     return int(store.value("select count(*) from encodings"))
 
 
-def counts(store: Store) -> tuple[int, int]:
-    """How many are encoded, and how many of those have yet to be suggested or compared."""
-    sql = "select count(*), count(*) filter (where not (compared and suggested)) from encodings"
-    encoded, waiting = store.rows(sql)[0]
+def counts(store: Store, but: Iterable[int] = ()) -> tuple[int, int]:
+    """How many are encoded, and how many others than these have yet to be suggested or compared."""
+    sql = f"""select count(*),
+        count(*) filter (where not (compared and suggested) and item_id not {IN}) from encodings"""
+    encoded, waiting = store.rows(sql, [listed(but)])[0]
     return encoded, waiting
 
 

@@ -49,8 +49,10 @@ class Encoding:
             self._store.set_fact(_PROBLEM, "")
 
     def counts(self) -> tuple[int, int]:
-        """How many items the named encoder has read, and how many of those are to be reviewed."""
-        return (0, 0) if self._is_renamed() else encodings.counts(self._store)
+        """How many items the named encoder has read, and how many of those can be reviewed now."""
+        if self._is_renamed():
+            return 0, 0
+        return encodings.counts(self._store, self._presence.items())
 
     def problem(self) -> str | None:
         """Why the encoder could not be loaded, when it was last tried."""

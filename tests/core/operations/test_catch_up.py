@@ -58,9 +58,10 @@ def test_a_suggestion_under_a_cursor_waits_until_it_moves_on(desk, add):
         add("Shoppers keep telling us that they adore the basket")
     first = shown()
     desk.presence.at(1)
-    assert desk.background.finish().to_review == 1
+    assert str(desk.background.finish()) == "2 of 2 items encoded"
     assert shown()[0] == first[0] != shown()[1]
     desk.presence.at(None)
+    assert desk.background.outstanding().to_review == 1
     assert desk.background.finish().to_review == 0
     assert shown()[0] == shown()[1]
 
