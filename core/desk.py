@@ -15,8 +15,7 @@ from triagedesk.core.base.progress import Progress, Stages, unseen
 from triagedesk.core.wiring import PARTS, Wiring
 from triagedesk.core.workspace import access
 from triagedesk.core.workspace.paths import Workspace, find, unix_user
-from triagedesk.storage import restores
-from triagedesk.storage.driver import Store
+from triagedesk.storage.driver import REPURGING, Store
 
 if TYPE_CHECKING:
     from triagedesk.core.intake.analysis import Analyst, Remote
@@ -40,7 +39,7 @@ class Desk(Wiring):
             if desk.store.is_outdated:
                 desk.upgrade.run(desk._apply_config, upgrading)
             desk._apply_config()
-            if restores.to_purge(desk.store):
+            if desk.store.fact(REPURGING):
                 desk.purges.repeat()
         except BaseException:
             desk.close()

@@ -30,6 +30,8 @@ SCRIPTS = sorted(Path(__file__).with_name("schema").glob("*.sql"))
 FORMAT = len(SCRIPTS)
 UPGRADING = "upgrading"
 """The fact by which a script asks for core/upkeep/upgrade.py."""
+REPURGING = "purged since the backup"
+"""The fact by which a restore asks for items to be purged again."""
 PATIENCE_S = 120
 IN = "in (select value from json_each(?))"
 """Tests against a list of any length, passed as `listed(values)`."""

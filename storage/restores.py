@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from triagedesk.storage import purges, runs
-from triagedesk.storage.driver import IN, Store, listed
+from triagedesk.storage.driver import IN, REPURGING, Store, listed
 
-_FACT, _PURGED = "restored", "purged since the backup"
+_FACT = "restored"
 _TABLES = ("items", "decisions", "runs", "events")
 
 
@@ -57,12 +57,12 @@ def carry_purges(store: Store, replaced: Path) -> None:
             "insert or ignore into bars values (?, ?, ?)",
             ((hashed, n if n in same else purges.GONE, kind) for hashed, n, kind in bars),
         )
-        store.set_fact(_PURGED, json.dumps([[n, n not in keyed] for n in same]))
+        store.set_fact(REPURGING, json.dumps([[n, n not in keyed] for n in same]))
 
 
 def to_purge(store: Store) -> dict[int, bool]:
     """Those items that have yet to be purged again, each with whether edits were allowed."""
-    if not (noted := dict(json.loads(store.fact(_PURGED) or "[]"))):
+    if not (noted := dict(json.loads(store.fact(REPURGING) or "[]"))):
         return {}
     sql = f"select id from items where id {IN} and gate is not ?"
     return {n: noted[n] for n in store.column(sql, [listed(noted), purges.GATE])}

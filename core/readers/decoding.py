@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import IO, NamedTuple
 
 import chardet
@@ -44,7 +44,7 @@ def detect(data: bytes) -> Detected | None:
     is_cut = len(data) > EXAMINED
     if not (is_markup or b"\0" in data):
         # Lines of ASCII read alike in every code page, and would outvote those that differ.
-        telling = b"".join(filterfalse(bytes.isascii, data.splitlines(keepends=True)))
+        telling = b"".join(each for each in data.splitlines(keepends=True) if not each.isascii())
         data = telling.translate(_SPACED) or data
     ranked = chardet.detect_all(
         data.replace(b"\x1b[", b" ["),  # a log's colours are not binary

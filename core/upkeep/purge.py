@@ -23,7 +23,7 @@ from triagedesk.core.workspace import backup_list
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import items, purges, restores, runs, secrets, texts, upkeep
-from triagedesk.storage.driver import Store
+from triagedesk.storage.driver import REPURGING, Store
 from triagedesk.storage.purges import GATE
 
 
@@ -114,6 +114,7 @@ class Purges:
         for allow_edits in set(owed.values()):
             ids = [item_id for item_id, allowed in owed.items() if allowed == allow_edits]
             self.purge(ids, "it was purged before a restore", allow_edits=allow_edits)
+        self._store.set_fact(REPURGING, "")
 
     def finish(self) -> None:
         """Completes a purge that was cut short."""

@@ -20,6 +20,7 @@ from triagedesk.cli.common import (
     say,
     table,
 )
+from triagedesk.core.base import credentials
 from triagedesk.core.desk import Desk
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.readers.records import OPTIONS, Columns
@@ -83,6 +84,7 @@ def add(
         emit(as_json, found, lambda: (line for each in found for line in _understood(each)))
         fail_if([Failure(each.path, each.error) for each in found if each.error])
         return
+    credentials.prepare()
     desk.embedder.prefetch()
     with progress("Taking in") as shown:
         tally = desk.intake.add(files, columns, source, shown)

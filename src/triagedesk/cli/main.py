@@ -113,7 +113,7 @@ def _console(ctx: click.Context) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # imports and batches make many objects and few cycles
+    gc.set_threshold(300_000)  # imports and batches make many objects and few cycles
     atexit.register(gc.freeze)  # looking for cycles on the way out takes longer than a query
     logging.basicConfig(format="%(message)s", handlers=[common.Messages()])
     for number in (signal.SIGTERM, signal.SIGHUP):
