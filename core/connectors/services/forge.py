@@ -22,6 +22,7 @@ from triagedesk.core.connectors.connector import (
     Page,
     Rejected,
     Ticket,
+    TryLater,
 )
 from triagedesk.core.connectors.reading import Json
 from triagedesk.core.readers.records import Record
@@ -37,6 +38,7 @@ _KEPT = (
     *("updated_at", "user.login", "labels.name", "assignees.login", "milestone.title"),
     *("type.name", "author_association", "pull_request.html_url"),
 )
+_GATHERED = 500
 _LAG, _CHECK_EVERY = timedelta(seconds=30), timedelta(days=1)
 
 
@@ -112,8 +114,9 @@ class Forge(Connector):
             yield Page(open_keys=set(keys))
         tickets, comments = (cursor.setdefault(name, {}) for name in ("issues", "comments"))
         # In the order of their creation, so that an edit meanwhile moves none to an earlier page.
-        yield from map(issues, self._changed("issues", {"state": "all"}, tickets))
-        yield from map(_comments, self._changed("issues/comments", self.COMMENTS, comments))
+        yield from map(issues, _gathered(self._changed("issues", {"state": "all"}, tickets)))
+        said = self._changed("issues/comments", self.COMMENTS, comments)
+        yield from map(_comments, _gathered(said))
 
     def _changed(self, name: str, params: Params, place: Cursor) -> Iterator[list[Json]]:
         path = f"{self.repository}/{name}"
@@ -181,6 +184,22 @@ class Forge(Connector):
 
     def _path(self, ticket: Ticket) -> str:
         return f"{self.repository}/issues/{int(ticket.key)}"
+
+
+def _gathered(pages: Iterator[list[Json]]) -> Iterator[list[Json]]:
+    """Several pages as one, since much of the cost of taking one in does not depend on its size."""
+    held: dict[int, Json] = {}
+    try:
+        for listed in pages:
+            held |= {each["id"]: each for each in listed}
+            if len(held) >= _GATHERED:
+                yield [*held.values()]
+                held.clear()
+    except TryLater:
+        yield [*held.values()]
+        raise
+    if held:
+        yield [*held.values()]
 
 
 def _record(issue: Json) -> Record:
