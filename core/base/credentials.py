@@ -32,8 +32,17 @@ _STAND_IN = re.compile(
     | ^(?:pass(?:word|wd)?|pwd|secret|token)$"""
 )
 _CODE = re.compile(r"[A-Za-z_][A-Za-z_]*\d*(?:(?:\.|::|->)[A-Za-z_]+\d*)+|[\w.]+[(\[].*|~?\.*/.*")
-_NO_PLAIN_PASSWORD = re.compile(r".{2,}(?:ed|ing|ly|[ai]ble|ive|less|ous|tion)|[a-z]+[A-Z].*")
+_NO_PLAIN_PASSWORD = re.compile(
+    r".{2,}(?:ed|ing|ly|[ai]ble|ive|less|ous|tion|[ct]i[ae]l|ient|[dt]ant|[at]ory|[aer][rt]ic)|[a-z]+[A-Z].*"
+)
 """Adjectives, participles and variables."""
+_NAMES_NO_VALUE = re.compile(
+    rb"""(?ix) (?: (?:forg[eo]t\w*|lost|reset|change|wrong|bad|invalid|incorrect|re:|subject:)
+        (?:[ ](?:my|your|the))?[ ]pass\w+[ ]?:[ ]*
+    | (?:\w\(|\w\([^()\n]*,[ ]?)\w*pass\w+=
+    | (?:^|\W)\(["'][\w.-]+["'],\s*["'] )\Z"""
+)
+"""What stands before a topic ("Forgot password: help"), an argument or the rest of a tuple."""
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
@@ -125,7 +134,7 @@ def _spans(data: bytes) -> Iterator[Span]:
     # Of two rules that find the same, the provider's gives the better name.
     findings.sort(key=lambda each: each.rule_id.startswith(_OWN))
     found: dict[str, Credential] = {}
-    for finding in filter(_counts, findings):
+    for finding in (each for each in findings if _counts(each, data)):
         start, end = finding.location["start_offset"], finding.location["end_offset"]
         value = data[start:end].decode(errors="replace")
         if finding.rule_id.startswith(_OWN):
@@ -139,7 +148,7 @@ def _spans(data: bytes) -> Iterator[Span]:
             )
 
 
-def _counts(finding: "Finding") -> bool:
+def _counts(finding: "Finding", data: bytes) -> bool:
     """After `password:` there is more often a word, a variable or a stand-in than a password."""
     rule, value = finding.rule_id.split(".")[1], finding.secret.rstrip(_CLOSING)
     if rule not in (*_IN_A_URL, "password", "token", "authorization"):
@@ -149,17 +158,21 @@ def _counts(finding: "Finding") -> bool:
     if rule in _IN_A_URL:
         return True
     if finding.rule_id.endswith((".word", "password.pair")):
-        return _may_be_a_password(value)
+        start = finding.location["start_offset"]
+        return _may_be_a_password(value, data[max(0, start - 100) : start])
     has_digit = any(map(str.isdigit, value))
     is_mixed = sum(map(str.isupper, value)) > len(value) / 4 and not value.isupper()
     is_odd = rule == "password" and not set(value.rstrip("!")).isdisjoint("!@#$%^")
     return (has_digit or is_mixed or is_odd) and not _CODE.fullmatch(value)
 
 
-def _may_be_a_password(word: str) -> bool:
+def _may_be_a_password(word: str, before: bytes) -> bool:
     """Unless it is what people say of one, as in "the password is wrong"."""
-    is_plain = word.replace("-", "").isalpha()
-    return not (is_plain and (_NO_PLAIN_PASSWORD.fullmatch(word) or word.lower() in _said_of_one()))
+    return not re.sub("[-_]", "", word).isalpha() or not (
+        _NO_PLAIN_PASSWORD.fullmatch(word)
+        or word.lower() in _said_of_one()
+        or _NAMES_NO_VALUE.search(before)
+    )
 
 
 @cache
