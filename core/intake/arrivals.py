@@ -68,7 +68,7 @@ class Arrival:
     whole_file: bool = False
     replaces: str | None = None
     """The key that this record had when its file was last read, cut short or since edited."""
-    misread: Record | None = None
+    misread: "Arrival | None" = None
     """What it was taken for when its file was last read, in another encoding."""
     label: tuple[str, str | None] | None = None
     """The type and owner that a tracker's history gives it."""

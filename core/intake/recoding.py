@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.intake import originals
@@ -10,6 +11,7 @@ from triagedesk.core.intake.originals import Options
 from triagedesk.storage import files
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
+from triagedesk.storage.purges import NAMELESS
 
 
 def misread(store: Store, file: File) -> File | None:
@@ -18,7 +20,8 @@ def misread(store: Store, file: File) -> File | None:
     if last := next((each for each in copies if not file.id or (each.id or 0) < file.id), None):
         then, now = Options.of(last).columns, Options.of(file).columns
         if then.encoding != now.encoding and then.records == now.records:
-            return last
+            # A purge may have taken its name, which tells its format.
+            return replace(last, path=file.path) if last.path == NAMELESS else last
     return None
 
 
@@ -30,7 +33,7 @@ def correcting(store: Store, earlier: File, arrivals: Iterator[Arrival]) -> Iter
         # A member of an archive may have failed then, and given nothing.
         if old and old.record.section == arrival.record.section:
             if (old.digest, old.text) != (arrival.digest, arrival.text):
-                arrival.replaces, arrival.misread = old.key, old.record
+                arrival.replaces, arrival.misread = old.key, old
                 arrival.record.stated |= old.record.stated  # so that garbled field names go
             old = next(olds, None)
         yield arrival

@@ -149,7 +149,7 @@ class Tickets:
         if not said:
             return False
         conversation = self._drafts.conversation(draft)
-        misread = (arrival.misread and arrival.misread.messages) or ()
+        misread = (arrival.misread and arrival.misread.record.messages) or ()
         corrected = list(map(conversation.correct, misread, arrival.record.messages or ()))
         return conversation.hear(map(self._interpreter.marked, said), outdated) or any(corrected)
 

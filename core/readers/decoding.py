@@ -71,7 +71,8 @@ def overrules(data: bytes, detected: str, named: str) -> bool:
 
 def _is_past_chance(utf8: bytes, rival: str) -> bool:
     """In Thai or a two-byte encoding, a short word is often valid UTF-8 too."""
-    is_alphabet = rival.startswith(("cp125", "windows-125", "latin", "iso-8859"))
+    upper_half = bytes(range(128, 256)).decode(rival.partition(",")[0], "replace")
+    is_alphabet = len(upper_half) == 128 and "ก" not in upper_half
     return is_alphabet or len(utf8) - len(utf8.decode(errors="ignore")) >= 6
 
 

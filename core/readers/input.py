@@ -23,6 +23,10 @@ class Input:
     guesses: list[str] = field(default_factory=list)
     """A line for the operator on each encoding that was guessed, of itself or of a file in it."""
 
+    def __post_init__(self) -> None:
+        if self.columns.encoding:  # mail, which is never refused for its charset, would not say
+            decoding.opened(io.BytesIO(), self.columns.encoding)
+
     @cached_property
     def size(self) -> int:
         return self.stream.seek(0, io.SEEK_END)

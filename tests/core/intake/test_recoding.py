@@ -51,3 +51,35 @@ def test_a_guess_is_reported_wherever_a_file_is_read(run, write, caplog):
 def test_the_word_that_is_shown_is_no_password(run, write):
     path = write("a.txt", "Café is down\nKennwort: Größe4711äü".encode("cp1252"))
     assert "Größe" not in run("add", path, "--json").out
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "title,body\nСбой оплаты,Снова\nОшибка входа,Опять"),
+        ("one.csv", "title\nСбой оплаты"),
+        ("a.txt", "Сбой оплаты\nСнова и снова"),
+        ("a.md", "# Сбой оплаты\nСнова и снова"),
+        ("a.eml", "From: a@example.org\nSubject: Сбой оплаты\n\nСнова"),
+    ],
+)
+def test_another_encoding_does_not_bring_back_what_was_purged(desk, run, write, name, text):
+    path = write(name, text.encode("cp1251"))
+    run("add", path, "--encoding", "cp1252")
+    run("purge", 1, "--yes")
+    for encoding in ("koi8-r", "cp1251"):
+        tally = run("add", path, "--encoding", encoding, "--json").json
+        assert (tally["added"], tally["purged"]) == (0, 1)
+
+
+@pytest.mark.parametrize("named", ["cp866", "koi8-r", "CP1251", "mac-roman", "iso8859-2"])
+def test_a_code_page_named_for_a_folder_leaves_its_utf8_alone(desk, run, write, named):
+    run("add", write("a.csv", "title\nCafé is down".encode()), "--encoding", named)
+    assert held(desk)[0].title == "Café is down"
+
+
+def test_an_encoding_that_does_not_exist_changes_no_mail(desk, run, write):
+    path = write("a.eml", "From: a@example.org\nSubject: Сбой\n\nСнова".encode("cp1251"))
+    run("add", path, "--encoding", "cp1251")
+    assert 'no encoding "cp1521"' in run("add", path, "--encoding", "cp1521").err
+    assert [each.title for each in held(desk)] == ["Сбой"]
