@@ -65,7 +65,7 @@ ORDERS = {
     "closed": ("closed_at desc", "id desc"),
     "waiting": ("waiting_since is null", "waiting_since"),
     "due": ("due_at is null", "due_at"),
-    "risk": ("urgency",),
+    "risk": (DERIVED["risk_rank"], "urgency"),
     "repeats": ("repeats desc",),
     "confidence": ("confidence",),
     "type": ("type",),

@@ -62,3 +62,10 @@ def test_a_query_tells_unknown_from_low(desk, add):
 
     assert (found("risk:low"), found("risk:unknown")) == ({decided.id}, {guessed.id})
     assert (found("risk:<medium"), found("risk:>=medium")) == ({guessed.id, decided.id}, set())
+
+
+def test_unknown_sorts_before_low(desk, add):
+    decided, guessed = add(WISH, into=desk), add("Feature request: add an emoji picker", into=desk)
+    desk.decisions.accept([decided.id])
+    for order, wanted in (("risk", [guessed.id, decided.id]), ("-risk", [decided.id, guessed.id])):
+        assert [each.id for each in desk.items.list(f"sort:{order}")] == wanted
