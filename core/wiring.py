@@ -472,6 +472,7 @@ class Wiring(ABC):
             self.lazy.items,
             self.lazy.lifecycle,
             lambda: list(self.having(Forgetting).values()),
+            lambda said: self.splitter.set_apart(said),
         )
 
     @part()

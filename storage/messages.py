@@ -85,6 +85,11 @@ def of_ticket(store: Store, item_id: int) -> list[Message]:
     return _select(store, "item_id = ?1 or (ticket_id = ?1 and ticket_id != item_id)", item_id)
 
 
+def holders(store: Store) -> list[int]:
+    """The items that have any."""
+    return store.column("select distinct item_id from messages")
+
+
 def mark_read(store: Store, seen: Iterable[tuple[int, int]]) -> None:
     """Each pair is an item, and how much of its news this user has seen."""
     rows = ((item_id, store.actor, news) for item_id, news in seen)

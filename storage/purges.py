@@ -39,7 +39,9 @@ def _hashed(bar: Bar) -> bytes:
 
 def bar(store: Store, item_id: int, bars: Iterable[Bar]) -> None:
     rows = ((_hashed(each), item_id, each[0]) for each in bars)
-    store.executemany("insert or ignore into bars values (?, ?, ?)", rows)
+    sql = f"""insert into bars values (?, ?, ?)
+        on conflict do update set item_id = excluded.item_id where item_id = {GONE}"""
+    store.executemany(sql, rows)
 
 
 def lift_keys(store: Store, item_id: int) -> None:

@@ -5,10 +5,12 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from triagedesk.storage import purges, runs
-from triagedesk.storage.driver import IN, REPURGING, Store, listed
+from triagedesk.storage import items, purges, runs
+from triagedesk.storage.driver import REPURGING, Store
 
-_FACT = "restored"
+_FACT, _PURGED = "restored", "purged before a restore"
+_ARRIVAL = "(select hex(hash) from {}.events where item_id = items.id order by id limit 1)"
+"""Two databases mean the same item by an id if their logs agree up to its arrival."""
 _TABLES = ("items", "decisions", "runs", "events")
 
 
@@ -33,36 +35,50 @@ def last(store: Store) -> Restore | None:
 
 
 def carry_purges(store: Store, replaced: Path) -> None:
-    """Bars what the replaced database had purged, and notes which of it is here again.
+    """Bars what the replaced database had purged, and notes those items for `to_purge`.
 
-    Two items are the same if their ids are, and the log up to their arrival.
+    The note outlasts this restore, since the next may bring an item that this backup lacks.
     """
     store.execute("attach ? as replaced", [f"{replaced.as_uri()}?mode=ro"])
     try:
-        same = store.column(
-            """select id from replaced.items where gate = ? and (
-                select hash from replaced.events where item_id = items.id order by id limit 1
-            ) = (select hash from main.events where item_id = items.id order by id limit 1)""",
+        earlier = store.value("select value from replaced.facts where name = ?", [_PURGED])
+        purged = store.rows(
+            f"""select id, {_ARRIVAL.format("replaced")},
+                id not in (select item_id from replaced.bars where kind = 'key')
+            from replaced.items where gate = ?""",
             [purges.GATE],
         )
-        bars = store.rows("select hash, item_id, kind from replaced.bars")
+        bars = store.rows(
+            """select hash, item_id, kind from replaced.bars
+            where hash not in (select hash from main.bars)"""
+        )
     finally:
         store.execute("detach replaced")
-    if not (bars or same):
-        return
-    keyed = {item_id for _, item_id, kind in bars if kind == "key"}
     with store.write():
-        purges.begin(store)
+        own = {arrival: [item_id, allowed] for item_id, arrival, allowed in purged}
+        store.set_fact(_PURGED, json.dumps(_noted(store) | json.loads(earlier or "{}") | own))
+        same = {item_id for item_id, arrival, _ in purged if _arrival(store, item_id) == arrival}
         store.executemany(
-            "insert or ignore into bars values (?, ?, ?)",
+            "insert into bars values (?, ?, ?)",
             ((hashed, n if n in same else purges.GONE, kind) for hashed, n, kind in bars),
         )
-        store.set_fact(REPURGING, json.dumps([[n, n not in keyed] for n in same]))
+        if bars or to_purge(store):
+            purges.begin(store)
+            store.set_fact(REPURGING, "yes")
 
 
 def to_purge(store: Store) -> dict[int, bool]:
-    """Those items that have yet to be purged again, each with whether edits were allowed."""
-    if not (noted := dict(json.loads(store.fact(REPURGING) or "[]"))):
-        return {}
-    sql = f"select id from items where id {IN} and gate is not ?"
-    return {n: noted[n] for n in store.column(sql, [listed(noted), purges.GATE])}
+    """The purged items that are here again, each with whether edits were allowed."""
+    back = {n: bool(edits) for at, (n, edits) in _noted(store).items() if _arrival(store, n) == at}
+    here = items.get_many(store, sorted(back))
+    return {item.id: back[item.id] for item in here if item.gate != purges.GATE}
+
+
+def _noted(store: Store) -> dict[str, list[int]]:
+    return dict(json.loads(store.fact(_PURGED) or "{}"))
+
+
+def _arrival(store: Store, item_id: int) -> str | None:
+    sql = f"select {_ARRIVAL.format('main')} from items where id = ?"
+    found: str | None = store.value(sql, [item_id])
+    return found

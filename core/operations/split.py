@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.text import counted
@@ -15,6 +16,7 @@ from triagedesk.core.readers.records import Record
 from triagedesk.storage import (
     clock,
     connections,
+    entities_mentions,
     events,
     identities,
     index,
@@ -45,24 +47,36 @@ class Splitter:
 
     def split(self, name: Name, message: int, title: str | None = None) -> tuple[Item, Item]:
         """`message` counts from 1, after the opening text. Gives the old item and the new."""
-        detail, store = self._items.detail(name), self._store
-        item, is_mail = detail.item, detail.item.kind == "mail"
+        detail = self._items.detail(name)
+        item = detail.item
         if not detail.messages:
             raise Refused(f"item {item.id} has no message after its opening text")
         if not 1 <= message <= len(detail.messages):
             held = counted(len(detail.messages), "message")
             raise UsageError(f"item {item.id} has {held}; `show` numbers them from 1")
-        first, *later = moved = detail.messages[message - 1 :]
+        moved = detail.messages[message - 1 :]
+        new = self._move(item, moved, title or _headline(moved[0].body), "split")
+        return self._items.get(item.id), self._items.get(new)
+
+    def set_apart(self, said: list[Message]) -> int:
+        """For a purge. The item has a name of its own, since that of a split one may be barred."""
+        name = uuid4().hex
+        return self._move(self._items.get(said[0].item_id), said, name, name)
+
+    def _move(self, item: Item, moved: list[Message], title: str, scope: str) -> int:
+        store, is_mail = self._store, item.kind == "mail"
+        first, *later = moved
+        thread = texts.get_many(store, [item.id])[item.id].fields.get(THREAD, item.title)
         record = Record(
-            title or _headline(first.body),
+            title,
             first.body,
             first.quoted,
             kind="mail" if is_mail else "ticket",
-            global_id=f"split:{first.id}:{first.received_at}:{first.item_id}",
+            global_id=f"{scope}:{first.id}:{first.received_at}:{first.item_id}",
             author=first.author,
             url=item.url,
             created_at=clock.moment(first.at) if first.at else None,
-            fields={THREAD: detail.text.fields.get(THREAD, item.title)} if is_mail else {},
+            fields={THREAD: thread} if is_mail else {},
         )
         # Were this to stop between the two steps, asking again would find the same new item.
         (new,) = self._intake.take([record], item.source, catch_up=False)
@@ -83,10 +97,11 @@ class Splitter:
                 links = connections.of_items(store, [item.id])
                 connections.link(store, (each._replace(item_id=new) for each in links))
             index.mark_stale(store, [*homes, new])
+            entities_mentions.enqueue(store, homes)
             events.append(store, [("split off", item.id, {"what": f"#{new}"})])
             self._decisions.split(new, item.id)
         self._catch_up()
-        return self._items.get(item.id), self._items.get(new)
+        return new
 
     def _move_attached(self, moved: list[Message], homes: set[int], new: int) -> None:
         if parts := [each.attached for each in moved if each.attached]:

@@ -23,6 +23,7 @@ from triagedesk.storage import originals as stored_bytes
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
 from triagedesk.storage.items import Item
+from triagedesk.storage.messages import Message
 from triagedesk.storage.purges import Bar
 from triagedesk.storage.texts import Text
 
@@ -74,6 +75,19 @@ def search(store: Store, progress: Progress | None) -> list[Path]:
         if progress:
             progress(done, len(stored))
     return found
+
+
+def split_off_since(store: Store) -> Iterator[list[Message]]:
+    """Item by item, the messages of a restored backup that were later split off and purged."""
+    for item_id in messages.holders(store):
+        said = [each for each in messages.of_ticket(store, item_id) if each.item_id == item_id]
+        tickets = texts.get_many(store, {each.ticket_id for each in said})
+        if barred := [
+            each
+            for each in said
+            if purges.barring(store, bars.of_message(tickets[each.ticket_id], each)) == purges.GONE
+        ]:
+            yield barred
 
 
 def with_credentials(store: Store) -> set[str]:

@@ -24,7 +24,10 @@ from triagedesk.core.workspace.paths import Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import items, purges, restores, runs, secrets, texts, upkeep
 from triagedesk.storage.driver import REPURGING, Store
+from triagedesk.storage.messages import Message
 from triagedesk.storage.purges import GATE
+
+_REPEATED = "it was purged before a restore"
 
 
 @dataclass(slots=True)
@@ -58,6 +61,7 @@ class Purges:
     _items: Items
     _lifecycle: Lifecycle
     _forgetting: Callable[[], Sequence[Forgetting]]
+    _set_apart: Callable[[list[Message]], int]
 
     def purge(
         self,
@@ -113,7 +117,10 @@ class Purges:
         owed = restores.to_purge(self._store)
         for allow_edits in set(owed.values()):
             ids = [item_id for item_id, allowed in owed.items() if allowed == allow_edits]
-            self.purge(ids, "it was purged before a restore", allow_edits=allow_edits)
+            self.purge(ids, _REPEATED, allow_edits=allow_edits)
+        for said in copies.split_off_since(self._store):
+            self.purge([said[0].item_id if said[0].opens else self._set_apart(said)], _REPEATED)
+        self.finish()
         self._store.set_fact(REPURGING, "")
 
     def finish(self) -> None:

@@ -69,8 +69,9 @@ def restore(
     with progress("Restoring"):
         restored = backup.restore(file, folder, replace=replace, shared=shared)
     lines = [f"Restored {restored.workspace}."]
+    if restored.set_aside:
+        Desk.open(restored.workspace, progress).close()  # which repeats its purges
     if restored.purged:
-        Desk.open(restored.workspace, progress).close()
         lines.append(f"Purged again: {', '.join(f'#{each}' for each in restored.purged)}.")
     if restored.set_aside:
         lines.append(f"The database that was there is now {restored.set_aside}.")

@@ -161,3 +161,52 @@ def test_a_ruined_database_is_replaced_with_a_word_on_its_purges(desk, run, purg
     desk.workspace.database.write_bytes(b"ruined" * 1000)
     assert run("restore", purged_since, "--replace").code == 0
     assert "too damaged to tell what was purged" in caplog.text
+
+
+def test_a_purge_outlasts_a_backup_that_lacks_its_item(desk, run, write, tmp_path):
+    run("backup", tmp_path / "sunday.db")
+    run("add", write("export.csv", EXPORT))
+    run("backup", tmp_path / "monday.db")
+    run("purge", "OPS-1", "--yes")
+    desk.close()
+    assert run("restore", tmp_path / "sunday.db", "--replace", "--json").json["purged"] == []
+    assert run("doctor").code == 0
+    assert run("restore", tmp_path / "monday.db", "--replace", "--json").json["purged"] == [1]
+    assert b"anzibar" not in desk.workspace.database.read_bytes()
+
+
+def thread(*bodies):
+    return "".join(
+        f"From a@example.org Mon Jan  1 10:0{n}:00 2024\nFrom: a@example.org\nSubject: Refund\n"
+        f"Date: Mon, 1 Jan 2024 10:0{n}:00 +0000\nMessage-ID: <{n}@x>\n"
+        + ("In-Reply-To: <0@x>\n" if n else "")
+        + f"\n{body}\n\n"
+        for n, body in enumerate(bodies)
+    )
+
+
+def comments(*bodies):
+    said = (f"25/Jun/20 12:4{n};ann;{body}" for n, body in enumerate(bodies[1:]))
+    return (
+        f"Issue key,Summary,Description,Comment,Comment\nOF-1,Refund,{bodies[0]},{','.join(said)}"
+    )
+
+
+@pytest.mark.parametrize(("name", "written"), [("a.mbox", thread), ("a.csv", comments)])
+def test_a_message_that_was_split_off_and_purged_stays_purged(
+    desk, run, write, tmp_path, name, written
+):
+    path = write(name, written("Please refund me", "My card is from Zanzibar", "Any news"))
+    run("add", path)
+    run("backup", tmp_path / "monday.db")
+    for number in (2, 1):
+        assert run("split", 1, "--message", number).code == 0
+    assert run("purge", 3, "--yes").code == 0
+    desk.close()
+    assert b"anzibar" not in desk.workspace.database.read_bytes()
+    assert run("restore", tmp_path / "monday.db", "--replace").code == 0
+    run("add", path)
+    shown = run("show", 1).out
+    assert "Please refund me" in shown and "Any news" in shown
+    assert b"anzibar" not in desk.workspace.database.read_bytes()
+    assert run("verify").code == run("doctor").code == 0
