@@ -4,6 +4,7 @@ python -m tests.benchmarks.console WORKSPACE
 """
 
 import os
+import random
 import shutil
 import sys
 import tempfile
@@ -99,6 +100,9 @@ def keys(terminal):
     for pace, gap, times in (("held", 0.033, 100), ("0.4 s apart", 0.4, 40), ("1 s apart", 1, 20)):
         taken = repeatedly(terminal, "a", "Accepted #", gap, times)
         latency(f"Decision key to frame, {pace}", taken, 16)
+    gaps = (random.Random(n).uniform(0.05, 2) for n in range(60))
+    taken = [each for gap in gaps for each in repeatedly(terminal, "a", "Accepted #", gap, 1)]
+    latency("Decision key to frame, 0.05 to 2 s apart", taken, 16)
 
 
 def keys_under_the_lock(terminal, workspace):

@@ -27,7 +27,8 @@ from triagedesk.tui.kit.jobs import Jobs, Lane
 from triagedesk.tui.kit.writes import STALLED_S, Writes
 
 _POLL_SECONDS = 0.04
-_BOOKKEEPING_SECONDS = 0.3
+_BOOKKEEPING_SECONDS = 1
+"""A write with no event, such as each of the encoder's, seldom changes what is shown."""
 _TYPED = {"\r": "enter", "\n": "enter", "\t": "tab", " ": "space"}
 
 
