@@ -170,6 +170,8 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
 def _code(block: str) -> Portion:
     named = _LANGUAGE.match(block)
     code = _FENCE.sub("", block).strip("\n").rstrip()
+    if (fence := _FENCE.match(block)) and fence[0].strip().count(" ") > 1:
+        code = f"{fence[0].strip()}\n{code}"  # Jira's options hold a title, or any other words
     return Portion("code", code, named[1] if named else "text")
 
 

@@ -218,6 +218,8 @@ def test_no_text_controls_the_terminal_or_leaves_its_pane(parts, form, width):
         '<div data-note="%s">Hello there</div>',
         '<p><img alt="%s" src="a.png"> Hello</p>',
         "h1. Steps\n{color:%s}Open it{color}",
+        "h1. Steps\n{code:title=%s}\nmake{code}",
+        "h1. Steps\n{noformat:%s}\nmake{noformat}",
     ],
 )
 def test_markup_hides_no_sentence(source):
