@@ -46,4 +46,4 @@ def against(arrival: Arrival) -> list[Bar]:
         with suppress(InputError):
             whole = replace(record, fields=record.with_comments(), messages=None)
             old.append(("record", digest_of(whole)))
-    return [*found, *old, *(against(arrival.misread) if arrival.misread else ())]
+    return [*found, *old]

@@ -132,9 +132,8 @@ class Batch:
         stirred = {each.number for each in plan.changed if each.firings or _wrote(each)}
         self._writer.mutes.cover([each.item.id for each in (*plan.new, *plan.changed)], stirred)
         purges.taint(store, plan.tainted)
-        for arrival, item_id in plan.purged:
-            if arrival.misread:  # or a third encoding would bring it back
-                purges.bar(store, item_id, [("record", arrival.digest)])
+        for item_id, bar in plan.recoded:  # or a third encoding would bring it back
+            purges.bar(store, item_id, [bar])
         identities.remove(store, plan.drafts.dropped)
         identities.put(store, plan.drafts.identities())
         for file in self.finished:

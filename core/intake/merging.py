@@ -23,6 +23,8 @@ class MergePlan:
         self.purged: list[tuple[Arrival, int]] = []
         self.tainted: set[str] = set()
         """The digests of files that hold something purged."""
+        self.recoded: list[tuple[int, purges.Bar]] = []
+        """The digests of purged records that have come in another encoding."""
         if self._purges:
             arrivals = list(filter(None, map(self._admitted, arrivals)))
         numbers = {e.text.external_id or "" for e in arrivals if e.record.kind not in _OWN_RULES}
@@ -54,17 +56,26 @@ class MergePlan:
 
     def _admitted(self, arrival: Arrival) -> Arrival | None:
         """Without what was purged: all of it, or comments that were split off from it."""
-        record, store = arrival.record, self._store
-        said = record.messages or ()
-        barred = [purges.barring(store, bars.of_message(arrival.text, each)) for each in said]
-        whole = purges.barring(store, bars.against(arrival)) or (record.is_comment and barred[0])
+        whole, *barred = self._barring(arrival)
+        whole = whole or (barred[0] if arrival.record.is_comment else None)
         if arrival.file and (whole or any(barred)):
             self.tainted.add(arrival.file.digest)
         if whole:
             self.purged.append((arrival, whole))
             return None
-        left = tuple(each for each, by in zip(said, barred, strict=True) if not by)
-        return replace(arrival, record=replace(record, messages=left)) if any(barred) else arrival
+        return _without(arrival, barred) if any(barred) else arrival
+
+    def _barring(self, arrival: Arrival) -> list[int | None]:
+        """The purged item, if any, that keeps it out, and then that of each of its messages."""
+        said = (bars.of_message(arrival.text, each) for each in arrival.record.messages or ())
+        marks = [bars.against(arrival), *said]
+        found = [purges.barring(self._store, each) for each in marks]
+        misread = self._barring(arrival.misread) if arrival.misread else []
+        for place, item_id in enumerate(misread[: len(found)]):
+            if item_id and not found[place]:
+                found[place] = item_id
+                self.recoded.append((item_id, marks[place][0]))
+        return found
 
     def holds(self) -> bool:
         """False if some of the same has been taken in since, or anything has been purged."""
@@ -116,3 +127,10 @@ def _gather(draft: Draft, earlier: str) -> None:
         said += (part for each in own for part in (each.earlier, each.quoted))
         said += (each.body for each in own if not each.is_theirs)
     draft.text = replace(draft.text, replies=replies, earlier="\n".join(filter(None, said)))
+
+
+def _without(arrival: Arrival, barred: list[int | None]) -> Arrival:
+    said = zip(arrival.record.messages or (), barred, strict=False)
+    record = replace(arrival.record, messages=tuple(each for each, by in said if not by))
+    misread = arrival.misread and _without(arrival.misread, barred)
+    return replace(arrival, record=record, misread=misread)

@@ -83,3 +83,16 @@ def test_an_encoding_that_does_not_exist_changes_no_mail(desk, run, write):
     run("add", path, "--encoding", "cp1251")
     assert 'no encoding "cp1521"' in run("add", path, "--encoding", "cp1521").err
     assert [each.title for each in held(desk)] == ["Сбой"]
+
+
+def test_another_encoding_does_not_bring_back_a_purged_comment(desk, run, write):
+    said = (f"25/Jun/20 12:4{n};иван;{body}" for n, body in enumerate(["Паспорт", "Сбой оплаты"]))
+    rows = f"Issue key,Summary,Comment,Comment\nOF-1,Cart stops,{','.join(said)}"
+    path = write("jira.csv", rows.encode("cp1251"))
+    run("add", path, "--encoding", "cp1252")
+    for number in (2, 1):
+        run("split", 1, "--message", number)
+    run("purge", 3, "--yes")
+    for encoding in ("koi8-r", "cp1251"):
+        run("add", path, "--encoding", encoding)
+    assert [each.body for each in messages.of_ticket(desk.store, 1)] == ["Сбой оплаты"]
