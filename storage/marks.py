@@ -157,7 +157,9 @@ def set_weights(store: Store, learned: list[float]) -> None:
 
 
 def dismiss(store: Store, item_id: int, other_id: int) -> None:
-    store.execute("insert or ignore into distinct_pairs values (?, ?)", [item_id, other_id])
+    # "or ignore" would hold for the table's trigger too, which has to replace the token.
+    sql = "insert into distinct_pairs values (?, ?) on conflict do nothing"
+    store.execute(sql, [item_id, other_id])
     store.execute("update items set likely_duplicate = null where id = ?", [item_id])
 
 

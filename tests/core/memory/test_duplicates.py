@@ -119,6 +119,14 @@ def test_dismissals_lower_the_chances_and_merges_raise_them_until_undone(desk, a
     assert chance() < usual - 0.05
 
 
+def test_a_dismissal_made_while_another_is_being_learned_is_still_owed(desk, add, monkeypatch):
+    _, second, third = (add("Login fails after a password reset", BODY) for _ in range(3))
+    desk.index.dismiss(second.id)
+    monkeypatch.setattr(desk.index.marker, "learn", lambda: desk.index.dismiss(third.id))
+    desk.follow_up.resuggest()
+    assert desk.follow_up.is_owed()
+
+
 def test_a_weekly_chore_loses_its_marks_at_the_closer_look(desk):
     chores = [
         Record("Regression testing", "Before the release.", created_at=datetime(2024, 1, day))
