@@ -125,6 +125,14 @@ def test_a_merged_report_leads_to_its_original(desk, add):
     assert {hit.id for hit in desk.memory.related(new.id)} == {each.id for each in twins}
 
 
+def test_a_merged_report_stands_for_itself_once_its_original_is_purged(desk, add):
+    original, twin = add("Session cookie is dropped"), add("Logged out after every click")
+    desk.decisions.duplicate([twin.id], original.id)
+    desk.purges.purge([original.id])
+    new = add("Logged out after each click")
+    assert [hit.id for hit in desk.memory.related(new.id)] == [twin.id]
+
+
 def test_a_title_counts_wherever_the_other_report_says_it(desk, add):
     pasted = add("Crash on start", "```\nfatal: nosplit stack overflow\n```")
     silent = add("Crash on exit", "```\nfatal: segmentation fault\n```")
