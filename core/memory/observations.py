@@ -89,8 +89,10 @@ class Observations:
             return []
         hits = self._memory.related(item_id, NEIGHBOURS, ["item"])
         alike = {hit.id: hit.score for hit in hits if hit.score >= INHERITED}
-        merged = [item.id for item in items.merged_into(self._store, item_id)]
-        alike |= dict.fromkeys([item_id, *merged], float("inf"))
+        alike[item_id] = float("inf")
+        for original, score in list(alike.items()):
+            for merged in items.merged_into(self._store, original):
+                alike[merged.id] = max(score, alike.get(merged.id, 0))
         worded = self._memory.related(item_id, limit, ["observation"])
         scores = {hit.id: hit.score for hit in worded if hit.score >= RELEVANT}
         found = {*observations.of_items(self._store, alike)}

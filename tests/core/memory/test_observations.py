@@ -26,6 +26,13 @@ def test_a_like_items_observation_comes_back_whatever_its_words(desk, add, ticke
     assert desk.observations.for_item(later.id) == [observation]
 
 
+def test_a_like_items_observation_comes_back_after_that_item_is_merged(desk, add, tickets):
+    observation = desk.observations.add("Bump pgbouncer", item_id=tickets["POL-20"])
+    desk.decisions.duplicate([tickets["POL-20"]], tickets["POL-358"])
+    later = add("Database connection pool exhausted again", "All workers block.")
+    assert desk.observations.for_item(later.id) == [observation]
+
+
 def test_a_closing_note_becomes_an_observation_and_undo_takes_it_back(desk, add):
     item = add("Nightly export stops halfway")
     desk.decisions.done([item.id], "The quota on the bucket was too low.")
