@@ -41,6 +41,10 @@ def test_an_export_is_read_after_txt_has_been_added_to_its_name(read):
         (rb"{\rtf1\ansi\uc1 Thanks \u-10179?\u-8704?}", "Thanks 😀"),
         (rb"{\rtf1\ansi\ansicpg1251 %b}" % RUSSIAN.encode("cp1251"), RUSSIAN),
         (rb"{\rtf1\ansi It is {\rtlch\fcs1 \deleted\revauthdel1 not }{\revised up}}", "It is up"),
+        (rb"{\rtf1\ansi\ansicpg932 \'83e\'83X\'83g\'95\\\'8e\'a6}", "テスト表示"),
+        (rb"{\rtf1\ansi\ansicpg932 %b}" % "テスト".encode("cp932"), "テスト"),
+        (rb"{\rtf1\ansi\uc1 \u233\'e9t\'e9\\\'e9\b s}", "été\\és"),
+        (rb"{\rtf1\ansi See {\pict\bin6 %b}C:\\bin2 now}" % b"\xff\xd8\xff}}}", "See C:\\bin2 now"),
         ("Café is plain text".encode(), "Café is plain text"),
     ],
 )
