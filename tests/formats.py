@@ -101,9 +101,13 @@ def msg(properties, attached=()):
 
 
 def _storage(properties, header):
-    """A property is a number, text, 8-bit text in a bytearray, bytes or an embedded message's."""
+    """A property is a number, time, text, 8-bit text in a bytearray, bytes or a message's."""
     streams, listing = {}, bytes(header)
     for pid, value in properties.items():
+        if isinstance(value, datetime):
+            ticks = (int(value.timestamp()) + 11_644_473_600) * 10**7
+            listing += struct.pack("<HHIQ", 0x40, pid, 6, ticks)
+            continue
         kind = {int: 3, str: 0x1F, bytearray: 0x1E, bytes: 0x102, dict: 0xD}[type(value)]
         data = value.encode("utf-16-le") if isinstance(value, str) else value
         if kind != 3:

@@ -3,6 +3,7 @@
 import gzip
 import struct
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 
@@ -67,6 +68,27 @@ def test_an_outlook_message_that_is_not_in_unicode(read, text, encoding, pages):
     data = formats.msg({0x37: narrow, 0x1000: narrow} | pages, [{0x3707: narrow, 0x3701: b"x"}])
     (record,) = read("a.msg", data)
     assert (record.title, record.body, record.attachments[0].name) == (text,) * 3
+
+
+@pytest.mark.parametrize(
+    ("page", "body"),
+    [(38598, {0x1013: "<p>שלום</p>".encode("iso8859-8")}), (50227, {0x1000: "שלום"})],
+)
+def test_an_outlook_message_is_not_refused_for_its_code_page(read, page, body):
+    sent = datetime(2024, 3, 15, 14, 30, 5, tzinfo=UTC)
+    (record,) = read("a.msg", formats.msg({0x37: "A", 0x39: sent, 0x3FDE: page} | body))
+    assert (record.body, record.created_at) == ("שלום", sent)
+
+
+def test_a_message_attached_in_outlook_is_read_from_its_html_in_its_own_code_page(read):
+    attached = {0x37: "Outage", 0x1013: f"<p>{RUSSIAN}</p>".encode("koi8-r"), 0x3FDE: 20866}
+    data = formats.msg({0x37: "FW: Outage", 0x3FDE: 1252}, [{0x3701: attached}])
+    assert RUSSIAN in read("a.msg", data)[0].body
+
+
+def test_an_attached_message_with_damaged_rich_text_does_not_fail_the_one_around_it(read):
+    data = formats.msg({0x37: "FW: Outage"}, [{0x3701: {0x37: "Outage", 0x1009: b"cut"}}])
+    assert read("a.msg", data)[0].title == "FW: Outage"
 
 
 def test_a_colleague_on_exchange_is_known_by_their_mail_address(read):
