@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Literal, get_args
 
-from triagedesk.storage import clock
+from triagedesk.storage import clock, purges
 from triagedesk.storage.driver import IN, Store, listed
 from triagedesk.storage.texts import Kind
 
@@ -378,8 +378,10 @@ def merged_into(store: Store, item_id: int) -> list[Item]:
 
 
 def original_of(store: Store, item: Item) -> Item:
-    """The item that it was merged into in the end, or itself."""
+    """The item that it was merged into in the end, or itself. A purged one stands for nothing."""
     while item.duplicate_of is not None and (target := get(store, item.duplicate_of)):
+        if target.gate == purges.GATE:
+            break
         item = target
     return item
 

@@ -14,7 +14,7 @@ from triagedesk.core.memory.knowledge import Knowledge
 from triagedesk.core.memory.similarity import Similarity
 from triagedesk.core.memory.subjects import Subject
 from triagedesk.core.memory.words import FILLER, NEGATIONS
-from triagedesk.storage import items, keys, purges
+from triagedesk.storage import items, keys
 from triagedesk.storage.driver import Store
 from triagedesk.storage.keys import KINDS, Kind
 from triagedesk.storage.texts import Text
@@ -106,10 +106,9 @@ class Memory:
         return subject
 
     def _originals(self, ranking: list[Scored], asked: int) -> list[Scored]:
-        """Puts each merged item's original in its place, unless it is purged or `asked` about."""
+        """Puts each merged item's original in its place, unless that is the one `asked` about."""
         listed = items.get_many(self._store, corpus.ids((each.key for each in ranking), "item"))
-        merged = {item.id: items.original_of(self._store, item) for item in listed}
-        originals = {key: each.id for key, each in merged.items() if each.gate != purges.GATE}
+        originals = {item.id: items.original_of(self._store, item).id for item in listed}
         found: dict[int, Scored] = {}
         for each in ranking:
             if (original := originals.get(each.key, each.key)) in (each.key, asked):

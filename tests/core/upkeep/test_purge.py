@@ -334,3 +334,13 @@ def test_the_command_does_nothing_unconfirmed_and_names_the_copies_left(desk, ru
     assert run("show", 1, "--json").json["title"] == "(purged)"
     assert run("verify").code == run("trace").code == run("purge", 1, "--yes").code == 0
     assert traces(desk) == []
+
+
+def test_a_reply_to_a_duplicate_of_a_purged_item_brings_back_the_duplicate(desk, run, write):
+    said = "From: a@example.org\nMessage-ID: <{}@x>\n{}\n\n{}".format
+    run("add", write("1.eml", mail()))
+    run("add", write("2.eml", said(2, "Subject: Erase my data", "Please do")))
+    desk.decisions.duplicate([2], 1)
+    run("purge", 1, "--yes")
+    run("add", write("3.eml", said(3, "In-Reply-To: <2@x>\nSubject: Re: Erase my data", "Well?")))
+    assert [each.id for each in desk.items.list()] == [2]
