@@ -486,6 +486,7 @@ class Wiring(ABC):
             lazy.config,
             lazy.profile,
             lazy.embedder,
+            lazy.encoder,
             lazy.index,
             lazy.intake,
             lazy.audit,

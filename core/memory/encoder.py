@@ -69,10 +69,6 @@ class Encoder:
                     self.problem, self._next_try = str(error), time.monotonic() + RETRY_SECONDS
             return self._network
 
-    def encode(self, strings: Sequence[str]) -> Vectors | None:
-        """A unit row for each string. None if it is turned off, or missing: see `problem`."""
-        return None if (network := self.network) is None else network.encode(strings)
-
     def _folder(self) -> Path:
         if self._setting == DEFAULT_MODEL:
             return hub.cache() / DEFAULT_NAME

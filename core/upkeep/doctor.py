@@ -15,6 +15,7 @@ from triagedesk.core.config.schema import Config
 from triagedesk.core.external import confinement
 from triagedesk.core.intake.intake import Intake
 from triagedesk.core.memory.embedding import Embedder
+from triagedesk.core.memory.encoder import Encoder
 from triagedesk.core.memory.index import Index
 from triagedesk.core.upkeep import leftovers, permissions
 from triagedesk.core.upkeep.audit import Audit
@@ -54,6 +55,7 @@ class Doctor:
     config: Config
     profile: Profile
     embedder: Embedder
+    encoder: Encoder
     index: Index
     intake: Intake
     audit: Audit
@@ -78,6 +80,7 @@ class Doctor:
             "intake": self._intake,
             **{name: partial(self._derived, part) for name, part in self.derived().items()},
             "model": self._model,
+            "encoder": self._encoder,
             "confinement": self._confinement,
         }
         for name, check in steps.items():
@@ -179,6 +182,14 @@ class Doctor:
             waiting = f"{counted(pending, 'text')} will get a vector in the next run"
             return Finding(name, "ok", f"{embedder.name}; {waiting}")
         return Finding(name, "ok", str(embedder.name))
+
+    def _encoder(self, name: str) -> Finding:
+        encoder = self.encoder
+        if not encoder.on_disk:
+            return Finding(name, "ok", "not downloaded yet" if encoder.enabled else "turned off")
+        if (network := encoder.network) is None:
+            return Finding(name, "warning", f"working without it: {encoder.problem}")
+        return Finding(name, "ok", network.name)
 
     def _confinement(self, name: str) -> Finding:
         if not self.config.work.confine:

@@ -13,7 +13,7 @@ from triagedesk.storage import encodings
 
 
 def test_the_encoder_knows_a_paraphrase_with_no_word_in_common(desk):
-    rows = desk.encoder.encode(
+    rows = desk.encoder.network.encode(
         ["I cannot sign in", "Login is broken", "I cannot sign the lease", ""]
     )
     assert np.allclose(np.linalg.norm(rows, axis=1), 1, atol=1e-5)
@@ -21,9 +21,11 @@ def test_the_encoder_knows_a_paraphrase_with_no_word_in_common(desk):
 
 
 def test_a_vector_does_not_depend_on_its_batch(desk):
-    together = desk.encoder.encode(["The disk is full", "word " * 5000, "half a pair \ud800"])
-    assert (desk.encoder.encode(["The disk is full"])[0] == together[0]).all()
-    assert desk.encoder.encode([]).shape == (0, together.shape[1])
+    together = desk.encoder.network.encode(
+        ["The disk is full", "word " * 5000, "half a pair \ud800"]
+    )
+    assert (desk.encoder.network.encode(["The disk is full"])[0] == together[0]).all()
+    assert desk.encoder.network.encode([]).shape == (0, together.shape[1])
 
 
 def test_the_runtime_keeps_no_telemetry(desk, tmp_path):
@@ -41,7 +43,7 @@ def test_the_runtime_keeps_no_telemetry(desk, tmp_path):
 @pytest.mark.parametrize("setting", ["model", "encoder"])
 def test_it_can_be_turned_off(reopen, setting):
     encoder = reopen(f'[memory]\n{setting} = "none"').encoder
-    assert (encoder.encode(["text"]), encoder.problem, encoder.on_disk) == (None, None, False)
+    assert (encoder.network, encoder.problem, encoder.on_disk) == (None, None, False)
 
 
 @pytest.fixture
@@ -68,12 +70,12 @@ def own(desk, reopen):
 def test_a_folder_says_how_it_pools_and_its_padding_is_left_out(own, pooling, pooled):
     desk, words = own(pooling=pooling)
     expected = unit(pooled(words["invoice"], words["wrong"])[None])
-    assert np.allclose(desk.encoder.encode(["Invoice wrong"]), expected, atol=1e-6)
+    assert np.allclose(desk.encoder.network.encode(["Invoice wrong"]), expected, atol=1e-6)
 
 
 def test_an_unknown_pooling_is_refused_and_not_taken_for_the_mean(own):
     encoder = own(pooling={"pooling_mode_weightedmean_tokens": True})[0].encoder
-    assert encoder.encode(["text"]) is None
+    assert encoder.network is None
     assert "it pools by weightedmean" in encoder.problem
 
 
@@ -81,7 +83,9 @@ def test_an_unknown_pooling_is_refused_and_not_taken_for_the_mean(own):
 def test_a_graph_gets_the_inputs_that_it_asks_for(own, integers):
     inputs = "attention_mask", "token_type_ids", "position_ids"
     desk, words = own(inputs=inputs, integers=integers)
-    assert np.allclose(desk.encoder.encode(["printer", ""])[0], unit(words["printer"][None]))
+    assert np.allclose(
+        desk.encoder.network.encode(["printer", ""])[0], unit(words["printer"][None])
+    )
 
 
 def test_weights_beside_the_graph_are_part_of_its_name(own):
@@ -120,10 +124,10 @@ def test_what_was_wrong_with_one_encoder_is_not_said_of_the_next(desk, add, own,
 
 def test_a_missing_or_broken_folder_is_named(desk, reopen):
     with pytest.raises(UsageError, match=r"no folder \./own"):
-        reopen('[memory]\nencoder = "./own"').encoder.encode(["text"])
+        _ = reopen('[memory]\nencoder = "./own"').encoder.network
     (desk.workspace.root / "own").mkdir()
     encoder = reopen().encoder
-    assert encoder.encode(["text"]) is None
+    assert encoder.network is None
     assert "not a usable ONNX sentence encoder" in encoder.problem
 
 

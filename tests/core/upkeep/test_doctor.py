@@ -102,3 +102,9 @@ def test_unused_room_in_the_file_is_given_back(desk):
     statuses = [each.status for findings in found for each in findings if each.check == "disk"]
     assert statuses == ["warning", "repaired", "ok"]
     assert desk.workspace.database.stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize(("folder", "status"), [("gone", "problem"), ("inbox", "warning")])
+def test_an_encoder_that_cannot_be_used_is_named(reopen, run, folder, status):
+    reopen(f'[memory]\nencoder = "./{folder}"')
+    assert "encoder" in statuses(run("doctor", "--json"), status)
