@@ -6,6 +6,7 @@ In place of a size, a real tracker can be named: a CSV file with an id, a title 
 """
 
 import argparse
+import compileall
 import os
 import random
 import shutil
@@ -151,6 +152,8 @@ def main():
     parser.add_argument("--only", default=",".join(["intake", *SIZED, *ONCE]))
     options = parser.parse_args()
     wanted = options.only.split(",")
+    for package in ("core", "src", "storage", "tui"):  # as installing does
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
             os.environ[name] = str(Path(folder, "user"))
