@@ -104,6 +104,9 @@ def _storage(properties, header):
     """A property is a number, time, text, 8-bit text in a bytearray, bytes or a message's."""
     streams, listing = {}, bytes(header)
     for pid, value in properties.items():
+        if isinstance(pid, str):  # an embedded message's attachment
+            streams[pid] = _storage(value, 8)
+            continue
         if isinstance(value, datetime):
             ticks = (int(value.timestamp()) + 11_644_473_600) * 10**7
             listing += struct.pack("<HHIQ", 0x40, pid, 6, ticks)

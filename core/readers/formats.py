@@ -94,7 +94,7 @@ def _format_of(file: Input) -> str:
         return "html" if "<table" in file.head(500_000).lower() else "delimited"
     if named == "mail" and re.match(rb"From [^\s:]", start):
         return "mbox"
-    if named and named != "rtf":
+    if named and named not in ("rtf", "outlook"):  # without their signatures, they are misnamed
         return named
     opening = re.sub(rb"\r\n?", b"\n", file.rewound().read(65_536)).lstrip().partition(b"\n\n")[0]
     # A .txt is taken at its word, but list archives go by that name, as may export.json.txt.

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import IO
 
 from triagedesk.core.base.errors import InputError
@@ -15,6 +16,7 @@ from triagedesk.core.readers.records import Record
 
 # Stricter than the `mailbox` module, which cuts a message at any line that begins "From ".
 _SEPARATOR = re.compile(rb"From (?:\S+ .{0,80}\d\d?:\d\d.{0,40}\d{4}.{0,20}|- ?|)\r?\n")
+_HEADER = re.compile(rb">?From |[!-9;-~]+:")
 _ESCAPED = re.compile(rb">+From ")
 
 log = logging.getLogger(__name__)
@@ -39,8 +41,9 @@ def read(file: Input) -> Iterator[Record]:
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:
     message = bytearray()
-    for line in _lines(stream):
-        if not _SEPARATOR.fullmatch(line.removeprefix(b"\xef\xbb\xbf")):
+    for line, following in pairwise(chain(_lines(stream), [b""])):
+        separates = _SEPARATOR.fullmatch(line.removeprefix(b"\xef\xbb\xbf"))
+        if not separates or (message and following and not _HEADER.match(following)):
             message += line[1:] if _ESCAPED.match(line) else line
             limits.DOCUMENT.check(len(message))
         elif message.strip():

@@ -4,8 +4,10 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from email.parser import HeaderParser
+from email.policy import EmailPolicy
 
 from olefile import OleFileIO
 from oxmsg.domain.encodings import encoding_from_codepage
@@ -34,6 +36,10 @@ _INTEGER, _UNICODE, _EIGHT_BIT, _BINARY = 0x0003, 0x001F, 0x001E, 0x0102
 _EMBEDDED = "__substg1.0_3701000D"
 _HEBREW = 38598
 _NUMBERS_AT, _EMBEDDED_NUMBERS_AT = 32, 24
+# Outlook's names are often no valid addresses, and the parser of those raises all kinds of errors.
+_KINDS = HeaderRegistry()
+del _KINDS.registry["from"], _KINDS.registry["to"]
+_AS_WRITTEN = EmailPolicy(header_factory=_KINDS)
 
 
 class _Properties:
@@ -120,8 +126,14 @@ def _attachment(attached: _Properties) -> tuple[str, str, bytes]:
 
 def _as_mail(embedded: _Properties, html_charset: str | None) -> bytes:
     """A message attached in Outlook has no bytes of its own, so it is written out as mail."""
-    mail = EmailMessage()
-    mail["Subject"] = " ".join(embedded.text(_SUBJECT).split())
+    mail, headers = EmailMessage(_AS_WRITTEN), _headers(embedded)
+    for name in filter(headers.get, ("from", "to", "subject")):
+        mail[name.title()] = " ".join(headers[name].split())
     with suppress(InputError):  # as any attachment that cannot be read, it is still listed
-        mail.set_content(_text(embedded, html_charset))
+        mail.set_content(_text(embedded, html_charset), cte="quoted-printable")
+    for each in embedded.storage.iter_attachment_storages():
+        name, _, data = _attachment(embedded.of(each))
+        mail.add_attachment(data, "application", "octet-stream", filename=" ".join(name.split()))
+    if mail.is_multipart():  # a random boundary would make it another message at each reading
+        mail.set_boundary("=_attached")
     return bytes(mail)

@@ -1,5 +1,6 @@
 """The ways in which programs and people save and name the same file."""
 
+import email
 import gzip
 import struct
 import zipfile
@@ -127,3 +128,24 @@ def test_a_damaged_xls_is_refused_before_it_can_exhaust_the_memory(refusal):
 def test_a_panic_in_a_library_fails_only_its_file(refusal):
     strings = struct.pack("<HHIIHBB", 0x0FC, 12, 1, 1, 1, 0x04, 0)  # cut short within its header
     assert "cannot be read" in refusal("a.xls", formats.compound_file({"Workbook": strings}))
+
+
+def test_a_message_attached_in_outlook_keeps_its_sender_and_its_own_attachments(read):
+    log = {"__attach_version1.0_#00000000": {0x3707: "db.log", 0x3701: b"deadlock detected"}}
+    attached = {0x37: "Outage", 0x1000: "It is down", 0x0C1A: "Ann", 0x5D01: "ann@example.org"}
+    data = formats.msg({0x37: "FW: Outage"}, [{0x3701: attached | log}])
+    (record,) = read("a.msg", data)
+    assert read("a.msg", data)[0].attachments == record.attachments
+    kept = email.message_from_bytes(record.attachments[0].data)
+    assert "ann@example.org" in kept["from"]
+    assert kept.get_payload(1).get_payload(decode=True) == b"deadlock detected"
+
+
+def test_plain_mail_that_is_named_msg_is_read_as_mail(read):
+    assert read("a.msg", bytes(formats.mail("One", "a")))[0].title == "One"
+
+
+def test_a_sentence_that_begins_like_an_envelope_does_not_end_a_mail(read):
+    said = "From Monday 10:00 to Friday in 2024\nthe export was down."
+    data = f"From a@x Fri Mar 15 14:30:05 2024\nSubject: One\n\n{said}\n"
+    assert [each.body for each in read("a.eml", data)] == [said]
