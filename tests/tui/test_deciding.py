@@ -79,6 +79,17 @@ def test_the_likely_duplicate_merges_with_one_key_and_any_other_by_number(consol
     assert [item.duplicate_of for item in desk.items.get_many([1, 2])] == [3, 4]
 
 
+def test_an_items_own_duplicate_is_not_offered_as_its_original(console, desk, add):
+    add("Export crashes on large invoices", "The export button throws an error.")
+    add("Export crashes on large invoices again", "The export button throws an error for me.")
+    add("Export of invoices is slow", "The export takes a minute.")
+    desk.decisions.duplicate([2], 1)
+    ui = console().type("/id:1\nM")
+    assert "#3 Export of invoices" in ui.text
+    ui.press("enter")
+    assert desk.items.get(1).duplicate_of == 3
+
+
 def test_undo_returns_to_the_item_even_after_a_restart(console, tickets, status_of):
     console().type("jr")
     ui = console().type("u")

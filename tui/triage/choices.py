@@ -74,13 +74,22 @@ def snooze(typed: str) -> Choice[str] | None:
 
 
 def pick_related(
-    screen: DeskScreen, title: str, ids: Sequence[int], then: Then[Related], texts: bool = False
+    screen: DeskScreen,
+    title: str,
+    ids: Sequence[int],
+    then: Then[Related],
+    texts: bool = False,
+    merged: bool = True,
 ) -> None:
-    """Asks for an item, or with `texts` any text. Those like the first of `ids` are offered."""
+    """Asks for an item, or with `texts` any text. Those like the first of `ids` are offered.
+
+    Without `merged`, its own duplicates are left out.
+    """
     hint = "type to filter, or any item's number or ref"
     named = partial(_named_item, screen.desk)
     picker = Picker(title, [], then, other=named, other_first=True, hint=hint)
-    screen.pick_ranked(picker, partial(_related, screen.desk, ids, KINDS if texts else ["item"]))
+    kinds: Sequence[Kind] = KINDS if texts else ["item"]
+    screen.pick_ranked(picker, partial(_related, screen.desk, ids, kinds, merged))
 
 
 def _named_item(desk: Desk, typed: str) -> Choice[Related] | None:
@@ -91,7 +100,9 @@ def _named_item(desk: Desk, typed: str) -> Choice[Related] | None:
     return None
 
 
-def _related(desk: Desk, ids: Sequence[int], kinds: Sequence[Kind]) -> list[Choice[Related]]:
+def _related(
+    desk: Desk, ids: Sequence[int], kinds: Sequence[Kind], merged: bool
+) -> list[Choice[Related]]:
     likely = desk.items.get(ids[0]).likely_duplicate
     found: list[Choice[Related]] = [
         Choice(
@@ -100,6 +111,6 @@ def _related(desk: Desk, ids: Sequence[int], kinds: Sequence[Kind]) -> list[Choi
             note=(f"{hit.status or ''} {hit.score:.2f}", "$muted"),
         )
         for hit in desk.memory.related(ids[0], _RELATED, kinds, least=0)
-        if hit.kind != "item" or hit.id not in ids
+        if hit.kind != "item" or (hit.id not in ids and (merged or hit.status != "duplicate"))
     ]
     return sorted(found, key=lambda choice: choice.value[:2] != (likely, "item"))

@@ -138,7 +138,9 @@ class Deciding(Group):
         """Choose the item that this one duplicates."""
         targets = self.targets()
         title = f"Choose the original of {targets.title}"
-        choices.pick_related(self.screen, title, targets.ids, lambda found: targets.merge(found[0]))
+        choices.pick_related(
+            self.screen, title, targets.ids, lambda found: targets.merge(found[0]), merged=False
+        )
 
     @action("Note", "n", unless=_obstacle("note"))
     def action_note(self) -> None:
