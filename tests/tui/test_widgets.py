@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,3 +48,10 @@ def test_plots_fit_their_width(values, width):
 
 def test_a_small_value_is_never_drawn_as_nothing():
     assert plots.spark([0, 1, 10_000]).plain == " ▁█"
+
+
+def test_marks_that_do_not_fit_are_shown_to_be_cut(add):
+    item = replace(add("Export crashes", ""), assignee="alexandra", likely_duplicate=3012)
+    for width in range(30, 80):
+        drawn = row.draw(item, width, row.columns_for([item])).plain
+        assert not re.search(r"≈#(3|30|301)? ", drawn)

@@ -92,7 +92,7 @@ def draw(
         words = f"▸ {fold.title}"
         marks = _group_marks(fold, marks, max(room // 3, room - len(words) - 1))
     else:
-        marks = marks.truncate(max(0, room // 2))
+        marks = marks.truncate(max(0, room // 2), ellipsis=True)
         in_sight = words[: room - marks.cell_length - 2]
         if unsaid := [each for each in apart if branch and not _says(in_sight, each)]:
             words = f"{branch} {' '.join(unsaid)} · {item.title}"
