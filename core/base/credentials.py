@@ -43,6 +43,15 @@ _NAMES_NO_VALUE = re.compile(
     | (?:^|\W)\(["'][\w.-]+["'],\s*["'] )\Z"""
 )
 """What stands before a topic ("Forgot password: help"), an argument or the rest of a tuple."""
+_GOES_ON = re.compile(
+    rb"""(?x) (?:
+        (?: [&;,]+ (?! (?:amp;)? [A-Za-z_][\w.-]* (?:[ ]\w+)? [=:] )
+        | < (?! /?\w+[ />] ) | \\ (?! [nrt"'] ) | ['"`] (?= \w ) )
+        [^\s"'`\\;&,<]+
+    )*"""
+)
+"""The rest of a password past a mark, unless that begins the next setting, a tag or an escape."""
+_TO_ITS_QUOTE = re.compile(rb"""(["'`]).{1,128}?(?=\\?\1(?!\w))""")
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
@@ -136,6 +145,9 @@ def _spans(data: bytes) -> Iterator[Span]:
     found: dict[str, Credential] = {}
     for finding in (each for each in findings if _counts(each, data)):
         start, end = finding.location["start_offset"], finding.location["end_offset"]
+        if finding.rule_id.startswith(f"{_OWN}password"):
+            wholes = _TO_ITS_QUOTE.match(data, start - 1), _GOES_ON.match(data, end)
+            end = max(end, next(filter(None, wholes)).end())
         value = data[start:end].decode(errors="replace")
         if finding.rule_id.startswith(_OWN):
             value = value.rstrip(_CLOSING)

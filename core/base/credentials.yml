@@ -26,7 +26,7 @@ rules:
   - id: triagedesk.password
     name: Password
     pattern: >-
-      (?i)(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|contraseña|mot de passe|senha|пароль|Пароль)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([^\s"'`\\;&,<]{6,128})
+      (?i)(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|contraseña|mot de passe|senha|пароль|Пароль)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([^\s"'`\\;&,<][^\s"'`\\<]{4}[;&,]?[^\s"'`\\;&,<]{1,123})
 
   - id: triagedesk.token
     name: Token or key

@@ -115,3 +115,32 @@ def test_only_the_credential_changes(parts, place):
     marker = redact(GITHUB)
     redacted, _ = redact_together([*parts[:place], f"ü {GITHUB} ü", *parts[place:]])
     assert redacted == [*parts[:place], f"ü {marker} ü", *parts[place:]]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("Tr0ub4dor&3", "hunter2;Zq9", "Summer,2024x", "a1&b2;c3,d4", "Winter24<3u"),
+        *("Winter24\\x9", "Winter24'x9", "Tr0ub&dor3", "Winter24&&more"),
+    ],
+)
+@pytest.mark.parametrize(
+    "around",
+    [
+        "My password is {}, and it fails",
+        "password: {}\nhost: db1",
+        "login?password={}&user=ann",
+        "login?password={}&amp;user=ann",
+        "Pwd={};User Id=ann",
+        "<p>Password: {}</p>",
+        '{{"password": "{}","user":"ann"}}',
+    ],
+)
+def test_a_password_goes_whole_and_alone_whatever_marks_it_has(around, value):
+    assert redact(around.format(value)) == around.format("[redacted password]")
+
+
+def test_a_quoted_password_goes_with_its_spaces():
+    assert (
+        redact('password="Winter24 in Oslo" user="a"') == 'password="[redacted password]" user="a"'
+    )
