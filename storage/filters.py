@@ -172,7 +172,9 @@ def _upstream(term: Term, value: str) -> Condition:
 
 
 def _id(term: Term, value: str) -> Condition:
-    return "items.id = ? or external_id = ? collate nocase", [value, value]
+    """A number that is an item's names that item alone, whatever other sources have numbered so."""
+    theirs = "external_id = ? collate nocase and not exists (select 1 from items where id = ?)"
+    return f"items.id = ? or ({theirs})", [value] * 3
 
 
 _TESTS: dict[str, Callable[..., Condition]] = {
