@@ -34,7 +34,7 @@ Closure = Literal["done", "rejected", "duplicate"]
 BY_SOURCE = ("upstream", "history")
 """The gates of an item that its source closed: while it was here, or before it came."""
 RISKS = ("critical", "high", "medium", "unknown", "low")
-"""An item of a low-risk type is of unknown risk until a person or its tracker confirms the type."""
+"""An item of a low-risk type is of unknown risk until a person confirms the type."""
 HANDLED_AS = dict(zip(RISKS, ("critical", "high", "medium", "low", "low"), strict=True))
 """For each risk, the one whose priority, strictness and votes apply."""
 OPEN = "standing in ('inbox', 'active')"

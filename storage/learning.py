@@ -122,6 +122,13 @@ def undecided_among(store: Store, ids: Iterable[int]) -> list[Suggested]:
     return list(map(Suggested._make, store.rows(sql, [listed(ids)])))
 
 
+def unreviewed_among(store: Store, ids: Iterable[int]) -> list[Suggested]:
+    """The undecided, and those in the inbox that have only their tracker's word for their type."""
+    labelled = f"{OPEN} and standing = 'inbox' and type_by = 'history'"
+    sql = f"{_SUGGESTED} not indexed where id {IN} and ({_UNDECIDED} or {labelled})"
+    return list(map(Suggested._make, store.rows(sql, [listed(ids)])))
+
+
 def set_confidences(store: Store, confidences: Mapping[int, float]) -> None:
     sql = "update items set confidence = ?2 where id = ?1 and type_by is null"
     store.executemany(sql, confidences.items())

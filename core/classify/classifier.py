@@ -169,7 +169,7 @@ class Classifier:
         if not (ids := encodings.unsuggested(store, watched(), limit)):
             return False
         done = set(ids)
-        if shown := learning.undecided_among(store, ids):
+        if shown := learning.unreviewed_among(store, ids):
             edition, learner = learning.edition(store), self.learner()
             resuggestion = Resuggestion(self._lifecycle, learner, edition, learner.model(), watched)
             try:

@@ -17,7 +17,7 @@ from triagedesk.core.classify.model.features import FeatureMatrix
 from triagedesk.core.classify.model.heads import LabelNames
 from triagedesk.core.classify.model.model import Model, Verdicts
 from triagedesk.core.config.classifier import ClassifierSettings
-from triagedesk.core.items.suggestion import Suggestion
+from triagedesk.core.items.suggestion import WARNED_RISK, Suggestion, warning_of
 from triagedesk.core.items.taxonomy import Taxonomy
 from triagedesk.core.memory.embedding import Embedder
 from triagedesk.core.memory.encodings import Encodings
@@ -158,7 +158,7 @@ class Suggester:
         )
         for row, (label, *said) in enumerate(zip(verdicts.labels.tolist(), *columns, strict=True)):
             suggestion = Suggestion(names[label], *said)
-            if (concern := concerns.get(row)) and concern.label != label:
+            if (concern := concerns.get(row)) and (concern.label != label or suggestion.unsure):
                 suggestion = _cautioned(suggestion, concern.strength, names[concern.label])
             suggestions.append(suggestion)
         return suggestions
@@ -167,8 +167,8 @@ class Suggester:
 def _cautioned(suggestion: Suggestion, concern: float, matter: str) -> Suggestion:
     """Doubt or a faint sign is too common to warn of, and only keeps an item from coming last."""
     if concern >= PLAUSIBLE:
-        rationale = f"{suggestion.rationale} May be a {matter} matter."
-        return replace(suggestion, auto_accept=False, least_risk="high", rationale=rationale)
+        rationale = f"{suggestion.rationale} {warning_of(matter)}"
+        return replace(suggestion, auto_accept=False, least_risk=WARNED_RISK, rationale=rationale)
     if concern >= POSSIBLE or suggestion.unsure:
         return replace(suggestion, auto_accept=False, least_risk="medium")
     return suggestion

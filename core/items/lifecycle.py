@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from triagedesk.core.base.errors import Refused
-from triagedesk.core.items.suggestion import Suggestion
+from triagedesk.core.items.suggestion import WARNED_RISK, Suggestion, warning_in, warning_of
 from triagedesk.storage import clock, events, items, mutes, purges, runs
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import CLOSED, HANDLED_AS, RISKS, Item, Priority, State, Upstream, Via
@@ -50,13 +50,13 @@ def outranks(chosen_by: Via | None, via: Via) -> bool:
 
 
 def _vouch(item: Item) -> bool:
-    """Keeps "low" for a type that a person or a tracker chose, and says if the risk has changed.
+    """Keeps "low" for a type that a person here chose, and says if the risk has changed.
 
-    No wording rules out a security matter, so a classifier's guess never makes an item of low risk.
+    No wording rules out a security matter, and a tracker's label may be from a reporter's template.
     """
     was = item.risk
     if HANDLED_AS[was] == "low":
-        item.risk = "low" if item.type_by in _AUTHORITY else "unknown"
+        item.risk = "low" if item.type_by == "person" else "unknown"
     return item.risk != was
 
 
@@ -267,14 +267,14 @@ class Changes:
     # Route and priority
 
     def suggest(self, item: Item, suggestion: Suggestion, completeness: float) -> None:
-        """Shows the classifier's view, where nobody has chosen."""
+        """Shows the classifier's view where nobody has chosen, and its warning beside a label."""
         if item.type_by is None and not item.closed:
             item.confidence, item.unsure = suggestion.confidence, suggestion.unsure
             item.rationale, item.completeness = suggestion.rationale, completeness
             self.route(item, suggestion.type, item.owner if item.owner_by else suggestion.owner)
-            if RISKS.index(suggestion.least_risk) < RISKS.index(item.risk):
-                item.risk = suggestion.least_risk
-                self._weigh(item)
+            self._raise_risk(item, suggestion.least_risk)
+        elif item.type_by == "history" and not warning_in(item.rationale):
+            self._warn(item, warning_in(suggestion.rationale))
 
     def route(self, item: Item, type: str, owner: str | None = None) -> None:
         """Sets all that follows from a type. One that the profile has lost keeps its route."""
@@ -307,19 +307,19 @@ class Changes:
             self.touch(item)
 
     def take_label(self, item: Item, type: str, owner: str | None) -> None:
-        """Gives it the type, and any owner, that its tracker has."""
+        """Gives it the type, and any owner, that its tracker has. A warning stays."""
+        warning = warning_in(item.rationale)
         self.route(item, type, item.owner if item.owner_by == "person" else owner)
         self.confirm_type(item, "history")
         if owner:
             self.set_owner(item, owner, "history")
-        item.rationale = "Labelled so in its tracker"
+        item.rationale = "Labelled so in its tracker."
+        self._warn(item, warning)
 
     def drop_label(self, item: Item, what: Literal["type", "owner"]) -> None:
         """Its tracker no longer says this, so it is only a suggestion again."""
         if getattr(item, f"{what}_by") == "history":
             setattr(self.touch(item), f"{what}_by", None)
-            if _vouch(item):
-                self._note_route(item)
 
     def relabel(
         self, item: Item, changes: Iterable[str], upstream: Sequence[str] | None = None
@@ -352,6 +352,16 @@ class Changes:
         item.upstream = upstream
         item.resolved = item.kind == "alert" and item.closed_upstream
         self._settle(self.touch(item))
+
+    def _warn(self, item: Item, warning: str) -> None:
+        if warning and warning != warning_of(item.type) and item.in_triage:
+            self.touch(item).rationale = f"{item.rationale} {warning}"
+            self._raise_risk(item, WARNED_RISK)
+
+    def _raise_risk(self, item: Item, least: str) -> None:
+        if RISKS.index(least) < RISKS.index(item.risk):
+            item.risk = least
+            self._weigh(item)
 
     def _note_route(self, item: Item) -> None:
         if item.state == "completed" and item.gate is None:

@@ -1,5 +1,6 @@
 """What the classifier says about an item."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -14,3 +15,16 @@ class Suggestion:
     auto_accept: bool = False
     least_risk: str = "low"
     """Above that of its type if it may be of a graver one."""
+
+
+WARNED_RISK = "high"
+
+
+def warning_of(matter: str) -> str:
+    """The last sentence of a rationale, for an item that may be of this graver type."""
+    return f"May be a {matter} matter."
+
+
+def warning_in(rationale: str) -> str:
+    found = re.search(r"May be a [^.]+ matter\.$", rationale)
+    return found[0] if found else ""

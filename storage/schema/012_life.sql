@@ -22,7 +22,7 @@ update items set
 
 -- Closed items keep the risk that their receipts state.
 update items set risk = 'unknown' where risk = 'low' and standing in ('inbox', 'active')
-    and coalesce(type_by, '') not in ('person', 'history');
+    and type_by is not 'person';
 
 -- Both cover the default order and the built-in views, so neither touches the rows.
 drop index items_open;

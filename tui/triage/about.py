@@ -12,6 +12,7 @@ from textual.content import Content
 
 from triagedesk.core.base.text import one_line
 from triagedesk.core.items.detail import describe
+from triagedesk.core.items.suggestion import warning_in
 from triagedesk.core.operations.page import ItemPage
 from triagedesk.storage import clock
 from triagedesk.storage.items import Item
@@ -71,7 +72,8 @@ class About:
         """An alert has what is happening with it above its text instead."""
         detail, item = self.page.detail, self.page.item
         files = [text(a.name, (f"  {decimal(a.size)}", "$muted")) for a in detail.attachments]
-        why: list[Block] = [] if item.type_by or not item.rationale else [item.rationale]
+        is_telling = warning_in(item.rationale) if item.type_by else item.rationale
+        why: list[Block] = [item.rationale] if is_telling else []
         return [
             *section("Attachments", files, f"{self.key_for('main.save_attachment')} saves"),
             *section(f"Why {item.type}", why, f"{self.key_for('main.details')} for details"),

@@ -238,3 +238,32 @@ def test_of_two_colleagues_the_later_decision_stands_whoever_syncs_first(github,
     ok("correct", 1, "--type", later)
     ok("sync", "--now")
     assert (colleague.connections.send().sent, github.labels(1)) == (0, {later})
+
+
+@pytest.mark.parametrize("query", ["id:shop#1", "shop#1", "id:2"])
+def test_naming_one_ticket_never_reaches_another_with_that_number(github, ok, item, query):
+    github.open("Dark mode")
+    github.open("The export stops")
+    ok("connect", *github.arguments)
+    assert (item(1).id, item(2).id) == (2, 1)
+    ok("reject", "--where", query)
+    assert (item(1).status, item(2).status) == ("rejected", "inbox")
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Question: why does my dashboard list orders that are not mine?",
+        "I can see another company's invoices",
+        "Why did my colleague's medical notes come up in my search?",  # only the encoder sees it
+    ],
+)
+def test_no_label_takes_a_security_warning_away(github, ok, item, title):
+    github.open(title, labels=["question"])
+    ok("connect", *github.arguments)
+    ok("catch-up")
+    for label in ("question", "bug", "enhancement"):
+        github.set_labels(1, label)
+        ok("sync")
+        assert item(1).risk in ("high", "critical") and item(1).priority in ("high", "urgent")
+        assert item(1).type == "security" or item(1).rationale.count("security matter") == 1

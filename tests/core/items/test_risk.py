@@ -43,14 +43,13 @@ def test_nothing_automatic_makes_it_low(desk, add, via):
     assert risk(desk, item) == "unknown"
 
 
-def test_it_is_low_for_as_long_as_its_tracker_says_so(desk, add):
+def test_a_trackers_label_does_not_make_it_low(desk, add):
     item = add(WISH, into=desk)
     with desk.lifecycle.changing() as changes:
         changes.take_label(item, "question", None)
-    assert risk(desk, item) == "low"
-    with desk.lifecycle.changing() as changes:
-        changes.drop_label(item, "type")
     assert risk(desk, item) == "unknown"
+    desk.decisions.accept([item.id])
+    assert risk(desk, item) == "low"
 
 
 def test_a_query_tells_unknown_from_low(desk, add):
