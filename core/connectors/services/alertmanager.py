@@ -101,12 +101,23 @@ class Alertmanager(Connector):
     def _matchers(self, ticket: Ticket) -> list[Json]:
         if ticket.key not in self._labels:
             raise Rejected("the alert has stopped firing, so there is nothing to silence")
-        labels = self._labels[ticket.key].items()
+        own = self._labels[ticket.key]
+        # A silence also covers alerts that have further labels, unless it asks for their absence.
+        further = sorted(self._label_names[own.get("alertname")] - own.keys())
+        labels = (own | dict.fromkeys(further, "")).items()
         return [{"name": name, "value": value, "isRegex": False} for name, value in labels]
 
     @cached_property
     def _labels(self) -> dict[str, dict[str, str]]:
         return {each["fingerprint"]: each["labels"] for each in self._alerts()}
+
+    @cached_property
+    def _label_names(self) -> dict[str | None, set[str]]:
+        """Those that each rule's alerts have between them."""
+        names: dict[str | None, set[str]] = {}
+        for labels in self._labels.values():
+            names.setdefault(labels.get("alertname"), set()).update(labels)
+        return names
 
     def _alerts(self) -> list[Json]:
         return self._api.objects(self._api.get("/alerts").data)

@@ -57,6 +57,13 @@ def test_a_mute_silences_just_that_alert_and_unmuting_ends_the_silence(connected
     assert connected.silences() == []
 
 
+def test_a_silence_spares_an_alert_that_has_the_same_labels_and_more(connected, ok):
+    connected.fire("DiskFull", **DISK, mount="/var")
+    ok("mute", 1)
+    ok("sync", "--now")
+    assert eventually(connected.silenced) == [{"alertname": "DiskFull", **DISK}]
+
+
 def test_a_mute_that_is_undone_in_time_sends_nothing(connected, ok):
     ok("mute", 1)
     ok("undo")
