@@ -60,6 +60,12 @@ def next_id(store: Store) -> int:
     return int(store.value("select coalesce(max(id), 0) + 1 from decisions"))
 
 
+def first_id_after(store: Store, moment: str) -> int:
+    """What `next_id` was at the end of that second."""
+    sql = "select id from decisions where at <= ? order by id desc limit 1"
+    return int(store.value(sql, [moment]) or 0) + 1
+
+
 def get_many(store: Store, ids: Iterable[int]) -> dict[int, Decision]:
     wanted = list(filter(None, ids))
     found = _DECISIONS.where(store, f"id {IN}", listed(wanted)) if wanted else ()

@@ -42,7 +42,8 @@ def active(store: Store) -> list[Mute]:
 def undoable(store: Store, actor: str, after: int) -> Mute | None:
     """The one that this person last began or ended, unless they have decided anything since."""
     where = "undo_by = ? and undo_at > ?"
-    found = MUTES.where(store, where, actor, after, order="undo_at desc, id desc", limit=1)
+    order = "undo_at desc, coalesce(ended_at, at) desc, ended_at is null, id desc"
+    found = MUTES.where(store, where, actor, after, order=order, limit=1)
     return found[0] if found else None
 
 

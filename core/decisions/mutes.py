@@ -127,6 +127,8 @@ class Mutes:
         mute.undo_by, kind = None, "unmute" if mute.ended_at else "mute"
         if mute.ended_at:
             mute.ended_at = None
+            # The muting itself can be undone again, in its turn.
+            mute.undo_by, mute.undo_at = mute.actor, decisions.first_id_after(self._store, mute.at)
             with self._store.write():
                 MUTES.save(self._store, [mute])
             self._begin(mute, self._matching(mute.query) if mute.active else [])

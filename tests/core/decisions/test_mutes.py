@@ -86,7 +86,17 @@ def test_undo_takes_back_a_mute_or_an_unmute_in_its_turn(desk):
     assert (desk.decisions.undo().kind, inbox(desk)) == ("mute", [1])
     desk.mutes.remove(desk.mutes.add("alertname:DiskFull").mute.id)
     assert (desk.decisions.undo().kind, inbox(desk)) == ("unmute", [])
-    assert (desk.decisions.undo().kind, inbox(desk)) == ("reject", [2])
+    assert (desk.decisions.undo().kind, inbox(desk)) == ("mute", [1])
+    assert (desk.decisions.undo().kind, sorted(inbox(desk))) == ("reject", [1, 2])
+
+
+def test_undo_takes_back_the_end_of_an_older_mute_before_a_newer_mute(desk):
+    fire(desk, alert(), alert("Other"))
+    desk.mutes.add("1")
+    desk.mutes.add("2")
+    desk.mutes.remove(1)
+    assert (desk.decisions.undo().kind, inbox(desk)) == ("unmute", [])
+    assert (desk.decisions.undo().kind, inbox(desk)) == ("mute", [2])
 
 
 def test_an_item_under_two_mutes_waits_for_both_or_for_reopen(desk):
