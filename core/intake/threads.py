@@ -99,7 +99,7 @@ class Threads:
         """The thread of its nearest ancestor, then those of replies to it that came first."""
         drafts, text = self._drafts, arrival.text
         names = [each for key in arrival.record.replies_to[::-1] for each in drafts.named(key)]
-        names += (each for key in _tags(text) for each in drafts.named(key))
+        names += self._tagged(arrival)
         if not names:
             found = (each for key in _pairs(text) for each in drafts.named(key))
             names = [each for each in found if _lately(each.updated_at, text.created_at)]
@@ -112,6 +112,23 @@ class Threads:
             drafts.get(each.item_id) for each in drafts.named(arrival.key) if not each.digest
         )
         yield from (each for each in awaiting if _related(each.text, arrival))
+
+    def _tagged(self, arrival: Arrival) -> list[Identity]:
+        """`[Windows 11]` looks like `[Bug 11]`, so it takes no stranger into a thread."""
+        tags, sender = _tags(arrival.text), (address(arrival.text.author) or "").casefold()
+        names = [each for key in tags for each in self._drafts.named(key)]
+        if arrival.record.automatic or any("#" in each for each in tags):
+            return names
+        own = [each for each in names if sender in self._people(self._drafts.get(each.item_id))]
+        return own or (names if _is_reply(arrival) else [])
+
+    def _people(self, thread: Draft) -> set[str]:
+        """Those who wrote in it, and those whom its first mail was for."""
+        text, said = thread.text, self._drafts.conversation(thread).messages
+        authors = [text.author, *(each.author for each in said)]
+        headers = (text.fields.get(name, "")[:_LONGEST_HEADER] for name in ("to", "cc"))
+        writers = (address(each) or "" for each in authors)
+        return {each.casefold() for each in (*writers, *_ADDRESS.findall(" ".join(headers)))}
 
     def _join(self, arrival: Arrival, relatives: list[Draft]) -> Draft:
         draft, *strays = relatives

@@ -117,3 +117,12 @@ def test_attachments_go_with_a_message_that_is_split_off(desk, send, write):
     desk.splitter.split(1, 1)
     assert [len(desk.items.detail(each).attachments) for each in (1, 2)] == [0, 1]
     assert desk.items.ids("walrus") == [2]
+
+
+@pytest.mark.parametrize("tag", ["[Windows 11]", "[Error 500]"])
+def test_a_name_and_number_in_brackets_do_not_join_two_customers(desk, send, tag):
+    send(1, f"{tag} Cannot pay", sender="lu@example.com")
+    send(2, f"{tag} Cannot pay", sender="mo@example.com")
+    send(3, f"Re: {tag} Cannot pay", sender="mo@example.com")
+    send(4, f"{tag} Cannot pay", sender="lu@example.com")
+    assert threads(desk) == [["Part 1", "Part 4"], ["Part 2", "Part 3"]]
