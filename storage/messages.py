@@ -80,6 +80,11 @@ def of_items(store: Store, item_ids: Iterable[int]) -> list[Message]:
     return _select(store, f"item_id {IN} and not opens", listed(item_ids))
 
 
+def with_opening(store: Store, item_id: int) -> list[Message]:
+    """Beginning, if the item was split off, with the message that became its opening text."""
+    return _select(store, "item_id = ?", item_id)
+
+
 def of_ticket(store: Store, item_id: int) -> list[Message]:
     """Its own, and those that were split off from it, which its source still holds."""
     return _select(store, "item_id = ?1 or (ticket_id = ?1 and ticket_id != item_id)", item_id)

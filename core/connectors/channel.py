@@ -70,7 +70,7 @@ class Channel:
     def ticket(self, link: Link) -> Ticket:
         (item,), store = items.get_many(self.store, [link.item_id]), self.store
         text = texts.get_many(store, [item.id])[item.id]
-        return Ticket(link.key, item, text, messages.of_items(store, [item.id]))
+        return Ticket(link.key, item, text, messages.with_opening(store, item.id))
 
     def _take_comments(self, comments: Mapping[str, list[Message]]) -> None:
         if not comments:

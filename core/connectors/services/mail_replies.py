@@ -22,6 +22,7 @@ from triagedesk.core.connectors.connector import (
     TryLater,
     Uncertain,
 )
+from triagedesk.core.intake.threads import THREAD
 from triagedesk.core.readers.ids import mail_id
 from triagedesk.storage import clock
 from triagedesk.storage.messages import Message
@@ -72,8 +73,9 @@ def compose(sender: str, ticket: Ticket, reply: OutgoingReply) -> tuple[EmailMes
     said = [ticket.item.external_id or "", *(key.removeprefix("mail:") for key in keys)]
     thread = [f"<{each}>" for each in said if _MESSAGE_ID.fullmatch(each)]
     del thread[1:-_MOST_REFERENCES]
+    title = ticket.text.fields.get(THREAD, ticket.item.title)  # a split item's own is the team's
     # The library would decode an encoded word, and with it any line break that it hides.
-    subject = one_line(ticket.item.title).replace("=?", "= ?")
+    subject = one_line(title).replace("=?", "= ?")
     domain = sender.partition("@")[2].encode("idna").decode()
     own_id, now = f"<{reply.token}@{domain}>", datetime.now(UTC)
     mail = EmailMessage()

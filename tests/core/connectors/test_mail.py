@@ -112,15 +112,20 @@ def test_a_reply_that_only_one_of_two_gets_is_listed_and_not_repeated(
     assert (len(smtp.delivered), ok("outbox")[0]["status"]) == (1, "doubtful")
 
 
-def test_a_message_that_was_split_off_can_be_answered(mailbox, asked, smtp, ok):
-    mailbox.receive(
+def test_a_message_that_was_split_off_can_be_answered(mailbox, asked, smtp, ok, desk):
+    second = mailbox.receive(
         "Re: Invoice is wrong", "Also, I cannot log in.", "al@example.com", In_Reply_To=asked
     )
     ok("sync")
-    ok("split", 1, "--message", 1)
-    ok("reply", 2, "--text", "Try again now.")
+    ok("split", 1, "--message", 1, "--title", "Al forgot the password again")
+    ok("reply", 2, "--text", "Try again now.", "--wait")
     ok("sync", "--now")
-    assert smtp.delivered[0][0] == ["al@example.com"]
+    ((recipients, sent),) = smtp.delivered
+    assert (recipients, sent["Subject"]) == (["al@example.com"], "Re: Invoice is wrong")
+    assert sent["In-Reply-To"] == second
+    mailbox.receive(sent["Subject"], "Still not.", "al@example.com", In_Reply_To=sent["Message-ID"])
+    assert ok("sync")["added"] == 0
+    assert (desk.items.get(2).status, desk.items.get(2).unread) == ("inbox", True)
 
 
 def test_a_server_that_is_busy_is_tried_again_and_the_mailbox_is_still_read(
