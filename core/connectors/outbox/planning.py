@@ -65,7 +65,8 @@ class Planner:
             for name in (*without(item.labels, was), *without(was, item.labels)):
                 yield from self.change("labels", within(item.labels, (name,)), (name,))
         elif kind == "reply":
-            yield self._reply(decision.reason or "")
+            yield (reply := self._reply(decision.reason or ""))
+            self._tell_if_missed(reply.about)
         elif kind in _STATES and "state" in after:
             yield from self._state(_STATES[kind])
 
@@ -139,6 +140,19 @@ class Planner:
                 (e.about for e in self._earlier[::-1] if e.field == "state" and e.begun_at), ""
             )
         yield from self.change("state", (state,), about=about)
+
+    def _tell_if_missed(self, reached: str) -> None:
+        """An item shows its duplicates' messages as its own, but a reply stays in its thread."""
+        own = self._item.id
+        ids = [own, *(each.id for each in items.merged_into(self._store, own))]
+        said = [each for each in messages.of_items(self._store, ids) if each.is_theirs]
+        if not said or (last := said[-1]).item_id == own:
+            return
+        if (last.author or "").casefold() not in reached.casefold().split(", "):
+            self.notices.append(
+                f"this goes to {reached}, but {last.author or 'someone'} wrote last, "
+                f"on item {last.item_id}; to answer them, undo and reply there"
+            )
 
     def _reply(self, text: str) -> OutboxEntry:
         return OutboxEntry(

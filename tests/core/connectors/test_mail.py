@@ -128,6 +128,17 @@ def test_a_message_that_was_split_off_can_be_answered(mailbox, asked, smtp, ok, 
     assert (desk.items.get(2).status, desk.items.get(2).unread) == ("inbox", True)
 
 
+def test_a_reply_says_so_if_it_misses_who_wrote_last_on_a_duplicate(mailbox, asked, ok, run):
+    other = mailbox.receive("Wrong address", "On my invoice.", "al@example.com")
+    ok("sync")
+    ok("duplicate", 2, "--of", 1)
+    mailbox.receive("Re: Wrong address", "Any news?", "al@example.com", In_Reply_To=other)
+    ok("sync")
+    notice = run("reply", 1, "--text", "Yes, Al.").err
+    assert "goes to jo@example.com, but al@example.com wrote last, on item 2" in notice
+    assert "wrote last" not in run("reply", 2, "--text", "Yes, Al.").err
+
+
 def test_a_server_that_is_busy_is_tried_again_and_the_mailbox_is_still_read(
     mailbox, asked, smtp, ok, run
 ):
