@@ -157,7 +157,7 @@ class Ledger:
 
     def _named(self, targets: Iterable[Target], outcome: Outcome) -> dict[int, Item | None]:
         wanted: dict[int, Item | None] = {}
-        for target in targets:
+        for target in [targets] if isinstance(targets, str) else targets:  # "12" is not 1 and 2
             if isinstance(target, Item):
                 wanted[target.id] = target
                 continue

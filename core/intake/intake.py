@@ -54,7 +54,7 @@ class Intake:
         whose label it lacks is left out.
         """
         options = Options(columns or Columns(), source, teaching)
-        paths = list(paths)
+        paths = [paths] if isinstance(paths, str) else list(paths)
         alone = len(paths) == 1 and not Path(paths[0]).expanduser().is_dir()
         with self._run(progress) as run:
             run.add(folders.named(paths), options, again=alone and again)

@@ -64,7 +64,7 @@ class Previews:
     ) -> list[DryRun]:
         """Each file is weighed against the workspace, and not against the others."""
         found = []
-        for path in folders.named(paths):
+        for path in folders.named([paths] if isinstance(paths, str) else paths):
             try:
                 if path.exists() and not path.is_file():
                     raise OSError(0, "it is not a regular file")
