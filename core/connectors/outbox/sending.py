@@ -26,7 +26,16 @@ from triagedesk.core.connectors.connector import (
 from triagedesk.core.connectors.mapping import values_of
 from triagedesk.core.connectors.outbox.planning import same, within, without
 from triagedesk.core.intake.tally import Failure
-from triagedesk.storage import clock, connections, events, identities, index, messages, outbox
+from triagedesk.storage import (
+    clock,
+    connections,
+    events,
+    identities,
+    index,
+    items,
+    messages,
+    outbox,
+)
 from triagedesk.storage.connections import Link
 from triagedesk.storage.identities import Identity
 from triagedesk.storage.messages import Message
@@ -70,7 +79,8 @@ class Sender:
             try:
                 self._send(entry)
             except Rejected as refusal:
-                self._end(entry, "failed", str(refusal))
+                if self._end(entry, "failed", str(refusal)) and entry.field == REPLY:
+                    self._stop_waiting(entry.item_id)
             except Uncertain as error:
                 self.settle()
                 if self._end(entry, "waiting", str(error)):
@@ -130,6 +140,13 @@ class Sender:
             )
         if message:
             self._end(entry, "sent", message=message)
+
+    def _stop_waiting(self, item_id: int) -> None:
+        """Its reporter never got the question, and so will not answer it."""
+        with self._channel.lifecycle.changing() as changes:
+            (item,) = items.get_many(self._store, [item_id])
+            if item.waiting_since:
+                changes.snooze(item, None)
 
     def _keep(self, entry: OutboxEntry, message: Message) -> None:
         """In the conversation, so that the copy that comes back is known and is no news."""

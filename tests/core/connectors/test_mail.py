@@ -139,6 +139,13 @@ def test_a_reply_says_so_if_it_misses_who_wrote_last_on_a_duplicate(mailbox, ask
     assert "wrote last" not in run("reply", 2, "--text", "Yes, Al.").err
 
 
+def test_an_item_does_not_wait_for_the_answer_to_a_refused_reply(mailbox, asked, smtp, ok, run):
+    ok("reply", 1, "--text", "Which address is right?", "--wait")
+    smtp.answers.append("550 No such user")
+    assert run("sync", "--now").code == 1
+    assert [each["id"] for each in ok("list", "is:inbox")] == [1]
+
+
 def test_a_server_that_is_busy_is_tried_again_and_the_mailbox_is_still_read(
     mailbox, asked, smtp, ok, run
 ):
