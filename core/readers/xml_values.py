@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.text import one_line
-from triagedesk.core.readers import limits, objects, plain
+from triagedesk.core.readers import limits, objects, plain, shapes
 from triagedesk.core.readers.flattening import words
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Record
@@ -39,6 +39,8 @@ def read(file: Input) -> Iterator[Record]:
     if failures:
         raise failures[0]
     if name is None:
+        if refusal := shapes.refusal({tag: value for _, tag, value in head}, titled=True):
+            raise refusal
         yield plain.note(file.whole_text())
 
 

@@ -56,7 +56,8 @@ def rewritten(value: Object, shape: Entry) -> Iterable[Object]:
 def refusal(value: Object, titled: bool = False, alone: bool = True) -> InputError | None:
     """The failure that it reports, if it is a service's error reply."""
     for entry in _TABLE["errors"]:
-        applies = (alone or entry.get("in_lists")) and (not titled or "only" in entry)
+        may_be_titled = "only" in entry or entry.get("titled")
+        applies = (alone or entry.get("in_lists")) and (not titled or may_be_titled)
         if applies and _fits(value, entry):
             said = one_line(paths.filled(value, entry["fails"], _FILTERS))[:200] or "no reason"
             return InputError(f'is an error reply, "{said}"; mend the request and fetch it again')

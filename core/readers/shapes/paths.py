@@ -52,7 +52,8 @@ def holds(value: dict[str, Any], condition: str) -> bool:
     path, _, pattern = condition.partition("=")
     if not pattern:
         return value.get(path) is not None or bool(every(value, path))
-    return any(re.fullmatch(pattern, scalar(each)) for each in every(value, path))
+    found = (each for one in path.split("|") for each in every(value, one))
+    return any(re.fullmatch(pattern, scalar(each)) for each in found)
 
 
 def is_spoken_of(value: Any, template: Any) -> bool:

@@ -73,6 +73,16 @@ def test_what_was_asked_for_settles_it(read, refusal):
         {"type": "about:blank", "title": "Forbidden", "status": 403, "detail": "Denied"},
         {"code": "invalid_credentials", "message": "Denied"},
         {"detail": "Denied"},
+        {"type": "https://e.example/1", "title": "Denied", "status": 400, "errors": {"id": ["x"]}},
+        {"kind": "Status", "metadata": {}, "status": "Failure", "message": "Denied", "code": 403},
+        {"object": "error", "status": 401, "code": "unauthorized", "message": "Denied"},
+        {"code": "rest_forbidden", "message": "Denied", "data": {"status": 401}},
+        {"statusCode": 404, "data": {"errors": []}, "message": "Denied", "reason": "Not Found"},
+        {"status": "error", "message": "Denied", "correlationId": "a", "category": "AUTH"},
+        {"success": False, "message": "Denied", "data": []},
+        {"code": 401, "msg": "Denied", "data": []},
+        {"code": "AUTHENTICATION_FAILED", "description": "Denied"},
+        {"Message": "Denied"},
         [{"message": "Denied", "errorCode": "INVALID_SESSION_ID"}],
     ],
 )
@@ -80,6 +90,11 @@ def test_an_error_reply_is_a_failure_in_the_services_words(refusal, reply):
     for name in ("a.json", "a.jsonl", "stdin"):
         said = refusal(name, reply)
         assert "is an error reply" in said and "Denied" in said
+
+
+def test_an_error_reply_in_xml_is_one_too(refusal):
+    reply = "<status><status-code>401</status-code><message>Denied</message></status>"
+    assert 'is an error reply, "Denied"' in refusal("a.xml", reply)
 
 
 def test_a_ticket_about_an_error_is_a_ticket(read):
