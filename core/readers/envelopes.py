@@ -24,6 +24,9 @@ _COLLECTIONS, _WRAPPERS, _SINGLES, _CASINGS, _PARTS = (
 _TITLES = frozenset(USUAL["title"])
 _TITLES_IN_FIELDS = {"summary", "System.Title"}
 _OF_A_TICKET = frozenset(("status", "state", *USUAL["body"]))
+_BODIES = frozenset(USUAL["body"]) - _TITLES
+_WEAK_TITLES = frozenset(WEAK_TITLES)
+_NO_GROUP = _PARTS | _COLLECTIONS | _WRAPPERS | frozenset(WORDS["comments"]["lists"])
 _DEEPEST = 8
 _folded = lru_cache(maxsize=1024)(folded)
 
@@ -64,7 +67,10 @@ class Finder:
             yield from self._at_path(value, self._path)
         elif not isinstance(value, dict) or _is_known(value) or alerts.within(value) is not None:
             yield from self.in_element(value)
+        elif _has_any(value, self._texts) and (rows := _transposed(value)):
+            yield from rows
         else:
+            self._require_no_group(value)
             titled = self._is_record(value, self._titles) or bool(
                 self._named and _has(value, self._texts)
             )
@@ -86,12 +92,27 @@ class Finder:
         elif (fired := alerts.within(value)) is not None:
             yield from fired
         elif self._is_ticket(value) or _is_known(value):
+            self._require_no_group(value)
             yield value
         elif refusal := shapes.refusal(value, alone=False):
             yield refusal
         else:
             for element in self._inside(value, alone=False):
+                if element is value:
+                    self._require_no_group(value)
                 yield from self._within(element, value)
+
+    def _require_no_group(self, value: Object) -> None:
+        """A column of a board, or a scan, has a name but less to say than each thing in it."""
+        for key, member in value.items():
+            if not (isinstance(member, list) and member and isinstance(first := member[0], dict)):
+                continue
+            if self._named or key in _NO_GROUP or not _has(first, _TITLES) or _is_known(value):
+                continue
+            is_named = _has_any(value, _TITLES)
+            says_more = _has(first, _BODIES) if is_named else _has(value, _WEAK_TITLES)
+            if says_more and not _has_any(value, _BODIES):
+                raise _choice("a text of its own, and a list", [key, "."])
 
     def _within(self, element: Any, holder: Object) -> Iterator[Any]:
         return iter([_uncased(holder)]) if element is holder else self.in_element(element)
@@ -161,7 +182,7 @@ class Finder:
             return Standing.WRAPPER
         objects = (each for each in elements[:20] if isinstance(each, dict))
         # The commits in a webhook have a message too, so a body counts only with nothing beside it.
-        titles = self._titles if self._named else _TITLES | frozenset(WEAK_TITLES)
+        titles = self._titles if self._named else _TITLES | _WEAK_TITLES
         texts = titles | self._texts if is_only else titles
         fits = any(_is_known(each) or self._is_record(_uncased(each), texts) for each in objects)
         return Standing.UNKNOWN_KEY if fits and key != "errors" else None
@@ -185,6 +206,22 @@ def _is_known(value: Object) -> bool:
 
 def _has(value: Object, names: frozenset[str]) -> bool:
     return any(isinstance(each, str) and _folded(key) in names for key, each in value.items())
+
+
+def _has_any(value: Object, names: frozenset[str]) -> bool:
+    """Even if its value is no text."""
+    return not names.isdisjoint(map(_folded, value))
+
+
+def _transposed(value: Object) -> list[Object]:
+    """The rows of a data frame that is written by columns, as lists or under row numbers."""
+    columns = [dict(enumerate(each)) if isinstance(each, list) else each for each in value.values()]
+    if not all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns):
+        return []
+    if len(columns) < 2 or not all(str(row).isdecimal() for row in columns[0]):
+        return []
+    rows = [dict(zip(value, (each[row] for each in columns), strict=True)) for row in columns[0]]
+    return rows if rows and _has(rows[0], frozenset(map(_folded, value))) else []
 
 
 def _uncased(value: Object) -> Object:

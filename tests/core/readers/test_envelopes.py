@@ -6,6 +6,7 @@ from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import formats
 
 A, B = {"id": 1, "title": "A"}, {"id": 2, "title": "B"}
+TOLD = {"title": "C", "description": "It stops"}
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,9 @@ A, B = {"id": 1, "title": "A"}, {"id": 2, "title": "B"}
         {"records": [{"id": n, "fields": {"Title": t}} for n, t in ((1, "A"), (2, "B"))]},
         {"data": {"repository": {"description": "A tool", "issues": {"nodes": [A, B]}}}},
         {"1": A, "2": B},
+        {"id": {"0": 1, "1": 2}, "title": {"0": "A", "1": "B"}},
+        {"id": [1, 2], "title": ["A", "B"]},
+        [A | {"projectItems": [{"title": "Road map"}]}, B | {"body": None, "refs": [TOLD]}],
         {"data": {"repository": {"issues": {"nodes": [A, None, B]}}}},
         {"issues": [A, B], "milestones": [{"title": "1.0", "due": "soon"}]},
         [{"issues": [A], "page": 1}, {"issues": [B], "page": 2}],
@@ -35,6 +39,9 @@ def test_what_is_clearly_a_list_of_records_is_read(read, value):
         ({"issues": [A], "archived": [B]}, '--records "issues" or "archived"'),
         ({"data": [], "feedback": [A]}, '--records "data" or "feedback"'),
         ([{"title": "Outage", "status": "open", "incidents": [A]}], '--records "incidents" or "."'),
+        ([{"name": "Sprint 1", "tasks": [A, B]}], '--records "tasks" or "."'),
+        ([{"id": 1, "title": "To do", "cards": [TOLD]}], '--records "cards" or "."'),
+        ({"title": "Scan", "status": "done", "findings": [TOLD]}, '--records "findings" or "."'),
         ({"title": "Board", "cards": [A, B]}, '--records "cards" or "."'),
         ({"name": "Board", "description": "Ours", "tasks": [A, B]}, '--records "tasks" or "."'),
         ([{"n": 1, "advisory": {"summary": "A"}}], '"n, advisory.summary"; name one with --title'),
