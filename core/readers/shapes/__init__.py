@@ -66,6 +66,7 @@ def refusal(value: Object, titled: bool = False, alone: bool = True) -> InputErr
 
 def _fits(value: Object, entry: Entry) -> bool:
     is_closed = "only" not in entry or value.keys() <= set(entry["only"])
+    is_closed = is_closed and value.keys().isdisjoint(entry.get("lacks", ()))
     return is_closed and all(paths.holds(value, each) for each in entry["has"])
 
 

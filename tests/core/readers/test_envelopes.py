@@ -106,6 +106,7 @@ def test_an_error_reply_in_xml_is_one_too(refusal):
 
 def test_a_ticket_about_an_error_is_a_ticket(read):
     assert read("a.json", {"title": "Crash", "error": "E42", "message": "It stops"})
+    assert read("a.jsonl", {"level": "error", "statusCode": 500, "message": "It stops"})
     assert read("a.json", {"message": "It stops", "from": "ann"})
     assert len(read("a.json", [{"message": "It stops"}, {"message": "It hangs"}])) == 2
 
