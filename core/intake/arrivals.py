@@ -110,9 +110,9 @@ def keyed(
     siblings = Siblings()
     repeats: Counter[str] = Counter()
     for position, record in enumerate(records, 1):
-        scope = named or record.source
         # Its names are made of what it really says, so a changed key is a change.
         clean, credentials = redacted(record)
+        scope = named or clean.source
         text, digest, repeat = _text(clean, scope or source), digest_of(record), 1
         title = hash(text.title)
         if record.global_id:
@@ -120,8 +120,8 @@ def keyed(
             if record.kind == "alert":
                 repeat = repeats[key + digest] = repeats[key + digest] + 1
                 siblings.notices[key] += 1
-        elif name := record.external_id:
-            key = f"jira:{name}" if KEY.fullmatch(name) else scoped(record, text.source)
+        elif name := clean.external_id:
+            key = f"jira:{name}" if KEY.fullmatch(name) else scoped(clean, text.source)
             # One id on two different rows of a file is no id, unless it dates them as versions.
             if siblings.keys.get(key, (0, title))[1] != title and not record.updated_at:
                 key += f"~{fingerprint(record.title)}"

@@ -143,3 +143,15 @@ def test_a_purge_leaves_that_word_in_other_items_work(desk, add):
     desk.decisions.done([2], said := "Upgraded postgres to 17")
     assert desk.purges.purge([1]).quoted_by == []
     assert desk.work.evidence(2)[0].summary == said
+
+
+def test_one_that_names_a_record_a_field_or_a_writer_is_taken_out_too(desk, write):
+    rows = [
+        {"key": KEY, "title": "Leaked"},
+        {"key": "b", "title": "Filed under it", "project": KEY},
+        {"key": "c", "title": "Settings", "env": {KEY: "on"}},
+        {"key": "d", "title": "Talk", "comments": [{"body": "Hello", "author": KEY}]},
+    ]
+    assert desk.intake.add([write("a.json", json.dumps(rows))]).added == 4
+    assert holders(desk, KEY) == {"secrets"}
+    assert desk.intake.add([write("a.json", json.dumps(rows[::-1]))]).unchanged == 4
