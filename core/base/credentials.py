@@ -25,7 +25,8 @@ _SPACED = bytes.maketrans(b"()<>,&?*|", b" " * 9)
 _SHORTEST_KEY = b"x" * 16
 _HINTS = (
     *("pass", "pwd", "://", "curl ", "bearer", "authoriz", "secret"),
-    *("kennw", "contras", "senha", "парол"),
+    *("identified ", "mysql", "docker login", "kennw", "contras", "senha", "парол"),
+    *("wachtw", "hasło", "lösenord", "密码", "密碼", "パスワード", "비밀번호"),
 )
 _STAND_IN = re.compile(
     r"""(?ix) ^[$%{<\[(] | \*\*\*|xxxx|\.\.\.|…|redacted|example|your[_-]
@@ -55,6 +56,8 @@ _TO_ITS_QUOTE = re.compile(rb"""(["'`]).{1,128}?(?=\\?\1(?!\w))""")
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
+_WRAP_MARKS = re.compile(r"(?<=[!-~])[\xad\u200b\u2060\ufeff]+(?=[!-~])")
+"""Web pages put these in long words. They are dropped from what is shown, which joins the key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,9 @@ def redact_together(parts: Sequence[str]) -> tuple[Sequence[str], list[Credentia
     They are read as consecutive lines, and what is found in one is taken out of all.
     """
     whole = "\n".join(parts)
+    if not whole.isascii() and _WRAP_MARKS.search(whole):
+        joined, found = redact_together([_WRAP_MARKS.sub("", part) for part in parts])
+        return (joined if found else parts), found
     data = whole.encode(errors="replace")
     if not _may_hold_any(whole, data) or not (spans := list(_spans(data))):
         return parts, []

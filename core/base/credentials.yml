@@ -26,12 +26,28 @@ rules:
   - id: triagedesk.password
     name: Password
     pattern: >-
-      (?i)(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|contraseña|mot de passe|senha|пароль|Пароль)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([^\s"'`\\;&,<][^\s"'`\\<]{4}[;&,]?[^\s"'`\\;&,<]{1,123})
+      (?i)(?:pass(?:word|wd|phrase|wort)|pwd|kennwort|contraseña|mot de passe|senha|пароль|Пароль|wachtwoord|hasło|lösenord|密码|密碼|パスワード|비밀번호|[_.]pass)(?:\\?["'*]{0,2}[ \t]*(?::|：|=>?)[ \t*]*| is:? )(?:\\?["'`])?([^\s"'`\\;&,<][^\s"'`\\<]{4}[;&,]?[^\s"'`\\;&,<]{1,123})
+
+  # Whole, though it has a mark that would end it elsewhere.
+  - id: triagedesk.password.quoted
+    name: Password in quotes, as in JSON or SQL
+    pattern: >-
+      (?i)(?:pass(?:word|wd|phrase)(?:["']?[ \t]*(?::|=>?)[ \t]*| )|identified (?:with \w+ )?by )["']([^\s"']{6,128})["']
+
+  - id: triagedesk.password.option
+    name: Password on a command line
+    pattern: >-
+      (?:--password +|sshpass -p ?|docker login [^\n]{0,100}?-p +|\bmysql(?:dump|admin)? (?:[^\n]{0,100}? )?-p)["']?([^\s"'`-][^\s"'`]{5,127})
+
+  - id: triagedesk.password.cell
+    name: Password in an XML element, or in the cell beside its label
+    pattern: >-
+      (?i)(?:<\w{0,20}password>|\| *password *\| *)([^\s<|]{6,128})(?:</| *\|)
 
   - id: triagedesk.token
     name: Token or key
     pattern: >-
-      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ ._-]?key|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})
+      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ ._-]?key(?:_base)?|session_?id|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})
 
   # Only where it ends its clause, unlike in "Reset password: button does nothing".
   - id: triagedesk.password.word
