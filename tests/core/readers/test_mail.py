@@ -261,6 +261,13 @@ def test_an_invitation_says_when_and_what(read):
         "Cc: Bob <b@c.example>, Ann Lee <ann@c.example>",
         "From: u@x.example\nList-Post: <mailto:u@x.example>\nReply-To: Ann Lee <ann@c.example>",
         "From: ann at c.example (Ann Lee)",
+        'From: "Ann Lee via groups.io" <ann=c.example@groups.io>\nReply-To: u@groups.io',
+        "From: Ann Lee <ann@c.example.INVALID>\nReply-To: u@x.example",
+        "From: Ann Lee <00a1-dmarc-request@x.example>\nReply-To: Ann Lee <ann@c.example>",
+        "From: u@x.example\nList-Post: <mailto:u@x.example?subject=a>\n"
+        "Reply-To: Ann Lee <ann@c.example>",
+        "From: Ann Lee via Forum <no@x.example>\nReply-To: Forum <reply+1@x.example>\n"
+        "Cc: Ann Lee <ann@c.example>",
         "From: Ann Lee <ann@c.example>\nList-Id: <u.x.example>\nReply-To: u@x.example",
     ],
 )
