@@ -15,10 +15,13 @@ _ORIGINAL = re.compile(rf"(?i)-+ ?{_ANY['original']} ?-+$")
 _SENDER = re.compile(rf"(?i)\*?{_ANY['sender']}\s?[:：]")
 _SENT = re.compile(rf"(?i)\*?{_ANY['sent']}\s?[:：]")
 _HEADER = re.compile(r"\*?[^\W\d][^\d:：*]{0,24}[:：]\*?\s*(.*)")
-_RULE = re.compile(r"[_-]{5,}(?:[^_-]{0,40}-{3,})?")
+_RULE = re.compile(r"[_-]{5,}(?:[^_-].{0,40}-{3,})?")
+_DIRECTION = dict.fromkeys((0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F)))
 _NEXT_PART = "-------------- next part --------------"
-_REPLY_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)?{_ANY['reply_prefixes']}(?:\[\d+\])? ?[:：]")
-_FORWARD_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)?{_ANY['forward_prefixes']} ?[:：]")
+_REPLY_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)*{_ANY['reply_prefixes']}(?:\[\d+\])? ?[:：]")
+_FORWARD_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)*{_ANY['forward_prefixes']} ?[:：]")
+# "VS:" is a reply in Finnish. It is a forward in Danish and Norwegian, where "From" is "Fra".
+_NORDIC_FORWARD = re.compile(r"(?i)(?:\[[^]]*\] *)*vs ?:"), re.compile(r"(?m)^\*?Fra:")
 _CLOCK = re.compile(r"\d:\d\d")
 _YEAR = re.compile(r"\d{4}|/\d\d")
 _LONGEST_MARKER = 300
@@ -37,7 +40,8 @@ def split(text: str, subject: str = "", is_reply: bool | None = False) -> tuple[
 
     `is_reply` is None for a text that came without its headers.
     """
-    if is_forward(subject):
+    prefix, label = _NORDIC_FORWARD
+    if is_forward(subject) or (prefix.match(subject) and label.search(text)):
         return text.strip(), ""
     lines = text.split("\n")
     own: list[str] = []
@@ -77,6 +81,7 @@ def split(text: str, subject: str = "", is_reply: bool | None = False) -> tuple[
 
 def _opens_history(line: str, following: list[str], subject: str) -> bool:
     """Outlook writes who, when, to whom and about what, under labels in its user's language."""
+    line = line if line.isascii() else line.translate(_DIRECTION)
     if _ORIGINAL.match(line):
         return True
     if _SENDER.match(line) and any(map(_SENT.match, following[:3])):
@@ -84,17 +89,20 @@ def _opens_history(line: str, following: list[str], subject: str) -> bool:
     is_ruled = bool(_RULE.fullmatch(line))
     if not is_ruled and not _HEADER.match(line):
         return False
-    lines = dropwhile(
-        lambda each: not each, map(str.strip, following if is_ruled else [line, *following])
-    )
-    block = [_HEADER.match(each[:_LONGEST_MARKER]) for each in takewhile(bool, lines)]
+    lines = [each[:_LONGEST_MARKER].translate(_DIRECTION).strip() for each in following]
+    lines = list(dropwhile(lambda each: not each, lines if is_ruled else [line, *lines]))
+    if not any(lines[1:6:2]):  # each label is a paragraph
+        lines = lines[::2]
+    block = [_HEADER.match(each) for each in takewhile(bool, lines)]
     values = [each[1] for each in block if each]
     if len(values) < 3 or not block[0] or _is_moment(values[0]):
         return False
     # A report's own list of facts can have a time in it too, but not these.
     topic = _topic(subject)
     is_addressed = "@" in values[0] and len(values) > 3 and _is_moment(values[1])
-    is_mail = is_ruled or is_addressed or (topic and topic in map(_topic, values[2:]))
+    # People type a row of dashes themselves.
+    is_set_off = is_ruled and bool(line.strip("-") or "@" in values[0])
+    is_mail = is_set_off or is_addressed or (topic and topic in map(_topic, values[2:]))
     return bool(is_mail) and any(map(_is_moment, values[1:4]))
 
 

@@ -289,6 +289,9 @@ def test_a_list_archive_is_a_mailbox_whatever_its_name(read):
         "Lähettäjä: Desk <h@x.example>\nLähetetty: 4. maaliskuuta 2024 10.00\nVast.ott: A\nAihe: B",
         "*Kimden:* Desk\n*Gönderildi:* 4 Mart 2024 10:00\n*Kime:* Ann\n*Konu:* YNT: Outage",
         "________________\nΑπό: Desk\nΣτάλθηκε: 4 Μαρτίου 2024 10:00 πμ\nΠρος: Ann",
+        "\u200fמאת: Desk\n\u200fנשלח: 04 מרץ 2024 10:00\n\u200fאל: Ann\n\u200fנושא: Outage",
+        "Kimden: Desk\n\nGönderildi: 4 Mart 2024 10:00\n\nKime: Ann\n\nKonu: Outage",
+        "----- Původní e-mail -----\nOd: Desk\nKomu: Ann\nDatum: 4. 3. 2024 10:00\nPředmět: B",
         "寄件者：Desk <h@x.example>\n寄件日期：2024年3月4日 10:00\n收件者：Ann;\nBob\n主旨：Other",
     ],
 )
@@ -298,7 +301,15 @@ def test_outlooks_history_is_known_by_its_shape_and_only_in_a_reply(read, histor
     assert read("a.eml", bytes(mail("Outage", text)))[0].body == text
 
 
+@pytest.mark.parametrize("subject", ["[External] [dev] FW: Outage", "VS: Outage", "ΠΡΘ: Outage"])
+def test_what_is_forwarded_is_not_history(read, subject):
+    text = "See\n\nFra: Desk\nSendt: 4. mars 2024 10:00\nTil: Ann\nEmne: Outage\n\nThe outage"
+    assert read("a.eml", bytes(mail(subject, text, References="<a@x.example>")))[0].body == text
+
+
 def test_a_list_of_facts_in_a_reply_is_not_history(read):
+    ruled = "See\n\n-----\nHost: web-01\nStarted: 2024-03-04 10:00\nStatus: down\n\nIt stops"
+    assert read("a.eml", bytes(mail("Re: Outage", ruled)))[0].body == ruled
     text = (
         "Account: ann@c.example\nBrowser: Firefox\nTime: 2024-03-04 10:00\nPage: cart\n\nIt stops"
     )
