@@ -334,3 +334,12 @@ def test_a_mailbox_leaves_out_what_it_marks_so(read, caplog):
     box = formats.mbox([mail(str(n), "Hello", **each) for n, each in enumerate(marks)])
     assert [record.title for record in read("a.mbox", box)] == ["0", "1", "5"]
     assert "4 deleted, junk, draft or sent messages left out" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "folder", ["Roskaposti", "Odeslaná pošta", "Çöp Kutusu", "寄件備份", "Bulk"]
+)
+def test_such_folders_are_known_in_other_languages(desk, write, folder):
+    path = write(f"box/{folder}/a.eml", bytes(mail("Outage", "Hello")))
+    write("box/Inbox/b.eml", bytes(mail("Refund", "Hello")))
+    assert desk.intake.add([path.parents[1]]).added == 1
