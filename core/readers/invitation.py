@@ -30,4 +30,8 @@ def read(file: Input) -> Iterator[Record]:
 
 def _shown(time: Any) -> str:
     moment = getattr(time, "dt", time)
-    return f"{moment:%Y-%m-%d %H:%M %Z}".strip() if isinstance(moment, datetime) else str(moment)
+    if not isinstance(moment, datetime):
+        return str(moment)
+    # Outlook defines its zones, and gives them no short name.
+    zone = moment.tzname() or getattr(time, "params", {}).get("TZID", "")
+    return f"{moment:%Y-%m-%d %H:%M} {zone}".strip()

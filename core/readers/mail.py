@@ -16,6 +16,7 @@ _LONGEST_HEADER = 20_000
 _SIGNATURE = re.compile(r"application/(?:x-)?(?:pgp|pkcs7)-signature")
 _SMIME = re.compile(r"application/(?:x-)?pkcs7-mime")
 _ARMOURED = re.compile(r"(?s)\s*-----BEGIN PGP MESSAGE-----.*")
+_CALENDARS = ("text/calendar", "application/ics")
 _LONGEST_STAND_IN = 600
 
 
@@ -82,6 +83,9 @@ class Parts:
             if kind == "message/delivery-status":
                 texts = [f"{key}: {value}" for child in children for key, value in child.items()]
             return "\n".join(filter(None, texts))
+        if kind in _CALENDARS:
+            text = charsets.decoded(_bytes(part), part.get_content_charset(), self._file)
+            return self.attach(name, "text/calendar", text.encode(errors="replace"))
         is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
         if not is_text or name or part.get_content_disposition() == "attachment":
             return self.attach(name, kind, _bytes(part))

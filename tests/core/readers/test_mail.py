@@ -343,3 +343,16 @@ def test_such_folders_are_known_in_other_languages(desk, write, folder):
     path = write(f"box/{folder}/a.eml", bytes(mail("Outage", "Hello")))
     write("box/Inbox/b.eml", bytes(mail("Refund", "Hello")))
     assert desk.intake.add([path.parents[1]]).added == 1
+
+
+@pytest.mark.parametrize("kind", ["text/calendar", "application/ics; name=invite.ics"])
+def test_an_invitation_keeps_its_charset_and_outlooks_zone(read, kind):
+    calendar = (
+        "BEGIN:VCALENDAR\nBEGIN:VTIMEZONE\nTZID:Customized Time Zone\nBEGIN:STANDARD\n"
+        "DTSTART:16010101T030000\nTZOFFSETFROM:+0200\nTZOFFSETTO:+0100\nEND:STANDARD\n"
+        "END:VTIMEZONE\nBEGIN:VEVENT\nDTSTART;TZID=Customized Time Zone:20240304T100000\n"
+        "LOCATION:Łódź\nEND:VEVENT\nEND:VCALENDAR\n"
+    )
+    sent = f"Subject: Review\nContent-Type: {kind}; charset=iso-8859-2\n\n{calendar}"
+    (record,) = read("a.eml", sent.encode("iso-8859-2"))
+    assert "When: 2024-03-04 10:00 Customized Time Zone\nWhere: Łódź" in record.body
