@@ -5,17 +5,24 @@ import re
 from collections.abc import Iterator
 
 from triagedesk.core.readers.shapes import Object
-from triagedesk.core.readers.shapes.paths import text
+from triagedesk.core.readers.shapes.paths import every, text
 
 _SPOKEN = ("", "bot_message", "thread_broadcast", "file_share", "me_message")
 """Any other subtype is Slack's own notice, such as that someone has joined."""
 _MARK = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
-_BESIDE = ("attachments.pretext", "attachments.title", "attachments.text", "files.name")
+_BESIDE = (
+    *("blocks.text.text", "blocks.fields.text", "attachments.pretext", "attachments.title"),
+    *("attachments.text", "attachments.blocks.text.text", "attachments.blocks.fields.text"),
+    "files.name",
+)
 
 
 def convert(message: Object) -> Iterator[Object]:
-    own = text(message, "text") or text(message, "blocks.text.text")
-    beside = [text(message, path) for path in _BESIDE]
+    # Beside blocks, an app's text is only what a notification shows.
+    own = text(message, "text")
+    beside = [text(each, "") for path in _BESIDE for each in every(message, path)]
+    fields = every(message, "attachments.fields")
+    beside += [f"{text(each, 'title')}: {text(each, 'value')}".strip(": ") for each in fields]
     parts = own, *beside, "" if any(beside) else text(message, "attachments.fallback")
     words = html.unescape(_MARK.sub(_shown, "\n".join(dict.fromkeys(filter(None, parts)))))
     if text(message, "subtype") not in _SPOKEN or not words:

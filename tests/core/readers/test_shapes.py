@@ -184,3 +184,22 @@ def test_a_persons_name_and_job_title_are_no_title(read, refusal):
         read("a.csv", "Name,Email,Description\nAnn,a@x.example,It stops\n")[0].title == "It stops"
     )
     assert "--title" in refusal("a.csv", "Name,Email,Plan\nAnn,a@x.example,Pro\n")
+
+
+def test_freshdesks_xml_has_the_same_codes(read):
+    ticket = (
+        "<helpdesk-ticket><display-id>{}</display-id><requester-id>3</requester-id>"
+        "<subject>A</subject><status>5</status><priority>1</priority><notes><helpdesk-note>"
+        "<body>Done</body><user-id>7</user-id></helpdesk-note></notes></helpdesk-ticket>"
+    )
+    (record,) = read("a.xml", f"<helpdesk-tickets>{ticket.format(14)}</helpdesk-tickets>")
+    assert (record.fields["status"], record.fields["priority"]) == ("Closed", "Low")
+    assert (record.external_id, said(record)) == ("14", [("7", "Done")])
+
+
+def test_an_apps_message_in_slack_keeps_its_blocks_and_fields(read):
+    blocks = [{"text": {"text": "Disk full"}, "fields": [{"text": "db1"}]}]
+    attachments = [{"fields": [{"title": "Branch", "value": "main"}]}]
+    message = {"type": "message", "ts": "1709546401.0001", "text": "Alert"}
+    (record,) = read("a.json", [message | {"blocks": blocks, "attachments": attachments}])
+    assert record.body == "Alert\nDisk full\ndb1\nBranch: main"
