@@ -29,7 +29,7 @@ _HALF = "|".join(map(re.escape, _HALVES))
 _TIME_OF_DAY = re.compile(rf"(?:({_HALF}) ?)?(\d\d?:\d\d(?::\d\d)?)(?: ?({_HALF}))?")
 _COUNTED_MONTH = re.compile(r"(?<=/)(\d\d?) ?[月월](?=/)")
 _COUNTED_DATE = re.compile(r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]")
-_ZONE_NAME = re.compile(r"(?<=[+-]\d{4}) \([^()]*\)$")
+_ZONE_NAME = re.compile(r"(?<=[+-]\d{4}) \(.*\)$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
 NO_ZONE = timezone(timedelta(0), "no zone")

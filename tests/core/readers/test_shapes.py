@@ -155,6 +155,7 @@ def test_atlassian_rich_text_is_kept_whole(read):
             "Tue Aug 04 2026 23:30:00 GMT+0200 (Central European Time)",
         ),
         ("Summary,Key,Reporter,Created", "Wed Aug 05 2026 06:30:00 GMT+0900 (日本標準時)"),
+        ("Summary,Key,Reporter,Created", "Tue Aug 04 2026 14:30:00 GMT-0700 (Pacifique (É.-U.))"),
         ("Summary,Key,Reporter,Created", '"Tue, 04 Aug 2026 21:30:00 GMT"'),
     ],
 )
