@@ -10,6 +10,8 @@ _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": ope
 _DRESSED = re.compile(
     r"([+-]?)[$€£¥₽₹]? ?([\d.,' ]*\d|\d\.)(e[+-]?\d{1,3})? ?(?:[$€£¥₽₹%]|- \D+)?", re.I
 )
+# An IP address or a telephone number may be grouped as thousands are.
+_ADDRESS = re.compile(r"\d{1,3}(?:\.[12]\d\d){3}|\+\d{1,3}(?: \d+){3,}")
 _POINTED = re.compile(r"[+-]?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))")
 
 
@@ -25,7 +27,7 @@ _POINT, _COMMA = _style(",", "."), _style(".", ",")
 def readings(text: str, pointed: bool = False) -> frozenset[float]:
     """None for what is no number, and two for `1,200`. With `pointed`, `1.200` has only one."""
     plain = " ".join(text[:80].replace("−", "-").replace("’", "'").split())
-    if not (dressed := _DRESSED.fullmatch(plain)):
+    if not (dressed := _DRESSED.fullmatch(plain)) or _ADDRESS.fullmatch(plain):
         return frozenset()
     sign, digits, exponent = dressed.groups("")
     styles = [_POINT] if pointed and "," not in digits else [_POINT, _COMMA]
