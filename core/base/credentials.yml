@@ -47,7 +47,7 @@ rules:
   - id: triagedesk.token
     name: Token or key
     pattern: >-
-      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ ._-]?key(?:_base)?|session_?id|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})
+      (?i)(?:secret|token|(?:api|access|account|secret|private|auth|routing)[ ._-]?key(?:_base)?|cookie:[^\n]{0,80}?sess(?:ion)?_?(?:id)?|[?&]sig(?:nature)?)(?:\\?["'*]{0,2}[ \t]*(?::|=>?)[ \t*]*| is:? )(?:\\?["'`])?([\w.~+/=%-]{16,})
 
   # Only where it ends its clause, unlike in "Reset password: button does nothing".
   - id: triagedesk.password.word

@@ -103,6 +103,7 @@ def test_a_credential_gives_way_to_a_marker(around, value):
         'conf.set("fs.s3a.secret.key", "${SECRET}"); conf.set("token", "identifier")',
         "mysql -u root -p shop2024 --port=3306, then --password --host=db1 or --password option",
         "| Password | Required |, <password>${env.PW1}</password> and first_pass: finished",
+        "request failed, session_id=123e4567-e89b-12d3-a456-426614174000",
         "a soft\xadhyphen beside the word password",
         "Unexpected token: AbstractSyntaxTreeNode",
     ],
