@@ -204,3 +204,10 @@ def test_an_apps_message_in_slack_keeps_its_blocks_and_fields(read):
     message = {"type": "message", "ts": "1709546401.0001", "text": "Alert"}
     (record,) = read("a.json", [message | {"blocks": blocks, "attachments": attachments}])
     assert record.body == "Alert\nDisk full\ndb1\nBranch: main"
+
+
+def test_priorities_and_forms_in_other_languages(desk, read, write):
+    desk.intake.add([write("a.csv", "Résumé,Priorité\nA,La plus élevée\nB,Faible\n")])
+    assert (desk.items.ids("priority:urgent"), desk.items.ids("priority:low")) == ([1], [2])
+    (record,) = read("b.csv", "Sygnatura czasowa,Co się stało?\n2024-03-04 10:00,Nie działa\n")
+    assert (record.title, record.created_at.day) == ("Nie działa", 4)
