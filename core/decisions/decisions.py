@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import Progress
@@ -117,7 +118,7 @@ class Decisions:
         self, targets: Targets, add: Iterable[str] = (), remove: Iterable[str] = ()
     ) -> Outcome:
         """Changes labels. No later export undoes this."""
-        signed = (("-", remove), ("+", add))
+        signed = (("-", several(remove)), ("+", several(add)))
         changes = [sign + one_line(storable(n)).strip() for sign, names in signed for n in names]
         if not changes or {"+", "-"}.intersection(changes):
             raise UsageError("name a label to add or to remove")

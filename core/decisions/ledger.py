@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any, Protocol
 
 from triagedesk.core.base import times
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.credentials import redact_together
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.progress import Progress, batches
@@ -157,7 +158,7 @@ class Ledger:
 
     def _named(self, targets: Iterable[Target], outcome: Outcome) -> dict[int, Item | None]:
         wanted: dict[int, Item | None] = {}
-        for target in [targets] if isinstance(targets, str) else targets:  # "12" is not 1 and 2
+        for target in several(targets):
             if isinstance(target, Item):
                 wanted[target.id] = target
                 continue

@@ -18,7 +18,7 @@ from triagedesk.core.base.text import one_line, storable
 from triagedesk.core.decisions.ledger import Outgoing
 from triagedesk.core.items import parser
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
-from triagedesk.core.items.lookup import Items
+from triagedesk.core.items.lookup import Items, Name
 from triagedesk.storage import clock, connections, decisions, groups, items, mutes, texts
 from triagedesk.storage.items import PRIORITIES, Item, Priority
 from triagedesk.storage.mutes import MUTES, Mute
@@ -67,10 +67,10 @@ class Mutes:
         self._store = self._lifecycle.store
 
     def add(
-        self, query: str, until: str = "worse", reason: str | None = None, up_to: str | None = None
+        self, query: Name, until: str = "worse", reason: str | None = None, up_to: str | None = None
     ) -> Muting:
         """`query` may be one item's number or ref. `until` is a time such as `4h`, or `worse`."""
-        query = self._checked(query)
+        query = self._checked(str(query))
         ends = clock.NEVER if until.strip().lower() in ("worse", "") else times.until(until)
         matching = self._matching(query)
         level = _level(up_to) if up_to else self._gravest(query, matching)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake.analysis import Remote
 from triagedesk.core.intake.arrivals import keyed
@@ -54,7 +55,7 @@ class Intake:
         whose label it lacks is left out.
         """
         options = Options(columns or Columns(), source, teaching)
-        paths = [paths] if isinstance(paths, str) else list(paths)
+        paths = list(several(paths))
         alone = len(paths) == 1 and not Path(paths[0]).expanduser().is_dir()
         with self._run(progress) as run:
             run.add(folders.named(paths), options, again=alone and again)

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.intake.arrivals import Arrival, keyed
@@ -64,7 +65,7 @@ class Previews:
     ) -> list[DryRun]:
         """Each file is weighed against the workspace, and not against the others."""
         found = []
-        for path in folders.named([paths] if isinstance(paths, str) else paths):
+        for path in folders.named(several(paths)):
             try:
                 if path.exists() and not path.is_file():
                     raise OSError(0, "it is not a regular file")

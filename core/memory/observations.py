@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.credentials import redact_together
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.text import one_line, storable
@@ -52,7 +53,8 @@ class Observations:
         evidence_id: int | None = None,
     ) -> Observation:
         """Stores and indexes an observation. It may be called inside a transaction."""
-        summary, content, *tags = redact_together([*map(storable, (summary, content, *tags))])[0]
+        parts = [*map(storable, (summary, content, *several(tags)))]
+        summary, content, *tags = redact_together(parts)[0]
         headline = one_line(summary)
         if not headline:
             raise UsageError("an observation needs a summary; say in a line what was learned")

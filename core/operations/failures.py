@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.intake.tally import Tally
 from triagedesk.core.readers.records import Columns
@@ -110,7 +111,7 @@ class Failures:
     def _chosen(self, ids: Iterable[str] | None) -> dict[str, list[str]]:
         known = {each.id: each for each in self.all()}
         chosen: dict[str, list[str]] = defaultdict(list)
-        for name in known if ids is None else ids:
+        for name in known if ids is None else several(ids):
             if name not in known:
                 raise Refused(f'there is no failure "{name}"; `triagedesk status` lists them')
             chosen[known[name].kind].append(known[name].key)

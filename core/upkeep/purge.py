@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from triagedesk.core.base.arguments import several
 from triagedesk.core.base.credentials import is_distinctive
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.parts import Forgetting
@@ -73,7 +74,7 @@ class Purges:
     ) -> Purged:
         """Intake leaves these records out from now on: with `allow_edits`, only unchanged ones."""
         store = self._store
-        ids = list(dict.fromkeys(self._items.get(name).id for name in names))
+        ids = list(dict.fromkeys(self._items.get(name).id for name in several(names)))
         standing = [item.id for item in items.get_many(store, ids) if item.gate != GATE]
         purged = self._outside(ids)
         doomed = texts.get_many(store, standing)
