@@ -21,7 +21,13 @@ _DEFAULTS = ("cp1252", "utf-8")
 def decoded(data: bytes, label: str | None = None, file: Input | None = None) -> str:
     """A message is never refused for its charset. A byte with no meaning shows as U+FFFD."""
     claimed = _codec(label or "")
-    for encoding in ("utf-8",) if claimed in _DEFAULTS else (claimed, "utf-8"):
+    if claimed in _DEFAULTS:
+        tried: tuple[str, ...] = ("utf-8",)
+    elif decoding.overrules(data, "utf-8", claimed):
+        tried = ("utf-8", claimed)
+    else:
+        tried = (claimed, "utf-8")
+    for encoding in tried:
         with suppress(ValueError, LookupError):
             return data.decode(encoding)
     if claimed == "utf-8" or "ascii" in (label or "").lower():

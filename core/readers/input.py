@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import IO
 
 from triagedesk.core.base.errors import InputError
-from triagedesk.core.readers import decoding, limits
+from triagedesk.core.readers import decoding, limits, misfits
 from triagedesk.core.readers.records import Columns
 
 
@@ -21,7 +21,7 @@ class Input:
     """The archives and messages that it lies in, outermost first."""
     unpacked: int = 0
     guesses: list[str] = field(default_factory=list)
-    """A line for the operator on each encoding that was guessed, of itself or of a file in it."""
+    """A line for the operator on each encoding that is in doubt, of itself or of a file in it."""
 
     def __post_init__(self) -> None:
         if self.columns.encoding:  # mail, which is never refused for its charset, would not say
@@ -37,30 +37,44 @@ class Input:
         named = self.columns.encoding
         if named and named.lower().startswith("utf"):
             return named
-        size = min(self.size, decoding.EXAMINED + 1)
-        data = self.rewound().read(size)
+        data = self.rewound().read(min(self.size, decoding.EXAMINED + 1))
         found = decoding.detect(data)
         if named and not (found and decoding.overrules(data, found.encoding, named)):
+            # Obeyed all the same, since a ticket may well quote garbled text.
+            if mixture := misfits.mixture(self.rewound(), named):
+                self._tell(mixture)
             return named
         if not found:
             raise InputError(
                 "is not text, nor a format that can be read; unpack it, export it as text or CSV, "
                 "or if it is text, name its --encoding"
             )
-        decoding.refuse_mixture(self.rewound(), found.encoding)
+        misfit = misfits.mixture(self.rewound(), found.encoding)
+        if not (misfit or found.is_certain) and found.encoding == "cp1252":
+            misfit = misfits.other_script(self.rewound())
+        if misfit:
+            raise InputError(misfit)
         if not found.is_certain:
             self.own_to(found.encoding, self.rewound())
         return found.encoding
 
     def own_to(self, encoding: str, stream: IO[bytes], part: str = "") -> None:
         """Tells the operator of a guess, once, unless the text is the same in any encoding."""
-        outermost, *members = *self.within, self
-        where = "".join(f"{each.name}: " for each in members)
-        opening = f"{where}guessed {encoding}{part}, which gives "
-        is_told = any(each.startswith(opening) for each in outermost.guesses)
-        if not is_told and (sample := decoding.sample(stream, encoding)):
-            advice = "if that is wrong, name another, as in --encoding cp1251"
-            outermost.guesses.append(f"{opening}{sample}; {advice}")
+        guess = f"guessed {encoding}{part}, which gives "
+        is_told = any(each.startswith(self._where + guess) for each in self._outermost.guesses)
+        if not is_told and (sample := misfits.sample(stream, encoding)):
+            self._tell(f"{guess}{sample}; if that is wrong, name another, as in --encoding cp1251")
+
+    def _tell(self, doubt: str) -> None:
+        self._outermost.guesses.append(self._where + doubt)
+
+    @property
+    def _where(self) -> str:
+        return "".join(f"{each.name}: " for each in (*self.within, self)[1:])
+
+    @property
+    def _outermost(self) -> "Input":
+        return self.within[0] if self.within else self
 
     @property
     def decoded_as(self) -> str | None:
@@ -84,7 +98,7 @@ class Input:
         try:
             yield text
         except UnicodeDecodeError as error:
-            raise decoding.misfit(self.rewound(), text.encoding) from error
+            raise InputError(misfits.undecodable(self.rewound(), text.encoding)) from error
         finally:
             if not self.stream.closed:
                 text.detach()
@@ -104,9 +118,8 @@ class Input:
 
     def count_unpacked(self, size: int) -> None:
         """Charged to the outermost file, since expansions multiply from level to level."""
-        outermost = self.within[0] if self.within else self
-        outermost.unpacked += size
-        limits.check_expansion(outermost.size, outermost.unpacked)
+        self._outermost.unpacked += size
+        limits.check_expansion(self._outermost.size, self._outermost.unpacked)
 
 
 def lines(text: IO[str]) -> Iterator[str]:

@@ -69,6 +69,7 @@ def test_html_is_read_when_the_plain_part_only_points_to_it(read):
         ("x-unknown", "utf-8", "Café fermé"),
         ("us-ascii", "utf-8", "Café fermé"),
         ("iso-8859-1", "cp1252", "It’s closed"),
+        ("iso-8859-2", "utf-8", "Błąd logowania"),
         ("koi8-r", "koi8-r", "Ошибка входа"),
         ("iso-2022-jp", "iso-2022-jp", "ログインできません"),
     ],

@@ -35,14 +35,16 @@ def among_english(words):
     return f"title\n{english}Login fails for {words} today\n{english}"
 
 
-FOREIGN = [
-    ("cp1251", "Сбой оплаты"),
+LATIN = [
     ("cp1250", "Łukasz Wiśniewski"),
     ("cp1250", "Antonín Dvořák"),
     ("cp1250", "Nemoguće učitavanje"),
     ("cp1250", "določen način"),
     ("cp1254", "kayıt işlemi"),
     ("cp1257", "informācijas iestādījums"),
+]
+OTHER_SCRIPTS = [
+    ("cp1251", "Сбой оплаты"),
     ("gbk", "无法导出报表"),
     ("cp932", "請求書の表示"),
     ("cp949", "로그인 실패"),
@@ -51,7 +53,9 @@ FOREIGN = [
 ]
 
 
-@pytest.mark.parametrize(("encoding", "words"), [*FOREIGN, ("cp1252", "Það þýðir að hún bíður")])
+@pytest.mark.parametrize(
+    ("encoding", "words"), [*LATIN, *OTHER_SCRIPTS, ("cp1252", "Það þýðir að hún bíður")]
+)
 def test_a_file_in_its_own_language_tells_its_encoding(read, encoding, words):
     assert read("a.csv", ("title\n" + f"{words}\n" * 20).encode(encoding))[0].title == words
 
@@ -62,6 +66,7 @@ def test_a_file_in_its_own_language_tells_its_encoding(read, encoding, words):
         ("cp1252", "José Müller"),
         ("cp1252", "mòdul però perché"),
         ("cp1252", "Søren’s “£40” – François Lefèvre, São João, 3 m³, œuvre, ¿cómo? Größe"),
+        ("cp1252", "Það þýðir að hún bíður, äöüÄÖÜß, ……………………"),
         ("utf-8", "Сбой оплаты"),
         ("utf-16-le", "Сбой оплаты"),
     ],
@@ -71,13 +76,17 @@ def test_a_few_western_or_unicode_words_among_much_english_are_read(read, encodi
     assert found[2000].title == f"Login fails for {words} today"
 
 
-@pytest.mark.parametrize(("encoding", "words"), FOREIGN)
-def test_a_row_in_another_language_among_much_english_tells_its_encoding(read, encoding, words):
-    data = f"{among_english('nobody')}{words}\n".encode(encoding)
-    assert read("a.csv", data)[-1].title == words
+@pytest.mark.parametrize(("encoding", "words"), OTHER_SCRIPTS)
+def test_another_script_among_much_english_is_read_or_its_line_is_named(read, encoding, words):
+    data = among_english(words).encode(encoding)
+    try:
+        assert words in read("a.csv", data)[2000].title
+    except InputError as error:
+        assert "line 2002" in str(error) and "--encoding" in str(error)
+    assert words in read("a.csv", data, encoding=encoding)[2000].title
 
 
-@pytest.mark.parametrize(("encoding", "words"), FOREIGN)
+@pytest.mark.parametrize(("encoding", "words"), LATIN)
 def test_a_guess_is_told_with_its_strangest_word(read, encoding, words):
     data = among_english(words).replace("The", "It’s", 1).encode(encoding, "replace")
     file = Input("a.csv", io.BytesIO(data), Columns())
@@ -128,6 +137,26 @@ def test_a_file_in_two_encodings_names_the_line_and_reads_once_both_are_named(
     assert f"line {2 + utf8 + english if utf8_first else 2}" in refusal("a.csv", data)
     titles = {each.title for each in read("a.csv", data, encoding="utf-8,cp1252")}
     assert titles >= {"Größe ändern", "It’s José"}
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp932", "cp949"])
+def test_one_accent_in_utf_8_below_a_two_byte_encoding_is_a_mixture(refusal, encoding):
+    words = dict(OTHER_SCRIPTS)[encoding]
+    data = ("title\n" + f"{words}\n" * 20).encode(encoding) + "José cannot pay\n".encode()
+    assert "UTF-8 on line 22" in refusal("a.csv", data)
+
+
+def test_a_named_code_page_is_obeyed_and_a_line_in_utf_8_is_told_of():
+    data = "title\nJosé cannot pay\nIt shows Ã¤\n".encode("cp1252")
+    file = Input("a.csv", io.BytesIO(data), Columns(encoding="cp1252"))
+    assert [each.title for each in read_input(file)] == ["José cannot pay", "It shows Ã¤"]
+    (said,) = file.guesses
+    assert "UTF-8 on line 3" in said
+
+
+def test_a_coloured_log_is_text(read):
+    (record,) = read("a.log", "\x1b[31mERROR\x1b[0m disk full\n" * 9)
+    assert "disk full" in record.title
 
 
 def test_text_appended_to_utf_16_is_not_read_as_chinese(refusal):

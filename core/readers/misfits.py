@@ -1,0 +1,80 @@
+"""Finds the line that does not fit a file's encoding, or by which a person can judge a guess."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import IO
+
+from triagedesk.core.base.credentials import redact
+from triagedesk.core.readers import decoding, limits
+
+_COMMON = bytes(range(128)) + "‘’“”–—…•\xa0".encode("cp1252")
+"""The bytes that mean the same in all of Windows' code pages."""
+_WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,30}")
+_DENSE = re.compile(rb"(?:[\x80-\xff][ -~]?){8,}")
+"""Denser than the accents of any Western language."""
+_MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
+
+
+def undecodable(stream: IO[bytes], encoding: str) -> str:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    with suppress(UnicodeError):
+        for data in _pieces(stream):
+            line += decoder.decode(data).count("\n")
+    advice = _MEND if encoding.startswith("utf-8") else "; correct it, or name the --encoding"
+    return f"line {line} is not valid {encoding.removesuffix('-sig').upper()}{advice}"
+
+
+def mixture(stream: IO[bytes], encoding: str) -> str | None:
+    """A code page or UTF-16 reads any bytes as something, so strict decoding is not enough."""
+    if encoding.startswith("utf-16"):
+        for number, data in enumerate(_pieces(stream), 1):
+            line = data.removeprefix(b"\0").rstrip().expandtabs()
+            if len(line) >= 16 and b" " in line and line.isascii() and line.decode().isprintable():
+                return f"is UTF-16, but line {number} is not; save it in one encoding"
+    elif not encoding.startswith("utf"):
+        utf8 = other = 0
+        for number, line in _beyond_ascii(stream):
+            if line.decode(errors="ignore").encode() != line:
+                other = other or number
+            elif decoding.is_past_chance(line, encoding):
+                utf8 = utf8 or number
+            if utf8 and other:
+                return f"has UTF-8 on line {utf8}, and another encoding on line {other}{_MEND}"
+    return None
+
+
+def other_script(stream: IO[bytes]) -> str | None:
+    """For a guess of cp1252, which is what the detector makes of a file that is mostly English."""
+    for number, line in _beyond_ascii(stream):
+        if any(_strangeness(run)[0] >= 5 for run in _DENSE.findall(line)):
+            return (
+                f"line {number} is in a code page that cannot be told from so little text; "
+                "save the file as UTF-8, or name its --encoding, such as cp1251, gbk or cp1252"
+            )
+    return None
+
+
+def sample(stream: IO[bytes], encoding: str) -> str | None:
+    """The word that is least like ASCII, and its line."""
+    ranked = max(_beyond_ascii(stream), key=lambda each: _strangeness(each[1]), default=None)
+    if not ranked:
+        return None
+    words = _WORD.findall(redact(ranked[1].decode(encoding, "replace")))
+    word = max(words, key=lambda each: _strangeness(each.encode(encoding, "replace")))
+    return f'"{" ".join(word.split())}" on line {ranked[0]}'
+
+
+def _strangeness(data: bytes) -> tuple[int, bool]:
+    return len(set(data.translate(None, _COMMON))), not data.isascii()
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.readline(limits.MB), b"")
+
+
+def _beyond_ascii(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    lines = chain.from_iterable(map(bytes.splitlines, _pieces(stream)))
+    return ((number, line) for number, line in enumerate(lines, 1) if not line.isascii())
