@@ -114,11 +114,11 @@ class Threads:
         yield from (each for each in awaiting if _related(each.text, arrival))
 
     def _tagged(self, arrival: Arrival) -> list[Identity]:
-        """`[Windows 11]` looks like `[Bug 11]`, so it takes no stranger into a thread."""
-        tags, sender = _tags(arrival.text), (address(arrival.text.author) or "").casefold()
-        names = [each for key in tags for each in self._drafts.named(key)]
-        if arrival.record.automatic or any("#" in each for each in tags):
+        """Anyone may write `[Windows 11]` or `[Issue #1]`, so a stranger's must be a reply too."""
+        names = [each for key in _tags(arrival.text) for each in self._drafts.named(key)]
+        if arrival.record.automatic:
             return names
+        sender = _correspondent(arrival.text)
         own = [each for each in names if sender in self._people(self._drafts.get(each.item_id))]
         return own or (names if _is_reply(arrival) else [])
 
@@ -126,9 +126,8 @@ class Threads:
         """Those who wrote in it, and those whom its first mail was for."""
         text, said = thread.text, self._drafts.conversation(thread).messages
         authors = [text.author, *(each.author for each in said)]
-        headers = (text.fields.get(name, "")[:_LONGEST_HEADER] for name in ("to", "cc"))
-        writers = (address(each) or "" for each in authors)
-        return {each.casefold() for each in (*writers, *_ADDRESS.findall(" ".join(headers)))}
+        writers = ((address(each) or "").casefold() for each in authors)
+        return {*writers, _correspondent(text), *_named(text, "to"), *_named(text, "cc")}
 
     def _join(self, arrival: Arrival, relatives: list[Draft]) -> Draft:
         draft, *strays = relatives
@@ -219,10 +218,21 @@ def _pairs(mail: Text) -> list[str]:
     """Its subject with its sender and each recipient, whichever of the two is writing."""
     if not (subject := _subject(mail.title)):
         return []
-    sender = (address(mail.author) or "").casefold()
-    others = _ADDRESS.findall(mail.fields.get("to", "")[:_LONGEST_HEADER].casefold()) or [""]
+    sender, others = _correspondent(mail), _named(mail, "to") or [""]
     pairs = (sorted((sender, other)) for other in others[:_MOST_RECIPIENTS])
     return [f"re:{fingerprint(subject, *pair, size=8)}" for pair in pairs]
+
+
+def _correspondent(mail: Text) -> str:
+    """A web form sends every customer's mail from one address, with theirs in Reply-To."""
+    wanted = _named(mail, "reply-to")
+    if len(wanted) == 1 and "list-id" not in mail.fields and wanted[0] not in _named(mail, "to"):
+        return wanted[0]
+    return (address(mail.author) or "").casefold()
+
+
+def _named(mail: Text, header: str) -> list[str]:
+    return _ADDRESS.findall(mail.fields.get(header, "")[:_LONGEST_HEADER].casefold())
 
 
 def _lately(one: str | None, other: str) -> bool:

@@ -71,9 +71,30 @@ def test_a_subject_alone_joins_only_the_same_peoples_reply(desk, send):
 
 def test_a_tag_joins_and_another_tag_parts(desk, send):
     send(1, "[Ticket#4711] Printer jams")
-    send(2, "[Ticket#4711] Printer jams", sender="colleague@example.com")
-    send(3, "Re: [Ticket#4712] Printer jams")
-    assert threads(desk) == [["Part 1", "Part 2"], ["Part 3"]]
+    send(2, "Re: [Ticket#4711] Printer jams", sender="colleague@example.com")
+    send(3, "[Ticket#4711] Printer jams", sender="colleague@example.com")
+    send(4, "Re: [Ticket#4712] Printer jams")
+    assert threads(desk) == [["Part 1", "Part 2", "Part 3"], ["Part 4"]]
+
+
+@pytest.mark.parametrize("tag", ["[Issue #1]", "[#2]", "[Order#1001]"])
+def test_strangers_who_number_their_mails_alike_are_kept_apart(desk, send, tag):
+    send(1, f"{tag} Login fails")
+    send(2, f"{tag} Login fails", sender="stranger@example.com")
+    assert threads(desk) == [["Part 1"], ["Part 2"]]
+
+
+def test_a_web_forms_mail_is_its_customers(desk, send):
+    for number, customer in enumerate(["one", "two"], 1):
+        send(number, "Re: Contact", sender="form@example.com", Reply_To=f"{customer}@example.com")
+    send(3, "Re: Contact", sender="one@example.com")
+    assert threads(desk) == [["Part 1", "Part 3"], ["Part 2"]]
+
+
+def test_strangers_who_want_replies_at_our_own_address_are_kept_apart(desk, send):
+    for number, customer in enumerate(["one", "two"], 1):
+        send(number, "Re: Help", sender=f"{customer}@example.com", Reply_To="help@example.com")
+    assert threads(desk) == [["Part 1"], ["Part 2"]]
 
 
 def test_a_reused_message_id_hides_nothing_and_a_lists_copy_doubles_nothing(desk, send):
