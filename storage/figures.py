@@ -42,8 +42,10 @@ def waits(store: Store, start: str) -> list[tuple[str, int]]:
 
 
 def touched(store: Store, event_id: int, kind: str) -> list[int]:
-    """The items with an event of this kind after that one."""
-    sql = "select distinct item_id from events where id > ? and kind = ? and item_id is not null"
+    """The items with an event of this kind after that one, other than our own write's echo."""
+    sql = """
+        select distinct item_id from events
+        where id > ? and kind = ? and item_id is not null and data ->> 'echo' is null"""
     return store.column(sql, [event_id, kind])
 
 

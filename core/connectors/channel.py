@@ -50,7 +50,7 @@ class Channel:
                 self.take({each.key: self._now_of(each) for each in links})
 
     def take(
-        self, tickets: Mapping[str, Record], echo: bool = False, history: bool = False
+        self, tickets: Mapping[str, Record], echo: str | None = None, history: bool = False
     ) -> None:
         """Doing this twice changes nothing, so the cursor need only be saved afterwards."""
         if not tickets:

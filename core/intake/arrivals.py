@@ -76,8 +76,8 @@ class Arrival:
     """When its file was written, which is all that dates a notice with no time in it."""
     delivered: bool = True
     """It has come from its sender, and not in what may be a copy of an old file."""
-    echo: bool = False
-    """Its state is one that we have just given it."""
+    echo: str | None = None
+    """The field that we have just written at its source, such as `state` or `labels`."""
     first_sync: bool = False
     """Its conversation goes back further than any export that brought its item."""
 

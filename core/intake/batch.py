@@ -199,6 +199,8 @@ class Batch:
         moved = list(differences.between(old, new, item.upstream, planned.upstream))
         what = news.follow(store, changes, item, told) or draft.what
         data = {"what": what, **_origin(draft)} | ({"upstream": moved} if moved else {})
+        if draft.arrival and draft.arrival.echo:
+            data["echo"] = draft.arrival.echo
         changes.events.insert(logged, ("updated", item, data))
         if was_open and item.closed:
             self.tally.closed += fresh
@@ -223,9 +225,9 @@ class Batch:
         return News(
             draft.item.upstream,
             wrote=bool(writers) or draft.rewritten,
-            recurred=draft.recurred and not arrival.echo,
+            recurred=draft.recurred and arrival.echo != "state",
             history=item.id in self._added and not item.last_decision,
-            echo=arrival.echo,
+            echo=arrival.echo == "state",
             by_reporter=item.author in writers,
         )
 

@@ -97,7 +97,7 @@ class Intake:
         source: str,
         added: set[int],
         first: bool = False,
-        echo: bool = False,
+        echo: str | None = None,
     ) -> tuple[Tally, list[tuple[int, str] | None]]:
         """Takes in a page of a connection's records, with no catching up.
 

@@ -190,7 +190,7 @@ class Sender:
 
     def _read(self, entry: OutboxEntry) -> tuple[Ticket, Values]:
         """Takes the ticket in as it is now, and gives what it has in the entry's field."""
-        link, echo = self._link(entry), entry.field == "state" and bool(entry.begun_at)
+        link, echo = self._link(entry), entry.field if entry.begun_at else None
         self._channel.take({link.key: self._connector.fetch(link.key)}, echo)
         ticket = self._channel.ticket(link)
         return ticket, within(values_of(entry.field, ticket.item, ticket.text), entry.among)

@@ -105,6 +105,19 @@ def test_accepting_adds_the_label_and_its_undo_leaves_no_example(forge, ok, item
     assert (forge.labels(1), item(1).type_by) == (set(), None)
 
 
+def test_the_digest_counts_a_colleagues_label_as_an_update_and_not_our_own(forge, ok, desk, item):
+    forge.open("It crashes with a stack trace")
+    forge.open("Dark mode")
+    ok("connect", *forge.arguments, "--write")
+    desk.digests.mark_visit()
+    ok("accept", item(1).id)
+    forge.set_labels(2, "enhancement")
+    ok("sync", "--now")
+    ok("sync")
+    (updated,) = (each for each in desk.digests.since().sections if each.heading == "Updated")
+    assert [each.lead.id for each in updated.folds] == [item(2).id]
+
+
 def test_two_corrections_in_a_row_end_at_the_second(forge, ok):
     forge.open("Dark mode", labels=["bug"])
     ok("connect", *forge.arguments, "--write")
