@@ -1,6 +1,7 @@
 """The [inbox] and [sources.NAME] tables of triagedesk.toml."""
 
 import codecs
+from pathlib import Path
 
 from pydantic import Field, field_validator
 
@@ -47,6 +48,9 @@ class InboxSettings(Settings):
     """A folder, from the workspace, to which files are moved once read. Unset, they stay."""
     files: dict[str, ReadingSettings] = Field(default_factory=dict)
     """Options for files whose path in the inbox matches, as `[inbox.files."jira/*.csv"]`."""
+
+    def archive_of(self, workspace: Path) -> Path | None:
+        return (workspace / self.archive).resolve() if self.archive else None
 
 
 class SourceSettings(ReadingSettings):

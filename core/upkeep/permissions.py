@@ -8,9 +8,8 @@ from pathlib import Path
 
 from triagedesk.core.base.errors import UsageError
 from triagedesk.core.config import creation
-from triagedesk.core.work.proof.results import FOLDER as RUNS
 from triagedesk.core.workspace import access, private
-from triagedesk.core.workspace.paths import Workspace
+from triagedesk.core.workspace.paths import RUNS, Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import events
 from triagedesk.storage.driver import Store

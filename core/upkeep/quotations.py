@@ -1,4 +1,4 @@
-"""Finds a purged item's words in what other items' tasks left.
+"""Finds a purged item's words in other items, and in what their tasks left.
 
 Roles are handed related items, and may repeat them. A text that has the item's title or one of its
 credentials was copied from it, and those words are starred out. One that only shares a passage may
@@ -12,11 +12,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
-from triagedesk.core.work.proof import results, starring
+from triagedesk.core.items.lookup import Items
+from triagedesk.core.work.proof import starring
 from triagedesk.core.work.proof.keys import Keys
 from triagedesk.core.work.run import folders
+from triagedesk.core.workspace.paths import RUNS
 from triagedesk.storage import events, rewording, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import digest
@@ -27,6 +30,7 @@ _RUN = 4
 _TELLING = 8
 """A whole title or body that is shorter is a passage if it has so many letters."""
 _LONGEST_READ = 200_000
+_QUOTE, _QUOTES_TRIED, _MANY = 7, 20, 10
 # A role's log has its task as JSON, and its evidence has that as JSON again.
 _TOKEN = re.compile(r"\\+[nrt]|((?:[^\W_]|\\+u[0-9a-fA-F]{4})+)")
 _ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
@@ -76,7 +80,7 @@ class Quotations:
     def erase_copies(self, root: Path) -> None:
         """In the results that were written out under runs/."""
         for item_id in self.items:
-            folder = root.resolve() / results.FOLDER / str(item_id)
+            folder = root.resolve() / RUNS / str(item_id)
             for path in folders.files(folder) if folder.resolve() == folder else ():
                 with (
                     suppress(OSError),
@@ -114,6 +118,18 @@ class Quotations:
             pieces += [text[start : tokens[place].start()], "***"]
             start = tokens[place].end()
         return "".join([*pieces, text[start:]])
+
+
+def quoting_items(items: Items, doomed: dict[int, Text]) -> set[int]:
+    """Those with one of a text's first long passages. What many have is a form's, or a footer."""
+    found: set[int] = set()
+    for text in doomed.values():
+        lines = f"{text.body}\n{text.replies}"[:_LONGEST_READ].splitlines()
+        quotable = (words for line in lines if len(words := _words(line)[:_QUOTE]) == _QUOTE)
+        for words in islice(quotable, _QUOTES_TRIED):
+            others = set(items.ids(f'is:any "{" ".join(words)[:500]}"', _MANY + 1)) - doomed.keys()
+            found |= others if len(others) < _MANY else set()
+    return found
 
 
 def _in_prose(record: str, star: rewording.Reword) -> str:

@@ -17,18 +17,18 @@ SET_ASIDE = "replaced-*.db"
 def note(workspace: Workspace, path: Path) -> None:
     """In this user's own folder, so that a backup needs neither the write lock nor this disk."""
     with suppress(OSError, Refused):
-        if path not in _noted(workspace):
+        if path not in noted(workspace):
             with _list(workspace).open("ab") as listing:
                 listing.write(bytes(path) + b"\0")
 
 
 def existing(workspace: Workspace) -> list[Path]:
-    return [path for path in _noted(workspace) if os.path.exists(path)]  # noqa: PTH110
+    return [path for path in noted(workspace) if os.path.exists(path)]  # noqa: PTH110
 
 
 def drafts(workspace: Workspace) -> list[Path]:
     """What a backup or a restore was writing when it was killed."""
-    homes = {workspace.database.resolve().parent, *(path.parent for path in _noted(workspace))}
+    homes = {workspace.database.resolve().parent, *(path.parent for path in noted(workspace))}
     return [draft for home in sorted(homes) for draft in atomic_file.abandoned(home)]
 
 
@@ -36,7 +36,7 @@ def _list(workspace: Workspace) -> Path:
     return private.folder("backups") / sha256(bytes(workspace.root)).hexdigest()[:12]
 
 
-def _noted(workspace: Workspace) -> list[Path]:
+def noted(workspace: Workspace) -> list[Path]:
     try:
         return [Path(os.fsdecode(each)) for each in _list(workspace).read_bytes().split(b"\0")[:-1]]
     except (OSError, Refused):

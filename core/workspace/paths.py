@@ -8,6 +8,8 @@ from pathlib import Path
 from triagedesk.core.base.errors import UsageError
 
 CONFIG_NAME = "triagedesk.toml"
+RUNS = "runs"
+"""The folder with a copy of each result."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,8 +66,7 @@ class Inbox:
         self._settings = self._config.inbox
         self._settling = Settling()
         self._lock = threading.Lock()
-        archive = self._settings.archive
-        self._archive = (self._workspace.root / archive).resolve() if archive else None
+        self._archive = self._settings.archive_of(self._workspace.root)
         if self._archive and self._archive.is_relative_to(self._folder):
             raise UsageError("inbox.archive: it is inside the inbox; name a folder beside it")
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import sha256
+from glob import escape
 from pathlib import Path
 
 from triagedesk.core.base.errors import Refused
@@ -13,8 +13,9 @@ from triagedesk.core.config.work import RoleSettings
 from triagedesk.core.external import confinement
 from triagedesk.core.external.confinement import Policy
 from triagedesk.core.external.trust import DATA, Permit, Trust, scripts_of
+from triagedesk.core.work.plan import ingredients
 from triagedesk.core.workspace import backup_list, private
-from triagedesk.core.workspace.paths import Workspace
+from triagedesk.core.workspace.paths import RUNS, Workspace
 from triagedesk.storage import tasks
 from triagedesk.storage.driver import Store
 from triagedesk.storage.tasks import Task
@@ -76,54 +77,61 @@ class Roles:
         role, workspace, path = self.named(name), self._workspace, self._trust.path
         if not self.confined(role):
             return None
-        database = workspace.database
-        secrets = (
-            private.root(),
-            *(Path(f"{database.resolve()}{ending}") for ending in ("", "-wal", "-shm")),
-            *workspace.root.glob(f"{database.name}?*"),
-            *database.resolve().parent.glob(f"{backup_list.SET_ASIDE}*"),
-            *backup_list.existing(workspace),
-            *backup_list.drafts(workspace),
-        )
         granted = [path(each).resolve() for each in (*role.read, *role.write)]
-        credentials = [path(each).resolve() for each in confinement.CREDENTIALS]
-        closed = [each for each in credentials if each not in granted]
+        grantable = (*map(path, confinement.CREDENTIALS), *self._other_items())
+        closed = [each for each in map(Path.resolve, grantable) if each not in granted]
         inside = [each for each in granted if any(each.is_relative_to(c) for c in closed)]
         return Policy(
             own=tuple(own),
             write=tuple(map(path, role.write)),
             read=(*read, private.folder("scripts"), *inside),
-            hidden=(*secrets, *closed, *stale),
+            hidden=(private.root(), *self._databases(), *closed, *stale),
             fixed=(workspace.config_path, workspace.root / "keys"),
         )
+
+    def _databases(self) -> list[Path]:
+        """With the logs, rotated copies and archives whose names begin like theirs."""
+        workspace = self._workspace
+        database = workspace.database.resolve()
+        originals = (workspace.database, database, *backup_list.noted(workspace))
+        return [
+            *(Path(f"{database}{ending}") for ending in ("-wal", "-shm")),
+            *(copy for each in originals for copy in each.parent.glob(f"{escape(each.name)}*")),
+            *database.parent.glob(f"{backup_list.SET_ASIDE}*"),
+            *backup_list.drafts(workspace),
+        ]
+
+    def _other_items(self) -> list[Path]:
+        """Files as they came, credentials and all, and the results of other work."""
+        workspace = self._workspace
+        archive = self._config.inbox.archive_of(workspace.root)
+        return [workspace.inbox, workspace.root / RUNS, *filter(None, [archive])]
 
     def fingerprint(self, names: Iterable[str]) -> list[object]:
         """Changes when any of these roles' settings or scripts do."""
         found: list[object] = []
         for key in dict.fromkeys(map(self._key, names)):
             role = self.named(key)
-            found += [key, role.model_dump_json(), *map(_content, self._made_of(role))]
+            found += [key, role.model_dump_json(), *map(ingredients.signature, self._made_of(role))]
         return found
 
     def _made_of(self, role: RoleSettings) -> list[Path]:
         """Its scripts, and the other files that it names and can only read, such as a prompt."""
         trust = self._trust
         located = [*trust.located(role.launcher), *trust.located((*role.command, *role.args))]
+        scripts = scripts_of(located)
         data = [Path(each) for each in located if each.startswith("/") and each.endswith(DATA)]
         writable = [trust.path(each) for each in role.write] if self.confined(role) else [Path("/")]
-        read = [path for path in data if not any(map(path.is_relative_to, writable))]
-        return [*scripts_of(located), *read]
+
+        def is_input(path: Path) -> bool:
+            is_code = path.suffix and any(path.suffix == each.suffix for each in scripts)
+            return bool(is_code) or not any(map(path.is_relative_to, writable))
+
+        hidden = [*self._databases(), *self._other_items()] if scripts else []
+        named = ingredients.with_named(
+            scripts, lambda each: is_input(each) and not any(map(each.is_relative_to, hidden))
+        )
+        return [*named, *filter(is_input, data)]
 
     def _key(self, name: str) -> str:
         return name if name in self._config.roles else EVERY_OTHER
-
-
-def _content(path: Path) -> str:
-    """An interpreter or agent of many megabytes is known by its size and time instead."""
-    try:
-        found = path.stat()
-        if found.st_size > 1_000_000:
-            return f"{found.st_size} {found.st_mtime_ns}"
-        return sha256(path.read_bytes()).hexdigest()
-    except OSError:
-        return "unreadable"

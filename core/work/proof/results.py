@@ -10,12 +10,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from triagedesk.core.work.plan.plan import Plan, decoded
+from triagedesk.core.workspace.paths import RUNS
 from triagedesk.storage import receipts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence
 from triagedesk.storage.runs import Run
 
-FOLDER = "runs"
 _NO_LINK = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def save(store: Store, root: Path, run: Run, work: Sequence[Evidence]) -> None:
 
 def forget(root: Path, item_id: int) -> None:
     with suppress(FileNotFoundError, NotADirectoryError), ExitStack() as stack:
-        stack.callback(os.close, folder := os.open(root / FOLDER, _NO_LINK))
+        stack.callback(os.close, folder := os.open(root / RUNS, _NO_LINK))
         shutil.rmtree(str(item_id), dir_fd=folder)
 
 
@@ -66,7 +66,7 @@ def _write(root: Path, run: Run, files: Mapping[str, str]) -> None:
         with ExitStack() as stack:
             stack.callback(os.close, folder := os.open(root, _NO_LINK))
             mode = stat.S_IMODE(os.fstat(folder).st_mode)
-            for name in (FOLDER, str(run.item_id), str(run.id)):
+            for name in (RUNS, str(run.item_id), str(run.id)):
                 made = False
                 with suppress(FileExistsError):
                     os.mkdir(name, 0o700, dir_fd=folder)
@@ -82,7 +82,7 @@ def _write(root: Path, run: Run, files: Mapping[str, str]) -> None:
                     os.fchmod(new, mode & 0o666)
                     file.write(content + "\n")
     except OSError as error:
-        place = root / FOLDER
+        place = root / RUNS
         log.warning(
             "%s: %s; the database has all of it, but no copy was left", place, error.strerror
         )

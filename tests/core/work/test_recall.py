@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,6 +136,24 @@ def test_a_result_is_not_reused_once_a_roles_script_has_changed(shop):
     assert [again(desk).cache_hit for _ in range(2)] == [False, True]
     script.write_text("echo two")
     assert again(desk).result == "two"
+
+
+@pytest.mark.parametrize("changed", ["helper.py", "parts/words.py", "parts/__init__.py"])
+def test_a_result_is_not_reused_once_what_a_script_imports_has_changed(shop, changed):
+    root = shop.desk.workspace.root
+    (root / "parts").mkdir()
+    files = {"make.py": "import helper", "helper.py": "from parts.words import *"}
+    files |= {"parts/words.py": "print('one')", "parts/__init__.py": "", "unrelated.py": ""}
+    for name, text in files.items():
+        (root / name).write_text(text)
+        (root / name).chmod(0o600)
+    role = {"command": [sys.executable, "make.py"], "side_effects": False}
+    desk = shop.configure({"make": role}, ONE)
+    assert not again(desk).cache_hit
+    (root / "unrelated.py").write_text("print('three')")
+    assert again(desk).cache_hit
+    (root / changed).write_text("print('two')")
+    assert "two" in again(desk).result
 
 
 @needs_landlock

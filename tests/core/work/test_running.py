@@ -142,11 +142,35 @@ def test_a_role_reaches_neither_the_database_nor_the_key_whatever_it_is_granted(
 def test_a_role_cannot_read_a_backup_but_can_read_what_lies_beside_it(shop):
     backup, aside = shop.outside / "team.db", shop.desk.workspace.root / "replaced-2024.db"
     shop.desk.backups.write(backup)
+    rotated = backup.rename(shop.outside / "team.db.1")
+    shop.desk.backups.write(backup)
     for path in (aside, beside := shop.outside / "notes.txt"):
         path.write_text("x")
-    script = f"for f in {backup} {aside} {beside}; do head -c1 $f >/dev/null 2>&1; echo $?; done"
-    shop.configure({"make": sh(script)}, ONE)
-    assert shop.printed(shop.run().id).split() == [b"1", b"1", b"0"]
+    shop.configure({"make": sh(reading(backup, rotated, aside, beside))}, ONE)
+    assert shop.printed(shop.run().id).split() == [b"1", b"1", b"1", b"0"]
+
+
+def reading(*paths):
+    return f"for f in {' '.join(map(str, paths))}; do head -c1 $f >/dev/null 2>&1; echo $?; done"
+
+
+@needs_landlock
+@pytest.mark.parametrize(("granted", "status"), [([], b"1"), (["inbox", "old", "runs"], b"0")])
+def test_a_role_reads_its_own_items_file_and_no_others_unless_granted(
+    shop, reopen, granted, status
+):
+    root = shop.desk.workspace.root
+    own, *others = (root / each for each in ("inbox/a.md", "inbox/b.md", "old/c.md", "runs/d.md"))
+    for path in (own, *others):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"# The export is cut short\n\n{BODY}")
+    roles = {"make": sh(reading(own, *others), read=granted)}
+    settings = shop.configure(roles, ONE).workspace.config_path.read_text()
+    desk = reopen(f'{settings}\n[inbox]\narchive = "old"\n')
+    desk.intake.add([own])
+    desk.decisions.correct([1], "bug")
+    desk.work.run()
+    assert shop.printed(1).split() == [b"0", status, status, status]
 
 
 @needs_landlock
