@@ -469,6 +469,7 @@ class Wiring(ABC):
         return Purges(
             self.store,
             self.workspace,
+            self.config.inbox.archive_of(self.workspace.root),
             self.lazy.items,
             self.lazy.lifecycle,
             lambda: list(self.having(Forgetting).values()),

@@ -7,9 +7,10 @@ that could have done so are read again.
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from hashlib import file_digest
 from itertools import product
 from pathlib import Path
 
@@ -32,7 +33,7 @@ _TELLING = 12
 _MOST_LINES = 50
 
 
-def bar(store: Store, item: Item) -> list[Path]:
+def bar(store: Store, item: Item) -> list[File]:
     """Inside a transaction: bars the item's records, and gives the files known to hold them."""
     arrived = [each for each in identities.of_items(store, [item.id]) if each.digest]
     known = purges.files_of(store, item.id)
@@ -49,10 +50,10 @@ def bar(store: Store, item: Item) -> list[Path]:
             found += bars.of_version(key, version, item.dated)
     purges.bar(store, item.id, found)
     purges.taint(store, (file.digest for file in known))
-    return [Path(file.path) for file in known]
+    return known
 
 
-def search(store: Store, progress: Progress | None) -> list[Path]:
+def search(store: Store, progress: Progress | None) -> list[File]:
     """Taints every stored file that holds a barred record, and bars each version that it finds."""
     stored, found = purges.stored_files(store), []
     tainted = purges.tainted(store)
@@ -65,7 +66,7 @@ def search(store: Store, progress: Progress | None) -> list[Path]:
             said = (bars.of_message(each.text, one) for one in each.record.messages or ())
             quotes = quotes or any(purges.barring(store, marks) for marks in said)
         if held or quotes or file.digest in tainted:
-            found.append(Path(file.path))
+            found.append(file)
             with store.write():
                 purges.taint(store, [file.digest])
                 for (_, digest), item_id in held.items():
@@ -145,6 +146,18 @@ def among(paths: Iterable[Path], wanted: set[bytes]) -> Iterator[Path]:
             data = path.read_bytes()
             if any(sign in data for sign in wanted):
                 yield path
+
+
+def on_disk(held: Sequence[File], folders: Iterable[Path]) -> Iterator[Path]:
+    """Where these files came from, and any in the folders with the same bytes, by whatever name."""
+    yield from (Path(file.path) for file in held)
+    sizes, digests = {file.size for file in held}, {file.digest for file in held}
+    for path in (path for folder in folders for path in folder.rglob("*")):
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_size in sizes:
+                with path.open("rb") as stream:
+                    if file_digest(stream, "sha256").hexdigest() in digests:
+                        yield path
 
 
 def _alone(file: File) -> bool:

@@ -17,7 +17,7 @@ from triagedesk.core.base.text import storable
 from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.items.lookup import Items, Name
 from triagedesk.core.upkeep import copies, leftovers
-from triagedesk.core.upkeep.quotations import Quotations
+from triagedesk.core.upkeep.quotations import Quotations, quoting_items
 from triagedesk.core.work.proof.keys import Keys
 from triagedesk.core.work.run import folders
 from triagedesk.core.workspace import backup_list
@@ -25,6 +25,7 @@ from triagedesk.core.workspace.paths import Workspace
 from triagedesk.core.workspace.worker import BackgroundWorker
 from triagedesk.storage import items, purges, restores, runs, secrets, texts, upkeep
 from triagedesk.storage.driver import REPURGING, Store
+from triagedesk.storage.files import File
 from triagedesk.storage.messages import Message
 from triagedesk.storage.purges import GATE
 
@@ -47,6 +48,8 @@ class Purged:
     """Requests in the same words, which recall has tied to these."""
     same_secret: list[int] = field(default_factory=list)
     """Items that had one of the same credentials, and whose stored files still do."""
+    same_words: list[int] = field(default_factory=list)
+    """Items whose own text has a passage of these, as a mail that quotes them does."""
     quoted_by: list[int] = field(default_factory=list)
     """Items whose tasks had copied words from these, which are now starred out."""
     alike_work: list[int] = field(default_factory=list)
@@ -59,6 +62,7 @@ class Purged:
 class Purges:
     _store: Store
     _workspace: Workspace
+    _archive: Path | None
     _items: Items
     _lifecycle: Lifecycle
     _forgetting: Callable[[], Sequence[Forgetting]]
@@ -88,7 +92,9 @@ class Purges:
         purged.same_secret = sorted(set(secrets.holders(store, values)).difference(ids))
         purged.quoted_by = sorted(quotations.items)
         purged.alike_work = sorted(quotations.alike)
-        parts = self._forgetting()
+        listed = {*ids, *purged.duplicates, *purged.repeats}
+        purged.same_words = sorted(quoting_items(self._items, doomed) - listed)
+        parts, held = self._forgetting(), []
         BackgroundWorker(self._workspace).dismiss()  # it holds a model made from these texts
         with self._lifecycle.changing() as changes:
             purges.begin(store)
@@ -97,7 +103,7 @@ class Purges:
             quotations.erase(Keys(self._workspace.root))
             for item in items.get_many(store, ids):
                 if item.gate != GATE:
-                    purged.files += copies.bar(store, item)
+                    held += copies.bar(store, item)
                     changes.erase(item)
                     changes.log("purge", item, reason=reason and storable(reason))
                     for part in parts:
@@ -105,8 +111,10 @@ class Purges:
                     purges.erase(store, item.id)
         found, purged.originals = self._scrub(progress)
         purged.unread = purges.unread_paths(store)
-        found += backup_list.drafts(self._workspace)
-        purged.files = sorted({path for path in (*purged.files, *found) if _on_disk(path)})
+        kept_in = filter(None, [self._workspace.inbox, self._archive])
+        purged.files += copies.on_disk([*held, *found], kept_in)
+        purged.files += backup_list.drafts(self._workspace)
+        purged.files = sorted(set(filter(_exists, purged.files)))
         if allow_edits:
             with store.write():
                 for item_id in ids:
@@ -145,8 +153,8 @@ class Purges:
             repeats=sorted({n for each in ids for n in runs.alike(store, each)}.difference(ids)),
         )
 
-    def _scrub(self, progress: Progress | None) -> tuple[list[Path], int]:
-        """Gives the paths at which further copies were seen, and how many originals went."""
+    def _scrub(self, progress: Progress | None) -> tuple[list[File], int]:
+        """Gives the further files that held a copy, and how many originals went."""
         store = self._store
         number = purges.begun(store)
         found = copies.search(store, progress)
@@ -163,7 +171,7 @@ class Purges:
         return found, dropped
 
 
-def _on_disk(path: Path) -> bool:
+def _exists(path: Path) -> bool:
     try:
         return path.is_absolute() and path.exists()
     except PermissionError:  # in a colleague's folder, for all that we can tell

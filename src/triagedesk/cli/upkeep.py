@@ -208,6 +208,7 @@ def _account(purged: "Purged") -> Iterator[str]:
     yield from (f"  #{each}, a duplicate; purge or reopen it" for each in purged.duplicates)
     yield from (f"  #{each}, a request in the same words; purge it too" for each in purged.repeats)
     yield from (f"  #{each}, which had the same credential" for each in purged.same_secret)
+    yield from (f"  #{each}, which has a passage of it" for each in purged.same_words)
     yield from (f"  the work on #{each}, which shares a passage" for each in purged.alike_work)
     yield from (f"  the stored bytes of {each}, which could not be read" for each in purged.unread)
     yield "  earlier backups and exports"

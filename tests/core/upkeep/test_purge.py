@@ -336,6 +336,25 @@ def test_the_command_does_nothing_unconfirmed_and_names_the_copies_left(desk, ru
     assert traces(desk) == []
 
 
+def test_it_lists_the_file_where_the_archive_has_put_it(desk, reopen):
+    desk = reopen('[inbox]\narchive = "old"\nsettle = 0\n')
+    for text in ("# The export stops", f"# Leaked {MARKER}"):
+        (desk.workspace.inbox / "note.md").write_text(text)
+        desk.inbox.scan()
+    (leaked,) = desk.items.ids(MARKER)
+    assert desk.purges.purge([leaked]).files == [desk.workspace.root / "old" / "note (2).md"]
+
+
+def test_it_lists_a_mail_that_quotes_the_item_and_not_those_with_its_footer(desk, write):
+    own = "I live at 12 Harbour Row and my card ends in 4417."
+    footer = "This mail is meant only for those to whom it was sent."
+    bodies = [own, f"Is this new?\n\nOn Monday, a customer wrote:\n> {own[:31]}\n> {own[31:]}"]
+    for n, body in enumerate([*bodies, *(f"Report {n}" for n in range(12))]):
+        head = f"From: {n}@example.com\nSubject: Matter {n}"
+        desk.intake.add([write(f"{n}.eml", f"{head}\n\n{body}\n\n{footer}\n")])
+    assert desk.purges.purge([1]).same_words == [2]
+
+
 def test_a_reply_to_a_duplicate_of_a_purged_item_brings_back_the_duplicate(desk, run, write):
     said = "From: a@example.org\nMessage-ID: <{}@x>\n{}\n\n{}".format
     run("add", write("1.eml", mail()))
