@@ -92,20 +92,38 @@ def rest(terminal):
         terminal.read_for(1)
 
 
-def keys(terminal):
+def stock(terminal, workspace, rows):
+    """A small tracker is mostly closed, so enough of it is reopened for the keys to come."""
+    with closing(Desk.open(workspace)) as other:
+        if (lacking := rows + 1 - other.items.count("is:inbox")) > 0:
+            spare = other.items.ids("is:any -is:inbox", lacking)
+            if len(spare) < lacking:
+                raise SystemExit(f"timing the console takes a workspace of over {rows} items")
+            other.decisions.reject(spare)  # since an accepted item cannot be reopened
+            other.decisions.reopen(spare)
+            rest(terminal)
+    terminal.send("g")
+    rest(terminal)
+
+
+def keys(terminal, workspace):
+    stock(terminal, workspace, 240)
     written = len(terminal.output)
     latency("Cursor key to frame, held", repeatedly(terminal, "j", "▌", 0.033, 200), 16)
     row("Written for a cursor key", (len(terminal.output) - written) / 200, " bytes")
     latency("Cursor key to frame, 0.4 s apart", repeatedly(terminal, "j", "▌", 0.4, 40), 16)
     for pace, gap, times in (("held", 0.033, 100), ("0.4 s apart", 0.4, 40), ("1 s apart", 1, 20)):
+        stock(terminal, workspace, times)
         taken = repeatedly(terminal, "a", "Accepted #", gap, times)
         latency(f"Decision key to frame, {pace}", taken, 16)
+    stock(terminal, workspace, 60)
     gaps = (random.Random(n).uniform(0.05, 2) for n in range(60))
     taken = [each for gap in gaps for each in repeatedly(terminal, "a", "Accepted #", gap, 1)]
     latency("Decision key to frame, 0.05 to 2 s apart", taken, 16)
 
 
 def keys_under_the_lock(terminal, workspace):
+    stock(terminal, workspace, 40)
     with closing(Desk.open(workspace)) as other, other.store.write():
         taken = repeatedly(terminal, "a", "Pending: Accept #", 0.1, 40)
     latency("Decision key to frame, while another process writes", taken, 16)
@@ -113,10 +131,12 @@ def keys_under_the_lock(terminal, workspace):
 
 
 def storm(terminal, workspace):
-    with closing(Desk.open(workspace)) as other:
-        fire(other, *pods(5000, severity="critical"))
     terminal.send("\x1b")
     terminal.read_for(0.5)
+    stock(terminal, workspace, 100)
+    with closing(Desk.open(workspace)) as other:
+        fire(other, *pods(5000, severity="critical"))
+    rest(terminal)
     terminal.send("g")
     rest(terminal)
     taken = repeatedly(terminal, "j", "▌", 0.033, 100) + repeatedly(terminal, "k", "▌", 0.033, 100)
@@ -182,7 +202,7 @@ def measure(workspace):
         share = (cpu_seconds(terminal) - used) / (time.perf_counter() - started)
         note = f"{len(terminal.output) - written:,} bytes written"
         row("The idle console, while items are encoded", 100 * share, "% of a core", note=note)
-        keys(terminal)
+        keys(terminal, workspace)
         keys_under_the_lock(terminal, workspace)
         screens(terminal)
         terminal.send("/sort:activity\r")
