@@ -55,10 +55,11 @@ def rewritten(value: Object, shape: Entry) -> Iterable[Object]:
 
 def refusal(value: Object, titled: bool = False, alone: bool = True) -> InputError | None:
     """The failure that it reports, if it is a service's error reply."""
+    is_logged = not value.keys().isdisjoint(_TABLE["log_keys"])
     for entry in _TABLE["errors"]:
         may_be_titled = "only" in entry or entry.get("titled")
         applies = (alone or entry.get("in_lists")) and (not titled or may_be_titled)
-        if applies and _fits(value, entry):
+        if applies and not (is_logged and entry.get("unless_logged")) and _fits(value, entry):
             said = one_line(paths.filled(value, entry["fails"], _FILTERS))[:200] or "no reason"
             return InputError(f'is an error reply, "{said}"; mend the request and fetch it again')
     return None
@@ -66,7 +67,6 @@ def refusal(value: Object, titled: bool = False, alone: bool = True) -> InputErr
 
 def _fits(value: Object, entry: Entry) -> bool:
     is_closed = "only" not in entry or value.keys() <= set(entry["only"])
-    is_closed = is_closed and value.keys().isdisjoint(entry.get("lacks", ()))
     return is_closed and all(paths.holds(value, each) for each in entry["has"])
 
 
