@@ -18,17 +18,20 @@ _HEADER = re.compile(r"\*?[^\W\d][^\d:：*]{0,24}[:：]\*?\s*(.*)")
 _RULE = re.compile(r"[_-]{5,}(?:[^_-].{0,40}-{3,})?")
 _DIRECTION = dict.fromkeys((0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F)))
 _NEXT_PART = "-------------- next part --------------"
-_REPLY_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)*{_ANY['reply_prefixes']}(?:\[\d+\])? ?[:：]")
-_FORWARD_SUBJECT = re.compile(rf"(?i)(?:\[[^]]*\] *)*{_ANY['forward_prefixes']} ?[:：]")
+_LIST_TAGS = r"(?:\[[^]]*\] *)*"
+_REPLY_SUBJECT = re.compile(rf"(?i){_LIST_TAGS}{_ANY['reply_prefixes']}(?:\[\d+\])? ?[:：]")
+_FORWARD_SUBJECT = re.compile(rf"(?i){_LIST_TAGS}{_ANY['forward_prefixes']} ?[:：]")
 # "VS:" is a reply in Finnish. It is a forward in Danish and Norwegian, where "From" is "Fra".
-_NORDIC_FORWARD = re.compile(r"(?i)(?:\[[^]]*\] *)*vs ?:"), re.compile(r"(?m)^\*?Fra:")
+_NORDIC_SUBJECT = re.compile(rf"(?i){_LIST_TAGS}vs ?:")
+_NORDIC_SENDER = re.compile(r"(?m)^\*?Fra:")
 _CLOCK = re.compile(r"\d:\d\d")
 _YEAR = re.compile(r"\d{4}|/\d\d")
 _LONGEST_MARKER = 300
 
 
-def is_forward(subject: str) -> bool:
-    return bool(_FORWARD_SUBJECT.match(subject))
+def is_forward(subject: str, text: str = "") -> bool:
+    is_nordic = _NORDIC_SUBJECT.match(subject) and _NORDIC_SENDER.search(text)
+    return bool(_FORWARD_SUBJECT.match(subject) or is_nordic)
 
 
 def is_reply(subject: str) -> bool:
@@ -40,8 +43,7 @@ def split(text: str, subject: str = "", is_reply: bool | None = False) -> tuple[
 
     `is_reply` is None for a text that came without its headers.
     """
-    prefix, label = _NORDIC_FORWARD
-    if is_forward(subject) or (prefix.match(subject) and label.search(text)):
+    if is_forward(subject, text):
         return text.strip(), ""
     lines = text.split("\n")
     own: list[str] = []
