@@ -76,7 +76,7 @@ class Finder:
             )
             refusal = shapes.refusal(value, titled=titled)
             found = self._inside(value, alone=True, refusal=refusal)
-            yield from (each for element in found for each in self._within(element, value))
+            yield from [_uncased(value)] if found is None else self.in_element(found)
             if refusal:  # GraphQL gives what it could beside its errors
                 yield refusal
 
@@ -91,31 +91,27 @@ class Finder:
             yield from () if value is None else [value]
         elif (fired := alerts.within(value)) is not None:
             yield from fired
-        elif self._is_ticket(value) or _is_known(value):
-            self._require_no_group(value)
-            yield value
-        elif refusal := shapes.refusal(value, alone=False):
-            yield refusal
         else:
-            for element in self._inside(value, alone=False):
-                if element is value:
-                    self._require_no_group(value)
-                yield from self._within(element, value)
+            is_whole = self._is_ticket(value) or _is_known(value)
+            if not is_whole and (refusal := shapes.refusal(value, alone=False)):
+                yield refusal
+            elif is_whole or (found := self._inside(value, alone=False)) is None:
+                self._require_no_group(value)
+                yield value if is_whole else _uncased(value)
+            else:
+                yield from self.in_element(found)
 
     def _require_no_group(self, value: Object) -> None:
         """A column of a board, or a scan, has a name but less to say than each thing in it."""
-        for key, member in value.items():
-            if not (isinstance(member, list) and member and isinstance(first := member[0], dict)):
-                continue
-            if self._named or key in _NO_GROUP or not _has(first, _TITLES) or _is_known(value):
-                continue
-            is_named = _has_any(value, _TITLES)
-            says_more = _has(first, _BODIES) if is_named else _has(value, _WEAK_TITLES)
-            if says_more and not _has_any(value, _BODIES):
-                raise _choice("a text of its own, and a list", [key, "."])
-
-    def _within(self, element: Any, holder: Object) -> Iterator[Any]:
-        return iter([_uncased(holder)]) if element is holder else self.in_element(element)
+        lists = [key for key, each in value.items() if key not in _NO_GROUP and _is_listing(each)]
+        if not lists or self._named or _is_known(value) or _has_any(value, _BODIES):
+            return
+        if _has_any(value, _TITLES):
+            lists = [key for key in lists if _has(value[key][0], _BODIES)]
+        elif not _has(value, _WEAK_TITLES):
+            return
+        if lists:
+            raise _choice("a text of its own, and a list", [lists[0], "."])
 
     def _at_path(self, value: Any, path: str) -> Iterator[Any]:
         if not (found := paths.every(value, path)) and not paths.is_spoken_of(value, f"{{{path}}}"):
@@ -123,8 +119,10 @@ class Finder:
             yield refusal or InputError(f'has nothing at "{path}"; name its list with --records')
         yield from (_uncased(each) if isinstance(each, dict) else each for each in found)
 
-    def _inside(self, value: Object, alone: bool, refusal: InputError | None = None) -> list[Any]:
-        """What it wraps, or else itself."""
+    def _inside(
+        self, value: Object, alone: bool, refusal: InputError | None = None
+    ) -> list[Any] | None:
+        """What it wraps, or None if it is a record itself."""
         places = list(self._places(value, "", 0))
         best = max((place.standing for place in places), default=None)
         chosen = [place for place in places if place.standing == best]
@@ -144,12 +142,12 @@ class Finder:
         if is_record:
             if alone and not self._named:
                 _require_no_rival(value, places)
-            return [value]
+            return None
         if not alone and (best != Standing.WRAPPER or "id" in value):
-            return [value]
+            return None
         if len(chosen) > 1 and (full := [place for place in chosen if place.values])[1:]:
             raise _choice("several lists", [place.path for place in full])
-        return found if chosen else [value]
+        return found if chosen else None
 
     def _places(self, value: Object, prefix: str, depth: int) -> Iterator[Place]:
         """It goes down through objects only, since what lies in a list belongs to its element."""
@@ -202,6 +200,12 @@ class Finder:
 
 def _is_known(value: Object) -> bool:
     return bool(alerts.shape_of(value) or shapes.shape_of(value))
+
+
+def _is_listing(value: Any) -> bool:
+    """Whether it is a list that begins with something titled."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and _has(first, _TITLES)
 
 
 def _has(value: Object, names: frozenset[str]) -> bool:
