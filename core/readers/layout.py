@@ -88,6 +88,10 @@ class Layout:
     def has_text(self) -> bool:
         return bool(self._title or self._body or self._is_form)
 
+    def has_text_in(self, row: Row) -> bool:
+        places = (self._title, self._body, *(at for _, at in self._fields if self._is_form))
+        return any(_cell(row, each) for each in places)
+
     def _cast(self, role: str, usual: Iterable[str]) -> None:
         free = (key for key in usual if key in self._places and key not in self._roles.values())
         if role not in self._roles and (key := next(free, None)):

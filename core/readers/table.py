@@ -1,5 +1,7 @@
 """Finds the header among a table's first rows, and the records below it."""
 
+import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +12,9 @@ from triagedesk.core.readers.records import Columns, Record
 from triagedesk.core.readers.vocabulary import WORDS, all_folded, folded
 
 HEAD_ROWS = 30
+_CLOSING_ROWS = 10
+_WORD = re.compile(r"[^\W_]")
+_RULE = re.compile(r"[-=_+:|\s]*")
 _RIVALS = all_folded(WORDS["tables"]["rival_titles"])
 _TOTALS = frozenset(all_folded(WORDS["tables"]["totals"]))
 
@@ -61,25 +66,39 @@ def records(header: list[str], rows: Iterable[list[str]], columns: Columns) -> I
         names = " or ".join(f'"{name}"' for name in rivals.values())
         raise InputError(f"the title could be {names}; name one with --title")
     meaning = Layout(header, columns)
-    return layout.records((LaidRow(meaning, row) for row in _data(header, rows)), columns)
+    laid = (LaidRow(meaning, row) for row in _data(header, rows, meaning))
+    return layout.records(laid, columns)
 
 
-def _data(header: list[str], rows: Iterable[list[str]]) -> Iterator[Row]:
-    """The rows without empty ones, rules, repeats of the header, or a closing row of totals."""
-    last: list[str] | None = None
+def _data(header: list[str], rows: Iterable[list[str]], meaning: Layout) -> Iterator[Row]:
+    """The rows without empty ones, rules, repeats of the header, or closing totals and remarks."""
+    last: deque[Row] = deque()
     try:
         for row in rows:
-            if row == header or not any(cell.strip(" -\t\n\xa0") for cell in row):
+            whole = row + [""] * (len(header) - len(row))
+            if row == header or _is_filler(whole, meaning):
                 continue
-            if last:
-                yield last
-            last = row + [""] * (len(header) - len(row))
-    except InputError:
-        if last:
-            yield last
+            last.append(whole)
+            if len(last) > _CLOSING_ROWS:
+                yield last.popleft()
+    except (InputError, UnicodeError):
+        yield from last
         raise
-    if last and not _is_totals(last):
-        yield last
+    while last and (_is_totals(last[-1]) or _is_footer(last[-1], meaning)):
+        last.pop()
+    yield from last
+
+
+def _is_filler(row: Row, meaning: Layout) -> bool:
+    """An empty row, a rule, or signs such as $ and % under the names of columns."""
+    if any(map(_WORD.search, row)):
+        return False
+    return not meaning.has_text_in(row) or bool(_RULE.fullmatch("".join(row)))
+
+
+def _is_footer(row: Row, meaning: Layout) -> bool:
+    """A report ends with a phrase such as "(2 rows)", in whichever column comes first."""
+    return " " in row[0].strip() and filled(row) == 1 and not meaning.has_text_in(row)
 
 
 def _is_totals(row: Row) -> bool:

@@ -341,3 +341,21 @@ def test_an_export_that_is_an_html_table_gives_its_rows(read, name):
 
 def test_text_that_is_named_xls_is_read_as_a_table(read):
     assert read("a.xls", "Id\tTitle\n1\tCrash\n")[0].title == "Crash"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Id | Title |\n|:---|---:|\n| 1 | One |\n| 2 | ??? |\n",
+        " id | title\n----+------\n  1 | One\n  2 | ???\n(2 rows)\n",
+        "Id,Title,Cost\n,,$\n1,One,3\n2,???,4\nTotal,,7\n\nOpen cases\nGenerated on Monday\n",
+    ],
+)
+def test_a_reports_rules_units_and_footer_are_no_items(read, text):
+    found = [(each.external_id, each.title) for each in read("a.csv", text)]
+    assert found == [("1", "One"), ("2", "???")]
+
+
+@pytest.mark.parametrize("text", ["Title,Id\nOne,1\nCart stops\n", "Id,Title\n1,One\nAB-2,\n"])
+def test_a_last_row_with_only_a_title_or_an_id_is_no_footer(read, text):
+    assert len(read("a.csv", text)) == 2
