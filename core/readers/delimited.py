@@ -55,7 +55,7 @@ def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
     def remembered() -> Iterator[str]:
         nonlocal line
         for each in source:
-            line = each
+            line = each.removeprefix("\ufeff")  # files that were joined each bring their mark
             yield line
 
     # Without `strict`, a quote that is never closed would silently swallow the rows after it.

@@ -23,8 +23,9 @@ def read(file: Input) -> Iterator[Record]:
 
 def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
     for number, line in enumerate(lines(text), 1):
+        line = line.removeprefix("\ufeff")  # files that were joined each bring their mark
         try:
-            if not line.isspace() and not line.startswith(("//", "```")):
+            if line.strip() and not line.startswith(("//", "```")):
                 yield json.loads(line, strict=False)
         except json.JSONDecodeError as error:
             faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")

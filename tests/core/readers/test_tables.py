@@ -359,3 +359,10 @@ def test_a_reports_rules_units_and_footer_are_no_items(read, text):
 @pytest.mark.parametrize("text", ["Title,Id\nOne,1\nCart stops\n", "Id,Title\n1,One\nAB-2,\n"])
 def test_a_last_row_with_only_a_title_or_an_id_is_no_footer(read, text):
     assert len(read("a.csv", text)) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "page"), [("a.csv", '"Id","Title"\n1,One\n'), ("a.jsonl", '{"title": "One"}\n')]
+)
+def test_exports_that_were_joined_with_their_byte_order_marks(read, name, page):
+    assert [each.title for each in read(name, f"\ufeff{page}" * 2)] == ["One", "One"]
