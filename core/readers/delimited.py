@@ -28,7 +28,8 @@ def is_table(file: Input) -> bool:
     """Whether a file whose name does not say so opens with a header."""
     head = file.head(_HEAD).split("\n", 100)[:100]
     for separator in _SEPARATORS:
-        first, second, *_ = *islice(csv.reader(head, delimiter=separator), 2), []
+        rows = csv.reader(head[head[0].startswith("sep=") :], delimiter=separator)
+        first, second, *_ = *islice(rows, 2), [], []
         header = table.find_header([first], file.columns)
         if header and header.width > 1 and (header.known > 1 or len(second) == len(first)):
             return True

@@ -35,6 +35,11 @@ def filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def _is_remark(row: Row) -> bool:
+    """A comment, Excel's naming of the separator, or the fence of a pasted table."""
+    return filled(row) == 1 and row[0].startswith(("#", "sep=", "```"))
+
+
 def find_header(head: Sequence[list[str]], columns: Columns) -> Header | None:
     """The row that names the columns, below any title or export details."""
     named = all_folded(filter(None, (columns.title, columns.body)))
@@ -54,7 +59,8 @@ def find_header(head: Sequence[list[str]], columns: Columns) -> Header | None:
                 wider and found.known == best.known
             ):
                 best = found
-        widest = max(widest, filled(row))
+        if not _is_remark(row):
+            widest = max(widest, filled(row))
     return best
 
 

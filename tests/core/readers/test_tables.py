@@ -366,3 +366,12 @@ def test_a_last_row_with_only_a_title_or_an_id_is_no_footer(read, text):
 )
 def test_exports_that_were_joined_with_their_byte_order_marks(read, name, page):
     assert [each.title for each in read(name, f"\ufeff{page}" * 2)] == ["One", "One"]
+
+
+@pytest.mark.parametrize("above", ["sep=,", "# Exported: today\n# Source: shop", "```csv"])
+def test_a_single_column_is_found_below_remarks(read, above):
+    assert [each.title for each in read("a.csv", f"{above}\nTitle\nOne, two\n")] == ["One, two"]
+
+
+def test_a_txt_that_names_its_separator_is_a_table(read):
+    assert read("a.txt", "sep=;\nId;Title\n1;One\n")[0].title == "One"
