@@ -20,6 +20,7 @@ WEAK_TITLES = all_folded(WORDS["tables"]["weak_titles"])
 _MOST_HELD = 10_000
 PERSON = all_folded(WORDS["tables"]["person"])
 _PULL_REQUEST = all_folded(WORDS["tables"]["pull_request"])
+_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
 
 Row = Sequence[str]
 Places = Sequence[int]
@@ -136,7 +137,7 @@ class Layout:
             if not record.updated_at:
                 fields[self._names[self._updated[0]]] = updated
         if labels := _cell(row, self._labels):
-            parts = map(str.strip, self._label_separator.split(labels))
+            parts = map(str.strip, self._label_separator.split(_unbracketed(labels)))
             record.labels = tuple(dict.fromkeys(filter(None, parts)))
         if self._picked:
             record.picked = {name: _cell(row, places) for name, places in self._picked}
@@ -159,6 +160,13 @@ class Layout:
 def has_job_title(names: Collection[str]) -> bool:
     """A help desk lists a ticket's Subject beside the name and Title of whoever sent it."""
     return "subject" in names and "title" in names and any(name in names for name in PERSON)
+
+
+def _unbracketed(cell: str) -> str:
+    """A script that writes a list into a cell leaves it as `['bug', 'ui']`."""
+    if cell[0] == "[" and cell[-1] == "]" and not _QUOTED.sub("", cell[1:-1]).strip(", "):
+        return ",".join(each[1:-1] for each in _QUOTED.findall(cell))
+    return cell
 
 
 def _field_name(name: str) -> str:

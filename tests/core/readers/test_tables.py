@@ -375,3 +375,16 @@ def test_a_single_column_is_found_below_remarks(read, above):
 
 def test_a_txt_that_names_its_separator_is_a_table(read):
     assert read("a.txt", "sep=;\nId;Title\n1;One\n")[0].title == "One"
+
+
+@pytest.mark.parametrize(
+    ("cell", "labels"),
+    [
+        ("['bug', \"won't fix\"]", ("bug", "won't fix")),
+        ('["bug","ui"]', ("bug", "ui")),
+        ("[]", ()),
+        ("[Type] Bug, [ui]", ("[Type] Bug", "[ui]")),
+    ],
+)
+def test_labels_that_a_script_wrote_as_a_list(read, cell, labels):
+    assert read("a.csv", saved([["Title", "Labels"], ["One", cell]]))[0].labels == labels
