@@ -26,6 +26,7 @@ _CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d+)[^>]*(?<!/)>"
 # The types of record in an .xls, which has at most 65,536 rows and 256 columns.
 _OLD_CELLS = (0x006, 0x0BD, 0x0D6, 0x0FD, 0x203, 0x204, 0x205, 0x27E)
 _OLD_DIMENSIONS, _OLD_PASSWORD = 0x200, 0x02F
+_PROPERTIES = frozenset(name for names in layout.USUAL.values() for name in names)
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -45,7 +46,7 @@ def read(file: Input) -> Iterator[Record]:
         rows = _rows(book.get_sheet_by_name(about.name, load_merged_cells=False))
         head = list(islice(rows, table.HEAD_ROWS))
         header = table.find_header(head, columns)
-        if header and _is_export(header, columns):
+        if header and _is_export(header, head[header.place + 1 :], columns):
             below = chain(head[header.place + 1 :], rows)
             for record in table.records(header.names, below, columns):
                 record.section = about.name if tables else ""
@@ -64,12 +65,16 @@ def read(file: Input) -> Iterator[Record]:
         yield _document(f"{file.name}: {', '.join(others)}", others)
 
 
-def _is_export(header: table.Header, columns: Columns) -> bool:
+def _is_export(header: table.Header, below: list[list[str]], columns: Columns) -> bool:
     """A cover sheet may well say "Notes" or "Summary" in its only column."""
     names = {folded(name) for name in header.names}
     named = {folded(name) for name in (columns.title, columns.body) if name}
     if named:
         return named <= names
+    # Or it lists Title, Author and Date downward, each with its value beside it.
+    labels = [folded(next(filter(str.strip, row), "")) for row in below]
+    if header.width == 2 and 2 * sum(each in _PROPERTIES for each in labels) > len(labels):
+        return False
     return header.width > 1 or not names.isdisjoint(("title", "subject"))
 
 

@@ -388,3 +388,10 @@ def test_a_txt_that_names_its_separator_is_a_table(read):
 )
 def test_labels_that_a_script_wrote_as_a_list(read, cell, labels):
     assert read("a.csv", saved([["Title", "Labels"], ["One", cell]]))[0].labels == labels
+
+
+def test_a_cover_sheet_of_properties_is_no_export(read):
+    about = [["Title", "Tickets"], ["Author", "support"], ["Date", "2024-03-30"], ["Rows", 1]]
+    data = formats.xlsx(About=about, Tickets=[["Id", "Title"], [1, "One"]])
+    found = [(each.title, each.kind) for each in read("a.xlsx", data)]
+    assert found == [("One", "ticket"), ("a.xlsx: About", "document")]
