@@ -1,5 +1,6 @@
 """Chooses the reader for a file, and tidies what it yields."""
 
+import codecs
 import io
 import re
 import unicodedata
@@ -40,7 +41,7 @@ _BY_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in s
 # No text begins so, and these outweigh a name. Office's own formats are zips and compound files.
 _BY_SIGNATURE = {
     "pdf": rb"%PDF-\d",
-    "archive": rb"PK\x03\x04|\x1f\x8b",
+    "archive": rb"PK(?:\x03\x04|\x05\x06)|\x1f\x8b",
     "rtf": rb"\{\\rtf",
     "winmail": rb"\x78\x9f\x3e\x22",
     "compound": rb"\xd0\xcf\x11\xe0",
@@ -48,11 +49,11 @@ _BY_SIGNATURE = {
 # For standard input, a source's output, Maildir messages and other files with no telling name.
 _BY_OPENING = {
     "invitation": rb"BEGIN:VCALENDAR",
-    "mbox": rb"(\xef\xbb\xbf)?From \S+( \w+ \S+)? +\w{3} \w{3} .*\n[\w-]+:",
+    "mbox": rb"From \S+( \w+ \S+)? +\w{3} \w{3} .*\n[\w-]+:",
     "mail": rb"(?is)(?=[\w-]+:)(?=(.*\n)?from:)(.*\n)?(message-id|received|subject|date|to):",
-    "json_values": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*(\{|\]\s*$))',
-    "html": rb"(?i)\s*<(!doctype html|html)",
-    "xml_values": rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|!--\s*RSS|bugzilla|unload)",
+    "json_values": rb'(\{\s*"|\[\s*(\{|\]\s*$))',
+    "html": rb"(?i)<(!doctype html|html)",
+    "xml_values": rb"<(\?xml|rss|!--\s*RSS|bugzilla|unload)",
     "markdown": rb"---\r?\n|# ",
 }
 _SHOWN = {
@@ -62,6 +63,8 @@ _SHOWN = {
     "delimited": "CSV",
     "plain": "text",
 }
+# Rotation makes app.log.1 and app.log-20240304, and a second download export.csv (1).gz.
+_NUMBERED = re.compile(r"(?:[.-]\d{1,10}| \(\d{1,4}\)){1,4}$")
 _TITLE_LENGTH = 200
 
 
@@ -83,23 +86,33 @@ def read(file: Input) -> Iterator[Record]:
 
 
 def _format_of(file: Input) -> str:
-    path = PurePath(file.name.lower())
-    named, start = _BY_SUFFIX.get(path.suffix), file.rewound().read(64).lstrip()
-    if signed := next((name for name, sign in _BY_SIGNATURE.items() if re.match(sign, start)), ""):
+    path = PurePath(_NUMBERED.sub("", file.name.lower()))
+    data = file.rewound().read(65_536)
+    if is_wide := data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    named, start = _BY_SUFFIX.get(path.suffix), data.removeprefix(codecs.BOM_UTF8).lstrip()
+    signs = () if is_wide else _BY_SIGNATURE.items()
+    if signed := next((name for name, sign in signs if re.match(sign, start)), ""):
         if signed in ("archive", "compound") and named in ("word", "workbook"):
             return named
         return _in_compound(file) if signed == "compound" else signed
     # Jira's "Export to Excel", and many a web application's, is HTML or text under that name.
     if path.suffix == ".xls":
         return "html" if "<table" in file.head(500_000).lower() else "delimited"
+    if named in ("archive", "word", "workbook"):
+        raise InputError(
+            f"is named {path.suffix}, but is no such file; rename it, or download it again"
+        )
     if named == "mail" and re.match(rb"From [^\s:]", start):
         return "mbox"
     if named and named not in ("rtf", "outlook"):  # without their signatures, they are misnamed
         return named
-    opening = re.sub(rb"\r\n?", b"\n", file.rewound().read(65_536)).lstrip().partition(b"\n\n")[0]
+    opening = re.sub(rb"\r\n?", b"\n", start).partition(b"\n\n")[0]
     # A .txt is taken at its word, but list archives go by that name, as may export.json.txt.
     inner = _BY_SUFFIX.get(PurePath(path.stem).suffix, "").replace("json_lines", "json_values")
     for name, pattern in _BY_OPENING.items():
+        if is_wide and name in ("mail", "mbox"):  # which are read as bytes
+            continue
         if (path.suffix != ".txt" or name in ("mbox", inner)) and re.match(pattern, opening):
             return name
     # Excel saves tab-separated tables as .txt.

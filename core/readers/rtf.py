@@ -1,5 +1,6 @@
 """Rich text, which TextEdit and WordPad save by default and Outlook keeps inside .msg files."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
@@ -19,7 +20,7 @@ _STRUCK_OUT = re.compile(rb"(?<!\\)\{(?=(?:\s?\\[a-z]+-?\d*)*?\s?\\deleted(?![a-
 
 
 def read(file: Input) -> Iterator[Record]:
-    yield plain.note(text_of(file.document().read()))
+    yield plain.note(text_of(file.document().read().removeprefix(codecs.BOM_UTF8)))
 
 
 def text_of_compressed(data: bytes) -> str:

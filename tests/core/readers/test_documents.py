@@ -119,3 +119,33 @@ print(*sys.modules)"""
     loaded = set(subprocess.check_output(command, text=True).split())
     libraries = {"pypdfium2", "mammoth", "python_calamine", "selectolax", "ijson", "yaml"}
     assert not loaded & libraries
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('[{"title": "Review"}]', "utf-16"),
+        ("<rss><channel><item><title>Review</title></item></channel></rss>", "utf-16"),
+        ("<!DOCTYPE html><title>Review</title>", "utf-8-sig"),
+        ("From: a@example.com\nSubject: Review\n\nSoon", "utf-8-sig"),
+        (r"{\rtf1\ansi Review}", "utf-8-sig"),
+        (formats.INVITATION, "utf-8-sig"),
+    ],
+)
+def test_a_byte_order_mark_does_not_hide_the_format(read, text, encoding):
+    assert [each.title for each in read("piped", text.encode(encoding))] == ["Review"]
+
+
+def test_a_marked_mailbox_that_is_named_as_one_mail_gives_them_all(read):
+    box = formats.mbox([formats.mail("One", "a"), formats.mail("Two", "b")])
+    assert [each.title for each in read("a.eml", b"\xef\xbb\xbf" + box)] == ["One", "Two"]
+
+
+@pytest.mark.parametrize("name", ["app.log.1", "app.log-20240304", "app.log.2024-03-04"])
+def test_a_rotated_log_is_a_log(read, name):
+    assert read(name, "INFO up\nERROR down")[0].title == f"{name}: ERROR down"
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".docx", ".zip", ".gz"])
+def test_a_login_page_that_was_saved_for_a_download_is_refused(refusal, suffix):
+    assert f"is named {suffix}, but is no such file" in refusal(f"a{suffix}", "<html>Log in</html>")
