@@ -26,7 +26,7 @@ FORMATS = {
     "json_values": ".json .sarif",
     "json_lines": ".jsonl .ndjson",
     "xml_values": ".xml .rss .atom",
-    "mail": ".eml",
+    "mail": ".eml .emlx",
     "mbox": ".mbox .mbx",
     "outlook": ".msg",
     "html": ".html .htm .xhtml",

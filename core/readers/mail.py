@@ -26,7 +26,7 @@ class _EightBitHeaders(Compat32):
     file: Input | None = None
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        value = value[:_LONGEST_HEADER]  # parameters are parsed in quadratic time
+        value = value[:_LONGEST_HEADER].strip()  # parameters are parsed in quadratic time
         if value.isascii():
             return value
         return charsets.decoded(value.encode(errors="surrogateescape"), file=self.file)
@@ -37,12 +37,21 @@ def read(file: Input) -> Iterator[Record]:
 
 
 def parse(data: bytes, file: Input) -> Record:
-    mail = _parsed(data.removeprefix(b"\xef\xbb\xbf").lstrip(), file)
+    mail = _parsed(_as_sent(data), file)
     headers = {name.lower(): value for name, value in reversed(mail.items())}
     if not headers.keys() & {"from", "to", "subject", "date", "message-id"}:
         raise InputError("has no mail headers; save the message again, with its source")
     parts = Parts(file)
     return parts.record(headers, parts.text(mail))
+
+
+def _as_sent(data: bytes) -> bytes:
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    # Apple Mail puts the length before a message, and its own flags after it.
+    if length := re.match(rb"(\d{1,10}) *\n", data):
+        data = data[length.end() :][: int(length[1])]
+    # A script on Windows that saves mail as text adds a CR to each line's own.
+    return data.replace(b"\r\r\n", b"\r\n") if re.match(rb".*\r\r\n", data) else data
 
 
 def _parsed(data: bytes, file: Input) -> Message:

@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from mimetypes import guess_extension
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import formats, limits, quotes, senders
 from triagedesk.core.readers.charsets import unencoded
+from triagedesk.core.readers.dates import Dates
 from triagedesk.core.readers.ids import mail_id
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Attachment, Columns, Record
@@ -56,9 +58,16 @@ def record(headers: Mapping[str, str], text: str, attachments: Sequence[Attachme
         attachments=tuple(attachments),
         automatic=_is_automatic(headers, subject),
     )
-    with suppress(ValueError, OverflowError):
-        made.created_at = parsedate_to_datetime(headers.get("date", ""))
+    with suppress(InputError):  # a date that could be read two ways is left out
+        made.created_at = _sent(headers.get("date", ""))
     return made
+
+
+def _sent(date: str) -> datetime | None:
+    try:
+        return parsedate_to_datetime(date)
+    except (ValueError, OverflowError):  # scripts and devices write any format
+        return Dates().parse(date)
 
 
 def _unsaid(text: str, said: str) -> str:

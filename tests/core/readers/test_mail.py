@@ -356,3 +356,24 @@ def test_an_invitation_keeps_its_charset_and_outlooks_zone(read, kind):
     sent = f"Subject: Review\nContent-Type: {kind}; charset=iso-8859-2\n\n{calendar}"
     (record,) = read("a.eml", sent.encode("iso-8859-2"))
     assert "When: 2024-03-04 10:00 Customized Time Zone\nWhere: Łódź" in record.body
+
+
+SAVED = (
+    b"From: a@example.com\nSubject: Cart\nDate: Mon, 4 Mar 2024 09:00:00 +0000\n"
+    b"Content-Transfer-Encoding: base64\n\nSXQgc3RvcHM=\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.eml", SAVED.replace(b"\n", b"\r\r\n")),
+        ("a.eml", SAVED.replace(b"base64", b"base64 ")),
+        ("a.eml", SAVED.replace(b"Mon, 4 Mar 2024 09:00:00 +0000", b"2024-03-04T09:00:00Z")),
+        ("7.emlx", b"%d   \n%b<plist><dict/></plist>" % (len(SAVED), SAVED)),
+    ],
+)
+def test_mail_as_scripts_and_apple_mail_keep_it(read, name, data):
+    (record,) = read(name, data)
+    assert (record.title, record.body) == ("Cart", "It stops")
+    assert record.created_at.isoformat() == "2024-03-04T09:00:00+00:00"
