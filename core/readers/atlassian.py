@@ -20,7 +20,7 @@ def text_of(node: Any) -> str:
     kind, attributes = node.get("type"), _object(node.get("attrs"))
     children = node["content"] if isinstance(node.get("content"), list) else []
     if kind == "text":
-        return _marked(str(node.get("text", "")), node.get("marks"))
+        return _marked(str(node.get("text") or ""), node.get("marks"))
     if kind in ("bulletList", "orderedList", "taskList", "decisionList"):
         first = attributes["order"] if isinstance(attributes.get("order"), int) else 1
         return "\n".join(_entry(kind, *each) for each in enumerate(children, first))

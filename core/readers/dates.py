@@ -20,6 +20,7 @@ _COMMON = re.compile(
     r"(\d\d?)[/. -](\w+)\.?[/. -](\d{4}|\d\d)(?:,? (\d\d?):(\d\d)(?::(\d\d))?\s?([AaPp][Mm])?)?"
 )
 _NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|\d{9,10}(?:\.\d+)?|\d{12,13}")
+_DOTNET = re.compile(r"/Date\((\d{1,13})(?:[+-]\d{4})?\)/")
 _HALVES = {
     word: half
     for key, half in (("morning", "AM"), ("afternoon", "PM"))
@@ -65,6 +66,8 @@ class Dates:
         return plausible(moment)
 
     def _parse(self, text: str) -> datetime:
+        if dotnet := _DOTNET.fullmatch(text):
+            return datetime.fromtimestamp(int(dotnet[1]) / 1000, UTC)
         if _NUMBER.fullmatch(text):
             return _from_number(float(text.replace(",", ".")))
         match = _COMMON.fullmatch(text)

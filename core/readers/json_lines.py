@@ -26,7 +26,8 @@ def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
         line = line.removeprefix("\ufeff")  # files that were joined each bring their mark
         try:
             if line.strip() and not line.startswith(("//", "```")):
-                yield json.loads(line, strict=False)
+                # Python writes a data frame's empty cell as NaN.
+                yield json.loads(line, strict=False, parse_constant=lambda _: None)
         except json.JSONDecodeError as error:
             faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")
         except ValueError:

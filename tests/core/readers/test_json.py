@@ -207,3 +207,21 @@ def test_the_case_of_a_github_repository_does_not_count(read):
     urls = [f"https://github.com/{name}/issues/7" for name in ("example/shop", "Example/Shop")]
     first, second = read("a.json", [{"title": "Crash", "url": url} for url in urls])
     assert first.global_id == second.global_id
+
+
+def test_a_missing_value_is_not_read_as_a_word(read):
+    (record,) = read("a.jsonl", '{"title": "One", "body": NaN, "author": NaN, "labels": NaN}')
+    assert (record.body, record.author, record.labels) == ("", None, ())
+    rich = {"type": "doc", "content": [{"type": "text", "text": None}]}
+    assert read("a.json", {"title": "One", "body": rich})[0].body == ""
+
+
+def test_a_freshdesk_ticket_needs_no_subject(read):
+    ticket = {"requester_id": 7, "subject": None, "status": 2, "fr_due_by": "2024-03-04"}
+    (record,) = read("a.json", [ticket | {"description": "<p>It stops</p>"}])
+    assert (record.title, record.fields["status"]) == ("It stops", "Open")
+
+
+def test_a_date_as_powershell_writes_it(read):
+    (record,) = read("a.json", r'{"Title": "One", "Created": "\/Date(1709544600000)\/"}')
+    assert record.created_at.isoformat() == "2024-03-04T09:30:00+00:00"
