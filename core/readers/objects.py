@@ -38,6 +38,8 @@ def records(values: Iterable[Any], columns: Columns) -> Iterator[Record]:
     def candidates() -> Iterator[Any]:
         for value in values:
             try:
+                if columns.records is None:
+                    _require_no_disguise(value)
                 if isinstance(value, Element):
                     yield from finder.in_element(value.value)
                 else:
@@ -54,6 +56,15 @@ def records(values: Iterable[Any], columns: Columns) -> Iterator[Record]:
 
     yield from layout.records(_rows(found(), columns), columns)
     faults.report()
+
+
+def _require_no_disguise(value: Any) -> None:
+    """A list of texts gives an item for each, and these two would pass for such texts."""
+    if isinstance(value, str) and value.startswith(('{"', '[{"')):
+        raise Unrecognised("is JSON inside a quoted text; unquote it, as jq -r does")
+    row = value.value if isinstance(value, Element) else value
+    if isinstance(row, list) and row[1:] and not any(isinstance(e, dict | list) for e in row):
+        raise Unrecognised("has rows with no keys; give a list of objects, or save it as CSV")
 
 
 def _taken_apart(value: Any) -> Iterator[Record | _Flat]:

@@ -225,3 +225,12 @@ def test_a_freshdesk_ticket_needs_no_subject(read):
 def test_a_date_as_powershell_writes_it(read):
     (record,) = read("a.json", r'{"Title": "One", "Created": "\/Date(1709544600000)\/"}')
     assert record.created_at.isoformat() == "2024-03-04T09:30:00+00:00"
+
+
+def test_rows_without_keys_do_not_give_an_item_for_each_cell(refusal):
+    assert "rows with no keys" in refusal("a.json", [["id", "title"], ["1", "One"]])
+    assert "rows with no keys" in refusal("a.jsonl", '["id", "title"]\n["1", "One"]\n')
+
+
+def test_json_that_was_encoded_twice_is_no_title(refusal):
+    assert "inside a quoted text" in refusal("a.json", json.dumps(json.dumps([ISSUE])))
