@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO, Any
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser, tostring
 
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.base.text import one_line
@@ -22,6 +22,7 @@ from triagedesk.core.readers.vocabulary import WORDS
 _LISTS: dict[str, str] = WORDS["xml"]["lists"]
 # Trackers write out what people pasted, though XML forbids it.
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ATOM = "{http://www.w3.org/2005/Atom}"
 _BLOCK, _SAMPLE = 1 << 16, 50
 
 
@@ -35,6 +36,8 @@ def read(file: Input) -> Iterator[Record]:
             raise InputError(f'is an error reply, "{said}"; mend the request and fetch it again')
         if (name := _listed(head)) is not None:
             values = (value for _, tag, value in chain(head, children) if tag == name)
+            if head and head[0][0] == "rss":  # an item is known by its date, which it may lack
+                values = ({"pubDate": ""} | each for each in values if isinstance(each, dict))
             yield from objects.records(map(objects.Element, values), file.columns)
     if failures:
         raise failures[0]
@@ -95,14 +98,29 @@ def _name(tag: str, prefixes: dict[str, str]) -> str:
 
 
 def _value(node: Element, prefixes: dict[str, str]) -> Any:
+    if node.tag.startswith(_ATOM) and node.get("type") in ("html", "xhtml"):
+        return _shown(node)
     if not len(node):
         # As in Redmine's <status id="1" name="New"/> and Atom's <link href="…"/>.
         text = Attributed((node.text or "").strip() or node.get("name") or node.get("href") or "")
         text.attributes = node.attrib
         return text
-    if (node.text or "").strip():  # markup within a text
-        return "".join(node.itertext()).strip()
+    if any(each and each.strip() for each in (node.text, *(child.tail for child in node))):
+        return "".join(node.itertext()).strip()  # markup within a text
     members: dict[str, list[Any]] = {name: [value] for name, value in node.attrib.items()}
     for child in node:
-        members.setdefault(_name(child.tag, prefixes), []).append(_value(child, prefixes))
+        name = _name(child.tag, prefixes)
+        if name == "link" and child.get("rel", "alternate") != "alternate":  # not its own page
+            name = f"{child.get('rel')} link"
+        members.setdefault(name, []).append(_value(child, prefixes))
     return {name: values if values[1:] else values[0] for name, values in members.items()}
+
+
+def _shown(node: Element) -> str:
+    """Atom holds HTML either as text or as elements."""
+    from triagedesk.core.readers import markup
+
+    for each in node.iter():
+        each.tag = each.tag.rpartition("}")[2]
+    inner = (tostring(child, "unicode", method="html") for child in node)
+    return markup.text_of("".join([node.text or "", *inner]))

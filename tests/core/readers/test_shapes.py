@@ -211,3 +211,33 @@ def test_priorities_and_forms_in_other_languages(desk, read, write):
     assert (desk.items.ids("priority:urgent"), desk.items.ids("priority:low")) == ([1], [2])
     (record,) = read("b.csv", "Sygnatura czasowa,Co się stało?\n2024-03-04 10:00,Nie działa\n")
     assert (record.title, record.created_at.day) == ("Nie działa", 4)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<content type="html">&lt;p&gt;It &lt;b&gt;stops&lt;/b&gt;&lt;p&gt;at 3</content>',
+        '<content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">'
+        "<p>It <b>stops</b></p><p>at 3</p></div></content>",
+    ],
+)
+def test_an_atom_entry_gives_its_text_page_and_date(read, content):
+    (record,) = read(
+        "a.atom",
+        f"""<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>Cart</title>{content}
+        <link rel="replies" href="https://x.example/1/c"/><link href="https://x.example/1"/>
+        <published>2024-03-04T09:00:00Z</published></entry></feed>""",
+    )
+    assert (record.body, record.url) == ("It stops\n\nat 3", "https://x.example/1")
+    assert record.created_at == datetime(2024, 3, 4, 9, tzinfo=UTC)
+
+
+def test_an_rss_item_needs_no_date(read):
+    item = "<title>Cart</title><guid>g</guid><description>&lt;p&gt;It stops</description>"
+    (record,) = read("a.rss", f"<rss><channel><item>{item}</item></channel></rss>")
+    assert (record.external_id, record.body) == ("g", "It stops")
+
+
+def test_an_xml_text_that_opens_with_markup_is_whole(read):
+    issue = "<title>Cart</title><description><b>It</b> stops</description>"
+    assert read("a.xml", f"<issues><issue>{issue}</issue></issues>")[0].body == "It stops"
