@@ -5,7 +5,7 @@ Each element of the list is read as the JSON object of the same shape. Other XML
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import IO, Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser, tostring
@@ -15,10 +15,17 @@ from triagedesk.core.base.text import one_line
 from triagedesk.core.readers import limits, objects, plain, shapes
 from triagedesk.core.readers.flattening import words
 from triagedesk.core.readers.input import Input
+from triagedesk.core.readers.layout import USUAL
+from triagedesk.core.readers.read_errors import Unrecognised
 from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.shapes import paths
 from triagedesk.core.readers.shapes.paths import Attributed
-from triagedesk.core.readers.vocabulary import WORDS
+from triagedesk.core.readers.vocabulary import WORDS, all_folded
 
+Child = tuple[str, str, Any]
+"""The name of its holder, its own name, and its value."""
+
+_OFFICE = ("Workbook", "office:document", "wordDocument", "pkg:package")
 _LISTS: dict[str, str] = WORDS["xml"]["lists"]
 # Trackers write out what people pasted, though XML forbids it.
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -34,6 +41,10 @@ def read(file: Input) -> Iterator[Record]:
         if head and head[0][0].lower() in ("error", "errors", "errorcollection"):
             said = one_line(" ".join(words(value) for *_, value in head))[:200]
             raise InputError(f'is an error reply, "{said}"; mend the request and fetch it again')
+        if head and head[0][0].endswith(_OFFICE):
+            raise Unrecognised("is an office file saved as XML; save it as .xlsx, CSV or .docx")
+        if len(head) < _SAMPLE and _listed(head) is None:
+            head = _one_down(head) or head
         if (name := _listed(head)) is not None:
             values = (value for _, tag, value in chain(head, children) if tag == name)
             if head and head[0][0] == "rss":  # an item is known by its date, which it may lack
@@ -47,19 +58,36 @@ def read(file: Input) -> Iterator[Record]:
         yield plain.note(file.whole_text())
 
 
-def _listed(head: list[tuple[str, str, Any]]) -> str | None:
+def _listed(head: list[Child]) -> str | None:
     """The name of the elements that are records."""
     if head and head[0][0] in _LISTS:
         return _LISTS[head[0][0]] or head[0][1]
     counts = Counter(tag for _, tag, value in head if isinstance(value, dict))
     for tag, count in counts.most_common(1):
-        if count > 1 or head[0][0] == f"{tag}s":
+        is_alone = len(head) == 1 and _is_ticket(head[0][2])
+        if count > 1 or is_alone or head[0][0] == f"{tag}s":
             return tag
     return None
 
 
-def _children(text: IO[str], failures: list[InputError]) -> Iterator[tuple[str, str, Any]]:
-    """For each child of the root, or of a feed's channel: the root's name, its own, its value."""
+def _one_down(head: list[Child]) -> list[Child]:
+    """The elements of a list, such as <tickets>, that stands beside an export's details."""
+    return [
+        (holder, tag, each)
+        for _, holder, value in head
+        if holder in WORDS["json"]["collections"] and isinstance(value, dict)
+        for tag in [holder.removesuffix("s")]
+        for each in paths.every(value, tag)
+    ]
+
+
+def _is_ticket(members: Mapping[str, Any]) -> bool:
+    names = all_folded(members)
+    return all(any(name in USUAL[role] for name in names) for role in ("id", "title"))
+
+
+def _children(text: IO[str], failures: list[InputError]) -> Iterator[Child]:
+    """Those of the root, or of a feed's channel."""
     prefixes: dict[str, str] = {}
     opened: list[Element] = []
     try:
@@ -72,7 +100,9 @@ def _children(text: IO[str], failures: list[InputError]) -> Iterator[tuple[str, 
             elif opened.pop() is not None and opened:
                 root = _name(opened[0].tag, prefixes)
                 if len(opened) == (2 if root == "rss" else 1):
-                    yield root, _name(node.tag, prefixes), _value(node, prefixes)
+                    is_row = not len(node) and not node.text and _is_ticket(node.attrib)
+                    value = node.attrib if is_row else _value(node, prefixes)
+                    yield root, _name(node.tag, prefixes), value
                     opened[-1].remove(node)
     except ParseError as error:
         failures.append(InputError(f"is not valid XML ({error}); correct or export it again"))

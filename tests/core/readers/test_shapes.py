@@ -241,3 +241,23 @@ def test_an_rss_item_needs_no_date(read):
 def test_an_xml_text_that_opens_with_markup_is_whole(read):
     issue = "<title>Cart</title><description><b>It</b> stops</description>"
     assert read("a.xml", f"<issues><issue>{issue}</issue></issues>")[0].body == "It stops"
+
+
+TICKET = "<ticket><id>1</id><title>Cart</title></ticket>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<data><row Id="1" Title="Cart"/></data>',
+        f"<dataroot>{TICKET}</dataroot>",
+        f"<export><about><version>2</version></about><tickets>{TICKET}</tickets></export>",
+    ],
+)
+def test_xml_as_databases_export_it(read, text):
+    assert [(each.external_id, each.title) for each in read("a.xml", text)] == [("1", "Cart")]
+
+
+def test_a_workbook_that_was_saved_as_xml_is_no_note(refusal):
+    book = '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet/></Workbook>'
+    assert "save it as .xlsx" in refusal("a.xml", book)
