@@ -1,5 +1,6 @@
 """An iCalendar file, alone or as the part of a mail that invites to a meeting."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -10,18 +11,30 @@ from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Record
 
+# In a text, a space at a line's end counts, since the text may go on in the next.
+_PADDED = re.compile(r"(?m)^((?:BEGIN|END|DT\w+|DUE|METHOD|STATUS)[:;].*\S)[ \t]+$")
+# A script leaves a text's line breaks as they are, and the library would drop what follows one.
+_STRAY_LINE = re.compile(r"(?<!\n)(?<!END:VCALENDAR)\n++(?=\S)(?![\w.-]+[:;])")
+
 
 def read(file: Input) -> Iterator[Record]:
-    calendar = Calendar.from_ical(file.whole_text())
-    if not (entries := [*calendar.walk("VEVENT"), *calendar.walk("VTODO")]):
+    text = _STRAY_LINE.sub(r"\\n", _PADDED.sub(r"\1", file.whole_text()))
+    entries = [
+        (calendar, entry)
+        for calendar in Calendar.from_ical(text, multiple=True)
+        for entry in (*calendar.walk("VEVENT"), *calendar.walk("VTODO"))
+    ]
+    if text.upper().count("BEGIN:VCALENDAR") > text.upper().count("END:VCALENDAR"):
+        raise InputError("is cut short; export it again")
+    if not entries:
         raise InputError("has no event or task; export it again")
-    for entry in entries:
+    for calendar, entry in entries:
         times = (_shown(entry[name]) for name in ("DTSTART", "DTEND", "DUE") if name in entry)
         is_off = calendar.get("METHOD") == "CANCEL" or entry.get("STATUS") == "CANCELLED"
         facts = {
             "Cancelled" if is_off else "When": " to ".join(times),
-            "Where": entry.get("LOCATION"),
-            "Organiser": str(entry.get("ORGANIZER", "")).split(":")[-1],
+            "Where": str(entry.get("LOCATION", "")).strip(),
+            "Organiser": str(entry.get("ORGANIZER", "")).split(":")[-1].strip(),
         }
         lines = "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
         body = f"{lines}\n\n{entry.get('DESCRIPTION', '')}"

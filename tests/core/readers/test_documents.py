@@ -149,3 +149,18 @@ def test_a_rotated_log_is_a_log(read, name):
 @pytest.mark.parametrize("suffix", [".xlsx", ".docx", ".zip", ".gz"])
 def test_a_login_page_that_was_saved_for_a_download_is_refused(refusal, suffix):
     assert f"is named {suffix}, but is no such file" in refusal(f"a{suffix}", "<html>Log in</html>")
+
+
+def test_calendars_that_were_joined_or_padded_with_spaces(read):
+    padded = formats.INVITATION.replace("\n", " \n").replace("step \n", "step\n", 1)
+    first, second = read("a.ics", formats.INVITATION + padded)
+    assert first == second
+
+
+def test_an_event_keeps_the_lines_that_a_script_did_not_escape(read):
+    (record,) = read("a.ics", formats.INVITATION.replace("\n  by", "\nby"))
+    assert record.body.endswith("step\nby step")
+
+
+def test_a_calendar_that_is_cut_short_says_so(refusal):
+    assert "cut short" in refusal("a.ics", formats.INVITATION + formats.INVITATION[:60])
