@@ -8,8 +8,10 @@ from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import markup, plain, quotes, table
 from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.vocabulary import folded
 
 _SURROUNDINGS = "nav, [role=navigation], body > header, body > footer, [role=contentinfo]"
+_TITLES = ("main h1", "article h1", "title:not(svg title)", "h1")
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -21,13 +23,15 @@ def read(file: Input) -> Iterator[Record]:
             return
     if is_sheet:
         raise InputError("has no table with a title column; name one with --title, or save as xlsx")
-    headings = (page.css_first(selector) for selector in ("main h1", "article h1", "title", "h1"))
+    headings = (page.css_first(selector) for selector in _TITLES)
     title = next((text for node in headings if node and (text := node.text().strip())), "")
     for node in reversed(page.css(_SURROUNDINGS)):
         node.decompose()
     text = markup.text_within(page.css_first("main, [role=main]")) or markup.text_within(page.root)
     own, quoted = quotes.split(text, is_reply=None)
-    record = Record(title, own.removeprefix(title), kind="document") if title else plain.note(own)
+    first, _, rest = own.partition("\n")
+    body = rest if folded(first) == folded(title) and len(first) < 200 else own
+    record = Record(title, body, kind="document") if title else plain.note(own)
     record.quoted = quoted
     yield record
 

@@ -13,7 +13,7 @@ from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.layout import layout_of
 from triagedesk.core.readers.records import Record
 
-_FRONT_MATTER = re.compile(r"\s{0,20}(---|\+\+\+) *\n(.{0,20000}?)\n\1 *(?:\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(?s)\s{0,20}(---|\+\+\+) *\n(.{0,20000}?)\n(?:\1|\.{3}) *(?:\n|$)")
 
 
 def read(file: Input) -> Iterator[Record]:

@@ -9,7 +9,10 @@ from triagedesk.core.readers.input import Input
 from triagedesk.core.readers.records import Attachment, Record
 
 _TITLE_MARK = re.compile(r"(?i)(?:title|subject): *|#{1,6} +")
-_UNDERLINE = re.compile(r"[=-]{3,} *(?:\n|$)")
+_RULE = r"[=*#_-]{3,} *"
+_UNDERLINE = re.compile(rf"{_RULE}(?:\n|$)")
+# A banner's upper rule, or the comment with which a template opens.
+_ABOVE_TITLE = re.compile(rf"(?s)(?:{_RULE}|<!--(?:(?!-->).){{0,2000}}--> *)\n\s*(?=[^\s<])")
 
 
 def read(file: Input) -> Iterator[Record]:
@@ -19,11 +22,14 @@ def read(file: Input) -> Iterator[Record]:
 def note(text: str) -> Record:
     if not (text := text.strip()):
         raise InputError("has no text; export or copy it again")
-    title, _, body = text.partition("\n")
+    above = match[0] if (match := _ABOVE_TITLE.match(text)) else ""
+    title, _, body = text[len(above) :].partition("\n")
     if mark := _TITLE_MARK.match(title):
         title = title[mark.end() :]
     if underline := _UNDERLINE.match(body):
         body = body[underline.end() :]
+    if above.startswith("<"):
+        body = f"{above.strip()}\n\n{body.lstrip()}"
     return Record(title, body, kind="document")
 
 

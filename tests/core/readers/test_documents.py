@@ -164,3 +164,18 @@ def test_an_event_keeps_the_lines_that_a_script_did_not_escape(read):
 
 def test_a_calendar_that_is_cut_short_says_so(refusal):
     assert "cut short" in refusal("a.ics", formats.INVITATION + formats.INVITATION[:60])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "body"),
+    [
+        ("a.txt", "*****\nCafé down\n*****\nIt stops", "It stops"),
+        ("a.md", "<!-- Say why -->\n\n# Café down\nIt stops", "<!-- Say why -->\n\nIt stops"),
+        ("a.md", "---\ntitle: Café down\n...\nIt stops", "It stops"),
+        ("a.html", "<title>Café down</title><h1>Cafe\u0301&nbsp;down</h1>It stops", "It stops"),
+        ("a.html", "<title>Café down</title>Café downloads stop", "Café downloads stop"),
+        ("a.html", "<svg><title>Logo</title></svg><h1>Café down</h1>It stops", "It stops"),
+    ],
+)
+def test_a_title_is_told_from_what_surrounds_it(read, name, text, body):
+    assert [(each.title, each.body) for each in read(name, text)] == [("Café down", body)]
