@@ -108,7 +108,7 @@ def copy_in_profile(workspace: Workspace, name_or_path: str) -> str:
     A file is copied in, with the files that it extends, since colleagues may be unable to read
     the original and its owner may move it.
     """
-    if not name_or_path.endswith(".toml"):
+    if not profile.is_file_name(name_or_path):
         return name_or_path
     return str(_copy_profile(workspace, profile.locate(name_or_path, Path.cwd())))
 
@@ -121,7 +121,7 @@ def _copy_profile(workspace: Workspace, path: Path) -> Path:
     parents = [named] if isinstance(named, str) else named
     copies = [
         str(_copy_profile(workspace, profile.locate(each, path.parent)))
-        if each.endswith(".toml")
+        if profile.is_file_name(each)
         else each
         for each in parents
     ]

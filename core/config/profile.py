@@ -138,10 +138,14 @@ def cue_sets() -> list[str]:
     return sorted(path.stem for path in CUE_SETS.glob("*.toml"))
 
 
+def is_file_name(name_or_path: str) -> bool:
+    return name_or_path.lower().endswith(".toml")
+
+
 def load(name_or_path: str, root: Path) -> Profile:
     """A built-in profile by its name, or a TOML file by its path from `root`."""
     path = locate(name_or_path, root)
-    return _read(path) if name_or_path.endswith(".toml") else _read_built_in(path)
+    return _read(path) if is_file_name(name_or_path) else _read_built_in(path)
 
 
 def _read(path: Path) -> Profile:
@@ -152,7 +156,7 @@ _read_built_in = cache(_read)
 
 
 def locate(name_or_path: str, root: Path) -> Path:
-    own = (root / name_or_path).expanduser() if name_or_path.endswith(".toml") else None
+    own = (root / name_or_path).expanduser() if is_file_name(name_or_path) else None
     path = own or FOLDER / f"{name_or_path}.toml"
     if not path.is_file():
         raise UsageError(

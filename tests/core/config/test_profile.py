@@ -144,3 +144,8 @@ def test_profiles_are_listed_and_shown(run):
     assert {each["name"] for each in run("profile", "list", "--json").json} == set(TYPES)
     assert "debugger > engineer > qa + reviewer" in run("profile", "show").out
     assert "docs" in run("profile", "show", "maintainer", "--json").json["types"]
+
+
+def test_a_profiles_suffix_may_be_in_capitals(tmp_path):
+    (tmp_path / "TEAM.TOML").write_text("[types.bug]")
+    assert list(profile.load("TEAM.TOML", tmp_path).types) == ["bug"]
