@@ -29,7 +29,7 @@ def is_table(file: Input) -> bool:
     head = file.head(_HEAD).split("\n", 100)[:100]
     for separator in _SEPARATORS:
         rows = csv.reader(head[head[0].startswith("sep=") :], delimiter=separator)
-        first, second, *_ = *islice(rows, 2), [], []
+        first, second = next(rows, []), next(rows, [])
         header = table.find_header([first], file.columns)
         if header and header.width > 1 and (header.known > 1 or len(second) == len(first)):
             return True
