@@ -47,6 +47,10 @@ _MAIL = (
 _TABLE = (
     'id,title,body,labels,created\n1,Crash,"A\nB",bug;ui,21/02/2024 9:30\n2,Slow,,,1714555800\n'
 )
+_ATOM = (
+    '<feed xmlns="http://www.w3.org/2005/Atom"><entry><title type="html">A &lt;b&gt;</title>'
+    '<link rel="self" href="x"/><content type="xhtml"><div><p>B</p></div></content></entry></feed>'
+)
 FILES = {
     "a.csv": _TABLE,
     "a.tsv": _TABLE.replace(",", "\t"),
@@ -233,6 +237,10 @@ def _exports(desk, folder):
         "bugzilla.json": exports.BUGZILLA,
         "bugzilla.xml": exports.BUGZILLA_XML,
         "jira.xml": exports.JIRA_XML,
+        "a.atom": _ATOM,
+        "rows.xml": '<data><row id="1" title="A"/></data>',
+        "nested.xml": "<a><b/><tickets><ticket><id>1</id><title>A</title></ticket></tickets></a>",
+        "report.csv": "sep=;\nid;title;tags;date\n--;--\n1;A;['b', 'c'];/Date(1)/\n(1 row)\n",
         "rich.json": issue,
         "nested.json": {"data": {"found": {"edges": [{"node": {"title": "A"}}]}}, "errors": []},
         "form.csv": "Timestamp,Name,Did it break?\n04/8月/26 9:30 下午,Ann,Yes it did\n",
@@ -250,6 +258,7 @@ def _mails(desk, folder):
     samples = {
         "list.txt": f"From a at x.example  Mon Mar  4 00:00:00 2024\n{listed}New\n{history}",
         "signed.eml": signed + formats.smime(_MAIL.encode()),
+        "a.emlx": f"{len(_MAIL)}  \n{_MAIL}<plist/>",
         "winmail.dat": formats.winmail(),
         "a.ics": formats.INVITATION,
     }
