@@ -51,12 +51,13 @@ def _shape(file: Input) -> tuple[str, table.Header]:
 
 
 def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
-    line = ""
+    line, start = "", 1
 
     def remembered() -> Iterator[str]:
         nonlocal line
-        for each in source:
-            line = each.removeprefix("\ufeff")  # files that were joined each bring their mark
+        for number, each in enumerate(source, 1):
+            # Files that were joined each bring their mark, which within a cell is its text.
+            line = each.removeprefix("\ufeff") if number == start else each
             yield line
 
     # Without `strict`, a quote that is never closed would silently swallow the rows after it.

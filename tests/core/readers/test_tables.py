@@ -395,3 +395,7 @@ def test_a_cover_sheet_of_properties_is_no_export(read):
     data = formats.xlsx(About=about, Tickets=[["Id", "Title"], [1, "One"]])
     found = [(each.title, each.kind) for each in read("a.xlsx", data)]
     assert found == [("One", "ticket"), ("a.xlsx: About", "document")]
+
+
+def test_a_byte_order_mark_within_a_cell_is_its_text(read):
+    assert read("a.csv", 'Title,Body\nOne,"A\n\ufeffB"\n')[0].body == "A\n\ufeffB"
