@@ -28,7 +28,8 @@ def is_table(file: Input) -> bool:
     """Whether a file whose name does not say so opens with a header."""
     head = file.head(_HEAD).split("\n", 100)[:100]
     for separator in _SEPARATORS:
-        first, second, *_ = *islice(csv.reader(head, delimiter=separator), 2), []
+        rows = csv.reader(head[head[0].startswith("sep=") :], delimiter=separator)
+        first, second = next(rows, []), next(rows, [])
         header = table.find_header([first], file.columns)
         if header and header.width > 1 and (header.known > 1 or len(second) == len(first)):
             return True
@@ -50,12 +51,13 @@ def _shape(file: Input) -> tuple[str, table.Header]:
 
 
 def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
-    line = ""
+    line, start = "", 1
 
     def remembered() -> Iterator[str]:
         nonlocal line
-        for each in source:
-            line = each
+        for number, each in enumerate(source, 1):
+            # Files that were joined each bring their mark, which within a cell is its text.
+            line = each.removeprefix("\ufeff") if number == start else each
             yield line
 
     # Without `strict`, a quote that is never closed would silently swallow the rows after it.

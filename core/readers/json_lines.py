@@ -23,9 +23,11 @@ def read(file: Input) -> Iterator[Record]:
 
 def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
     for number, line in enumerate(lines(text), 1):
+        line = line.removeprefix("\ufeff")  # files that were joined each bring their mark
         try:
-            if not line.isspace() and not line.startswith(("//", "```")):
-                yield json.loads(line, strict=False)
+            if line.strip() and not line.startswith(("//", "```")):
+                # Python writes a data frame's empty cell as NaN.
+                yield json.loads(line, strict=False, parse_constant=lambda _: None)
         except json.JSONDecodeError as error:
             faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")
         except ValueError:

@@ -119,3 +119,63 @@ print(*sys.modules)"""
     loaded = set(subprocess.check_output(command, text=True).split())
     libraries = {"pypdfium2", "mammoth", "python_calamine", "selectolax", "ijson", "yaml"}
     assert not loaded & libraries
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('[{"title": "Review"}]', "utf-16"),
+        ("<rss><channel><item><title>Review</title></item></channel></rss>", "utf-16"),
+        ("<!DOCTYPE html><title>Review</title>", "utf-8-sig"),
+        ("From: a@example.com\nSubject: Review\n\nSoon", "utf-8-sig"),
+        (r"{\rtf1\ansi Review}", "utf-8-sig"),
+        (formats.INVITATION, "utf-8-sig"),
+    ],
+)
+def test_a_byte_order_mark_does_not_hide_the_format(read, text, encoding):
+    assert [each.title for each in read("piped", text.encode(encoding))] == ["Review"]
+
+
+def test_a_marked_mailbox_that_is_named_as_one_mail_gives_them_all(read):
+    box = formats.mbox([formats.mail("One", "a"), formats.mail("Two", "b")])
+    assert [each.title for each in read("a.eml", b"\xef\xbb\xbf" + box)] == ["One", "Two"]
+
+
+@pytest.mark.parametrize("name", ["app.log.1", "app.log-20240304", "app.log.2024-03-04"])
+def test_a_rotated_log_is_a_log(read, name):
+    assert read(name, "INFO up\nERROR down")[0].title == f"{name}: ERROR down"
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".docx", ".zip", ".gz"])
+def test_a_login_page_that_was_saved_for_a_download_is_refused(refusal, suffix):
+    assert f"is named {suffix}, but is no such file" in refusal(f"a{suffix}", "<html>Log in</html>")
+
+
+def test_calendars_that_were_joined_or_padded_with_spaces(read):
+    padded = formats.INVITATION.replace("\n", " \n").replace("step \n", "step\n", 1)
+    first, second = read("a.ics", formats.INVITATION + padded)
+    assert first == second
+
+
+def test_an_event_keeps_the_lines_that_a_script_did_not_escape(read):
+    (record,) = read("a.ics", formats.INVITATION.replace("\n  by", "\nby"))
+    assert record.body.endswith("step\nby step")
+
+
+def test_a_calendar_that_is_cut_short_says_so(refusal):
+    assert "cut short" in refusal("a.ics", formats.INVITATION + formats.INVITATION[:60])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "body"),
+    [
+        ("a.txt", "*****\nCafé down\n*****\nIt stops", "It stops"),
+        ("a.md", "<!-- Say why -->\n\n# Café down\nIt stops", "<!-- Say why -->\n\nIt stops"),
+        ("a.md", "---\ntitle: Café down\n...\nIt stops", "It stops"),
+        ("a.html", "<title>Café down</title><h1>Cafe\u0301&nbsp;down</h1>It stops", "It stops"),
+        ("a.html", "<title>Café down</title>Café downloads stop", "Café downloads stop"),
+        ("a.html", "<svg><title>Logo</title></svg><h1>Café down</h1>It stops", "It stops"),
+    ],
+)
+def test_a_title_is_told_from_what_surrounds_it(read, name, text, body):
+    assert [(each.title, each.body) for each in read(name, text)] == [("Café down", body)]

@@ -370,3 +370,61 @@ def test_an_export_that_is_an_html_table_gives_its_rows(read, name):
 
 def test_text_that_is_named_xls_is_read_as_a_table(read):
     assert read("a.xls", "Id\tTitle\n1\tCrash\n")[0].title == "Crash"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Id | Title |\n|:---|---:|\n| 1 | One |\n| 2 | ??? |\n",
+        " id | title\n----+------\n  1 | One\n  2 | ???\n(2 rows)\n",
+        "Id,Title,Cost\n,,$\n1,One,3\n2,???,4\nTotal,,7\n\nOpen cases\nGenerated on Monday\n",
+    ],
+)
+def test_a_reports_rules_units_and_footer_are_no_items(read, text):
+    found = [(each.external_id, each.title) for each in read("a.csv", text)]
+    assert found == [("1", "One"), ("2", "???")]
+
+
+@pytest.mark.parametrize("text", ["Title,Id\nOne,1\nCart stops\n", "Id,Title\n1,One\nAB-2,\n"])
+def test_a_last_row_with_only_a_title_or_an_id_is_no_footer(read, text):
+    assert len(read("a.csv", text)) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "page"), [("a.csv", '"Id","Title"\n1,One\n'), ("a.jsonl", '{"title": "One"}\n')]
+)
+def test_exports_that_were_joined_with_their_byte_order_marks(read, name, page):
+    assert [each.title for each in read(name, f"\ufeff{page}" * 2)] == ["One", "One"]
+
+
+@pytest.mark.parametrize("above", ["sep=,", "# Exported: today\n# Source: shop", "```csv"])
+def test_a_single_column_is_found_below_remarks(read, above):
+    assert [each.title for each in read("a.csv", f"{above}\nTitle\nOne, two\n")] == ["One, two"]
+
+
+def test_a_txt_that_names_its_separator_is_a_table(read):
+    assert read("a.txt", "sep=;\nId;Title\n1;One\n")[0].title == "One"
+
+
+@pytest.mark.parametrize(
+    ("cell", "labels"),
+    [
+        ("['bug', \"won't fix\"]", ("bug", "won't fix")),
+        ('["bug","ui"]', ("bug", "ui")),
+        ("[]", ()),
+        ("[Type] Bug, [ui]", ("[Type] Bug", "[ui]")),
+    ],
+)
+def test_labels_that_a_script_wrote_as_a_list(read, cell, labels):
+    assert read("a.csv", saved([["Title", "Labels"], ["One", cell]]))[0].labels == labels
+
+
+def test_a_cover_sheet_of_properties_is_no_export(read):
+    about = [["Title", "Tickets"], ["Author", "support"], ["Date", "2024-03-30"], ["Rows", 1]]
+    data = formats.xlsx(About=about, Tickets=[["Id", "Title"], [1, "One"]])
+    found = [(each.title, each.kind) for each in read("a.xlsx", data)]
+    assert found == [("One", "ticket"), ("a.xlsx: About", "document")]
+
+
+def test_a_byte_order_mark_within_a_cell_is_its_text(read):
+    assert read("a.csv", 'Title,Body\nOne,"A\n\ufeffB"\n')[0].body == "A\n\ufeffB"
