@@ -7,6 +7,7 @@ from itertools import islice
 from triagedesk.core.base.errors import InputError
 from triagedesk.core.readers import limits, table
 from triagedesk.core.readers.input import Input, lines
+from triagedesk.core.readers.read_errors import Faults
 from triagedesk.core.readers.records import Record
 
 _SEPARATORS = ",;\t|"
@@ -19,9 +20,22 @@ def read(file: Input) -> Iterator[Record]:
     separator, header = _shape(file)
     if len(header.names) == 1:
         separator = "\x1f"  # in a list of one column, a comma is part of the text
+    faults = Faults("row")
+
+    def fitting(rows: Iterable[tuple[int, list[str]]]) -> Iterator[list[str]]:
+        for line, row in rows:
+            if any(map(str.strip, row[len(header.names) :])):
+                faults.add(
+                    f"line {line} has more cells than the header; put quotes around a cell "
+                    "that holds the separator, or give the extra column a name"
+                )
+            else:
+                yield row
+
     with file.text() as text:
         rows = islice(_rows(lines(text), separator), header.place + 1, None)
-        yield from table.records(header.names, rows, file.columns)
+        yield from table.records(header.names, fitting(rows), file.columns)
+    faults.report()
 
 
 def is_table(file: Input) -> bool:
@@ -50,7 +64,8 @@ def _shape(file: Input) -> tuple[str, table.Header]:
     return max(known or unknown, key=lambda each: (each[1].known, -each[1].place, each[1].width))
 
 
-def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _rows(source: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each with the line on which it begins."""
     line, start = "", 1
 
     def remembered() -> Iterator[str]:
@@ -79,4 +94,4 @@ def _rows(source: Iterable[str], separator: str) -> Iterator[list[str]]:
             # A typed cell that merely begins with a quote, such as: "Save" does nothing
             leniently = csv.reader([line], delimiter=separator)
             row = line.rstrip("\n").split("\t") if separator == "\t" else next(leniently)
-        yield [] if row == ["```"] else row
+        yield start, [] if row == ["```"] else row

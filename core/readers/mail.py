@@ -1,5 +1,6 @@
 """One message in Internet format: an .eml file, or a file of a Maildir."""
 
+import codecs
 import email
 import re
 from collections.abc import Iterator
@@ -33,14 +34,17 @@ class _EightBitHeaders(Compat32):
 
 
 def read(file: Input) -> Iterator[Record]:
-    yield parse(file.document().read(), file)
+    data = file.document().read()
+    if data.startswith(codecs.BOM_UTF16_LE):  # as PowerShell saves any text
+        data = file.whole_text().encode()
+    yield parse(data, file)
 
 
 def parse(data: bytes, file: Input) -> Record:
     mail = _parsed(_as_sent(data), file)
     headers = {name.lower(): value for name, value in reversed(mail.items())}
     if not headers.keys() & {"from", "to", "subject", "date", "message-id"}:
-        raise InputError("has no mail headers; save the message again, with its source")
+        raise InputError("has no mail headers; save the message again, with its source, in UTF-8")
     parts = Parts(file)
     return parts.record(headers, parts.text(mail))
 

@@ -183,6 +183,12 @@ def test_any_label_that_a_browser_knows_is_read_in_the_subject_and_the_body(
     assert (record.title, record.body) == (text, text)
 
 
+def test_a_mail_that_was_saved_as_utf_16_is_read(read):
+    text = "Subject: Błąd\nContent-Type: text/plain; charset=iso-8859-2\n\nBłąd logowania\n"
+    (record,) = read("a.eml", text.encode("utf-16"))
+    assert (record.title, record.body) == ("Błąd", "Błąd logowania")
+
+
 def test_a_lists_footer_in_another_encoding_garbles_nothing(read):
     body = "Größe ändern geht für Müller nicht\n".encode() + "Liste für alle".encode("cp1252")
     (record,) = read("a.eml", raw("Content-Type: text/plain; charset=utf-8", body=body))

@@ -214,8 +214,16 @@ def test_rows_above_the_header_empty_rows_and_totals_are_no_records(read, above)
     assert [record.title for record in read("a.csv", text)] == ["First", "Second"]
 
 
-def test_repeated_unknown_and_surplus_columns_are_all_kept(read):
-    text = "Summary,Labels,Labels,Component,Component,Priority\nA,ui,auth,web,api,High,stray\n"
+def test_a_row_with_an_unquoted_comma_fails_alone_and_is_not_shifted():
+    data = b"id,title,status\n1,One,open,\n2,Slow, then stops,open\n3,Three,open\n"
+    titles = []
+    with pytest.raises(InputError, match="line 3 has more cells than the header"):
+        titles += (each.title for each in read_input(Input("a.csv", io.BytesIO(data), Columns())))
+    assert titles == ["One", "Three"]
+
+
+def test_repeated_unknown_and_unnamed_columns_are_all_kept(read):
+    text = "Summary,Labels,Labels,Component,Component,Priority,\nA,ui,auth,web,api,High,stray\n"
     (record,) = read("a.csv", text)
     assert record.labels == ("ui", "auth")
     assert record.fields == {"Component": "web, api", "Priority": "High", "column 7": "stray"}
