@@ -30,7 +30,7 @@ class Console(Shell):
 def run(desk: Desk) -> None:
     """Opens the console, with the watcher and the workers behind it, until the operator quits."""
     # Each SQLite call releases the GIL, and a busy thread may then keep it for this long.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     # A full garbage collection takes as long as two frames, so it is made small and rare.
     gc.freeze()
     gc.set_threshold(50_000)

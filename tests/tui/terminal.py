@@ -31,7 +31,7 @@ class Terminal:
             **({"preexec_fn": lambda: os.login_tty(theirs)} if controlling else attached),
         )
         os.close(theirs)
-        self.output = b""
+        self.output = bytearray()
         self._mark = 0
 
     def send(self, keys):
