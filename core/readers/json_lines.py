@@ -9,6 +9,9 @@ from triagedesk.core.readers.input import Input, lines
 from triagedesk.core.readers.read_errors import Faults
 from triagedesk.core.readers.records import Record
 
+# Python writes a data frame's empty cell as NaN.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
 
 def read(file: Input) -> Iterator[Record]:
     # jq indents unless it is told not to, whatever the file is called.
@@ -26,8 +29,7 @@ def _values(text: IO[str], faults: Faults) -> Iterator[Any]:
         line = line.removeprefix("\ufeff")  # files that were joined each bring their mark
         try:
             if line.strip() and not line.startswith(("//", "```")):
-                # Python writes a data frame's empty cell as NaN.
-                yield json.loads(line, strict=False, parse_constant=lambda _: None)
+                yield _DECODER.decode(line)
         except json.JSONDecodeError as error:
             faults.add(f"line {number} is not valid JSON: {error.msg}; correct it")
         except ValueError:
