@@ -23,7 +23,7 @@ def decoded(data: bytes, label: str | None = None, file: Input | None = None) ->
     claimed = _codec(label or "")
     if claimed in _DEFAULTS:
         tried: tuple[str, ...] = ("utf-8",)
-    elif decoding.overrules(data, "utf-8", claimed):
+    elif decoding.is_plainly_utf8(data):
         tried = ("utf-8", claimed)
     else:
         tried = (claimed, "utf-8")

@@ -61,6 +61,7 @@ class Dates:
             text = _in_english(text)
         try:
             moment = self._parse(text)
+            moment.utcoffset()  # dateutil lets an offset such as +9999 through until it is used
         except (ValueError, OverflowError):
             return None
         return plausible(moment)

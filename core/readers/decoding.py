@@ -19,7 +19,7 @@ _ENCODINGS = (
 )
 _SUPERSETS = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 EXAMINED = 32 * limits.MB
-_BEYOND_LATIN = re.compile("[^\0-\u017f]")
+_ACCENTED = re.compile("[A-Za-z][À-ž]{1,3}[a-z]")
 
 
 class Detected(NamedTuple):
@@ -52,11 +52,16 @@ def overrules(data: bytes, detected: str, named: str) -> bool:
 
 
 def is_past_chance(utf8: bytes, rival: str) -> bool:
-    """In Thai or a two-byte encoding, a short word is often valid UTF-8, if seldom Latin."""
+    """In Thai or a two-byte encoding, a short word is often valid UTF-8 too."""
     upper_half = bytes(range(128, 256)).decode(rival.partition(",")[0], "replace")
     is_alphabet = len(upper_half) == 128 and "ก" not in upper_half
-    text = utf8.decode(errors="ignore")
-    return is_alphabet or len(utf8) - len(text) >= 6 or not _BEYOND_LATIN.search(text)
+    return is_alphabet or is_plainly_utf8(utf8)
+
+
+def is_plainly_utf8(data: bytes) -> bool:
+    """It has a word's worth of UTF-8, or an accent within a Latin word."""
+    text = data.decode(errors="ignore")
+    return len(text.encode()) - len(text) >= 6 or bool(_ACCENTED.search(text))
 
 
 def opened(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:

@@ -24,7 +24,7 @@ def read(file: Input) -> Iterator[Record]:
 
     def fitting(rows: Iterable[tuple[int, list[str]]]) -> Iterator[list[str]]:
         for line, row in rows:
-            if any(map(str.strip, row[len(header.names) :])):
+            if any(map(str.strip, row[len(header.names) :])) and not table.is_totals(row):
                 faults.add(
                     f"line {line} has more cells than the header; put quotes around a cell "
                     "that holds the separator, or give the extra column a name"
@@ -42,7 +42,7 @@ def is_table(file: Input) -> bool:
     """Whether a file whose name does not say so opens with a header."""
     head = file.head(_HEAD).split("\n", 100)[:100]
     for separator in _SEPARATORS:
-        rows = csv.reader(head[head[0].startswith("sep=") :], delimiter=separator)
+        rows = csv.reader(head[1:] if head[0].startswith("sep=") else head, delimiter=separator)
         first, second = next(rows, []), next(rows, [])
         header = table.find_header([first], file.columns)
         if header and header.width > 1 and (header.known > 1 or len(second) == len(first)):

@@ -14,17 +14,20 @@ from triagedesk.core.readers.records import Record
 # In a text, a space at a line's end counts, since the text may go on in the next.
 _PADDED = re.compile(r"(?m)^((?:BEGIN|END|DT\w+|DUE|METHOD|STATUS)[:;].*\S)[ \t]+$")
 # A script leaves a text's line breaks as they are, and the library would drop what follows one.
-_STRAY_LINE = re.compile(r"(?<!\n)(?<!END:VCALENDAR)\n++(?=\S)(?![\w.-]+[:;])")
+_TEXT = re.compile(r"(?m)^(?:DESCRIPTION|SUMMARY|LOCATION)[:;].*(?:\n(?![\w.-]+[:;]).*)+")
+_STRAY_BREAK = re.compile(r"(?<!\n)\n++(?=\S)")
 
 
 def read(file: Input) -> Iterator[Record]:
-    text = _STRAY_LINE.sub(r"\\n", _PADDED.sub(r"\1", file.whole_text()))
+    unpadded = _PADDED.sub(r"\1", file.whole_text())
+    text = _TEXT.sub(lambda found: _STRAY_BREAK.sub(r"\\n", found[0]), unpadded)
     entries = [
         (calendar, entry)
         for calendar in Calendar.from_ical(text, multiple=True)
         for entry in (*calendar.walk("VEVENT"), *calendar.walk("VTODO"))
     ]
-    if text.upper().count("BEGIN:VCALENDAR") > text.upper().count("END:VCALENDAR"):
+    marks = f"\n{text.upper()}"
+    if marks.count("\nBEGIN:VCALENDAR") > marks.count("\nEND:VCALENDAR"):
         raise InputError("is cut short; export it again")
     if not entries:
         raise InputError("has no event or task; export it again")

@@ -14,7 +14,7 @@ _COMMON = bytes(range(128)) + "‘’“”–—…•\xa0".encode("cp1252")
 """The bytes that mean the same in all of Windows' code pages."""
 _WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,30}")
 _DENSE = re.compile(rb"(?:[\x80-\xff][ -~]?){8,}")
-"""Denser than the accents of any Western language."""
+"""Denser than the accents of any Western language, though not than a list of its signs."""
 _MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
 
 
@@ -49,7 +49,7 @@ def mixture(stream: IO[bytes], encoding: str) -> str | None:
 def other_script(stream: IO[bytes]) -> str | None:
     """For a guess of cp1252, which is what the detector makes of a file that is mostly English."""
     for number, line in _beyond_ascii(stream):
-        if any(_strangeness(run)[0] >= 5 for run in _DENSE.findall(line)):
+        if any(len(set(run) - set(_COMMON)) >= 5 + run.count(b" ") for run in _DENSE.findall(line)):
             return (
                 f"line {number} is in a code page that cannot be told from so little text; "
                 "save the file as UTF-8, or name its --encoding, such as cp1251, gbk or cp1252"

@@ -90,7 +90,7 @@ def _data(header: list[str], rows: Iterable[list[str]], meaning: Layout) -> Iter
     except (InputError, UnicodeError):
         yield from last
         raise
-    while last and (_is_totals(last[-1]) or _is_footer(last[-1], meaning)):
+    while last and (is_totals(last[-1]) or _is_footer(last[-1], meaning)):
         last.pop()
     yield from last
 
@@ -107,6 +107,6 @@ def _is_footer(row: Row, meaning: Layout) -> bool:
     return " " in row[0].strip() and filled(row) == 1 and not meaning.has_text_in(row)
 
 
-def _is_totals(row: Row) -> bool:
+def is_totals(row: Row) -> bool:
     words = [cell for cell in row if any(map(str.isalpha, cell))]
     return len(row) > 1 and words == [next(filter(str.strip, row))] and folded(words[0]) in _TOTALS

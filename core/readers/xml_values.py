@@ -29,6 +29,7 @@ _OFFICE = ("Workbook", "office:document", "wordDocument", "pkg:package")
 _LISTS: dict[str, str] = WORDS["xml"]["lists"]
 # Trackers write out what people pasted, though XML forbids it.
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_WORD = re.compile(r"\w")
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _BLOCK, _SAMPLE = 1 << 16, 50
 
@@ -72,13 +73,17 @@ def _listed(head: list[Child]) -> str | None:
 
 def _one_down(head: list[Child]) -> list[Child]:
     """The elements of a list, such as <tickets>, that stands beside an export's details."""
-    return [
-        (holder, tag, each)
+    if _is_ticket({tag: value for _, tag, value in head}):  # whose lists are only its links
+        return []
+    lists = {
+        holder: found
         for _, holder, value in head
         if holder in WORDS["json"]["collections"] and isinstance(value, dict)
-        for tag in [holder.removesuffix("s")]
-        for each in paths.every(value, tag)
-    ]
+        if (found := paths.every(value, holder.removesuffix("s")))
+    }
+    if len(lists) > 1:
+        raise Unrecognised(f"has several lists, {' and '.join(lists)}; export each by itself")
+    return [(name, name.removesuffix("s"), each) for name in lists for each in lists[name]]
 
 
 def _is_ticket(members: Mapping[str, Any]) -> bool:
@@ -135,7 +140,7 @@ def _value(node: Element, prefixes: dict[str, str]) -> Any:
         text = Attributed((node.text or "").strip() or node.get("name") or node.get("href") or "")
         text.attributes = node.attrib
         return text
-    if any(each and each.strip() for each in (node.text, *(child.tail for child in node))):
+    if (node.text or "").strip() or any(_WORD.search(child.tail or "") for child in node):
         return "".join(node.itertext()).strip()  # markup within a text
     members: dict[str, list[Any]] = {name: [value] for name, value in node.attrib.items()}
     for child in node:

@@ -162,6 +162,13 @@ def test_an_event_keeps_the_lines_that_a_script_did_not_escape(read):
     assert record.body.endswith("step\nby step")
 
 
+def test_only_a_text_of_a_calendar_takes_a_stray_line(read):
+    event = "stray\nSUMMARY:Review\nDTSTART:20240304T090000Z\nstray\nDESCRIPTION:BEGIN:VCALENDAR"
+    text = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nis shown\nEND:VEVENT\nEND:VCALENDAR\n"
+    (record,) = read("a.ics", text)
+    assert record.title == "Review" and record.body.endswith("BEGIN:VCALENDAR\nis shown")
+
+
 def test_a_calendar_that_is_cut_short_says_so(refusal):
     assert "cut short" in refusal("a.ics", formats.INVITATION + formats.INVITATION[:60])
 

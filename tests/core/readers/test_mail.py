@@ -71,6 +71,9 @@ def test_html_is_read_when_the_plain_part_only_points_to_it(read):
         ("iso-8859-1", "cp1252", "It’s closed"),
         ("iso-8859-2", "utf-8", "Błąd logowania"),
         ("koi8-r", "koi8-r", "Ошибка входа"),
+        ("euc-kr", "euc-kr", "체크"),
+        ("gbk", "gbk", "Floor 3 楼"),
+        ("windows-1251", "cp1251", "Ні"),
         ("iso-2022-jp", "iso-2022-jp", "ログインできません"),
     ],
 )
@@ -187,6 +190,12 @@ def test_a_mail_that_was_saved_as_utf_16_is_read(read):
     text = "Subject: Błąd\nContent-Type: text/plain; charset=iso-8859-2\n\nBłąd logowania\n"
     (record,) = read("a.eml", text.encode("utf-16"))
     assert (record.title, record.body) == ("Błąd", "Błąd logowania")
+
+
+@pytest.mark.parametrize("zone", ["+9999", "+2400"])
+def test_a_date_with_an_impossible_zone_is_left_out(read, zone):
+    (record,) = read("a.eml", raw("Subject: Hi", f"Date: Mon, 1 Jan 2024 10:00:00 {zone}"))
+    assert record.created_at is None
 
 
 def test_a_lists_footer_in_another_encoding_garbles_nothing(read):

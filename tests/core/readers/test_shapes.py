@@ -258,6 +258,16 @@ def test_xml_as_databases_export_it(read, text):
     assert [(each.external_id, each.title) for each in read("a.xml", text)] == [("1", "Cart")]
 
 
+def test_no_list_in_xml_is_taken_at_the_cost_of_a_ticket(read, refusal):
+    one, two = (f"<id>{n}</id>,<title>Matter {n}</title>" for n in (1, 2))
+    issues = f"<issues><issue>{one}</issue><issue>{two}</issue></issues>"
+    assert [each.title for each in read("a.xml", issues)] == ["Matter 1", "Matter 2"]
+    (record,) = read("a.xml", f"<ticket><id>3</id><title>Its own</title>{issues}</ticket>")
+    assert "Its own" in record.title + record.body
+    both = f"<export>{issues}{issues.replace('issue', 'ticket')}</export>"
+    assert "several lists" in refusal("a.xml", both)
+
+
 def test_a_workbook_that_was_saved_as_xml_is_no_note(refusal):
     book = '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet/></Workbook>'
     assert "save it as .xlsx" in refusal("a.xml", book)

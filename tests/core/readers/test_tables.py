@@ -67,6 +67,7 @@ def test_a_file_in_its_own_language_tells_its_encoding(read, encoding, words):
         ("cp1252", "mòdul però perché"),
         ("cp1252", "Søren’s “£40” – François Lefèvre, São João, 3 m³, œuvre, ¿cómo? Größe"),
         ("cp1252", "Það þýðir að hún bíður, äöüÄÖÜß, ……………………"),
+        ("cp1252", "£ € ¥ © ® ™ ° ± or á é í ó ú ñ ü ç"),
         ("utf-8", "Сбой оплаты"),
         ("utf-16-le", "Сбой оплаты"),
     ],
@@ -121,8 +122,11 @@ def test_a_code_page_that_is_named_for_a_folder_spares_its_unicode(read, encodin
     assert read("a.csv", "title\nGröße".encode(encoding), encoding="cp1251")[0].title == "Größe"
 
 
-def test_a_word_that_is_utf_8_by_chance_is_read_in_the_encoding_that_is_named(read):
-    assert read("a.csv", "title\n为".encode("gbk"), encoding="gbk")[0].title == "为"
+@pytest.mark.parametrize(("encoding", "word"), [("gbk", "为"), ("gbk", "目录"), ("cp949", "체크")])
+def test_a_word_that_is_utf_8_by_chance_is_read_in_its_files_encoding(read, encoding, word):
+    assert read("a.csv", f"title\n{word}".encode(encoding), encoding=encoding)[0].title == word
+    rows = "title\n" + f"{dict(OTHER_SCRIPTS)[encoding]}\n" * 20
+    assert read("a.csv", (rows + word).encode(encoding))[-1].title == word
 
 
 @pytest.mark.parametrize("english", [0, 9000])
@@ -142,7 +146,7 @@ def test_a_file_in_two_encodings_names_the_line_and_reads_once_both_are_named(
 @pytest.mark.parametrize("encoding", ["gbk", "cp932", "cp949"])
 def test_one_accent_in_utf_8_below_a_two_byte_encoding_is_a_mixture(refusal, encoding):
     words = dict(OTHER_SCRIPTS)[encoding]
-    data = ("title\n" + f"{words}\n" * 20).encode(encoding) + "José cannot pay\n".encode()
+    data = ("title\n" + f"{words}\n" * 20).encode(encoding) + "Müller cannot pay\n".encode()
     assert "UTF-8 on line 22" in refusal("a.csv", data)
 
 
@@ -220,6 +224,15 @@ def test_a_row_with_an_unquoted_comma_fails_alone_and_is_not_shifted():
     with pytest.raises(InputError, match="line 3 has more cells than the header"):
         titles += (each.title for each in read_input(Input("a.csv", io.BytesIO(data), Columns())))
     assert titles == ["One", "Three"]
+
+
+def test_a_total_with_an_unquoted_comma_is_still_a_total(read):
+    assert [each.title for each in read("a.csv", "title,cost\nOne,5\nTotal,1,234\n")] == ["One"]
+
+
+def test_a_flag_named_published_is_not_the_date(read):
+    (record,) = read("a.csv", "title,published,date\nOne,yes,2024-01-02\n")
+    assert record.created_at == datetime(2024, 1, 2, tzinfo=UTC)
 
 
 def test_repeated_unknown_and_unnamed_columns_are_all_kept(read):
