@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -12,16 +13,21 @@ _MOST = 500
 _NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 
 
-def with_named(files: Iterable[Path], counts: Callable[[Path], bool]) -> list[Path]:
-    """With each file beside them that they name, as an import or an include does, and so on.
+def with_named(scripts: Iterable[Path], counts: Callable[[Path], bool]) -> list[Path]:
+    """With each file that they name, as an import or an include does, and so on.
 
-    What lies beside a program on PATH is other programs.
+    A name is looked for beside the file that has it, and beside the script that led there. What
+    lies beside a program on PATH is other programs.
     """
-    found = list(dict.fromkeys(files))
-    for path in found:
-        if len(found) < _MOST and str(path.parent) not in os.get_exec_path():
-            found += [each for each in _named_by(path) if each not in found and counts(each)]
-    return found
+    found: dict[Path, None] = {}
+    waiting = deque((script, script.parent) for script in scripts)
+    while waiting and len(found) < _MOST:
+        path, home = waiting.popleft()
+        if path not in found:
+            found[path] = None
+            named = () if str(home) in os.get_exec_path() else _named_by(path, home)
+            waiting += ((each, home) for each in named if counts(each))
+    return list(found)
 
 
 def signature(path: Path) -> str:
@@ -35,12 +41,13 @@ def signature(path: Path) -> str:
         return "unreadable"
 
 
-def _named_by(path: Path) -> Iterator[Path]:
+def _named_by(path: Path, home: Path) -> Iterator[Path]:
     with suppress(OSError):
         if path.stat().st_size <= _LONGEST_READ and b"\0" not in (data := path.read_bytes()):
             dotted = _NAME.findall(data.decode(errors="replace"))
             names = {*dotted, *(word for each in dotted for word in each.split("."))}
-            yield from _among(path.parent, names | {"__init__"}, path.suffix)
+            for folder in dict.fromkeys((path.parent, home)):
+                yield from _among(folder, names | {"__init__"}, path.suffix)
 
 
 def _among(folder: Path, names: set[str], suffix: str) -> Iterator[Path]:

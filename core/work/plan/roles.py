@@ -1,9 +1,11 @@
 """Who does a task, under which policy, and what keeps them from starting."""
 
+import os
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from glob import escape
+from itertools import chain
 from pathlib import Path
 
 from triagedesk.core.base.errors import Refused
@@ -90,22 +92,23 @@ class Roles:
         )
 
     def _databases(self) -> list[Path]:
-        """With the logs, rotated copies and archives whose names begin like theirs."""
+        """With their logs, and rotated copies such as `triage.db.1`."""
         workspace = self._workspace
         database = workspace.database.resolve()
         originals = (workspace.database, database, *backup_list.noted(workspace))
+        copies = (each.parent.glob(f"{escape(each.name)}[._~-]*") for each in originals)
         return [
             *(Path(f"{database}{ending}") for ending in ("-wal", "-shm")),
-            *(copy for each in originals for copy in each.parent.glob(f"{escape(each.name)}*")),
+            *filter(os.path.isfile, chain(originals, *copies)),
             *database.parent.glob(f"{backup_list.SET_ASIDE}*"),
             *backup_list.drafts(workspace),
         ]
 
     def _other_items(self) -> list[Path]:
         """Files as they came, credentials and all, and the results of other work."""
-        workspace = self._workspace
-        archive = self._config.inbox.archive_of(workspace.root)
-        return [workspace.inbox, workspace.root / RUNS, *filter(None, [archive])]
+        root = self._workspace.root
+        folders = (self._workspace.inbox, root / RUNS, self._config.inbox.archive_of(root))
+        return [each for each in folders if each and not root.is_relative_to(each.resolve())]
 
     def fingerprint(self, names: Iterable[str]) -> list[object]:
         """Changes when any of these roles' settings or scripts do."""
@@ -121,17 +124,20 @@ class Roles:
         located = [*trust.located(role.launcher), *trust.located((*role.command, *role.args))]
         scripts = scripts_of(located)
         data = [Path(each) for each in located if each.startswith("/") and each.endswith(DATA)]
-        writable = [trust.path(each) for each in role.write] if self.confined(role) else [Path("/")]
+        writable = [trust.path(each) for each in role.write]
+        prompts = [each for each in data if self.confined(role) and not _within(each, writable)]
+        hidden = [*self._databases(), *self._other_items()] if scripts else []
+        languages = {each.suffix for each in scripts if each.suffix}
 
         def is_input(path: Path) -> bool:
-            is_code = path.suffix and any(path.suffix == each.suffix for each in scripts)
-            return bool(is_code) or not any(map(path.is_relative_to, writable))
+            is_output = _within(path, writable) and path.suffix not in languages
+            return not (is_output or _within(path, hidden))
 
-        hidden = [*self._databases(), *self._other_items()] if scripts else []
-        named = ingredients.with_named(
-            scripts, lambda each: is_input(each) and not any(map(each.is_relative_to, hidden))
-        )
-        return [*named, *filter(is_input, data)]
+        return [*ingredients.with_named(scripts, is_input), *prompts]
 
     def _key(self, name: str) -> str:
         return name if name in self._config.roles else EVERY_OTHER
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(map(path.is_relative_to, folders))

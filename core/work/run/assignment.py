@@ -1,6 +1,7 @@
 """The task as a role receives it: one JSON document, and the only way that item text travels."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from triagedesk.core.base.credentials import redact
@@ -10,7 +11,7 @@ from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import replies
 from triagedesk.core.work.run import prompt
 from triagedesk.core.work.run.workbench import Workbench
-from triagedesk.storage import evidence, rewording
+from triagedesk.storage import evidence, files, originals, rewording
 from triagedesk.storage.evidence import Evidence
 
 RELATED = 5
@@ -61,9 +62,22 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
 def leave(context: WorkContext, bench: Workbench) -> dict[str, Any]:
     """Writes it into the task's folder, as JSON and as a prompt."""
     given = write(context, bench)
+    if Path(given["source_path"] or "").is_relative_to(context.workspace.inbox.resolve()):
+        given["source_path"] = _copy_of_source(context, bench)
     bench.folder.task.write_text(json.dumps(given) + "\n")
     bench.folder.prompt.write_text(storable(prompt.of(given)), encoding="utf-8")
     return given
+
+
+def _copy_of_source(context: WorkContext, bench: Workbench) -> str | None:
+    """From its stored bytes: the inbox is hidden, and anything may lie under that name by now."""
+    file = files.get(context.store, context.items.get(bench.task.item_id).file_id)
+    if not (file and (blocks := list(originals.read(context.store, file.digest)))):
+        return None
+    copy = bench.folder.source / Path(file.path).name
+    copy.parent.mkdir(exist_ok=True)
+    copy.write_bytes(b"".join(blocks))
+    return str(copy)
 
 
 def item_lines(context: WorkContext, item_id: int) -> set[str]:

@@ -77,8 +77,6 @@ class Command:
         for path, text in presets.named(role.preset).home.items():
             folders.write(folder.home, path, text.encode())
         own = [folder.work, folder.scratch, folder.home]
-        source = self.context.items.detail(self._task.item_id).safe_path
-        readable = [given.root, *([Path(source)] if source else [])]
         done = process.run(
             [str(files.get(each, each)) for each in command],
             cwd=folder.work,
@@ -86,7 +84,7 @@ class Command:
             timeout=role.timeout,
             env=self._environment(name, folder),
             limit=role.max_output,
-            policy=roles.policy(name, own, readable, self._stale()),
+            policy=roles.policy(name, own, [given.root], self._stale()),
             heard=self.heard,
             stop=self.should_stop,
         )

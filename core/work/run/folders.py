@@ -27,8 +27,8 @@ class Folder:
     def __init__(self, workspace: Path, name: str, among: str = "tasks") -> None:
         self._place = workspace, name, among
         self.root = _home(workspace, among) / name
-        self.work, self.scratch, self.home, self.handed = (
-            self.root / each for each in ("work", "tmp", "home", "handed")
+        self.work, self.scratch, self.home, self.handed, self.source = (
+            self.root / each for each in ("work", "tmp", "home", "handed", "source")
         )
         self.task, self.prompt, self.brief = (
             self.root / each for each in ("task.json", "prompt.md", "brief.json")

@@ -138,12 +138,17 @@ def test_a_result_is_not_reused_once_a_roles_script_has_changed(shop):
     assert again(desk).result == "two"
 
 
-@pytest.mark.parametrize("changed", ["helper.py", "parts/words.py", "parts/__init__.py"])
+@pytest.mark.parametrize("changed", ["helper.py", "parts/words.py", "parts/__init__.py", "last.py"])
 def test_a_result_is_not_reused_once_what_a_script_imports_has_changed(shop, changed):
     root = shop.desk.workspace.root
     (root / "parts").mkdir()
     files = {"make.py": "import helper", "helper.py": "from parts.words import *"}
-    files |= {"parts/words.py": "print('one')", "parts/__init__.py": "", "unrelated.py": ""}
+    files |= {
+        "parts/words.py": "import last",
+        "last.py": "print('one')",
+        "parts/__init__.py": "",
+        "unrelated.py": "",
+    }
     for name, text in files.items():
         (root / name).write_text(text)
         (root / name).chmod(0o600)

@@ -156,21 +156,39 @@ def reading(*paths):
 
 @needs_landlock
 @pytest.mark.parametrize(("granted", "status"), [([], b"1"), (["inbox", "old", "runs"], b"0")])
-def test_a_role_reads_its_own_items_file_and_no_others_unless_granted(
-    shop, reopen, granted, status
-):
-    root = shop.desk.workspace.root
-    own, *others = (root / each for each in ("inbox/a.md", "inbox/b.md", "old/c.md", "runs/d.md"))
-    for path in (own, *others):
+def test_a_role_reads_no_other_items_files_unless_granted(shop, reopen, granted, status):
+    paths = [shop.desk.workspace.root / each for each in ("inbox/b.md", "old/c.md", "runs/d.md")]
+    for path in paths:
         path.parent.mkdir(exist_ok=True)
-        path.write_text(f"# The export is cut short\n\n{BODY}")
-    roles = {"make": sh(reading(own, *others), read=granted)}
+        path.write_text("# Another matter")
+    roles = {"make": sh(reading(*paths), read=granted)}
     settings = shop.configure(roles, ONE).workspace.config_path.read_text()
-    desk = reopen(f'{settings}\n[inbox]\narchive = "old"\n')
-    desk.intake.add([own])
+    shop.desk = reopen(f'{settings}\n[inbox]\narchive = "old"\n')
+    assert shop.printed(shop.run().id).split() == [status] * 3
+
+
+@needs_landlock
+def test_a_role_gets_its_inbox_file_as_it_came_whatever_has_its_name_now(shop):
+    show = "import json, sys; print(open(json.load(sys.stdin)['source_path']).read())"
+    role = {"command": [sys.executable, "-c", show], "side_effects": False}
+    desk = shop.configure({"make": role}, ONE)
+    (path := desk.workspace.inbox / "a.md").write_text(text := f"# Export is cut short\n\n{BODY}")
+    desk.intake.add([path])
+    path.unlink()
+    path.symlink_to(desk.workspace.database)
     desk.decisions.correct([1], "bug")
     desk.work.run()
-    assert shop.printed(1).split() == [b"0", status, status, status]
+    assert shop.printed(1).decode().strip() == text
+
+
+@needs_landlock
+def test_a_backup_or_an_archive_hides_no_folder_that_holds_the_workspace(shop, reopen):
+    root = shop.desk.workspace.root
+    shop.desk.backups.write(root.with_name(root.name[:-1]))
+    (notes := root / "notes.txt").write_text("x")
+    settings = shop.configure({"make": sh(reading(notes))}, ONE).workspace.config_path.read_text()
+    shop.desk = reopen(f'{settings}\n[inbox]\narchive = ".."\n')
+    assert shop.printed(shop.run().id).split() == [b"0"]
 
 
 @needs_landlock
