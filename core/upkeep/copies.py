@@ -53,14 +53,20 @@ def bar(store: Store, item: Item) -> list[File]:
     return known
 
 
-def search(store: Store, progress: Progress | None) -> list[File]:
-    """Taints every stored file that holds a barred record, and bars each version that it finds."""
+def search(store: Store, wanted: set[bytes] | None, progress: Progress | None) -> list[File]:
+    """Taints every stored file that holds a barred record, and bars each version that it finds.
+
+    One that can no longer be read goes by the `wanted` signs, and goes if a kill has lost those.
+    """
     stored, found = purges.stored_files(store), []
     tainted = purges.tainted(store)
     for done, file in enumerate(stored, 1):
         suspect = file.digest in tainted or _may_hold(store, file)
         held, quotes = {}, False
         for each in _arrivals(store, file) if suspect else ():
+            if each is None:
+                quotes = quotes or wanted is None or _has_any(store, file.digest, wanted)
+                continue
             if item_id := purges.barring(store, bars.against(each)):
                 held[each.key, each.digest] = item_id
             said = (bars.of_message(each.text, one) for one in each.record.messages or ())
@@ -96,12 +102,19 @@ def with_credentials(store: Store) -> set[str]:
     holders = secrets.every_holder(store)
     found = {file.digest for item_id in holders for file in purges.files_of(store, item_id)}
     for digest in purges.unread_digests(store):
-        if any(map(has_credential, stored_bytes.read(store, digest))):
+        if _has_credential(store, digest):
             found.add(digest)
     for file in purges.stored_files(store) if holders else ():
-        if file.digest not in found and any(each.credentials for each in _arrivals(store, file)):
+        if file.digest not in found and any(
+            each.credentials if each else _has_credential(store, file.digest)
+            for each in _arrivals(store, file)
+        ):
             found.add(file.digest)
     return found
+
+
+def _has_credential(store: Store, digest: str) -> bool:
+    return any(map(has_credential, stored_bytes.read(store, digest)))
 
 
 def has_credential(data: bytes) -> bool:
@@ -132,12 +145,13 @@ def unread(store: Store, wanted: set[bytes]) -> list[str]:
 
     What a killed `add` had stored of a file before it could list it is among them, whatever it has.
     """
-    found = []
-    for digest in purges.unread_digests(store) if wanted else ():
-        data = b"".join(stored_bytes.read(store, digest))
-        if not files.copies(store, digest) or any(sign in data for sign in wanted):
-            found.append(digest)
-    return found
+    digests = purges.unread_digests(store) if wanted else ()
+    return [e for e in digests if not files.copies(store, e) or _has_any(store, e, wanted)]
+
+
+def _has_any(store: Store, digest: str, wanted: set[bytes]) -> bool:
+    data = b"".join(stored_bytes.read(store, digest))
+    return any(sign in data for sign in wanted)
 
 
 def among(paths: Iterable[Path], wanted: set[bytes]) -> Iterator[Path]:
@@ -173,7 +187,11 @@ def _may_hold(store: Store, file: File) -> bool:
     return not names or events.has(store, names[0].item_id, "split off")
 
 
-def _arrivals(store: Store, file: File) -> Iterator[Arrival]:
-    with suppress(Exception):  # intake has already told of what this file's reader raises
+def _arrivals(store: Store, file: File) -> Iterator[Arrival | None]:
+    """Then None, if a file that an earlier version read whole is now refused in part."""
+    try:
         records = originals.records(store, file)
         yield from arrivals.keyed(records, file.source or "", Options.of(file).source, file)
+    except Exception:
+        if file.status == "read":  # intake has already told of any other
+            yield None

@@ -109,9 +109,9 @@ class Purges:
                     for part in parts:
                         part.forget(item.id)
                     purges.erase(store, item.id)
-        found, purged.originals = self._scrub(progress)
+        found, purged.originals = self._scrub(signs, progress)
         purged.unread = purges.unread_paths(store)
-        kept_in = filter(None, [self._workspace.inbox, self._archive])
+        kept_in = filter(None, [self._workspace.inbox.resolve(), self._archive])
         purged.files += copies.on_disk([*held, *found], kept_in)
         purged.files += backup_list.drafts(self._workspace)
         purged.files = sorted(set(filter(_exists, purged.files)))
@@ -135,7 +135,7 @@ class Purges:
     def finish(self) -> None:
         """Completes a purge that was cut short."""
         if purges.unfinished(self._store):
-            self._scrub(None)
+            self._scrub(None, None)
 
     def _outside(self, ids: list[int]) -> Purged:
         store = self._store
@@ -153,11 +153,11 @@ class Purges:
             repeats=sorted({n for each in ids for n in runs.alike(store, each)}.difference(ids)),
         )
 
-    def _scrub(self, progress: Progress | None) -> tuple[list[File], int]:
+    def _scrub(self, signs: set[bytes] | None, progress: Progress | None) -> tuple[list[File], int]:
         """Gives the further files that held a copy, and how many originals went."""
         store = self._store
         number = purges.begun(store)
-        found = copies.search(store, progress)
+        found = copies.search(store, signs, progress)
         dropped = purges.drop_tainted(store, even_unread=True)
         folders.sweep(store, self._workspace.root)
         leftovers.sweep(self._workspace)

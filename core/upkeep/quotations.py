@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
+from textwrap import wrap
 
 from triagedesk.core.items.lookup import Items
 from triagedesk.core.work.proof import starring
@@ -30,7 +31,11 @@ _RUN = 4
 _TELLING = 8
 """A whole title or body that is shorter is a passage if it has so many letters."""
 _LONGEST_READ = 200_000
-_QUOTE, _QUOTES_TRIED, _MANY = 7, 20, 10
+_QUOTABLE = 30
+"""The fewest bytes by which another item is known to quote it: six words, or ten in Chinese."""
+_QUOTES_TRIED, _MANY = 40, 10
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\n")
+_QUERY_SYNTAX = re.compile(r'["*,\\]')
 # A role's log has its task as JSON, and its evidence has that as JSON again.
 _TOKEN = re.compile(r"\\+[nrt]|((?:[^\W_]|\\+u[0-9a-fA-F]{4})+)")
 _ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
@@ -121,13 +126,14 @@ class Quotations:
 
 
 def quoting_items(items: Items, doomed: dict[int, Text]) -> set[int]:
-    """Those with one of a text's first long passages. What many have is a form's, or a footer."""
+    """Those with one of a text's first passages. What many have is a form's, or a footer."""
     found: set[int] = set()
     for text in doomed.values():
-        lines = f"{text.body}\n{text.replies}"[:_LONGEST_READ].splitlines()
-        quotable = (words for line in lines if len(words := _words(line)[:_QUOTE]) == _QUOTE)
-        for words in islice(quotable, _QUOTES_TRIED):
-            others = set(items.ids(f'is:any "{" ".join(words)[:500]}"', _MANY + 1)) - doomed.keys()
+        said = f"{text.title}\n\n{text.body}\n\n{text.replies}"[:_LONGEST_READ]
+        sentences = _SENTENCE_END.split(_QUERY_SYNTAX.sub(" ", said))
+        pieces = (piece for each in sentences for piece in wrap(each, 45, break_on_hyphens=False))
+        for piece in islice((e for e in pieces if len(e.encode()) >= _QUOTABLE), _QUOTES_TRIED):
+            others = set(items.ids(f'is:any "{piece}"', _MANY + len(doomed))) - doomed.keys()
             found |= others if len(others) < _MANY else set()
     return found
 

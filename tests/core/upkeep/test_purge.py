@@ -2,11 +2,12 @@ import base64
 import json
 import subprocess
 from email.message import EmailMessage
+from unittest.mock import patch
 
 import pytest
 import zstandard
 
-from triagedesk import Desk, Refused
+from triagedesk import Desk, InputError, Record, Refused
 from triagedesk.core.workspace import private
 from triagedesk.storage import events, originals, purges, rewording, upkeep, vectors
 from triagedesk.storage.evidence import digest
@@ -353,6 +354,30 @@ def test_it_lists_a_mail_that_quotes_the_item_and_not_those_with_its_footer(desk
         head = f"From: {n}@example.com\nSubject: Matter {n}"
         desk.intake.add([write(f"{n}.eml", f"{head}\n\n{body}\n\n{footer}\n")])
     assert desk.purges.purge([1]).same_words == [2]
+
+
+@pytest.mark.parametrize(
+    ("own", "quoted"),
+    [
+        ('Hello. My card, which ends in 4417, is "lost".', "My card, which ends in 4417, is lost"),
+        ("The file is C:\\temp\\new\\report-of-march.txt", None),
+        ("12 Harbour Row\nFlat 4\nKingsport\nKP1 2AB", None),
+        ("我的信用卡号码被显示在订单页面上。请删除。", "他说我的信用卡号码被显示在订单页面上"),
+        ("मेरा कार्ड नंबर ऑर्डर पेज पर दिख रहा है", None),
+    ],
+)
+def test_it_lists_an_item_that_quotes_any_passage_in_any_script(desk, own, quoted):
+    records = [Record("One", own), Record("Two", quoted or own), Record("Three", "Nothing alike")]
+    desk.intake.take(records, source="t")
+    assert desk.purges.purge([1]).same_words == [2]
+
+
+def test_a_stored_file_that_is_no_longer_readable_goes_only_if_it_spells_the_item(desk, write):
+    for name, text in (("a", export()), ("b", export(rows=7)), ("c", "id,title\n1,Other\n")):
+        desk.intake.add([write(f"{name}.csv", text)], source="t" if name < "c" else "u")
+    with patch("triagedesk.core.readers.delimited.read", side_effect=InputError("is refused")):
+        assert desk.purges.purge(desk.items.ids(MARKER)).originals == 2
+    assert traces(desk) == []
 
 
 def test_a_reply_to_a_duplicate_of_a_purged_item_brings_back_the_duplicate(desk, run, write):
