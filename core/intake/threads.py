@@ -224,11 +224,11 @@ def _pairs(mail: Text) -> list[str]:
 
 
 def _correspondent(mail: Text) -> str:
-    """A web form sends every customer's mail from one address, with theirs in Reply-To."""
-    wanted = _named(mail, "reply-to")
-    if len(wanted) == 1 and "list-id" not in mail.fields and wanted[0] not in _named(mail, "to"):
-        return wanted[0]
-    return (address(mail.author) or "").casefold()
+    """A web form sends every customer's mail from its own domain, with theirs in Reply-To."""
+    sender, wanted = (address(mail.author) or "").casefold(), _named(mail, "reply-to")
+    known = {each.rpartition("@")[2] for each in (sender, *_named(mail, "to"))}
+    is_form = len(wanted) == 1 and wanted[0].rpartition("@")[2] not in known
+    return wanted[0] if is_form and "list-id" not in mail.fields else sender
 
 
 def _named(mail: Text, header: str) -> list[str]:

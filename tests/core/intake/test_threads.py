@@ -86,9 +86,17 @@ def test_strangers_who_number_their_mails_alike_are_kept_apart(desk, send, tag):
 
 def test_a_web_forms_mail_is_its_customers(desk, send):
     for number, customer in enumerate(["one", "two"], 1):
-        send(number, "Re: Contact", sender="form@example.com", Reply_To=f"{customer}@example.com")
-    send(3, "Re: Contact", sender="one@example.com")
+        send(number, "Re: Contact", sender="form@example.com", Reply_To=f"{customer}@example.org")
+    send(3, "Re: Contact", sender="one@example.org")
     assert threads(desk) == [["Part 1", "Part 3"], ["Part 2"]]
+
+
+def test_a_reply_address_in_the_senders_own_domain_parts_no_thread(desk, send):
+    send(1, "[Ticket#4711] Export fails", sender="ann@example.org", Reply_To="t1@example.org")
+    send(2, "[Ticket#4711] Export fails", sender="ann@example.org", Reply_To="t2@example.org")
+    send(3, "Re: Export fails", sender="ann@example.org")
+    send(4, "Re: Export fails", sender="bob@example.org", Reply_To="t1@example.org")
+    assert threads(desk) == [["Part 1", "Part 2", "Part 3"], ["Part 4"]]
 
 
 def test_strangers_who_want_replies_at_our_own_address_are_kept_apart(desk, send):
