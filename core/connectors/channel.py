@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from triagedesk.core.base.progress import batches
 from triagedesk.core.connectors.connector import Connector, Gone, Page, Ticket
 from triagedesk.core.connectors.labelling import Labeller
+from triagedesk.core.intake.differences import Echo
 from triagedesk.core.intake.tally import Failure, Tally
 from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.readers.records import Record
@@ -50,7 +51,7 @@ class Channel:
                 self.take({each.key: self._now_of(each) for each in links})
 
     def take(
-        self, tickets: Mapping[str, Record], echo: str | None = None, history: bool = False
+        self, tickets: Mapping[str, Record], echo: Echo | None = None, history: bool = False
     ) -> None:
         """Doing this twice changes nothing, so the cursor need only be saved afterwards."""
         if not tickets:

@@ -18,6 +18,7 @@ from typing import Literal
 
 from triagedesk.core.base.credentials import Credential
 from triagedesk.core.base.text import storable
+from triagedesk.core.intake.differences import Echo
 from triagedesk.core.intake.redaction import redacted
 from triagedesk.core.readers.ids import KEY
 from triagedesk.core.readers.records import Record
@@ -76,8 +77,7 @@ class Arrival:
     """When its file was written, which is all that dates a notice with no time in it."""
     delivered: bool = True
     """It has come from its sender, and not in what may be a copy of an old file."""
-    echo: str | None = None
-    """The field that we have just written at its source, such as `state` or `labels`."""
+    echo: Echo | None = None
     first_sync: bool = False
     """Its conversation goes back further than any export that brought its item."""
 

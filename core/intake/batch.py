@@ -197,10 +197,12 @@ class Batch:
         fresh = told.history
         logged, was_open = len(changes.events), not item.closed
         moved = list(differences.between(old, new, item.upstream, planned.upstream))
+        echo = draft.arrival and draft.arrival.echo
+        is_echo = echo and echo.explains(old, new, item.upstream, planned.upstream)
         what = news.follow(store, changes, item, told) or draft.what
         data = {"what": what, **_origin(draft)} | ({"upstream": moved} if moved else {})
-        if draft.arrival and draft.arrival.echo:
-            data["echo"] = draft.arrival.echo
+        if is_echo:
+            data["echo"] = True
         changes.events.insert(logged, ("updated", item, data))
         if was_open and item.closed:
             self.tally.closed += fresh
@@ -222,12 +224,13 @@ class Batch:
         writers = {m.author for m in draft.heard if m.is_theirs and (m.at is None or m.at > since)}
         if item.waiting_since and old.body != draft.text.body:
             writers.add(item.author)  # many answer by editing their report
+        is_ours = arrival.echo is not None and arrival.echo.field == "state"
         return News(
             draft.item.upstream,
             wrote=bool(writers) or draft.rewritten,
-            recurred=draft.recurred and arrival.echo != "state",
+            recurred=draft.recurred and not is_ours,
             history=item.id in self._added and not item.last_decision,
-            echo=arrival.echo == "state",
+            echo=is_ours,
             by_reporter=item.author in writers,
         )
 

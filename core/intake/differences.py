@@ -1,9 +1,30 @@
 """What a source has changed of an item, in words for its history."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from triagedesk.storage.items import Upstream
 from triagedesk.storage.texts import Text
+
+
+@dataclass(frozen=True, slots=True)
+class Echo:
+    """What we have just written at an item's source."""
+
+    field: str
+    values: tuple[str, ...]
+    """Those that we gave the field, or took from it."""
+
+    def explains(self, old: Text, new: Text, was: Upstream | None, now: Upstream | None) -> bool:
+        """False if someone else has changed the item at the same time."""
+        was, now = was or Upstream(), now or Upstream()
+        changed = set(old.labels) ^ set(new.labels) | {now.priority} - {was.priority, ""}
+        return (
+            (old.title, old.body) == (new.title, new.body)
+            and {*map(str.casefold, changed)} <= {*map(str.casefold, self.values)}
+            and (self.field == "state" or was.words == now.words)
+            and (self.field == "assignees" or was.assignees == now.assignees)
+        )
 
 
 def between(old: Text, new: Text, was: Upstream | None, now: Upstream | None) -> Iterator[str]:

@@ -13,6 +13,7 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake.analysis import Remote
 from triagedesk.core.intake.arrivals import keyed
 from triagedesk.core.intake.batch import Writer
+from triagedesk.core.intake.differences import Echo
 from triagedesk.core.intake.feed import Feed
 from triagedesk.core.intake.originals import Options
 from triagedesk.core.intake.run import Import
@@ -97,7 +98,7 @@ class Intake:
         source: str,
         added: set[int],
         first: bool = False,
-        echo: str | None = None,
+        echo: Echo | None = None,
     ) -> tuple[Tally, list[tuple[int, str] | None]]:
         """Takes in a page of a connection's records, with no catching up.
 

@@ -25,6 +25,7 @@ from triagedesk.core.connectors.connector import (
 )
 from triagedesk.core.connectors.mapping import values_of
 from triagedesk.core.connectors.outbox.planning import same, within, without
+from triagedesk.core.intake.differences import Echo
 from triagedesk.core.intake.tally import Failure
 from triagedesk.storage import (
     clock,
@@ -190,7 +191,8 @@ class Sender:
 
     def _read(self, entry: OutboxEntry) -> tuple[Ticket, Values]:
         """Takes the ticket in as it is now, and gives what it has in the entry's field."""
-        link, echo = self._link(entry), entry.field if entry.begun_at else None
+        link = self._link(entry)
+        echo = Echo(entry.field, (*entry.seen, *entry.wanted)) if entry.begun_at else None
         self._channel.take({link.key: self._connector.fetch(link.key)}, echo)
         ticket = self._channel.ticket(link)
         return ticket, within(values_of(entry.field, ticket.item, ticket.text), entry.among)

@@ -118,6 +118,16 @@ def test_the_digest_counts_a_colleagues_label_as_an_update_and_not_our_own(forge
     assert [each.lead.id for each in updated.folds] == [item(2).id]
 
 
+def test_a_label_that_a_colleague_adds_during_our_write_is_an_update(github, ok, desk, item):
+    github.open("It crashes with a stack trace")
+    ok("connect", *github.arguments, "--write")
+    desk.digests.mark_visit()
+    ok("accept", item(1).id)
+    with patch.object(Forge, "update", lambda *_: github.set_labels(1, "bug", "P0")):
+        ok("sync", "--now")
+    assert "Updated" in [each.heading for each in desk.digests.since().sections]
+
+
 def test_two_corrections_in_a_row_end_at_the_second(forge, ok):
     forge.open("Dark mode", labels=["bug"])
     ok("connect", *forge.arguments, "--write")
