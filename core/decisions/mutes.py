@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from triagedesk.core.base import times
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import batches
 from triagedesk.core.base.spelling import advice
@@ -74,7 +75,7 @@ class Mutes:
         ends = clock.NEVER if until.strip().lower() in ("worse", "") else times.until(until)
         matching = self._matching(query)
         level = _level(up_to) if up_to else self._gravest(query, matching)
-        why = storable(reason or "").strip() or None
+        why = redact(storable(reason or "")).strip() or None
         mute = Mute(0, query, ends, level, why, self._store.actor, clock.now())
         self._mark_for_undo(mute)
         with self._store.write():
@@ -146,6 +147,8 @@ class Mutes:
     def _checked(self, query: str) -> str:
         query = one_line(storable(query))
         parser.require_whole(query)
+        if redact(query) != query:
+            raise Refused("that query has a credential, and a mute is kept; mute the item's id")
         if query.removeprefix("#").isdecimal() or self._items.with_ref(query):
             return f"id:{self._items.get(query).id}"
         self._items.parse(query, [*parser.awaited(query), *_USUAL_LABELS])

@@ -71,6 +71,8 @@ def mute(
     made = desk.mutes.add(_query(query), until, reason, up_to)
     emit(as_json, made, lambda: _mute_table([made]))
     say(f"Hid {counted(len(made.items), 'item')}. `triagedesk unmute {made.mute.id}` ends it.")
+    if made.mute.up_to == "urgent" and not (up_to or made.items):
+        say("It will hide even urgent items. To let those through, mute with --up-to high instead.")
     follow_up(desk)
 
 

@@ -2,8 +2,9 @@ import time
 
 import pytest
 
+from tests.core.base.test_credentials import GITHUB
 from tests.notices import alert, fire, pods
-from triagedesk.core.base.errors import UsageError
+from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.storage import events
 
 
@@ -73,8 +74,9 @@ def test_spam_that_keeps_writing_stays_out_however_it_shouts(desk, write):
     assert (inbox(desk), len(desk.items.ids("is:muted"))) == ([], 2)
 
 
-def test_maintenance_is_muted_before_any_alert_has_come(desk):
-    desk.mutes.add("instance:db-01", "2h")
+def test_maintenance_is_muted_before_any_alert_has_come(desk, run):
+    said = run("mute", "instance:db-01", "--until", "2h")
+    assert "even urgent" in said.out + said.err
     fire(desk, alert(instance="db-01", severity="critical"), alert(instance="db-02"))
     assert inbox(desk) == [2]
 
@@ -121,3 +123,9 @@ def test_a_query_that_is_cut_short_or_misspelt_mutes_nothing(desk, query):
     with pytest.raises(UsageError):
         desk.mutes.add(query)
     assert desk.mutes.all(ended=True) == []
+
+
+def test_a_mute_keeps_no_credential(desk):
+    with pytest.raises(Refused, match="has a credential"):
+        desk.mutes.add(f"title:{GITHUB}")
+    assert GITHUB not in desk.mutes.add("author:bot", reason=f"It leaks {GITHUB}").mute.reason
