@@ -43,9 +43,8 @@ class Digests:
     def since(self, when: str | None = None) -> Digest:
         """Since a time such as `8h`, else this person's last visit, else a day ago."""
         store = self._store
-        if when is None and (visit := store.fact(self._visit)):
-            at, event_id = json.loads(visit)
-        else:
+        at, event_id = json.loads(store.fact(self._visit) or '["", 0]')
+        if when is not None or not at or clock.is_ahead(at):
             at = times.since(when or FIRST_VISIT)
             event_id = events.last_before(store, at)
         sections = [each for each in (*self._standing(), *self._news(at, event_id)) if each.count]

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 
 def test_the_backlog_is_arrivals_less_closings(desk, add):
@@ -20,3 +21,10 @@ def test_the_digest_starts_at_the_last_visit_and_keeps_titles_plain(desk, add, r
     assert r"\[Click\](http://example.com) \@everyone" in markdown
     assert "Seen before" not in markdown
     assert "Seen before" in reopen(actor="newcomer").digests.since().markdown()
+
+
+def test_a_visit_under_a_wrong_clock_empties_no_digest(desk, add):
+    with patch("triagedesk.storage.clock.now", lambda: "2999-01-01T00:00:00Z"):
+        desk.digests.mark_visit()
+    desk.decisions.note([add("The export stops")], "Rolled back")
+    assert "Rolled back" in desk.digests.since().markdown()
