@@ -11,6 +11,7 @@ from triagedesk.storage.items import BY_SOURCE, FLAPPING, MUTED, OPEN, UNREAD
 Comparison = Literal["=", "<", "<=", ">", ">="]
 Condition = tuple[str, list[object]]
 
+_TURKISH_I = "iIıİ"
 _HEARD = f"not ({MUTED} and standing = 'inbox')"
 _AWAKE = f"coalesce(snoozed_until, '') <= ? and {_HEARD}"
 _DUPLICATE_UPSTREAM = f"(gate in {BY_SOURCE} and upstream ->> 'closed_as' is 'duplicate')"
@@ -118,15 +119,14 @@ class Query:
 
 def _pattern(value: str) -> str:
     """A GLOB that ignores case in any script, and in which only `*` is special."""
-    return "".join(
-        letter if letter == "*" else f"[{letter.lower()}{letter.upper()}]" if _cased(letter) else
-        f"[{letter}]" if letter in "?[" else letter
-        for letter in value
-    )  # fmt: skip
+    return "".join(letter if letter == "*" else _either_case(letter) for letter in value)
 
 
-def _cased(letter: str) -> bool:
-    return letter.lower() != letter.upper() and len(letter.lower() + letter.upper()) == 2
+def _either_case(letter: str) -> str:
+    if letter in _TURKISH_I:
+        return f"[{_TURKISH_I}]"
+    cases = {letter, *(each for each in (letter.lower(), letter.upper()) if len(each) == 1)}
+    return f"[{''.join(sorted(cases))}]" if len(cases) > 1 or letter in "?[" else letter
 
 
 def _flag(store: Store, name: str) -> Condition:

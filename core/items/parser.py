@@ -55,6 +55,7 @@ _WORDS = (*COLUMNS, "group", "label", "entity", "title", "id", "upstream")
 _PIECE = re.compile(r'(-|!)?(?:([^\W\d][\w.-]*):(?![\s/:]|$))?((?:"[^"]*"?|[^\s"])+)')
 _VALUE = re.compile(r'(?:"[^"]*"?|[^,"])+')
 _COMPARED = re.compile(r"(<=|>=|<|>|=|)(.*)", re.DOTALL)
+_WITH_UNIT = re.compile(r"\W{0,2}\d[\d.,]* ?[^\W\d]+")
 _FLIPPED: dict[str, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 
 
@@ -197,6 +198,8 @@ def _term(name: str, values: list[str], me: str, field_slugs: Collection[str]) -
         raise UsageError(f"{name}: no such field; {hint}, or put it in quotes to find it as text")
     if comparison == "=":
         return Term("field", tuple(values), slug)
+    if _WITH_UNIT.fullmatch(first):  # as text, 9 would be more than 10k
+        raise UsageError(f'{name}: "{first}" is not a number; write it without a unit')
     return Term("field", (first,), slug, comparison)
 
 

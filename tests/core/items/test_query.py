@@ -135,3 +135,16 @@ def test_a_query_with_an_empty_variable_decides_nothing(run, found, query):
 def test_a_refused_decision_still_prints_its_json(run):
     ran = run("undo", "--json")
     assert (ran.code, ran.json) == (1, [])
+
+
+@pytest.mark.parametrize("value", ["10k", "100ms", "$5M", '"3 hours"'])
+def test_a_number_with_a_unit_is_refused_and_not_compared_as_text(desk, add, value):
+    add("The export stops", fields={"amount": "9", "version": "2024Q2"})
+    assert desk.items.ids("version:>2024Q1") == [1]
+    with pytest.raises(UsageError, match="without a unit"):
+        desk.items.ids(f"amount:>{value}")
+
+
+def test_the_case_of_a_turkish_i_does_not_matter(desk, add):
+    add("İSTANBUL ışık arızası")
+    assert desk.items.ids("title:istanbul title:IŞIK") == [1]
