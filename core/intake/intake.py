@@ -131,7 +131,7 @@ class Intake:
         return run.tally
 
     def dismiss(self, file_ids: Iterable[int]) -> None:
-        """Takes failures off the list. Their bytes stay stored."""
+        """Takes failures off the list. Their bytes stay stored until the next purge."""
         with self._store.write():
             for file in self._failed(file_ids):
                 file.status = "superseded"

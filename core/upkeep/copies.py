@@ -143,10 +143,15 @@ def _telling_lines(text: Text) -> list[str]:
 def unread(store: Store, wanted: set[bytes]) -> list[str]:
     """The digests of files that could not be read to their end, and have one of these signs.
 
-    What a killed `add` had stored of a file before it could list it is among them, whatever it has.
+    Those that nobody can retry are among them, whatever they have: what was dismissed or corrected,
+    and what a killed `add` had stored before it could list it.
     """
-    digests = purges.unread_digests(store) if wanted else ()
-    return [e for e in digests if not files.copies(store, e) or _has_any(store, e, wanted)]
+
+    def is_abandoned(digest: str) -> bool:
+        return all(each.status == "superseded" for each in files.copies(store, digest))
+
+    digests = purges.unread_digests(store)
+    return [each for each in digests if is_abandoned(each) or _has_any(store, each, wanted)]
 
 
 def _has_any(store: Store, digest: str, wanted: set[bytes]) -> bool:

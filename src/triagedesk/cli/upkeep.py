@@ -211,6 +211,8 @@ def _account(purged: "Purged") -> Iterator[str]:
     yield from (f"  #{each}, which has a passage of it" for each in purged.same_words)
     yield from (f"  the work on #{each}, which shares a passage" for each in purged.alike_work)
     yield from (f"  the stored bytes of {each}, which could not be read" for each in purged.unread)
+    if purged.unread:
+        yield "    (to drop those, dismiss them with `retry --dismiss`, and purge again)"
     yield "  earlier backups and exports"
 
 

@@ -131,6 +131,9 @@ def test_a_file_that_could_not_be_read_is_dropped_if_it_spells_the_item_and_else
     desk.intake.add([write("a.json", cut_short.encode("utf-16")), other := write("b.json", "[{")])
     purged = desk.purges.purge([item.id])
     assert (purged.originals, purged.unread) == (1, [str(other)])
+    desk.failures.dismiss()
+    again = desk.purges.purge([item.id])
+    assert (again.originals, again.unread) == (1, [])
 
 
 def test_it_clears_what_a_kill_left_and_lists_the_backups(desk, add, tmp_path, monkeypatch):
