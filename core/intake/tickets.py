@@ -7,6 +7,7 @@ from triagedesk.core.intake.arrivals import NOTES, TRACKED, Arrival, hints
 from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.intake.patterns import is_alarm
 from triagedesk.core.intake.upstream import Interpreter
+from triagedesk.core.readers import log
 from triagedesk.core.readers.dates import NO_ZONE
 from triagedesk.storage import clock
 from triagedesk.storage.firings import Firing
@@ -79,7 +80,9 @@ class Tickets:
         for name in self._drafts.named(arrival.replaces or "")[:1]:
             draft = self._drafts.get(name.item_id)
             if arrival.whole_file and not arrival.text.external_id:
-                draft.rewritten |= draft.text.title != arrival.text.title
+                old, new = draft.text, arrival.text
+                is_failing = new.kind == "log" and log.has_error(new.body.removeprefix(old.body))
+                draft.rewritten |= old.title != new.title or is_failing
             if name.key != arrival.key:
                 self._drafts.unname(name)
             return draft

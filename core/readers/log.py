@@ -28,6 +28,10 @@ def read(file: Input) -> Iterator[Record]:
     )
 
 
+def has_error(text: str) -> bool:
+    return any(level.search(text) for level in _GRAVEST_FIRST[:2])
+
+
 def _headline(text: str) -> str:
     found = next((match for level in _GRAVEST_FIRST if (match := level.search(text))), None)
     start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - 80) if found else 0

@@ -232,11 +232,12 @@ def test_a_file_cut_inside_its_last_id_ends_as_the_whole(desk, write, first):
     assert found == [(first, "Crash"), ("AB-12", "Slow search")]
 
 
-def test_a_done_log_reopens_when_it_tells_of_something_else(desk, write):
+@pytest.mark.parametrize("news", ["FATAL cannot write\n", "ERROR the gateway is down\n"])
+def test_a_done_log_reopens_when_it_tells_of_something_else(desk, write, news):
     log = "ERROR disk full\n"
     desk.intake.add([write("app.log", log)])
     desk.decisions.done([1], "Freed some space")
-    for line, status in [("INFO started\n", "done"), ("FATAL cannot write\n", "inbox")]:
+    for line, status in [("INFO started\n", "done"), (news, "inbox")]:
         desk.intake.add([write("app.log", log := log + line)])
         assert desk.items.get(1).status == status
 
