@@ -153,7 +153,7 @@ class Finder:
         """It goes down through objects only, since what lies in a list belongs to its element."""
         members = list(value.values())
         if members[1:] and _SINGLES.isdisjoint(value) and all(map(self._is_titled_object, members)):
-            yield Place(Standing.UNKNOWN_KEY, f"{prefix}*", members)  # records under their ids
+            yield Place(Standing.UNKNOWN_KEY, f"{prefix}*", [*map(_under_its_id, value, members)])
             return
         is_only = sum(isinstance(each, dict | list) for each in members) == 1
         for key, member in value.items():
@@ -200,6 +200,12 @@ class Finder:
 
 def _is_known(value: Object) -> bool:
     return bool(alerts.shape_of(value) or shapes.shape_of(value))
+
+
+def _under_its_id(key: str, record: Object) -> Object:
+    """Unless it has one of its own, or the key may only count the records."""
+    is_needless = key.isdecimal() or any(_folded(each) in USUAL["id"] for each in record)
+    return record if is_needless else {"key": key} | record
 
 
 def _is_listing(value: Any) -> bool:

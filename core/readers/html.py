@@ -1,6 +1,7 @@
 """A saved web page, without its navigation, the body of a mail, or an export as a table."""
 
 from collections.abc import Iterator
+from http import HTTPStatus
 
 from selectolax.lexbor import LexborNode
 
@@ -11,6 +12,8 @@ from triagedesk.core.readers.records import Record
 from triagedesk.core.readers.vocabulary import folded
 
 _SURROUNDINGS = "nav, [role=navigation], body > header, body > footer, [role=contentinfo]"
+_FAILURES = {f"{each.value} {each.phrase}" for each in HTTPStatus if each >= 400}
+"""As a proxy or a web server titles its own page."""
 _TITLES = ("main h1", "article h1", "title:not(svg title)", "h1")
 
 
@@ -25,6 +28,8 @@ def read(file: Input) -> Iterator[Record]:
         raise InputError("has no table with a title column; name one with --title, or save as xlsx")
     headings = (page.css_first(selector) for selector in _TITLES)
     title = next((text for node in headings if node and (text := node.text().strip())), "")
+    if title in _FAILURES and not file.within:
+        raise InputError(f'is an error reply, "{title}"; fetch it again')
     for node in reversed(page.css(_SURROUNDINGS)):
         node.decompose()
     text = markup.text_within(page.css_first("main, [role=main]")) or markup.text_within(page.root)

@@ -49,12 +49,11 @@ class Input:
                 "is not text, nor a format that can be read; unpack it, export it as text or CSV, "
                 "or if it is text, name its --encoding"
             )
-        misfit = misfits.mixture(self.rewound(), found.encoding)
-        if not (misfit or found.is_certain) and found.encoding == "cp1252":
-            misfit = misfits.other_script(self.rewound())
-        if misfit:
-            raise InputError(misfit)
+        if mixture := misfits.mixture(self.rewound(), found.encoding):
+            raise InputError(mixture)
         if not found.is_certain:
+            if mixture := misfits.other_script(self.rewound(), found.encoding):
+                raise InputError(mixture)
             self.own_to(found.encoding, self.rewound())
         return found.encoding
 
@@ -63,7 +62,7 @@ class Input:
         guess = f"guessed {encoding}{part}, which gives "
         is_told = any(each.startswith(self._where + guess) for each in self._outermost.guesses)
         if not is_told and (sample := misfits.sample(stream, encoding)):
-            self._tell(f"{guess}{sample}; if that is wrong, name another, as in --encoding cp1251")
+            self._tell(f"{guess}{sample}; if that is wrong, name its --encoding")
 
     def _tell(self, doubt: str) -> None:
         self._outermost.guesses.append(self._where + doubt)

@@ -14,7 +14,10 @@ _COMMON = bytes(range(128)) + "‘’“”–—…•\xa0".encode("cp1252")
 """The bytes that mean the same in all of Windows' code pages."""
 _WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]{1,30}")
 _DENSE = re.compile(rb"(?:[\x80-\xff][ -~]?){8,}")
-"""Denser than the accents of any Western language, though not than a list of its signs."""
+_ACCENT = re.compile(rb"(?<![\\%])[A-Za-z][\xc0-\xff]{1,2}[a-z]{2}")
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3}")
+_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257")
+_NOT_LATIN = ("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp874")
 _MEND = "; save it in one encoding, or name both, as in --encoding utf-8,cp1252"
 
 
@@ -46,15 +49,27 @@ def mixture(stream: IO[bytes], encoding: str) -> str | None:
     return None
 
 
-def other_script(stream: IO[bytes]) -> str | None:
-    """For a guess of cp1252, which is what the detector makes of a file that is mostly English."""
-    for number, line in _beyond_ascii(stream):
-        if any(len(set(run) - set(_COMMON)) >= 5 + run.count(b" ") for run in _DENSE.findall(line)):
-            return (
-                f"line {number} is in a code page that cannot be told from so little text; "
-                "save the file as UTF-8, or name its --encoding, such as cp1251, gbk or cp1252"
-            )
+def other_script(stream: IO[bytes], guessed: str) -> str | None:
+    """The detector goes by most of a file, so a line in another alphabet is not for it to tell."""
+    if guessed in _LATIN or guessed in _NOT_LATIN:
+        for number, line in _beyond_ascii(stream):
+            if _is_dense(line) if guessed in _LATIN else _is_accented(line):
+                return (
+                    f"line {number} is not in {guessed}, which the rest seems to be; save the "
+                    "file as UTF-8, or name its --encoding, such as cp1251, gbk or cp1252"
+                )
     return None
+
+
+def _is_dense(line: bytes) -> bool:
+    """More so than the accents of any language, and not a list of signs."""
+    runs = _DENSE.findall(line)
+    return any(len(set(run) - set(_COMMON)) >= 5 + run.count(b" ") for run in runs)
+
+
+def _is_accented(line: bytes) -> bool:
+    """Beside words of its own alphabet, such a letter within a Latin word is only a slip."""
+    return bool(_ACCENT.search(line)) and not _FOREIGN_WORD.search(line)
 
 
 def sample(stream: IO[bytes], encoding: str) -> str | None:

@@ -1,7 +1,7 @@
 """A static analyser's report. A result's id outlasts a shift of its lines."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
@@ -27,17 +27,32 @@ def convert(log: Object) -> Iterator[Object]:
         listed = every(run, "tool.driver.rules")
         rules = {text(rule, "id"): rule for rule in (*every(run, "tool.extensions.rules"), *listed)}
         artifacts = every(run, "artifacts")
-        seen: Counter[str] = Counter()
+        found = []
         for result in results:
             if text(result, "kind") not in _NO_FINDING:
                 name = text(result, "ruleId") or text(result, "rule.id")
                 rule = rules.get(name) or _at(listed, text(result, "ruleIndex"))
-                yield _finding(run, name or text(rule, "id"), rule, result, artifacts, seen)
+                found.append(_finding(run, name or text(rule, "id"), rule, result, artifacts))
+        yield from _keyed(found)
 
 
-def _finding(
-    run: Object, name: str, rule: Any, result: Any, artifacts: list[Any], seen: Counter[str]
-) -> Object:
+def _keyed(found: list[Object]) -> Iterator[Object]:
+    """Findings that read alike keep their keys only while they keep their distances.
+
+    By their order alone, a new one would take the place of one that has been rejected.
+    """
+    alike: defaultdict[str, list[Object]] = defaultdict(list)
+    for each in found:
+        alike[each["key"]].append(each)
+    for identity, group in alike.items():
+        lines = [int(each["line"][:9]) if each["line"].isdecimal() else 0 for each in group]
+        layout = sha256(f"{identity}{[line - lines[0] for line in lines]}".encode()).hexdigest()
+        for place, each in enumerate(group):
+            each["key"] = "f" + sha256(f"{layout}{place}".encode()).hexdigest()[:11]
+    return iter(found)
+
+
+def _finding(run: Object, name: str, rule: Any, result: Any, artifacts: list[Any]) -> Object:
     tool, message = text(run, "tool.driver.name"), _message(result, rule)
     place = next(iter(every(result, "locations.0.physicalLocation")), None)
     artifact = _at(artifacts, text(place, "artifactLocation.index"))
@@ -46,8 +61,6 @@ def _finding(
     line, code = text(place, "region.startLine"), text(place, "region.snippet.text")
     where = f"{path}:{line}" if path and line else path
     marks = text(result, "partialFingerprints.*") or text(result, "fingerprints.*")
-    identity = repr((tool, name, path, marks or (message, code)))
-    seen[identity] += 1
     headline = message.partition("\n")[0] or text(rule, "shortDescription.text")
     if len(headline) > _HEADLINE:
         headline = headline[:_HEADLINE].rsplit(" ", 1)[0] + "…"
@@ -55,7 +68,7 @@ def _finding(
     parts = message, where and f"At {where}", code and f"```\n{code}\n```", about
     repository = text(run, "versionControlProvenance.0.repositoryUri")
     return {
-        "key": "f" + sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:11],
+        "key": repr((tool, name, path, marks or (message, code))),
         "title": (headline or name) + (f" ({path})" if path else ""),
         "description": "\n\n".join(dict.fromkeys(filter(None, parts))),
         "repository": "/".join(repository.removesuffix(".git").split("/")[3:]),

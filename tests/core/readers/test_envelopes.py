@@ -128,3 +128,20 @@ def test_one_parsed_record_is_read_as_it_would_be_in_a_file(read):
 def test_a_file_with_no_records_is_still_a_document_for_the_knowledge_folder(write):
     (record,) = formats.read_document(write("hosts.json", '{"host": "db1"}'))
     assert (record.title, record.body) == ("hosts.json", '{"host": "db1"}')
+
+
+def test_a_record_under_its_key_is_known_by_it(read):
+    found = read("a.json", {"T-1": {"title": "A"}, "T-2": {"id": "X-2", "title": "B"}})
+    assert [each.external_id for each in found] == ["T-1", "X-2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        ("a.json", {"status": "fail", "data": {"title": "A title is required"}}),
+        ("a.json", {"message": "Key format is not valid!", "took": 0.001, "requestId": "a-b"}),
+        ("stdin", "<html><head><title>502 Bad Gateway</title></head><body>nginx</body></html>"),
+    ],
+)
+def test_a_proxys_page_and_a_terse_refusal_are_error_replies(refusal, name, reply):
+    assert "is an error reply" in refusal(name, reply)

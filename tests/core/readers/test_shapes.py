@@ -28,6 +28,20 @@ def test_findings_stay_apart_and_survive_a_shift_of_lines(desk, write):
     assert [item.priority for item in desk.items.list("")] == ["urgent", "urgent"]
 
 
+def test_a_new_finding_does_not_take_the_place_of_a_rejected_one_that_reads_alike(desk, write):
+    def scan(*lines):
+        places = ({"artifactLocation": {"uri": "a.py"}, "region": {"startLine": n}} for n in lines)
+        said = {"ruleId": "sql", "message": {"text": "SQL injection"}}
+        results = [said | {"locations": [{"physicalLocation": each}]} for each in places]
+        log = {"version": "2.1.0", "runs": [{"results": results}]}
+        desk.intake.add([write("scan.sarif", json.dumps(log))])
+
+    scan(10, 50)
+    desk.decisions.reject(desk.items.ids("line:10"))
+    scan(5, 14, 54)
+    assert desk.items.count("is:inbox line:5") == 1
+
+
 def test_a_scan_that_failed_is_not_a_clean_one(read, refusal):
     log = {"version": "2.1.0", "runs": [{"results": []}]}
     assert read("a.sarif", log) == []

@@ -150,6 +150,13 @@ def test_one_accent_in_utf_8_below_a_two_byte_encoding_is_a_mixture(refusal, enc
     assert "UTF-8 on line 22" in refusal("a.csv", data)
 
 
+@pytest.mark.parametrize(("russian", "german"), [(20, 1), (1, 20)])
+def test_two_alphabets_in_their_own_code_pages_name_the_line(refusal, russian, german):
+    one = "Не проходит оплата картой\n".encode("cp1251") * russian
+    other = "Größe ändern für Müller\n".encode("cp1252") * german
+    assert "line 22" in refusal("a.csv", b"title\n" + (one + other if russian > 1 else other + one))
+
+
 def test_a_named_code_page_is_obeyed_and_a_line_in_utf_8_is_told_of():
     data = "title\nJosé cannot pay\nIt shows Ã¤\n".encode("cp1252")
     file = Input("a.csv", io.BytesIO(data), Columns(encoding="cp1252"))
