@@ -37,7 +37,8 @@ def command_sections(command, name, parent=None):
     yield f"## {context.command_path}"
     yield f"`{usage}`"
     yield inspect.cleandoc(command.help).replace("\b\n", "")
-    yield table(["Option", "Meaning"], [[f"`{flags}`", meaning] for flags, meaning in records])
+    rows = [[f"`{flags}`", meaning] for flags, meaning in records if meaning]
+    yield table(["Option", "Meaning"], rows)
     if isinstance(command, click.Group):
         for each in command.list_commands(context):
             if not (child := command.get_command(context, each)).hidden:

@@ -212,11 +212,11 @@ class WorkSettings(Settings):
     votes: dict[Risk, Annotated[Fraction, Field(gt=0, le=1)]] = VOTES
     """The share of reviewers who must say yes at each risk, such as "2/3"."""
     repository: Argument | None = None
-    """A git repository. Tasks then run in worktrees of it, and changes end on a new branch."""
+    """A git repository. Tasks then run in clones of it, and changes end on a new branch."""
     base: str = Field(default="HEAD", pattern=r"^\w[^\s\x00]*$")
     """The branch or commit that work starts from."""
     setup: Name | None = None
-    """A role whose command prepares each worktree, such as by installing dependencies."""
+    """A role whose command prepares each clone, such as by installing dependencies."""
     scratch: tuple[Argument, ...] = SCRATCH
     """New files that are no change: an agent's own notes, and caches. Folders end in a slash."""
     test_files: tuple[Argument, ...] = TEST_FILES
