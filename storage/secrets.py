@@ -39,5 +39,9 @@ def every_holder(store: Store) -> list[int]:
     return store.column("select distinct item_id from secrets")
 
 
+def every_value(store: Store) -> list[str]:
+    return store.column("select distinct value from secrets where value not null")
+
+
 def blank(store: Store, values: Iterable[str]) -> None:
     store.execute(f"update secrets set value = null where value {IN}", [listed(values)])

@@ -30,8 +30,6 @@ class Detail:
     """After the opening text, oldest first, with those of its duplicates."""
     path: str | None
     """The file that brought it."""
-    safe_path: str | None
-    """That file, if it can hold no credentials: it brought nothing else, and the item has none."""
     attachments: list[AttachmentInfo]
     duplicates: list[Item]
     revisions: list[Revision]
@@ -71,9 +69,6 @@ def gather(store: Store, item: Item) -> Detail:
         body="\n\n".join([words[item.id].body, *parts]),
         messages=messages.of_items(store, ids),
         path=file.path if file else None,
-        safe_path=file.path
-        if file and (file.status, file.records, markers) == ("read", 1, [])
-        else None,
         attachments=texts.attachments(store, ids),
         duplicates=merged,
         revisions=texts.revisions(store, item.id),

@@ -7,18 +7,18 @@ that could have done so are read again.
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import file_digest
 from itertools import product
 from pathlib import Path
 
-from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake import arrivals, bars, originals
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.originals import Options
+from triagedesk.core.readers.screening import may_hold_credential
 from triagedesk.storage import events, files, identities, messages, purges, secrets, texts
 from triagedesk.storage import originals as stored_bytes
 from triagedesk.storage.driver import Store
@@ -97,29 +97,18 @@ def split_off_since(store: Store) -> Iterator[list[Message]]:
             yield barred
 
 
-def with_credentials(store: Store) -> set[str]:
-    """The digests of the stored files that hold one."""
+def with_credentials(store: Store, known: Collection[str]) -> set[str]:
+    """The digests of the stored files that hold one, or may."""
     holders = secrets.every_holder(store)
     found = {file.digest for item_id in holders for file in purges.files_of(store, item_id)}
-    for digest in purges.unread_digests(store):
-        if _has_credential(store, digest):
+    for digest in set(stored_bytes.digests(store)) - found:
+        if may_hold_credential(stored_bytes.read(store, digest), known):
             found.add(digest)
+    # Only a reader sees that a column's heading is the label of a cell.
     for file in purges.stored_files(store) if holders else ():
-        if file.digest not in found and any(
-            each.credentials if each else _has_credential(store, file.digest)
-            for each in _arrivals(store, file)
-        ):
+        if file.digest not in found and any(e and e.credentials for e in _arrivals(store, file)):
             found.add(file.digest)
     return found
-
-
-def _has_credential(store: Store, digest: str) -> bool:
-    return any(map(has_credential, stored_bytes.read(store, digest)))
-
-
-def has_credential(data: bytes) -> bool:
-    text = data.replace(b"\0", b"").decode(errors="replace")  # which reads UTF-16 too
-    return redact(text) != text
 
 
 def signs(doomed: Iterable[Text], credentials: Iterable[str]) -> set[bytes]:

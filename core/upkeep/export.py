@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from triagedesk.core.base.credentials import redact
+from triagedesk.core.base.credentials import is_distinctive, redact
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.base.text import printable
 from triagedesk.core.items.lookup import Items
+from triagedesk.core.readers.screening import may_hold_credential
 from triagedesk.core.upkeep import copies
-from triagedesk.storage import clock, dump, items, rewording, texts, upkeep
+from triagedesk.storage import clock, dump, items, rewording, secrets, texts, upkeep
 from triagedesk.storage.driver import FORMAT, Store
 
 COLUMNS = (
@@ -88,12 +89,18 @@ class _Screen:
             return row["digest"] in self._files
         if table == "attachments":
             (text,) = texts.get_many(self._store, [row["item_id"]]).values()
-            return "[redacted " in text.attached
-        return table in ("outputs", "contents") and copies.has_credential(b64decode(row["data"]))
+            if "[redacted " in text.attached:
+                return True
+        has_bytes = table in ("attachments", "outputs", "contents")
+        return has_bytes and may_hold_credential([b64decode(row["data"])], self._known)
 
     @cached_property
     def _files(self) -> set[str]:
-        return copies.with_credentials(self._store)
+        return copies.with_credentials(self._store, self._known)
+
+    @cached_property
+    def _known(self) -> list[str]:
+        return list(filter(is_distinctive, secrets.every_value(self._store)))
 
 
 def cell(value: object) -> str:

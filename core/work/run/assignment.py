@@ -6,6 +6,8 @@ from typing import Any
 
 from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.text import storable, visible
+from triagedesk.core.items.detail import Detail
+from triagedesk.core.readers.screening import may_hold_credential
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.proof import replies
@@ -43,7 +45,7 @@ def write(context: WorkContext, bench: Workbench) -> dict[str, Any]:
         },
         "item": detail.item.to_json()
         | {"body": detail.body, "fields": detail.text.fields, "messages": said},
-        "source_path": detail.safe_path,
+        "source_path": _safe_path(context, detail),
         "brief": json.loads(run.brief or "null"),
         "related": [hit.to_json() for hit in context.memory.related(task.item_id, RELATED)],
         "observations": [
@@ -67,6 +69,15 @@ def leave(context: WorkContext, bench: Workbench) -> dict[str, Any]:
     bench.folder.task.write_text(json.dumps(given) + "\n")
     bench.folder.prompt.write_text(storable(prompt.of(given)), encoding="utf-8")
     return given
+
+
+def _safe_path(context: WorkContext, detail: Detail) -> str | None:
+    """The item's file, if it brought nothing else and no credential is in it or in its name."""
+    file = files.get(context.store, detail.item.file_id)
+    if not file or (file.status, file.records, detail.secrets) != ("read", 1, []):
+        return None
+    stored = originals.read(context.store, file.digest)
+    return None if redact(file.path) != file.path or may_hold_credential(stored) else file.path
 
 
 def _copy_of_source(context: WorkContext, bench: Workbench) -> str | None:

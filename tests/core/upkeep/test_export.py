@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.intake.test_secrets import KEY
+from tests.formats import zipped
 from triagedesk.core.readers.records import Attachment
 from triagedesk.core.upkeep.export import cell
 from triagedesk.storage import dump
@@ -67,6 +68,20 @@ def test_bytes_that_hold_a_credential_are_withheld(desk, add, write):
     kept = [base64.b64decode(each["data"]) for each in stored if not each.get("withheld")]
     assert kept == [b"PNG", clean.read_bytes()]
     assert [each["data"] for each in stored if each.get("withheld")] == [None] * 4
+
+
+def test_so_are_bytes_that_hold_one_outside_any_items_text(desk, add, write):
+    packed = zipped({"a.txt": "Printer jams", ".env": f"A={KEY}"})
+    clean = write("clean.zip", zipped({"b.txt": "Backup is slow"}))
+    desk.intake.add([write("a.zip", packed), clean])
+    add("Look", attachments=(Attachment("a.zip", "application/zip", packed),))
+
+    stored = [e for e in desk.exports.records() if e["table"] in ("originals", "attachments")]
+
+    assert desk.items.ids("is:secret") == [] and len(stored) == 3
+    assert [base64.b64decode(each["data"]) for each in stored if each["data"]] == [
+        clean.read_bytes()
+    ]
 
 
 def test_an_export_shows_one_moment(desk, add, reopen):

@@ -8,10 +8,18 @@ from tests.workshop import BODY, sh
 ASK = f'The export is cut short,"{BODY}'
 
 
-@pytest.mark.parametrize("rows", [f'1,{ASK} {KEY}"', f'1,{ASK}"\n2,Deploy,{KEY}'])
-def test_a_task_does_not_name_a_file_that_may_hold_one(shop, write, rows):
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", f'id,title,body\n1,{ASK} {KEY}"\n'),
+        ("a.csv", f'id,title,body\n1,{ASK}"\n2,Deploy,{KEY}\n'),
+        ("a.eml", f"From: a@b.example\nX-Trace: {KEY}\nSubject: Export is cut short\n\n{BODY}"),
+        (f"{KEY}.md", f"# Export is cut short\n\n{BODY}"),
+    ],
+)
+def test_a_task_does_not_name_a_file_that_may_hold_one(shop, write, name, content):
     desk = shop.configure({"first": sh("cat")}, {"first": {}})
-    desk.intake.add([write("a.csv", f"id,title,body\n{rows}\n")])
+    desk.intake.add([write(name, content)])
     desk.decisions.correct([1], "bug")
     desk.decisions.approve([1])
     desk.work.run()
