@@ -30,6 +30,17 @@ def of_items(store: Store, item_ids: Iterable[int]) -> list[Secret]:
     return [Secret(*row) for row in store.rows(sql, [listed(item_ids)])]
 
 
+def with_duplicates(store: Store, item_ids: Iterable[int]) -> list[tuple[int, str, str]]:
+    """Each of these items with the marker and value of each that it, or a duplicate, has."""
+    sql = f"""
+        with recursive held(id, marker, value) as (
+            select item_id, marker, value from secrets where value not null
+            union select duplicate_of, marker, value from held join items using (id)
+            where duplicate_of not null)
+        select * from held where id {IN}"""
+    return list(store.rows(sql, [listed(item_ids)]))
+
+
 def holders(store: Store, values: Iterable[str]) -> list[int]:
     sql = f"select distinct item_id from secrets where value {IN} order by 1"
     return store.column(sql, [listed(values)])

@@ -66,6 +66,11 @@ class Credential:
     """Such as `github pat` or `password`."""
     value: str
 
+    @classmethod
+    def marked(cls, marker: str, value: str) -> "Credential":
+        """The one that this marker stands for."""
+        return cls(re.sub(r"^\[redacted |(?: \d{4})?\]$", "", marker), value)
+
     @property
     def marker(self) -> str:
         """Four digits of a hash tell two keys apart. They would help to guess a password."""
@@ -78,22 +83,28 @@ class Credential:
 Span = tuple[int, int, Credential]
 
 
-def redact(text: str) -> str:
+def redact(text: str, known: Sequence[Credential] = ()) -> str:
     """The text with a marker, such as `[redacted github pat 0731]`, for each credential."""
-    return redact_together([text])[0][0]
+    return redact_together([text], known)[0][0]
 
 
-def redact_together(parts: Sequence[str]) -> tuple[Sequence[str], list[Credential]]:
+def redact_together(
+    parts: Sequence[str], known: Sequence[Credential] = ()
+) -> tuple[Sequence[str], list[Credential]]:
     """The parts of one document with their markers, and what those stand for.
 
-    They are read as consecutive lines, and what is found in one is taken out of all.
+    They are read as consecutive lines, and what is found in one is taken out of all. So is what
+    is `known` from elsewhere.
     """
     whole = "\n".join(parts)
     if not whole.isascii() and _WRAP_MARKS.search(whole):
-        joined, found = redact_together([_WRAP_MARKS.sub("", part) for part in parts])
+        joined, found = redact_together([_WRAP_MARKS.sub("", part) for part in parts], known)
         return (joined if found else parts), found
     data = whole.encode(errors="replace")
-    if not _may_hold_any(whole, data) or not (spans := list(_spans(data))):
+    spans = list(_spans(data)) if _may_hold_any(whole, data) else []
+    if known:
+        spans += _repeats(data, known)
+    if not spans:
         return parts, []
     found = list(dict.fromkeys(credential for _, _, credential in sorted(spans, key=itemgetter(0))))
     spans = _merged([*spans, *_repeats(data, found[:_MOST_REPEATED])])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base import times
 from triagedesk.core.base.arguments import several
-from triagedesk.core.base.credentials import redact
+from triagedesk.core.base.credentials import Credential, redact
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.spelling import advice
@@ -146,7 +146,7 @@ class Decisions:
                 raise Refused(f"item {item.id} is closed, and cannot wait; reopen it first")
             if not (words := text if isinstance(text, str) else text(item)):
                 raise Refused(f"item {item.id}: there is nothing to say")
-            case.words = sendable(words)
+            case.words = sendable(words, case.known)
             if wait:
                 case.changes.wait_for_reporter(item)
 
@@ -177,10 +177,8 @@ class Decisions:
         return self._ledger.record("duplicate", targets, decide)
 
     def reject(self, targets: Targets, reason: str | None = None) -> Outcome:
-        why = _words(redact(reason or ""))
-
         def decide(case: Case) -> None:
-            case.changes.close(case.item, "rejected", "triage", why)
+            case.changes.close(case.item, "rejected", "triage", case.words)
 
         return self._ledger.record("reject", targets, decide, _words(reason))
 
@@ -221,11 +219,10 @@ class Decisions:
         if not (note := _words(notes)):
             raise UsageError("nothing closes without evidence; say what was done in the notes")
         self._completion.prepare()
-        said = redact(note)
         return self._ledger.record(
             "done",
             targets,
-            lambda case: self._completion.close(case.changes, case.item, said),
+            lambda case: self._completion.close(case.changes, case.item, case.words or ""),
             note,
         )
 
@@ -259,12 +256,12 @@ class Decisions:
         case.confirms = True
 
 
-def sendable(reply: str) -> str:
+def sendable(reply: str, known: Sequence[Credential] = ()) -> str:
     if not (words := _words(printable(reply))):
         raise UsageError("a reply needs some text")
     if len(words) > LONGEST_REPLY:
         raise Refused(f"a reply can have {LONGEST_REPLY:,} characters; shorten it")
-    if redact(words) != words:
+    if redact(words, known) != words:
         raise Refused("the reply has a key or password in it; take that out")
     return words
 

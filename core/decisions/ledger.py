@@ -1,16 +1,17 @@
 """What all decisions share: checking for a colleague's change, saving, and logging for undo."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Protocol
 
 from triagedesk.core.base import times
 from triagedesk.core.base.arguments import several
-from triagedesk.core.base.credentials import redact_together
+from triagedesk.core.base.credentials import Credential, redact, redact_together
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.progress import Progress, batches
 from triagedesk.core.decisions.kinds import KINDS
+from triagedesk.core.items import known_secrets
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
 from triagedesk.storage import clock, connections, decisions, items, secrets
@@ -53,7 +54,9 @@ class Case:
     needless: bool = False
     """It was already so, and nothing is recorded."""
     words: str | None = None
-    """In place of the reason that the whole action has."""
+    """The action's reason, redacted for this item, unless the decision puts others here."""
+    known: Sequence[Credential] = ()
+    """The item's credentials."""
 
 
 class Outgoing(Protocol):
@@ -101,12 +104,16 @@ class Ledger:
                 outcome.refused += [f"there is no item {each}" for each in missing]
                 latest = decisions.get_many(store, (item.last_decision for item in found))
                 linked = connections.linked(store, chunk)
+                known = known_secrets.of(store, chunk)
                 made: list[Decision] = []
                 for item in found:
-                    case = Case(item, wanted[item.id], changes)
+                    case = Case(item, wanted[item.id], changes, words=reason)
+                    case.known = known.get(item.id, ())
+                    if reason and case.known:
+                        case.words = redact(reason, case.known)
                     before, logged = _tracked(item), len(changes.events)
                     if self._try(outcome, case, decide, latest.get(item.last_decision)):
-                        decision = self._decision(case, kind, before, case.words or reason)
+                        decision = self._decision(case, kind, before, case.words)
                         decision.id, decision.batch = first + len(made), batch
                         if item.storm:  # a group is one example, and one review of a suggestion
                             decision.teaches &= item.storm not in storms

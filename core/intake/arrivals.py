@@ -12,7 +12,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Literal
 
@@ -138,6 +138,16 @@ def keyed(
         near = hints(text, bool(record.created_at))
         by = "operator" if named else by
         yield Arrival(clean, text, key, digest, siblings, near, by, file, repeat, credentials)
+
+
+def redact_again(arrival: Arrival, known: Sequence[Credential]) -> bool:
+    """Whether it had any of these. Its key and digest stay those of what it really says."""
+    clean, found = redacted(arrival.record, known)
+    if not (new := [each for each in found if each not in arrival.credentials]):
+        return False
+    text = replace(_text(clean, arrival.text.source), file_name=arrival.text.file_name)
+    arrival.record, arrival.text, arrival.credentials = clean, text, [*arrival.credentials, *new]
+    return True
 
 
 def hints(text: Text, dated: bool) -> list[str]:

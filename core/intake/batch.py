@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from triagedesk.core.base.text import storable
-from triagedesk.core.intake import differences, news, patterns, storms
+from triagedesk.core.intake import differences, news, patterns, repeats, storms
 from triagedesk.core.intake.analysis import Analysis, Analyst
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, describe
@@ -82,7 +82,10 @@ class Batch:
         self._plan()
 
     def _plan(self) -> None:
-        self.plan = MergePlan(self._store, self._writer.interpreter, self.arrivals, self._now)
+        given = self._store, self._writer.interpreter, self.arrivals, self._now
+        self.plan = MergePlan(*given)
+        if repeats.take_out(self._store, self.plan, self.arrivals):
+            self.plan = MergePlan(*given)
         self._reworded = list(filter(_is_reworded, self.plan.changed))
         self._drafts = [*self.plan.new, *self._reworded]
         self.texts = [draft.text for draft in self._drafts]

@@ -81,6 +81,13 @@ class MergePlan:
         """False if some of the same has been taken in since, or anything has been purged."""
         return purges.begun(self._store) == self._purges and self.drafts.holds()
 
+    def homes(self, arrival: Arrival) -> list[int]:
+        """The number of its item, then those of the mails that it answers. Empty if purged."""
+        if (number := self._numbers.get(id(arrival.text))) is None:
+            return []
+        answered = (each for key in arrival.record.replies_to for each in self.drafts.named(key))
+        return [number, *(each.item_id for each in answered)]
+
     def item_id(self, arrival: Arrival) -> int:
         for each, item_id in self.purged:
             if each is arrival:

@@ -3,6 +3,7 @@
 So no index, entity, brief, branch, task, hook or model ever sees one, and none has to take care.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 
@@ -12,7 +13,7 @@ from triagedesk.core.readers.records import Record
 _STUB = 12
 
 
-def redacted(record: Record) -> tuple[Record, list[Credential]]:
+def redacted(record: Record, known: Sequence[Credential] = ()) -> tuple[Record, list[Credential]]:
     said = record.messages or ()
     parts = [record.title, record.body, record.quoted, record.url or "", record.author or ""]
     # A field's name may be all that says what it holds.
@@ -21,7 +22,7 @@ def redacted(record: Record) -> tuple[Record, list[Credential]]:
     parts += [part for each in said for part in (each.body, each.quoted, each.author or "")]
     parts += [part for each in record.attachments for part in (each.name, each.text)]
     parts += [record.source or "", (record.kind != "mail" and record.external_id) or ""]
-    cleaned, found = redact_together(parts)
+    cleaned, found = redact_together(parts, known)
     if not found:
         return record, []
     take = iter(cleaned).__next__

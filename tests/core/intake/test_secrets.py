@@ -155,3 +155,46 @@ def test_one_that_names_a_record_a_field_or_a_writer_is_taken_out_too(desk, writ
     assert desk.intake.add([write("a.json", json.dumps(rows))]).added == 4
     assert holders(desk, KEY) == {"secrets"}
     assert desk.intake.add([write("a.json", json.dumps(rows[::-1]))]).unchanged == 4
+
+
+PASSWORD = "Tr0ub4dor99xQ"
+AGAIN = f"I typed {PASSWORD} again"
+REDACTED = "I typed [redacted password] again"
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("subject", ["Re: Login fails", "Another matter entirely"])
+def test_a_reply_does_not_bring_a_password_back(desk, write, together, subject):
+    head = "From: a@b.example\nMessage-ID: <{}@b>\nSubject: {}\n"
+    first = write("a.eml", head.format(1, "Login fails") + f"\nMy password: {PASSWORD}")
+    second = write("b.eml", head.format(2, subject) + f"In-Reply-To: <1@b>\n\n{AGAIN}")
+    for paths in [[first, second]] if together else [[first], [second]]:
+        desk.intake.add(paths)
+    last = desk.items.detail(max(desk.items.ids("is:any")))
+    assert (last.messages[0].body if last.messages else last.body) == REDACTED
+    assert holders(desk, PASSWORD) - {"chunks"} == {"secrets"}
+    assert desk.intake.add([second]).unchanged == 1
+
+
+def test_nor_does_an_edit_or_a_comment_but_another_item_keeps_its_words(desk, write):
+    ticket = {"key": "OPS-1", "title": "Login fails", "body": f"password: {PASSWORD}"}
+    desk.intake.add([write("a.json", json.dumps([ticket]))])
+    ticket |= {"body": AGAIN, "comments": [{"body": f"{AGAIN} today", "author": "a"}]}
+    other = {"key": "OPS-2", "title": "Printer jams", "body": AGAIN}
+    desk.intake.add([write("a.json", json.dumps([ticket, other]))])
+    desk.intake.add([write("a.json", json.dumps([ticket | {"status": "open"}]))])
+    detail = desk.items.detail(1)
+    assert [detail.body, *(each.body for each in detail.messages)] == [
+        REDACTED,
+        f"{REDACTED} today",
+    ]
+    assert desk.items.detail(2).body == AGAIN
+
+
+@pytest.mark.parametrize("decision", ["note", "done", "reject"])
+def test_nor_does_a_note_on_it_or_on_its_original(desk, add, decision):
+    add("Login fails", f"password: {PASSWORD}"), add("Nobody can sign in")
+    desk.decisions.duplicate([1], 2)
+    getattr(desk.decisions, decision)([2], AGAIN)
+    assert desk.store.value("select reason from decisions order by id desc") == REDACTED
+    assert holders(desk, PASSWORD) == {"secrets"}
