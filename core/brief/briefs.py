@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.credentials import redact_together
 from triagedesk.core.base.errors import Refused, UsageError
 from triagedesk.core.brief import amending, model_writer, questions, score, sections
 from triagedesk.core.brief.amending import Edit
@@ -18,7 +19,8 @@ from triagedesk.core.brief.rules.reading import KnownType
 from triagedesk.core.brief.senses import Senses
 from triagedesk.core.config.brief import BriefSettings
 from triagedesk.core.config.vocabulary import BriefVocabulary
-from triagedesk.storage import briefs, clock, texts
+from triagedesk.core.items import known_secrets
+from triagedesk.storage import briefs, clock, secrets, texts
 from triagedesk.storage.briefs import Version
 from triagedesk.storage.driver import Store
 from triagedesk.storage.items import Item
@@ -122,13 +124,11 @@ class Briefs:
         """Answers questions by topic. An empty answer takes the suggested default."""
         known = (*questions.unasked(self.get(item_id)), *self.questions(item_id))
         asked = {each.topic: each for each in known}
-        given = [
-            amending.answer_to(item_id, topic, words, asked) for topic, words in answers.items()
-        ]
 
         def amend(brief: Brief) -> Brief:
-            for each in given:
-                brief = amending.answered(brief, each, self._vocabulary)
+            for topic, words in answers.items():
+                given = amending.answer_to(item_id, topic, self._redacted(item_id, words), asked)
+                brief = amending.answered(brief, given, self._vocabulary)
             return brief
 
         return self._amend(item_id, f"answered {', '.join(answers)}", amend)
@@ -139,7 +139,8 @@ class Briefs:
 
         def amend(brief: Brief) -> Brief:
             for each in edits:
-                made.append(amending.resolved(item_id, each, brief))
+                clean = replace(each, new=self._redacted(item_id, each.new))
+                made.append(amending.resolved(item_id, clean, brief))
                 brief = amending.edited(brief, made[-1], self._vocabulary)
             return brief
 
@@ -149,6 +150,13 @@ class Briefs:
     @property
     def _vocabulary(self) -> BriefVocabulary:
         return self._profile.brief
+
+    def _redacted(self, item_id: int, words: str) -> str:
+        """Inside a transaction, since the item keeps what is taken out."""
+        known = known_secrets.of(self._store, [item_id]).get(item_id, ())
+        (clean,), found = redact_together([words], known)
+        secrets.put(self._store, item_id, ((each.marker, each.value) for each in found))
+        return clean
 
     def _current(self, item_id: int) -> Version:
         store, item = self._store, self._items.get(item_id)

@@ -124,6 +124,8 @@ class Decisions:
             raise UsageError("name a label to add or to remove")
 
         def decide(case: Case) -> None:
+            if any(redact(name := each[1:], case.known) != name for each in changes):
+                raise Refused("a label has a key or password in it; take that out")
             was = set(case.item.labels)
             case.changes.relabel(case.item, changes)
             case.needless = set(case.item.labels) == was

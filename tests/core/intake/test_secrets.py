@@ -198,3 +198,13 @@ def test_nor_does_a_note_on_it_or_on_its_original(desk, add, decision):
     getattr(desk.decisions, decision)([2], AGAIN)
     assert desk.store.value("select reason from decisions order by id desc") == REDACTED
     assert holders(desk, PASSWORD) == {"secrets"}
+
+
+@pytest.mark.parametrize("value", [KEY, PASSWORD])
+def test_a_label_with_one_is_refused_and_a_brief_gets_a_marker(desk, add, run, value):
+    add("Login fails", f"password: {PASSWORD}")
+    assert "has a key or password" in desk.decisions.label([1], [value]).refused[0]
+    assert run("brief", 1, "--set", f"objective=use {value}").code == 0
+    desk.briefs.answer(1, {desk.briefs.questions(1)[0].topic: f"try {value}"})
+    assert desk.briefs.get(1).objective.startswith("use [redacted ")
+    assert holders(desk, value) == {"secrets"} and desk.items.reveal(1)[-1].value == value
