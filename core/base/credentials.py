@@ -24,8 +24,18 @@ _RUNS = bytes(ord("x") if byte in _OF_A_KEY else ord(" ") for byte in range(256)
 _SPACED = bytes.maketrans(b"()<>,&?*|", b" " * 9)
 _SHORTEST_KEY = b"x" * 16
 _HINTS = (
-    *("pass", "pwd", "://", "curl ", "bearer", "authoriz", "secret"),
-    *("identified ", "mysql", "docker login", "kennw", "contras", "senha", "парол"),
+    *("pass", "pw", "://", "curl ", "bearer", "authoriz", "secret"),
+    *(
+        "identified ",
+        "mysql",
+        "docker login",
+        "redis-cli",
+        "jdbc:",
+        "kennw",
+        "contras",
+        "senha",
+        "парол",
+    ),
     *("wachtw", "hasło", "lösenord", "密码", "密碼", "パスワード", "비밀번호"),
 )
 _STAND_IN = re.compile(
@@ -53,6 +63,15 @@ _GOES_ON = re.compile(
 )
 """The rest of a password past a mark, unless that begins the next setting, a tag or an escape."""
 _TO_ITS_QUOTE = re.compile(rb"""(["'`]).{1,128}?(?=\\?\1(?!\w))""")
+_NO_LOOSE_PASSWORD = re.compile(
+    r"""(?ix) .*(?:::|[/=]|:$).* | 0x[\da-f]+ | [^@]+@[\w.-]+\.[a-z]+ | [\w-]+(?:\.[\w-]+)*\.[a-z]{2,4}
+    | [a-z]+-\d{1,5} | \W?[a-z]?[\d.:-]+(?:-?[a-z]+)? | (?:sha|md|aes|utf|base|pbkdf|argon)-?\d+\w{0,2}"""
+)
+"""Code, paths, settings, addresses, file names, tickets, versions, amounts and algorithms."""
+_OF_A_MESSAGE = frozenset(
+    ("must", "should", "not", "cannot", "please", "enter", "your", "least", "characters", "field")
+)
+_ESCAPED_WORD = re.compile(rb"(?<![\w\\-])[\w-]+(?:\\_[\w-]*)+")
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
@@ -160,6 +179,7 @@ def _spans(data: bytes) -> Iterator[Span]:
     # Of two rules that find the same, the provider's gives the better name.
     findings.sort(key=lambda each: each.rule_id.startswith(_OWN))
     found: dict[str, Credential] = {}
+    yield from _escaped(data)
     for finding in (each for each in findings if _counts(each, data)):
         start, end = finding.location["start_offset"], finding.location["end_offset"]
         if finding.rule_id.startswith(f"{_OWN}password"):
@@ -177,6 +197,13 @@ def _spans(data: bytes) -> Iterator[Span]:
             )
 
 
+def _escaped(data: bytes) -> Iterator[Span]:
+    """Markdown's editors put a backslash before each underscore, also within a key."""
+    for word in _ESCAPED_WORD.finditer(data) if b"\\_" in data else ():
+        for _, _, credential in _spans(word[0].replace(b"\\", b"")):
+            yield *word.span(), credential
+
+
 def _counts(finding: "Finding", data: bytes) -> bool:
     """After `password:` there is more often a word, a variable or a stand-in than a password."""
     rule, value = finding.rule_id.split(".")[1], finding.secret.rstrip(_CLOSING)
@@ -186,9 +213,13 @@ def _counts(finding: "Finding", data: bytes) -> bool:
         return False
     if rule in _IN_A_URL:
         return True
-    if finding.rule_id.endswith((".word", "password.pair")):
+    if finding.rule_id.endswith((".word", "password.pair", "password.variable")):
         start = finding.location["start_offset"]
         return _may_be_a_password(value, data[max(0, start - 100) : start])
+    if finding.rule_id.endswith(".phrase"):
+        return _may_be_a_passphrase(value)
+    if finding.rule_id.endswith(".loose"):
+        return _looks_like_a_password(value.rstrip("?"))
     has_digit = any(map(str.isdigit, value))
     is_mixed = sum(map(str.isupper, value)) > len(value) / 4 and not value.isupper()
     is_odd = rule == "password" and not set(value.rstrip("!")).isdisjoint("!@#$%^")
@@ -202,6 +233,22 @@ def _may_be_a_password(word: str, before: bytes) -> bool:
         or word.lower() in _said_of_one()
         or _NAMES_NO_VALUE.search(before)
     )
+
+
+def _may_be_a_passphrase(phrase: str) -> bool:
+    """Unless it is a form's label or message, such as "must have 8 characters"."""
+    words = re.findall(r"\w+", phrase.lower())
+    is_about_one = any(word.startswith("pass") or word in _OF_A_MESSAGE for word in words)
+    is_plain = phrase.replace(" ", "").isalpha()
+    said = sum(not _may_be_a_password(word, b"") for word in words)
+    if is_about_one or 2 * said >= len(words):
+        return False
+    return phrase.isascii() and (len(words) >= 4 if is_plain else any(map(str.isdigit, phrase)))
+
+
+def _looks_like_a_password(value: str) -> bool:
+    has_both = re.search(r"[^\W\d_]", value) and re.search(r"\d|.[!@#$%^].", value)
+    return bool(has_both) and not (_CODE.fullmatch(value) or _NO_LOOSE_PASSWORD.fullmatch(value))
 
 
 @cache

@@ -65,3 +65,50 @@ rules:
     name: Password, set by its name
     pattern: >-
       (?i)(?:pass(?:word|wd|phrase)|secret(?:[._-]?key)?)(?:["'],\s*["']|</name>\s*<value>)([^\s"'<]{4,})(?:["']\s*\)|</value>)
+
+  - id: triagedesk.password.phrase
+    name: Password in quotes, with spaces
+    pattern: >-
+      (?i)pass(?:word|wd|phrase)\\?["']?[ \t]*(?::|=>?)[ \t]*\\?["'](\w[^\s"'\\]*(?: [^\s"'\\]+)+)\\?["']
+
+  # As in Kubernetes' and ECS's lists of variables.
+  - id: triagedesk.password.variable
+    name: Password in the entry after its name
+    pattern: >-
+      (?i)(?:name|key)["']?: *["']?[\w.-]*(?:pass(?:word|wd|phrase)|[_.]pass|pwd)["']?,?\s+["']?value["']?: *["']?([^\s"']{6,})
+
+  - id: triagedesk.token.variable
+    name: Token or key in the entry after its name
+    pattern: >-
+      (?i)(?:name|key)["']?: *["']?[\w.-]*(?:secret|token|(?:api|access|secret|private|auth)[._-]?key)["']?,?\s+["']?value["']?: *["']?([\w.~+/=%-]{16,})
+
+  # Other things stand in the places below too, so the value must look like a password by itself.
+  - id: triagedesk.password.below.loose
+    name: Password alone on the line below its label or heading
+    pattern: >-
+      (?im)(?:pass(?:word|phrase|wort)[*_ ]*:|^(?:#+|h\d\.) (?:\w+ )?password|^[*_]*password)[*_ \t\r]*\n\s*(?:(?:```|\{code\}|\{noformat\})\s+)?[>*`"'{ ]*([^\s*`"'{}]{6,})[*`"'} \t\r]*$
+
+  - id: triagedesk.password.marked.loose
+    name: Password in markup, or in the cell after its label
+    pattern: >-
+      (?i)password(?:</\w+>|[*_ ])*(?:[:|]|</t[dh]>\s*<td[^<>]*>)(?:</?\w+(?: [^<>]*)?>|&nbsp;|\{\{|[*`| ])*([^\s<>|*`"'{}]{6,})(?:</|\}\}|[*` \r]*(?:\||\n|$))
+
+  - id: triagedesk.password.said.loose
+    name: Password in a sentence
+    pattern: >-
+      (?i)(?:password (?:(?:for|of|on|to) (?:[^\s,;]+ ){1,4}(?:is|was)|is now|was|(?:is |was |been )?(?:changed|set|reset) to)|(?:chang|set|updat)\w* (?:\S+ ){0,3}password (?:(?:for|of) (?:\S+ ){1,3})?to):? [*`"']*([^\s*`"',;&]{6,})
+
+  # Not in capitals, which is how a test's result is written.
+  - id: triagedesk.password.short.loose
+    name: Password after a short label, or as in .netrc
+    pattern: >-
+      (?:\b(?:[Pp]ass|[Pp][Ww])["'*]* ?[:=][ \t*]*|(?:\bmachine \S+\s+(?:login \S+\s+)?|\n[ \t]*login \S+\s+)password )["'`]?([^\s"'`,;&]{6,})
+
+  - id: triagedesk.password.client
+    name: Password for Redis's client
+    pattern: >-
+      redis-cli (?:[^\n|;&]* )?(?:-a|--pass) +["']?([^\s"'`-][^\s"'`]{5,})
+
+  - id: triagedesk.url-password.oracle
+    name: Password in Oracle's JDBC address
+    pattern: (?i)jdbc:oracle:\w+:\w+/"?([^\s"/]{3,})"?@

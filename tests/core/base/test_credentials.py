@@ -163,3 +163,63 @@ def test_a_quoted_password_goes_with_its_spaces():
     assert (
         redact('password="Winter24 in Oslo" user="a"') == 'password="[redacted password]" user="a"'
     )
+
+
+@pytest.mark.parametrize("value", ["Tr0ub4dor99xQ", "hunter22", "winter#tyres"])
+@pytest.mark.parametrize(
+    "around",
+    [
+        '- name: DB_PASSWORD\n  value: "{}"\n- name: DB_HOST',
+        '{{"name": "DB_PASS", "value": "{}"}}',
+        "Password:\n{}\nThanks",
+        "### Password\n\n{}\n\n### Browser",
+        "h3. Password\n{{{{{}}}}}",
+        "**Password**\n```\n{}\n```",
+        "Password: <b>{}</b>",
+        "<b>Password:</b> {}",
+        "| **DB password** | `{}` |",
+        "User | ann\nPassword | {}\nHost | db1",
+        "<tr><td>Password</td>\n<td>{}</td></tr>",
+        "The password for the admin account is {}.",
+        "I changed the password to {}, and it fails",
+        "login: ann pass: {}",
+        "pw: {}",
+        "machine db1 login ann password {}",
+        "machine db1\n  login ann\n  password {}\n",
+        "redis-cli -h db1 -a {} ping",
+        "jdbc:oracle:thin:scott/{}@db:1521/x",
+    ],
+)
+def test_a_password_is_found_by_a_label_that_stands_apart(around, value):
+    assert redact(around.format(value)).replace("url password", "password") == around.format(
+        "[redacted password]"
+    )
+
+
+@pytest.mark.parametrize("phrase", ["My Dog Rex 2026!", "correct horse battery staple"])
+def test_a_quoted_phrase_is_a_password(phrase):
+    assert redact(f'{{"password": "{phrase}"}}') == '{"password": "[redacted password]"}'
+
+
+def test_a_key_that_markdown_has_escaped_is_the_same_key():
+    escaped = GITHUB.replace("_", "\\_")
+    assert redact(f"my\\_key is {escaped}.") == f"my\\_key is {redact(GITHUB)}."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"password": "Enter your password"}, {"password": "must have 8 characters"}',
+        '{"password": "Mot de passe"}, {"password": "too short"}',
+        "- name: DB_PASSWORD\n  value: $(FROM_VAULT1)\n- name: PASSWORD\n  value: required",
+        "password:\n  secretKeyRef1:\n### Password\n\n_No response_\nPassword:\nv1.22.3",
+        "Password:\nann2@example.com\nPassword | Required\nPassword: <b>wrong</b>",
+        "The password for the admin account is expired. I changed the password to something",
+        "The password for this is OPS-123, and the password was sha256, set the password to a.b2",
+        "--- PASS: TestLogin2 (0.01s)\nfirst pass: 1200ms, second pass: lowering, pw=getpwnam(u1)",
+        "the login page password field2 is slow; redis-cli -a $REDIS_PW1",
+        "jdbc:oracle:thin:@db:1521/x and jdbc:oracle:thin:user/password@db",
+    ],
+)
+def test_a_loose_label_does_not_make_a_password_of_what_follows(text):
+    assert redact(text) == text
