@@ -64,8 +64,9 @@ _GOES_ON = re.compile(
 """The rest of a password past a mark, unless that begins the next setting, a tag or an escape."""
 _TO_ITS_QUOTE = re.compile(rb"""(["'`]).{1,128}?(?=\\?\1(?!\w))""")
 _NO_LOOSE_PASSWORD = re.compile(
-    r"""(?ix) .*(?:::|[/=]|:$).* | 0x[\da-f]+ | [^@]+@[\w.-]+\.[a-z]+ | [\w-]+(?:\.[\w-]+)*\.[a-z]{2,4}
-    | [a-z]+-\d{1,5} | \W?[a-z]?[\d.:-]+(?:-?[a-z]+)? | (?:sha|md|aes|utf|base|pbkdf|argon)-?\d+\w{0,2}"""
+    r"""(?ix) .*(?:::|[/=]|:$).* | 0x[\da-f]+ | [^@]+@[\w.-]+\.[a-z]+
+    | [\w-]+(?:\.[\w-]+)*\.[a-z]{2,4} | [a-z]+-\d{1,5} | \W?[a-z]?[\d.:-]+(?:-?[a-z]+)?
+    | (?:sha|md|aes|utf|base|pbkdf|argon)-?\d+\w{0,2}"""
 )
 """Code, paths, settings, addresses, file names, tickets, versions, amounts and algorithms."""
 _OF_A_MESSAGE = frozenset(
