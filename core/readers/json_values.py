@@ -21,6 +21,8 @@ _LONG_ARRAY = 1000
 _ESCAPE = re.compile(
     r"(?is)\\(?:(?P<unfinished>.{0,10}\Z)|\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))"
 )
+_WORD = re.compile(r"""[^\s"':,{}\[\]]+""")
+_PLAIN = re.compile(r"[A-Z]?[a-z_]{0,14}[.!?]?|-?[\d.]{1,5}|NaN|\W{1,3}")
 _OPENERS = ("start_array", "start_map")
 TOO_LARGE = "a number of over 4,000 digits; shorten it"
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -48,10 +50,15 @@ def _until_broken(text: IO[str], columns: Columns, failures: list[InputError]) -
         message = error.args[0]
         message = message.decode(errors="replace") if isinstance(message, bytes) else message
         cause, near, *_ = (*map(str.strip, message.splitlines()), "")
-        where = f" near {near}" if near else ""
+        where = f" near {_WORD.sub(_if_plain, near)}" if near else ""
         failures.append(
             InputError(f"is not valid JSON ({cause.rstrip('.')}){where}; correct or copy it again")
         )
+
+
+def _if_plain(word: re.Match[str]) -> str:
+    """The parser's excerpt may cut a credential or its label short, and then no rule knows it."""
+    return word[0] if _PLAIN.fullmatch(word[0]) else "…"
 
 
 class _Utf8:
