@@ -9,6 +9,7 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import DeskError, UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.core.decisions.kinds import KINDS
@@ -99,7 +100,8 @@ class Hooks:
         from triagedesk.core.external import process
 
         (event,) = events.after(self._store, delivery.event_id - 1, limit=1)
-        item = self._items.detail(delivery.item_id).to_json()
+        detail = self._items.detail(delivery.item_id)
+        item = detail.to_json() | {"path": detail.path and redact(detail.path)}
         payload = json.dumps({"event": event.to_json() | {"kind": _trigger(event)}, "item": item})
         permit = self._trust.require(hook.command, f"hooks.{name}")
         return process.run(

@@ -5,8 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.text import storable
 from triagedesk.core.intake import differences, news, patterns, repeats, storms
 from triagedesk.core.intake.analysis import Analysis, Analyst
@@ -324,4 +326,9 @@ def _is_reworded(draft: Draft) -> bool:
 
 def _origin(draft: Draft) -> dict[str, object]:
     file = draft.arrival and draft.arrival.file
-    return {"file": file.path.rpartition("/")[2], "file_id": file.id} if file else {}
+    return {"file": _file_name(file.path), "file_id": file.id} if file else {}
+
+
+@lru_cache(maxsize=1)
+def _file_name(path: str) -> str:
+    return redact(path.rpartition("/")[2])

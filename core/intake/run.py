@@ -216,7 +216,7 @@ class Import:
             arrival.sent_at = 0 if number <= position and len(head) > 1 else written
             arrival.delivered = file.path in self._delivered
             if len(head) == 1:
-                arrival.whole_file, arrival.text.file_name = True, Path(file.path).name
+                arrival.whole_file, arrival.text.file_name = True, redact(Path(file.path).name)
             # An id that was cut short can be that of an earlier row, which keeps its item.
             if key and number == position <= arrival.siblings.keys.get(key, (position, 0))[0]:
                 arrival.replaces = arrival.replaces or key

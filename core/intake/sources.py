@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.intake import comparing
 from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.readers.records import Record
@@ -30,16 +31,16 @@ def source_of(store: Store, path: Path, inbox: Path, head: Sequence[Record]) -> 
     rows = {each.external_id: each for each in head if each.external_id and not each.source}
     rows = {name: each for name, each in rows.items() if each.kind != "mail"}
     place = "inbox" if path.is_relative_to(inbox) else path.parent.name or path.name
-    place = str(folder) if folder.name else place
+    place = redact(str(folder) if folder.name else place)
     if not rows and len(head) == 1:
         return place
-    stem = _VERSION_MARKS.sub("", path.stem).strip("-_. ")
-    name = str(folder / stem) if stem else place
+    stem = _VERSION_MARKS.sub("", redact(path.stem)).strip("-_. ")
+    name = redact(str(folder / stem)) if stem else place
     shared: dict[str, list[Item]] = {}
     for item in items.with_external_ids(store, rows) if rows else ():
         if item.external_id in rows and not item.source_by:
             shared.setdefault(item.source, []).append(item)
-    names = [name, str(Path(path.parent.name, name))]
+    names = [name, redact(str(Path(path.parent.name, name)))]
     names += (f"{name} ({n})" for n in range(2, len(shared) + 3))
     titled = {each.title: each for each in head}
     repeated = {source: _repeated(store, held, titled) for source, held in shared.items()}

@@ -7,6 +7,7 @@ by changing a type.
 from itertools import accumulate
 from typing import Any
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.decisions.decisions import Decisions
 from triagedesk.core.decisions.ledger import Outcome
@@ -66,6 +67,7 @@ class Agent:
         return {
             **whole.to_json(),
             **page,
+            "path": detail.path and redact(detail.path),
             "messages": (latest := _latest(detail.messages)),
             "earlier_messages": len(detail.messages) - len(latest),
             "quoted": detail.text.quoted[:PAGE],

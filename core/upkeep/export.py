@@ -22,6 +22,8 @@ COLUMNS = (
     *("assignee", "risk", "stage", "labels", "author", "url", "created_at", "due_at"),
     *("closed_at", "reason", "body", "priority", "ref"),
 )
+_AS_GIVEN = ("runs", "files", "mutes")
+"""Tables that keep commands, paths or queries as they were given, in order to use them."""
 _PAGE = 500
 _FORMULA = re.compile(r"[=+\-@]")
 
@@ -80,7 +82,7 @@ class _Screen:
     _store: Store
 
     def passed(self, table: str, row: dict[str, Any]) -> dict[str, Any]:
-        if table == "runs":
+        if table in _AS_GIVEN:
             return dict(rewording.within(row, redact))
         return row | {"data": None, "withheld": True} if self._tells(table, row) else row
 

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from tests.core.base.test_credentials import GITHUB
 from triagedesk import Record, UsageError
 from triagedesk.core.automation.rules import Rules
 from triagedesk.core.entities import entities
@@ -75,6 +76,15 @@ def test_a_hook_hears_each_matching_event_once(desk, reopen, add):
     assert desk.hooks.run() == desk.hooks.run() == []
     (heard,) = map(json.loads, (desk.workspace.root / "heard").read_text().splitlines())
     assert (heard["event"]["kind"], heard["item"]["title"]) == ("accept", f"{CRASH}; $(id)")
+
+
+def test_a_hook_does_not_hear_a_key_in_a_files_name(reopen, write):
+    desk = reopen(hook("import sys; open('heard', 'a').write(sys.stdin.read())"))
+    desk.intake.add([write(f"{GITHUB}.txt", CRASH)])
+    desk.decisions.accept([1])
+    desk.hooks.run()
+    heard = (desk.workspace.root / "heard").read_text()
+    assert GITHUB not in heard and json.loads(heard)["item"]["path"].endswith("].txt")
 
 
 def test_a_failed_hook_is_listed_and_retried(reopen, add):

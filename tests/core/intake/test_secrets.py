@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.core.base.test_credentials import GITHUB
 from tests.formats import mail
 from triagedesk import Desk
 from triagedesk.core.base import credentials
@@ -208,3 +209,19 @@ def test_a_label_with_one_is_refused_and_a_brief_gets_a_marker(desk, add, run, v
     desk.briefs.answer(1, {desk.briefs.questions(1)[0].topic: f"try {value}"})
     assert desk.briefs.get(1).objective.startswith("use [redacted ")
     assert holders(desk, value) == {"secrets"} and desk.items.reveal(1)[-1].value == value
+
+
+def test_a_syntax_error_quotes_no_part_of_one(desk, write):
+    broken = write("a.json", f'[{{"title":"a","body": {GITHUB}}}]')
+    (failure,) = desk.intake.add([broken]).failures
+    assert 'near [{"title":"a","body": …;' in failure.error
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("{}.txt", "Printer jams"), ("{}.csv", "id,title\n1,Jam\n2,Smoke\n")]
+)
+def test_one_in_a_files_name_stays_in_the_list_of_files(desk, write, name, content):
+    desk.intake.add([write(name.format(GITHUB), content)])
+    derive(desk)
+    assert holders(desk, GITHUB[4:]) == {"files"}
+    assert GITHUB[4:] not in json.dumps(list(desk.exports.records()))
