@@ -5,10 +5,12 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base.credentials import redact
 from triagedesk.core.base.text import storable
-from triagedesk.core.intake import differences, news, patterns, storms
+from triagedesk.core.intake import differences, news, patterns, repeats, storms
 from triagedesk.core.intake.analysis import Analysis, Analyst
 from triagedesk.core.intake.arrivals import Arrival
 from triagedesk.core.intake.drafts import Draft, describe
@@ -82,7 +84,10 @@ class Batch:
         self._plan()
 
     def _plan(self) -> None:
-        self.plan = MergePlan(self._store, self._writer.interpreter, self.arrivals, self._now)
+        given = self._store, self._writer.interpreter, self.arrivals, self._now
+        self.plan = MergePlan(*given)
+        if repeats.take_out(self._store, self.plan, self.arrivals):
+            self.plan = MergePlan(*given)
         self._reworded = list(filter(_is_reworded, self.plan.changed))
         self._drafts = [*self.plan.new, *self._reworded]
         self.texts = [draft.text for draft in self._drafts]
@@ -321,4 +326,9 @@ def _is_reworded(draft: Draft) -> bool:
 
 def _origin(draft: Draft) -> dict[str, object]:
     file = draft.arrival and draft.arrival.file
-    return {"file": file.path.rpartition("/")[2], "file_id": file.id} if file else {}
+    return {"file": _file_name(file.path), "file_id": file.id} if file else {}
+
+
+@lru_cache(maxsize=1)
+def _file_name(path: str) -> str:
+    return redact(path.rpartition("/")[2])
