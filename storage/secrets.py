@@ -32,12 +32,12 @@ def of_items(store: Store, item_ids: Iterable[int]) -> list[Secret]:
 
 def with_duplicates(store: Store, item_ids: Iterable[int]) -> list[tuple[int, str, str]]:
     """Each of these items with the marker and value of each that it, or a duplicate, has."""
-    sql = f"""
-        with recursive held(id, marker, value) as (
-            select item_id, marker, value from secrets where value not null
-            union select duplicate_of, marker, value from held join items using (id)
-            where duplicate_of not null)
-        select * from held where id {IN}"""
+    sql = """
+        with recursive merged(original, id) as (
+            select value, value from json_each(?)
+            union select original, items.id from merged join items on duplicate_of = merged.id)
+        select distinct original, marker, value from merged cross join secrets on item_id = id
+        where value not null"""
     return list(store.rows(sql, [listed(item_ids)]))
 
 

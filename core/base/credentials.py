@@ -25,17 +25,8 @@ _SPACED = bytes.maketrans(b"()<>,&?*|", b" " * 9)
 _SHORTEST_KEY = b"x" * 16
 _HINTS = (
     *("pass", "pw", "://", "curl ", "bearer", "authoriz", "secret"),
-    *(
-        "identified ",
-        "mysql",
-        "docker login",
-        "redis-cli",
-        "jdbc:",
-        "kennw",
-        "contras",
-        "senha",
-        "парол",
-    ),
+    *("identified ", "mysql", "docker login", "redis-cli", "jdbc:"),
+    *("kennw", "contras", "senha", "парол"),
     *("wachtw", "hasło", "lösenord", "密码", "密碼", "パスワード", "비밀번호"),
 )
 _STAND_IN = re.compile(

@@ -17,6 +17,7 @@ from triagedesk import Desk, InputError, UsageError
 from triagedesk.core.base import credentials
 from triagedesk.core.readers.formats import read_file
 from triagedesk.core.readers.records import Record
+from triagedesk.core.readers.screening import may_hold_credential
 from triagedesk.core.work.proof import replies, suites
 from triagedesk.storage import numbers
 
@@ -217,6 +218,8 @@ def _files(desk, folder):
                 archive.writestr(path.name, data)
             path, data = folder / "a.zip", packed.getvalue()
         path.write_bytes(data)
+        if len(data) % 4 == 1:
+            may_hold_credential([data])
         records = list(read_file(path))
         if len(data) % 8 == 0:  # now and then, what a reader lets through goes on into intake
             desk.intake.take(records[:3])
@@ -273,7 +276,9 @@ def _texts(desk, folder):
 
     key = "AKIA" + "Q3ZR7TXW2MPL5VBN"
     pem = f"-----BEGIN RSA {'PRIVATE'} KEY-----\n{'Ab3+' * 16}\n"
-    return dict(enumerate([f"é {key}\npassword: Zima2024 a://b:cde@f", pem, "-1,200.5e3 €"])), parse
+    loose = '### Password\n\nZima2024\n| password | <b>a1b2c3</b> | pw: "my 2 dogs" ghp\\_a'
+    samples = [f"é {key}\npassword: Zima2024 a://b:cde@f", pem, "-1,200.5e3 €", loose]
+    return dict(enumerate(samples)), parse
 
 
 def _replies(desk, folder):
