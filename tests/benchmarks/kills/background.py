@@ -13,7 +13,7 @@ COUNT = 60
 
 class Background(Part):
     QUERIES = ITEMS | {
-        "suggestions": "select title, type, owner, confidence, likely_duplicate from items",
+        "suggestions": "select title, type, owner, likely_duplicate, confidence from items",
         "encodings": about_items("vector, suggested, compared", "encodings"),
         "entities": "select name, type, mentions from entities",
         "owed": "select 'link' from unlinked union select name from facts where name glob 'unl*'",

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -136,9 +136,18 @@ class _Trial:
 def _differences(expected: Outcome, found: Outcome) -> Iterator[str]:
     for name in expected.keys() | found.keys():
         before, after = expected.get(name, Counter()), found.get(name, Counter())
-        for word, odd in (("lost", before - after), ("doubled or stray", after - before)):
+        lost, stray = before - after, after - before
+        for old, new in product([*lost], [*stray]) if name == "suggestions" else ():
+            if _is_as_sure(old, new):
+                del lost[old], stray[new]
+        for word, odd in (("lost", lost), ("doubled or stray", stray)):
             if odd:
                 yield f"{name}: {odd.total()} {word}, such as {str(next(iter(odd)))[:300]}"
+
+
+def _is_as_sure(old: tuple, new: tuple) -> bool:
+    """A model is fitted beside as much of the inbox as is encoded by then, which a kill shifts."""
+    return old[:-1] == new[:-1] and abs(old[-1] - new[-1]) < 0.015
 
 
 def _import_product() -> None:
