@@ -15,6 +15,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from triagedesk.core.base import pasted_tables
+
 if TYPE_CHECKING:
     from kingfisher_sdk import Finding, Scanner
 
@@ -26,6 +28,7 @@ _SHORTEST_KEY = b"x" * 16
 _HINTS = (
     *("pass", "pw", "://", "curl ", "bearer", "authoriz", "secret"),
     *("identified ", "mysql", "docker login", "redis-cli", "jdbc:"),
+    *("creds", "credentials", "login with", "login:"),
     *("kennw", "contras", "senha", "парол"),
     *("wachtw", "hasło", "lösenord", "密码", "密碼", "パスワード", "비밀번호"),
 )
@@ -64,6 +67,7 @@ _OF_A_MESSAGE = frozenset(
     ("must", "should", "not", "cannot", "please", "enter", "your", "least", "characters", "field")
 )
 _ESCAPED_WORD = re.compile(rb"(?<![\w\\-])[\w-]+(?:\\_[\w-]*)+")
+_HEADING = rb"pass(?:words?|wd|phrase|wort)|(?<![a-z])pwd?|kennwort"
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
@@ -172,6 +176,7 @@ def _spans(data: bytes) -> Iterator[Span]:
     findings.sort(key=lambda each: each.rule_id.startswith(_OWN))
     found: dict[str, Credential] = {}
     yield from _escaped(data)
+    yield from _in_columns(data)
     for finding in (each for each in findings if _counts(each, data)):
         start, end = finding.location["start_offset"], finding.location["end_offset"]
         if finding.rule_id.startswith(f"{_OWN}password"):
@@ -194,6 +199,14 @@ def _escaped(data: bytes) -> Iterator[Span]:
     for word in _ESCAPED_WORD.finditer(data) if b"\\_" in data else ():
         for _, _, credential in _spans(word[0].replace(b"\\", b"")):
             yield *word.span(), credential
+
+
+def _in_columns(data: bytes) -> Iterator[Span]:
+    for start, cell in pasted_tables.column(data, _HEADING):
+        value = cell.decode(errors="replace")
+        is_a_word = len(value) >= 6 and value.split() == [value] and not _STAND_IN.search(value)
+        if is_a_word and _looks_like_a_password(value):
+            yield start, start + len(cell), Credential("password", value)
 
 
 def _counts(finding: "Finding", data: bytes) -> bool:

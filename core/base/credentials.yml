@@ -104,6 +104,11 @@ rules:
     pattern: >-
       (?:\b(?:[Pp]ass|[Pp][Ww])["'*]* ?[:=][ \t*]*|(?:\bmachine \S+\s+(?:login \S+\s+)?|\n[ \t]*login \S+\s+)password )["'`]?([^\s"'`,;&]{6,})
 
+  - id: triagedesk.password.login.loose
+    name: Password after its user's name, as in "creds are admin / X"
+    pattern: >-
+      (?i)\b(?:login(?: with|:)|(?:creds|credentials|user(?:name)? ?/ ?(?:pass(?:word)?|pwd?))(?: (?:for|of|on|to)(?: [^\s,;:]+){1,4})?(?: (?:are|is|were|was))?\**:?)[* ]+[`"']?[\w.@+\\-]+[`"']?(?: / |[/:])[`"']?([^\s*`"',;&]{6,})
+
   - id: triagedesk.password.client
     name: Password for Redis's client
     pattern: >-

@@ -186,6 +186,18 @@ def test_a_quoted_password_goes_with_its_spaces():
         "pw: {}",
         "machine db1 login ann password {}",
         "machine db1\n  login ann\n  password {}\n",
+        "creds are admin / {}",
+        "Credentials for the test shop: `ann@example.org` / `{}`",
+        "You can login with ann:{}, and it fails",
+        "User/pass: ann / {}",
+        "**Login:** ann/{}",
+        "| User | Password |\n|---|:-:|\n| ann | `{}` |\n| bob | none |",
+        "||Host||DB password||Notes||\n|db1|{}||",
+        "+----+--------+\n| id | passwd |\n+----+--------+\n|  1 | {} |\n+----+--------+",
+        "Größe\tPasswort\r\ngroß\t\r\nklein\t{}\r\n",
+        'Our accounts:\n\nuser,password,role\nann,"{}",admin2x\n\nThanks',
+        "> Pwd;User\n> {};ann2024",
+        "USER NAME   PASSWORD      ROLE\n---------   --------      ----\nann lee     {}  admin",
         "redis-cli -h db1 -a {} ping",
         "jdbc:oracle:thin:scott/{}@db:1521/x",
     ],
@@ -194,6 +206,20 @@ def test_a_password_is_found_by_a_label_that_stands_apart(around, value):
     assert redact(around.format(value)).replace("url password", "password") == around.format(
         "[redacted password]"
     )
+
+
+@given(
+    st.sampled_from(["|", " | ", "\t", ";", ",", "   "]),
+    st.lists(st.text("abé1", min_size=1, max_size=8), min_size=1, max_size=4),
+    st.integers(0, 4),
+)
+def test_only_the_column_of_passwords_changes(separator, others, place):
+    def table(*cells):
+        rows = ([*others[:place], cell, *others[place:]] for cell in ("Password", *cells))
+        return "\n".join(map(separator.join, rows))
+
+    marker = "[redacted password]"
+    assert redact(table("Zima2024é", "none", "hunter22")) == table(marker, "none", marker)
 
 
 @pytest.mark.parametrize("phrase", ["My Dog Rex 2026!", "correct horse battery staple"])
@@ -218,6 +244,12 @@ def test_a_key_that_markdown_has_escaped_is_the_same_key():
         "The password for this is OPS-123, and the password was sha256, set the password to a.b2",
         "--- PASS: TestLogin2 (0.01s)\nfirst pass: 1200ms, second pass: lowering, pw=getpwnam(u1)",
         "the login page password field2 is slow; redis-cli -a $REDIS_PW1",
+        "| Password reset | Browser |\n|---|---|\n| Chrome120 | fails |",
+        "user,password\nann,required\nbob,${PW_1}\ncat,v1.22.3\n\nSeen on,Chrome120",
+        "field({\n  hint:'password',\n  height:29,\n}); open(\n  user, password,\n  x, ip4addr,\n)",
+        "org.kext.mapw\t1.0\norg.kext.Wifi80211Family\t2.3\n\nhint:'password',a\nheight:29,b",
+        "I typed my password, twice\nChrome120x fails, too",
+        "login with http://host1/app, credentials: config/secrets2.yml, login on iOS/Android14x",
         "jdbc:oracle:thin:@db:1521/x and jdbc:oracle:thin:user/password@db",
     ],
 )
