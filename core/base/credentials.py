@@ -67,7 +67,8 @@ _OF_A_MESSAGE = frozenset(
     ("must", "should", "not", "cannot", "please", "enter", "your", "least", "characters", "field")
 )
 _ESCAPED_WORD = re.compile(rb"(?<![\w\\-])[\w-]+(?:\\_[\w-]*)+")
-_HEADING = rb"pass(?:words?|wd|phrase|wort)|(?<![a-z])pwd?|kennwort"
+_HEADING = rb"pass(?:words?|wd|phrase|wort)|pw(?<![a-z]pw)d?|kennwort"
+"""Each choice begins with a letter, which lets a search skip most of a text."""
 _IN_A_URL = ("url-password", "generic-credential-uri")
 _CLOSING = ".)]}*"  # what ends the sentence or the markup around a value
 _MOST_REPEATED = 100
