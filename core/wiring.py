@@ -88,7 +88,7 @@ if TYPE_CHECKING:
     from triagedesk.core.work.work import Work
     from triagedesk.core.workspace.presence import Presence
     from triagedesk.core.workspace.worker import BackgroundWorker
-    from triagedesk.storage.items import Item
+    from triagedesk.storage.item import Item
 
 
 class Wiring(ABC):

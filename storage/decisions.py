@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import Via
+from triagedesk.storage.item import Via
 from triagedesk.storage.records import Records
 
 Fate = Literal["made", "undone", "kept"]

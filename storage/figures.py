@@ -3,7 +3,8 @@
 from typing import Literal
 
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import BY_SOURCE, OPEN
+from triagedesk.storage.item import BY_SOURCE
+from triagedesk.storage.items import OPEN
 
 Grouping = Literal["type", "owner", "risk", "source"]
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 from triagedesk.storage import clock, entities, index, numbers, secrets
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import BY_SOURCE, FLAPPING, MUTED, OPEN, UNREAD
+from triagedesk.storage.item import BY_SOURCE
+from triagedesk.storage.items import FLAPPING, MUTED, OPEN, UNREAD
 
 Comparison = Literal["=", "<", "<=", ">", ">="]
 Condition = tuple[str, list[object]]
@@ -54,7 +55,7 @@ DERIVED = {
     "created_on": "date(created_at, 'localtime')",
     "due_on": "date(due_at, 'localtime')",
 }
-"""Tested like columns. A risk's rank is its place in `items.RISKS`."""
+"""Tested like columns. A risk's rank is its place in `item.RISKS`."""
 
 ORDERS = {
     "priority": ("priority", "urgency", "due_at", "repeats desc", "id"),

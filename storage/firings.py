@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import OPEN, Item
+from triagedesk.storage.item import Item
+from triagedesk.storage.items import OPEN
 
 
 class Firing(NamedTuple):

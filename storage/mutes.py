@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from triagedesk.storage import clock
 from triagedesk.storage.driver import IN, Store, listed
-from triagedesk.storage.items import Priority
+from triagedesk.storage.item import Priority
 from triagedesk.storage.records import Records
 
 

@@ -19,7 +19,7 @@ from triagedesk.storage import cursors, deliveries, events
 from triagedesk.storage.deliveries import Delivery
 from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
-from triagedesk.storage.items import CLOSED
+from triagedesk.storage.item import CLOSED
 
 if TYPE_CHECKING:
     from triagedesk.core.config.automation import HookSettings

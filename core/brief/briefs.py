@@ -23,7 +23,7 @@ from triagedesk.core.items import known_secrets
 from triagedesk.storage import briefs, clock, secrets, texts
 from triagedesk.storage.briefs import Version
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from triagedesk.core.brief import wording
 from triagedesk.core.items import completeness
 from triagedesk.core.items.readiness import Readiness
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from triagedesk.core.config.tables import Settings
-from triagedesk.storage.items import Priority
+from triagedesk.storage.item import Priority
 
 
 class RuleSettings(Settings):

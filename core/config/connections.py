@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from triagedesk.core.base.addresses import problem_with
 from triagedesk.core.config.tables import Name, Settings
-from triagedesk.storage.items import Priority
+from triagedesk.storage.item import Priority
 
 Words = Annotated[
     tuple[Name, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)

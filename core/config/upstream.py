@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from triagedesk.core.config.tables import Settings
-from triagedesk.storage.items import Priority
+from triagedesk.storage.item import Priority
 
 
 class UpstreamSettings(Settings):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from triagedesk.core.base.errors import DeskError, UsageError
 from triagedesk.core.readers.records import Record
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 

@@ -10,7 +10,7 @@ from triagedesk.core.connectors.connector import Aspect
 from triagedesk.core.connectors.mapping import meant_by, values_of, words_for
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.storage import items, texts
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from triagedesk.core.connectors.connector import Aspect
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.outbox import Values
 from triagedesk.storage.texts import Text
 

@@ -17,7 +17,7 @@ from triagedesk.core.decisions import undo
 from triagedesk.core.decisions.ledger import Case, Ledger, Outcome, Target
 from triagedesk.core.items.lifecycle import outranks
 from triagedesk.storage import decisions, items, texts
-from triagedesk.storage.items import PRIORITIES, Item, Via
+from triagedesk.storage.item import PRIORITIES, Item, Via
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.mutes import Mutes

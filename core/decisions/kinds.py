@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from triagedesk.storage import purges
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 
 def _needs_no_approval(item: Item) -> str | None:

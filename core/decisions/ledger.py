@@ -16,7 +16,7 @@ from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items
 from triagedesk.storage import clock, connections, decisions, items, secrets
 from triagedesk.storage.decisions import Decision
-from triagedesk.storage.items import Item, Via
+from triagedesk.storage.item import FIELDS, Item, Via
 
 Target = Item | int | str
 """An item by name, or as it was shown: then a colleague's decision since is not overwritten."""
@@ -24,7 +24,7 @@ Target = Item | int | str
 CHUNK = 100
 """Items a transaction, so that a bulk action never keeps another writer waiting."""
 
-_TRACKED = tuple(name for name in items.FIELDS if name not in ("entered_at", "last_decision"))
+_TRACKED = tuple(name for name in FIELDS if name not in ("entered_at", "last_decision"))
 _snapshot = attrgetter(*_TRACKED)
 _HEADLINE = ("type", "owner", "assignee", "priority", "waiting_on", "duplicate_of", "snoozed_until")
 """The changes that a decision's event names."""

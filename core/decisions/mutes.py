@@ -21,7 +21,7 @@ from triagedesk.core.items import parser
 from triagedesk.core.items.lifecycle import Changes, Lifecycle
 from triagedesk.core.items.lookup import Items, Name
 from triagedesk.storage import clock, connections, decisions, groups, items, mutes, texts
-from triagedesk.storage.items import PRIORITIES, Item, Priority
+from triagedesk.storage.item import PRIORITIES, Item, Priority
 from triagedesk.storage.mutes import MUTES, Mute
 
 _CHUNK = 200

@@ -9,7 +9,7 @@ from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.decisions.ledger import CHUNK, Ledger, Outcome
 from triagedesk.storage import connections, decisions, items
 from triagedesk.storage.decisions import Decision
-from triagedesk.storage.items import BY_SOURCE, CLOSED, Item
+from triagedesk.storage.item import BY_SOURCE, CLOSED, Item
 
 
 def last(ledger: Ledger, withdraw: Callable[[int], None]) -> Outcome:

@@ -14,7 +14,7 @@ from triagedesk.storage import entities, entities_entries, items, knowledge, obs
 from triagedesk.storage.driver import Store
 from triagedesk.storage.entities import Entity, key_of
 from triagedesk.storage.entities_mentions import naming
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.keys import Kind
 from triagedesk.storage.knowledge import Passage
 from triagedesk.storage.observations import Observation

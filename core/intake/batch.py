@@ -33,7 +33,7 @@ from triagedesk.storage import (
 )
 from triagedesk.storage.files import File
 from triagedesk.storage.firings import Firing
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from triagedesk.storage.items import Upstream
+from triagedesk.storage.item import Upstream
 from triagedesk.storage.texts import Text
 
 

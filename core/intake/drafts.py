@@ -10,7 +10,7 @@ from triagedesk.storage import identities, items, messages, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.firings import Firing
 from triagedesk.storage.identities import Identity
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 

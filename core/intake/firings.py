@@ -15,7 +15,7 @@ from triagedesk.core.intake.series import Series, Turn
 from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.storage import clock
 from triagedesk.storage.firings import Firing
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 
 _SKEW = timedelta(seconds=30)

@@ -16,7 +16,7 @@ from triagedesk.core.intake.drafts import Draft, Drafts
 from triagedesk.core.readers import ids
 from triagedesk.storage import files, purges
 from triagedesk.storage.entities import key_of
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 # Evidence, by Agreement: unlike, partly, alike, same. A sum above nought is the same ticket.

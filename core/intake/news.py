@@ -20,7 +20,7 @@ from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import clock, decisions, evidence, items
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import PRIORITIES, Item, Upstream
+from triagedesk.storage.item import BY_SOURCE, PRIORITIES, Item, Upstream
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ def close(store: Store, changes: Changes, item: Item, history: bool) -> None:
     assert item.upstream
     why = f"{item.source} says: {item.upstream.words}"
     done = item.upstream.closed_as == "done"
-    changes.close(item, "completed" if done else "rejected", items.BY_SOURCE[history], why)
+    changes.close(item, "completed" if done else "rejected", BY_SOURCE[history], why)
     if not history:
         word = Evidence(item.id, item.owner, why, actor=store.actor, via="upstream", at=clock.now())
         word.seal()

@@ -1,6 +1,6 @@
 """What has changed in an alert while it fires: its value, status, priority or assignees."""
 
-from triagedesk.storage.items import Upstream
+from triagedesk.storage.item import Upstream
 from triagedesk.storage.texts import Text
 
 _VALUES = ("value", "values.", "count", "userCount", "custom_details.")

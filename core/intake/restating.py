@@ -10,7 +10,7 @@ from triagedesk.core.intake.upstream import Interpreter
 from triagedesk.core.items.lifecycle import Lifecycle
 from triagedesk.core.readers.vocabulary import folded
 from triagedesk.storage import items, texts
-from triagedesk.storage.items import BY_SOURCE
+from triagedesk.storage.item import BY_SOURCE
 
 _APPLIED = "upstream words"
 _BATCH = 200

@@ -10,7 +10,7 @@ from triagedesk.core.intake.comparing import Agreement
 from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, items, texts
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 _VERSION_MARKS = re.compile(
     r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[T_ -]?\d\d(?:[-_.:]?\d\d){1,2}Z?(?:[+-]\d{4})?)?"

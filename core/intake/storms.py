@@ -8,7 +8,7 @@ from triagedesk.core.items.lifecycle import Changes
 from triagedesk.storage import clock, firings, groups, items
 from triagedesk.storage.driver import Store
 from triagedesk.storage.firings import Firing
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 GAP = timedelta(hours=2)
 """An alert joins a storm if it begins this close to any firing in it."""

@@ -13,7 +13,7 @@ from triagedesk.core.readers.ids import mail_id
 from triagedesk.core.readers.vocabulary import WORDS
 from triagedesk.storage import clock
 from triagedesk.storage.identities import Identity
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 

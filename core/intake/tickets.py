@@ -12,7 +12,7 @@ from triagedesk.core.readers.dates import NO_ZONE
 from triagedesk.storage import clock
 from triagedesk.storage.firings import Firing
 from triagedesk.storage.identities import Identity
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 _OUTDATED = "-"

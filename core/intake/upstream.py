@@ -12,7 +12,7 @@ from triagedesk.core.config.upstream import UpstreamSettings
 from triagedesk.core.intake.arrivals import TRACKED, Arrival
 from triagedesk.core.intake.drafts import Draft
 from triagedesk.core.readers.vocabulary import all_folded, folded
-from triagedesk.storage.items import Closure, Priority, Upstream
+from triagedesk.storage.item import Closure, Priority, Upstream
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 

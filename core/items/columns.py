@@ -8,7 +8,7 @@ from triagedesk.core.base.errors import UsageError
 from triagedesk.core.base.spelling import advice
 from triagedesk.storage import clock, filters, messages, texts
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 Cells = dict[str, str]
 

@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 from triagedesk.core.items.detail import Detail
 from triagedesk.storage import clock
 from triagedesk.storage.events import Event
-from triagedesk.storage.items import BY_SOURCE
+from triagedesk.storage.item import BY_SOURCE
 from triagedesk.storage.messages import Message
 
 _NEWS = ("closed upstream", "reopened upstream")

@@ -6,7 +6,7 @@ from typing import Any
 from triagedesk.storage import decisions, events, files, items, messages, secrets, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.events import Event
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import AttachmentInfo, Revision, Text
 

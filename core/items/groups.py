@@ -8,7 +8,7 @@ from typing import Any
 from triagedesk.core.base.text import counted
 from triagedesk.storage import groups, items, texts
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 _SAMPLE = 12
 """What varies is read from this many of a group's items, spread through it."""

@@ -14,7 +14,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.items.suggestion import WARNED_RISK, Suggestion, warning_in, warning_of
 from triagedesk.storage import clock, events, items, mutes, purges, runs
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import CLOSED, HANDLED_AS, RISKS, Item, Priority, State, Upstream, Via
+from triagedesk.storage.item import CLOSED, HANDLED_AS, RISKS, Item, Priority, State, Upstream, Via
 
 if TYPE_CHECKING:
     from triagedesk.core.config.profile import ItemType, Profile

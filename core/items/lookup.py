@@ -16,7 +16,7 @@ from triagedesk.storage import connections, events, filters, items, messages, se
 from triagedesk.storage import groups as stored_groups
 from triagedesk.storage.driver import Store
 from triagedesk.storage.filters import Query
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item, typable
 
 if TYPE_CHECKING:
     from triagedesk.core.items.detail import Detail
@@ -152,9 +152,9 @@ class Items:
         if found := items.with_external_ids(self._store, [word]):
             return found
         source, _, name = word.rpartition("#")
-        ending = f"/{items.typable(source)}".casefold()
+        ending = f"/{typable(source)}".casefold()
         theirs = items.with_external_ids(self._store, [name]) if source else ()
-        return [i for i in theirs if f"/{items.typable(i.source)}".casefold().endswith(ending)]
+        return [i for i in theirs if f"/{typable(i.source)}".casefold().endswith(ending)]
 
     def mark_read(self, seen: Iterable[Item]) -> None:
         """For this user, and only as far as the news that these copies had."""
@@ -189,6 +189,6 @@ class Items:
 
 def _choice(item: Item, shared: bool) -> str:
     """A shell takes an unquoted # for the start of a comment."""
-    ref = f"{items.typable(item.source)}#{item.external_id}" if shared else item.ref
+    ref = f"{typable(item.source)}#{item.external_id}" if shared else item.ref
     names = " or ".join(filter(None, [f"'#{item.id}'", item.ref and ref]))
     return f"{names}: {one_line(item.title)[:60]} ({one_line(item.source)})"

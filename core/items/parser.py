@@ -15,7 +15,7 @@ from triagedesk.core.items import columns
 from triagedesk.core.language.terms import text_filter
 from triagedesk.storage import clock, filters, texts
 from triagedesk.storage.filters import Comparison, Query, Term
-from triagedesk.storage.items import PRIORITIES, RISKS, Item, State, Waiting
+from triagedesk.storage.item import PRIORITIES, RISKS, Item, State, Waiting
 
 MAX_LENGTH = 2000
 MAX_VALUES = 200

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from triagedesk.core.items import completeness
 from triagedesk.storage import briefs
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import HANDLED_AS
+from triagedesk.storage.item import HANDLED_AS
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from triagedesk.core.memory.search import Memory
 from triagedesk.core.memory.words import FILLER
 from triagedesk.storage import marks, observations, texts
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 SHOWN = 12_000

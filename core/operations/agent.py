@@ -15,7 +15,7 @@ from triagedesk.core.items.lookup import Name
 from triagedesk.core.items.taxonomy import Types
 from triagedesk.core.operations.follow_up import FollowUp
 from triagedesk.core.operations.page import Pages
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.observations import Category
 from triagedesk.storage.tasks import Task

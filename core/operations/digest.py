@@ -16,7 +16,7 @@ from triagedesk.core.operations.failures import Failures
 from triagedesk.core.operations.handover import SHOWN, Digest, Remark, Section
 from triagedesk.storage import clock, events, figures, firings
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.mutes import Mutes

@@ -10,7 +10,7 @@ from triagedesk.core.base import times
 from triagedesk.core.base.text import counted, one_line, printable
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage import clock
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 SHOWN = 10
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&@]")

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from triagedesk.core.work.work import Work
     from triagedesk.storage.entities import Entity
     from triagedesk.storage.evidence import Evidence
-    from triagedesk.storage.items import Item
+    from triagedesk.storage.item import Item
     from triagedesk.storage.mutes import Mute
     from triagedesk.storage.observations import Observation
 

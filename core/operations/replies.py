@@ -14,7 +14,7 @@ from triagedesk.core.base.spelling import advice
 from triagedesk.core.base.text import one_line
 from triagedesk.storage import outbox
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.brief.briefs import Briefs

@@ -15,7 +15,7 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.intake.tally import Tally
 from triagedesk.storage import events, figures, learning, purges
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.classify.classifier import Classifier

@@ -25,7 +25,7 @@ from triagedesk.storage import (
     texts,
 )
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from triagedesk.core.work.run import starting
 from triagedesk.core.work.work import Work
 from triagedesk.storage import clock, runs
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import Item, State
+from triagedesk.storage.item import Item, State
 
 LONGEST = 1_000_000
 LONGEST_TITLE = 120

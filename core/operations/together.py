@@ -17,7 +17,7 @@ from triagedesk.storage import clock, filters, firings, index, keys, knowledge, 
 from triagedesk.storage.driver import Store
 from triagedesk.storage.filters import Query, Term
 from triagedesk.storage.index import TextFilter
-from triagedesk.storage.items import PRIORITIES, Item
+from triagedesk.storage.item import PRIORITIES, Item
 from triagedesk.storage.texts import Text
 
 if TYPE_CHECKING:

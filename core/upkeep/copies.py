@@ -23,7 +23,7 @@ from triagedesk.storage import events, files, identities, messages, purges, secr
 from triagedesk.storage import originals as stored_bytes
 from triagedesk.storage.driver import Store
 from triagedesk.storage.files import File
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.purges import Bar
 from triagedesk.storage.texts import Text

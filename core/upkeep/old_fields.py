@@ -16,7 +16,7 @@ from triagedesk.core.readers.records import Record
 from triagedesk.storage import clock, decisions, files, identities, index, items, messages, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.identities import Identity
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.messages import Message
 from triagedesk.storage.texts import Text
 

@@ -15,7 +15,7 @@ from triagedesk.core.work.run.run_state import RunState
 from triagedesk.core.work.run.scheduler import check_free
 from triagedesk.storage import events, evidence, runs, tasks
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.runs import Run
 from triagedesk.storage.tasks import Task
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from triagedesk.core.work.run.trial import Trial
     from triagedesk.core.work.status import RoleStatus, Status
     from triagedesk.storage.evidence import Evidence
-    from triagedesk.storage.items import Item
+    from triagedesk.storage.item import Item
     from triagedesk.storage.tasks import Task
 
 

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from triagedesk.core.base.errors import DeskError, InputError, Refused, UsageError
     from triagedesk.core.desk import Desk
     from triagedesk.core.readers.records import Record
-    from triagedesk.storage.items import Item
+    from triagedesk.storage.item import Item
 
 __all__ = ["Desk", "DeskError", "InputError", "Item", "Record", "Refused", "UsageError"]
 
 _MODULES = dict.fromkeys(__all__, "core.base.errors") | {
     "Desk": "core.desk",
-    "Item": "storage.items",
+    "Item": "storage.item",
     "Record": "core.readers.records",
 }
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame import row
 from triagedesk.tui.kit.dialogs import Choice, matching
 from triagedesk.tui.kit.editing import Line

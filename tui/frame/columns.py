@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rich.cells import cell_len
 
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 USUAL = ("ref", "labels", "messages", "type", "owner", "source", "author", "age")
 """In the order in which they stand."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted, one_line
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame.screen import DeskScreen
 from triagedesk.tui.kit.jobs import Job
 from triagedesk.tui.kit.writes import Write

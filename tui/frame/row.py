@@ -9,7 +9,7 @@ from triagedesk.core.base.text import one_line
 from triagedesk.core.items.columns import own_cells
 from triagedesk.core.items.groups import Fold
 from triagedesk.storage import clock
-from triagedesk.storage.items import PRIORITIES, Item
+from triagedesk.storage.item import PRIORITIES, Item
 from triagedesk.tui.frame.columns import USUAL, Cells, ListColumns
 from triagedesk.tui.kit.widgets.text import Part, age, cell, joined, lines, spread, text
 

@@ -16,7 +16,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.decisions.kinds import KINDS
 from triagedesk.core.desk import Desk
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame.common import Common
 from triagedesk.tui.kit.actions import Actions, Bound, Keymap, bind
 from triagedesk.tui.kit.dialogs import Choice, Confirmation, Dialog, Notice, Picker, Prompt

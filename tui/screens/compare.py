@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from triagedesk.core.memory.comparison import Comparison, Side
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.frame.recorder import Targets
 from triagedesk.tui.kit.actions import action

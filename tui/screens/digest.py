@@ -7,7 +7,7 @@ from functools import partial
 from triagedesk.core.base import times
 from triagedesk.core.base.text import one_line
 from triagedesk.core.operations.handover import Digest, Section
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame import row
 from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action

@@ -11,7 +11,7 @@ from triagedesk.core.work import facts
 from triagedesk.core.work.proof.receipts import Checked
 from triagedesk.core.work.report import Report
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import State
+from triagedesk.storage.item import State
 from triagedesk.storage.tasks import Task
 from triagedesk.tui.kit.widgets.text import Block, fields, heading, section, spread, text
 

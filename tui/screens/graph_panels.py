@@ -5,7 +5,7 @@ from textual.content import Content
 from triagedesk.core.base.text import one_line
 from triagedesk.core.entities.activity import over_time
 from triagedesk.core.entities.page import EntityFacts
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.keys import Kind
 from triagedesk.storage.knowledge import Passage
 from triagedesk.storage.observations import Observation

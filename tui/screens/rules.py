@@ -7,7 +7,7 @@ from textual.content import Content
 
 from triagedesk.core.automation.rules import describe
 from triagedesk.core.base.text import counted
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame import row
 from triagedesk.tui.frame.live import LiveScreen
 from triagedesk.tui.kit.actions import action

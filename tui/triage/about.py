@@ -15,7 +15,7 @@ from triagedesk.core.items.detail import describe
 from triagedesk.core.items.suggestion import warning_in
 from triagedesk.core.operations.page import ItemPage
 from triagedesk.storage import clock
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame.labels import name_of, readiness
 from triagedesk.tui.frame.row import standing
 from triagedesk.tui.kit.widgets.text import (

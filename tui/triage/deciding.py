@@ -4,7 +4,7 @@ from functools import partial
 
 from triagedesk.core.base import times
 from triagedesk.core.base.text import one_line
-from triagedesk.storage.items import PRIORITIES
+from triagedesk.storage.item import PRIORITIES
 from triagedesk.tui.frame import recorder
 from triagedesk.tui.frame.recorder import FEW, Targets
 from triagedesk.tui.kit.actions import Reason, action

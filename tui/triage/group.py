@@ -1,6 +1,6 @@
 """The main screen's actions come in groups, each a small class over the same screen."""
 
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame.recorder import Targets
 from triagedesk.tui.kit.actions import Actions
 from triagedesk.tui.triage.screen import ListScreen

@@ -6,7 +6,8 @@ from typing import Self
 
 from triagedesk.core.desk import Desk
 from triagedesk.core.items.groups import Fold
-from triagedesk.storage.items import Item, next_id
+from triagedesk.storage.item import Item
+from triagedesk.storage.items import next_id
 from triagedesk.storage.texts import slug
 from triagedesk.tui.frame.columns import Cells, ListColumns
 

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.kit.widgets.document import Chapter, DocumentView, Spot, onward
 from triagedesk.tui.kit.widgets.text import Block
 from triagedesk.tui.kit.writes import Write

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from triagedesk.core.items.groups import Fold
 from triagedesk.core.workspace.presence import Colleague
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.tui.frame import recorder, row
 from triagedesk.tui.frame.columns import ListColumns
 from triagedesk.tui.frame.screen import DeskScreen

@@ -17,7 +17,7 @@ from triagedesk.core.connectors.outbox.planning import Planner, within
 from triagedesk.storage import clock, connections, items, outbox, texts
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.outbox import PENDING, REPLY, SILENCE, TROUBLED, OutboxEntry, Status
 
 if TYPE_CHECKING:

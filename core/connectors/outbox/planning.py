@@ -11,7 +11,7 @@ from triagedesk.core.connectors.mapping import values_of, words_for
 from triagedesk.storage import connections, items, messages, outbox, texts
 from triagedesk.storage.decisions import Decision
 from triagedesk.storage.driver import Store
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.outbox import PENDING, REPLY, OutboxEntry, Values
 
 if TYPE_CHECKING:

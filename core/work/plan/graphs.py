@@ -19,7 +19,7 @@ from triagedesk.core.work.plan.declared import checked, extended, layered
 from triagedesk.core.work.plan.plan import CONFIRM, Plan, Step
 from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage.evidence import digest
-from triagedesk.storage.items import HANDLED_AS, Item
+from triagedesk.storage.item import HANDLED_AS, Item
 from triagedesk.storage.texts import Text
 
 COVERAGE = "coverage"

@@ -14,7 +14,7 @@ from triagedesk.core.workspace.paths import Workspace
 from triagedesk.storage import clock, evidence, receipts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.memory.observations import Observations

@@ -12,7 +12,7 @@ from triagedesk.core.work.proof.starring import Starring
 from triagedesk.storage import events, evidence, items, receipts, runs, tasks, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.receipts import Signed
 
 if TYPE_CHECKING:

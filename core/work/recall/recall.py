@@ -14,7 +14,7 @@ from triagedesk.core.work.proof.receipts import Receipt
 from triagedesk.core.work.recall.normalise_request import normalise_request
 from triagedesk.storage import briefs, clock, receipts, texts
 from triagedesk.storage.evidence import digest
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 SOURCE = "submit"

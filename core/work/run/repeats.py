@@ -6,7 +6,7 @@ from pathlib import Path
 from triagedesk.core.work.context import WorkContext
 from triagedesk.core.work.plan.plan import Plan
 from triagedesk.storage import clock, decisions, events, files, restores, runs, tasks
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.restores import Restore
 
 RESTORED = "the workspace was restored from a backup, and its work may have run since that was made"

@@ -8,7 +8,7 @@ from triagedesk.core.work.plan.plan import decoded
 from triagedesk.core.work.run import leases, repeats, starting
 from triagedesk.core.work.run.run_state import RunState
 from triagedesk.storage import purges, runs, tasks
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.runs import Run
 
 

@@ -12,7 +12,7 @@ from triagedesk.core.work.plan.gates import StepFailure
 from triagedesk.core.work.plan.plan import Plan, Step, decoded
 from triagedesk.storage import events, evidence, runs, tasks
 from triagedesk.storage.evidence import GOOD, Evidence
-from triagedesk.storage.items import State
+from triagedesk.storage.item import State
 from triagedesk.storage.runs import Run
 from triagedesk.storage.tasks import ENDED, Task
 

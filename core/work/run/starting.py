@@ -18,7 +18,7 @@ from triagedesk.core.work.run.run_state import RunState
 from triagedesk.storage import evidence, runs, texts
 from triagedesk.storage.driver import Store
 from triagedesk.storage.evidence import Evidence, digest
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.runs import Run
 
 

@@ -16,7 +16,7 @@ from triagedesk.core.work.run.folders import Folder
 from triagedesk.core.work.run.performing import Performance
 from triagedesk.core.work.run.workbench import Workbench
 from triagedesk.storage.evidence import Evidence
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.runs import Run
 from triagedesk.storage.tasks import Task
 

@@ -20,7 +20,7 @@ from triagedesk.core.base.progress import Progress
 from triagedesk.core.base.text import one_line, printable
 from triagedesk.core.desk import Desk
 from triagedesk.storage import events
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -21,7 +21,7 @@ from triagedesk.core.base.errors import DeskError, Refused
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 from triagedesk.storage import outbox
-from triagedesk.storage.items import PRIORITIES
+from triagedesk.storage.item import PRIORITIES
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.ledger import Outcome

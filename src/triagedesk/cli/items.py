@@ -22,7 +22,7 @@ from triagedesk.core.base import times
 from triagedesk.core.base.text import counted
 from triagedesk.core.desk import Desk
 from triagedesk.core.items.groups import Fold
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 if TYPE_CHECKING:
     from triagedesk.core.operations.page import ItemPage

@@ -18,7 +18,7 @@ from triagedesk.cli.common import (
 )
 from triagedesk.core.base.text import counted, one_line
 from triagedesk.core.desk import Desk
-from triagedesk.storage.items import PRIORITIES
+from triagedesk.storage.item import PRIORITIES
 
 if TYPE_CHECKING:
     from triagedesk.core.decisions.mutes import Muting

@@ -22,7 +22,7 @@ from triagedesk.cli.roles import status_sections
 from triagedesk.cli.sources import source_table
 from triagedesk.core.desk import Desk
 from triagedesk.core.readers.records import Columns
-from triagedesk.storage.items import Status
+from triagedesk.storage.item import Status
 
 
 @click.command()

@@ -1,6 +1,6 @@
 import pytest
 
-from triagedesk.storage.items import RISKS
+from triagedesk.storage.item import RISKS
 from triagedesk.storage.texts import Text
 
 

@@ -13,7 +13,7 @@ from triagedesk.core.base.errors import Refused
 from triagedesk.core.connectors.connector import OutgoingReply, Ticket
 from triagedesk.core.connectors.services import mail_replies
 from triagedesk.core.upkeep.backup import restore
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 from triagedesk.storage.texts import Text
 
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triagedesk.core.items.lifecycle import Changes
-from triagedesk.storage.items import Item
+from triagedesk.storage.item import Item
 
 
 def test_a_persons_labels_outlast_exports_until_the_source_agrees(desk, write, run):
